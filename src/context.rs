@@ -27,7 +27,13 @@ pub struct Context {
 impl Context {
     pub fn new(setup: Setup, store: Arc<Store>, alerts: mpsc::Sender<Alert>) -> Self {
         let setup = watch::Sender::new(Arc::new(setup));
-        Self { store, metrics: Metrics::new(), setup, alerts, raised: Mutex::default() }
+        Self {
+            store,
+            metrics: Metrics::new(),
+            setup,
+            alerts,
+            raised: Mutex::default(),
+        }
     }
 
     pub fn setup(&self) -> Arc<Setup> {
@@ -48,13 +54,26 @@ impl Context {
         let key = (kind, subject.to_string());
         {
             let mut raised = self.raised();
-            if raised.get(&key).is_some_and(|at| at.elapsed() < RAISE_EVERY) {
+            if raised
+                .get(&key)
+                .is_some_and(|at| at.elapsed() < RAISE_EVERY)
+            {
                 return;
             }
             raised.insert(key.clone(), Instant::now());
         }
-        let alert = Alert { kind, subject: key.1, message: message(), at: Timestamp::now() };
-        warn!(alert = kind.as_str(), subject = alert.subject, "{}", alert.message);
+        let alert = Alert {
+            kind,
+            subject: key.1,
+            message: message(),
+            at: Timestamp::now(),
+        };
+        warn!(
+            alert = kind.as_str(),
+            subject = alert.subject,
+            "{}",
+            alert.message
+        );
         if self.alerts.try_send(alert).is_err() {
             warn!("too many alerts are waiting, so that one is only in this log");
         }

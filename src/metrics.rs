@@ -13,8 +13,9 @@ use crate::name::Name;
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-const SECONDS: [f64; 14] =
-    [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0];
+const SECONDS: [f64; 14] = [
+    0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0,
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Labels {
@@ -25,7 +26,10 @@ struct Labels {
 
 impl Labels {
     fn destination(name: &Name, outcome: Option<&'static str>) -> Self {
-        Self { subject: ("destination", name.clone()), outcome }
+        Self {
+            subject: ("destination", name.clone()),
+            outcome,
+        }
     }
 }
 
@@ -33,7 +37,11 @@ impl EncodeLabelSet for Labels {
     fn encode(&self, encoder: &mut LabelSetEncoder<'_>) -> std::fmt::Result {
         let subject = (self.subject.0, self.subject.1.to_string());
         let outcome = self.outcome.map(|outcome| ("outcome", outcome.to_owned()));
-        [subject].into_iter().chain(outcome).collect::<Vec<_>>().encode(encoder)
+        [subject]
+            .into_iter()
+            .chain(outcome)
+            .collect::<Vec<_>>()
+            .encode(encoder)
     }
 }
 
@@ -62,12 +70,19 @@ impl Metrics {
     }
 
     pub fn answered(&self, form: Name, outcome: &'static str, took: Duration) {
-        self.requests.get_or_create(&Labels { subject: ("form", form), outcome: Some(outcome) }).inc();
+        self.requests
+            .get_or_create(&Labels {
+                subject: ("form", form),
+                outcome: Some(outcome),
+            })
+            .inc();
         self.answer_seconds.observe(took.as_secs_f64());
     }
 
     pub fn attempted(&self, destination: &Name, outcome: &'static str, took: Duration) {
-        self.attempts.get_or_create(&Labels::destination(destination, Some(outcome))).inc();
+        self.attempts
+            .get_or_create(&Labels::destination(destination, Some(outcome)))
+            .inc();
         self.attempt_seconds
             .get_or_create(&Labels::destination(destination, None))
             .observe(took.as_secs_f64());
@@ -78,7 +93,9 @@ impl Metrics {
         let gauge = |value: fn(&Backlog) -> i64| {
             let family = Family::<Labels, Gauge>::default();
             for backlog in backlogs.unwrap_or_default() {
-                family.get_or_create(&Labels::destination(&backlog.destination, None)).set(value(backlog));
+                family
+                    .get_or_create(&Labels::destination(&backlog.destination, None))
+                    .set(value(backlog));
             }
             family
         };
@@ -86,20 +103,36 @@ impl Metrics {
         store_up.set(backlogs.is_some().into());
 
         let mut registry = Registry::with_prefix("octaforms");
-        registry.register("requests", "Webhook requests by outcome", self.requests.clone());
+        registry.register(
+            "requests",
+            "Webhook requests by outcome",
+            self.requests.clone(),
+        );
         registry.register(
             "request_duration_seconds",
             "Time to answer a webhook",
             self.answer_seconds.clone(),
         );
-        registry.register("delivery_attempts", "Attempts by outcome", self.attempts.clone());
+        registry.register(
+            "delivery_attempts",
+            "Attempts by outcome",
+            self.attempts.clone(),
+        );
         registry.register(
             "delivery_duration_seconds",
             "Time that an attempt took",
             self.attempt_seconds.clone(),
         );
-        registry.register("deliveries_pending", "The backlog", gauge(|backlog| backlog.pending));
-        registry.register("deliveries_failed", "Deliveries given up on", gauge(|backlog| backlog.failed));
+        registry.register(
+            "deliveries_pending",
+            "The backlog",
+            gauge(|backlog| backlog.pending),
+        );
+        registry.register(
+            "deliveries_failed",
+            "Deliveries given up on",
+            gauge(|backlog| backlog.failed),
+        );
         registry.register(
             "oldest_pending_age_seconds",
             "Age of the oldest pending delivery",

@@ -19,18 +19,24 @@ impl Name {
     pub const RULE: &str = "use 1 to 64 letters, digits, `-`, `_` or `.`";
 
     pub fn new(written: &str) -> Self {
-        Self { written: written.into(), key: key_of(written).into() }
+        Self {
+            written: written.into(),
+            key: key_of(written).into(),
+        }
     }
 
     /// A name must be fit for a URL path and a log line.
     pub fn checked(written: &str) -> Option<Self> {
-        let valid = written.chars().all(is_allowed) && (1..=MAX_LENGTH).contains(&written.chars().count());
+        let valid =
+            written.chars().all(is_allowed) && (1..=MAX_LENGTH).contains(&written.chars().count());
         valid.then(|| Self::new(written))
     }
 
     /// For a stranger's text. What had to be changed can equal no configured name.
     pub fn sanitized(written: &str) -> Self {
-        let safe = written.chars().map(|c| if is_allowed(c) || c == '/' { c } else { '?' });
+        let safe = written
+            .chars()
+            .map(|c| if is_allowed(c) || c == '/' { c } else { '?' });
         Self::new(&safe.take(MAX_LENGTH + 1).collect::<String>())
     }
 

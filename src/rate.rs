@@ -11,11 +11,16 @@ pub struct Allowance {
 
 impl Allowance {
     pub const fn new(burst: u32, interval: Duration) -> Self {
-        Self { burst, interval, full_at: None }
+        Self {
+            burst,
+            interval,
+            full_at: None,
+        }
     }
 
     pub fn is_spent(&self, now: Instant) -> bool {
-        self.full_at.is_some_and(|full_at| full_at + self.interval > now + self.interval * self.burst)
+        self.full_at
+            .is_some_and(|full_at| full_at + self.interval > now + self.interval * self.burst)
     }
 
     pub fn take(&mut self, now: Instant) -> bool {
@@ -36,6 +41,9 @@ mod tests {
         let (start, second) = (Instant::now(), Duration::from_secs(1));
         let mut allowance = Allowance::new(3, second);
         let mut passed = |now| (0..10).filter(|_| allowance.take(now)).count();
-        assert_eq!([start, start + second, start + second * 60].map(&mut passed), [3, 1, 3]);
+        assert_eq!(
+            [start, start + second, start + second * 60].map(&mut passed),
+            [3, 1, 3]
+        );
     }
 }

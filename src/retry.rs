@@ -14,13 +14,18 @@ pub struct Backoff {
 impl Backoff {
     /// The wait after `failures` failures. `jitter`, from 0 to 1, takes off up to a quarter.
     pub fn delay(self, failures: u32, jitter: f64) -> Duration {
-        let doubled = self.first.saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)));
+        let doubled = self
+            .first
+            .saturating_mul(2_u32.saturating_pow(failures.saturating_sub(1)));
         doubled.min(self.max).mul_f64(1.0 - jitter / 4.0)
     }
 
     /// For refused credentials: services lock out a client that insists.
     pub fn slowed(self) -> Self {
-        Self { first: self.first.saturating_mul(16), ..self }
+        Self {
+            first: self.first.saturating_mul(16),
+            ..self
+        }
     }
 }
 
@@ -28,7 +33,10 @@ impl Backoff {
 mod tests {
     use super::*;
 
-    const DEFAULT: Backoff = Backoff { first: Duration::from_secs(2), max: Duration::from_mins(10) };
+    const DEFAULT: Backoff = Backoff {
+        first: Duration::from_secs(2),
+        max: Duration::from_mins(10),
+    };
 
     #[test]
     fn the_wait_doubles_up_to_the_maximum() {
@@ -43,6 +51,9 @@ mod tests {
 
     #[test]
     fn a_slowed_wait_starts_later_under_the_same_maximum() {
-        assert_eq!([1, 9].map(|n| DEFAULT.slowed().delay(n, 0.0).as_secs()), [32, 600]);
+        assert_eq!(
+            [1, 9].map(|n| DEFAULT.slowed().delay(n, 0.0).as_secs()),
+            [32, 600]
+        );
     }
 }

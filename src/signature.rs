@@ -48,7 +48,10 @@ impl Signature {
                 }
             }
         }
-        has_v1.then_some(Self { timestamp: timestamp?, digests })
+        has_v1.then_some(Self {
+            timestamp: timestamp?,
+            digests,
+        })
     }
 
     /// Signs `body` as OctaForms does.
@@ -60,7 +63,8 @@ impl Signature {
 
     /// Seconds by which `now` is past the time of signing; negative if it is before.
     pub fn age(&self, now: Timestamp) -> i64 {
-        now.as_second().saturating_sub(self.timestamp.parse().unwrap_or(i64::MAX))
+        now.as_second()
+            .saturating_sub(self.timestamp.parse().unwrap_or(i64::MAX))
     }
 
     pub fn is_fresh(&self, now: Timestamp, tolerance: Duration) -> bool {
@@ -69,10 +73,14 @@ impl Signature {
 
     /// Compares every `v1` with every secret's digest, each in constant time.
     pub fn matches(&self, secrets: &[SecretString], body: &[u8]) -> Match {
-        let expected: Vec<Digest> =
-            secrets.iter().map(|secret| digest(secret, &self.timestamp, body)).collect();
+        let expected: Vec<Digest> = secrets
+            .iter()
+            .map(|secret| digest(secret, &self.timestamp, body))
+            .collect();
         let is_expected = |given: &&Digest| {
-            expected.iter().fold(false, |found, ours| found | bool::from(ours.ct_eq(*given)))
+            expected
+                .iter()
+                .fold(false, |found, ours| found | bool::from(ours.ct_eq(*given)))
         };
         match self.digests.iter().filter(is_expected).count() {
             0 => Match::None,
@@ -90,12 +98,17 @@ impl Signature {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "t={}", self.timestamp)?;
-        self.digests.iter().try_for_each(|digest| write!(f, ", v1={}", hex::encode(digest)))
+        self.digests
+            .iter()
+            .try_for_each(|digest| write!(f, ", v1={}", hex::encode(digest)))
     }
 }
 
 fn digest(secret: &SecretString, timestamp: &str, body: &[u8]) -> Digest {
-    hmac_sha256(secret.expose_secret().as_bytes(), &[timestamp.as_bytes(), b".", body])
+    hmac_sha256(
+        secret.expose_secret().as_bytes(),
+        &[timestamp.as_bytes(), b".", body],
+    )
 }
 
 pub fn hmac_sha256(key: &[u8], parts: &[&[u8]]) -> Digest {

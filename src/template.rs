@@ -11,15 +11,26 @@ use serde_json::Value as Json;
 use crate::lead::contact::Contact;
 use crate::lead::{Lead, as_text};
 
-const VARIABLES: [&str; 9] =
-    ["id", "form", "formId", "overviewUrl", "created", "receivedAt", "fields", "meta", "contact"];
+const VARIABLES: [&str; 9] = [
+    "id",
+    "form",
+    "formId",
+    "overviewUrl",
+    "created",
+    "receivedAt",
+    "fields",
+    "meta",
+    "contact",
+];
 
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
     engine.set_debug(false);
     engine.set_auto_escape_callback(|_| AutoEscape::None);
     engine.set_undefined_behavior(UndefinedBehavior::Chainable);
-    engine.add_test("none", |value: &Value| !value.is_undefined() && into_json(value).is_null());
+    engine.add_test("none", |value: &Value| {
+        !value.is_undefined() && into_json(value).is_null()
+    });
     // Jinja would print Python's `None` and `True`.
     engine.set_formatter(|out, state, value| match value.kind() {
         ValueKind::None => Ok(()),
@@ -37,7 +48,10 @@ impl Scope {
         let mut scope = serde_json::json!(lead);
         let Contact { name, email, phone } = Contact::find(lead);
         let found = [("name", name), ("email", email), ("phone", phone)];
-        scope["contact"] = found.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+        scope["contact"] = found
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
+            .collect();
         Self(from_json(&scope))
     }
 }
@@ -52,19 +66,35 @@ impl Template {
     /// The error says what is wrong with `source`.
     pub fn compile(source: &str) -> Result<Self, String> {
         let mut compiled = ENGINE.clone();
-        compiled.add_template_owned("template", source.to_owned()).map_err(|e| e.to_string())?;
-        check_names(&compiled.get_template("template").map_err(|e| e.to_string())?)?;
-        let inner = source.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+        compiled
+            .add_template_owned("template", source.to_owned())
+            .map_err(|e| e.to_string())?;
+        check_names(
+            &compiled
+                .get_template("template")
+                .map_err(|e| e.to_string())?,
+        )?;
+        let inner = source
+            .trim()
+            .strip_prefix("{{")
+            .and_then(|rest| rest.strip_suffix("}}"));
         let expression = inner
             .filter(|inner| !inner.starts_with(['-', '+']) && !inner.contains("{{"))
             .and_then(|inner| ENGINE.compile_expression_owned(inner.to_owned()).ok());
-        Ok(Self { compiled, expression })
+        Ok(Self {
+            compiled,
+            expression,
+        })
     }
 
     /// A condition is one expression, with or without its braces.
     pub fn compile_condition(source: &str) -> Result<Self, String> {
         let braced = source.trim_start().starts_with("{{");
-        let template = Self::compile(&if braced { source.into() } else { format!("{{{{ {source} }}}}") })?;
+        let template = Self::compile(&if braced {
+            source.into()
+        } else {
+            format!("{{{{ {source} }}}}")
+        })?;
         match template.expression {
             Some(_) => Ok(template),
             None => Err("write one expression, such as `fields.zgoda`".into()),
@@ -72,7 +102,9 @@ impl Template {
     }
 
     pub fn render(&self, scope: &Scope) -> Result<String, minijinja::Error> {
-        self.compiled.get_template("template")?.render(scope.0.clone())
+        self.compiled
+            .get_template("template")?
+            .render(scope.0.clone())
     }
 
     /// Like `render`, except that a lone expression keeps its type.
@@ -94,8 +126,13 @@ impl Template {
 
 /// minijinja looks names up only when it reaches them, which would be on a real lead.
 fn check_names(template: &minijinja::Template<'_, '_>) -> Result<(), String> {
-    let known = |name: &str| VARIABLES.contains(&name) || ENGINE.globals().any(|(known, _)| known == name);
-    if let Some(name) = template.undeclared_variables(false).into_iter().find(|name| !known(name)) {
+    let known =
+        |name: &str| VARIABLES.contains(&name) || ENGINE.globals().any(|(known, _)| known == name);
+    if let Some(name) = template
+        .undeclared_variables(false)
+        .into_iter()
+        .find(|name| !known(name))
+    {
         return Err(format!(
             "`{name}` is unknown; write `fields.{name}`, or one of {}",
             VARIABLES.join(", ")
@@ -105,8 +142,12 @@ fn check_names(template: &minijinja::Template<'_, '_>) -> Result<(), String> {
     let mut state = ENGINE.empty_state();
     for instruction in (0..).map_while(|index| instructions.get(index)) {
         let trial = match instruction {
-            Instruction::ApplyFilter(name, ..) => state.apply_filter(name, &[]).err().zip(Some(name)),
-            Instruction::PerformTest(name, ..) => state.perform_test(name, &[]).err().zip(Some(name)),
+            Instruction::ApplyFilter(name, ..) => {
+                state.apply_filter(name, &[]).err().zip(Some(name))
+            }
+            Instruction::PerformTest(name, ..) => {
+                state.perform_test(name, &[]).err().zip(Some(name))
+            }
             Instruction::CallMethod(name, ..) if !["cycle", "changed"].contains(name) => {
                 return Err(format!(
                     "values have no methods; in place of `.{name}()` use a filter, as in `| upper`"
@@ -115,7 +156,10 @@ fn check_names(template: &minijinja::Template<'_, '_>) -> Result<(), String> {
             _ => None,
         };
         if let Some((error, name)) = trial
-            && matches!(error.kind(), ErrorKind::UnknownFilter | ErrorKind::UnknownTest)
+            && matches!(
+                error.kind(),
+                ErrorKind::UnknownFilter | ErrorKind::UnknownTest
+            )
         {
             return Err(format!("{} `{name}`; check its spelling", error.kind()));
         }
@@ -148,14 +192,19 @@ fn from_json(json: &Json) -> Value {
         Json::Bool(flag) => Value::from(*flag),
         Json::String(text) => Value::from(text.as_str()),
         Json::Array(items) => items.iter().map(from_json).collect(),
-        Json::Object(members) => {
-            Value::from_pairs(members.iter().map(|(key, value)| (key.as_str(), from_json(value))))
-        }
+        Json::Object(members) => Value::from_pairs(
+            members
+                .iter()
+                .map(|(key, value)| (key.as_str(), from_json(value))),
+        ),
         Json::Number(number) => {
-            let exact = |float: &f64| number.as_str().len() <= 15 || float.to_string() == number.as_str();
+            let exact =
+                |float: &f64| number.as_str().len() <= 15 || float.to_string() == number.as_str();
             let integer = number.as_i64().map(Value::from);
             let float = || number.as_f64().filter(exact).map(Value::from);
-            integer.or_else(float).unwrap_or_else(|| Value::from_object(Exact(json.clone())))
+            integer
+                .or_else(float)
+                .unwrap_or_else(|| Value::from_object(Exact(json.clone())))
         }
     }
 }
@@ -169,7 +218,12 @@ fn into_json(value: &Value) -> Json {
         ValueKind::Undefined => Json::from(""),
         ValueKind::Seq | ValueKind::Iterable => items().map(|item| into_json(&item)).collect(),
         ValueKind::Map => items()
-            .map(|key| (key.to_string(), into_json(&value.get_item(&key).unwrap_or_default())))
+            .map(|key| {
+                (
+                    key.to_string(),
+                    into_json(&value.get_item(&key).unwrap_or_default()),
+                )
+            })
             .collect(),
         _ => serde_json::to_value(value).unwrap_or_default(),
     }
@@ -193,16 +247,25 @@ mod tests {
         for (source, expected) in [
             ("{{ fields.zgoda }}", "true"),
             ("{{ fields.sum }}", "1500.5"),
-            ("{{ fields.long }}", "[123456789012345678901234567890.5,18446744073709551615]"),
+            (
+                "{{ fields.long }}",
+                "[123456789012345678901234567890.5,18446744073709551615]",
+            ),
             ("{{ fields.zgoda }}/{{ fields.none }}", "\"true/\""),
             ("{{ fields.none }}", "null"),
             ("{{ fields.none is none }}", "true"),
-            ("{{ 'a' ~ fields.none ~ contact.phone ~ fields.none | trim | upper }}", "\"a\""),
+            (
+                "{{ 'a' ~ fields.none ~ contact.phone ~ fields.none | trim | upper }}",
+                "\"a\"",
+            ),
             ("{{ contact.phone | default('-') }}", "\"-\""),
             ("{{ fields.missing.deeper }}", "\"\""),
             ("{{ fields.imię }}", "\"{{ 7*7 }}\""),
         ] {
-            let value = Template::compile(source).unwrap().to_json(&scope()).unwrap();
+            let value = Template::compile(source)
+                .unwrap()
+                .to_json(&scope())
+                .unwrap();
             assert_eq!(value.to_string(), expected, "{source}");
         }
     }
@@ -215,7 +278,9 @@ mod tests {
             ("'x' in fields.missing", false),
             ("{{ fields.sum > 1000 and fields.zgoda }}", true),
         ] {
-            let found = Template::compile_condition(source).unwrap().is_true(&scope());
+            let found = Template::compile_condition(source)
+                .unwrap()
+                .is_true(&scope());
             assert_eq!(json!(found.unwrap()), json!(expected), "{source}");
         }
     }

@@ -11,7 +11,9 @@ const CENTURY: Duration = Duration::from_hours(24 * 36_525);
 pub fn parse_duration(text: &str) -> Option<Duration> {
     let span: Span = text.trim().to_lowercase().parse().ok()?;
     let signed = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
-    Duration::try_from(signed).ok().filter(|duration| *duration <= CENTURY)
+    Duration::try_from(signed)
+        .ok()
+        .filter(|duration| *duration <= CENTURY)
 }
 
 /// `4096`, `512KiB`, `1 MB`.
@@ -60,8 +62,17 @@ mod tests {
 
     #[test]
     fn durations_are_read_as_people_type_them() {
-        for (text, millis) in [("250ms", 250), (" 5M ", 300_000), ("1h 30m", 5_400_000), ("0s", 0)] {
-            assert_eq!(parse_duration(text), Some(Duration::from_millis(millis)), "{text}");
+        for (text, millis) in [
+            ("250ms", 250),
+            (" 5M ", 300_000),
+            ("1h 30m", 5_400_000),
+            ("0s", 0),
+        ] {
+            assert_eq!(
+                parse_duration(text),
+                Some(Duration::from_millis(millis)),
+                "{text}"
+            );
         }
         assert_eq!(parse_duration("7 Days"), parse_duration("1w"));
         for text in ["5", "-5m", "1 month", "", "999999d"] {

@@ -35,13 +35,22 @@ pub struct Measured {
 
 impl Load {
     pub fn on(port: u16, duration: Duration) -> Self {
-        Self { port, duration, most: u64::MAX, rate: None, random_ids: false, sign_body_only: false }
+        Self {
+            port,
+            duration,
+            most: u64::MAX,
+            rate: None,
+            random_ids: false,
+            sign_body_only: false,
+        }
     }
 
     /// Panics at any answer but 200.
     pub async fn run(self) -> Measured {
         let (started, sent) = (Instant::now(), AtomicU64::new(0));
-        let mut times = join_all((0..CONNECTIONS).map(|_| self.converse(started, &sent))).await.concat();
+        let mut times = join_all((0..CONNECTIONS).map(|_| self.converse(started, &sent)))
+            .await
+            .concat();
         let (count, took) = (times.len(), started.elapsed());
         times.sort();
         let ms = |index: usize| times[index].as_secs_f64() * 1000.0;
@@ -62,16 +71,26 @@ impl Load {
             && number < self.most
         {
             if let Some(rate) = self.rate {
-                tokio::time::sleep_until((started + Duration::from_secs_f64(number as f64 / rate)).into())
-                    .await;
+                tokio::time::sleep_until(
+                    (started + Duration::from_secs_f64(number as f64 / rate)).into(),
+                )
+                .await;
             }
             let (request, asked) = (self.request(&template), Instant::now());
             stream.write_all(request.as_bytes()).await.unwrap();
             answer.clear();
             while !is_whole(&answer) {
-                assert_ne!(stream.read_buf(&mut answer).await.unwrap(), 0, "the server hung up");
+                assert_ne!(
+                    stream.read_buf(&mut answer).await.unwrap(),
+                    0,
+                    "the server hung up"
+                );
             }
-            assert!(answer.starts_with(b"HTTP/1.1 200"), "{}", String::from_utf8_lossy(&answer));
+            assert!(
+                answer.starts_with(b"HTTP/1.1 200"),
+                "{}",
+                String::from_utf8_lossy(&answer)
+            );
             times.push(asked.elapsed());
         }
         times
@@ -79,15 +98,28 @@ impl Load {
 
     fn request(self, template: &str) -> String {
         // Like the protocol's UUIDv7 ids, these begin with the time, unless they are to be random.
-        let start =
-            if self.random_ids { fastrand::i64(0..1 << 48) } else { jiff::Timestamp::now().as_millisecond() };
-        let body = template.replacen('@', &format!("{start:012x}-{:023x}", fastrand::u128(..1 << 92)), 2);
+        let start = if self.random_ids {
+            fastrand::i64(0..1 << 48)
+        } else {
+            jiff::Timestamp::now().as_millisecond()
+        };
+        let body = template.replacen(
+            '@',
+            &format!("{start:012x}-{:023x}", fastrand::u128(..1 << 92)),
+            2,
+        );
         let time = now().to_string();
         let signature = match self.sign_body_only {
-            true => format!("sha256={}", hex::encode(hmac_sha256(SECRET.as_bytes(), &[body.as_bytes()]))),
+            true => format!(
+                "sha256={}",
+                hex::encode(hmac_sha256(SECRET.as_bytes(), &[body.as_bytes()]))
+            ),
             false => format!(
                 "t={time}, v1={}",
-                hex::encode(hmac_sha256(SECRET.as_bytes(), &[time.as_bytes(), b".", body.as_bytes()]))
+                hex::encode(hmac_sha256(
+                    SECRET.as_bytes(),
+                    &[time.as_bytes(), b".", body.as_bytes()]
+                ))
             ),
         };
         format!(
@@ -99,11 +131,16 @@ impl Load {
 }
 
 fn is_whole(answer: &[u8]) -> bool {
-    let Some((head, body)) = str::from_utf8(answer).ok().and_then(|text| text.split_once("\r\n\r\n")) else {
+    let Some((head, body)) = str::from_utf8(answer)
+        .ok()
+        .and_then(|text| text.split_once("\r\n\r\n"))
+    else {
         return false;
     };
     let mut headers = head.lines().filter_map(|line| line.split_once(": "));
-    let (_, length) = headers.find(|(name, _)| name.eq_ignore_ascii_case("content-length")).unwrap();
+    let (_, length) = headers
+        .find(|(name, _)| name.eq_ignore_ascii_case("content-length"))
+        .unwrap();
     body.len() >= length.parse().unwrap()
 }
 
@@ -116,7 +153,10 @@ pub struct Sink {
 impl Sink {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let sink = Self { url: format!("http://{}", listener.local_addr().unwrap()), count: Arc::default() };
+        let sink = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            count: Arc::default(),
+        };
         let count = sink.count.clone();
         tokio::spawn(async move {
             while let Ok((mut stream, _)) = listener.accept().await {
@@ -124,7 +164,10 @@ impl Sink {
                 tokio::spawn(async move {
                     while let Ok(1..) = stream.read_buf(&mut request).await {
                         if is_whole(&request)
-                            && stream.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").await.is_ok()
+                            && stream
+                                .write_all(b"HTTP/1.1 204 No Content\r\n\r\n")
+                                .await
+                                .is_ok()
                         {
                             request.clear();
                             count.fetch_add(1, Ordering::Relaxed);

@@ -1,6 +1,9 @@
 //! The figures in docs/performance.md. `scripts/bench` runs this; name parts to run only those.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark stops at the first surprise")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a benchmark stops at the first surprise"
+)]
 
 mod load;
 mod rivals;
@@ -35,15 +38,27 @@ fn main() {
 
 #[tokio::main(flavor = "current_thread")]
 async fn measure() {
-    let parts: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let parts: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
 
     let mut all = vec![Contender::new("Express", rivals::express().await)];
     all.push(Contender::of("SQLite", site_with_dead_destination(None)).await);
     if wants("others") {
-        all.push(Contender::new("axum, verify and parse only", rivals::ceiling().await));
+        all.push(Contender::new(
+            "axum, verify and parse only",
+            rivals::ceiling().await,
+        ));
         let webhook = Contender::new("webhook", rivals::webhook().await);
-        all.push(Contender { load: Load { sign_body_only: true, ..webhook.load }, ..webhook });
+        all.push(Contender {
+            load: Load {
+                sign_body_only: true,
+                ..webhook.load
+            },
+            ..webhook
+        });
         let site = site_with_dead_destination(None).with_variable("SYNC_DELAY_US", "2000");
         let shim = disk_shim(site.folder.path());
         all.push(
@@ -53,15 +68,22 @@ async fn measure() {
             )
             .await,
         );
-        all.push(Contender::of("PostgreSQL", site_with_dead_destination(Some(Postgres::start(true)))).await);
+        all.push(
+            Contender::of(
+                "PostgreSQL",
+                site_with_dead_destination(Some(Postgres::start(true))),
+            )
+            .await,
+        );
         // A day of ids at this rate would not fit under the memory cap.
         let site = Site::with_form(Db::Memory, &[], "").with("STORAGE__DEDUPE_TTL", "5s");
         all.push(Contender::of("memory, no destination, ids kept 5 s", site).await);
     }
     if wants("million") {
-        for (name, random_ids) in
-            [("SQLite, 1,000,000 pending", false), ("SQLite, 1,000,000 pending, random ids", true)]
-        {
+        for (name, random_ids) in [
+            ("SQLite, 1,000,000 pending", false),
+            ("SQLite, 1,000,000 pending, random ids", true),
+        ] {
             all.push(Contender::full(name, random_ids).await);
         }
     }
@@ -80,7 +102,10 @@ async fn measure() {
 
 fn site_with(url: &str, postgres: Option<Postgres>) -> Site {
     let site = Site::on(postgres.map(Arc::new), "").with("ADMIN__PASSWORD", "bench");
-    site.configure_form(&["crm"], &format!("[destinations.crm]\ntype = 'http'\nurl = '{url}'"));
+    site.configure_form(
+        &["crm"],
+        &format!("[destinations.crm]\ntype = 'http'\nurl = '{url}'"),
+    );
     site
 }
 
@@ -90,7 +115,13 @@ fn site_with_dead_destination(postgres: Option<Postgres>) -> Site {
 
 impl Contender {
     fn new(name: &'static str, (site, server): (Site, Server)) -> Self {
-        Self { name, load: Load::on(site.port, ROUND), site, server, rounds: Vec::new() }
+        Self {
+            name,
+            load: Load::on(site.port, ROUND),
+            site,
+            server,
+            rounds: Vec::new(),
+        }
     }
 
     async fn of(name: &'static str, site: Site) -> Self {
@@ -101,7 +132,13 @@ impl Contender {
     async fn full(name: &'static str, random_ids: bool) -> Self {
         let mut full = Self::of(name, site_with_dead_destination(None)).await;
         full.load.random_ids = random_ids;
-        Load { most: MILLION, duration: Duration::from_mins(15), ..full.load }.run().await;
+        Load {
+            most: MILLION,
+            duration: Duration::from_mins(15),
+            ..full.load
+        }
+        .run()
+        .await;
         full
     }
 
@@ -122,8 +159,13 @@ fn ms_since(started: Instant) -> f64 {
 /// `key` is `VmRSS` for now, or `VmHWM` for the peak.
 fn megabytes(server: &Server, key: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.0.child.id())).unwrap();
-    let kibibytes =
-        status.lines().find(|line| line.starts_with(key)).unwrap().split_whitespace().nth(1).unwrap();
+    let kibibytes = status
+        .lines()
+        .find(|line| line.starts_with(key))
+        .unwrap()
+        .split_whitespace()
+        .nth(1)
+        .unwrap();
     kibibytes.parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 
@@ -141,11 +183,16 @@ async fn race(all: &mut [Contender]) -> f64 {
         "| Receiver | Leads/s | Range | × Express | × empty SQLite | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for contender in all {
-        let (rate, p99) =
-            (contender.median(|round| round.per_second), contender.median(|round| round.p99_ms));
+        let (rate, p99) = (
+            contender.median(|round| round.per_second),
+            contender.median(|round| round.p99_ms),
+        );
         let rates = contender.rounds.iter().map(|round| round.per_second as u64);
-        let (low, high, peak) =
-            (rates.clone().min().unwrap(), rates.max().unwrap(), megabytes(&contender.server, "VmHWM"));
+        let (low, high, peak) = (
+            rates.clone().min().unwrap(),
+            rates.max().unwrap(),
+            megabytes(&contender.server, "VmHWM"),
+        );
         let (name, to_express, to_empty) = (contender.name, rate / express, rate / empty);
         println!(
             "| {name} | {rate:.0} | {low}–{high} | {to_express:.2} | {to_empty:.2} | {p99:.1} | {peak:.0} |"
@@ -162,7 +209,10 @@ async fn idle() {
         site.accept(&lead(&number.to_string())).await;
         let answered = Instant::now();
         waits.push(
-            crm.wait_for(number + 1).await[number].at.saturating_duration_since(answered).as_secs_f64()
+            crm.wait_for(number + 1).await[number]
+                .at
+                .saturating_duration_since(answered)
+                .as_secs_f64()
                 * 1000.0,
         );
     }
@@ -179,11 +229,18 @@ async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>)
         let (sink, rate) = (load::Sink::start().await, express * factor);
         let site = site_with(&sink.url, database());
         let server = site.start().await;
-        let measured = Load { rate: Some(rate), ..Load::on(site.port, Duration::from_secs(10)) }.run().await;
+        let measured = Load {
+            rate: Some(rate),
+            ..Load::on(site.port, Duration::from_secs(10))
+        }
+        .run()
+        .await;
         let backlog = measured.count.saturating_sub(sink.count());
         let keeps_up = measured.per_second > rate * 0.98 && (backlog as f64) < rate / 10.0;
-        let (verdict, peak) =
-            (if keeps_up { "keeps up" } else { "falls behind" }, megabytes(&server, "VmHWM"));
+        let (verdict, peak) = (
+            if keeps_up { "keeps up" } else { "falls behind" },
+            megabytes(&server, "VmHWM"),
+        );
         println!(
             "{name} delivering at {factor} × Express: {:.0}/s in, backlog {backlog} after 10 s, {peak:.0} MB: {verdict}",
             measured.per_second
@@ -195,7 +252,15 @@ async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>)
 }
 
 /// The operator's commands on a full store, each while leads arrive at Express's rate.
-async fn operate(Contender { site, mut server, load, .. }: Contender, rate: f64) {
+async fn operate(
+    Contender {
+        site,
+        mut server,
+        load,
+        ..
+    }: Contender,
+    rate: f64,
+) {
     let mut starts = Vec::new();
     for _ in 0..ROUNDS {
         server.stop().await;
@@ -203,14 +268,37 @@ async fn operate(Contender { site, mut server, load, .. }: Contender, rate: f64)
         server = site.start().await;
         starts.push(ms_since(started));
     }
-    println!("\nWith {} leads: {:.0} ms from start to ready", site.count("leads").await, median(starts));
-    println!("\n| Operation | Median, ms | Slowest, ms | Slowest answer meanwhile, ms |\n|---|--:|--:|--:|");
-    for task in ["/", "/leads", "/leads?search=nobody", "/metrics", "status", "leads list --search nobody"] {
+    println!(
+        "\nWith {} leads: {:.0} ms from start to ready",
+        site.count("leads").await,
+        median(starts)
+    );
+    println!(
+        "\n| Operation | Median, ms | Slowest, ms | Slowest answer meanwhile, ms |\n|---|--:|--:|--:|"
+    );
+    for task in [
+        "/",
+        "/leads",
+        "/leads?search=nobody",
+        "/metrics",
+        "status",
+        "leads list --search nobody",
+    ] {
         let run_once = async || {
             let started = Instant::now();
             if task.starts_with('/') {
-                let request = CLIENT.get(site.admin_url(task)).basic_auth("admin", Some("bench"));
-                request.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
+                let request = CLIENT
+                    .get(site.admin_url(task))
+                    .basic_auth("admin", Some("bench"));
+                request
+                    .send()
+                    .await
+                    .unwrap()
+                    .error_for_status()
+                    .unwrap()
+                    .bytes()
+                    .await
+                    .unwrap();
             } else {
                 site.cli(task).await;
             }
@@ -220,13 +308,21 @@ async fn operate(Contender { site, mut server, load, .. }: Contender, rate: f64)
         for _ in 0..3 {
             let (took, meanwhile) = tokio::join!(
                 run_once(),
-                Load { rate: Some(rate), duration: Duration::from_secs(2), ..load }.run()
+                Load {
+                    rate: Some(rate),
+                    duration: Duration::from_secs(2),
+                    ..load
+                }
+                .run()
             );
             times.push(took);
             slowest = slowest.max(meanwhile.max_ms);
         }
         let longest = times.iter().copied().fold(0.0, f64::max);
-        println!("| `{task}` | {:.0} | {longest:.0} | {slowest:.0} |", median(times));
+        println!(
+            "| `{task}` | {:.0} | {longest:.0} | {slowest:.0} |",
+            median(times)
+        );
     }
     site.accept(&lead("erased")).await;
     let started = Instant::now();

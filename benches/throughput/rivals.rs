@@ -25,9 +25,14 @@ pub async fn express() -> (Site, Server) {
     run(Command::new("npm")
         .args(["install", "--silent", "--prefix", ".", "express@5"])
         .current_dir(site.folder.path()));
-    std::fs::copy(project_file("benches/throughput/express.mjs"), site.path("express.mjs")).unwrap();
+    std::fs::copy(
+        project_file("benches/throughput/express.mjs"),
+        site.path("express.mjs"),
+    )
+    .unwrap();
     let mut node = site.command("node");
-    node.args(["express.mjs", &site.port.to_string(), SECRET]).env("NODE_ENV", "production");
+    node.args(["express.mjs", &site.port.to_string(), SECRET])
+        .env("NODE_ENV", "production");
     start(site, &mut node).await
 }
 
@@ -67,8 +72,8 @@ pub async fn ceiling() -> (Site, Server) {
 #[tokio::main]
 pub async fn serve_ceiling(port: u16) {
     let verify = async |headers: HeaderMap, body: Bytes| {
-        let is_signed =
-            Signature::parse(headers.get(HEADER).map(|value| value.as_bytes())).is_some_and(|signature| {
+        let is_signed = Signature::parse(headers.get(HEADER).map(|value| value.as_bytes()))
+            .is_some_and(|signature| {
                 signature.age(Timestamp::now()).abs() <= 300
                     && signature.matches(&[SECRET.into()], &body) != Match::None
             });
@@ -78,9 +83,14 @@ pub async fn serve_ceiling(port: u16) {
             StatusCode::BAD_REQUEST
         }
     };
-    let service =
-        TowerToHyperService::new(Router::new().route("/webhooks/{form}", post(verify)).with_state(()));
-    let listener = tokio::net::TcpListener::bind(("127.0.0.1", port)).await.unwrap();
+    let service = TowerToHyperService::new(
+        Router::new()
+            .route("/webhooks/{form}", post(verify))
+            .with_state(()),
+    );
+    let listener = tokio::net::TcpListener::bind(("127.0.0.1", port))
+        .await
+        .unwrap();
     while let Ok((stream, _)) = listener.accept().await {
         stream.set_nodelay(true).unwrap();
         tokio::spawn(

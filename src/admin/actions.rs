@@ -24,7 +24,10 @@ pub struct Retry {
     destination: Option<String>,
 }
 
-pub async fn retry(State(context): Shared, Form(Retry { lead, destination }): Form<Retry>) -> Action {
+pub async fn retry(
+    State(context): Shared,
+    Form(Retry { lead, destination }): Form<Retry>,
+) -> Action {
     let filter = DeliveryFilter {
         lead_number: lead,
         destination: destination.map(Name::from),
@@ -48,26 +51,59 @@ pub async fn resend(
     Path(number): Path<i64>,
     Form(Resend { to }): Form<Resend>,
 ) -> Action {
-    let to = context.setup().destination(&to.into()).map_err(Trouble::bad_request)?.name.clone();
-    Ok(report(&format!("/leads/{number}"), "queued", context.store.resend(&[number], &to).await?))
+    let to = context
+        .setup()
+        .destination(&to.into())
+        .map_err(Trouble::bad_request)?
+        .name
+        .clone();
+    Ok(report(
+        &format!("/leads/{number}"),
+        "queued",
+        context.store.resend(&[number], &to).await?,
+    ))
 }
 
 pub async fn erase(State(context): Shared, Form(params): Form<Params>) -> Action {
-    let plan =
-        erase::plan(&context.store, &context.setup(), &params.target()?, params.form().as_ref()).await?;
+    let plan = erase::plan(
+        &context.store,
+        &context.setup(),
+        &params.target()?,
+        params.form().as_ref(),
+    )
+    .await?;
     // In a task of its own, so that closing the tab does not stop it halfway.
-    let erasure =
-        tokio::spawn(async move { erase::carry_out(&context.store, &plan).await.map(|()| plan.leads.len()) });
-    Ok(report("/leads", "erased", erasure.await.map_err(anyhow::Error::from)??))
+    let erasure = tokio::spawn(async move {
+        erase::carry_out(&context.store, &plan)
+            .await
+            .map(|()| plan.leads.len())
+    });
+    Ok(report(
+        "/leads",
+        "erased",
+        erasure.await.map_err(anyhow::Error::from)??,
+    ))
 }
 
 pub async fn accept(State(context): Shared, Path(number): Path<i64>) -> Action {
     let stored = rejected::accept(&context.store, &context.setup().config, number)
         .await
         .map_err(Trouble::bad_request)?;
-    Ok(report("/rejected", if stored == Stored::Accepted { "accepted" } else { "duplicate" }, 1))
+    Ok(report(
+        "/rejected",
+        if stored == Stored::Accepted {
+            "accepted"
+        } else {
+            "duplicate"
+        },
+        1,
+    ))
 }
 
 pub async fn clear(State(context): Shared) -> Action {
-    Ok(report("/rejected", "cleared", context.store.clear_rejected(None).await?))
+    Ok(report(
+        "/rejected",
+        "cleared",
+        context.store.clear_rejected(None).await?,
+    ))
 }

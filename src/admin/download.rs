@@ -46,7 +46,11 @@ pub async fn export(
     tokio::task::spawn_blocking(move || {
         let setup = context.setup();
         // What Excel expects in each language.
-        let delimiter = if matches!(setup.config.locale.language, Language::Polish) { b';' } else { b',' };
+        let delimiter = if matches!(setup.config.locale.language, Language::Polish) {
+            b';'
+        } else {
+            b','
+        };
         let export = Export {
             store: &context.store,
             config: &setup.config,
@@ -54,9 +58,16 @@ pub async fn export(
             limit: usize::MAX,
             progress: &|_, _| {},
         };
-        match export.write(format, delimiter, BufWriter::with_capacity(64 << 10, Chunks(sender.clone()))) {
+        match export.write(
+            format,
+            delimiter,
+            BufWriter::with_capacity(64 << 10, Chunks(sender.clone())),
+        ) {
             Ok(report) if report.cut > 0 => {
-                warn!(values = report.cut, "an export cut values that were too long for a cell")
+                warn!(
+                    values = report.cut,
+                    "an export cut values that were too long for a cell"
+                )
             }
             Ok(_) => {}
             // An error in the stream breaks off the download, so it cannot pass for a whole one.
@@ -68,11 +79,17 @@ pub async fn export(
     let (content_type, extension) = match format {
         Format::Jsonl => ("application/jsonl", "jsonl"),
         Format::Csv => ("text/csv; charset=utf-8", "csv"),
-        Format::Xlsx => ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"),
+        Format::Xlsx => (
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            "xlsx",
+        ),
     };
     let disposition = format!("attachment; filename=\"leads.{extension}\"");
     Ok((
-        [(header::CONTENT_TYPE, content_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)],
+        [
+            (header::CONTENT_TYPE, content_type.to_owned()),
+            (header::CONTENT_DISPOSITION, disposition),
+        ],
         Body::from_stream(body),
     ))
 }

@@ -28,7 +28,12 @@ use crate::units::elapsed;
 type Shared = State<Arc<Context>>;
 
 pub fn router(context: Arc<Context>) -> Router {
-    let stylesheet = async || ([(header::CONTENT_TYPE, "text/css")], include_str!("console.css"));
+    let stylesheet = async || {
+        (
+            [(header::CONTENT_TYPE, "text/css")],
+            include_str!("console.css"),
+        )
+    };
     Router::new()
         .route("/", get(pages::overview))
         .route("/leads", get(pages::leads))
@@ -42,16 +47,24 @@ pub fn router(context: Arc<Context>) -> Router {
         .route("/rejected/clear", post(actions::clear))
         .route("/console.css", get(stylesheet))
         .fallback(async || Trouble::new(StatusCode::NOT_FOUND, "There is no such page."))
-        .layer(from_fn_with_state(Arc::new(Guard::new(context.clone())), guard::admit))
+        .layer(from_fn_with_state(
+            Arc::new(Guard::new(context.clone())),
+            guard::admit,
+        ))
         .route("/metrics", get(scrape))
         .with_state(context)
 }
 
 /// The counters are served even when the store is away, which is when they are wanted most.
 async fn scrape(State(context): Shared) -> Result<impl IntoResponse, Trouble> {
-    let backlogs =
-        tokio::time::timeout(Duration::from_secs(2), backlogs(&context)).await.ok().and_then(Result::ok);
-    let text = context.metrics.render(backlogs.as_deref()).map_err(anyhow::Error::from)?;
+    let backlogs = tokio::time::timeout(Duration::from_secs(2), backlogs(&context))
+        .await
+        .ok()
+        .and_then(Result::ok);
+    let text = context
+        .metrics
+        .render(backlogs.as_deref())
+        .map_err(anyhow::Error::from)?;
     Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
 }
 

@@ -36,12 +36,23 @@ pub struct Params {
 
 impl Params {
     pub fn form(&self) -> Option<Name> {
-        self.form.as_deref().filter(|form| !form.is_empty()).map(Name::sanitized)
+        self.form
+            .as_deref()
+            .filter(|form| !form.is_empty())
+            .map(Name::sanitized)
     }
 
     pub fn filter(&self) -> LeadFilter {
-        let search = self.search.clone().filter(|search| !search.trim().is_empty());
-        LeadFilter { form: self.form(), search, number: self.lead, ..LeadFilter::default() }
+        let search = self
+            .search
+            .clone()
+            .filter(|search| !search.trim().is_empty());
+        LeadFilter {
+            form: self.form(),
+            search,
+            number: self.lead,
+            ..LeadFilter::default()
+        }
     }
 
     pub fn target(&self) -> Result<Target, Trouble> {
@@ -49,7 +60,14 @@ impl Params {
     }
 }
 
-fn row(Listed { cursor, lead, contact, deliveries }: &Listed) -> Value {
+fn row(
+    Listed {
+        cursor,
+        lead,
+        contact,
+        deliveries,
+    }: &Listed,
+) -> Value {
     context! {
         number => cursor.number,
         id => lead.id.as_str(),
@@ -68,16 +86,29 @@ pub async fn overview(State(context): Shared) -> Page {
     let setup = context.setup();
     let status = status::gather(&context.store, &setup).await?;
     let has_alerts = !setup.config.alerts.deliver_to.is_empty();
-    page("overview.html", &setup.config.locale, context! { status => Serde(&status), has_alerts })
+    page(
+        "overview.html",
+        &setup.config.locale,
+        context! { status => Serde(&status), has_alerts },
+    )
 }
 
 pub async fn leads(State(context): Shared, Query(params): Query<Params>) -> Page {
     let (store, setup) = (&context.store, context.setup());
-    let after = params.time.zip(params.after).map(|(received_at, number)| Cursor { received_at, number });
+    let after = params
+        .time
+        .zip(params.after)
+        .map(|(received_at, number)| Cursor {
+            received_at,
+            number,
+        });
     let mut found = store.leads(&params.filter(), after, PAGE + 1).await?;
     let has_more = found.len() > PAGE;
     found.truncate(PAGE);
-    let next = found.last().filter(|_| has_more).map(store::StoredLead::cursor);
+    let next = found
+        .last()
+        .filter(|_| has_more)
+        .map(store::StoredLead::cursor);
     let data = context! {
         leads => rows(&leads::describe(store, &setup, &found).await?),
         next => next.map(|next| context! { time => next.received_at, after => next.number }),
@@ -89,17 +120,32 @@ pub async fn leads(State(context): Shared, Query(params): Query<Params>) -> Page
     page("leads.html", &setup.config.locale, data)
 }
 
-pub async fn lead(State(context): Shared, Path(number): Path<i64>, Query(params): Query<Params>) -> Page {
+pub async fn lead(
+    State(context): Shared,
+    Path(number): Path<i64>,
+    Query(params): Query<Params>,
+) -> Page {
     let (store, setup) = (&context.store, context.setup());
-    let story =
-        leads::story(store, &setup, &store.lead(number).await?.ok_or_else(Trouble::no_such_lead)?).await?;
+    let story = leads::story(
+        store,
+        &setup,
+        &store
+            .lead(number)
+            .await?
+            .ok_or_else(Trouble::no_such_lead)?,
+    )
+    .await?;
     let texts = |values: &serde_json::Map<String, serde_json::Value>| -> Value {
         let text = |value: &serde_json::Value| {
-            value
-                .as_bool()
-                .map_or_else(|| as_text(value).into_owned(), |on| if on { "yes" } else { "no" }.into())
+            value.as_bool().map_or_else(
+                || as_text(value).into_owned(),
+                |on| if on { "yes" } else { "no" }.into(),
+            )
         };
-        values.iter().map(|(name, value)| context! { name => name.as_str(), text => text(value) }).collect()
+        values
+            .iter()
+            .map(|(name, value)| context! { name => name.as_str(), text => text(value) })
+            .collect()
     };
     let lead = &story.listed.lead;
     let data = context! {
@@ -116,23 +162,37 @@ pub async fn lead(State(context): Shared, Path(number): Path<i64>, Query(params)
 
 pub async fn erasure(State(context): Shared, Query(params): Query<Params>) -> Page {
     let setup = context.setup();
-    let plan = erase::plan(&context.store, &setup, &params.target()?, params.form().as_ref()).await?;
+    let plan = erase::plan(
+        &context.store,
+        &setup,
+        &params.target()?,
+        params.form().as_ref(),
+    )
+    .await?;
     let data = context! { leads => rows(&plan.leads), rejected => plan.rejected.len(), mentions => plan.mentions, params => Serde(&params) };
     page("erase.html", &setup.config.locale, data)
 }
 
 pub async fn rejected(State(context): Shared, Query(params): Query<Params>) -> Page {
     let (store, setup) = (&context.store, context.setup());
-    let (mut requests, mut kept) = (rejected::all(store, None, params.after.unwrap_or(0)), Vec::new());
+    let (mut requests, mut kept) = (
+        rejected::all(store, None, params.after.unwrap_or(0)),
+        Vec::new(),
+    );
     while kept.len() <= PAGE
         && let Some(mut request) = requests.try_next().await?
     {
         (request.form, request.body) = (setup.config.form_name(&request.form), Vec::new());
         kept.push(request);
     }
-    let filter = DeliveryFilter { state: Some(store::State::Failed), ..DeliveryFilter::default() };
+    let filter = DeliveryFilter {
+        state: Some(store::State::Failed),
+        ..DeliveryFilter::default()
+    };
     let mut failed = store.deliveries(&filter, None, PAGE).await?;
-    failed.iter_mut().for_each(|delivery| leads::respell(delivery, &setup));
+    failed
+        .iter_mut()
+        .for_each(|delivery| leads::respell(delivery, &setup));
     let data = context! {
         next => kept.get(PAGE).map(|first| first.number - 1),
         kept => Serde(&&kept[..kept.len().min(PAGE)]),

@@ -25,11 +25,16 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
     engine.set_debug(false);
     engine.set_loader(|wanted| {
-        Ok(TEMPLATES.iter().find(|(name, _)| *name == wanted).map(|(_, source)| (*source).to_owned()))
+        Ok(TEMPLATES
+            .iter()
+            .find(|(name, _)| *name == wanted)
+            .map(|(_, source)| (*source).to_owned()))
     });
     engine.add_filter("counted", |count: i64, noun: &str| counted(count, noun));
     engine.add_filter("age", |time: &str| {
-        time.parse::<Timestamp>().map(|time| rough(elapsed(time, Timestamp::now()))).unwrap_or_default()
+        time.parse::<Timestamp>()
+            .map(|time| rough(elapsed(time, Timestamp::now())))
+            .unwrap_or_default()
     });
     engine
 });
@@ -39,7 +44,9 @@ pub type Page = Result<Html<String>, Trouble>;
 pub fn page(template: &str, locale: &Locale, data: Value) -> Page {
     let locale = locale.clone();
     let time = Value::from_function(move |time: &str| {
-        time.parse::<Timestamp>().map(|time| locale.time(time)).unwrap_or_default()
+        time.parse::<Timestamp>()
+            .map(|time| locale.time(time))
+            .unwrap_or_default()
     });
     Ok(html(template, context! { time, ..data })?)
 }
@@ -55,7 +62,10 @@ pub struct Trouble {
 
 impl Trouble {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into() }
+        Self {
+            status,
+            message: message.into(),
+        }
     }
 
     pub fn bad_request(error: anyhow::Error) -> Self {
@@ -78,7 +88,10 @@ impl From<anyhow::Error> for Trouble {
 
 impl IntoResponse for Trouble {
     fn into_response(self) -> Response {
-        match html("trouble.html", context! { message => self.message.as_str() }) {
+        match html(
+            "trouble.html",
+            context! { message => self.message.as_str() },
+        ) {
             Ok(page) => (self.status, page).into_response(),
             Err(_) => (self.status, self.message).into_response(),
         }

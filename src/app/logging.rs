@@ -8,20 +8,38 @@ use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{Layer, fmt};
 
 pub fn init(json: bool) -> Result<()> {
-    let wanted = std::env::var("RUST_LOG").ok().filter(|wanted| !wanted.trim().is_empty());
-    let levels: Targets = (wanted.as_deref().unwrap_or("info").trim().parse())
-        .map_err(|error| anyhow!("RUST_LOG is not a level ({error}); use error, warn, info or debug"))?;
+    let wanted = std::env::var("RUST_LOG")
+        .ok()
+        .filter(|wanted| !wanted.trim().is_empty());
+    let levels: Targets =
+        (wanted.as_deref().unwrap_or("info").trim().parse()).map_err(|error| {
+            anyhow!("RUST_LOG is not a level ({error}); use error, warn, info or debug")
+        })?;
     // A misspelt level would be read as a module's name, and silence everything.
-    let names_us = levels.iter().any(|(target, _)| target.starts_with("octaforms"));
+    let names_us = levels
+        .iter()
+        .any(|(target, _)| target.starts_with("octaforms"));
     ensure!(
         levels.default_level().is_some() || names_us,
         "RUST_LOG names no level; use error, warn, info or debug"
     );
     // Libraries log URLs, headers and payloads at their lower levels.
-    let private =
-        filter_fn(|event| event.target().starts_with("octaforms_receiver") || *event.level() == Level::ERROR);
+    let private = filter_fn(|event| {
+        event.target().starts_with("octaforms_receiver") || *event.level() == Level::ERROR
+    });
     // A full disk under the log must not take the server with it.
-    let format = fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
-    let format = if json { format.json().flatten_event(true).boxed() } else { format.boxed() };
-    Ok(tracing_subscriber::registry().with(format).with(levels).with(private).try_init()?)
+    let format = fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    let format = if json {
+        format.json().flatten_event(true).boxed()
+    } else {
+        format.boxed()
+    };
+    Ok(tracing_subscriber::registry()
+        .with(format)
+        .with(levels)
+        .with(private)
+        .try_init()?)
 }

@@ -31,52 +31,84 @@ const WORKERS_STOP_WITHIN: Duration = Duration::from_millis(6500);
 const ALERTS_STOP_WITHIN: Duration = Duration::from_secs(1);
 
 pub async fn serve(sources: Sources) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     let (hangup, files) = (signal(SignalKind::hangup())?, FilesRead::default());
     let setup = Setup::load(&sources, &files)?;
     let config = &setup.config;
     config.require_forms()?;
     init_logging(config.json_logs)?;
-    config.warnings().into_iter().for_each(|warning| warn!("{warning}"));
+    config
+        .warnings()
+        .into_iter()
+        .for_each(|warning| warn!("{warning}"));
 
     // The port opens first: a sender then waits for the store to open, and is not turned away.
     let max_connections = server::room_for_connections();
     let listener = server::bind(config.server.listen, "server.listen")?;
-    let admin_listener =
-        config.admin.listen.map(|address| server::bind(address, "admin.listen")).transpose()?;
+    let admin_listener = config
+        .admin
+        .listen
+        .map(|address| server::bind(address, "admin.listen"))
+        .transpose()?;
     let store = Arc::new(Store::create(&config.storage.location).await?);
     reload::settle_events(&store).await;
     if let Some(listener) = &admin_listener {
         info!(address = %listener.local_addr()?, console = config.admin.password.is_some(), "admin port open");
     }
-    let forms: Vec<String> = config.forms.keys().map(|form| format!("/webhooks/{form}")).collect();
+    let forms: Vec<String> = config
+        .forms
+        .keys()
+        .map(|form| format!("/webhooks/{form}"))
+        .collect();
     info!(address = %listener.local_addr()?, store = %config.storage.location, ?forms, "listening");
 
     let (intake, writer) = Intake::new(store.clone(), config.storage.dedupe_ttl);
     let (alerts, raised) = mpsc::channel(1024);
     let context = Arc::new(Context::new(setup, store.clone(), alerts));
     let receiver = Receiver::new(context.clone(), intake);
-    let [stop_working, stop_alerting, stop_listening] = std::array::from_fn(|_| CancellationToken::new());
+    let [stop_working, stop_alerting, stop_listening] =
+        std::array::from_fn(|_| CancellationToken::new());
 
     let (mut core, store_thread) = (Core::default(), store::own_thread()?);
     core.spawn_on(&store_thread, "writer", writer);
     let public = core.spawn(
         "server",
-        server::serve(listener, receiver.clone().router(), max_connections, stop_listening.clone()),
+        server::serve(
+            listener,
+            receiver.clone().router(),
+            max_connections,
+            stop_listening.clone(),
+        ),
     );
-    let workers =
-        core.spawn("delivery", worker::deliver(context.clone(), store_thread, stop_working.clone()));
-    let alerts = core.spawn("alert", worker::alerts::send(context.clone(), raised, stop_alerting.clone()));
+    let workers = core.spawn(
+        "delivery",
+        worker::deliver(context.clone(), store_thread, stop_working.clone()),
+    );
+    let alerts = core.spawn(
+        "alert",
+        worker::alerts::send(context.clone(), raised, stop_alerting.clone()),
+    );
     core.spawn("refusal counting", receiver.save_refusal_counts());
     core.spawn("store probing", upkeep::probe_store(context.clone()));
     core.spawn("watching", upkeep::watch(context.clone()));
     core.spawn("recovery", upkeep::reconcile(context.clone()));
     core.spawn("retention", upkeep::remove_expired(context.clone()));
-    core.spawn("reload", reload::run(context.clone(), sources, files, hangup));
+    core.spawn(
+        "reload",
+        reload::run(context.clone(), sources, files, hangup),
+    );
     if let Some(listener) = admin_listener {
         core.spawn(
             "admin",
-            server::serve(listener, admin::router(context), ADMIN_CONNECTIONS, CancellationToken::new()),
+            server::serve(
+                listener,
+                admin::router(context),
+                ADMIN_CONNECTIONS,
+                CancellationToken::new(),
+            ),
         );
     }
 
@@ -86,11 +118,14 @@ pub async fn serve(sources: Sources) -> Result<()> {
         died = core.run_until(None) => return died,
     }
     info!("stopping: running deliveries may finish, and leads are still received meanwhile");
-    for (stop, task, limit) in
-        [(stop_working, workers, WORKERS_STOP_WITHIN), (stop_alerting, alerts, ALERTS_STOP_WITHIN)]
-    {
+    for (stop, task, limit) in [
+        (stop_working, workers, WORKERS_STOP_WITHIN),
+        (stop_alerting, alerts, ALERTS_STOP_WITHIN),
+    ] {
         stop.cancel();
-        timeout(limit, core.run_until(Some(task))).await.unwrap_or(Ok(()))?;
+        timeout(limit, core.run_until(Some(task)))
+            .await
+            .unwrap_or(Ok(()))?;
         core.names.remove(&task);
     }
     stop_listening.cancel();
@@ -109,7 +144,11 @@ struct Core {
 }
 
 impl Core {
-    fn spawn(&mut self, name: &'static str, task: impl Future<Output = ()> + Send + 'static) -> task::Id {
+    fn spawn(
+        &mut self,
+        name: &'static str,
+        task: impl Future<Output = ()> + Send + 'static,
+    ) -> task::Id {
         self.spawn_on(&Handle::current(), name, task)
     }
 
@@ -131,7 +170,9 @@ impl Core {
             match self.names.get(&id) {
                 _ if Some(id) == expected => break,
                 Some(name) => {
-                    return Err(anyhow!("the {name} task died; restart the server, and please report this"));
+                    return Err(anyhow!(
+                        "the {name} task died; restart the server, and please report this"
+                    ));
                 }
                 None => {}
             }

@@ -20,7 +20,12 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// A file that is being written may be valid and still lack half its forms.
 const STILL_FOR: Duration = Duration::from_secs(1);
 
-pub async fn run(context: Arc<Context>, mut sources: Sources, mut files: FilesRead, mut hangup: Signal) {
+pub async fn run(
+    context: Arc<Context>,
+    mut sources: Sources,
+    mut files: FilesRead,
+    mut hangup: Signal,
+) {
     loop {
         sources.require_file_if_present();
         tokio::select! {
@@ -30,7 +35,10 @@ pub async fn run(context: Arc<Context>, mut sources: Sources, mut files: FilesRe
         files = FilesRead::default();
         match block_in_place(|| load(&sources, &files, &context.setup().config)) {
             Ok(setup) => {
-                let (forms, destinations) = (setup.config.forms.len(), setup.destinations_in_use().count());
+                let (forms, destinations) = (
+                    setup.config.forms.len(),
+                    setup.destinations_in_use().count(),
+                );
                 settle_events(&context.store).await;
                 context.replace_setup(setup);
                 info!(forms, destinations, "configuration reloaded");
@@ -72,12 +80,26 @@ fn load(sources: &Sources, files: &FilesRead, running: &Config) -> Result<Setup>
     let mut setup = Setup::load(sources, files)?;
     let new = &mut setup.config;
     new.require_forms()?;
-    keep("server.listen", &mut new.server.listen, &running.server.listen);
+    keep(
+        "server.listen",
+        &mut new.server.listen,
+        &running.server.listen,
+    );
     keep("admin.listen", &mut new.admin.listen, &running.admin.listen);
-    keep("storage.url", &mut new.storage.location, &running.storage.location);
-    keep("storage.dedupe_ttl", &mut new.storage.dedupe_ttl, &running.storage.dedupe_ttl);
+    keep(
+        "storage.url",
+        &mut new.storage.location,
+        &running.storage.location,
+    );
+    keep(
+        "storage.dedupe_ttl",
+        &mut new.storage.dedupe_ttl,
+        &running.storage.dedupe_ttl,
+    );
     keep("log.format", &mut new.json_logs, &running.json_logs);
-    new.warnings().into_iter().for_each(|warning| warn!("{warning}"));
+    new.warnings()
+        .into_iter()
+        .for_each(|warning| warn!("{warning}"));
     Ok(setup)
 }
 

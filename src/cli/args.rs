@@ -13,7 +13,13 @@ use crate::store::State;
 #[command(name = "octaforms-receiver", version)]
 pub struct Cli {
     /// The configuration file [default: config/receiver.toml, if it exists]
-    #[arg(long, global = true, env = "OCTAFORMS_CONFIG", value_name = "FILE", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        env = "OCTAFORMS_CONFIG",
+        value_name = "FILE",
+        display_order = 100
+    )]
     pub config: Option<PathBuf>,
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -213,7 +219,9 @@ pub struct Output {
 }
 
 fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write NAME=VALUE")
+    text.split_once('=')
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("write NAME=VALUE")
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

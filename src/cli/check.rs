@@ -17,13 +17,29 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
         return try_destination(setup, name, dry_run).await;
     }
     Table::new(["FORM", "PATH", "DESTINATIONS"]).print(config.forms.values().map(|form| {
-        let destinations = form.deliver_to.iter().filter_map(|name| setup.destinations.get(name));
-        let listed: Vec<String> = destinations.map(|to| format!("{} ({})", to.name, to.kind)).collect();
-        let listed = if listed.is_empty() { "none: only stored".into() } else { listed.join(", ") };
-        [form.name.to_string(), format!("/webhooks/{}", form.name), listed]
+        let destinations = form
+            .deliver_to
+            .iter()
+            .filter_map(|name| setup.destinations.get(name));
+        let listed: Vec<String> = destinations
+            .map(|to| format!("{} ({})", to.name, to.kind))
+            .collect();
+        let listed = if listed.is_empty() {
+            "none: only stored".into()
+        } else {
+            listed.join(", ")
+        };
+        [
+            form.name.to_string(),
+            format!("/webhooks/{}", form.name),
+            listed,
+        ]
     }))?;
     lines("")?;
-    config.warnings().into_iter().try_for_each(|warning| say!("warning: {warning}"))?;
+    config
+        .warnings()
+        .into_iter()
+        .try_for_each(|warning| say!("warning: {warning}"))?;
     say!(
         "The configuration is valid. It listens on {} and stores in {}.",
         config.server.listen,
@@ -34,13 +50,23 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
 async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()> {
     init_logging(setup.config.json_logs)?;
     let (destination, now) = (setup.destination(name)?, Timestamp::now());
-    let form = setup.config.forms.values().find(|form| form.deliver_to.contains(name));
+    let form = setup
+        .config
+        .forms
+        .values()
+        .find(|form| form.deliver_to.contains(name));
     let body = sample::body(&sample::id(now), None, now).to_string();
-    let lead =
-        Lead::parse(form.map_or_else(|| Name::new("test"), |form| form.name.clone()), now, body.as_bytes())?;
+    let lead = Lead::parse(
+        form.map_or_else(|| Name::new("test"), |form| form.name.clone()),
+        now,
+        body.as_bytes(),
+    )?;
     let message = Message::of_lead(&lead, body.as_bytes(), name, 0);
     let failed = |Failure { receipt, .. }| {
-        anyhow!("`{name}` failed: {}", format!("{} {}", receipt.summary, receipt.reply).trim())
+        anyhow!(
+            "`{name}` failed: {}",
+            format!("{} {}", receipt.summary, receipt.reply).trim()
+        )
     };
 
     if !destination.wants(&lead).map_err(failed)? {

@@ -25,15 +25,30 @@ pub async fn send(config: &Config, options: Send) -> Result<()> {
     config.require_forms()?;
     let form = match &options.form {
         Some(name) => config.forms.get(name),
-        None => config.forms.values().next().filter(|_| config.forms.len() == 1),
+        None => config
+            .forms
+            .values()
+            .next()
+            .filter(|_| config.forms.len() == 1),
     };
     let names: Vec<String> = config.forms.keys().map(ToString::to_string).collect();
-    let form =
-        form.with_context(|| format!("choose one of these forms with --form: {}", names.join(", ")))?;
+    let form = form.with_context(|| {
+        format!(
+            "choose one of these forms with --form: {}",
+            names.join(", ")
+        )
+    })?;
     let body = body(form, &options)?;
-    let url = options
-        .url
-        .map_or_else(|| format!("http://{}/webhooks/{}", local(config.server.listen), form.name), Into::into);
+    let url = options.url.map_or_else(
+        || {
+            format!(
+                "http://{}/webhooks/{}",
+                local(config.server.listen),
+                form.name
+            )
+        },
+        Into::into,
+    );
 
     for wait in SCHEDULE {
         sleep(Duration::from_secs(wait)).await;
@@ -42,7 +57,9 @@ pub async fn send(config: &Config, options: Send) -> Result<()> {
             Err(error) => say!("{error}")?,
         }
     }
-    bail!("none of four tries got a 2xx, so OctaForms would give this lead up; see the server's log")
+    bail!(
+        "none of four tries got a 2xx, so OctaForms would give this lead up; see the server's log"
+    )
 }
 
 fn body(form: &Form, options: &Send) -> Result<Vec<u8>> {
@@ -50,25 +67,46 @@ fn body(form: &Form, options: &Send) -> Result<Vec<u8>> {
         return std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
     }
     let now = Timestamp::now();
-    let mut body =
-        sample::body(&options.id.clone().unwrap_or_else(|| sample::id(now)), form.form_id.as_deref(), now);
+    let mut body = sample::body(
+        &options.id.clone().unwrap_or_else(|| sample::id(now)),
+        form.form_id.as_deref(),
+        now,
+    );
     if !options.field.is_empty() {
         let typed = |text: &str| text.parse().map_or_else(|_| text.into(), Value::Bool);
-        body["fields"] = options.field.iter().map(|(name, value)| (name, typed(value))).collect();
+        body["fields"] = options
+            .field
+            .iter()
+            .map(|(name, value)| (name, typed(value)))
+            .collect();
     }
     Ok(body.to_string().into_bytes())
 }
 
 async fn post(form: &Form, url: &str, body: &[u8]) -> Result<String> {
-    let signature =
-        Signature::create(form.secrets.first().context("the form has no secret")?, Timestamp::now(), body);
-    let request = http_client().map_err(|problem| anyhow!(problem))?.post(url).timeout(ANSWER_WITHIN);
-    let request =
-        request.header("content-type", "application/json").header(signature::HEADER, signature.to_string());
-    let response =
-        request.body(body.to_vec()).send().await.map_err(|error| anyhow!(describe_http_error(error)))?;
+    let signature = Signature::create(
+        form.secrets.first().context("the form has no secret")?,
+        Timestamp::now(),
+        body,
+    );
+    let request = http_client()
+        .map_err(|problem| anyhow!(problem))?
+        .post(url)
+        .timeout(ANSWER_WITHIN);
+    let request = request
+        .header("content-type", "application/json")
+        .header(signature::HEADER, signature.to_string());
+    let response = request
+        .body(body.to_vec())
+        .send()
+        .await
+        .map_err(|error| anyhow!(describe_http_error(error)))?;
     let status = response.status();
-    let answer = format!("{} {}", status.as_u16(), response.text().await.unwrap_or_default());
+    let answer = format!(
+        "{} {}",
+        status.as_u16(),
+        response.text().await.unwrap_or_default()
+    );
     ensure!(status.is_success(), answer);
     Ok(answer)
 }
@@ -78,19 +116,31 @@ pub async fn health(sources: &Sources) -> Result<()> {
     let address = local(Config::listen_address(sources)?);
     let ask = async {
         let (mut stream, mut answer) = (TcpStream::connect(address).await?, [0; 12]);
-        stream.write_all(b"GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").await?;
+        stream
+            .write_all(b"GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+            .await?;
         stream.read_exact(&mut answer).await.map(|_| answer)
     };
-    let answer = timeout(Duration::from_secs(3), ask).await.unwrap_or_else(|late| Err(late.into()));
-    let answer = answer
-        .with_context(|| format!("no server answers on {address}; start it, or check server.listen"))?;
-    ensure!(answer.ends_with(b" 200"), "the server on {address} cannot store a lead now; see its log");
+    let answer = timeout(Duration::from_secs(3), ask)
+        .await
+        .unwrap_or_else(|late| Err(late.into()));
+    let answer = answer.with_context(|| {
+        format!("no server answers on {address}; start it, or check server.listen")
+    })?;
+    ensure!(
+        answer.ends_with(b" 200"),
+        "the server on {address} cannot store a lead now; see its log"
+    );
     say!("ready")
 }
 
 fn local(mut listen: SocketAddr) -> SocketAddr {
     if listen.ip().is_unspecified() {
-        listen.set_ip(if listen.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        listen.set_ip(if listen.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
     }
     listen
 }

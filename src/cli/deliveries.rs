@@ -13,8 +13,20 @@ const PAGE: usize = 2000;
 
 pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
     match command {
-        Deliveries::List { state, route, output } => {
-            list(opened, &DeliveryFilter { state, ..resolve(opened, route).await? }, output.json).await
+        Deliveries::List {
+            state,
+            route,
+            output,
+        } => {
+            list(
+                opened,
+                &DeliveryFilter {
+                    state,
+                    ..resolve(opened, route).await?
+                },
+                output.json,
+            )
+            .await
         }
         Deliveries::Retry(route) => {
             let queued = opened.store.retry(&resolve(opened, route).await?).await?;
@@ -27,26 +39,51 @@ async fn resolve(opened: &Opened, Route { form, destination }: Route) -> Result<
     // One that was removed from the configuration can still be asked about.
     if let Some(name) = &destination
         && let Err(unknown) = opened.setup.destination(name)
-        && !opened.store.count_deliveries(State::Pending).await?.contains_key(name)
-        && !opened.store.count_deliveries(State::Failed).await?.contains_key(name)
+        && !opened
+            .store
+            .count_deliveries(State::Pending)
+            .await?
+            .contains_key(name)
+        && !opened
+            .store
+            .count_deliveries(State::Failed)
+            .await?
+            .contains_key(name)
     {
         return Err(unknown);
     }
-    Ok(DeliveryFilter { form: opened.known_form(form).await?, destination, ..DeliveryFilter::default() })
+    Ok(DeliveryFilter {
+        form: opened.known_form(form).await?,
+        destination,
+        ..DeliveryFilter::default()
+    })
 }
 
 async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: bool) -> Result<()> {
-    let (mut table, mut last) =
-        (Table::new(["QUEUED", "FORM", "LEAD", "DESTINATION", "STATE", "ATTEMPTS", "ERROR"]), None);
+    let (mut table, mut last) = (
+        Table::new([
+            "QUEUED",
+            "FORM",
+            "LEAD",
+            "DESTINATION",
+            "STATE",
+            "ATTEMPTS",
+            "ERROR",
+        ]),
+        None,
+    );
     loop {
         let mut page = store.deliveries(filter, last.as_ref(), PAGE).await?;
-        page.iter_mut().for_each(|delivery| respell(delivery, setup));
+        page.iter_mut()
+            .for_each(|delivery| respell(delivery, setup));
         if json {
             page.iter().try_for_each(output::json)?;
         } else {
             table.print(page.iter().map(|row| {
-                let (queued, error) =
-                    (setup.config.locale.time(row.queued_at), row.error.clone().unwrap_or_default());
+                let (queued, error) = (
+                    setup.config.locale.time(row.queued_at),
+                    row.error.clone().unwrap_or_default(),
+                );
                 [
                     queued,
                     row.form.to_string(),
@@ -59,7 +96,11 @@ async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: b
             }))?;
         }
         if page.len() < PAGE {
-            return if json { Ok(()) } else { table.or_say("No delivery matches.") };
+            return if json {
+                Ok(())
+            } else {
+                table.or_say("No delivery matches.")
+            };
         }
         last = page.pop();
     }

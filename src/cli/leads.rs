@@ -23,16 +23,30 @@ const TABLE_ROWS: usize = 50;
 pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
     match command {
         Leads::List { filter, output } => list(opened, filter, output.json).await,
-        Leads::Show { id, form, raw, output } => {
+        Leads::Show {
+            id,
+            form,
+            raw,
+            output,
+        } => {
             let stored = find(opened, &id, form).await?;
             if raw {
                 let mut out = Raw::default();
                 return Ok(out.write_all(&stored.body).and_then(|()| out.flush())?);
             }
             let story = leads::story(&opened.store, &opened.setup, &stored).await?;
-            if output.json { output::json(&story) } else { show(&story, &opened.setup.config.locale) }
+            if output.json {
+                output::json(&story)
+            } else {
+                show(&story, &opened.setup.config.locale)
+            }
         }
-        Leads::Export { format, output, delimiter, filter } => {
+        Leads::Export {
+            format,
+            output,
+            delimiter,
+            filter,
+        } => {
             let limit = filter.limit.unwrap_or(usize::MAX);
             transfer::export(
                 opened,
@@ -43,10 +57,26 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 output.as_deref(),
             )
         }
-        Leads::Erase { id, person, form, yes } => {
-            erase(opened, &Target::new(id.as_deref(), person.as_deref())?, form, yes).await
+        Leads::Erase {
+            id,
+            person,
+            form,
+            yes,
+        } => {
+            erase(
+                opened,
+                &Target::new(id.as_deref(), person.as_deref())?,
+                form,
+                yes,
+            )
+            .await
         }
-        Leads::Resend { to, id, filter, yes } => resend(opened, &to, id, filter, yes).await,
+        Leads::Resend {
+            to,
+            id,
+            filter,
+            yes,
+        } => resend(opened, &to, id, filter, yes).await,
     }
 }
 
@@ -61,8 +91,16 @@ async fn resolve(opened: &Opened, filter: Filter) -> Result<LeadFilter> {
             .or_else(ago)
             .context("--since takes a date such as 2026-07-15, or a duration such as 7d")
     };
-    let (form, since) = (opened.known_form(filter.form).await?, filter.since.map(since).transpose()?);
-    Ok(LeadFilter { form, since, search: filter.search, ..LeadFilter::default() })
+    let (form, since) = (
+        opened.known_form(filter.form).await?,
+        filter.since.map(since).transpose()?,
+    );
+    Ok(LeadFilter {
+        form,
+        since,
+        search: filter.search,
+        ..LeadFilter::default()
+    })
 }
 
 async fn find(opened: &Opened, id: &str, form: Option<Name>) -> Result<StoredLead> {
@@ -76,14 +114,34 @@ fn table() -> Table<6> {
     Table::new(["RECEIVED", "FORM", "ID", "NAME", "ADDRESS", "DELIVERIES"])
 }
 
-fn row(Listed { lead, contact, deliveries, .. }: &Listed, locale: &Locale) -> [String; 6] {
-    let short =
-        |text: Option<&String>| text.map_or_else(|| "-".into(), |text| text.chars().take(48).collect());
-    let states: Vec<String> =
-        deliveries.iter().map(|to| format!("{}: {}", to.destination, to.state.as_str())).collect();
-    let (name, address) =
-        (short(contact.name.as_ref()), short(contact.email.as_ref().or(contact.phone.as_ref())));
-    [locale.time(lead.received_at), lead.form.to_string(), lead.id.clone(), name, address, states.join(", ")]
+fn row(
+    Listed {
+        lead,
+        contact,
+        deliveries,
+        ..
+    }: &Listed,
+    locale: &Locale,
+) -> [String; 6] {
+    let short = |text: Option<&String>| {
+        text.map_or_else(|| "-".into(), |text| text.chars().take(48).collect())
+    };
+    let states: Vec<String> = deliveries
+        .iter()
+        .map(|to| format!("{}: {}", to.destination, to.state.as_str()))
+        .collect();
+    let (name, address) = (
+        short(contact.name.as_ref()),
+        short(contact.email.as_ref().or(contact.phone.as_ref())),
+    );
+    [
+        locale.time(lead.received_at),
+        lead.form.to_string(),
+        lead.id.clone(),
+        name,
+        address,
+        states.join(", "),
+    ]
 }
 
 async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: bool) -> Result<()> {
@@ -96,25 +154,48 @@ async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: b
         if json {
             listed.iter().try_for_each(output::json)?;
         } else {
-            table.print(listed.iter().map(|listed| row(listed, &setup.config.locale)))?;
+            table.print(
+                listed
+                    .iter()
+                    .map(|listed| row(listed, &setup.config.locale)),
+            )?;
         }
     }
     match (json, asked) {
         (true, _) => Ok(()),
-        (false, None) if shown == limit => say!("These are the newest {limit}; --limit shows more."),
+        (false, None) if shown == limit => {
+            say!("These are the newest {limit}; --limit shows more.")
+        }
         (false, _) => table.or_say("No lead matches."),
     }
 }
 
-fn show(Story { listed: Listed { lead, deliveries, .. }, attempts }: &Story, locale: &Locale) -> Result<()> {
-    say!("Lead {} on form {}, received {}", lead.id, lead.form, locale.time(lead.received_at))?;
+fn show(
+    Story {
+        listed: Listed {
+            lead, deliveries, ..
+        },
+        attempts,
+    }: &Story,
+    locale: &Locale,
+) -> Result<()> {
+    say!(
+        "Lead {} on form {}, received {}",
+        lead.id,
+        lead.form,
+        locale.time(lead.received_at)
+    )?;
     lead.link().map_or(Ok(()), |link| say!("{link}"))?;
-    for (header, values) in
-        [("FIELD", &lead.fields), ("META", &lead.meta)].into_iter().filter(|(_, values)| !values.is_empty())
+    for (header, values) in [("FIELD", &lead.fields), ("META", &lead.meta)]
+        .into_iter()
+        .filter(|(_, values)| !values.is_empty())
     {
         lines("")?;
-        Table::new([header, "VALUE"])
-            .print(values.iter().map(|(name, value)| [name.clone(), as_text(value).into()]))?;
+        Table::new([header, "VALUE"]).print(
+            values
+                .iter()
+                .map(|(name, value)| [name.clone(), as_text(value).into()]),
+        )?;
     }
     lines("")?;
     let mut table = Table::new(["DESTINATION", "STATE", "ATTEMPTS", "ERROR"]);
@@ -128,11 +209,13 @@ fn show(Story { listed: Listed { lead, deliveries, .. }, attempts }: &Story, loc
     }))?;
     table.or_say("Only stored: the form had no destination.")?;
     lines("")?;
-    Table::new(["TIME", "DESTINATION", "ATTEMPT", "TOOK", "OUTCOME", "REPLY"]).print(attempts.iter().map(
-        |event| {
+    Table::new(["TIME", "DESTINATION", "ATTEMPT", "TOOK", "OUTCOME", "REPLY"]).print(
+        attempts.iter().map(|event| {
             let attempt = &event.attempt;
-            let (took, outcome) =
-                (format!("{} ms", attempt.duration_ms), format!("{}: {}", attempt.outcome, attempt.summary));
+            let (took, outcome) = (
+                format!("{} ms", attempt.duration_ms),
+                format!("{}: {}", attempt.outcome, attempt.summary),
+            );
             [
                 locale.time(attempt.at),
                 event.destination.to_string(),
@@ -141,8 +224,8 @@ fn show(Story { listed: Listed { lead, deliveries, .. }, attempts }: &Story, loc
                 outcome,
                 attempt.reply.clone(),
             ]
-        },
-    ))
+        }),
+    )
 }
 
 async fn erase(
@@ -151,8 +234,18 @@ async fn erase(
     form: Option<Name>,
     yes: bool,
 ) -> Result<()> {
-    let plan = erase::plan(store, setup, target, opened.known_form(form).await?.as_ref()).await?;
-    table().print(plan.leads.iter().map(|listed| row(listed, &setup.config.locale)))?;
+    let plan = erase::plan(
+        store,
+        setup,
+        target,
+        opened.known_form(form).await?.as_ref(),
+    )
+    .await?;
+    table().print(
+        plan.leads
+            .iter()
+            .map(|listed| row(listed, &setup.config.locale)),
+    )?;
     if plan.mentions > 0 {
         say!(
             "Mentioned in {} of other people, which stay; see `leads list --search`.",
@@ -170,7 +263,9 @@ async fn erase(
     match (plan.leads.is_empty() && plan.rejected.is_empty(), yes) {
         (true, _) => say!("Nothing matches, so nothing is erased."),
         (false, true) => {
-            say!("Erased {what}. Copies in backups and at the destinations above are yours to erase.")
+            say!(
+                "Erased {what}. Copies in backups and at the destinations above are yours to erase."
+            )
         }
         (false, false) => say!(
             "This would erase {what}. Add --yes to do it; on a large SQLite store, new leads wait meanwhile."
@@ -185,10 +280,15 @@ async fn resend(
     filter: Filter,
     yes: bool,
 ) -> Result<()> {
-    let (to, limit) = (&setup.destination(to)?.name, filter.limit.unwrap_or(usize::MAX));
+    let (to, limit) = (
+        &setup.destination(to)?.name,
+        filter.limit.unwrap_or(usize::MAX),
+    );
     let filter = resolve(opened, filter).await?;
     let mut pages = match id {
-        Some(id) => stream::iter([Ok(vec![find(opened, &id, filter.form.clone()).await?])]).left_stream(),
+        Some(id) => {
+            stream::iter([Ok(vec![find(opened, &id, filter.form.clone()).await?])]).left_stream()
+        }
         None => leads::pages(store, &filter, limit).right_stream(),
     };
     if yes {
@@ -202,9 +302,16 @@ async fn resend(
     while let Some(page) = pages.try_next().await? {
         if count == 0 {
             let newest = leads::describe(store, setup, &page[..page.len().min(10)]).await?;
-            table().print(newest.iter().map(|listed| row(listed, &setup.config.locale)))?;
+            table().print(
+                newest
+                    .iter()
+                    .map(|listed| row(listed, &setup.config.locale)),
+            )?;
         }
         count += page.len();
     }
-    say!("This would send {} to {to}. Add --yes to do it.", counted(count, "lead"))
+    say!(
+        "This would send {} to {to}. Add --yes to do it.",
+        counted(count, "lead")
+    )
 }

@@ -25,22 +25,29 @@ use crate::store::Store;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let result = runtime.block_on(run(cli));
-        // A thread stuck on a dead disk must not hold up the exit.
-        runtime.shutdown_background();
-        result
-    });
+    let result = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let result = runtime.block_on(run(cli));
+            // A thread stuck on a dead disk must not hold up the exit.
+            runtime.shutdown_background();
+            result
+        });
     // A reader such as `head` may stop early.
     let is_closed_pipe = |error: &anyhow::Error| {
         error.chain().any(|cause| {
-            cause.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
+            cause
+                .downcast_ref::<io::Error>()
+                .is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
         })
     };
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            let _nowhere_else_to_say_it =
-                writeln!(io::stderr(), "error: {}", output::printable(&format!("{error:#}")));
+            let _nowhere_else_to_say_it = writeln!(
+                io::stderr(),
+                "error: {}",
+                output::printable(&format!("{error:#}"))
+            );
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
@@ -52,11 +59,17 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
     let load = || Setup::load(&sources, &FilesRead::default());
     let open = async || {
         let setup = load()?;
-        anyhow::Ok(Opened { store: Store::open_existing(&setup.config.storage.location).await?, setup })
+        anyhow::Ok(Opened {
+            store: Store::open_existing(&setup.config.storage.location).await?,
+            setup,
+        })
     };
     match command.unwrap_or(Command::Serve) {
         Command::Serve => app::serve(sources).await,
-        Command::Check { destination, dry_run } => check::run(&load()?, destination.as_ref(), dry_run).await,
+        Command::Check {
+            destination,
+            dry_run,
+        } => check::run(&load()?, destination.as_ref(), dry_run).await,
         Command::Send(send) => client::send(&load()?.config, send).await,
         Command::Health => client::health(&sources).await,
         Command::Status(output) => status::run(&open().await?, output.json).await,
@@ -76,7 +89,10 @@ struct Opened {
 impl Opened {
     /// A mistyped form must not look like a form with nothing in it.
     async fn known_form(&self, form: Option<Name>) -> Result<Option<Name>> {
-        if let Some(form) = form.as_ref().filter(|&form| !self.setup.config.forms.contains_key(form)) {
+        if let Some(form) = form
+            .as_ref()
+            .filter(|&form| !self.setup.config.forms.contains_key(form))
+        {
             let is_stored = self.store.forms_with_leads().await?.contains(form)
                 || self.store.count_rejected().await?.contains_key(form);
             ensure!(is_stored, "there is no form `{form}`; `status` lists them");

@@ -22,7 +22,9 @@ pub fn printable(text: &str) -> String {
             '\n' => safe.push_str("\\n"),
             '\r' => safe.push_str("\\r"),
             '\t' => safe.push_str("\\t"),
-            _ if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+            _ if c.is_control()
+                || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') =>
+            {
                 safe.push_str(&format!("\\u{:04x}", u32::from(c)));
             }
             _ => safe.push(c),
@@ -34,7 +36,8 @@ pub fn printable(text: &str) -> String {
 /// Prints text that keeps its line breaks.
 pub fn lines(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
-    text.split('\n').try_for_each(|line| Ok(writeln!(out, "{}", printable(line.trim_end_matches('\r')))?))
+    text.split('\n')
+        .try_for_each(|line| Ok(writeln!(out, "{}", printable(line.trim_end_matches('\r')))?))
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
@@ -64,7 +67,8 @@ impl Write for Raw {
     fn flush(&mut self) -> io::Result<()> {
         let line = std::mem::take(&mut self.unfinished_line);
         if !line.is_empty() {
-            lines(String::from_utf8_lossy(&line).trim_end_matches('\n')).map_err(io::Error::other)?;
+            lines(String::from_utf8_lossy(&line).trim_end_matches('\n'))
+                .map_err(io::Error::other)?;
         }
         io::stdout().flush()
     }
@@ -78,20 +82,32 @@ pub struct Table<const COLUMNS: usize> {
 
 impl<const COLUMNS: usize> Table<COLUMNS> {
     pub fn new(headers: [&'static str; COLUMNS]) -> Self {
-        Self { headers: Some(headers), widths: [0; COLUMNS] }
+        Self {
+            headers: Some(headers),
+            widths: [0; COLUMNS],
+        }
     }
 
     pub fn print(&mut self, rows: impl IntoIterator<Item = [String; COLUMNS]>) -> Result<()> {
-        let mut rows: Vec<[String; COLUMNS]> =
-            rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect();
+        let mut rows: Vec<[String; COLUMNS]> = rows
+            .into_iter()
+            .map(|row| row.map(|cell| printable(&cell)))
+            .collect();
         if !rows.is_empty() {
-            rows.splice(..0, self.headers.take().map(|headers| headers.map(String::from)));
+            rows.splice(
+                ..0,
+                self.headers.take().map(|headers| headers.map(String::from)),
+            );
         }
         for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-            self.widths[column] = self.widths[column].max(cell.chars().count().min(MAX_CELL_CHARACTERS));
+            self.widths[column] =
+                self.widths[column].max(cell.chars().count().min(MAX_CELL_CHARACTERS));
         }
         for row in rows {
-            let cells = row.iter().zip(self.widths).map(|(cell, width)| format!("{cell:width$}  "));
+            let cells = row
+                .iter()
+                .zip(self.widths)
+                .map(|(cell, width)| format!("{cell:width$}  "));
             lines(cells.collect::<String>().trim_end())?;
         }
         Ok(())
@@ -105,5 +121,7 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
 /// Draws only if stderr is a terminal.
 pub fn progress_bar(total: u64) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left")?;
-    Ok(ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear))
+    Ok(ProgressBar::new(total)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear))
 }

@@ -18,9 +18,14 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
         }
         Rejected::Show { number } => {
             let kept = rejected::find(store, number).await?;
-            let (form, time) =
-                (setup.config.form_name(&kept.form), setup.config.locale.time(kept.received_at));
-            say!("Request {number} to form {form}, received {time}, sent {}", counted(kept.repeats, "time"))?;
+            let (form, time) = (
+                setup.config.form_name(&kept.form),
+                setup.config.locale.time(kept.received_at),
+            );
+            say!(
+                "Request {number} to form {form}, received {time}, sent {}",
+                counted(kept.repeats, "time")
+            )?;
             say!("Refused as {}: {}.", kept.reason, kept.cause)?;
             say!(
                 "{}",
@@ -32,19 +37,30 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
             )?;
             lines(&format!("\n{}", String::from_utf8_lossy(&kept.body)))
         }
-        Rejected::Accept { number } => match rejected::accept(store, &setup.config, number).await? {
-            Stored::Accepted => say!("Request {number} is a lead now, and will be delivered."),
-            Stored::Duplicate => say!("The form already had this lead, so request {number} was dropped."),
-        },
+        Rejected::Accept { number } => {
+            match rejected::accept(store, &setup.config, number).await? {
+                Stored::Accepted => say!("Request {number} is a lead now, and will be delivered."),
+                Stored::Duplicate => {
+                    say!("The form already had this lead, so request {number} was dropped.")
+                }
+            }
+        }
         Rejected::Clear { form } => {
-            let form = opened.known_form(form).await?.map(|form| setup.config.form_name(&form));
-            say!("Removed {}.", counted(store.clear_rejected(form.as_ref()).await?, "kept request"))
+            let form = opened
+                .known_form(form)
+                .await?
+                .map(|form| setup.config.form_name(&form));
+            say!(
+                "Removed {}.",
+                counted(store.clear_rejected(form.as_ref()).await?, "kept request")
+            )
         }
     }
 }
 
 async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool) -> Result<()> {
-    let (config, mut rows, mut requests) = (&setup.config, Vec::new(), rejected::all(store, form, 0));
+    let (config, mut rows, mut requests) =
+        (&setup.config, Vec::new(), rejected::all(store, form, 0));
     while let Some(mut kept) = requests.try_next().await? {
         kept.form = config.form_name(&kept.form);
         if json {
@@ -71,13 +87,15 @@ async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool)
     if !counts.is_empty() {
         lines("\nRefused and only counted:")?;
     }
-    Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(|(row, cause)| {
-        [
-            row.count.to_string(),
-            config.locale.time(row.last_at),
-            row.form.to_string(),
-            row.reason,
-            cause.into(),
-        ]
-    }))
+    Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(
+        |(row, cause)| {
+            [
+                row.count.to_string(),
+                config.locale.time(row.last_at),
+                row.form.to_string(),
+                row.reason,
+                cause.into(),
+            ]
+        },
+    ))
 }

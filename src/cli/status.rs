@@ -20,23 +20,55 @@ pub async fn run(Opened { setup, store }: &Opened, json: bool) -> Result<()> {
     if status.problems.is_empty() {
         say!("All is well.")?;
     }
-    status.problems.iter().try_for_each(|problem| say!("! {}", problem.message))?;
+    status
+        .problems
+        .iter()
+        .try_for_each(|problem| say!("! {}", problem.message))?;
 
-    let time = |at: Option<Timestamp>| at.map_or_else(|| "-".into(), |at| setup.config.locale.time(at));
+    let time =
+        |at: Option<Timestamp>| at.map_or_else(|| "-".into(), |at| setup.config.locale.time(at));
     lines("")?;
-    Table::new(["FORM", "LEADS", "LAST LEAD", "REJECTED"]).print(status.forms.iter().map(|row| {
-        [row.form.to_string(), row.leads.to_string(), time(row.last_lead), row.rejected.to_string()]
-    }))?;
+    Table::new(["FORM", "LEADS", "LAST LEAD", "REJECTED"]).print(status.forms.iter().map(
+        |row| {
+            [
+                row.form.to_string(),
+                row.leads.to_string(),
+                time(row.last_lead),
+                row.rejected.to_string(),
+            ]
+        },
+    ))?;
     lines("")?;
-    let headers =
-        ["DESTINATION", "DELIVERED", "SKIPPED", "PENDING", "FAILED", "OLDEST PENDING", "LAST ERROR"];
+    let headers = [
+        "DESTINATION",
+        "DELIVERED",
+        "SKIPPED",
+        "PENDING",
+        "FAILED",
+        "OLDEST PENDING",
+        "LAST ERROR",
+    ];
     Table::new(headers).print(status.destinations.iter().map(|row| {
         let [delivered, skipped, pending, failed] =
             [row.delivered, row.skipped, row.pending, row.failed].map(|count| count.to_string());
-        let oldest =
-            row.oldest_pending.map_or_else(|| "-".into(), |since| rough(elapsed(since, Timestamp::now())));
-        let error = format!("{} {}", time(row.last_error_at), row.last_error.as_deref().unwrap_or_default());
-        [row.destination.to_string(), delivered, skipped, pending, failed, oldest, error]
+        let oldest = row.oldest_pending.map_or_else(
+            || "-".into(),
+            |since| rough(elapsed(since, Timestamp::now())),
+        );
+        let error = format!(
+            "{} {}",
+            time(row.last_error_at),
+            row.last_error.as_deref().unwrap_or_default()
+        );
+        [
+            row.destination.to_string(),
+            delivered,
+            skipped,
+            pending,
+            failed,
+            oldest,
+            error,
+        ]
     }))
 }
 
@@ -47,5 +79,6 @@ fn tagged(r#type: &str, rows: &[impl Serialize]) -> Result<()> {
         #[serde(flatten)]
         row: T,
     }
-    rows.iter().try_for_each(|row| output::json(&Tagged { r#type, row }))
+    rows.iter()
+        .try_for_each(|row| output::json(&Tagged { r#type, row }))
 }

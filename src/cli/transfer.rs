@@ -35,7 +35,12 @@ pub fn export(
                     "--output is the store itself; name another file"
                 );
             }
-            let file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path);
+            let file = OpenOptions::new()
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o600)
+                .open(path);
             Box::new(file.with_context(|| format!("cannot write {}", path.display()))?)
         }
         None => Box::new(Raw::default()),
@@ -47,8 +52,15 @@ pub fn export(
             bar.set_position(written);
         }
     };
-    let export = Export { store, config: &setup.config, filter, limit, progress: &progress };
-    let report = tokio::task::block_in_place(|| export.write(format, delimiter, BufWriter::new(out)))?;
+    let export = Export {
+        store,
+        config: &setup.config,
+        filter,
+        limit,
+        progress: &progress,
+    };
+    let report =
+        tokio::task::block_in_place(|| export.write(format, delimiter, BufWriter::new(out)))?;
     bar.finish_and_clear();
     writeln!(io::stderr(), "Exported {}.", counted(report.leads, "lead"))?;
     if report.cut > 0 {
@@ -63,7 +75,10 @@ pub fn export(
 
 pub async fn backup(opened: &Opened, file: &Path) -> Result<()> {
     opened.store.backup(file).await?;
-    say!("Wrote {}. It holds personal data: keep it as safe as the store.", file.display())
+    say!(
+        "Wrote {}. It holds personal data: keep it as safe as the store.",
+        file.display()
+    )
 }
 
 pub async fn copy_store(Opened { setup, store }: &Opened, to: &str) -> Result<()> {
@@ -75,9 +90,14 @@ pub async fn copy_store(Opened { setup, store }: &Opened, to: &str) -> Result<()
         );
     };
     let bar = progress_bar(store.count_rows().await?)?;
-    let counts = store.copy_into(&Store::create(&target).await?, |rows| bar.inc(rows)).await?;
+    let counts = store
+        .copy_into(&Store::create(&target).await?, |rows| bar.inc(rows))
+        .await?;
     bar.finish_and_clear();
-    Table::new(["TABLE", "ROWS"])
-        .print(counts.into_iter().map(|(table, rows)| [table.into(), rows.to_string()]))?;
+    Table::new(["TABLE", "ROWS"]).print(
+        counts
+            .into_iter()
+            .map(|(table, rows)| [table.into(), rows.to_string()]),
+    )?;
     say!("Copied, and the counts agree. Set storage.url to the new database and start the server.")
 }

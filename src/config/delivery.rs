@@ -19,7 +19,10 @@ impl Delivery {
     pub(super) const DEFAULT: Self = Self {
         timeout: Duration::from_secs(30),
         concurrency: 8,
-        backoff: Backoff { first: Duration::from_secs(2), max: Duration::from_mins(10) },
+        backoff: Backoff {
+            first: Duration::from_secs(2),
+            max: Duration::from_mins(10),
+        },
         give_up_after: Duration::from_hours(3 * 24),
     };
 
@@ -31,10 +34,14 @@ impl Delivery {
                 .parsed("concurrency", "a number from 1 to 1024", slots)?
                 .unwrap_or(self.concurrency),
             backoff: Backoff {
-                first: section.duration("retry_first")?.unwrap_or(self.backoff.first),
+                first: section
+                    .duration("retry_first")?
+                    .unwrap_or(self.backoff.first),
                 max: section.duration("retry_max")?.unwrap_or(self.backoff.max),
             },
-            give_up_after: section.duration("give_up_after")?.unwrap_or(self.give_up_after),
+            give_up_after: section
+                .duration("give_up_after")?
+                .unwrap_or(self.give_up_after),
         })
     }
 }

@@ -26,7 +26,8 @@ pub use self::storage::{Location, Storage};
 use crate::name::Name;
 use crate::units::parse_size;
 
-const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 8080);
+const DEFAULT_LISTEN: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 8080);
 
 pub struct Config {
     pub locale: Locale,
@@ -76,7 +77,10 @@ impl Config {
         let (mut destinations, log) = (root.named_sections("destinations")?, Name::new("log"));
         if destinations.iter().all(|(name, _)| *name != log) {
             let entries = [("type".to_owned(), "log".into())].into();
-            destinations.push((log, Section::root(entries, "built in".as_ref(), files.clone())));
+            destinations.push((
+                log,
+                Section::root(entries, "built in".as_ref(), files.clone()),
+            ));
         }
         let names: Vec<Name> = destinations.iter().map(|(name, _)| name.clone()).collect();
         let zone = "a time zone such as \"Europe/Warsaw\"";
@@ -86,7 +90,9 @@ impl Config {
                 timezone: root
                     .parsed("timezone", zone, |name| TimeZone::get(name).ok())?
                     .unwrap_or(TimeZone::UTC),
-                language: root.choice("language", &languages)?.unwrap_or(Language::English),
+                language: root
+                    .choice("language", &languages)?
+                    .unwrap_or(Language::English),
             },
             server: whole(&mut root, "server", read_server)?,
             storage: storage::read(root.section("storage")?)?,
@@ -94,14 +100,21 @@ impl Config {
                 log.choice("format", &[("text", false), ("json", true)])
             })?
             .unwrap_or(false),
-            delivery: whole(&mut root, "delivery", |section| Delivery::DEFAULT.overridden_by(section))?,
+            delivery: whole(&mut root, "delivery", |section| {
+                Delivery::DEFAULT.overridden_by(section)
+            })?,
             admin: whole(&mut root, "admin", |admin| {
-                Ok(Admin { listen: read_listen(admin)?, password: admin.secret("password")? })
+                Ok(Admin {
+                    listen: read_listen(admin)?,
+                    password: admin.secret("password")?,
+                })
             })?,
             alerts: whole(&mut root, "alerts", |alerts| {
                 Ok(Alerts {
                     deliver_to: forms::deliver_to(alerts, &names)?.unwrap_or_default(),
-                    failing_for: alerts.duration("failing_for")?.unwrap_or(Duration::from_mins(15)),
+                    failing_for: alerts
+                        .duration("failing_for")?
+                        .unwrap_or(Duration::from_mins(15)),
                 })
             })?,
             smtp: smtp::read(root.section("smtp")?)?,
@@ -130,7 +143,10 @@ impl Config {
 
     /// A stored name as the configuration spells it, if it still has it.
     pub fn form_name(&self, stored: &Name) -> Name {
-        self.forms.get(stored).map_or(stored, |form| &form.name).clone()
+        self.forms
+            .get(stored)
+            .map_or(stored, |form| &form.name)
+            .clone()
     }
 
     pub fn warnings(&self) -> Vec<&'static str> {
@@ -145,17 +161,26 @@ impl Config {
                  replayed; raise it",
             ),
         ];
-        checks.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+        checks
+            .into_iter()
+            .filter_map(|(applies, warning)| applies.then_some(warning))
+            .collect()
     }
 }
 
 impl Locale {
     pub fn time(&self, time: Timestamp) -> String {
-        time.to_zoned_datetime(self.timezone.clone()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+        time.to_zoned_datetime(self.timezone.clone())
+            .strftime("%Y-%m-%d %H:%M:%S")
+            .to_string()
     }
 }
 
-fn whole<T>(root: &mut Section, key: &str, read: impl FnOnce(&mut Section) -> Result<T>) -> Result<T> {
+fn whole<T>(
+    root: &mut Section,
+    key: &str,
+    read: impl FnOnce(&mut Section) -> Result<T>,
+) -> Result<T> {
     let mut section = root.section(key)?;
     let value = read(&mut section)?;
     section.finish()?;
@@ -169,12 +194,21 @@ fn read_server(section: &mut Section) -> Result<Server> {
         max_body: section
             .parsed("max_body", "a size up to 32MiB, such as \"512KiB\"", size)?
             .unwrap_or(1 << 20),
-        tolerance: section.duration("tolerance")?.unwrap_or(Duration::from_mins(5)),
+        tolerance: section
+            .duration("tolerance")?
+            .unwrap_or(Duration::from_mins(5)),
     })
 }
 
 fn read_listen(section: &mut Section) -> Result<Option<SocketAddr>> {
-    section.parsed("listen", "an IP address and a port, such as \"127.0.0.1:8080\"", |text| {
-        text.to_lowercase().replace("localhost", "127.0.0.1").parse().ok()
-    })
+    section.parsed(
+        "listen",
+        "an IP address and a port, such as \"127.0.0.1:8080\"",
+        |text| {
+            text.to_lowercase()
+                .replace("localhost", "127.0.0.1")
+                .parse()
+                .ok()
+        },
+    )
 }

@@ -33,7 +33,14 @@ pub struct Section {
 impl Section {
     pub(super) fn root(entries: Map<String, Value>, file: &Path, files: FilesRead) -> Self {
         let origin = file.display().to_string().into();
-        Self { prefix: String::new(), origin, entries, asked: Vec::new(), files, credentials: Vec::new() }
+        Self {
+            prefix: String::new(),
+            origin,
+            entries,
+            asked: Vec::new(),
+            files,
+            credentials: Vec::new(),
+        }
     }
 
     pub fn error(&self, key: &str, problem: impl Display) -> Error {
@@ -60,12 +67,20 @@ impl Section {
 
     /// Equal for two sections exactly when their settings and credentials are.
     pub fn fingerprint(&self) -> String {
-        let credentials: Vec<&str> = self.credentials.iter().map(ExposeSecret::expose_secret).collect();
+        let credentials: Vec<&str> = self
+            .credentials
+            .iter()
+            .map(ExposeSecret::expose_secret)
+            .collect();
         format!("{:?}{credentials:?}", self.entries)
     }
 
     fn find(&self, key: &str) -> Option<&Value> {
-        let respelt = || self.entries.iter().find(|(known, _)| key_of(known) == key_of(key));
+        let respelt = || {
+            self.entries
+                .iter()
+                .find(|(known, _)| key_of(known) == key_of(key))
+        };
         self.entries.get(key).or_else(|| Some(respelt()?.1))
     }
 
@@ -77,21 +92,36 @@ impl Section {
 
     /// An absent table reads as an empty one.
     pub fn section(&mut self, key: &str) -> Result<Self> {
-        let value = self.any(key).unwrap_or_else(|| Value::new(None, ValueKind::Table(Map::new())));
-        let origin = value.origin().map_or_else(|| self.origin.clone(), Arc::from);
+        let value = self
+            .any(key)
+            .unwrap_or_else(|| Value::new(None, ValueKind::Table(Map::new())));
+        let origin = value
+            .origin()
+            .map_or_else(|| self.origin.clone(), Arc::from);
         let ValueKind::Table(entries) = value.kind else {
-            return Err(self.error(key, format!("must be a table; write [{}{key}]", self.prefix)));
+            return Err(self.error(
+                key,
+                format!("must be a table; write [{}{key}]", self.prefix),
+            ));
         };
         let (prefix, files) = (format!("{}{key}.", self.prefix), self.files.clone());
-        Ok(Self { prefix, origin, entries, asked: Vec::new(), files, credentials: Vec::new() })
+        Ok(Self {
+            prefix,
+            origin,
+            entries,
+            asked: Vec::new(),
+            files,
+            credentials: Vec::new(),
+        })
     }
 
     /// The tables under `key`, such as each `[forms.NAME]`.
     pub fn named_sections(&mut self, key: &str) -> Result<Vec<(Name, Self)>> {
         let mut parent = self.section(key)?;
         let named = parent.keys().into_iter().map(|written| {
-            let name = Name::checked(&written)
-                .ok_or_else(|| parent.error(&written, format!("is not a valid name; {}", Name::RULE)))?;
+            let name = Name::checked(&written).ok_or_else(|| {
+                parent.error(&written, format!("is not a valid name; {}", Name::RULE))
+            })?;
             Ok((name, parent.section(&written)?))
         });
         let sections = named.collect::<Result<_>>()?;
@@ -117,24 +147,35 @@ impl Section {
         expected: &str,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>> {
-        let Some(value) = self.any(key) else { return Ok(None) };
+        let Some(value) = self.any(key) else {
+            return Ok(None);
+        };
         let parsed = match value.kind {
             ValueKind::String(text) => parse(text.trim()),
             ValueKind::I64(number) => parse(&number.to_string()),
             _ => None,
         };
-        parsed.map(Some).ok_or_else(|| self.error(key, format!("must be {expected}")))
+        parsed
+            .map(Some)
+            .ok_or_else(|| self.error(key, format!("must be {expected}")))
     }
 
     pub fn choice<T: Clone>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
         self.parsed(key, &format!("one of {}", names.join(", ")), |text| {
-            choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|choice| choice.1.clone())
+            choices
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(text))
+                .map(|choice| choice.1.clone())
         })
     }
 
     pub fn duration_or_zero(&mut self, key: &str) -> Result<Option<Duration>> {
-        self.parsed(key, "a duration such as \"30s\", \"10m\", \"24h\" or \"7d\"", parse_duration)
+        self.parsed(
+            key,
+            "a duration such as \"30s\", \"10m\", \"24h\" or \"7d\"",
+            parse_duration,
+        )
     }
 
     pub fn duration(&mut self, key: &str) -> Result<Option<Duration>> {
@@ -146,10 +187,17 @@ impl Section {
 
     /// One text counts as a list of one; only a variable's is split at commas.
     pub fn list(&mut self, key: &str) -> Result<Option<Vec<String>>> {
-        match self.find(key).filter(|value| value.origin().is_some()).map(|value| value.kind.clone()) {
+        match self
+            .find(key)
+            .filter(|value| value.origin().is_some())
+            .map(|value| value.kind.clone())
+        {
             Some(ValueKind::String(text)) => {
                 self.any(key);
-                let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+                let items = text
+                    .split(',')
+                    .map(str::trim)
+                    .filter(|item| !item.is_empty());
                 Ok(Some(items.map(str::to_owned).collect()))
             }
             _ => self.unsplit_list(key),
@@ -157,8 +205,14 @@ impl Section {
     }
 
     fn unsplit_list(&mut self, key: &str) -> Result<Option<Vec<String>>> {
-        let Some(value) = self.any(key) else { return Ok(None) };
-        let items = if let ValueKind::Array(items) = value.kind { items } else { vec![value] };
+        let Some(value) = self.any(key) else {
+            return Ok(None);
+        };
+        let items = if let ValueKind::Array(items) = value.kind {
+            items
+        } else {
+            vec![value]
+        };
         let text = |item: Value| match item.kind {
             ValueKind::String(text) => Ok(text),
             _ => Err(self.error(key, "must be text or a list of texts; put each in quotes")),
@@ -173,7 +227,10 @@ impl Section {
             (None, None) => return Ok(None),
             (Some(texts), None) => texts,
             (Some(_), Some(_)) => {
-                return Err(self.error(key, format!("is set together with `{file_key}`; keep one of them")));
+                return Err(self.error(
+                    key,
+                    format!("is set together with `{file_key}`; keep one of them"),
+                ));
             }
             (None, Some(path)) => {
                 let text = self.files.read(Path::new(&path)).map_err(|error| {
@@ -184,7 +241,10 @@ impl Section {
                         ),
                     )
                 })?;
-                text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect()
+                text.lines()
+                    .filter(|line| !line.trim().is_empty())
+                    .map(str::to_owned)
+                    .collect()
             }
         };
         if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) {
@@ -198,7 +258,9 @@ impl Section {
 
     pub fn secret(&mut self, key: &str) -> Result<Option<SecretString>> {
         match self.secrets(key)? {
-            Some(secrets) if secrets.len() > 1 => Err(self.error(key, "has several values; keep one")),
+            Some(secrets) if secrets.len() > 1 => {
+                Err(self.error(key, "has several values; keep one"))
+            }
             secrets => Ok(secrets.and_then(|mut secrets| secrets.pop())),
         }
     }
@@ -209,7 +271,9 @@ impl Section {
     }
 
     pub fn template(&mut self, key: &str) -> Result<Option<Template>> {
-        self.text(key)?.map(|source| self.compile(key, &source)).transpose()
+        self.text(key)?
+            .map(|source| self.compile(key, &source))
+            .transpose()
     }
 
     pub fn compile(&self, key: &str, source: &str) -> Result<Template> {
@@ -226,9 +290,13 @@ impl Section {
                 return Err(self.error(key, format!("collides with `{twin}`: {rule}")));
             }
             if !self.asked.iter().any(|asked| same(&asked)) {
-                let known: indexmap::IndexSet<&str> = self.asked.iter().map(String::as_str).collect();
+                let known: indexmap::IndexSet<&str> =
+                    self.asked.iter().map(String::as_str).collect();
                 let known = Vec::from_iter(known).join(", ");
-                return Err(self.error(key, format!("is not a known key; the keys here are: {known}")));
+                return Err(self.error(
+                    key,
+                    format!("is not a known key; the keys here are: {known}"),
+                ));
             }
         }
         Ok(())

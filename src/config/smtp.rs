@@ -9,7 +9,8 @@ use url::Url;
 
 use super::Section;
 
-pub const MAILBOX: &str = "an address such as \"forms@example.com\" or \"Forms <forms@example.com>\"";
+pub const MAILBOX: &str =
+    "an address such as \"forms@example.com\" or \"Forms <forms@example.com>\"";
 
 pub struct Smtp {
     pub url: Url,
@@ -35,7 +36,10 @@ pub(super) fn read(mut section: Section) -> Result<Option<Smtp>> {
     };
     if !encrypted && url.password().is_some() && !is_loopback(&url) {
         let remedy = "use smtps:// (TLS, port 465) or add ?tls=required (STARTTLS, port 587)";
-        return Err(section.error("url", format!("would send its password in clear text; {remedy}")));
+        return Err(section.error(
+            "url",
+            format!("would send its password in clear text; {remedy}"),
+        ));
     }
     Ok(Some(Smtp { url, from }))
 }

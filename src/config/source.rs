@@ -25,15 +25,26 @@ pub struct Sources {
 impl Sources {
     pub fn new(file: Option<PathBuf>) -> Self {
         let ours = |(name, value): (OsString, OsString)| {
-            Some((name.into_string().ok().filter(|name| name.starts_with("OCTAFORMS_"))?, value))
+            Some((
+                name.into_string()
+                    .ok()
+                    .filter(|name| name.starts_with("OCTAFORMS_"))?,
+                value,
+            ))
         };
-        Self { file, variables: std::env::vars_os().filter_map(ours).collect() }
+        Self {
+            file,
+            variables: std::env::vars_os().filter_map(ours).collect(),
+        }
     }
 
     /// Once the default file has been in use, its absence is a fault and not an empty configuration.
     pub fn require_file_if_present(&mut self) {
-        self.file =
-            self.file.take().or_else(|| Path::new(DEFAULT_FILE).exists().then(|| DEFAULT_FILE.into()));
+        self.file = self.file.take().or_else(|| {
+            Path::new(DEFAULT_FILE)
+                .exists()
+                .then(|| DEFAULT_FILE.into())
+        });
     }
 
     /// Like `read`, for a file that may be broken outside its `[server]` table.
@@ -42,10 +53,19 @@ impl Sources {
         self.read(&files)
             .or_else(|_| {
                 let text = files.read(self.path()).unwrap_or_default();
-                let mut lines = text.lines().map(str::trim).skip_while(|line| !line.starts_with("[server]"));
-                let table: Vec<&str> =
-                    lines.next().into_iter().chain(lines.take_while(|line| !line.starts_with('['))).collect();
-                self.with_variables(parse_toml(&table.join("\n"), self.path()).unwrap_or_default(), &files)
+                let mut lines = text
+                    .lines()
+                    .map(str::trim)
+                    .skip_while(|line| !line.starts_with("[server]"));
+                let table: Vec<&str> = lines
+                    .next()
+                    .into_iter()
+                    .chain(lines.take_while(|line| !line.starts_with('[')))
+                    .collect();
+                self.with_variables(
+                    parse_toml(&table.join("\n"), self.path()).unwrap_or_default(),
+                    &files,
+                )
             })?
             .section("server")
     }
@@ -58,7 +78,9 @@ impl Sources {
         let path = self.path();
         let root = match files.read(path) {
             Ok(text) => parse_toml(&text, path)?,
-            Err(error) if self.file.is_none() && error.kind() == io::ErrorKind::NotFound => Map::new(),
+            Err(error) if self.file.is_none() && error.kind() == io::ErrorKind::NotFound => {
+                Map::new()
+            }
             Err(error) => bail!(
                 "cannot read {}: {error}; the configuration must be a readable UTF-8 file",
                 path.display()
@@ -69,8 +91,12 @@ impl Sources {
 
     fn with_variables(&self, mut root: Map<String, Value>, files: &FilesRead) -> Result<Section> {
         for (variable, value) in &self.variables {
-            let Some(keys) = keys_of(variable) else { continue };
-            let text = value.to_str().ok_or_else(|| anyhow!("{variable} must be UTF-8 text"))?;
+            let Some(keys) = keys_of(variable) else {
+                continue;
+            };
+            let text = value
+                .to_str()
+                .ok_or_else(|| anyhow!("{variable} must be UTF-8 text"))?;
             overlay(&mut root, &keys, variable, text, None)?;
         }
         Ok(Section::root(root, self.path(), files.clone()))
@@ -112,8 +138,13 @@ fn overlay(
     text: &str,
     parent: Option<&str>,
 ) -> Result<()> {
-    let Some((key, deeper)) = keys.split_first() else { return Ok(()) };
-    let existing = table.keys().find(|known| key_of(known) == key_of(key)).cloned();
+    let Some((key, deeper)) = keys.split_first() else {
+        return Ok(());
+    };
+    let existing = table
+        .keys()
+        .find(|known| key_of(known) == key_of(key))
+        .cloned();
     let key = existing.unwrap_or_else(|| match parent {
         Some("headers") => key.replace('_', "-"),
         Some(parent) if FREE_FORM.contains(&parent) => (*key).to_owned(),
@@ -147,12 +178,18 @@ impl FilesRead {
     pub(super) fn read(&self, path: &Path) -> io::Result<String> {
         let text = std::fs::read_to_string(path);
         let digest = text.as_ref().ok().map(|text| Sha256::digest(text).into());
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), digest));
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((path.to_owned(), digest));
         Ok(text?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
     }
 
     pub fn as_read(&self) -> Snapshot {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     /// Contents are compared, not times, so a swapped symlink counts like any other change.

@@ -27,9 +27,14 @@ pub enum Location {
 impl Location {
     pub fn parse(text: &str) -> Option<Self> {
         let (scheme, rest) = text.split_once(':').unwrap_or((text, ""));
-        match (scheme.to_lowercase().as_str(), rest.strip_prefix("//").unwrap_or(rest)) {
+        match (
+            scheme.to_lowercase().as_str(),
+            rest.strip_prefix("//").unwrap_or(rest),
+        ) {
             ("memory", "") | ("sqlite", ":memory:") => Some(Self::Memory),
-            ("sqlite", path) if !path.is_empty() && !path.contains('?') => Some(Self::Sqlite(path.into())),
+            ("sqlite", path) if !path.is_empty() && !path.contains('?') => {
+                Some(Self::Sqlite(path.into()))
+            }
             ("postgres" | "postgresql", _) => Url::parse(text).ok().map(Self::Postgres),
             _ => None,
         }
@@ -41,7 +46,9 @@ impl std::fmt::Display for Location {
         match self {
             Self::Memory => f.write_str("memory"),
             Self::Sqlite(path) => write!(f, "SQLite at {}", path.display()),
-            Self::Postgres(url) => write!(f, "PostgreSQL at {}", url.host_str().unwrap_or("localhost")),
+            Self::Postgres(url) => {
+                write!(f, "PostgreSQL at {}", url.host_str().unwrap_or("localhost"))
+            }
         }
     }
 }
@@ -49,13 +56,19 @@ impl std::fmt::Display for Location {
 pub(super) fn read(mut section: Section) -> Result<Storage> {
     let expected = "must be \"sqlite://PATH\" (with no options), \"postgres://…\" or \"memory\"";
     let location = match section.secret("url")? {
-        Some(url) => Location::parse(url.expose_secret()).ok_or_else(|| section.error("url", expected))?,
+        Some(url) => {
+            Location::parse(url.expose_secret()).ok_or_else(|| section.error("url", expected))?
+        }
         None => Location::Sqlite("data/leads.db".into()),
     };
     let storage = Storage {
         location,
-        dedupe_ttl: section.duration("dedupe_ttl")?.unwrap_or(Duration::from_hours(24)),
-        keep_rejected: section.duration_or_zero("keep_rejected")?.unwrap_or(Duration::from_hours(7 * 24)),
+        dedupe_ttl: section
+            .duration("dedupe_ttl")?
+            .unwrap_or(Duration::from_hours(24)),
+        keep_rejected: section
+            .duration_or_zero("keep_rejected")?
+            .unwrap_or(Duration::from_hours(7 * 24)),
         retention: section.duration("retention")?,
     };
     section.finish()?;

@@ -23,7 +23,10 @@ pub struct Post {
 
 impl Composer {
     pub fn read(section: &mut Section, config: &Config) -> Result<Self> {
-        Ok(Self { template: section.template("text")?, locale: config.locale.clone() })
+        Ok(Self {
+            template: section.template("text")?,
+            locale: config.locale.clone(),
+        })
     }
 
     /// Text and link together stay within `limit` UTF-16 units, with a few to spare for joining them.
@@ -34,10 +37,15 @@ impl Composer {
         escape: fn(&str) -> String,
     ) -> Result<Post, Failure> {
         let summary = Summary::of(content, &self.locale);
-        let link = summary.link.clone().filter(|link| link.len() <= MAX_LINK_BYTES);
+        let link = summary
+            .link
+            .clone()
+            .filter(|link| link.len() <= MAX_LINK_BYTES);
         let room = limit - link.as_ref().map_or(0, |link| link.len() + 8);
         let custom = match (&self.template, content) {
-            (Some(template), Content::Lead { lead, .. }) => Some(template.render(&Scope::of(lead))?),
+            (Some(template), Content::Lead { lead, .. }) => {
+                Some(template.render(&Scope::of(lead))?)
+            }
             _ => None,
         };
         // No service takes an empty message.
@@ -46,6 +54,10 @@ impl Composer {
             Some(text) => (fit_text(&text, room, escape), link),
             None => (fit(&summary, room, escape), link),
         };
-        Ok(Post { summary, text, link })
+        Ok(Post {
+            summary,
+            text,
+            link,
+        })
     }
 }

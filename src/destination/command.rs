@@ -22,8 +22,12 @@ struct Command {
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
     let run = section.list("run")?;
     let run = run.as_deref().and_then(<[String]>::split_first);
-    let (program, arguments) = section.finish_with(run, "run", "a list: the program, then its arguments")?;
-    Ok(Box::new(Command { program: program.clone(), arguments: arguments.to_vec() }))
+    let (program, arguments) =
+        section.finish_with(run, "run", "a list: the program, then its arguments")?;
+    Ok(Box::new(Command {
+        program: program.clone(),
+        arguments: arguments.to_vec(),
+    }))
 }
 
 /// Kills the program and its children if the attempt is dropped while it runs.
@@ -49,24 +53,29 @@ async fn drain(pipe: Option<impl AsyncRead + Unpin>, kept: &mut Vec<u8>) {
 impl Command {
     async fn run(&self, input: String) -> io::Result<Outcome> {
         let mut command = tokio::process::Command::new(&self.program);
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"OCTAFORMS_"))
+        for (name, _) in std::env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"OCTAFORMS_"))
         {
             command.env_remove(name);
         }
         command.args(&self.arguments).process_group(0);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
         let mut group = ProcessGroup(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
 
-        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (stdin, stdout, stderr) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (mut output, mut errors) = (Vec::new(), Vec::new());
         let feed = async {
             if let Some(mut stdin) = stdin {
                 let _the_exit_status_decides = stdin.write_all(input.as_bytes()).await;
             }
         };
-        let pipes = async { tokio::join!(feed, drain(stdout, &mut output), drain(stderr, &mut errors)) };
+        let pipes =
+            async { tokio::join!(feed, drain(stdout, &mut output), drain(stderr, &mut errors)) };
         // A child left in the background may hold the pipes open long after the program has ended.
         let ended = async {
             let _read_again_below = child.wait().await;
@@ -80,9 +89,13 @@ impl Command {
         let status = child.wait().await?;
         group.0 = None;
 
-        let receipt =
-            Receipt::new(status.to_string()).with_reply(String::from_utf8_lossy(&[errors, output].concat()));
-        Ok(if status.success() { Ok(receipt) } else { Err(Failure::new(Remedy::Time, receipt)) })
+        let receipt = Receipt::new(status.to_string())
+            .with_reply(String::from_utf8_lossy(&[errors, output].concat()));
+        Ok(if status.success() {
+            Ok(receipt)
+        } else {
+            Err(Failure::new(Remedy::Time, receipt))
+        })
     }
 }
 
@@ -90,12 +103,17 @@ impl Sender for Command {
     fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
         Box::pin(async {
             let advice = "`run` is a list of the program and its arguments, with no shell";
-            let cannot_run = |error| Failure::retry(format!("cannot run the program: {error}; {advice}"));
+            let cannot_run =
+                |error| Failure::retry(format!("cannot run the program: {error}; {advice}"));
             self.run(message.json_line()?).await.map_err(cannot_run)?
         })
     }
 
     fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
-        Ok(format!("Run {} with this on its standard input\n\n{}", self.program, message.json_line()?))
+        Ok(format!(
+            "Run {} with this on its standard input\n\n{}",
+            self.program,
+            message.json_line()?
+        ))
     }
 }

@@ -37,12 +37,25 @@ pub struct Record {
 
 impl Mapper {
     /// `extra_keys` are those that `map` may have besides the contact's; `None` allows any.
-    pub fn read(section: &mut Section, config: &Config, extra_keys: Option<&[&str]>) -> Result<Self> {
+    pub fn read(
+        section: &mut Section,
+        config: &Config,
+        extra_keys: Option<&[&str]>,
+    ) -> Result<Self> {
         let (mut table, mut map) = (section.section("map")?, IndexMap::new());
-        let extra =
-            extra_keys.map_or_else(|| table.keys(), |keys| keys.iter().map(|&key| key.into()).collect());
-        for key in CONTACT_KEYS.map(String::from).into_iter().chain(extra).map(|key| key.to_lowercase()) {
-            let Some(text) = table.text(&key)? else { continue };
+        let extra = extra_keys.map_or_else(
+            || table.keys(),
+            |keys| keys.iter().map(|&key| key.into()).collect(),
+        );
+        for key in CONTACT_KEYS
+            .map(String::from)
+            .into_iter()
+            .chain(extra)
+            .map(|key| key.to_lowercase())
+        {
+            let Some(text) = table.text(&key)? else {
+                continue;
+            };
             // A constant address would make no sense, so there plain text names a field.
             let source = if CONTACT_KEYS.contains(&key.as_str()) && !text.contains('{') {
                 Source::Field(text)
@@ -52,15 +65,24 @@ impl Mapper {
             map.insert(key, source);
         }
         table.finish()?;
-        Ok(Self { map, locale: config.locale.clone() })
+        Ok(Self {
+            map,
+            locale: config.locale.clone(),
+        })
     }
 
     pub fn record(&self, message: &Message<'_>) -> Result<Record, Failure> {
         let lead = message.lead()?;
-        let (mut contact, mut extra, scope) = (Contact::find(lead), IndexMap::new(), Scope::of(lead));
+        let (mut contact, mut extra, scope) =
+            (Contact::find(lead), IndexMap::new(), Scope::of(lead));
         for (key, source) in &self.map {
             let text = match source {
-                Source::Field(name) => lead.fields.get(name).map(as_text).unwrap_or_default().into_owned(),
+                Source::Field(name) => lead
+                    .fields
+                    .get(name)
+                    .map(as_text)
+                    .unwrap_or_default()
+                    .into_owned(),
                 Source::Template(template) => template.render(&scope)?,
             };
             let text = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
@@ -75,11 +97,22 @@ impl Mapper {
         contact.name = contact.name.map(|name| one_line(&name, 200));
 
         let summary = Summary::of(message.content, &self.locale);
-        let mut note = fit(&summary, NOTE_LIMIT, |text| escape_markup(text).replace('\n', "<br>"));
+        let mut note = fit(&summary, NOTE_LIMIT, |text| {
+            escape_markup(text).replace('\n', "<br>")
+        });
         if let Some(link) = summary.link.as_ref().filter(|link| link.len() < 1000) {
-            note = format!("{note}<br><a href=\"{}\">{}</a>", escape_markup(link), summary.link_label);
+            note = format!(
+                "{note}<br><a href=\"{}\">{}</a>",
+                escape_markup(link),
+                summary.link_label
+            );
         }
-        Ok(Record { contact, extra, title: summary.title, note })
+        Ok(Record {
+            contact,
+            extra,
+            title: summary.title,
+            note,
+        })
     }
 }
 
@@ -87,7 +120,10 @@ impl Record {
     /// A CRM wants a name even for a visitor who gave none.
     pub fn name(&self) -> &str {
         let Contact { name, email, phone } = &self.contact;
-        name.as_ref().or(email.as_ref()).or(phone.as_ref()).unwrap_or(&self.title)
+        name.as_ref()
+            .or(email.as_ref())
+            .or(phone.as_ref())
+            .unwrap_or(&self.title)
     }
 }
 
@@ -98,9 +134,14 @@ pub struct Steps<'a> {
 
 impl<'a> Steps<'a> {
     pub fn of(message: &Message<'a>) -> Self {
-        let saved =
-            message.progress.and_then(Progress::saved).and_then(|json| serde_json::from_str(json).ok());
-        Self { done: saved.unwrap_or_default(), progress: message.progress }
+        let saved = message
+            .progress
+            .and_then(Progress::saved)
+            .and_then(|json| serde_json::from_str(json).ok());
+        Self {
+            done: saved.unwrap_or_default(),
+            progress: message.progress,
+        }
     }
 
     pub fn is_done(&self, step: &str) -> bool {
@@ -118,11 +159,15 @@ impl<'a> Steps<'a> {
         }
         let id = work.await?;
         if id.is_null() {
-            return Err(Failure::retry(format!("the reply for the {step} has no id; check `api_url`")));
+            return Err(Failure::retry(format!(
+                "the reply for the {step} has no id; check `api_url`"
+            )));
         }
         self.done.insert(step.to_owned(), id.clone());
         if let Some(progress) = self.progress {
-            let saved = progress.save(Value::Object(self.done.clone()).to_string()).await;
+            let saved = progress
+                .save(Value::Object(self.done.clone()).to_string())
+                .await;
             saved.map_err(|error| Failure::retry(format!("cannot save progress: {error:#}")))?;
         }
         Ok(id)

@@ -17,7 +17,11 @@ use crate::config::{Config, Section};
 const CONTENT_LIMIT: usize = 2000;
 const SUPPRESS_EMBEDS: u8 = 4;
 /// Discord's firewall expects this form.
-const AGENT: &str = concat!("DiscordBot (https://octaforms.pl, ", env!("CARGO_PKG_VERSION"), ")");
+const AGENT: &str = concat!(
+    "DiscordBot (https://octaforms.pl, ",
+    env!("CARGO_PKG_VERSION"),
+    ")"
+);
 
 struct Discord {
     composer: Composer,
@@ -29,7 +33,10 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     // Without `wait`, a message that was not saved gives no error.
     let mut url = given.clone();
     let others = given.query_pairs().filter(|(key, _)| key != "wait");
-    url.query_pairs_mut().clear().extend_pairs(others).append_pair("wait", "true");
+    url.query_pairs_mut()
+        .clear()
+        .extend_pairs(others)
+        .append_pair("wait", "true");
     Ok(Box::new(Discord { composer, url }))
 }
 
@@ -40,8 +47,14 @@ fn code_block(text: &str) -> String {
 
 impl Discord {
     fn request(&self, message: &Message<'_>) -> Result<Request, Failure> {
-        let post = self.composer.compose(message.content, CONTENT_LIMIT, code_block)?;
-        let content = post.text + &post.link.map(|link| format!("\n<{link}>")).unwrap_or_default();
+        let post = self
+            .composer
+            .compose(message.content, CONTENT_LIMIT, code_block)?;
+        let content = post.text
+            + &post
+                .link
+                .map(|link| format!("\n<{link}>"))
+                .unwrap_or_default();
         let body = json!({"content": content, "allowed_mentions": {"parse": []}, "flags": SUPPRESS_EMBEDS});
         Ok(Request::new(Method::POST, self.url.clone())
             .header(USER_AGENT, HeaderValue::from_static(AGENT))
@@ -54,13 +67,24 @@ impl Sender for Discord {
         Box::pin(async {
             let reply = self.request(message)?.send().await?;
             if reply.status == StatusCode::NOT_FOUND {
-                return Err(reply.failure(Remedy::Operator, "; the webhook was deleted, so set a new URL"));
+                return Err(reply.failure(
+                    Remedy::Operator,
+                    "; the webhook was deleted, so set a new URL",
+                ));
             }
             let spent = reply.header("x-ratelimit-remaining") == Some("0");
-            let reset = reply.header("x-ratelimit-reset-after").and_then(seconds).filter(|_| spent);
+            let reset = reply
+                .header("x-ratelimit-reset-after")
+                .and_then(seconds)
+                .filter(|_| spent);
             match reply.judge() {
-                Ok(receipt) => Ok(Receipt { retry_after: reset, ..receipt }),
-                Err(failure) => Err(failure.or_after(seconds(&reply.json()["retry_after"].to_string()))),
+                Ok(receipt) => Ok(Receipt {
+                    retry_after: reset,
+                    ..receipt
+                }),
+                Err(failure) => {
+                    Err(failure.or_after(seconds(&reply.json()["retry_after"].to_string())))
+                }
             }
         })
     }

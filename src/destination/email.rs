@@ -35,16 +35,26 @@ struct Email {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (to, from) = (section.list("to")?, section.parsed("from", MAILBOX, |text| text.parse().ok())?);
+    let (to, from) = (
+        section.list("to")?,
+        section.parsed("from", MAILBOX, |text| text.parse().ok())?,
+    );
     let (subject, text) = (section.template("subject")?, section.template("text")?);
     let to = section.finish_with(to.filter(|to| !to.is_empty()), "to", "a list of addresses")?;
-    let to = to.iter().map(|address| address.trim().parse()).collect::<Result<_, _>>();
+    let to = to
+        .iter()
+        .map(|address| address.trim().parse())
+        .collect::<Result<_, _>>();
     let to = to.map_err(|_| section.error("to", format!("must be a list, each item {MAILBOX}")))?;
     let Some(smtp) = &config.smtp else {
-        return Err(section.error("type", "is \"email\", which needs a mail server; set `smtp.url`"));
+        return Err(section.error(
+            "type",
+            "is \"email\", which needs a mail server; set `smtp.url`",
+        ));
     };
     let from = from.or_else(|| smtp.from.clone());
-    let from = from.ok_or_else(|| section.missing("from", "your own address, here or as `smtp.from`"))?;
+    let from =
+        from.ok_or_else(|| section.missing("from", "your own address, here or as `smtp.from`"))?;
     section.adopt_credential(smtp.url.as_str().into());
     Ok(Box::new(Email {
         url: smtp.url.clone(),
@@ -66,21 +76,36 @@ struct Draft {
 
 impl Email {
     fn draft(&self, message: &Message<'_>) -> Result<Draft, Failure> {
-        let (summary, lead) = (Summary::of(message.content, &self.locale), message.lead().ok());
+        let (summary, lead) = (
+            Summary::of(message.content, &self.locale),
+            message.lead().ok(),
+        );
         let render = |template: &Option<Template>| {
-            let text = template.as_ref().zip(lead).map(|(template, lead)| template.render(&Scope::of(lead)));
-            text.transpose().map(|text| text.filter(|text| !text.trim().is_empty()))
+            let text = template
+                .as_ref()
+                .zip(lead)
+                .map(|(template, lead)| template.render(&Scope::of(lead)));
+            text.transpose()
+                .map(|text| text.filter(|text| !text.trim().is_empty()))
         };
         let (subject, text) = (render(&self.subject)?, render(&self.text)?);
         let page = context! { summary => Serde(&summary), text => text.as_deref() };
         // SMTP without extensions carries only ASCII addresses.
-        let visitor =
-            lead.and_then(|lead| Contact::find(lead).usable().email).filter(|address| address.is_ascii());
+        let visitor = lead
+            .and_then(|lead| Contact::find(lead).usable().email)
+            .filter(|address| address.is_ascii());
         Ok(Draft {
             // A mail program would decode what follows `=?`.
-            subject: one_line(subject.as_ref().unwrap_or(&summary.title), MAX_SUBJECT_CHARACTERS)
-                .replace("=?", "= ?"),
-            html: Environment::new().render_named_str("email.html", include_str!("email.html"), page)?,
+            subject: one_line(
+                subject.as_ref().unwrap_or(&summary.title),
+                MAX_SUBJECT_CHARACTERS,
+            )
+            .replace("=?", "= ?"),
+            html: Environment::new().render_named_str(
+                "email.html",
+                include_str!("email.html"),
+                page,
+            )?,
             text: text.unwrap_or_else(|| summary.whole_text()),
             reply_to: visitor.and_then(|address| Some(Mailbox::new(None, address.parse().ok()?))),
         })
@@ -88,15 +113,28 @@ impl Email {
 
     fn compose(&self, message: &Message<'_>) -> Result<lettre::Message, Failure> {
         let draft = self.draft(message)?;
-        let automatic =
-            HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".into());
+        let automatic = HeaderValue::new(
+            HeaderName::new_from_ascii_str("Auto-Submitted"),
+            "auto-generated".into(),
+        );
         let mail = lettre::Message::builder()
             .from(self.from.clone())
             .subject(draft.subject)
-            .message_id(Some(format!("<{}@{}>", message.id, self.from.email.domain())))
+            .message_id(Some(format!(
+                "<{}@{}>",
+                message.id,
+                self.from.email.domain()
+            )))
             .raw_header(automatic);
-        let mail = self.to.iter().cloned().fold(mail, lettre::message::MessageBuilder::to);
-        let mail = draft.reply_to.into_iter().fold(mail, lettre::message::MessageBuilder::reply_to);
+        let mail = self
+            .to
+            .iter()
+            .cloned()
+            .fold(mail, lettre::message::MessageBuilder::to);
+        let mail = draft
+            .reply_to
+            .into_iter()
+            .fold(mail, lettre::message::MessageBuilder::reply_to);
         mail.multipart(MultiPart::alternative_plain_html(draft.text, draft.html))
             .map_err(|error| Failure::permanent(format!("the message cannot be built: {error}")))
     }
@@ -110,8 +148,11 @@ fn judge(error: &smtp::Error) -> Failure {
     let reply = error.to_string();
     let Some(code) = error.status().map(u16::from) else {
         // A reply that cannot be parsed is quoted in the error, and may echo the message.
-        let summary =
-            if error.is_response() { "SMTP: an unreadable reply".into() } else { format!("SMTP: {reply}") };
+        let summary = if error.is_response() {
+            "SMTP: an unreadable reply".into()
+        } else {
+            format!("SMTP: {reply}")
+        };
         return Failure::new(Remedy::Time, Receipt::new(summary).with_reply(reply));
     };
     let says = |words: &[&str]| words.iter().any(|word| reply.to_lowercase().contains(word));
@@ -123,7 +164,10 @@ fn judge(error: &smtp::Error) -> Failure {
         500.. => (Remedy::None, ""),
         _ => (Remedy::Time, ""),
     };
-    Failure::new(remedy, Receipt::new(format!("SMTP {code}{advice}")).with_reply(reply))
+    Failure::new(
+        remedy,
+        Receipt::new(format!("SMTP {code}{advice}")).with_reply(reply),
+    )
 }
 
 impl Sender for Email {
@@ -149,7 +193,10 @@ impl Sender for Email {
     fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
         let draft = self.draft(message)?;
         let to: Vec<String> = self.to.iter().map(Mailbox::to_string).collect();
-        let reply_to = draft.reply_to.map(|visitor| format!("Reply-To: {visitor}\n")).unwrap_or_default();
+        let reply_to = draft
+            .reply_to
+            .map(|visitor| format!("Reply-To: {visitor}\n"))
+            .unwrap_or_default();
         Ok(format!(
             "From: {}\nTo: {}\n{reply_to}Subject: {}\n\n{}",
             self.from,

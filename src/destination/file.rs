@@ -23,13 +23,22 @@ struct JsonLines {
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
     let path = section.text("path")?;
     let path = section.finish_with(path, "path", "the file to append to")?;
-    Ok(Box::new(JsonLines { path: std::path::absolute(path)?, turn: Arc::default() }))
+    Ok(Box::new(JsonLines {
+        path: std::path::absolute(path)?,
+        turn: Arc::default(),
+    }))
 }
 
 /// Opens the file anew each time, so it can be rotated. Returns it, unless it is a pipe or a device.
 fn append(path: &Path, line: &str) -> io::Result<Option<File>> {
     let folder = path.parent().unwrap_or(path);
-    let open = || OpenOptions::new().append(true).create(true).mode(0o600).open(path);
+    let open = || {
+        OpenOptions::new()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(path)
+    };
     let mut file = open().or_else(|_| fs::create_dir_all(folder).and_then(|()| open()))?;
     if !file.metadata()?.is_file() {
         return file.write_all(line.as_bytes()).map(|()| None);
@@ -57,15 +66,25 @@ impl Sender for JsonLines {
                 drop(turn);
                 file.map_or(Ok(()), |file| file.sync_data())
             });
-            match written.await.unwrap_or_else(|panic| Err(io::Error::other(panic))) {
+            match written
+                .await
+                .unwrap_or_else(|panic| Err(io::Error::other(panic)))
+            {
                 Ok(()) => Ok(Receipt::new("written")),
-                Err(error) => Err(Failure::retry(format!("cannot write {}: {error}", self.path.display()))),
+                Err(error) => Err(Failure::retry(format!(
+                    "cannot write {}: {error}",
+                    self.path.display()
+                ))),
             }
         })
     }
 
     fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
-        Ok(format!("Append to {}\n\n{}", self.path.display(), message.json_line()?))
+        Ok(format!(
+            "Append to {}\n\n{}",
+            self.path.display(),
+            message.json_line()?
+        ))
     }
 
     fn takes_alerts(&self) -> bool {

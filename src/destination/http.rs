@@ -43,35 +43,60 @@ enum Shape {
 }
 
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
-    let methods = [("POST", Method::POST), ("PUT", Method::PUT), ("PATCH", Method::PATCH)];
+    let methods = [
+        ("POST", Method::POST),
+        ("PUT", Method::PUT),
+        ("PATCH", Method::PATCH),
+    ];
     let method = section.choice("method", &methods)?.unwrap_or(Method::POST);
-    let body = match (read_shape(section, "json")?, read_shape(section, "urlencoded")?) {
+    let body = match (
+        read_shape(section, "json")?,
+        read_shape(section, "urlencoded")?,
+    ) {
         (None, None) => Body::Raw,
         (Some(shape), None) => Body::Json(shape),
         (None, Some(shape)) => Body::Urlencoded(shape),
         (Some(_), Some(_)) => {
-            return Err(section.error("json", "is set together with `urlencoded`; keep one of them"));
+            return Err(section.error(
+                "json",
+                "is set together with `urlencoded`; keep one of them",
+            ));
         }
     };
     let secrets = section.secrets("secret")?.unwrap_or_default();
-    let keys = secrets.iter().map(signing_key).collect::<Option<_>>().ok_or_else(|| {
-        section.error(
-            "secret",
-            "must be `whsec_` and base64; make one with: echo whsec_$(openssl rand -base64 32)",
-        )
-    })?;
+    let keys = secrets
+        .iter()
+        .map(signing_key)
+        .collect::<Option<_>>()
+        .ok_or_else(|| {
+            section.error(
+                "secret",
+                "must be `whsec_` and base64; make one with: echo whsec_$(openssl rand -base64 32)",
+            )
+        })?;
     let headers = read_headers(section)?;
-    Ok(Box::new(Http { method, headers, keys, body, url: finish_with_url(section)? }))
+    Ok(Box::new(Http {
+        method,
+        headers,
+        keys,
+        body,
+        url: finish_with_url(section)?,
+    }))
 }
 
 fn signing_key(secret: &SecretString) -> Option<SecretSlice<u8>> {
     let encoded = secret.expose_secret();
-    let key = BASE64_STANDARD.decode(encoded.strip_prefix("whsec_").unwrap_or(encoded)).ok()?;
+    let key = BASE64_STANDARD
+        .decode(encoded.strip_prefix("whsec_").unwrap_or(encoded))
+        .ok()?;
     (!key.is_empty()).then(|| key.into())
 }
 
 fn sign(key: &SecretSlice<u8>, id: &str, timestamp: &str, body: &[u8]) -> String {
-    let digest = hmac_sha256(key.expose_secret(), &[id.as_bytes(), b".", timestamp.as_bytes(), b".", body]);
+    let digest = hmac_sha256(
+        key.expose_secret(),
+        &[id.as_bytes(), b".", timestamp.as_bytes(), b".", body],
+    );
     format!("v1,{}", BASE64_STANDARD.encode(digest))
 }
 
@@ -80,10 +105,15 @@ fn read_headers(section: &mut Section) -> Result<HeaderMap> {
     let (mut table, mut headers) = (section.section("headers")?, HeaderMap::new());
     for written in table.keys() {
         let is_twin = |(_, suffix): &(&str, &str)| suffix.eq_ignore_ascii_case("file");
-        let key = written.rsplit_once(['_', '-']).filter(is_twin).map_or(written.as_str(), |(key, _)| key);
+        let key = written
+            .rsplit_once(['_', '-'])
+            .filter(is_twin)
+            .map_or(written.as_str(), |(key, _)| key);
         let name = HeaderName::try_from(key)
             .map_err(|_| table.error(key, "is not a header's name; use letters, digits and `-`"))?;
-        let Some(secret) = table.secret(key)? else { continue };
+        let Some(secret) = table.secret(key)? else {
+            continue;
+        };
         let mut value = secret_header(&table, key, "", &secret)?;
         if [header::CONTENT_TYPE, header::ACCEPT, header::USER_AGENT].contains(&name) {
             value.set_sensitive(false);
@@ -100,7 +130,10 @@ fn read_shape(section: &mut Section, key: &str) -> Result<Option<Shape>> {
     match section.any(key).map(|value| value.kind) {
         None => Ok(None),
         Some(table @ ValueKind::Table(_)) => Shape::compile(table, section, key).map(Some),
-        Some(_) => Err(section.error(key, "must be a table, such as { name = \"{{ fields.name }}\" }")),
+        Some(_) => Err(section.error(
+            key,
+            "must be a table, such as { name = \"{{ fields.name }}\" }",
+        )),
     }
 }
 
@@ -116,7 +149,8 @@ impl Shape {
             ),
             ValueKind::Table(members) => {
                 let member = |(name, value): (String, config::Value)| {
-                    Self::compile(value.kind, section, &format!("{key}.{name}")).map(|shape| (name, shape))
+                    Self::compile(value.kind, section, &format!("{key}.{name}"))
+                        .map(|shape| (name, shape))
                 };
                 Self::Table(members.into_iter().map(member).collect::<Result<_>>()?)
             }
@@ -129,9 +163,10 @@ impl Shape {
             Self::Template(template) => template.to_json(scope),
             Self::Constant(value) => Ok(value.clone()),
             Self::List(items) => items.iter().map(|item| item.fill(scope)).collect(),
-            Self::Table(members) => {
-                members.iter().map(|(name, shape)| Ok((name.clone(), shape.fill(scope)?))).collect()
-            }
+            Self::Table(members) => members
+                .iter()
+                .map(|(name, shape)| Ok((name.clone(), shape.fill(scope)?)))
+                .collect(),
         }
     }
 }
@@ -140,7 +175,10 @@ impl Shape {
 fn urlencode(table: &Value) -> String {
     let mut encoded = form_urlencoded::Serializer::new(String::new());
     for (name, value) in table.as_object().into_iter().flatten() {
-        for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        for item in value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+        {
             encoded.append_pair(name, &as_text(item));
         }
     }
@@ -151,9 +189,15 @@ impl Http {
     fn request(&self, message: &Message<'_>) -> Result<Request, Failure> {
         let request = Request::new(self.method.clone(), self.url.clone());
         let mut request = match (message.content, &self.body) {
-            (Content::Alert(_), _) => request.body("application/json", message.json_line()?.into_bytes()),
-            (Content::Lead { body, .. }, Body::Raw) => request.body("application/json", body.to_vec()),
-            (Content::Lead { lead, .. }, Body::Json(shape)) => request.json(&shape.fill(&Scope::of(lead))?),
+            (Content::Alert(_), _) => {
+                request.body("application/json", message.json_line()?.into_bytes())
+            }
+            (Content::Lead { body, .. }, Body::Raw) => {
+                request.body("application/json", body.to_vec())
+            }
+            (Content::Lead { lead, .. }, Body::Json(shape)) => {
+                request.json(&shape.fill(&Scope::of(lead))?)
+            }
             (Content::Lead { lead, .. }, Body::Urlencoded(shape)) => request.body(
                 "application/x-www-form-urlencoded",
                 urlencode(&shape.fill(&Scope::of(lead))?).into_bytes(),
@@ -162,16 +206,25 @@ impl Http {
         request.body_patience = Duration::from_millis(250);
         request.headers.extend(self.headers.clone());
 
-        let mut ours = vec![("webhook-id", message.id.clone()), ("idempotency-key", message.id.clone())];
+        let mut ours = vec![
+            ("webhook-id", message.id.clone()),
+            ("idempotency-key", message.id.clone()),
+        ];
         if !self.keys.is_empty() {
             let now = Timestamp::now().as_second().to_string();
-            let signatures: Vec<String> =
-                self.keys.iter().map(|key| sign(key, &message.id, &now, &request.body)).collect();
-            ours.extend([("webhook-timestamp", now), ("webhook-signature", signatures.join(" "))]);
+            let signatures: Vec<String> = self
+                .keys
+                .iter()
+                .map(|key| sign(key, &message.id, &now, &request.body))
+                .collect();
+            ours.extend([
+                ("webhook-timestamp", now),
+                ("webhook-signature", signatures.join(" ")),
+            ]);
         }
         for (name, value) in ours {
-            let value =
-                HeaderValue::try_from(value).map_err(|_| Failure::permanent("a header cannot be written"))?;
+            let value = HeaderValue::try_from(value)
+                .map_err(|_| Failure::permanent("a header cannot be written"))?;
             request.headers.insert(name, value);
         }
         Ok(request)
@@ -195,7 +248,12 @@ mod tests {
     #[test]
     fn the_published_standard_webhooks_vector_is_reproduced() {
         let key = signing_key(&"whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw".into()).unwrap();
-        let signature = sign(&key, "msg_p5jXN8AQM9LWM0D4loKWxJek", "1614265330", br#"{"test": 2432232314}"#);
+        let signature = sign(
+            &key,
+            "msg_p5jXN8AQM9LWM0D4loKWxJek",
+            "1614265330",
+            br#"{"test": 2432232314}"#,
+        );
         assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
     }
 }

@@ -25,7 +25,10 @@ struct HubSpot {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (token, mapper) = (section.secret("token")?, Mapper::read(section, config, None)?);
+    let (token, mapper) = (
+        section.secret("token")?,
+        Mapper::read(section, config, None)?,
+    );
     let objects = under(&read_api_url(section, "https://api.hubapi.com")?, &OBJECTS);
     let token = section.finish_with(token, "token", "a HubSpot service key")?;
     Ok(Box::new(HubSpot {
@@ -40,7 +43,9 @@ fn properties(record: &Record) -> Map<String, Value> {
     let (first, last) = match (&contact.name, &contact.email) {
         (Some(name), _) => name
             .rsplit_once(' ')
-            .map_or((Some(name.as_str()), None), |(first, last)| (Some(first), Some(last))),
+            .map_or((Some(name.as_str()), None), |(first, last)| {
+                (Some(first), Some(last))
+            }),
         (None, Some(_)) => (None, None),
         (None, None) => (Some(record.name()), None),
     };
@@ -50,16 +55,26 @@ fn properties(record: &Record) -> Map<String, Value> {
         ("lastname", last),
         ("phone", contact.phone.as_deref()),
     ];
-    let usual = usual.into_iter().filter_map(|(key, value)| Some((key, value?)));
-    let extra = record.extra.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-    usual.chain(extra).map(|(key, value)| (key.to_owned(), value.into())).collect()
+    let usual = usual
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?)));
+    let extra = record
+        .extra
+        .iter()
+        .map(|(key, value)| (key.as_str(), value.as_str()));
+    usual
+        .chain(extra)
+        .map(|(key, value)| (key.to_owned(), value.into()))
+        .collect()
 }
 
 fn judge(reply: &Reply) -> Result<Value, Failure> {
     let wait = |seconds| Some(Duration::from_secs(seconds));
     let answer = reply.json();
     match reply.status {
-        StatusCode::MULTI_STATUS => Err(reply.failure(Remedy::Time, "; a part of the request failed")),
+        StatusCode::MULTI_STATUS => {
+            Err(reply.failure(Remedy::Time, "; a part of the request failed"))
+        }
         StatusCode::LOCKED => Err(reply.failure(Remedy::Time, "").or_after(wait(2))),
         StatusCode::TOO_MANY_REQUESTS if answer["policyName"] == "DAILY" => {
             Err(reply.failure(Remedy::Operator, "; the account's daily limit is spent"))
@@ -75,11 +90,13 @@ impl HubSpot {
 
     fn create_contact(&self, record: &Record) -> Request {
         let body = json!({"properties": properties(record), "associations": []});
-        self.request(Method::POST, under(&self.objects, &["contacts"])).json(&body)
+        self.request(Method::POST, under(&self.objects, &["contacts"]))
+            .json(&body)
     }
 
     fn create_note(&self, lead: &Lead, record: &Record, contact: &Value) -> Request {
-        let kind = json!({"associationCategory": "HUBSPOT_DEFINED", "associationTypeId": NOTE_TO_CONTACT});
+        let kind =
+            json!({"associationCategory": "HUBSPOT_DEFINED", "associationTypeId": NOTE_TO_CONTACT});
         self.request(Method::POST, under(&self.objects, &["notes"])).json(&json!({
             "properties": {"hs_timestamp": lead.created.unwrap_or(lead.received_at), "hs_note_body": record.note},
             "associations": [{"to": {"id": contact}, "types": [kind]}],
@@ -89,21 +106,35 @@ impl HubSpot {
     /// Creating comes first because search lags behind writes, while a known address always conflicts.
     async fn find_or_create(&self, record: &Record) -> Result<Value, Failure> {
         let created = self.create_contact(record).send().await?;
-        let Some(email) = record.contact.email.as_ref().filter(|_| created.status == StatusCode::CONFLICT)
+        let Some(email) = record
+            .contact
+            .email
+            .as_ref()
+            .filter(|_| created.status == StatusCode::CONFLICT)
         else {
             return Ok(judge(&created)?["id"].clone());
         };
         let mut by_email = under(&self.objects, &["contacts", email]);
-        by_email.query_pairs_mut().append_pair("idProperty", "email");
+        by_email
+            .query_pairs_mut()
+            .append_pair("idProperty", "email");
         let (mut ours, mut with_properties) = (properties(record), by_email.clone());
         let names: Vec<&str> = ours.keys().map(String::as_str).collect();
-        with_properties.query_pairs_mut().append_pair("properties", &names.join(","));
+        with_properties
+            .query_pairs_mut()
+            .append_pair("properties", &names.join(","));
         let known = judge(&self.request(Method::GET, with_properties).send().await?)?;
 
         // Anyone can type anyone's address into a form, so a lead only fills what is blank.
         ours.retain(|key, _| key != "email" && as_text(&known["properties"][key]).is_empty());
         if !ours.is_empty() {
-            judge(&self.request(Method::PATCH, by_email).json(&json!({"properties": ours})).send().await?)?;
+            judge(
+                &self
+                    .request(Method::PATCH, by_email)
+                    .json(&json!({"properties": ours}))
+                    .send()
+                    .await?,
+            )?;
         }
         Ok(known["id"].clone())
     }
@@ -112,11 +143,15 @@ impl HubSpot {
 impl Sender for HubSpot {
     fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
         Box::pin(async {
-            let (lead, record, mut steps) =
-                (message.lead()?, self.mapper.record(message)?, Steps::of(message));
+            let (lead, record, mut steps) = (
+                message.lead()?,
+                self.mapper.record(message)?,
+                Steps::of(message),
+            );
             let contact = steps.once("contact", self.find_or_create(&record)).await?;
-            let note =
-                async { Ok(judge(&self.create_note(lead, &record, &contact).send().await?)?["id"].clone()) };
+            let note = async {
+                Ok(judge(&self.create_note(lead, &record, &contact).send().await?)?["id"].clone())
+            };
             let note = steps.once("note", note).await?;
             Ok(Receipt::new("contact and note saved")
                 .with_reply(json!({"contact": contact, "note": note}).to_string()))
@@ -125,8 +160,10 @@ impl Sender for HubSpot {
 
     fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
         let record = self.mapper.record(message)?;
-        let requests =
-            [self.create_contact(&record), self.create_note(message.lead()?, &record, &json!("<contact>"))];
+        let requests = [
+            self.create_contact(&record),
+            self.create_note(message.lead()?, &record, &json!("<contact>")),
+        ];
         Ok(requests.map(|request| request.preview()).join("\n\n"))
     }
 

@@ -30,7 +30,12 @@ impl Sender for Log {
 
     fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
         let lead = message.lead()?;
-        Ok(format!("lead form={} id={:?} fields={:?}", lead.form, lead.id, field_names(lead)))
+        Ok(format!(
+            "lead form={} id={:?} fields={:?}",
+            lead.form,
+            lead.id,
+            field_names(lead)
+        ))
     }
 
     fn takes_alerts(&self) -> bool {

@@ -30,14 +30,32 @@ pub trait Progress: Sync {
 impl<'a> Message<'a> {
     /// `round` counts resends: each is a new message and must not be dropped as a repeat.
     pub fn of_lead(lead: &'a Lead, body: &'a [u8], destination: &Name, round: i64) -> Self {
-        let id = id_from(&format!("{}/{}/{round}/{}", lead.form.key(), destination.key(), lead.id));
-        Self { id, content: Content::Lead { lead, body }, progress: None }
+        let id = id_from(&format!(
+            "{}/{}/{round}/{}",
+            lead.form.key(),
+            destination.key(),
+            lead.id
+        ));
+        Self {
+            id,
+            content: Content::Lead { lead, body },
+            progress: None,
+        }
     }
 
     pub fn of_alert(alert: &'a Alert, destination: &Name) -> Self {
-        let id =
-            id_from(&format!("{} {} {} {}", alert.kind.as_str(), alert.subject, alert.at, destination.key()));
-        Self { id, content: Content::Alert(alert), progress: None }
+        let id = id_from(&format!(
+            "{} {} {} {}",
+            alert.kind.as_str(),
+            alert.subject,
+            alert.at,
+            destination.key()
+        ));
+        Self {
+            id,
+            content: Content::Alert(alert),
+            progress: None,
+        }
     }
 
     /// The lead, or the alert, as one line of JSON with its line end.
@@ -46,14 +64,17 @@ impl<'a> Message<'a> {
             Content::Lead { lead, .. } => serde_json::to_string(lead),
             Content::Alert(alert) => serde_json::to_string(alert),
         };
-        json.map(|json| json + "\n").map_err(|_| Failure::permanent("cannot be written as JSON"))
+        json.map(|json| json + "\n")
+            .map_err(|_| Failure::permanent("cannot be written as JSON"))
     }
 
     /// For the types that take no alerts.
     pub fn lead(&self) -> Result<&'a Lead, Failure> {
         match self.content {
             Content::Lead { lead, .. } => Ok(lead),
-            Content::Alert(_) => Err(Failure::permanent("this type of destination takes no alerts")),
+            Content::Alert(_) => Err(Failure::permanent(
+                "this type of destination takes no alerts",
+            )),
         }
     }
 }

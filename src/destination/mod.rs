@@ -84,14 +84,19 @@ impl Destination {
     pub fn build(name: Name, mut section: Section, config: &Config) -> Result<Self> {
         let types = TYPES.map(|(kind, build)| (kind, (kind, build)));
         let Some((kind, build)) = section.choice("type", &types)? else {
-            return Err(
-                section.missing("type", &format!("one of {}", TYPES.map(|(kind, _)| kind).join(", ")))
-            );
+            return Err(section.missing(
+                "type",
+                &format!("one of {}", TYPES.map(|(kind, _)| kind).join(", ")),
+            ));
         };
         let mut delivery = config.delivery.overridden_by(&mut section)?;
-        let when = section.text("when")?.map(|source| Template::compile_condition(&source)).transpose();
-        let when =
-            when.map_err(|problem| section.error("when", format!("is not a valid condition: {problem}")))?;
+        let when = section
+            .text("when")?
+            .map(|source| Template::compile_condition(&source))
+            .transpose();
+        let when = when.map_err(|problem| {
+            section.error("when", format!("is not a valid condition: {problem}"))
+        })?;
         let sender = build(&mut section, config)?;
         if !sender.pace().is_zero() {
             delivery.concurrency = 1;
@@ -120,7 +125,9 @@ impl Destination {
 
     /// Whether `when` lets the lead through.
     pub fn wants(&self, lead: &Lead) -> Result<bool, Failure> {
-        self.when.as_ref().map_or(Ok(true), |when| Ok(when.is_true(&Scope::of(lead))?))
+        self.when
+            .as_ref()
+            .map_or(Ok(true), |when| Ok(when.is_true(&Scope::of(lead))?))
     }
 
     pub fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
@@ -135,8 +142,15 @@ impl Destination {
             *next_turn = Instant::now() + self.sender.pace();
         }
         let limit = self.delivery.timeout;
-        let timed_out = |_| Err(Failure::retry(format!("no answer within the timeout of {}", rough(limit))));
-        let mut outcome = timeout(limit, self.sender.send(message)).await.unwrap_or_else(timed_out);
+        let timed_out = |_| {
+            Err(Failure::retry(format!(
+                "no answer within the timeout of {}",
+                rough(limit)
+            )))
+        };
+        let mut outcome = timeout(limit, self.sender.send(message))
+            .await
+            .unwrap_or_else(timed_out);
         let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
         self.redactor.clean(&mut receipt.summary);
         self.redactor.clean(&mut receipt.reply);

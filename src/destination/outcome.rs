@@ -33,11 +33,18 @@ pub enum Remedy {
 
 impl Receipt {
     pub fn new(summary: impl Into<String>) -> Self {
-        Self { summary: summary.into(), reply: String::new(), retry_after: None }
+        Self {
+            summary: summary.into(),
+            reply: String::new(),
+            retry_after: None,
+        }
     }
 
     pub fn with_reply(self, reply: impl Into<String>) -> Self {
-        Self { reply: reply.into(), ..self }
+        Self {
+            reply: reply.into(),
+            ..self
+        }
     }
 }
 
@@ -48,7 +55,11 @@ impl Failure {
 
     /// Of several waits that a service names, the longest holds.
     pub fn or_after(mut self, wait: Option<Duration>) -> Self {
-        self.receipt.retry_after = self.receipt.retry_after.max(wait).map(|wait| wait.min(LONGEST_PAUSE));
+        self.receipt.retry_after = self
+            .receipt
+            .retry_after
+            .max(wait)
+            .map(|wait| wait.min(LONGEST_PAUSE));
         self
     }
 
@@ -63,7 +74,13 @@ impl Failure {
 
 impl From<minijinja::Error> for Failure {
     fn from(error: minijinja::Error) -> Self {
-        let summary = format!("a template failed on this lead ({}); correct it and retry", error.kind());
-        Self::new(Remedy::None, Receipt::new(summary).with_reply(error.to_string()))
+        let summary = format!(
+            "a template failed on this lead ({}); correct it and retry",
+            error.kind()
+        );
+        Self::new(
+            Remedy::None,
+            Receipt::new(summary).with_reply(error.to_string()),
+        )
     }
 }

@@ -23,10 +23,17 @@ struct Pipedrive {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (token, mapper) = (section.secret("token")?, Mapper::read(section, config, Some(&["title"]))?);
+    let (token, mapper) = (
+        section.secret("token")?,
+        Mapper::read(section, config, Some(&["title"]))?,
+    );
     let api = read_api_url(section, "https://api.pipedrive.com")?;
     let token = section.finish_with(token, "token", "a Pipedrive API token")?;
-    Ok(Box::new(Pipedrive { api, mapper, token: secret_header(section, "token", "", &token)? }))
+    Ok(Box::new(Pipedrive {
+        api,
+        mapper,
+        token: secret_header(section, "token", "", &token)?,
+    }))
 }
 
 /// The `data` of a successful reply.
@@ -53,7 +60,12 @@ async fn create_unless(
     create: Request,
 ) -> Result<Value, Failure> {
     if let Some(list) = earlier
-        && let Some(found) = call(list).await?.as_array().into_iter().flatten().find(|item| is_ours(item))
+        && let Some(found) = call(list)
+            .await?
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|item| is_ours(item))
     {
         return Ok(found["id"].clone());
     }
@@ -74,12 +86,16 @@ impl Pipedrive {
 
     fn create_person(&self, record: &Record) -> Request {
         let mut person = json!({"name": record.name()});
-        for (key, value) in [("emails", &record.contact.email), ("phones", &record.contact.phone)] {
+        for (key, value) in [
+            ("emails", &record.contact.email),
+            ("phones", &record.contact.phone),
+        ] {
             if let Some(value) = value {
                 person[key] = json!([{"value": value, "primary": true}]);
             }
         }
-        self.request(Method::POST, &["api", "v2", "persons"]).json(&person)
+        self.request(Method::POST, &["api", "v2", "persons"])
+            .json(&person)
     }
 
     fn create_lead(&self, lead: &Lead, record: &Record, person: &Value) -> Request {
@@ -89,15 +105,23 @@ impl Pipedrive {
     }
 
     fn create_note(&self, record: &Record, lead: &Value) -> Request {
-        self.request(Method::POST, &["v1", "notes"]).json(&json!({"content": record.note, "lead_id": lead}))
+        self.request(Method::POST, &["v1", "notes"])
+            .json(&json!({"content": record.note, "lead_id": lead}))
     }
 
     /// By address; by phone only without one, since colleagues share a switchboard. A person who is
     /// found is left as they are.
     async fn find_or_create(&self, record: &Record) -> Result<Value, Failure> {
-        let by_email = record.contact.email.as_deref().map(|email| ("email", email));
-        if let Some((field, term)) =
-            by_email.or(record.contact.phone.as_deref().map(|phone| ("phone", phone)))
+        let by_email = record
+            .contact
+            .email
+            .as_deref()
+            .map(|email| ("email", email));
+        if let Some((field, term)) = by_email.or(record
+            .contact
+            .phone
+            .as_deref()
+            .map(|phone| ("phone", phone)))
         {
             let query = [("term", term), ("fields", field), ("exact_match", "true")];
             let hits = call(self.get(&["api", "v2", "persons", "search"], &query)).await?;
@@ -112,24 +136,33 @@ impl Pipedrive {
 impl Sender for Pipedrive {
     fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
         Box::pin(async {
-            let (lead, record, mut steps) =
-                (message.lead()?, self.mapper.record(message)?, Steps::of(message));
+            let (lead, record, mut steps) = (
+                message.lead()?,
+                self.mapper.record(message)?,
+                Steps::of(message),
+            );
             // The step after the last saved one may have succeeded with its reply lost.
             let (lead_was_tried, note_was_tried) = (steps.is_done("person"), steps.is_done("lead"));
             let person = steps.once("person", self.find_or_create(&record)).await?;
 
-            let earlier =
-                lead_was_tried.then(|| self.get(&["v1", "leads"], &[("person_id", &as_text(&person))]));
+            let earlier = lead_was_tried
+                .then(|| self.get(&["v1", "leads"], &[("person_id", &as_text(&person))]));
             let is_ours = |item: &Value| item["origin_id"] == lead.id;
             let crm_lead = steps
-                .once("lead", create_unless(earlier, is_ours, self.create_lead(lead, &record, &person)))
+                .once(
+                    "lead",
+                    create_unless(earlier, is_ours, self.create_lead(lead, &record, &person)),
+                )
                 .await?;
 
-            let earlier =
-                note_was_tried.then(|| self.get(&["v1", "notes"], &[("lead_id", &as_text(&crm_lead))]));
+            let earlier = note_was_tried
+                .then(|| self.get(&["v1", "notes"], &[("lead_id", &as_text(&crm_lead))]));
             let is_ours = |item: &Value| as_text(&item["content"]).contains(&lead.id);
             let note = steps
-                .once("note", create_unless(earlier, is_ours, self.create_note(&record, &crm_lead)))
+                .once(
+                    "note",
+                    create_unless(earlier, is_ours, self.create_note(&record, &crm_lead)),
+                )
                 .await?;
             let ids = json!({"person": person, "lead": crm_lead, "note": note});
             Ok(Receipt::new("person, lead and note saved").with_reply(ids.to_string()))
@@ -139,7 +172,11 @@ impl Sender for Pipedrive {
     fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
         let record = self.mapper.record(message)?;
         let lead = self.create_lead(message.lead()?, &record, &json!("<person>"));
-        let requests = [self.create_person(&record), lead, self.create_note(&record, &json!("<lead>"))];
+        let requests = [
+            self.create_person(&record),
+            lead,
+            self.create_note(&record, &json!("<lead>")),
+        ];
         Ok(requests.map(|request| request.preview()).join("\n\n"))
     }
 

@@ -15,8 +15,10 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(credentials: &[SecretString]) -> Self {
-        let mut secrets: Vec<String> =
-            credentials.iter().flat_map(|whole| spellings(whole.expose_secret())).collect();
+        let mut secrets: Vec<String> = credentials
+            .iter()
+            .flat_map(|whole| spellings(whole.expose_secret()))
+            .collect();
         secrets.retain(|secret| secret.len() >= 4);
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Self { secrets }
@@ -51,10 +53,18 @@ fn spellings(credential: &str) -> Vec<String> {
         if !url.username().is_empty() {
             let password = url.password().unwrap_or_default();
             parts.push(url.password().unwrap_or(url.username()));
-            encoded.push(BASE64_STANDARD.encode(format!("{}:{}", decode(url.username()), decode(password))));
+            encoded.push(BASE64_STANDARD.encode(format!(
+                "{}:{}",
+                decode(url.username()),
+                decode(password)
+            )));
         }
     } else {
         parts.extend(credential.split([' ', ':']).filter(|word| word.len() >= 8));
     }
-    parts.into_iter().flat_map(|part| [part.to_owned(), decode(part)]).chain(encoded).collect()
+    parts
+        .into_iter()
+        .flat_map(|part| [part.to_owned(), decode(part)])
+        .chain(encoded)
+        .collect()
 }

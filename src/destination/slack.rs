@@ -22,18 +22,27 @@ struct Slack {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    Ok(Box::new(Slack { composer: Composer::read(section, config)?, url: finish_with_url(section)? }))
+    Ok(Box::new(Slack {
+        composer: Composer::read(section, config)?,
+        url: finish_with_url(section)?,
+    }))
 }
 
 impl Slack {
     fn request(&self, message: &Message<'_>) -> Result<Request, Failure> {
-        let post = self.composer.compose(message.content, SECTION_LIMIT, escape_markup)?;
+        let post = self
+            .composer
+            .compose(message.content, SECTION_LIMIT, escape_markup)?;
         // Only `plain_text` has no markup, so the visitor's words go nowhere else.
         let mut blocks = vec![
             json!({"type": "section", "text": {"type": "plain_text", "text": post.text, "emoji": false}}),
         ];
         if let Some(link) = post.link {
-            let link = format!("<{}|{}>", escape_markup(&link).replace('|', "%7C"), post.summary.link_label);
+            let link = format!(
+                "<{}|{}>",
+                escape_markup(&link).replace('|', "%7C"),
+                post.summary.link_label
+            );
             blocks
                 .push(json!({"type": "section", "text": {"type": "mrkdwn", "text": link, "verbatim": true}}));
         }

@@ -67,11 +67,22 @@ impl Summary {
         match content {
             Content::Lead { lead, .. } => Self::of_lead(lead, locale, words),
             Content::Alert(alert) => {
-                let title =
-                    format!("{}: {} ({})", words.alert, alert.kind.as_str().replace('_', " "), alert.subject);
+                let title = format!(
+                    "{}: {} ({})",
+                    words.alert,
+                    alert.kind.as_str().replace('_', " "),
+                    alert.subject
+                );
                 let fields = vec![(alert.subject.clone(), alert.message.clone())];
                 let details = vec![(words.time.into(), locale.time(alert.at))];
-                Self { heading: title.clone(), title, fields, details, link: None, link_label: words.open }
+                Self {
+                    heading: title.clone(),
+                    title,
+                    fields,
+                    details,
+                    link: None,
+                    link_label: words.open,
+                }
             }
         }
     }
@@ -83,11 +94,16 @@ impl Summary {
             _ => (words.new_lead, contact.name),
         };
         let heading = format!("{what} ({})", lead.form);
-        let title = who
-            .map_or_else(|| heading.clone(), |who| format!("{what}: {} ({})", one_line(&who, 80), lead.form));
+        let title = who.map_or_else(
+            || heading.clone(),
+            |who| format!("{what}: {} ({})", one_line(&who, 80), lead.form),
+        );
         let details = [
             (words.form, Some(lead.form.to_string())),
-            (words.time, Some(locale.time(lead.created.unwrap_or(lead.received_at)))),
+            (
+                words.time,
+                Some(locale.time(lead.created.unwrap_or(lead.received_at))),
+            ),
             (words.page, lead.meta_text("form-url").map(str::to_owned)),
             ("ID", Some(lead.id.clone())),
         ];
@@ -113,15 +129,29 @@ impl Summary {
         let lines = |rows: &Rows| {
             // Indented, a line inside a value cannot pose as a field.
             let line = |(label, value): &(String, String)| {
-                format!("{label}: {}\n", cut(value, value_limit).lines().collect::<Vec<_>>().join("\n  "))
+                format!(
+                    "{label}: {}\n",
+                    cut(value, value_limit)
+                        .lines()
+                        .collect::<Vec<_>>()
+                        .join("\n  ")
+                )
             };
             rows.iter().map(line).collect::<String>()
         };
-        format!("{}\n\n{}\n{}", self.title, lines(&self.fields), lines(&self.details).trim_end())
+        format!(
+            "{}\n\n{}\n{}",
+            self.title,
+            lines(&self.fields),
+            lines(&self.details).trim_end()
+        )
     }
 
     pub fn whole_text(&self) -> String {
-        let link = self.link.as_ref().map(|link| format!("\n\n{}: {link}", self.link_label));
+        let link = self
+            .link
+            .as_ref()
+            .map(|link| format!("\n\n{}: {link}", self.link_label));
         self.text(usize::MAX) + &link.unwrap_or_default()
     }
 }
@@ -131,9 +161,12 @@ fn spell(value: &Value, words: &Words) -> String {
     match value {
         Value::Bool(checked) => if *checked { words.yes } else { words.no }.to_owned(),
         Value::Array(items) => joined(items.iter().map(|item| spell(item, words)).collect()),
-        Value::Object(members) => {
-            joined(members.iter().map(|(key, item)| format!("{key}: {}", spell(item, words))).collect())
-        }
+        Value::Object(members) => joined(
+            members
+                .iter()
+                .map(|(key, item)| format!("{key}: {}", spell(item, words)))
+                .collect(),
+        ),
         other => as_text(other).replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}"),
     }
 }
@@ -146,7 +179,9 @@ pub fn cut(text: &str, limit: usize) -> String {
 }
 
 pub fn one_line(text: &str, limit: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
     cut(&words.collect::<Vec<_>>().join(" "), limit)
 }
 
@@ -154,12 +189,17 @@ pub fn one_line(text: &str, limit: usize) -> String {
 /// so a phone number survives the essay before it.
 pub fn fit(summary: &Summary, limit: usize, render: impl Fn(&str) -> String) -> String {
     const SHORTEST_VALUE: usize = 40;
-    let value_limit = largest(SHORTEST_VALUE, limit, |n| utf16_len(&render(&summary.text(n))) <= limit);
+    let value_limit = largest(SHORTEST_VALUE, limit, |n| {
+        utf16_len(&render(&summary.text(n))) <= limit
+    });
     fit_text(&summary.text(value_limit), limit, render)
 }
 
 pub fn fit_text(text: &str, limit: usize, render: impl Fn(&str) -> String) -> String {
-    render(&cut(text, largest(0, limit, |n| utf16_len(&render(&cut(text, n))) <= limit)))
+    render(&cut(
+        text,
+        largest(0, limit, |n| utf16_len(&render(&cut(text, n))) <= limit),
+    ))
 }
 
 /// The greatest number in the range that fits, or else its start.
@@ -169,7 +209,11 @@ fn largest(mut low: usize, mut high: usize, fits: impl Fn(usize) -> bool) -> usi
     }
     while high.saturating_sub(low) > 1 {
         let middle = low.midpoint(high);
-        if fits(middle) { low = middle } else { high = middle }
+        if fits(middle) {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     low
 }
@@ -179,5 +223,7 @@ pub fn utf16_len(text: &str) -> usize {
 }
 
 pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }

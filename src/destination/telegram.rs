@@ -27,22 +27,43 @@ struct Telegram {
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
     let chat = |text: &str| {
-        text.parse::<i64>().ok().map(Value::from).or_else(|| text.starts_with('@').then(|| text.into()))
+        text.parse::<i64>()
+            .ok()
+            .map(Value::from)
+            .or_else(|| text.starts_with('@').then(|| text.into()))
     };
-    let (token, chat_id) = (section.secret("token")?, section.parsed("chat_id", A_CHAT, chat)?);
-    let (composer, api) =
-        (Composer::read(section, config)?, read_api_url(section, "https://api.telegram.org")?);
+    let (token, chat_id) = (
+        section.secret("token")?,
+        section.parsed("chat_id", A_CHAT, chat)?,
+    );
+    let (composer, api) = (
+        Composer::read(section, config)?,
+        read_api_url(section, "https://api.telegram.org")?,
+    );
     let token = section.finish_with(token, "token", "the bot's token from @BotFather")?;
-    let url = under(&api, &[&format!("bot{}", token.expose_secret()), "sendMessage"]);
-    Ok(Box::new(Telegram { composer, url, chat_id: section.finish_with(chat_id, "chat_id", A_CHAT)? }))
+    let url = under(
+        &api,
+        &[&format!("bot{}", token.expose_secret()), "sendMessage"],
+    );
+    Ok(Box::new(Telegram {
+        composer,
+        url,
+        chat_id: section.finish_with(chat_id, "chat_id", A_CHAT)?,
+    }))
 }
 
 impl Telegram {
     fn request(&self, message: &Message<'_>, chat_id: &Value) -> Result<Request, Failure> {
-        let post = self.composer.compose(message.content, TEXT_LIMIT, str::to_owned)?;
+        let post = self
+            .composer
+            .compose(message.content, TEXT_LIMIT, str::to_owned)?;
         // Even in plain text Telegram finds @names, links and /commands, but not inside `pre`.
         let entities = json!([{"type": "pre", "offset": 0, "length": utf16_len(&post.text)}]);
-        let text = post.text + &post.link.map(|link| format!("\n{link}")).unwrap_or_default();
+        let text = post.text
+            + &post
+                .link
+                .map(|link| format!("\n{link}"))
+                .unwrap_or_default();
         let body = json!({"chat_id": chat_id, "text": text, "entities": entities, "link_preview_options": {"is_disabled": true}});
         Ok(Request::new(Method::POST, self.url.clone()).json(&body))
     }
@@ -58,13 +79,17 @@ impl Sender for Telegram {
             }
             let answer = reply.json();
             match reply.judge() {
-                Ok(_) if answer["ok"] != true => Err(reply.failure(Remedy::Time, ", but without `ok`")),
+                Ok(_) if answer["ok"] != true => {
+                    Err(reply.failure(Remedy::Time, ", but without `ok`"))
+                }
                 Err(_) if reply.status == StatusCode::NOT_FOUND => {
                     Err(reply.failure(Remedy::Operator, "; check the token"))
                 }
                 judged => judged,
             }
-            .map_err(|failure| failure.or_after(seconds(&answer["parameters"]["retry_after"].to_string())))
+            .map_err(|failure| {
+                failure.or_after(seconds(&answer["parameters"]["retry_after"].to_string()))
+            })
         })
     }
 
@@ -74,6 +99,10 @@ impl Sender for Telegram {
 
     /// One a second to a person, and 20 a minute to a group, whose number is negative.
     fn pace(&self) -> Duration {
-        Duration::from_secs(if self.chat_id.as_i64().is_some_and(|id| id > 0) { 1 } else { 3 })
+        Duration::from_secs(if self.chat_id.as_i64().is_some_and(|id| id > 0) {
+            1
+        } else {
+            3
+        })
     }
 }

@@ -25,14 +25,23 @@ const A_URL: &str = "an http:// or https:// URL";
 pub fn client() -> Result<&'static Client, String> {
     static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
         let agent = concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION"));
-        Client::builder().redirect(redirect::Policy::none()).user_agent(agent).build()
+        Client::builder()
+            .redirect(redirect::Policy::none())
+            .user_agent(agent)
+            .build()
     });
-    CLIENT.as_ref().map_err(|error| format!("{}; install the CA certificates", root_cause(error)))
+    CLIENT
+        .as_ref()
+        .map_err(|error| format!("{}; install the CA certificates", root_cause(error)))
 }
 
 /// Leaves out the URL, which may hold a token.
 pub fn describe(error: reqwest::Error) -> String {
-    let what = if error.is_connect() { "cannot connect" } else { "the request failed" };
+    let what = if error.is_connect() {
+        "cannot connect"
+    } else {
+        "the request failed"
+    };
     format!("{what}: {}", root_cause(&error.without_url()))
 }
 
@@ -41,7 +50,9 @@ fn root_cause(error: &dyn Error) -> String {
 }
 
 fn parse_url(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 /// Reads `url`, which counts as a credential, and ends the section.
@@ -52,7 +63,9 @@ pub fn finish_with_url(section: &mut Section) -> Result<Url> {
 }
 
 pub fn read_api_url(section: &mut Section, default: &str) -> Result<Url> {
-    section.parsed("api_url", A_URL, parse_url)?.map_or_else(|| Ok(Url::parse(default)?), Ok)
+    section
+        .parsed("api_url", A_URL, parse_url)?
+        .map_or_else(|| Ok(Url::parse(default)?), Ok)
 }
 
 /// `base` with each segment escaped and appended.
@@ -70,8 +83,13 @@ pub fn secret_header(
     prefix: &str,
     secret: &SecretString,
 ) -> Result<HeaderValue> {
-    let mut value = HeaderValue::try_from(format!("{prefix}{}", secret.expose_secret()))
-        .map_err(|_| section.error(key, "has a line break or another control character; remove it"))?;
+    let mut value =
+        HeaderValue::try_from(format!("{prefix}{}", secret.expose_secret())).map_err(|_| {
+            section.error(
+                key,
+                "has a line break or another control character; remove it",
+            )
+        })?;
     value.set_sensitive(true);
     Ok(value)
 }
@@ -87,7 +105,13 @@ pub struct Request {
 
 impl Request {
     pub fn new(method: Method, url: Url) -> Self {
-        Self { method, url, headers: HeaderMap::new(), body: Vec::new(), body_patience: LONGEST_PAUSE }
+        Self {
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: Vec::new(),
+            body_patience: LONGEST_PAUSE,
+        }
     }
 
     pub fn header(mut self, name: HeaderName, value: HeaderValue) -> Self {
@@ -106,7 +130,11 @@ impl Request {
     pub fn preview(&self) -> String {
         let has_more = self.url.path() != "/" || self.url.query().is_some();
         let origin = self.url.origin().ascii_serialization();
-        let mut text = format!("{} {origin}/{}\n", self.method, if has_more { HIDDEN } else { "" });
+        let mut text = format!(
+            "{} {origin}/{}\n",
+            self.method,
+            if has_more { HIDDEN } else { "" }
+        );
         for (name, value) in &self.headers {
             let shown = value.to_str().ok().filter(|_| !value.is_sensitive());
             let _infallible = writeln!(text, "{name}: {}", shown.unwrap_or(HIDDEN));
@@ -115,9 +143,15 @@ impl Request {
     }
 
     pub async fn send(self) -> Result<Reply, Failure> {
-        let request = client().map_err(Failure::retry)?.request(self.method, self.url).headers(self.headers);
-        let mut response =
-            request.body(self.body).send().await.map_err(|error| Failure::retry(describe(error)))?;
+        let request = client()
+            .map_err(Failure::retry)?
+            .request(self.method, self.url)
+            .headers(self.headers);
+        let mut response = request
+            .body(self.body)
+            .send()
+            .await
+            .map_err(|error| Failure::retry(describe(error)))?;
         let mut body = Vec::new();
         let read_body = async {
             while body.len() < MAX_REPLY_BYTES
@@ -127,7 +161,11 @@ impl Request {
             }
         };
         let _what_came_is_enough = tokio::time::timeout(self.body_patience, read_body).await;
-        Ok(Reply { status: response.status(), headers: std::mem::take(response.headers_mut()), body })
+        Ok(Reply {
+            status: response.status(),
+            headers: std::mem::take(response.headers_mut()),
+            body,
+        })
     }
 }
 
@@ -151,7 +189,10 @@ impl Reply {
     pub fn judge(&self) -> Outcome {
         Err(match self.status.as_u16() {
             200..300 => return Ok(self.receipt("")),
-            300..400 => self.failure(Remedy::Time, "; redirects are not followed, so set the final URL"),
+            300..400 => self.failure(
+                Remedy::Time,
+                "; redirects are not followed, so set the final URL",
+            ),
             401..=403 => self.failure(Remedy::Operator, "; check the token"),
             404 => self.failure(Remedy::Time, "; check the URL"),
             400 | 410 | 413 | 422 => self.failure(Remedy::None, ""),
@@ -164,13 +205,18 @@ impl Reply {
             let date = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
             Duration::try_from(date.duration_since(Timestamp::now())).ok()
         };
-        let retry_after =
-            self.header(RETRY_AFTER.as_str()).and_then(|value| seconds(value).or_else(|| until_date(value)));
+        let retry_after = self
+            .header(RETRY_AFTER.as_str())
+            .and_then(|value| seconds(value).or_else(|| until_date(value)));
         Failure::new(remedy, self.receipt(advice)).or_after(retry_after)
     }
 
     fn receipt(&self, advice: &str) -> Receipt {
-        let reason = self.status.canonical_reason().map(|reason| format!(" {reason}")).unwrap_or_default();
+        let reason = self
+            .status
+            .canonical_reason()
+            .map(|reason| format!(" {reason}"))
+            .unwrap_or_default();
         let summary = format!("HTTP {}{reason}{advice}", self.status.as_u16());
         Receipt::new(summary).with_reply(String::from_utf8_lossy(&self.body))
     }
@@ -178,6 +224,12 @@ impl Reply {
 
 /// A whole or fractional number of seconds.
 pub fn seconds(text: &str) -> Option<Duration> {
-    let seconds = text.trim().parse::<f64>().ok().filter(|seconds| *seconds >= 0.0)?;
-    Some(Duration::from_secs_f64(seconds.min(LONGEST_PAUSE.as_secs_f64())))
+    let seconds = text
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|seconds| *seconds >= 0.0)?;
+    Some(Duration::from_secs_f64(
+        seconds.min(LONGEST_PAUSE.as_secs_f64()),
+    ))
 }

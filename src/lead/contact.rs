@@ -6,13 +6,36 @@ use serde_json::Value;
 use super::Lead;
 
 // Field names as `squash` leaves them, the most telling first.
-const FULL_NAME: &[&str] =
-    &["imieinazwisko", "imienazwisko", "nazwiskoiimie", "fullname", "name", "contactname", "osobakontaktowa"];
+const FULL_NAME: &[&str] = &[
+    "imieinazwisko",
+    "imienazwisko",
+    "nazwiskoiimie",
+    "fullname",
+    "name",
+    "contactname",
+    "osobakontaktowa",
+];
 const FIRST_NAME: &[&str] = &["imie", "firstname", "givenname", "fname"];
 const LAST_NAME: &[&str] = &["nazwisko", "lastname", "surname", "familyname", "lname"];
-const EMAIL: &[&str] = &["email", "mail", "adresemail", "emailaddress", "adresmailowy", "poczta"];
-const PHONE: &[&str] =
-    &["phone", "telefon", "tel", "numertelefonu", "nrtelefonu", "nrtel", "telephone", "mobile", "komorka"];
+const EMAIL: &[&str] = &[
+    "email",
+    "mail",
+    "adresemail",
+    "emailaddress",
+    "adresmailowy",
+    "poczta",
+];
+const PHONE: &[&str] = &[
+    "phone",
+    "telefon",
+    "tel",
+    "numertelefonu",
+    "nrtelefonu",
+    "nrtel",
+    "telephone",
+    "mobile",
+    "komorka",
+];
 
 pub const EMAIL_STEMS: &[&str] = &["mail"];
 pub const PHONE_STEMS: &[&str] = &["phone", "tel", "komork"];
@@ -27,8 +50,11 @@ pub struct Contact {
 
 impl Contact {
     pub fn find(lead: &Lead) -> Self {
-        let fields: Vec<(String, &str)> =
-            lead.fields.iter().filter_map(|(name, value)| Some((squash(name), scalar(value)?))).collect();
+        let fields: Vec<(String, &str)> = lead
+            .fields
+            .iter()
+            .filter_map(|(name, value)| Some((squash(name), scalar(value)?)))
+            .collect();
         let named = |names: &[&str]| {
             let with = |name: &&str| fields.iter().find(|(field, _)| field == name);
             names.iter().find_map(with).map(|(_, value)| *value)
@@ -37,11 +63,15 @@ impl Contact {
             (Some(first), Some(last)) if !first.ends_with(last) => Some(format!("{first} {last}")),
             (first, last) => named(FULL_NAME).or(first).or(last).map(str::to_owned),
         };
-        let email =
-            named(EMAIL).or_else(|| values_named_like(lead, EMAIL_STEMS).find(|value| is_email(value)));
-        let phone =
-            named(PHONE).or_else(|| values_named_like(lead, PHONE_STEMS).find(|value| is_phone(value)));
-        Self { name, email: email.map(str::to_owned), phone: phone.map(str::to_owned) }
+        let email = named(EMAIL)
+            .or_else(|| values_named_like(lead, EMAIL_STEMS).find(|value| is_email(value)));
+        let phone = named(PHONE)
+            .or_else(|| values_named_like(lead, PHONE_STEMS).find(|value| is_phone(value)));
+        Self {
+            name,
+            email: email.map(str::to_owned),
+            phone: phone.map(str::to_owned),
+        }
     }
 
     /// Without the values that are masked or malformed, and so identify nobody.
@@ -57,7 +87,10 @@ impl Contact {
 /// Finds `email_firmowy`, and `zgoda_email` too: the caller must judge each value.
 pub fn values_named_like<'a>(lead: &'a Lead, stems: &'a [&str]) -> impl Iterator<Item = &'a str> {
     let has_stem = |field: String| stems.iter().any(|stem| field.contains(stem));
-    lead.fields.iter().filter(move |(name, _)| has_stem(squash(name))).filter_map(|(_, value)| scalar(value))
+    lead.fields
+        .iter()
+        .filter(move |(name, _)| has_stem(squash(name)))
+        .filter_map(|(_, value)| scalar(value))
 }
 
 fn is_masked(text: &str) -> bool {
@@ -66,7 +99,10 @@ fn is_masked(text: &str) -> bool {
 
 pub fn is_email(text: &str) -> bool {
     let plain = !is_masked(text) && !text.contains(|c: char| c.is_whitespace() || c == '"');
-    plain && text.parse::<lettre::Address>().is_ok_and(|address| address.domain().contains('.'))
+    plain
+        && text
+            .parse::<lettre::Address>()
+            .is_ok_and(|address| address.domain().contains('.'))
 }
 
 pub fn is_phone(text: &str) -> bool {
@@ -76,21 +112,35 @@ pub fn is_phone(text: &str) -> bool {
 
 pub fn is_phone_character(c: char) -> bool {
     c.is_ascii_digit()
-        || matches!(c, '+' | '-' | '(' | ')' | '.' | '/' | ' ' | '\u{a0}' | '\u{202f}' | '‑' | '–')
+        || matches!(
+            c,
+            '+' | '-' | '(' | ')' | '.' | '/' | ' ' | '\u{a0}' | '\u{202f}' | '‑' | '–'
+        )
 }
 
 fn scalar(value: &Value) -> Option<&str> {
-    let text = value.as_str().or_else(|| Some(value.as_number()?.as_str()))?;
+    let text = value
+        .as_str()
+        .or_else(|| Some(value.as_number()?.as_str()))?;
     Some(text.trim()).filter(|text| !text.is_empty())
 }
 
 /// `Twoje imię:` becomes `imie`.
 fn squash(field: &str) -> String {
-    let unaccented = |c| "ąćęłńóśźż".chars().zip("acelnoszz".chars()).find(|pair| pair.0 == c);
+    let unaccented = |c| {
+        "ąćęłńóśźż"
+            .chars()
+            .zip("acelnoszz".chars())
+            .find(|pair| pair.0 == c)
+    };
     let lower = field.to_lowercase();
-    let letters = lower.chars().map(|c| unaccented(c).map_or(c, |pair| pair.1));
+    let letters = lower
+        .chars()
+        .map(|c| unaccented(c).map_or(c, |pair| pair.1));
     let squashed: String = letters.filter(char::is_ascii_alphanumeric).collect();
-    let bare = ["your", "twoje", "twoj"].iter().find_map(|prefix| squashed.strip_prefix(prefix));
+    let bare = ["your", "twoje", "twoj"]
+        .iter()
+        .find_map(|prefix| squashed.strip_prefix(prefix));
     bare.unwrap_or(&squashed).to_owned()
 }
 
@@ -113,13 +163,21 @@ mod tests {
                    "email": "", "email_firmowy": email, "telefon_kontaktowy": phone}),
         ] {
             let found = serde_json::to_value(Contact::find(&with_fields(&fields))).unwrap();
-            assert_eq!(found, json!({"name": name, "email": email, "phone": phone}), "{fields}");
+            assert_eq!(
+                found,
+                json!({"name": name, "email": email, "phone": phone}),
+                "{fields}"
+            );
         }
     }
 
     #[test]
     fn masked_values_identify_nobody() {
-        let fields = json!({"name": "J** K***", "email": "j**@example.com", "phone": "+48*******00"});
-        assert_eq!(Contact::find(&with_fields(&fields)).usable(), Contact::default());
+        let fields =
+            json!({"name": "J** K***", "email": "j**@example.com", "phone": "+48*******00"});
+        assert_eq!(
+            Contact::find(&with_fields(&fields)).usable(),
+            Contact::default()
+        );
     }
 }

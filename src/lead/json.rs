@@ -20,7 +20,11 @@ pub fn members(text: &str) -> Result<IndexMap<Text, &RawValue>, Unreadable> {
 }
 
 pub fn string(raw: &RawValue) -> Option<String> {
-    raw.get().starts_with('"').then(|| parse(raw.get()).ok()).flatten().map(|Text(text)| text)
+    raw.get()
+        .starts_with('"')
+        .then(|| parse(raw.get()).ok())
+        .flatten()
+        .map(|Text(text)| text)
 }
 
 /// `depth` counts the objects and lists around `raw`.
@@ -33,7 +37,10 @@ pub fn value(raw: &RawValue, depth: usize) -> Result<Value, Unreadable> {
             .map(|(Text(key), raw)| Ok((key, value(raw, depth + 1)?)))
             .collect::<Result<_, _>>()
             .map(Value::Object),
-        Some(b'[') => parse::<Vec<&RawValue>>(text)?.into_iter().map(|raw| value(raw, depth + 1)).collect(),
+        Some(b'[') => parse::<Vec<&RawValue>>(text)?
+            .into_iter()
+            .map(|raw| value(raw, depth + 1))
+            .collect(),
         Some(b'"') => parse(text).map(|Text(text)| Value::String(text)),
         _ => parse(text),
     }

@@ -46,7 +46,11 @@ impl Lead {
     pub fn parse(form: Name, received_at: Timestamp, body: &[u8]) -> Result<Self, Unreadable> {
         let text = String::from_utf8_lossy(body);
         let members = json::members(&text)?;
-        let part = |key: &str| members.get(key).map_or(Ok(Value::Null), |raw| json::value(raw, 1));
+        let part = |key: &str| {
+            members
+                .get(key)
+                .map_or(Ok(Value::Null), |raw| json::value(raw, 1))
+        };
         let string = |key: &str| members.get(key).and_then(|raw| json::string(raw));
         Ok(Self {
             id: read_id(members.get("id").copied()).ok_or(Unreadable::NoId)?,
@@ -73,7 +77,12 @@ impl Lead {
 
 /// The id of a body that looks like a lead. It takes one pass, so unverified input may be asked.
 pub fn peek_id(body: &[u8]) -> Option<String> {
-    read_id(json::members(&String::from_utf8_lossy(body)).ok()?.get("id").copied())
+    read_id(
+        json::members(&String::from_utf8_lossy(body))
+            .ok()?
+            .get("id")
+            .copied(),
+    )
 }
 
 /// A value on one line of a table: a string as it is, `null` as nothing, the rest as JSON.
@@ -87,8 +96,14 @@ pub fn as_text(value: &Value) -> Cow<'_, str> {
 
 fn read_id(raw: Option<&RawValue>) -> Option<String> {
     let raw = raw?;
-    let is_number = raw.get().starts_with(|c: char| c == '-' || c.is_ascii_digit());
-    let id = if is_number { raw.get().to_owned() } else { json::string(raw)? };
+    let is_number = raw
+        .get()
+        .starts_with(|c: char| c == '-' || c.is_ascii_digit());
+    let id = if is_number {
+        raw.get().to_owned()
+    } else {
+        json::string(raw)?
+    };
     (1..=MAX_ID_BYTES).contains(&id.len()).then_some(id)
 }
 
@@ -96,7 +111,10 @@ fn read_id(raw: Option<&RawValue>) -> Option<String> {
 fn into_object(value: Value) -> Map<String, Value> {
     match value {
         Value::Object(members) => members,
-        Value::Array(items) => (0_usize..).map(|index| index.to_string()).zip(items).collect(),
+        Value::Array(items) => (0_usize..)
+            .map(|index| index.to_string())
+            .zip(items)
+            .collect(),
         _ => Map::new(),
     }
 }

@@ -27,7 +27,11 @@ pub fn needle(query: &str) -> String {
     let query = query.trim();
     let digits = canonical_phone(query);
     let is_number = query.chars().all(is_phone_character) && !digits.is_empty();
-    if is_number { digits } else { query.to_lowercase() }
+    if is_number {
+        digits
+    } else {
+        query.to_lowercase()
+    }
 }
 
 /// Someone who asked to be erased.
@@ -62,7 +66,8 @@ impl Person {
             Self::Phone(_) => (&phone, PHONE_STEMS),
         };
         let is_theirs = |text: &str| Self::parse(text).as_ref() == Some(self);
-        let in_any_field = |holds: &dyn Fn(&str) -> bool| texts(lead.fields.values()).into_iter().any(holds);
+        let in_any_field =
+            |holds: &dyn Fn(&str) -> bool| texts(lead.fields.values()).into_iter().any(holds);
         match same_kind {
             _ if values_named_like(lead, stems).any(|value| self.appears_in(value)) => true,
             Some(given) => is_theirs(given),
@@ -81,9 +86,9 @@ impl Person {
             Self::Email(email) => text
                 .split(|c: char| !c.is_alphanumeric() && !"@.-_+'".contains(c))
                 .any(|word| word.trim_matches(['.', '\'']).to_lowercase() == *email),
-            Self::Phone(phone) => {
-                digit_runs(text).flat_map(numbers_in).any(|number| canonical_phone(number) == *phone)
-            }
+            Self::Phone(phone) => digit_runs(text)
+                .flat_map(numbers_in)
+                .any(|number| canonical_phone(number) == *phone),
         }
     }
 }
@@ -123,8 +128,14 @@ fn digit_runs(text: &str) -> impl Iterator<Item = &str> {
 /// The digits alone. Poland's prefix is dropped, since Poles give their number with and without it.
 fn canonical_phone(text: &str) -> String {
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
-    let bare = digits.strip_prefix("00").filter(|rest| rest.len() > 9).unwrap_or(&digits);
-    bare.strip_prefix("48").filter(|rest| rest.len() == 9).unwrap_or(bare).to_owned()
+    let bare = digits
+        .strip_prefix("00")
+        .filter(|rest| rest.len() > 9)
+        .unwrap_or(&digits);
+    bare.strip_prefix("48")
+        .filter(|rest| rest.len() == 9)
+        .unwrap_or(bare)
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -136,9 +147,16 @@ mod tests {
 
     #[test]
     fn a_phone_number_is_found_however_either_side_spaced_it() {
-        let spellings = ["500600700", "500 600 700", "+48 500-600-700", "(0048) 50 060 07 00"];
+        let spellings = [
+            "500600700",
+            "500 600 700",
+            "+48 500-600-700",
+            "(0048) 50 060 07 00",
+        ];
         for stored in spellings {
-            let haystack = haystack(&with_fields(&json!({"note": format!("tel. {stored}, po 17")})));
+            let haystack = haystack(&with_fields(
+                &json!({"note": format!("tel. {stored}, po 17")}),
+            ));
             for query in spellings {
                 assert!(haystack.contains(&needle(query)), "{query} in {stored}");
             }
@@ -149,18 +167,46 @@ mod tests {
     fn a_person_owns_only_leads_with_their_whole_address_or_number() {
         for (person, fields, owns) in [
             ("jan@example.com", json!({"x": [" JAN@Example.com "]}), true),
-            ("jan@example.com", json!({"text": "Piszcie na jan@example.com."}), true),
-            ("jan@example.com", json!({"email": "marjan@example.com"}), false),
-            ("jan@example.com", json!({"text": "a.jan@example.com, jan@example.com.pl"}), false),
-            ("jan@example.com", json!({"email": "ewa@example.com", "text": "od jan@example.com"}), false),
-            ("jan@example.com", json!({"email": "ewa@example.com", "polecił": "jan@example.com"}), false),
+            (
+                "jan@example.com",
+                json!({"text": "Piszcie na jan@example.com."}),
+                true,
+            ),
+            (
+                "jan@example.com",
+                json!({"email": "marjan@example.com"}),
+                false,
+            ),
+            (
+                "jan@example.com",
+                json!({"text": "a.jan@example.com, jan@example.com.pl"}),
+                false,
+            ),
+            (
+                "jan@example.com",
+                json!({"email": "ewa@example.com", "text": "od jan@example.com"}),
+                false,
+            ),
+            (
+                "jan@example.com",
+                json!({"email": "ewa@example.com", "polecił": "jan@example.com"}),
+                false,
+            ),
             (
                 "jan@example.com",
                 json!({"email": "biuro@example.com", "email prywatny": "jan@example.com"}),
                 true,
             ),
-            ("500600700", json!({"email": "ewa@example.com", "text": "zamówienie A500600700"}), false),
-            ("500600700", json!({"email": "jan@example.com", "telefon": "601 602 603 / 500 600 700"}), true),
+            (
+                "500600700",
+                json!({"email": "ewa@example.com", "text": "zamówienie A500600700"}),
+                false,
+            ),
+            (
+                "500600700",
+                json!({"email": "jan@example.com", "telefon": "601 602 603 / 500 600 700"}),
+                true,
+            ),
             ("500 600 700", json!({"phone": "+48500600700"}), true),
             ("+48500600700", json!({"text": "tel. 500-600-700"}), true),
             ("500600700", json!({"phone": "+49 500 600 700"}), false),

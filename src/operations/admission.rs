@@ -68,15 +68,21 @@ impl Reason {
             Self::StaleTimestamp => {
                 "the timestamp is outside the tolerance and no secret matches; check this clock and the secret"
             }
-            Self::InvalidSignature => "no secret matches; copy the current secret from the OctaForms panel",
-            Self::InvalidPayload => "it is correctly signed but is no lead; look at it with `rejected show`",
+            Self::InvalidSignature => {
+                "no secret matches; copy the current secret from the OctaForms panel"
+            }
+            Self::InvalidPayload => {
+                "it is correctly signed but is no lead; look at it with `rejected show`"
+            }
             Self::WrongForm => {
                 "it is correctly signed, but its formId is not this form's `form_id`; correct that, or the URL in the panel"
             }
             Self::UnknownForm => {
                 "no form has this name; add the form, or correct the URL in the panel to /webhooks/NAME"
             }
-            Self::TooSlow => "the body did not arrive whole within 10 s; check the proxy and the network",
+            Self::TooSlow => {
+                "the body did not arrive whole within 10 s; check the proxy and the network"
+            }
             Self::TooLarge => "the body is over `server.max_body`; raise that if it was a lead",
             Self::Unavailable => "it could not be stored in time; check the disk or the database",
         }
@@ -105,7 +111,10 @@ impl Unverified {
         }
         match self.signature.matches(&form.secrets, &self.body) {
             Match::None => Err(Reason::InvalidSignature),
-            found => Ok(Verified { request: self.clone(), has_unknown_signature: found == Match::Some }),
+            found => Ok(Verified {
+                request: self.clone(),
+                has_unknown_signature: found == Match::Some,
+            }),
         }
     }
 

@@ -30,10 +30,12 @@ impl Target {
     fn covers(&self, kept: &Rejected) -> bool {
         match self {
             Self::Id(id) => peek_id(&kept.body).as_ref() == Some(id),
-            Self::Person(person) => match Lead::parse(kept.form.clone(), kept.received_at, &kept.body) {
-                Ok(lead) => person.owns(&lead),
-                Err(_) => person.appears_in(&String::from_utf8_lossy(&kept.body)),
-            },
+            Self::Person(person) => {
+                match Lead::parse(kept.form.clone(), kept.received_at, &kept.body) {
+                    Ok(lead) => person.owns(&lead),
+                    Err(_) => person.appears_in(&String::from_utf8_lossy(&kept.body)),
+                }
+            }
         }
     }
 }
@@ -46,12 +48,21 @@ pub struct Plan {
     pub mentions: usize,
 }
 
-pub async fn plan(store: &Store, setup: &Setup, target: &Target, form: Option<&Name>) -> Result<Plan> {
+pub async fn plan(
+    store: &Store,
+    setup: &Setup,
+    target: &Target,
+    form: Option<&Name>,
+) -> Result<Plan> {
     let mut plan = Plan::default();
     match target {
         Target::Id(id) => {
-            plan.leads =
-                leads::describe(store, setup, leads::with_id(store, id, form).await?.as_slice()).await?
+            plan.leads = leads::describe(
+                store,
+                setup,
+                leads::with_id(store, id, form).await?.as_slice(),
+            )
+            .await?
         }
         Target::Person(person) => {
             let filter = LeadFilter {
@@ -74,8 +85,8 @@ pub async fn plan(store: &Store, setup: &Setup, target: &Target, form: Option<&N
     let mut requests = rejected::all(store, None, 0);
     while let Some(kept) = requests.try_next().await? {
         // A request to a mistyped URL may have been meant for any form.
-        let in_scope =
-            form.is_none_or(|form| *form == kept.form || !setup.config.forms.contains_key(&kept.form));
+        let in_scope = form
+            .is_none_or(|form| *form == kept.form || !setup.config.forms.contains_key(&kept.form));
         if in_scope && target.covers(&kept) {
             plan.rejected.push(kept);
         }
@@ -84,6 +95,10 @@ pub async fn plan(store: &Store, setup: &Setup, target: &Target, form: Option<&N
 }
 
 pub async fn carry_out(store: &Store, plan: &Plan) -> Result<()> {
-    let leads: Vec<i64> = plan.leads.iter().map(|listed| listed.cursor.number).collect();
+    let leads: Vec<i64> = plan
+        .leads
+        .iter()
+        .map(|listed| listed.cursor.number)
+        .collect();
     store.erase(&leads, &plan.rejected).await
 }

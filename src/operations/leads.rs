@@ -30,23 +30,45 @@ pub fn pages<'a>(
     filter: &'a LeadFilter,
     limit: usize,
 ) -> impl Stream<Item = Result<Vec<StoredLead>>> + Unpin + Send + 'a {
-    Box::pin(stream::try_unfold((None, limit), move |(after, left)| async move {
-        let wanted = left.min(PAGE);
-        let page = if left == 0 { Vec::new() } else { store.leads(filter, after, wanted).await? };
-        let left = if page.len() < wanted { 0 } else { left - wanted };
-        Ok(page.last().map(StoredLead::cursor).map(|last| (page, (Some(last), left))))
-    }))
+    Box::pin(stream::try_unfold(
+        (None, limit),
+        move |(after, left)| async move {
+            let wanted = left.min(PAGE);
+            let page = if left == 0 {
+                Vec::new()
+            } else {
+                store.leads(filter, after, wanted).await?
+            };
+            let left = if page.len() < wanted {
+                0
+            } else {
+                left - wanted
+            };
+            Ok(page
+                .last()
+                .map(StoredLead::cursor)
+                .map(|last| (page, (Some(last), left))))
+        },
+    ))
 }
 
 pub async fn describe(store: &Store, setup: &Setup, leads: &[StoredLead]) -> Result<Vec<Listed>> {
     let numbers: Vec<i64> = leads.iter().map(|stored| stored.number).collect();
     let mut deliveries = store.deliveries_of(&numbers).await?;
-    deliveries.iter_mut().for_each(|delivery| respell(delivery, setup));
+    deliveries
+        .iter_mut()
+        .for_each(|delivery| respell(delivery, setup));
     let listed = leads.iter().map(|stored| {
         let lead = stored.parse(&setup.config)?;
-        let deliveries =
-            deliveries.extract_if(.., |delivery| delivery.lead_number == stored.number).collect();
-        Ok(Listed { cursor: stored.cursor(), contact: Contact::find(&lead), lead, deliveries })
+        let deliveries = deliveries
+            .extract_if(.., |delivery| delivery.lead_number == stored.number)
+            .collect();
+        Ok(Listed {
+            cursor: stored.cursor(),
+            contact: Contact::find(&lead),
+            lead,
+            deliveries,
+        })
     });
     listed.collect()
 }
@@ -61,7 +83,10 @@ pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Opt
     let mut found = store.leads_with_id(id, form).await?;
     if found.len() > 1 {
         let forms: Vec<&str> = found.iter().map(|lead| lead.form.key()).collect();
-        bail!("several forms have this id ({}); choose one with --form", forms.join(", "));
+        bail!(
+            "several forms have this id ({}); choose one with --form",
+            forms.join(", ")
+        );
     }
     Ok(found.pop())
 }
@@ -82,11 +107,16 @@ pub struct Event {
 }
 
 pub async fn story(store: &Store, setup: &Setup, stored: &StoredLead) -> Result<Story> {
-    let listed =
-        describe(store, setup, std::slice::from_ref(stored)).await?.pop().context("the lead is gone")?;
+    let listed = describe(store, setup, std::slice::from_ref(stored))
+        .await?
+        .pop()
+        .context("the lead is gone")?;
     let mut attempts = Vec::new();
     for delivery in &listed.deliveries {
-        let event = |attempt| Event { destination: delivery.destination.clone(), attempt };
+        let event = |attempt| Event {
+            destination: delivery.destination.clone(),
+            attempt,
+        };
         attempts.extend(store.attempts(delivery).await?.into_iter().map(event));
     }
     attempts.sort_by_key(|event| event.attempt.at);
@@ -101,7 +131,9 @@ pub async fn resend(
 ) -> Result<u64> {
     let mut queued = 0;
     while let Some(page) = pages.try_next().await? {
-        queued += store.resend(&page.iter().map(|lead| lead.number).collect::<Vec<_>>(), to).await?;
+        queued += store
+            .resend(&page.iter().map(|lead| lead.number).collect::<Vec<_>>(), to)
+            .await?;
     }
     Ok(queued)
 }

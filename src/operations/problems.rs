@@ -22,7 +22,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(kind: Kind, subject: &impl ToString, message: String) -> Self {
-        Self { kind, subject: subject.to_string(), message }
+        Self {
+            kind,
+            subject: subject.to_string(),
+            message,
+        }
     }
 }
 
@@ -36,9 +40,13 @@ pub fn failing(
         let health = health.get(name)?;
         let lasted = Some(elapsed(health.failing_since?, Timestamp::now()))
             .filter(|lasted| *lasted >= for_at_least)?;
-        let (lasted, error) = (rough(lasted), health.last_error.as_deref().unwrap_or_default());
-        let message =
-            format!("Destination {name} has been failing for {lasted}: {error}. Its leads are waiting.");
+        let (lasted, error) = (
+            rough(lasted),
+            health.last_error.as_deref().unwrap_or_default(),
+        );
+        let message = format!(
+            "Destination {name} has been failing for {lasted}: {error}. Its leads are waiting."
+        );
         Some(Problem::new(Kind::DestinationFailing, name, message))
     };
     setup.destinations.keys().filter_map(problem).collect()
@@ -47,11 +55,16 @@ pub fn failing(
 pub fn removed(setup: &Setup, pending: &HashMap<Name, i64>) -> Vec<Problem> {
     let problem = |(name, &count): (&Name, &i64)| {
         let waiting = counted(count, "pending delivery");
-        let message =
-            format!("Destination {name} is not configured but has {waiting}. Add it back to deliver them.");
+        let message = format!(
+            "Destination {name} is not configured but has {waiting}. Add it back to deliver them."
+        );
         Problem::new(Kind::DestinationRemoved, name, message)
     };
-    pending.iter().filter(|(name, _)| !setup.destinations.contains_key(*name)).map(problem).collect()
+    pending
+        .iter()
+        .filter(|(name, _)| !setup.destinations.contains_key(*name))
+        .map(problem)
+        .collect()
 }
 
 pub async fn silent(store: &Store, setup: &Setup) -> Result<Vec<Problem>> {

@@ -24,7 +24,9 @@ pub fn all<'a>(
     let pages = stream::try_unfold(after, move |after| async move {
         let page = store.rejected(form, after, PAGE).await?;
         anyhow::Ok(
-            page.last().map(|last| last.number).map(|last| (stream::iter(page.into_iter().map(Ok)), last)),
+            page.last()
+                .map(|last| last.number)
+                .map(|last| (stream::iter(page.into_iter().map(Ok)), last)),
         )
     });
     Box::pin(pages.try_flatten())
@@ -41,9 +43,20 @@ pub async fn find(store: &Store, number: i64) -> Result<Rejected> {
 pub async fn counts(store: &Store, config: &Config) -> Result<Vec<(RefusalCount, &'static str)>> {
     let explain = |count: RefusalCount| {
         let cause = Reason::from_code(&count.reason).map_or("", Reason::cause);
-        (RefusalCount { form: config.form_name(&count.form), ..count }, cause)
+        (
+            RefusalCount {
+                form: config.form_name(&count.form),
+                ..count
+            },
+            cause,
+        )
     };
-    Ok(store.refusal_counts().await?.into_iter().map(explain).collect())
+    Ok(store
+        .refusal_counts()
+        .await?
+        .into_iter()
+        .map(explain)
+        .collect())
 }
 
 /// Makes leads of the kept requests that pass every check now, and explains the rest anew.
@@ -57,7 +70,9 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
             }
             // Proof outlasts the secret that gave it, so a verified request is never demoted.
             Err(now) if (now.genuine || !kept.verified) && now.cause != kept.cause => {
-                store.rediagnose(kept.number, now.genuine, now.reason.code(), &now.cause).await?;
+                store
+                    .rediagnose(kept.number, now.genuine, now.reason.code(), &now.cause)
+                    .await?;
             }
             Err(_) => {}
         }
@@ -93,19 +108,41 @@ struct Finding {
 }
 
 fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
-    let (form, body) = (config.forms.get(&kept.form), Bytes::copy_from_slice(&kept.body));
+    let (form, body) = (
+        config.forms.get(&kept.form),
+        Bytes::copy_from_slice(&kept.body),
+    );
     let mut refusals = Vec::new();
     for (at, signature) in &kept.signatures {
-        let request = Unverified { signature: signature.clone(), body: body.clone(), at: *at };
-        match form.ok_or(Reason::UnknownForm).and_then(|form| request.verify(form, tolerance)?.read(form)) {
+        let request = Unverified {
+            signature: signature.clone(),
+            body: body.clone(),
+            at: *at,
+        };
+        match form
+            .ok_or(Reason::UnknownForm)
+            .and_then(|form| request.verify(form, tolerance)?.read(form))
+        {
             Ok(lead) => return Ok(lead),
             Err(reason) => refusals.push((request.is_genuine(reason, form), reason, request)),
         }
     }
-    Err(match refusals.iter().find(|(genuine, ..)| *genuine).or(refusals.first()) {
-        Some(&(genuine, reason, ref request)) => {
-            Finding { genuine, reason, cause: request.diagnose(reason, &kept.form, config) }
-        }
-        None => Finding { genuine: false, reason: Reason::MissingSignature, cause: kept.cause.clone() },
-    })
+    Err(
+        match refusals
+            .iter()
+            .find(|(genuine, ..)| *genuine)
+            .or(refusals.first())
+        {
+            Some(&(genuine, reason, ref request)) => Finding {
+                genuine,
+                reason,
+                cause: request.diagnose(reason, &kept.form, config),
+            },
+            None => Finding {
+                genuine: false,
+                reason: Reason::MissingSignature,
+                cause: kept.cause.clone(),
+            },
+        },
+    )
 }

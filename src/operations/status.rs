@@ -20,8 +20,12 @@ const CHART_DAYS: i64 = 14;
 const HEARTBEAT_OVERDUE: Duration = Duration::from_secs(20);
 /// Events that leave no other trace stand this long, unless a reload settles them.
 const EVENTS_STAND_FOR: Duration = Duration::from_hours(24);
-pub const EVENTS: [Kind; 4] =
-    [Kind::RequestsRefused, Kind::RejectedFull, Kind::SecretRotation, Kind::ReloadFailed];
+pub const EVENTS: [Kind; 4] = [
+    Kind::RequestsRefused,
+    Kind::RejectedFull,
+    Kind::SecretRotation,
+    Kind::ReloadFailed,
+];
 
 #[derive(Serialize)]
 pub struct Status {
@@ -64,31 +68,48 @@ pub struct DestinationStatus {
 
 pub async fn gather(store: &Store, setup: &Setup) -> Result<Status> {
     let mut problems = Vec::new();
-    let (mut forms, destinations) =
-        tokio::try_join!(forms(store, setup), destinations(store, setup, &mut problems))?;
+    let (mut forms, destinations) = tokio::try_join!(
+        forms(store, setup),
+        destinations(store, setup, &mut problems)
+    )?;
     problems.extend(problems::silent(store, setup).await?);
 
     let mut kept: Vec<(Name, i64)> = store.count_rejected().await?.into_iter().collect();
     for form in &mut forms {
-        form.rejected = kept.extract_if(.., |(name, _)| *name == form.form).map(|(_, count)| count).sum();
+        form.rejected = kept
+            .extract_if(.., |(name, _)| *name == form.form)
+            .map(|(_, count)| count)
+            .sum();
     }
-    let unknown = (Name::unknown_forms(), kept.iter().map(|(_, count)| count).sum());
+    let unknown = (
+        Name::unknown_forms(),
+        kept.iter().map(|(_, count)| count).sum(),
+    );
     for (form, count) in forms
         .iter()
         .map(|form| (form.form.clone(), form.rejected))
         .chain([unknown])
         .filter(|(_, count)| *count > 0)
     {
-        let message =
-            format!("Form {form} has {} kept. Each may be a lead.", counted(count, "refused request"));
+        let message = format!(
+            "Form {form} has {} kept. Each may be a lead.",
+            counted(count, "refused request")
+        );
         problems.push(Problem::new(Kind::RequestsRefused, &form, message));
     }
 
     let now = Timestamp::now();
     for kind in EVENTS {
         for (subject, message) in store.standing_alerts(kind, now - EVENTS_STAND_FOR).await? {
-            if !problems.iter().any(|known| known.kind == kind && known.subject == subject) {
-                problems.push(Problem { kind, subject, message });
+            if !problems
+                .iter()
+                .any(|known| known.kind == kind && known.subject == subject)
+            {
+                problems.push(Problem {
+                    kind,
+                    subject,
+                    message,
+                });
             }
         }
     }
@@ -100,7 +121,12 @@ pub async fn gather(store: &Store, setup: &Setup) -> Result<Status> {
         );
         problems.insert(0, Problem::new(Kind::StoreUnavailable, &"store", message));
     }
-    Ok(Status { problems, forms, destinations, refusals: store.refusal_counts().await? })
+    Ok(Status {
+        problems,
+        forms,
+        destinations,
+        refusals: store.refusal_counts().await?,
+    })
 }
 
 async fn forms(store: &Store, setup: &Setup) -> Result<Vec<FormStatus>> {
@@ -113,15 +139,31 @@ async fn forms(store: &Store, setup: &Setup) -> Result<Vec<FormStatus>> {
     }
     bounds.push(Timestamp::MAX);
 
-    let names: IndexSet<Name> =
-        setup.config.forms.keys().cloned().chain(store.forms_with_leads().await?).collect();
+    let names: IndexSet<Name> = setup
+        .config
+        .forms
+        .keys()
+        .cloned()
+        .chain(store.forms_with_leads().await?)
+        .collect();
     let mut forms = Vec::new();
     for form in names {
-        let (counts, (last_lead, _)) =
-            (store.count_leads(&form, &bounds).await?, store.last_heard(&form).await?);
-        let per_day =
-            dates.iter().zip(counts.iter().skip(1)).map(|(&date, &leads)| Day { date, leads }).collect();
-        forms.push(FormStatus { form, leads: counts.iter().sum(), last_lead, rejected: 0, per_day });
+        let (counts, (last_lead, _)) = (
+            store.count_leads(&form, &bounds).await?,
+            store.last_heard(&form).await?,
+        );
+        let per_day = dates
+            .iter()
+            .zip(counts.iter().skip(1))
+            .map(|(&date, &leads)| Day { date, leads })
+            .collect();
+        forms.push(FormStatus {
+            form,
+            leads: counts.iter().sum(),
+            last_lead,
+            rejected: 0,
+            per_day,
+        });
     }
     Ok(forms)
 }
@@ -131,21 +173,31 @@ async fn destinations(
     setup: &Setup,
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<DestinationStatus>> {
-    let (pending, failed) =
-        (store.count_deliveries(State::Pending).await?, store.count_deliveries(State::Failed).await?);
-    let (delivered, skipped) =
-        (store.count_deliveries(State::Delivered).await?, store.count_deliveries(State::Skipped).await?);
+    let (pending, failed) = (
+        store.count_deliveries(State::Pending).await?,
+        store.count_deliveries(State::Failed).await?,
+    );
+    let (delivered, skipped) = (
+        store.count_deliveries(State::Delivered).await?,
+        store.count_deliveries(State::Skipped).await?,
+    );
     let mut health = store.destination_health().await?;
     problems.extend(problems::failing(setup, &health, Duration::ZERO));
     problems.extend(problems::removed(setup, &pending));
 
-    let names: IndexSet<&Name> =
-        setup.destinations_in_use().chain(pending.keys()).chain(failed.keys()).collect();
+    let names: IndexSet<&Name> = setup
+        .destinations_in_use()
+        .chain(pending.keys())
+        .chain(failed.keys())
+        .collect();
     let mut destinations = Vec::new();
     for name in names {
-        let [pending, delivered, skipped, failed] =
-            [&pending, &delivered, &skipped, &failed].map(|counts| counts.get(name).copied().unwrap_or(0));
-        let (destination, health) = (setup.destination_name(name), health.remove(name).unwrap_or_default());
+        let [pending, delivered, skipped, failed] = [&pending, &delivered, &skipped, &failed]
+            .map(|counts| counts.get(name).copied().unwrap_or(0));
+        let (destination, health) = (
+            setup.destination_name(name),
+            health.remove(name).unwrap_or_default(),
+        );
         if failed > 0 {
             let message = format!(
                 "Destination {destination} has {}. Mend the cause, then retry.",

@@ -33,7 +33,9 @@ pub struct Deadline(Mutex<Phase>);
 
 impl Deadline {
     pub fn new() -> Self {
-        Self(Mutex::new(Phase::Headers { since: Instant::now() }))
+        Self(Mutex::new(Phase::Headers {
+            since: Instant::now(),
+        }))
     }
 
     pub fn request_began(&self) {
@@ -41,7 +43,9 @@ impl Deadline {
     }
 
     pub fn request_ended(&self) {
-        *self.phase() = Phase::Idle { since: Instant::now() };
+        *self.phase() = Phase::Idle {
+            since: Instant::now(),
+        };
     }
 
     /// When connections run short, idle ones get no longer than new ones.
@@ -93,7 +97,11 @@ impl AsyncRead for Watched<'_> {
 }
 
 impl AsyncWrite for Watched<'_> {
-    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: &[u8],
+    ) -> Poll<io::Result<usize>> {
         let written = ready!(Pin::new(&mut self.stream).poll_write(cx, buf));
         self.deadline.when_idle(|since| Phase::Idle { since });
         Poll::Ready(written)

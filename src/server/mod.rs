@@ -35,7 +35,11 @@ const ANSWER_IN_FLIGHT_WITHIN: Duration = Duration::from_secs(3);
 /// `key` is the setting that the address came from.
 pub fn bind(address: SocketAddr, key: &str) -> Result<TcpListener> {
     let listen = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let socket = if address.is_ipv4() {
+            TcpSocket::new_v4()
+        } else {
+            TcpSocket::new_v6()
+        }?;
         socket.set_reuseaddr(true)?;
         socket.bind(address)?;
         socket.listen(4096)
@@ -50,12 +54,21 @@ pub fn bind(address: SocketAddr, key: &str) -> Result<TcpListener> {
 /// Raises the limit on open files as far as it goes, and returns how many connections fit.
 pub fn room_for_connections() -> usize {
     let hard = getrlimit(Resource::Nofile).maximum;
-    let _best_effort = setrlimit(Resource::Nofile, Rlimit { current: hard, maximum: hard });
+    let _best_effort = setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: hard,
+            maximum: hard,
+        },
+    );
     let files = getrlimit(Resource::Nofile)
         .current
         .and_then(|files| usize::try_from(files).ok())
         .unwrap_or(usize::MAX);
-    let room = files.saturating_sub(RESERVED_FILES).max(files / 2).min(MAX_CONNECTIONS);
+    let room = files
+        .saturating_sub(RESERVED_FILES)
+        .max(files / 2)
+        .min(MAX_CONNECTIONS);
     if room < 4096 {
         warn!(
             connections = room,
@@ -66,15 +79,24 @@ pub fn room_for_connections() -> usize {
 }
 
 /// Serves until `stop`; then closes the port and answers what is in flight.
-pub async fn serve(listener: TcpListener, router: Router, max_connections: usize, stop: CancellationToken) {
-    let (slots, connections) = (Arc::new(Semaphore::new(max_connections)), TaskTracker::new());
+pub async fn serve(
+    listener: TcpListener,
+    router: Router,
+    max_connections: usize,
+    stop: CancellationToken,
+) {
+    let (slots, connections) = (
+        Arc::new(Semaphore::new(max_connections)),
+        TaskTracker::new(),
+    );
     let accept = async || {
         let slot = slots.clone().acquire_owned().await?;
         let (stream, _) = listener.accept().await?;
         let slots = slots.clone();
         let is_crowded = move || slots.available_permits() < max_connections / 4;
-        connections
-            .spawn(converse(stream, router.clone(), is_crowded, stop.child_token()).map(|()| drop(slot)));
+        connections.spawn(
+            converse(stream, router.clone(), is_crowded, stop.child_token()).map(|()| drop(slot)),
+        );
         anyhow::Ok(())
     };
     while let Some(accepted) = stop.run_until_cancelled(accept()).await {
@@ -90,7 +112,12 @@ pub async fn serve(listener: TcpListener, router: Router, max_connections: usize
     let _stalled_ones_are_dropped = timeout(ANSWER_IN_FLIGHT_WITHIN, connections.wait()).await;
 }
 
-async fn converse(stream: TcpStream, router: Router, is_crowded: impl Fn() -> bool, stop: CancellationToken) {
+async fn converse(
+    stream: TcpStream,
+    router: Router,
+    is_crowded: impl Fn() -> bool,
+    stop: CancellationToken,
+) {
     let _only_for_speed = stream.set_nodelay(true);
     let (deadline, router) = (Deadline::new(), TowerToHyperService::new(router));
     let service = service_fn(|request| {
@@ -108,7 +135,13 @@ async fn converse(stream: TcpStream, router: Router, is_crowded: impl Fn() -> bo
             .header_read_timeout(None)
             .max_header_size(MAX_HEADER_BYTES)
             .max_buf_size(2 * MAX_HEADER_BYTES)
-            .serve_connection(TokioIo::new(Watched { stream, deadline: &deadline }), service)
+            .serve_connection(
+                TokioIo::new(Watched {
+                    stream,
+                    deadline: &deadline
+                }),
+                service
+            )
     );
     let stopping = async {
         stop.cancelled().await;

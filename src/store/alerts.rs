@@ -17,7 +17,14 @@ impl Store {
         let upsert =
             "INSERT INTO alerts (kind, subject, message, raised_at, sent_at) VALUES ($1, $2, $3, $4, 0)
                       ON CONFLICT (kind, subject) DO UPDATE SET message = $3, raised_at = $4";
-        tx.run(sql!(upsert, kind, subject, alert.message.as_str(), alert.at)).await?;
+        tx.run(sql!(
+            upsert,
+            kind,
+            subject,
+            alert.message.as_str(),
+            alert.at
+        ))
+        .await?;
         let claim = "UPDATE alerts SET unsent = 1, sent_at = (SELECT now FROM clock)
                      WHERE kind = $1 AND subject = $2 AND sent_at <= (SELECT now FROM clock) - $3";
         let ours = tx.run(sql!(claim, kind, subject, quiet)).await? == 1;
@@ -27,16 +34,29 @@ impl Store {
 
     pub async fn mark_alert_sent(&self, alert: &Alert) -> Result<()> {
         let update = "UPDATE alerts SET unsent = 0 WHERE kind = $1 AND subject = $2";
-        self.write(sql!(update, alert.kind.as_str(), alert.subject.as_str())).await.map(drop)
+        self.write(sql!(update, alert.kind.as_str(), alert.subject.as_str()))
+            .await
+            .map(drop)
     }
 
     /// The alerts claimed after `since` that reached nobody.
     pub async fn unsent_alerts(&self, since: Timestamp) -> Result<Vec<Alert>> {
-        let query = "SELECT kind, subject, message, sent_at FROM alerts WHERE unsent = 1 AND sent_at > $1";
+        let query =
+            "SELECT kind, subject, message, sent_at FROM alerts WHERE unsent = 1 AND sent_at > $1";
         let alert = |(kind, subject, message, at): (String, _, _, _)| {
-            Some(Alert { kind: Kind::parse(&kind)?, subject, message, at })
+            Some(Alert {
+                kind: Kind::parse(&kind)?,
+                subject,
+                message,
+                at,
+            })
         };
-        Ok(self.read(sql!(query, since)).await?.into_iter().filter_map(alert).collect())
+        Ok(self
+            .read(sql!(query, since))
+            .await?
+            .into_iter()
+            .filter_map(alert)
+            .collect())
     }
 
     /// Marks alerts of a kind as over, for one subject or all. True if any stood.
@@ -45,11 +65,18 @@ impl Store {
             "UPDATE alerts SET raised_at = NULL WHERE raised_at IS NOT NULL AND kind = $1",
             kind.as_str()
         );
-        Ok(self.write(update.filter(" AND subject = ", subject)).await? > 0)
+        Ok(self
+            .write(update.filter(" AND subject = ", subject))
+            .await?
+            > 0)
     }
 
     /// The subject and message of each unsettled alert of a kind that was raised after `since`.
-    pub async fn standing_alerts(&self, kind: Kind, since: Timestamp) -> Result<Vec<(String, String)>> {
+    pub async fn standing_alerts(
+        &self,
+        kind: Kind,
+        since: Timestamp,
+    ) -> Result<Vec<(String, String)>> {
         let query = "SELECT subject, message FROM alerts WHERE kind = $1 AND raised_at > $2 ORDER BY subject";
         self.read(sql!(query, kind.as_str(), since)).await
     }

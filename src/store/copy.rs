@@ -12,8 +12,16 @@ use super::sql::sql;
 use super::value::Value;
 use crate::config::Location;
 
-const TABLES: [&str; 8] =
-    ["leads", "deliveries", "attempts", "rejected", "forms", "destinations", "refusals", "alerts"];
+const TABLES: [&str; 8] = [
+    "leads",
+    "deliveries",
+    "attempts",
+    "rejected",
+    "forms",
+    "destinations",
+    "refusals",
+    "alerts",
+];
 const BATCH_ROWS: usize = 200;
 
 impl Store {
@@ -22,9 +30,16 @@ impl Store {
             matches!(self.location, Location::Sqlite(_)),
             "`backup` copies SQLite; for PostgreSQL use pg_dump"
         );
-        let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path);
+        let file = OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(path);
         let file = file.with_context(|| {
-            format!("cannot create {}; name a new file in a writable folder", path.display())
+            format!(
+                "cannot create {}; name a new file in a writable folder",
+                path.display()
+            )
         })?;
         let copy = async {
             let target = std::path::absolute(path)?;
@@ -35,7 +50,9 @@ impl Store {
             anyhow::Ok(File::open(folder_of(path))?.sync_all()?)
         };
         // Half a backup must not be mistaken for a whole one.
-        copy.await.inspect_err(|_| drop(std::fs::remove_file(path))).context("the backup failed")
+        copy.await
+            .inspect_err(|_| drop(std::fs::remove_file(path)))
+            .context("the backup failed")
     }
 
     pub async fn count_rows(&self) -> Result<u64> {
@@ -44,14 +61,26 @@ impl Store {
     }
 
     /// Copies everything in one transaction, and returns each table's verified count of rows.
-    pub async fn copy_into(&self, target: &Self, progress: impl Fn(u64)) -> Result<Vec<(&'static str, i64)>> {
-        let (mut from, mut to) = (self.connector.connect().await?, target.connector.connect().await?);
-        to.script("SET idle_in_transaction_session_timeout = 0; BEGIN").await?;
+    pub async fn copy_into(
+        &self,
+        target: &Self,
+        progress: impl Fn(u64),
+    ) -> Result<Vec<(&'static str, i64)>> {
+        let (mut from, mut to) = (
+            self.connector.connect().await?,
+            target.connector.connect().await?,
+        );
+        to.script("SET idle_in_transaction_session_timeout = 0; BEGIN")
+            .await?;
         let used = sql!("SELECT 1 FROM leads UNION ALL SELECT 1 FROM rejected LIMIT 1")
             .fetch::<i64>(&mut to)
             .await?;
-        ensure!(used.is_empty(), "the target is not empty; give a database that has received nothing");
-        to.script("TRUNCATE forms, destinations, refusals, alerts").await?;
+        ensure!(
+            used.is_empty(),
+            "the target is not empty; give a database that has received nothing"
+        );
+        to.script("TRUNCATE forms, destinations, refusals, alerts")
+            .await?;
         let data_version = || sql!("PRAGMA data_version");
         let before: Vec<i64> = data_version().fetch(&mut from).await?;
         from.script("BEGIN").await?;
@@ -70,7 +99,8 @@ impl Store {
             source == copied && before == data_version().fetch::<i64>(&mut from).await?,
             "the store changed while it was being copied, so nothing was kept; stop the server and run this again"
         );
-        to.script("COMMIT; ANALYZE leads, deliveries, attempts").await?;
+        to.script("COMMIT; ANALYZE leads, deliveries, attempts")
+            .await?;
         Ok(copied)
     }
 }
@@ -78,7 +108,9 @@ impl Store {
 async fn count_tables(connection: &mut Connection) -> Result<Vec<(&'static str, i64)>> {
     let mut counts = Vec::new();
     for table in TABLES {
-        let count: Vec<i64> = sql!(format!("SELECT COUNT(*) FROM {table}")).fetch(connection).await?;
+        let count: Vec<i64> = sql!(format!("SELECT COUNT(*) FROM {table}"))
+            .fetch(connection)
+            .await?;
         counts.extend(count.into_iter().map(|count| (table, count)));
     }
     Ok(counts)
@@ -91,26 +123,44 @@ async fn copy_table(
     progress: impl Fn(u64),
 ) -> Result<()> {
     // The columns of the primary key come first.
-    let columns = sql!("SELECT name, type, pk FROM pragma_table_info($1) ORDER BY pk = 0, pk", table);
+    let columns = sql!(
+        "SELECT name, type, pk FROM pragma_table_info($1) ORDER BY pk = 0, pk",
+        table
+    );
     let columns: Vec<(String, String, bool)> = columns.fetch(from).await?;
     let names: Vec<&str> = columns.iter().map(|(name, ..)| name.as_str()).collect();
     let key_length = columns.iter().filter(|(.., is_key)| *is_key).count();
     let (key, names) = (names[..key_length].join(", "), names.join(", "));
     // SQLite's NULL has no type.
-    let typed = |(value, (_, kind, _)): (Value, &(String, String, bool))| match (value, kind.as_str()) {
-        (Value::Integer(None), "TEXT") => Value::Text(None),
-        (Value::Integer(None), "BLOB") => Value::Bytes(None),
-        (value, _) => value,
-    };
+    let typed =
+        |(value, (_, kind, _)): (Value, &(String, String, bool))| match (value, kind.as_str()) {
+            (Value::Integer(None), "TEXT") => Value::Text(None),
+            (Value::Integer(None), "BLOB") => Value::Bytes(None),
+            (value, _) => value,
+        };
 
     let select = sql!(format!("SELECT {names} FROM {table}"));
     let mut next = select.clone();
     loop {
-        let rows: Vec<Vec<Value>> =
-            next.bind(&format!(" ORDER BY {key} LIMIT "), BATCH_ROWS).fetch(from).await?;
-        let Some(last) = rows.last() else { return Ok(()) };
-        next = select.clone().then(&format!(" WHERE ({key}) > ")).list(last.iter().take(key_length).cloned());
-        let rows = rows.into_iter().map(|row| row.into_iter().zip(&columns).map(typed));
-        progress(sql!(format!("INSERT INTO {table} ({names})")).values(rows).run(to).await?);
+        let rows: Vec<Vec<Value>> = next
+            .bind(&format!(" ORDER BY {key} LIMIT "), BATCH_ROWS)
+            .fetch(from)
+            .await?;
+        let Some(last) = rows.last() else {
+            return Ok(());
+        };
+        next = select
+            .clone()
+            .then(&format!(" WHERE ({key}) > "))
+            .list(last.iter().take(key_length).cloned());
+        let rows = rows
+            .into_iter()
+            .map(|row| row.into_iter().zip(&columns).map(typed));
+        progress(
+            sql!(format!("INSERT INTO {table} ({names})"))
+                .values(rows)
+                .run(to)
+                .await?,
+        );
     }
 }

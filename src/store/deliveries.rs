@@ -88,8 +88,11 @@ impl Store {
     ) -> Result<Vec<Delivery>> {
         // `|| ''` keeps a term from its index, through which each page would sort every match.
         // Failed deliveries are few, and there the index wins.
-        let state_is =
-            if filter.state == Some(State::Failed) { " AND state = " } else { " AND state || '' = " };
+        let state_is = if filter.state == Some(State::Failed) {
+            " AND state = "
+        } else {
+            " AND state || '' = "
+        };
         let mut query = sql!(SELECT)
             .filter(state_is, filter.state.map(State::as_str))
             .filter(" AND form || '' = ", filter.form.as_ref())
@@ -101,35 +104,42 @@ impl Store {
                 .bind(", ", &last.destination)
                 .then(")");
         }
-        self.read_deliveries(query.bind(" ORDER BY lead DESC, destination DESC LIMIT ", limit)).await
+        self.read_deliveries(query.bind(" ORDER BY lead DESC, destination DESC LIMIT ", limit))
+            .await
     }
 
     pub async fn deliveries_of(&self, leads: &[i64]) -> Result<Vec<Delivery>> {
         if leads.is_empty() {
             return Ok(Vec::new());
         }
-        let query = sql!(SELECT).then(" AND lead IN ").list(leads.iter().copied());
-        self.read_deliveries(query.then(" ORDER BY lead, destination")).await
+        let query = sql!(SELECT)
+            .then(" AND lead IN ")
+            .list(leads.iter().copied());
+        self.read_deliveries(query.then(" ORDER BY lead, destination"))
+            .await
     }
 
     async fn read_deliveries(&self, query: Sql) -> Result<Vec<Delivery>> {
-        let delivery = |(lead_number, lead, form, destination, state, attempts, queued_at, error)| Delivery {
-            lead_number,
-            lead,
-            form,
-            destination,
-            state,
-            attempts,
-            queued_at,
-            error,
-        };
+        let delivery =
+            |(lead_number, lead, form, destination, state, attempts, queued_at, error)| Delivery {
+                lead_number,
+                lead,
+                form,
+                destination,
+                state,
+                attempts,
+                queued_at,
+                error,
+            };
         Ok(self.read(query).await?.into_iter().map(delivery).collect())
     }
 
     pub async fn attempts(&self, delivery: &Delivery) -> Result<Vec<Attempt>> {
         let query = "SELECT number, at, duration, outcome, summary, reply FROM attempts
                      WHERE lead = $1 AND destination = $2 ORDER BY number";
-        let rows = self.read(sql!(query, delivery.lead_number, &delivery.destination)).await?;
+        let rows = self
+            .read(sql!(query, delivery.lead_number, &delivery.destination))
+            .await?;
         let attempt = |(number, at, duration_ms, outcome, summary, reply)| Attempt {
             number,
             at,
@@ -147,7 +157,11 @@ impl Store {
         for state in [State::Pending, State::Failed] {
             // One destination at a time, so that each search is a short range of the index.
             for destination in self.count_deliveries(state).await?.keys() {
-                if filter.destination.as_ref().is_none_or(|wanted| wanted == destination) {
+                if filter
+                    .destination
+                    .as_ref()
+                    .is_none_or(|wanted| wanted == destination)
+                {
                     total += self.requeue(state, destination, filter, now).await?;
                 }
             }
@@ -162,14 +176,21 @@ impl Store {
         filter: &DeliveryFilter,
         now: Timestamp,
     ) -> Result<u64> {
-        let tried = if state == State::Pending { " AND due_at > 0 AND claim IS NULL" } else { "" };
+        let tried = if state == State::Pending {
+            " AND due_at > 0 AND claim IS NULL"
+        } else {
+            ""
+        };
         // What this call has queued has `queued_at = now`, and is not taken a second time.
         let update = "UPDATE deliveries SET state = 'pending', due_at = 0, queued_at = $1
                       WHERE destination = $2 AND lead IN (
                           SELECT lead FROM deliveries WHERE state = $3 AND destination = $2 AND queued_at <> $1";
         let update = sql!(update, now, destination, state.as_str())
             .then(tried)
-            .filter(" AND (SELECT form FROM leads WHERE number = lead) = ", filter.form.as_ref())
+            .filter(
+                " AND (SELECT form FROM leads WHERE number = lead) = ",
+                filter.form.as_ref(),
+            )
             .filter(" AND lead = ", filter.lead_number)
             .bind(" LIMIT ", BATCH_ROWS)
             .then(self.connector.dialect.skip_locked)

@@ -32,7 +32,14 @@ pub struct NewLead {
 impl NewLead {
     pub fn new(lead: &Lead, received_at: Timestamp, body: Bytes, deliver_to: &[Name]) -> Self {
         let (form, id, search) = (lead.form.clone(), lead.id.clone(), search::haystack(lead));
-        Self { form, id, received_at, search, body, deliver_to: deliver_to.to_vec() }
+        Self {
+            form,
+            id,
+            received_at,
+            search,
+            body,
+            deliver_to: deliver_to.to_vec(),
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -67,7 +74,10 @@ impl Intake {
     /// The future is the writer, which must run for as long as leads are submitted.
     pub fn new(store: Arc<Store>, dedupe_ttl: Duration) -> (Self, impl Future<Output = ()>) {
         let (queue, mut jobs) = mpsc::channel(QUEUE_LENGTH);
-        let intake = Self { queue, seen: Arc::new(Mutex::new(Seen::new(dedupe_ttl))) };
+        let intake = Self {
+            queue,
+            seen: Arc::new(Mutex::new(Seen::new(dedupe_ttl))),
+        };
         let writer = intake.clone();
         (intake, async move {
             while let Some(first) = jobs.recv().await {
@@ -85,13 +95,21 @@ impl Intake {
             return Ok(Stored::Duplicate);
         }
         let (answer, answered) = oneshot::channel();
-        let job = Job { lead, key, arrived, answer };
+        let job = Job {
+            lead,
+            key,
+            arrived,
+            answer,
+        };
         self.queue
             .try_send(job)
             .map_err(|_| anyhow!("{QUEUE_LENGTH} leads are already waiting to be stored"))?;
         match tokio::time::timeout(STORE_WITHIN, answered).await {
             Ok(Ok(result)) => result,
-            _ => Err(anyhow!("a lead was not stored within {} s", STORE_WITHIN.as_secs())),
+            _ => Err(anyhow!(
+                "a lead was not stored within {} s",
+                STORE_WITHIN.as_secs()
+            )),
         }
     }
 
@@ -104,16 +122,26 @@ impl Intake {
         let tx = store.begin().await;
         let others = std::iter::from_fn(|| waiting.try_recv().ok());
         let in_time = |job: &Job| job.arrived.elapsed() < STORE_WITHIN;
-        let batch: Vec<Job> = [first].into_iter().chain(others).filter(in_time).take(BATCH_ROWS).collect();
+        let batch: Vec<Job> = [first]
+            .into_iter()
+            .chain(others)
+            .filter(in_time)
+            .take(BATCH_ROWS)
+            .collect();
         let tx = match tx {
             Ok(tx) => tx,
             Err(error) => {
-                return batch.into_iter().for_each(|job| self.answer(job, Err(anyhow!("{error:#}"))));
+                return batch
+                    .into_iter()
+                    .for_each(|job| self.answer(job, Err(anyhow!("{error:#}"))));
             }
         };
         let leads: Vec<&NewLead> = batch.iter().map(|job| &job.lead).collect();
         if let Ok(results) = store.commit_leads(tx, &leads).await {
-            return batch.into_iter().zip(results).for_each(|(job, stored)| self.answer(job, Ok(stored)));
+            return batch
+                .into_iter()
+                .zip(results)
+                .for_each(|(job, stored)| self.answer(job, Ok(stored)));
         }
         // One bad row must not fail its neighbours.
         for job in batch {
@@ -136,10 +164,16 @@ impl Store {
     /// Stores one lead in a transaction of its own.
     pub async fn insert(&self, lead: &NewLead) -> Result<Stored> {
         let mut results = self.commit_leads(self.begin().await?, &[lead]).await?;
-        results.pop().ok_or_else(|| anyhow!("the database gave no result for a lead"))
+        results
+            .pop()
+            .ok_or_else(|| anyhow!("the database gave no result for a lead"))
     }
 
-    async fn commit_leads(&self, mut tx: Transaction<'_>, leads: &[&NewLead]) -> Result<Vec<Stored>> {
+    async fn commit_leads(
+        &self,
+        mut tx: Transaction<'_>,
+        leads: &[&NewLead],
+    ) -> Result<Vec<Stored>> {
         if leads.is_empty() {
             return tx.commit().await.map(|()| Vec::new());
         }
@@ -150,7 +184,13 @@ impl Store {
         sorted.sort_by_key(|lead| lead.key());
         let rows = sorted.iter().map(|lead| {
             let (id, search) = (lead.id.as_bytes(), lead.search.as_bytes());
-            [(&lead.form).into(), id.into(), lead.received_at.into(), search.into(), lead.body[..].into()]
+            [
+                (&lead.form).into(),
+                id.into(),
+                lead.received_at.into(),
+                search.into(),
+                lead.body[..].into(),
+            ]
         });
         let insert = sql!("INSERT INTO leads (form, id, received_at, search, body)")
             .values(rows)
@@ -158,21 +198,34 @@ impl Store {
         let inserted: Vec<(String, Vec<u8>, i64)> = tx.fetch(insert).await?;
 
         // A number is taken once, so of two equal ids in a batch only the first is accepted.
-        let mut numbers: HashMap<(&str, &[u8]), i64> =
-            inserted.iter().map(|(form, id, number)| ((form.as_str(), id.as_slice()), *number)).collect();
+        let mut numbers: HashMap<(&str, &[u8]), i64> = inserted
+            .iter()
+            .map(|(form, id, number)| ((form.as_str(), id.as_slice()), *number))
+            .collect();
         let (mut results, mut deliveries, now) = (Vec::new(), Vec::new(), Timestamp::now());
         for lead in leads {
             let number = numbers.remove(&lead.key());
-            results.push(if number.is_some() { Stored::Accepted } else { Stored::Duplicate });
+            results.push(if number.is_some() {
+                Stored::Accepted
+            } else {
+                Stored::Duplicate
+            });
             deliveries.extend(lead.deliver_to.iter().filter_map(|to| Some((number?, to))));
         }
         for chunk in deliveries.chunks(BATCH_ROWS) {
-            let rows = chunk.iter().map(|&(number, to)| [number.into(), to.into(), now.into()]);
-            tx.run(sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows)).await?;
+            let rows = chunk
+                .iter()
+                .map(|&(number, to)| [number.into(), to.into(), now.into()]);
+            tx.run(sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows))
+                .await?;
         }
         tx.commit().await?;
 
-        for destination in deliveries.iter().map(|delivery| delivery.1).collect::<HashSet<_>>() {
+        for destination in deliveries
+            .iter()
+            .map(|delivery| delivery.1)
+            .collect::<HashSet<_>>()
+        {
             self.waker(destination).notify_one();
         }
         Ok(results)

@@ -19,8 +19,15 @@ pub struct StoredLead {
 }
 
 impl StoredLead {
-    pub(super) fn from_row((number, form, received_at, body): (i64, Name, Timestamp, Vec<u8>)) -> Self {
-        Self { number, form, received_at, body }
+    pub(super) fn from_row(
+        (number, form, received_at, body): (i64, Name, Timestamp, Vec<u8>),
+    ) -> Self {
+        Self {
+            number,
+            form,
+            received_at,
+            body,
+        }
     }
 
     pub fn parse(&self, config: &Config) -> Result<Lead> {
@@ -29,7 +36,10 @@ impl StoredLead {
     }
 
     pub fn cursor(&self) -> Cursor {
-        Cursor { received_at: self.received_at.as_millisecond(), number: self.number }
+        Cursor {
+            received_at: self.received_at.as_millisecond(),
+            number: self.number,
+        }
     }
 }
 
@@ -69,8 +79,15 @@ impl Store {
                 .then(")");
         }
         // One bound only, or the planner may start from the wrong one on every page.
-        if let Some((compare, Cursor { received_at, number })) =
-            after.map(|at| ("< (", at)).or(filter.up_to.map(|at| ("<= (", at)))
+        if let Some((
+            compare,
+            Cursor {
+                received_at,
+                number,
+            },
+        )) = after
+            .map(|at| ("< (", at))
+            .or(filter.up_to.map(|at| ("<= (", at)))
         {
             query = query
                 .then(" AND (received_at, number) ")
@@ -78,11 +95,15 @@ impl Store {
                 .bind(", ", number)
                 .then(")");
         }
-        self.read_leads(query.bind(" ORDER BY received_at DESC, number DESC LIMIT ", limit)).await
+        self.read_leads(query.bind(" ORDER BY received_at DESC, number DESC LIMIT ", limit))
+            .await
     }
 
     pub async fn lead(&self, number: i64) -> Result<Option<StoredLead>> {
-        Ok(self.read_leads(sql!(SELECT).bind(" AND number = ", number)).await?.pop())
+        Ok(self
+            .read_leads(sql!(SELECT).bind(" AND number = ", number))
+            .await?
+            .pop())
     }
 
     /// One for each form that has this id.
@@ -94,8 +115,12 @@ impl Store {
         let mut leads = Vec::new();
         for form in &forms {
             leads.extend(
-                self.read_leads(sql!(SELECT).bind(" AND form = ", form).bind(" AND id = ", id.as_bytes()))
-                    .await?,
+                self.read_leads(
+                    sql!(SELECT)
+                        .bind(" AND form = ", form)
+                        .bind(" AND id = ", id.as_bytes()),
+                )
+                .await?,
             );
         }
         Ok(leads)
@@ -113,6 +138,11 @@ impl Store {
     }
 
     async fn read_leads(&self, query: Sql) -> Result<Vec<StoredLead>> {
-        Ok(self.read(query).await?.into_iter().map(StoredLead::from_row).collect())
+        Ok(self
+            .read(query)
+            .await?
+            .into_iter()
+            .map(StoredLead::from_row)
+            .collect())
     }
 }

@@ -61,7 +61,8 @@ impl Store {
             store.migrate().await?;
             anyhow::Ok(store)
         };
-        open.await.with_context(|| format!("cannot open storage.url, {location}"))
+        open.await
+            .with_context(|| format!("cannot open storage.url, {location}"))
     }
 
     /// For commands that work beside a server.
@@ -107,7 +108,8 @@ impl Store {
     pub async fn probe(&self) -> Result<()> {
         let mut tx = self.begin().await?;
         self.make_room(&mut tx).await?;
-        tx.run(sql!("UPDATE heartbeat SET at = $1", Timestamp::now())).await?;
+        tx.run(sql!("UPDATE heartbeat SET at = $1", Timestamp::now()))
+            .await?;
         tx.commit().await
     }
 
@@ -196,7 +198,10 @@ impl Transaction<'_> {
 
 /// A database that has vanished from the network never answers by itself.
 async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(limit, work).await.ok().context("the database did not answer in time")?
+    tokio::time::timeout(limit, work)
+        .await
+        .ok()
+        .context("the database did not answer in time")?
 }
 
 /// Between the batches of a long job. SQLite's lock is not fair among processes: without a rest,

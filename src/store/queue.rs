@@ -48,7 +48,11 @@ pub struct Turn<'a> {
 
 impl Store {
     pub async fn turn<'a>(&'a self, destination: &'a Name) -> Result<Turn<'a>> {
-        Ok(Turn { tx: self.begin().await?, destination, skip_locked: self.connector.dialect.skip_locked })
+        Ok(Turn {
+            tx: self.begin().await?,
+            destination,
+            skip_locked: self.connector.dialect.skip_locked,
+        })
     }
 
     pub async fn save_progress(
@@ -58,10 +62,14 @@ impl Store {
         token: i64,
         progress: &str,
     ) -> Result<()> {
-        let update =
-            "UPDATE deliveries SET progress = $1 WHERE lead = $2 AND destination = $3 AND claim = $4";
-        let saved = self.write(sql!(update, progress, lead, destination, token)).await?;
-        ensure!(saved == 1, "the delivery was erased or taken over meanwhile");
+        let update = "UPDATE deliveries SET progress = $1 WHERE lead = $2 AND destination = $3 AND claim = $4";
+        let saved = self
+            .write(sql!(update, progress, lead, destination, token))
+            .await?;
+        ensure!(
+            saved == 1,
+            "the delivery was erased or taken over meanwhile"
+        );
         Ok(())
     }
 }
@@ -92,12 +100,23 @@ impl Turn<'_> {
                  (SELECT received_at FROM leads WHERE number = lead),
                  (SELECT body FROM leads WHERE number = lead)"
         );
-        let rows = self.tx.fetch(sql!(claim, self.destination, limit, token, lease)).await?;
-        let claimed =
-            rows.into_iter().map(|(number, attempt, round, queued_at, progress, form, received_at, body)| {
+        let rows = self
+            .tx
+            .fetch(sql!(claim, self.destination, limit, token, lease))
+            .await?;
+        let claimed = rows.into_iter().map(
+            |(number, attempt, round, queued_at, progress, form, received_at, body)| {
                 let lead = StoredLead::from_row((number, form, received_at, body));
-                Claimed { lead, token, attempt, round, queued_at, progress }
-            });
+                Claimed {
+                    lead,
+                    token,
+                    attempt,
+                    round,
+                    queued_at,
+                    progress,
+                }
+            },
+        );
         let mut claimed: Vec<Claimed> = claimed.collect();
         claimed.sort_by_key(|claimed| (claimed.queued_at, claimed.lead.number));
         Ok(claimed)
@@ -110,9 +129,15 @@ impl Turn<'_> {
             return Ok(());
         }
         let rows = finished.iter().map(|done| {
-            let error =
-                matches!(done.state, State::Pending | State::Failed).then_some(done.attempt.summary.as_str());
-            [done.lead.into(), done.token.into(), done.state.as_str().into(), done.wait.into(), error.into()]
+            let error = matches!(done.state, State::Pending | State::Failed)
+                .then_some(done.attempt.summary.as_str());
+            [
+                done.lead.into(),
+                done.token.into(),
+                done.state.as_str().into(),
+                done.wait.into(),
+                error.into(),
+            ]
         });
         let update = sql!("WITH done (number, token, outcome, wait, problem) AS (")
             .values(rows)
@@ -126,8 +151,10 @@ impl Turn<'_> {
         if standing.is_empty() {
             return Ok(());
         }
-        let rows = finished.iter().filter(|done| standing.contains(&done.lead)).map(
-            |Finished { lead, attempt, .. }| {
+        let rows = finished
+            .iter()
+            .filter(|done| standing.contains(&done.lead))
+            .map(|Finished { lead, attempt, .. }| {
                 [
                     (*lead).into(),
                     self.destination.into(),
@@ -138,11 +165,14 @@ impl Turn<'_> {
                     attempt.summary.as_str().into(),
                     attempt.reply.as_bytes().into(),
                 ]
-            },
+            });
+        let insert = sql!(
+            "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)"
         );
-        let insert =
-            sql!("INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)");
-        self.tx.run(insert.values(rows).then(" ON CONFLICT DO NOTHING")).await.map(drop)
+        self.tx
+            .run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
+            .await
+            .map(drop)
     }
 
     /// How long until a delivery can be claimed, if any is pending.
@@ -153,17 +183,24 @@ impl Turn<'_> {
         );
         let waits: Vec<(Option<Duration>, Option<Duration>)> =
             self.tx.fetch(sql!(query, self.destination)).await?;
-        Ok(waits.first().and_then(|&(due, paused)| due.and(due.max(paused))))
+        Ok(waits
+            .first()
+            .and_then(|&(due, paused)| due.and(due.max(paused))))
     }
 
     /// Makes waiting retries due now: those of `leads`, or all.
     pub async fn hasten(&mut self, leads: Option<&[i64]>) -> Result<()> {
-        let update = self.update_pending(&format!("due_at = {NOW}")).then(&format!(" AND due_at > {NOW}"));
+        let update = self
+            .update_pending(&format!("due_at = {NOW}"))
+            .then(&format!(" AND due_at > {NOW}"));
         let update = match leads {
             Some(leads) => update.then(" AND lead IN ").list(leads.iter().copied()),
             None => update,
         };
-        self.tx.run(update.then(self.skip_locked).then(")")).await.map(drop)
+        self.tx
+            .run(update.then(self.skip_locked).then(")"))
+            .await
+            .map(drop)
     }
 
     /// Fails deliveries queued before `cutoff`, which a destination that is down keeps from their turn.
@@ -172,9 +209,19 @@ impl Turn<'_> {
         // Apart, each half is a short range of the index.
         for due in [" AND due_at = 0", " AND due_at > 0"] {
             let set = "state = 'failed', error = 'the destination was down until give_up_after'";
-            let update = self.update_pending(set).then(due).bind(" AND queued_at <= ", cutoff);
-            failed +=
-                self.tx.run(update.bind(" LIMIT ", SWEEP_ROWS).then(self.skip_locked).then(")")).await?;
+            let update = self
+                .update_pending(set)
+                .then(due)
+                .bind(" AND queued_at <= ", cutoff);
+            failed += self
+                .tx
+                .run(
+                    update
+                        .bind(" LIMIT ", SWEEP_ROWS)
+                        .then(self.skip_locked)
+                        .then(")"),
+                )
+                .await?;
         }
         Ok(failed)
     }
@@ -193,12 +240,20 @@ impl Turn<'_> {
         let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) VALUES ($1, $2, $3, $4)
                       ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
                           failing_since = COALESCE(destinations.failing_since, $4)";
-        self.tx.run(sql!(upsert, self.destination, error, at, failing.then_some(at))).await.map(drop)
+        self.tx
+            .run(sql!(
+                upsert,
+                self.destination,
+                error,
+                at,
+                failing.then_some(at)
+            ))
+            .await
+            .map(drop)
     }
 
     pub async fn note_success(&mut self) -> Result<()> {
-        let update =
-            "UPDATE destinations SET failing_since = NULL WHERE name = $1 AND failing_since IS NOT NULL";
+        let update = "UPDATE destinations SET failing_since = NULL WHERE name = $1 AND failing_since IS NOT NULL";
         self.tx.run(sql!(update, self.destination)).await.map(drop)
     }
 
@@ -209,21 +264,30 @@ impl Turn<'_> {
              ON CONFLICT (name) DO UPDATE SET paused_until = excluded.paused_until
              WHERE COALESCE(destinations.paused_until, 0) < excluded.paused_until"
         );
-        self.tx.run(sql!(update, self.destination, wait)).await.map(drop)
+        self.tx
+            .run(sql!(update, self.destination, wait))
+            .await
+            .map(drop)
     }
 
     /// Whether the operator has asked for a retry since the last call.
     pub async fn take_nudge(&mut self) -> Result<bool> {
         Ok(self
             .tx
-            .run(sql!("UPDATE destinations SET nudged = 0 WHERE name = $1 AND nudged = 1", self.destination))
+            .run(sql!(
+                "UPDATE destinations SET nudged = 0 WHERE name = $1 AND nudged = 1",
+                self.destination
+            ))
             .await?
             > 0)
     }
 
     pub async fn resume(&mut self) -> Result<()> {
         self.tx
-            .run(sql!("UPDATE destinations SET paused_until = NULL WHERE name = $1", self.destination))
+            .run(sql!(
+                "UPDATE destinations SET paused_until = NULL WHERE name = $1",
+                self.destination
+            ))
             .await
             .map(drop)
     }

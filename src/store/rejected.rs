@@ -57,10 +57,19 @@ pub struct Rejected {
     pub body: Vec<u8>,
 }
 
-type Row = (i64, Name, String, String, bool, Timestamp, i64, String, Vec<u8>);
+type Row = (
+    i64,
+    Name,
+    String,
+    String,
+    bool,
+    Timestamp,
+    i64,
+    String,
+    Vec<u8>,
+);
 
-const SELECT: &str =
-    "SELECT number, form, reason, cause, verified, received_at, repeats, signatures, body FROM rejected";
+const SELECT: &str = "SELECT number, form, reason, cause, verified, received_at, repeats, signatures, body FROM rejected";
 const DELETE: &str = "DELETE FROM rejected WHERE number IN (SELECT number FROM rejected";
 
 impl Rejected {
@@ -75,23 +84,48 @@ impl Rejected {
             ))
         };
         let signatures = signatures.lines().filter_map(signature).collect();
-        Self { number, form, reason, cause, verified, received_at, repeats, signatures, body }
+        Self {
+            number,
+            form,
+            reason,
+            cause,
+            verified,
+            received_at,
+            repeats,
+            signatures,
+            body,
+        }
     }
 }
 
 impl Store {
     pub async fn keep_rejected(&self, new: &NewRejected) -> Result<Kept> {
-        let (digest, line) =
-            (Sha256::digest(&new.body), format!("{} {}\n", new.at.as_millisecond(), new.signature));
+        let (digest, line) = (
+            Sha256::digest(&new.body),
+            format!("{} {}\n", new.at.as_millisecond(), new.signature),
+        );
         let mut tx = self.begin().await?;
-        let erased =
-            "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND forget_from IS NULL";
-        let erased = tx.exists(sql!(erased, &new.form, new.id.as_deref().map(str::as_bytes))).await?;
-        let known = "SELECT number, verified, signatures FROM rejected WHERE form = $1 AND digest = $2";
-        let known: Option<(i64, bool, String)> = tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
+        let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND forget_from IS NULL";
+        let erased = tx
+            .exists(sql!(
+                erased,
+                &new.form,
+                new.id.as_deref().map(str::as_bytes)
+            ))
+            .await?;
+        let known =
+            "SELECT number, verified, signatures FROM rejected WHERE form = $1 AND digest = $2";
+        let known: Option<(i64, bool, String)> =
+            tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
         let full = "SELECT COUNT(*) FROM rejected WHERE bucket = $1 AND verified = 0
                     HAVING COUNT(*) >= $2 OR COALESCE(SUM(size), 0) + $3 > $4";
-        let full = sql!(full, &new.bucket, MAX_UNVERIFIED, new.body.len(), MAX_UNVERIFIED_BYTES);
+        let full = sql!(
+            full,
+            &new.bucket,
+            MAX_UNVERIFIED,
+            new.body.len(),
+            MAX_UNVERIFIED_BYTES
+        );
 
         let kept = if erased {
             Kept::Erased
@@ -100,11 +134,14 @@ impl Store {
             if first_proof || signatures.lines().count() < MAX_SIGNATURES {
                 signatures.push_str(&line);
             }
-            let update = "UPDATE rejected SET repeats = repeats + 1, signatures = $2 WHERE number = $1";
+            let update =
+                "UPDATE rejected SET repeats = repeats + 1, signatures = $2 WHERE number = $1";
             tx.run(sql!(update, number, signatures.as_str())).await?;
             if first_proof {
-                let update = "UPDATE rejected SET verified = 1, reason = $2, cause = $3 WHERE number = $1";
-                tx.run(sql!(update, number, new.reason, new.cause.as_str())).await?;
+                let update =
+                    "UPDATE rejected SET verified = 1, reason = $2, cause = $3 WHERE number = $1";
+                tx.run(sql!(update, number, new.reason, new.cause.as_str()))
+                    .await?;
             }
             Kept::Yes
         } else if !new.verified && tx.exists(full).await? {
@@ -113,7 +150,8 @@ impl Store {
             let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, received_at, repeats,
                               reason, cause, signatures, body)
                           VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10) ON CONFLICT DO NOTHING";
-            let (verified, size, cause) = (i64::from(new.verified), new.body.len(), new.cause.as_str());
+            let (verified, size, cause) =
+                (i64::from(new.verified), new.body.len(), new.cause.as_str());
             tx.run(sql!(
                 insert,
                 &new.form,
@@ -135,8 +173,15 @@ impl Store {
     }
 
     /// Oldest first, continuing after the number `after`.
-    pub async fn rejected(&self, form: Option<&Name>, after: i64, limit: usize) -> Result<Vec<Rejected>> {
-        let query = sql!(SELECT).bind(" WHERE number > ", after).filter(" AND form || '' = ", form);
+    pub async fn rejected(
+        &self,
+        form: Option<&Name>,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<Rejected>> {
+        let query = sql!(SELECT)
+            .bind(" WHERE number > ", after)
+            .filter(" AND form || '' = ", form);
         Ok(self
             .read(query.bind(" ORDER BY number LIMIT ", limit))
             .await?
@@ -146,33 +191,65 @@ impl Store {
     }
 
     pub async fn rejected_request(&self, number: i64) -> Result<Option<Rejected>> {
-        Ok(self.read(sql!(SELECT).bind(" WHERE number = ", number)).await?.pop().map(Rejected::from_row))
+        Ok(self
+            .read(sql!(SELECT).bind(" WHERE number = ", number))
+            .await?
+            .pop()
+            .map(Rejected::from_row))
     }
 
     /// Records what a later check found.
-    pub async fn rediagnose(&self, number: i64, verified: bool, reason: &str, cause: &str) -> Result<()> {
+    pub async fn rediagnose(
+        &self,
+        number: i64,
+        verified: bool,
+        reason: &str,
+        cause: &str,
+    ) -> Result<()> {
         let update = "UPDATE rejected SET verified = $2, reason = $3, cause = $4 WHERE number = $1";
-        self.write(sql!(update, number, i64::from(verified), reason, cause)).await.map(drop)
+        self.write(sql!(update, number, i64::from(verified), reason, cause))
+            .await
+            .map(drop)
     }
 
     pub async fn drop_rejected(&self, number: i64) -> Result<()> {
-        self.write(sql!("DELETE FROM rejected WHERE number = $1", number)).await.map(drop)
+        self.write(sql!("DELETE FROM rejected WHERE number = $1", number))
+            .await
+            .map(drop)
     }
 
     /// Removes the kept requests and the counts of one form, or of all, and settles their alerts.
     pub async fn clear_rejected(&self, form: Option<&Name>) -> Result<u64> {
-        self.write(sql!("DELETE FROM refusals").filter(" WHERE bucket = ", form)).await?;
+        self.write(sql!("DELETE FROM refusals").filter(" WHERE bucket = ", form))
+            .await?;
         let subject = form.map(Name::to_string);
         for kind in [Kind::RequestsRefused, Kind::RejectedFull] {
             self.settle_alerts(kind, subject.as_deref()).await?;
         }
-        self.write_in_batches(sql!(DELETE).filter(" WHERE form = ", form).then(" LIMIT 200)")).await
+        self.write_in_batches(
+            sql!(DELETE)
+                .filter(" WHERE form = ", form)
+                .then(" LIMIT 200)"),
+        )
+        .await
     }
 
-    pub async fn expire_rejected(&self, requests_before: Timestamp, counts_before: Timestamp) -> Result<()> {
-        self.write(sql!("DELETE FROM refusals WHERE last_at < $1", counts_before)).await?;
-        self.write_in_batches(sql!(DELETE).bind(" WHERE received_at < ", requests_before).then(" LIMIT 200)"))
-            .await
-            .map(drop)
+    pub async fn expire_rejected(
+        &self,
+        requests_before: Timestamp,
+        counts_before: Timestamp,
+    ) -> Result<()> {
+        self.write(sql!(
+            "DELETE FROM refusals WHERE last_at < $1",
+            counts_before
+        ))
+        .await?;
+        self.write_in_batches(
+            sql!(DELETE)
+                .bind(" WHERE received_at < ", requests_before)
+                .then(" LIMIT 200)"),
+        )
+        .await
+        .map(drop)
     }
 }

@@ -31,7 +31,8 @@ impl Store {
     /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay duplicates.
     pub async fn erase(&self, leads: &[i64], rejected: &[Rejected]) -> Result<()> {
         if !leads.is_empty() || !rejected.is_empty() {
-            self.write(sql!("UPDATE heartbeat SET unscrubbed = 1")).await?;
+            self.write(sql!("UPDATE heartbeat SET unscrubbed = 1"))
+                .await?;
         }
         for batch in leads.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
@@ -42,18 +43,23 @@ impl Store {
         for kept in rejected {
             // An unverified request must not be able to block an id.
             if let Some(id) = peek_id(&kept.body).filter(|_| kept.verified) {
-                let mark =
-                    "INSERT INTO leads (form, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-                self.write(sql!(mark, &kept.form, id.as_bytes(), kept.received_at)).await?;
+                let mark = "INSERT INTO leads (form, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+                self.write(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
+                    .await?;
             }
             self.drop_rejected(kept.number).await?;
         }
         // Also finishes an earlier erasure that stopped halfway.
-        if self.read::<bool>(sql!("SELECT unscrubbed FROM heartbeat")).await? == [true] {
+        if self
+            .read::<bool>(sql!("SELECT unscrubbed FROM heartbeat"))
+            .await?
+            == [true]
+        {
             self.scrub()
                 .await
                 .context("the leads are erased, but their bytes may remain on disk; erase again")?;
-            self.write(sql!("UPDATE heartbeat SET unscrubbed = 0")).await?;
+            self.write(sql!("UPDATE heartbeat SET unscrubbed = 0"))
+                .await?;
         }
         Ok(())
     }
@@ -63,20 +69,25 @@ impl Store {
     /// `secure_delete` zeroes the row itself, but not the stale copies left where SQLite once moved
     /// it between pages, nor those in the log. So the file is rebuilt and the log emptied.
     async fn scrub(&self) -> Result<()> {
-        let Location::Sqlite(path) = &self.location else { return Ok(()) };
+        let Location::Sqlite(path) = &self.location else {
+            return Ok(());
+        };
         let _our_turn = self.writer.lock().await;
         let mut connection = self.connector.connect().await?;
         // The copy is as large and as private as the store, so it goes beside it.
         let folder = folder_of(path).to_string_lossy().replace('\'', "''");
-        connection.script(&format!("PRAGMA temp_store_directory = '{folder}'")).await?;
+        connection
+            .script(&format!("PRAGMA temp_store_directory = '{folder}'"))
+            .await?;
         connection
             .script("PRAGMA temp_store = FILE; VACUUM")
             .await
             .context("cannot rebuild the database file")?;
         let (started, mut readers_met) = (Instant::now(), 0);
         while readers_met < 5 && started.elapsed() < EMPTY_LOG_WITHIN {
-            let result: Vec<(i64, i64, i64)> =
-                sql!("PRAGMA wal_checkpoint(TRUNCATE)").fetch(&mut connection).await?;
+            let result: Vec<(i64, i64, i64)> = sql!("PRAGMA wal_checkpoint(TRUNCATE)")
+                .fetch(&mut connection)
+                .await?;
             match result[..] {
                 [(0, _, _)] => return Ok(()),
                 // The server is copying the rebuilt file out of the log, which holds up no write.
@@ -93,14 +104,18 @@ impl Store {
         let mut total = 0;
         loop {
             // The search may pass many unfinished leads, so it is done outside the transaction.
-            let old = sql!(FINISHED).bind(" AND form = ", form).bind(" AND received_at < ", cutoff);
+            let old = sql!(FINISHED)
+                .bind(" AND form = ", form)
+                .bind(" AND received_at < ", cutoff);
             let old: Vec<i64> = self.read(old.bind(" LIMIT ", BATCH_ROWS)).await?;
             if old.is_empty() {
                 return Ok(total);
             }
             let mut tx = self.begin().await?;
-            let still =
-                sql!(FINISHED).then(" AND number IN ").list(old).then(self.connector.dialect.skip_locked);
+            let still = sql!(FINISHED)
+                .then(" AND number IN ")
+                .list(old)
+                .then(self.connector.dialect.skip_locked);
             let still: Vec<i64> = tx.fetch(still).await?;
             remove(&mut tx, &still, Remember::ForDedupeTtl).await?;
             tx.commit().await?;
@@ -111,9 +126,10 @@ impl Store {
 
     /// Forgets the ids of removed leads that arrived before `cutoff`, except erased ones.
     pub async fn forget_ids(&self, cutoff: Timestamp) -> Result<()> {
-        let delete =
-            "DELETE FROM leads WHERE number IN (SELECT number FROM leads WHERE forget_from < $1 LIMIT $2)";
-        self.write_in_batches(sql!(delete, cutoff, BATCH_ROWS)).await.map(drop)
+        let delete = "DELETE FROM leads WHERE number IN (SELECT number FROM leads WHERE forget_from < $1 LIMIT $2)";
+        self.write_in_batches(sql!(delete, cutoff, BATCH_ROWS))
+            .await
+            .map(drop)
     }
 
     /// In memory, keeps under the cap: finished leads go first, then unverified requests.
@@ -124,10 +140,16 @@ impl Store {
         let full = "SELECT 1 FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()
                     WHERE (page_count - freelist_count) * page_size >= $1";
         while tx.exists(sql!(full, MEMORY_CAP_MIB << 20)).await? {
-            let finished: Vec<i64> =
-                tx.fetch(sql!(FINISHED).bind(" ORDER BY received_at LIMIT ", BATCH_ROWS)).await?;
+            let finished: Vec<i64> = tx
+                .fetch(sql!(FINISHED).bind(" ORDER BY received_at LIMIT ", BATCH_ROWS))
+                .await?;
             remove(tx, &finished, Remember::ForDedupeTtl).await?;
-            if finished.is_empty() && tx.run(sql!("DELETE FROM rejected WHERE verified = 0")).await? == 0 {
+            if finished.is_empty()
+                && tx
+                    .run(sql!("DELETE FROM rejected WHERE verified = 0"))
+                    .await?
+                    == 0
+            {
                 bail!(
                     "the {MEMORY_CAP_MIB} MiB of memory for leads are full; mend a failing destination, \
                      shorten storage.dedupe_ttl, or use SQLite"
@@ -144,27 +166,44 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
     }
     // Deliveries go first: a worker that is finishing one then cannot add an attempt behind us.
     for table in ["deliveries", "attempts"] {
-        tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied())).await?;
+        tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied()))
+            .await?;
     }
     // Deleted and inserted anew, because SQLite frees no page for rows that only shrink.
-    let delete = sql!("DELETE FROM leads WHERE body IS NOT NULL AND number IN ").list(leads.iter().copied());
-    let removed: Vec<(String, Vec<u8>, i64)> =
-        tx.fetch(delete.then(" RETURNING form, id, received_at")).await?;
+    let delete =
+        sql!("DELETE FROM leads WHERE body IS NOT NULL AND number IN ").list(leads.iter().copied());
+    let removed: Vec<(String, Vec<u8>, i64)> = tx
+        .fetch(delete.then(" RETURNING form, id, received_at"))
+        .await?;
     if removed.is_empty() {
         return Ok(());
     }
     let markers = removed.iter().map(|(form, id, at)| {
         let forget_from = matches!(remember, Remember::ForDedupeTtl).then_some(*at);
-        [form.as_str().into(), id.as_slice().into(), (*at).into(), forget_from.into()]
+        [
+            form.as_str().into(),
+            id.as_slice().into(),
+            (*at).into(),
+            forget_from.into(),
+        ]
     });
-    tx.run(sql!("INSERT INTO leads (form, id, received_at, forget_from)").values(markers)).await?;
+    tx.run(sql!("INSERT INTO leads (form, id, received_at, forget_from)").values(markers))
+        .await?;
 
     let mut newest = BTreeMap::new();
     for (form, _, at) in &removed {
-        newest.entry(form.as_str()).and_modify(|known: &mut i64| *known = (*known).max(*at)).or_insert(*at);
+        newest
+            .entry(form.as_str())
+            .and_modify(|known: &mut i64| *known = (*known).max(*at))
+            .or_insert(*at);
     }
     for (form, at) in newest {
-        tx.run(sql!("UPDATE forms SET heard_at = $2 WHERE name = $1 AND heard_at < $2", form, at)).await?;
+        tx.run(sql!(
+            "UPDATE forms SET heard_at = $2 WHERE name = $1 AND heard_at < $2",
+            form,
+            at
+        ))
+        .await?;
     }
     Ok(())
 }

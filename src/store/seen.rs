@@ -15,7 +15,11 @@ pub struct Key([u8; 16]);
 
 impl Key {
     pub fn new(form: &Name, id: &str) -> Self {
-        let digest = Sha256::new().chain_update(form.key()).chain_update("/").chain_update(id).finalize();
+        let digest = Sha256::new()
+            .chain_update(form.key())
+            .chain_update("/")
+            .chain_update(id)
+            .finalize();
         Self(std::array::from_fn(|index| digest[index]))
     }
 }
@@ -29,11 +33,18 @@ pub struct Seen {
 
 impl Seen {
     pub fn new(ttl: Duration) -> Self {
-        Self { ttl, keys: HashSet::new(), by_age: VecDeque::new() }
+        Self {
+            ttl,
+            keys: HashSet::new(),
+            by_age: VecDeque::new(),
+        }
     }
 
     pub fn contains(&mut self, key: Key, now: Instant) -> bool {
-        while let Some((old, _)) = self.by_age.pop_front_if(|(_, added)| *added + self.ttl <= now) {
+        while let Some((old, _)) = self
+            .by_age
+            .pop_front_if(|(_, added)| *added + self.ttl <= now)
+        {
             self.keys.remove(&old);
         }
         self.keys.contains(&key)

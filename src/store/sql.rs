@@ -45,17 +45,28 @@ impl Sql {
     /// Appends `($1, $2, …)`; the list must not be empty.
     pub fn list(self, items: impl IntoIterator<Item: Into<Value>>) -> Self {
         let separators = std::iter::once("(").chain(std::iter::repeat(","));
-        separators.zip(items).fold(self, |sql, (before, item)| sql.bind(before, item)).then(")")
+        separators
+            .zip(items)
+            .fold(self, |sql, (before, item)| sql.bind(before, item))
+            .then(")")
     }
 
     /// Appends `VALUES (…), (…)`; there must be a row.
     pub fn values(self, rows: impl IntoIterator<Item: IntoIterator<Item = Value>>) -> Self {
         let separators = std::iter::once(" VALUES ").chain(std::iter::repeat(","));
-        separators.zip(rows).fold(self, |sql, (before, row)| sql.then(before).list(row))
+        separators
+            .zip(rows)
+            .fold(self, |sql, (before, row)| sql.then(before).list(row))
     }
 
     pub async fn fetch<T: Row>(self, connection: &mut Connection) -> Result<Vec<T>> {
-        connection.execute(self).await?.rows.into_iter().map(T::read).collect()
+        connection
+            .execute(self)
+            .await?
+            .rows
+            .into_iter()
+            .map(T::read)
+            .collect()
     }
 
     /// Returns the number of rows changed.

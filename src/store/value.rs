@@ -83,7 +83,10 @@ pub(super) trait Row: Sized {
 }
 
 fn next<T: Column>(values: &mut impl Iterator<Item = Value>) -> Result<T> {
-    values.next().and_then(T::read).context("the store has a value of an unexpected type; restore a backup")
+    values
+        .next()
+        .and_then(T::read)
+        .context("the store has a value of an unexpected type; restore a backup")
 }
 
 impl Row for Vec<Value> {

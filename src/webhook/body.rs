@@ -42,7 +42,9 @@ impl Buffers {
         let read = if announced_too_large {
             Err(Reason::TooLarge)
         } else {
-            timeout(BODY_WITHIN, self.collect(&mut chunks, max)).await.unwrap_or(Err(Reason::TooSlow))
+            timeout(BODY_WITHIN, self.collect(&mut chunks, max))
+                .await
+                .unwrap_or(Err(Reason::TooSlow))
         };
         if matches!(read, Err(Reason::TooLarge | Reason::Unavailable)) {
             // Closing on a client that is still sending would reset it before it reads the answer.
@@ -54,7 +56,10 @@ impl Buffers {
     }
 
     async fn collect(&self, chunks: &mut BodyDataStream, max: usize) -> Result<Bytes, Reason> {
-        let mut buffer = Buffer { bytes: Vec::new(), shares: Vec::new() };
+        let mut buffer = Buffer {
+            bytes: Vec::new(),
+            shares: Vec::new(),
+        };
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| Reason::TooSlow)?;
             let length = buffer.bytes.len() + chunk.len();

@@ -48,7 +48,13 @@ struct Arrival {
 impl Receiver {
     pub fn new(context: Arc<Context>, intake: Intake) -> Arc<Self> {
         let (buffers, refusals, readiness) = Default::default();
-        Arc::new(Self { context, intake, buffers, refusals, readiness })
+        Arc::new(Self {
+            context,
+            intake,
+            buffers,
+            refusals,
+            readiness,
+        })
     }
 
     pub fn router(self: Arc<Self>) -> Router {
@@ -57,7 +63,9 @@ impl Receiver {
             .route("/webhooks/{form}/", post(receive))
             .route("/healthz", get(async || Json(json!({"status": "alive"}))))
             .route("/readyz", get(readiness::answer))
-            .method_not_allowed_fallback(async || error(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"))
+            .method_not_allowed_fallback(async || {
+                error(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed")
+            })
             .fallback(stray)
             .with_state(self)
     }
@@ -69,12 +77,21 @@ struct Answer<'a> {
     id: &'a str,
 }
 
-async fn receive(State(receiver): State<Arc<Receiver>>, Signed { arrival, form, body }: Signed) -> Response {
+async fn receive(
+    State(receiver): State<Arc<Receiver>>,
+    Signed {
+        arrival,
+        form,
+        body,
+    }: Signed,
+) -> Response {
     let context = &receiver.context;
     let lead = match body.read(&form) {
         Ok(lead) => lead,
         Err(reason) => {
-            return receiver.refuse(&arrival, reason, Evidence::Whole(body.request().clone())).await;
+            return receiver
+                .refuse(&arrival, reason, Evidence::Whole(body.request().clone()))
+                .await;
         }
     };
     if body.shows_rotation() {
@@ -92,17 +109,22 @@ async fn receive(State(receiver): State<Arc<Receiver>>, Signed { arrival, form, 
         Ok(Stored::Duplicate) => "duplicate",
         Err(error) => {
             context.store_failed(&error);
-            return receiver.refuse(&arrival, Reason::Unavailable, Evidence::None).await;
+            return receiver
+                .refuse(&arrival, Reason::Unavailable, Evidence::None)
+                .await;
         }
     };
     debug!(form = %form.name, id, status, "answered");
-    context.metrics.answered(arrival.form, status, arrival.started.elapsed());
+    context
+        .metrics
+        .answered(arrival.form, status, arrival.started.elapsed());
     Json(Answer { status, id: &id }).into_response()
 }
 
 /// A webhook sent to a mistyped path is refused as an unknown form, so that it is noticed.
 async fn stray(State(receiver): State<Arc<Receiver>>, request: Request) -> Response {
-    let is_webhook = request.method() == Method::POST && request.headers().contains_key(signature::HEADER);
+    let is_webhook =
+        request.method() == Method::POST && request.headers().contains_key(signature::HEADER);
     if is_webhook && let Err(refusal) = Signed::from_request(request, &receiver).await {
         return refusal;
     }

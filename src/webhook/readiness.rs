@@ -23,7 +23,10 @@ pub struct Readiness(Mutex<Option<(Instant, bool)>>);
 pub(super) async fn answer(State(receiver): State<Arc<Receiver>>) -> Response {
     let mut last = receiver.readiness.0.lock().await;
     if last.is_none_or(|(at, _)| at.elapsed() > REUSE_FOR) {
-        let is_ready = matches!(timeout(PROBE_WITHIN, receiver.context.store.probe()).await, Ok(Ok(())));
+        let is_ready = matches!(
+            timeout(PROBE_WITHIN, receiver.context.store.probe()).await,
+            Ok(Ok(()))
+        );
         *last = Some((Instant::now(), is_ready));
     }
     match *last {

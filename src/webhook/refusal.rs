@@ -54,13 +54,24 @@ struct Ledger {
 pub fn response(reason: Reason) -> Response {
     let (status, extra) = match reason {
         Reason::UnknownForm => (StatusCode::NOT_FOUND, None),
-        Reason::TooSlow => (StatusCode::REQUEST_TIMEOUT, Some((header::CONNECTION, "close"))),
-        Reason::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, Some((header::CONNECTION, "close"))),
-        Reason::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, Some((header::RETRY_AFTER, "1"))),
+        Reason::TooSlow => (
+            StatusCode::REQUEST_TIMEOUT,
+            Some((header::CONNECTION, "close")),
+        ),
+        Reason::TooLarge => (
+            StatusCode::PAYLOAD_TOO_LARGE,
+            Some((header::CONNECTION, "close")),
+        ),
+        Reason::Unavailable => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            Some((header::RETRY_AFTER, "1")),
+        ),
         _ => (StatusCode::BAD_REQUEST, None),
     };
     let mut response = error(status, reason.code());
-    response.headers_mut().extend(extra.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+        .headers_mut()
+        .extend(extra.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }
 
@@ -78,43 +89,69 @@ impl Receiver {
             Evidence::None => (None, None, false),
             Evidence::Header(signature) => (None, None, signature.is_well_formed()),
             Evidence::Body(body) => (None, peek_id(body), false),
-            Evidence::Whole(request) => {
-                (Some(request), peek_id(&request.body), request.signature.is_well_formed())
-            }
+            Evidence::Whole(request) => (
+                Some(request),
+                peek_id(&request.body),
+                request.signature.is_well_formed(),
+            ),
         };
         let genuine = request.is_some_and(|request| request.is_genuine(reason, form));
         let looks_like_a_lead = genuine || id.is_some() || (request.is_none() && has_good_header);
         let cause = LazyLock::new(|| {
-            let affordable =
-                |_: &&Unverified| genuine || self.ledger().diagnoses.get_or_insert(DIAGNOSES).take(now);
+            let affordable = |_: &&Unverified| {
+                genuine || self.ledger().diagnoses.get_or_insert(DIAGNOSES).take(now)
+            };
             request.filter(affordable).map_or_else(
                 || reason.cause().into(),
                 |request| request.diagnose(reason, &arrival.form, config),
             )
         });
 
-        if self.ledger().log_lines.entry((bucket.clone(), reason)).or_insert(LOG_LINES).take(now) {
+        if self
+            .ledger()
+            .log_lines
+            .entry((bucket.clone(), reason))
+            .or_insert(LOG_LINES)
+            .take(now)
+        {
             warn!(form = %arrival.form, reason = %reason.code(), cause = *cause, "refused a request");
         }
         if looks_like_a_lead {
             self.context.alert(Kind::RequestsRefused, &bucket, || {
-                format!("Requests for form {bucket} are being refused ({}): {}.", reason.code(), *cause)
+                format!(
+                    "Requests for form {bucket} are being refused ({}): {}.",
+                    reason.code(),
+                    *cause
+                )
             });
         }
-        let worth_keeping =
-            (genuine || (has_good_header && id.is_some())) && !config.storage.keep_rejected.is_zero();
+        let worth_keeping = (genuine || (has_good_header && id.is_some()))
+            && !config.storage.keep_rejected.is_zero();
         let kept = match request.filter(|_| worth_keeping).cloned() {
             None => false,
             Some(_)
                 if !genuine
-                    && !self.ledger().writes.entry(bucket.clone()).or_insert(UNVERIFIED_WRITES).take(now) =>
+                    && !self
+                        .ledger()
+                        .writes
+                        .entry(bucket.clone())
+                        .or_insert(UNVERIFIED_WRITES)
+                        .take(now) =>
             {
                 self.report_full(&bucket);
                 false
             }
-            Some(Unverified { signature, body, at }) => {
-                let (form, bucket, reason, cause) =
-                    (arrival.form.clone(), bucket.clone(), reason.code(), cause.clone());
+            Some(Unverified {
+                signature,
+                body,
+                at,
+            }) => {
+                let (form, bucket, reason, cause) = (
+                    arrival.form.clone(),
+                    bucket.clone(),
+                    reason.code(),
+                    cause.clone(),
+                );
                 self.keep(NewRejected {
                     form,
                     bucket,
@@ -130,9 +167,15 @@ impl Receiver {
             }
         };
         if !kept {
-            *self.ledger().unsaved_counts.entry((bucket.clone(), reason)).or_default() += 1;
+            *self
+                .ledger()
+                .unsaved_counts
+                .entry((bucket.clone(), reason))
+                .or_default() += 1;
         }
-        self.context.metrics.answered(bucket, reason.code(), arrival.started.elapsed());
+        self.context
+            .metrics
+            .answered(bucket, reason.code(), arrival.started.elapsed());
         response(reason)
     }
 
@@ -166,7 +209,9 @@ impl Receiver {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
             let mut unsaved: Vec<_> = self.ledger().unsaved_counts.drain().collect();
-            unsaved.sort_by(|((a, why_a), _), ((b, why_b), _)| (a.key(), why_a).cmp(&(b.key(), why_b)));
+            unsaved.sort_by(|((a, why_a), _), ((b, why_b), _)| {
+                (a.key(), why_a).cmp(&(b.key(), why_b))
+            });
             let last_at = Timestamp::now();
             let row = |((form, reason), count): &((Name, Reason), i64)| RefusalCount {
                 form: form.clone(),
@@ -184,6 +229,9 @@ impl Receiver {
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.refusals.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+        self.refusals
+            .ledger
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }

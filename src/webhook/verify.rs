@@ -30,25 +30,47 @@ impl FromRequest<Arc<Receiver>> for Signed {
         let path = Path::<String>::from_request_parts(&mut head, &()).await;
         let name = Name::sanitized(path.as_deref().map_or(head.uri.path(), String::as_str));
         let form = setup.config.forms.get(&name).cloned();
-        let arrival = Arrival { form: form.as_ref().map_or(name, |form| form.name.clone()), setup, started };
+        let arrival = Arrival {
+            form: form.as_ref().map_or(name, |form| form.name.clone()),
+            setup,
+            started,
+        };
         let server = &arrival.setup.config.server;
 
-        let signature =
-            Signature::parse(head.headers.get_all(signature::HEADER).iter().map(HeaderValue::as_bytes));
-        let (reason, evidence) = match (receiver.buffers.read(body, server.max_body).await, signature) {
+        let signature = Signature::parse(
+            head.headers
+                .get_all(signature::HEADER)
+                .iter()
+                .map(HeaderValue::as_bytes),
+        );
+        let (reason, evidence) = match (
+            receiver.buffers.read(body, server.max_body).await,
+            signature,
+        ) {
             (Ok(body), Some(signature)) => {
-                let request = Unverified { signature, body, at };
+                let request = Unverified {
+                    signature,
+                    body,
+                    at,
+                };
                 match form
                     .ok_or(Reason::UnknownForm)
                     .and_then(|form| Ok((request.verify(&form, server.tolerance)?, form)))
                 {
-                    Ok((body, form)) => return Ok(Self { arrival, form, body }),
+                    Ok((body, form)) => {
+                        return Ok(Self {
+                            arrival,
+                            form,
+                            body,
+                        });
+                    }
                     Err(reason) => (reason, Evidence::Whole(request)),
                 }
             }
-            (Ok(body), None) => {
-                (form.map_or(Reason::UnknownForm, |_| Reason::MissingSignature), Evidence::Body(body))
-            }
+            (Ok(body), None) => (
+                form.map_or(Reason::UnknownForm, |_| Reason::MissingSignature),
+                Evidence::Body(body),
+            ),
             (Err(reason), Some(signature)) => (reason, Evidence::Header(signature)),
             (Err(reason), None) => (reason, Evidence::None),
         };

@@ -29,12 +29,25 @@ struct Dispatcher {
     sending: TaskTracker,
 }
 
-pub async fn send(context: Arc<Context>, mut alerts: mpsc::Receiver<Alert>, stop: CancellationToken) {
-    let unsent = context.store.unsent_alerts(Timestamp::now() - RESEND_WITHIN).await;
+pub async fn send(
+    context: Arc<Context>,
+    mut alerts: mpsc::Receiver<Alert>,
+    stop: CancellationToken,
+) {
+    let unsent = context
+        .store
+        .unsent_alerts(Timestamp::now() - RESEND_WITHIN)
+        .await;
     let (sent, turns, sending) = Default::default();
-    let mut dispatcher = Dispatcher { context, sent, turns, sending };
-    for alert in
-        unsent.inspect_err(|error| warn!("cannot look for unsent alerts: {error:#}")).unwrap_or_default()
+    let mut dispatcher = Dispatcher {
+        context,
+        sent,
+        turns,
+        sending,
+    };
+    for alert in unsent
+        .inspect_err(|error| warn!("cannot look for unsent alerts: {error:#}"))
+        .unwrap_or_default()
     {
         dispatcher.dispatch(&alert);
     }
@@ -46,7 +59,9 @@ pub async fn send(context: Arc<Context>, mut alerts: mpsc::Receiver<Alert>, stop
     {
         dispatcher.raise(waiting.drain(..)).await;
     }
-    dispatcher.raise(std::iter::from_fn(|| alerts.try_recv().ok())).await;
+    dispatcher
+        .raise(std::iter::from_fn(|| alerts.try_recv().ok()))
+        .await;
     dispatcher.sending.close();
     dispatcher.sending.wait().await;
 }
@@ -70,7 +85,10 @@ impl Dispatcher {
                     Ok(Ok(false))
                 );
             if is_ours
-                && self.sent.get(&(alert.kind, alert.subject.clone())).is_none_or(|at| at.elapsed() >= quiet)
+                && self
+                    .sent
+                    .get(&(alert.kind, alert.subject.clone()))
+                    .is_none_or(|at| at.elapsed() >= quiet)
             {
                 self.dispatch(&alert);
             }
@@ -79,10 +97,13 @@ impl Dispatcher {
 
     fn dispatch(&mut self, alert: &Alert) {
         for name in &self.context.setup().config.alerts.deliver_to {
-            self.sent.insert((alert.kind, alert.subject.clone()), Instant::now());
+            self.sent
+                .insert((alert.kind, alert.subject.clone()), Instant::now());
             let turn = self.turns.entry(name.clone()).or_default().clone();
-            self.sending
-                .spawn(timeout(QUIET_FOR, deliver(self.context.clone(), alert.clone(), name.clone(), turn)));
+            self.sending.spawn(timeout(
+                QUIET_FOR,
+                deliver(self.context.clone(), alert.clone(), name.clone(), turn),
+            ));
         }
     }
 }
@@ -91,8 +112,11 @@ impl Dispatcher {
 async fn deliver(context: Arc<Context>, alert: Alert, name: Name, turn: Arc<Mutex<()>>) {
     for failures in 1.. {
         let our_turn = turn.lock().await;
-        let Some(destination) = context.setup().destinations.get(&name).cloned() else { return };
-        let Err(Failure { remedy, receipt }) = destination.send(&Message::of_alert(&alert, &name)).await
+        let Some(destination) = context.setup().destinations.get(&name).cloned() else {
+            return;
+        };
+        let Err(Failure { remedy, receipt }) =
+            destination.send(&Message::of_alert(&alert, &name)).await
         else {
             drop(our_turn);
             let _at_worst_it_is_sent_again = context.store.mark_alert_sent(&alert).await;
@@ -104,6 +128,7 @@ async fn deliver(context: Arc<Context>, alert: Alert, name: Name, turn: Arc<Mute
         }
         sleep(receipt.retry_after.unwrap_or_default()).await;
         drop(our_turn);
-        sleep(backoff_for(remedy, destination.delivery.backoff).delay(failures, fastrand::f64())).await;
+        sleep(backoff_for(remedy, destination.delivery.backoff).delay(failures, fastrand::f64()))
+            .await;
     }
 }

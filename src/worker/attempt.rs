@@ -30,32 +30,59 @@ pub struct Job {
 }
 
 pub fn backoff_for(remedy: Remedy, usual: Backoff) -> Backoff {
-    if remedy == Remedy::Operator { usual.slowed() } else { usual }
+    if remedy == Remedy::Operator {
+        usual.slowed()
+    } else {
+        usual
+    }
 }
 
 impl Job {
     pub async fn run(self, abandon: CancellationToken) -> Done {
         let (at, started) = (Timestamp::now(), Instant::now());
-        let result = abandon.run_until_cancelled(AssertUnwindSafe(self.deliver()).catch_unwind()).await;
+        let result = abandon
+            .run_until_cancelled(AssertUnwindSafe(self.deliver()).catch_unwind())
+            .await;
         let result = result.map(|caught| {
-            caught.unwrap_or_else(|_| Err(Failure::retry("the attempt panicked; please report this")))
+            caught
+                .unwrap_or_else(|_| Err(Failure::retry("the attempt panicked; please report this")))
         });
         let (state, wait, setback, receipt) = match result {
-            None => (State::Pending, Duration::ZERO, None, Receipt::new("interrupted by a shutdown")),
-            Some(Ok(None)) => (State::Skipped, Duration::ZERO, None, Receipt::new("`when` is false")),
+            None => (
+                State::Pending,
+                Duration::ZERO,
+                None,
+                Receipt::new("interrupted by a shutdown"),
+            ),
+            Some(Ok(None)) => (
+                State::Skipped,
+                Duration::ZERO,
+                None,
+                Receipt::new("`when` is false"),
+            ),
             Some(Ok(Some(receipt))) => (State::Delivered, Duration::ZERO, None, receipt),
-            Some(Err(Failure { remedy: Remedy::None, receipt })) => {
-                (State::Failed, Duration::ZERO, None, receipt)
-            }
+            Some(Err(Failure {
+                remedy: Remedy::None,
+                receipt,
+            })) => (State::Failed, Duration::ZERO, None, receipt),
             Some(Err(Failure { remedy, receipt })) => match self.next_wait(remedy) {
                 Some(wait) => (State::Pending, wait, Some(remedy), receipt),
                 None => (State::Failed, Duration::ZERO, Some(remedy), receipt),
             },
         };
 
-        let Claimed { lead, token, attempt: number, .. } = &self.claimed;
+        let Claimed {
+            lead,
+            token,
+            attempt: number,
+            ..
+        } = &self.claimed;
         let (destination, took) = (&self.destination.name, started.elapsed());
-        let outcome = if state == State::Pending { "retry" } else { state.as_str() };
+        let outcome = if state == State::Pending {
+            "retry"
+        } else {
+            state.as_str()
+        };
         self.context.metrics.attempted(destination, outcome, took);
         match state {
             State::Delivered | State::Skipped => {
@@ -65,11 +92,28 @@ impl Job {
                 warn!(%destination, form = %lead.form, attempt = number, outcome, error = receipt.summary, "attempt failed");
             }
         }
-        let Receipt { summary, reply, retry_after } = receipt;
+        let Receipt {
+            summary,
+            reply,
+            retry_after,
+        } = receipt;
         let duration_ms = took.as_millis().try_into().unwrap_or(i64::MAX);
-        let attempt = Attempt { number: *number, at, duration_ms, outcome: outcome.into(), summary, reply };
+        let attempt = Attempt {
+            number: *number,
+            at,
+            duration_ms,
+            outcome: outcome.into(),
+            summary,
+            reply,
+        };
         Done {
-            finished: Finished { lead: lead.number, token: *token, state, wait, attempt },
+            finished: Finished {
+                lead: lead.number,
+                token: *token,
+                state,
+                wait,
+                attempt,
+            },
             setback,
             retry_after,
         }
@@ -77,7 +121,11 @@ impl Job {
 
     /// `None` when the lead is skipped.
     async fn deliver(&self) -> Result<Option<Receipt>, Failure> {
-        let Claimed { lead: stored, round, .. } = &self.claimed;
+        let Claimed {
+            lead: stored,
+            round,
+            ..
+        } = &self.claimed;
         let lead = stored
             .parse(&self.context.setup().config)
             .map_err(|error| Failure::permanent(error.to_string()))?;
@@ -94,7 +142,9 @@ impl Job {
     /// `None` once it is time to give up. The last attempt falls on that deadline.
     fn next_wait(&self, remedy: Remedy) -> Option<Duration> {
         let settings = self.destination.delivery;
-        let left = settings.give_up_after.checked_sub(elapsed(self.claimed.queued_at, Timestamp::now()))?;
+        let left = settings
+            .give_up_after
+            .checked_sub(elapsed(self.claimed.queued_at, Timestamp::now()))?;
         let failures = self.claimed.attempt.try_into().unwrap_or(u32::MAX);
         Some(
             backoff_for(remedy, settings.backoff)
@@ -111,8 +161,10 @@ impl Progress for Job {
 
     fn save(&self, progress: String) -> BoxFuture<'_, anyhow::Result<()>> {
         let (store, Claimed { lead, token, .. }) = (&self.context.store, &self.claimed);
-        Box::pin(
-            async move { store.save_progress(&self.destination.name, lead.number, *token, &progress).await },
-        )
+        Box::pin(async move {
+            store
+                .save_progress(&self.destination.name, lead.number, *token, &progress)
+                .await
+        })
     }
 }

@@ -35,7 +35,10 @@ impl Breaker {
     }
 
     pub fn probe_now(&mut self, now: Instant) {
-        self.down = self.down.take().map(|_| Probing { next: now, failures: 0 });
+        self.down = self.down.take().map(|_| Probing {
+            next: now,
+            failures: 0,
+        });
     }
 
     /// `wait` gives the time to the next probe from the number that have failed.
@@ -49,7 +52,10 @@ impl Breaker {
             // Still up, or an attempt that began before it went down.
             _ => return,
         };
-        self.down = Some(Probing { next: now + wait(failures), failures });
+        self.down = Some(Probing {
+            next: now + wait(failures),
+            failures,
+        });
     }
 
     pub fn succeeded(&mut self, lead: i64) -> Option<Release> {
@@ -57,7 +63,11 @@ impl Breaker {
             self.suspects.clear();
         }
         self.suspects.remove(&lead);
-        let overtaken: Vec<i64> = self.streak.drain().filter(|failed| *failed != lead).collect();
+        let overtaken: Vec<i64> = self
+            .streak
+            .drain()
+            .filter(|failed| *failed != lead)
+            .collect();
         self.suspects.extend(&overtaken);
         match self.down.take() {
             Some(_) => Some(Release::All),
@@ -91,6 +101,9 @@ mod tests {
         assert_eq!(breaker.next_probe(), Some(now + wait(1)));
         breaker.failed(9, now + wait(1), wait);
         assert_eq!(breaker.next_probe(), Some(now + wait(1) + wait(2)));
-        assert_eq!((breaker.succeeded(10), breaker.next_probe()), (Some(Release::All), None));
+        assert_eq!(
+            (breaker.succeeded(10), breaker.next_probe()),
+            (Some(Release::All), None)
+        );
     }
 }

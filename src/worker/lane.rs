@@ -79,7 +79,10 @@ impl Lane {
                 () = stop.cancelled() => {}
             }
         }
-        if timeout(FINISH_ON_SHUTDOWN_WITHIN, self.wait_for_running()).await.is_err() {
+        if timeout(FINISH_ON_SHUTDOWN_WITHIN, self.wait_for_running())
+            .await
+            .is_err()
+        {
             self.abandon.cancel();
             self.wait_for_running().await;
         }
@@ -98,8 +101,11 @@ impl Lane {
         let lead = done.finished.lead;
         if let Some(remedy) = done.setback {
             let setup = self.context.setup();
-            let usual =
-                setup.destinations.get(&self.name).map_or(setup.config.delivery, |to| to.delivery).backoff;
+            let usual = setup
+                .destinations
+                .get(&self.name)
+                .map_or(setup.config.delivery, |to| to.delivery)
+                .backoff;
             self.breaker.failed(lead, Instant::now(), |failures| {
                 probe_backoff(remedy, usual).delay(failures, fastrand::f64())
             });
@@ -110,7 +116,10 @@ impl Lane {
     }
 
     fn free_slots(&self, destination: &Destination) -> usize {
-        destination.delivery.concurrency.saturating_sub(self.running.len())
+        destination
+            .delivery
+            .concurrency
+            .saturating_sub(self.running.len())
     }
 
     /// Returns how long there is nothing to do, unless something happens.
@@ -135,7 +144,9 @@ impl Lane {
         self.adopt_settings(&mut turn, destination).await?;
         let mut expired = 0;
         if self.breaker.next_probe().is_some() {
-            expired = turn.give_up(Timestamp::now() - destination.delivery.give_up_after).await?;
+            expired = turn
+                .give_up(Timestamp::now() - destination.delivery.give_up_after)
+                .await?;
             if turn.take_nudge().await? {
                 self.breaker.probe_now(Instant::now());
             }
@@ -146,22 +157,44 @@ impl Lane {
             self.fingerprint = Some(destination.fingerprint.clone());
         }
         for claimed in claimed {
-            let job = Job { context: context.clone(), destination: destination.clone(), claimed };
-            self.running.spawn_on(job.run(self.abandon.clone()), &self.runtime);
+            let job = Job {
+                context: context.clone(),
+                destination: destination.clone(),
+                claimed,
+            };
+            self.running
+                .spawn_on(job.run(self.abandon.clone()), &self.runtime);
         }
         Ok(wait)
     }
 
     async fn record(&mut self, turn: &mut Turn<'_>) -> Result<()> {
-        turn.finish(&self.done.iter().map(|done| &done.finished).collect::<Vec<_>>()).await?;
-        if let Some(done) =
-            self.done.iter().rfind(|done| done.setback.is_some() || done.finished.state == State::Failed)
+        turn.finish(
+            &self
+                .done
+                .iter()
+                .map(|done| &done.finished)
+                .collect::<Vec<_>>(),
+        )
+        .await?;
+        if let Some(done) = self
+            .done
+            .iter()
+            .rfind(|done| done.setback.is_some() || done.finished.state == State::Failed)
         {
-            turn.note_error(&done.finished.attempt.summary, Timestamp::now(), done.setback.is_some()).await?;
+            turn.note_error(
+                &done.finished.attempt.summary,
+                Timestamp::now(),
+                done.setback.is_some(),
+            )
+            .await?;
             self.success_noted = None;
         }
         // Repeated now and then, because another replica may have noted an error meanwhile.
-        let succeeded = self.done.iter().any(|done| done.finished.state == State::Delivered);
+        let succeeded = self
+            .done
+            .iter()
+            .any(|done| done.finished.state == State::Delivered);
         if succeeded && self.success_noted.is_none_or(|at| at.elapsed() > POLL) {
             turn.note_success().await?;
             self.success_noted = Some(Instant::now());
@@ -170,13 +203,22 @@ impl Lane {
             turn.pause(wait).await?;
         }
         for release in &self.releases {
-            turn.hasten(if let Release::Leads(leads) = release { Some(leads) } else { None }).await?;
+            turn.hasten(if let Release::Leads(leads) = release {
+                Some(leads)
+            } else {
+                None
+            })
+            .await?;
         }
         Ok(())
     }
 
     /// A start or a reload may have brought the corrected token, so nothing waits out its backoff.
-    async fn adopt_settings(&mut self, turn: &mut Turn<'_>, destination: &Destination) -> Result<()> {
+    async fn adopt_settings(
+        &mut self,
+        turn: &mut Turn<'_>,
+        destination: &Destination,
+    ) -> Result<()> {
         match &self.fingerprint {
             Some(known) if *known == destination.fingerprint => return Ok(()),
             Some(_) => turn.resume().await?,
@@ -207,12 +249,20 @@ impl Lane {
             }
         }
         // Not zero: a row that is due but locked by another replica must not make this loop spin.
-        Ok((Vec::new(), turn.next_due().await?.map_or(POLL, |due| due.max(Duration::from_millis(20)))))
+        Ok((
+            Vec::new(),
+            turn.next_due()
+                .await?
+                .map_or(POLL, |due| due.max(Duration::from_millis(20))),
+        ))
     }
 
     async fn commit(&mut self, turn: Turn<'_>, expired: u64) -> Result<()> {
         turn.commit().await?;
-        let failed = self.done.iter().find(|done| done.finished.state == State::Failed);
+        let failed = self
+            .done
+            .iter()
+            .find(|done| done.finished.state == State::Failed);
         let why = failed.map(|done| done.finished.attempt.summary.as_str());
         if let Some(why) = why.or((expired > 0).then_some("it was down until give_up_after")) {
             self.context.alert(Kind::DeliveryFailed, &self.name, || {
@@ -227,9 +277,16 @@ impl Lane {
 
 /// A probe is one request for the whole backlog, so it can come more often than a retry.
 fn probe_backoff(remedy: Remedy, usual: Backoff) -> Backoff {
-    let longest = if remedy == Remedy::Operator { Duration::from_mins(5) } else { Duration::from_secs(10) };
+    let longest = if remedy == Remedy::Operator {
+        Duration::from_mins(5)
+    } else {
+        Duration::from_secs(10)
+    };
     backoff_for(
         remedy,
-        Backoff { first: usual.first.min(Duration::from_secs(1)), max: usual.max.min(longest) },
+        Backoff {
+            first: usual.first.min(Duration::from_secs(1)),
+            max: usual.max.min(longest),
+        },
     )
 }

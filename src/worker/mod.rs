@@ -21,8 +21,16 @@ use crate::context::Context;
 pub async fn deliver(context: Arc<Context>, store_thread: Handle, stop: CancellationToken) {
     let (mut reloads, mut started, mut lanes) = (context.reloads(), HashSet::new(), JoinSet::new());
     loop {
-        for name in context.setup().destinations.keys().filter(|&name| started.insert(name.clone())) {
-            lanes.spawn_on(Lane::new(context.clone(), name.clone()).run(stop.clone()), &store_thread);
+        for name in context
+            .setup()
+            .destinations
+            .keys()
+            .filter(|&name| started.insert(name.clone()))
+        {
+            lanes.spawn_on(
+                Lane::new(context.clone(), name.clone()).run(stop.clone()),
+                &store_thread,
+            );
         }
         tokio::select! {
             biased;

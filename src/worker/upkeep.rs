@@ -39,11 +39,21 @@ pub async fn watch(context: Arc<Context>) {
 async fn look_for_trouble(context: &Context) -> Result<()> {
     let (store, setup) = (&context.store, context.setup());
     let health = store.destination_health().await?;
-    raise(context, problems::failing(&setup, &health, setup.config.alerts.failing_for));
+    raise(
+        context,
+        problems::failing(&setup, &health, setup.config.alerts.failing_for),
+    );
     raise(context, problems::silent(store, &setup).await?);
-    for (subject, _) in store.standing_alerts(Kind::DestinationFailing, Timestamp::UNIX_EPOCH).await? {
-        if health.get(&Name::new(&subject)).is_some_and(|health| health.has_recovered)
-            && store.settle_alerts(Kind::DestinationFailing, Some(&subject)).await?
+    for (subject, _) in store
+        .standing_alerts(Kind::DestinationFailing, Timestamp::UNIX_EPOCH)
+        .await?
+    {
+        if health
+            .get(&Name::new(&subject))
+            .is_some_and(|health| health.has_recovered)
+            && store
+                .settle_alerts(Kind::DestinationFailing, Some(&subject))
+                .await?
         {
             context.alert(Kind::DestinationRecovered, &subject, || {
                 format!("Destination {subject} works again.")
@@ -54,7 +64,12 @@ async fn look_for_trouble(context: &Context) -> Result<()> {
 }
 
 fn raise(context: &Context, problems: Vec<Problem>) {
-    for Problem { kind, subject, message } in problems {
+    for Problem {
+        kind,
+        subject,
+        message,
+    } in problems
+    {
         context.alert(kind, subject, || message);
     }
 }
@@ -68,7 +83,11 @@ pub async fn reconcile(context: Arc<Context>) {
             Err(error) => warn!("cannot check the kept requests again, and will retry: {error:#}"),
         }
         // The second pass catches a request that the old configuration was still refusing.
-        let wait = if passes < 2 { Duration::from_secs(10) } else { Duration::from_hours(24) };
+        let wait = if passes < 2 {
+            Duration::from_secs(10)
+        } else {
+            Duration::from_hours(24)
+        };
         if timeout(wait, reloads.changed()).await.is_ok() {
             passes = 0;
         }
@@ -77,9 +96,21 @@ pub async fn reconcile(context: Arc<Context>) {
 
 async fn reconcile_once(context: &Context) -> Result<()> {
     let (store, setup) = (&context.store, context.setup());
-    store.register_forms(&setup.config.forms.values().map(Arc::as_ref).collect::<Vec<_>>()).await?;
+    store
+        .register_forms(
+            &setup
+                .config
+                .forms
+                .values()
+                .map(Arc::as_ref)
+                .collect::<Vec<_>>(),
+        )
+        .await?;
     rejected::recover(store, &setup.config).await?;
-    raise(context, problems::removed(&setup, &store.count_deliveries(State::Pending).await?));
+    raise(
+        context,
+        problems::removed(&setup, &store.count_deliveries(State::Pending).await?),
+    );
     Ok(())
 }
 
@@ -109,19 +140,28 @@ async fn remove_once(context: &Context, config: &Config) -> Result<()> {
     store.forget_ids(now - storage.dedupe_ttl).await?;
     // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
     let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));
-    store.expire_rejected(now - storage.keep_rejected, now - counts_for).await
+    store
+        .expire_rejected(now - storage.keep_rejected, now - counts_for)
+        .await
 }
 
 fn retention(config: &Config, own: Option<Duration>) -> Option<Duration> {
     let configured = own.or(config.storage.retention);
-    let in_memory = (config.storage.location == Location::Memory).then_some(config.storage.dedupe_ttl);
+    let in_memory =
+        (config.storage.location == Location::Memory).then_some(config.storage.dedupe_ttl);
     configured.into_iter().chain(in_memory).min()
 }
 
 /// A tenth of the shortest lifetime, so that nothing outstays its own by much.
 fn sweep_interval(config: &Config) -> Duration {
-    let retentions = config.forms.values().filter_map(|form| retention(config, form.retention));
+    let retentions = config
+        .forms
+        .values()
+        .filter_map(|form| retention(config, form.retention));
     let lifetimes = retentions.chain([config.storage.dedupe_ttl, config.storage.keep_rejected]);
-    let shortest = lifetimes.filter(|lifetime| !lifetime.is_zero()).min().unwrap_or(Duration::MAX);
+    let shortest = lifetimes
+        .filter(|lifetime| !lifetime.is_zero())
+        .min()
+        .unwrap_or(Duration::MAX);
     (shortest / 10).clamp(Duration::from_millis(100), Duration::from_mins(1))
 }

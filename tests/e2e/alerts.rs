@@ -8,22 +8,48 @@ on_both_databases!(
 );
 
 async fn each_trouble_is_told_once_without_personal_data_even_across_a_restart(db: Db) {
-    let (crm, ops) = (Mock::start(|seen| reply(400, &seen.body)).await, Mock::answering(200).await);
-    let rest =
-        crm.as_destination("crm") + &ops.as_alerts() + "[forms.quiet]\nsecret = 'quiet'\nexpect_every = '1s'";
+    let (crm, ops) = (
+        Mock::start(|seen| reply(400, &seen.body)).await,
+        Mock::answering(200).await,
+    );
+    let rest = crm.as_destination("crm")
+        + &ops.as_alerts()
+        + "[forms.quiet]\nsecret = 'quiet'\nexpect_every = '1s'";
     let site = Site::with_form(db, &["crm"], &rest);
-    let kinds = ["delivery_failed", "secret_rotation", "requests_refused", "form_silent"];
+    let kinds = [
+        "delivery_failed",
+        "secret_rotation",
+        "requests_refused",
+        "form_silent",
+    ];
     for (round, id) in (1..).zip(["first", "second"]) {
         let (server, body, at) = (site.start().await, lead(id), now());
-        let rotating = format!("{}, {}", sign("the next secret", at, &body), sign(SECRET, at, &body));
-        assert_eq!(post(&site.url("/webhooks/contact"), Some(rotating), &body).await.unwrap().0, 200);
-        post(&site.url("/webhooks/contact"), None, &body).await.unwrap();
+        let rotating = format!(
+            "{}, {}",
+            sign("the next secret", at, &body),
+            sign(SECRET, at, &body)
+        );
+        assert_eq!(
+            post(&site.url("/webhooks/contact"), Some(rotating), &body)
+                .await
+                .unwrap()
+                .0,
+            200
+        );
+        post(&site.url("/webhooks/contact"), None, &body)
+            .await
+            .unwrap();
         for kind in kinds {
             ops.alert(kind).await;
-            eventually("it is raised", async || site.log().matches(kind).count() == round).await;
-        }
-        eventually("all are recorded", async || site.count("alerts WHERE raised_at IS NOT NULL").await == 4)
+            eventually("it is raised", async || {
+                site.log().matches(kind).count() == round
+            })
             .await;
+        }
+        eventually("all are recorded", async || {
+            site.count("alerts WHERE raised_at IS NOT NULL").await == 4
+        })
+        .await;
         assert_has(
             &site.cli("status").await,
             &[
@@ -58,21 +84,37 @@ async fn an_alert_is_retried_and_reaches_chats_and_commands_past_their_templates
     let site = Site::with_form(Db::Memory, &[], &config).with_fast_retries();
     let _server = site.start().await;
     site.post_as("contact", "guess", now(), &lead("1")).await;
-    assert_has(&chat.wait_for(2).await[1].body, &["Alert: requests refused (contact)", "no secret matches"]);
-    eventually("the command has run", async || site.read("alert.json").starts_with(r#"{"type":"alert""#))
-        .await;
+    assert_has(
+        &chat.wait_for(2).await[1].body,
+        &["Alert: requests refused (contact)", "no secret matches"],
+    );
+    eventually("the command has run", async || {
+        site.read("alert.json").starts_with(r#"{"type":"alert""#)
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn metrics_count_what_happened_under_bounded_labels() {
     let crm = Mock::answering(500).await;
-    let site = Site::with_form(Db::Sqlite, &["crm"], &(crm.as_destination("crm") + "retry_first = '1h'"));
+    let site = Site::with_form(
+        Db::Sqlite,
+        &["crm"],
+        &(crm.as_destination("crm") + "retry_first = '1h'"),
+    );
     let _server = site.start().await;
     for form in ["contact", "contact", "made-up-1", "made-up-2"] {
         site.post_as(form, SECRET, now(), &lead("1")).await;
     }
     site.logs("attempt failed").await;
-    let metrics = CLIENT.get(site.admin_url("/metrics")).send().await.unwrap().text().await.unwrap();
+    let metrics = CLIENT
+        .get(site.admin_url("/metrics"))
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap();
     assert_has(
         &metrics,
         &[

@@ -11,33 +11,67 @@ const FORM: &str = "[forms.a]\nsecret = 'hunter2'\n";
 #[tokio::test]
 async fn each_mistake_names_its_place_and_never_a_secret() {
     let to = |keys: &str| format!("{FORM}[destinations.x]\n{keys}");
-    let http = |keys: &str| to(&format!("type = 'http'\nurl = 'http://localhost/hunter2'\n{keys}"));
+    let http = |keys: &str| {
+        to(&format!(
+            "type = 'http'\nurl = 'http://localhost/hunter2'\n{keys}"
+        ))
+    };
     for (config, expected) in [
-        ("[forms.a]\nsecret = \"hunter2".into(), "is not valid TOML at line 2"),
-        ("[forms.a]\nsecret\u{a0}= 'hunter2'".into(), "no-break space"),
+        (
+            "[forms.a]\nsecret = \"hunter2".into(),
+            "is not valid TOML at line 2",
+        ),
+        (
+            "[forms.a]\nsecret\u{a0}= 'hunter2'".into(),
+            "no-break space",
+        ),
         ("[forms.a]\rsecret = 'hunter2'".into(), "bare CR"),
         (
             "[forms.a]\nsecrte = 'hunter2'".into(),
             "`forms.a.secrte` is not a known key; the keys here are: secret,",
         ),
-        ("[forms.a]\nsecret = 222333".into(), "`forms.a.secret` must be text"),
-        ("[forms.a]\nsecret = '  '".into(), "`forms.a.secret` is empty"),
+        (
+            "[forms.a]\nsecret = 222333".into(),
+            "`forms.a.secret` must be text",
+        ),
+        (
+            "[forms.a]\nsecret = '  '".into(),
+            "`forms.a.secret` is empty",
+        ),
         ("[forms.a]".into(), "`forms.a.secret` is missing"),
         ("[forms]\na = 'hunter2'".into(), "`forms.a` must be a table"),
         (
             "[forms.a]\nsecret_file = 'hunter2'".into(),
             "`forms.a.secret_file` names a file that cannot be read",
         ),
-        ("[forms.'a b']\nsecret = 'hunter2'".into(), "is not a valid name"),
-        (format!("{FORM}secret_file = 'x'"), "is set together with `secret_file`"),
-        (format!("{FORM}deliver_to = ['crm']"), "names `crm`, which is no destination"),
+        (
+            "[forms.'a b']\nsecret = 'hunter2'".into(),
+            "is not a valid name",
+        ),
+        (
+            format!("{FORM}secret_file = 'x'"),
+            "is set together with `secret_file`",
+        ),
+        (
+            format!("{FORM}deliver_to = ['crm']"),
+            "names `crm`, which is no destination",
+        ),
         (
             format!("{FORM}form_id = '1'\n[forms.b]\nsecret = ['x', 'hunter2']"),
             "`forms.b.secret` is also a secret of form `a`",
         ),
-        ("[forms.a-b]\nsecret = 'x'\n[forms.A_B]\nsecret = 'y'".into(), "`forms.A_B` collides with `a-b`"),
-        (format!("{FORM}[server]\ntolerance = 300"), "`server.tolerance` must be a duration"),
-        (format!("{FORM}[storage]\nurl = 'mysql://u:hunter2@h/db'"), "`storage.url` must be"),
+        (
+            "[forms.a-b]\nsecret = 'x'\n[forms.A_B]\nsecret = 'y'".into(),
+            "`forms.A_B` collides with `a-b`",
+        ),
+        (
+            format!("{FORM}[server]\ntolerance = 300"),
+            "`server.tolerance` must be a duration",
+        ),
+        (
+            format!("{FORM}[storage]\nurl = 'mysql://u:hunter2@h/db'"),
+            "`storage.url` must be",
+        ),
         (
             format!("{FORM}[smtp]\nurl = 'smtp://u:hunter2@mail.example.com'"),
             "would send its password in clear text",
@@ -46,18 +80,42 @@ async fn each_mistake_names_its_place_and_never_a_secret() {
             format!("{FORM}[smtp]\nurl = 'smtp://u:hunter2@mail.example.com?tls=opportunistic'"),
             "`smtp.url` must be",
         ),
-        (format!("timezone = 'Warsaw'\n{FORM}"), "`timezone` must be a time zone"),
-        (to("type = 'fax'"), "`destinations.x.type` must be one of log, file, http"),
-        (to("type = 'slack'\nurl = 'hunter2'"), "`destinations.x.url` must be an http"),
-        (to("type = 'email'\nto = ['a@example.com']"), "set `smtp.url`"),
+        (
+            format!("timezone = 'Warsaw'\n{FORM}"),
+            "`timezone` must be a time zone",
+        ),
+        (
+            to("type = 'fax'"),
+            "`destinations.x.type` must be one of log, file, http",
+        ),
+        (
+            to("type = 'slack'\nurl = 'hunter2'"),
+            "`destinations.x.url` must be an http",
+        ),
+        (
+            to("type = 'email'\nto = ['a@example.com']"),
+            "set `smtp.url`",
+        ),
         (
             to("type = 'pipedrive'\ntoken = 'hunter2'\nmap = { mail = 'x' }"),
             "`destinations.x.map.mail` is not a known key",
         ),
-        (http("when = 'fields.a =='"), "`destinations.x.when` is not a valid condition"),
-        (http("json = { a = { b = '{{ name }}' } }"), "`destinations.x.json.a.b` is not a valid template"),
-        (http("headers = { A = \"hunter2\\nB: c\" }"), "`destinations.x.headers.A` has a line break"),
-        (http("secret = 'hunter2!'"), "`destinations.x.secret` must be `whsec_`"),
+        (
+            http("when = 'fields.a =='"),
+            "`destinations.x.when` is not a valid condition",
+        ),
+        (
+            http("json = { a = { b = '{{ name }}' } }"),
+            "`destinations.x.json.a.b` is not a valid template",
+        ),
+        (
+            http("headers = { A = \"hunter2\\nB: c\" }"),
+            "`destinations.x.headers.A` has a line break",
+        ),
+        (
+            http("secret = 'hunter2!'"),
+            "`destinations.x.secret` must be `whsec_`",
+        ),
     ] {
         let message = Site::new(Db::Sqlite, &config).cli_error("serve").await;
         assert_has(&message, &["config/receiver.toml", expected]);
@@ -70,7 +128,10 @@ async fn each_mistake_names_its_place_and_never_a_secret() {
         ("WEBHOOK_SECRET", ""),
     ] {
         assert_has(
-            &Site::new(Db::Sqlite, FORM).with(variable, value).cli_error("check").await,
+            &Site::new(Db::Sqlite, FORM)
+                .with(variable, value)
+                .cli_error("check")
+                .await,
             &[&format!("OCTAFORMS_{variable}")],
         );
     }
@@ -83,33 +144,58 @@ async fn what_stops_a_start_says_how_to_mend_it() {
         &["no forms", "OCTAFORMS_WEBHOOK_SECRET"],
     );
     assert_has(
-        &Site::new(Db::Sqlite, FORM).with_variable("RUST_LOG", "warning").cli_error("serve").await,
+        &Site::new(Db::Sqlite, FORM)
+            .with_variable("RUST_LOG", "warning")
+            .cli_error("serve")
+            .await,
         &["RUST_LOG"],
     );
     let site = Site::new(Db::Sqlite, FORM);
-    assert_has(&site.cli_error("--config nowhere.toml").await, &["cannot read nowhere.toml"]);
-    assert_has(&site.cli_error("status").await, &["there is no store at data/leads.db"]);
+    assert_has(
+        &site.cli_error("--config nowhere.toml").await,
+        &["cannot read nowhere.toml"],
+    );
+    assert_has(
+        &site.cli_error("status").await,
+        &["there is no store at data/leads.db"],
+    );
     assert!(!site.path("data").exists());
     let _taken = std::net::TcpListener::bind(("127.0.0.1", site.port)).unwrap();
-    assert_has(&site.cli_error("serve").await, &[&site.port.to_string(), "server.listen"]);
+    assert_has(
+        &site.cli_error("serve").await,
+        &[&site.port.to_string(), "server.listen"],
+    );
 }
 
 #[tokio::test]
 async fn a_data_folder_of_another_user_gets_the_command_that_fixes_it() {
     // Root may write anywhere, so under root a copy of the binary runs as nobody.
-    let (site, folder) =
-        (Site::new(Db::Sqlite, "").with("WEBHOOK_SECRET", "x"), tempfile::tempdir().unwrap());
+    let (site, folder) = (
+        Site::new(Db::Sqlite, "").with("WEBHOOK_SECRET", "x"),
+        tempfile::tempdir().unwrap(),
+    );
     let (binary, data) = (folder.path().join("receiver"), folder.path().join("data"));
-    run(std::process::Command::new("cp").arg(env!("CARGO_BIN_EXE_octaforms-receiver")).arg(&binary));
+    run(std::process::Command::new("cp")
+        .arg(env!("CARGO_BIN_EXE_octaforms-receiver"))
+        .arg(&binary));
     fs::create_dir(&data).unwrap();
     fs::set_permissions(&data, fs::Permissions::from_mode(0o555)).unwrap();
     fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
-    let user = Some(rustix::process::getuid().as_raw()).filter(|user| *user != 0).unwrap_or(65534);
-    let output =
-        site.command(binary.to_str().unwrap()).current_dir(folder.path()).uid(user).output().unwrap();
+    let user = Some(rustix::process::getuid().as_raw())
+        .filter(|user| *user != 0)
+        .unwrap_or(65534);
+    let output = site
+        .command(binary.to_str().unwrap())
+        .current_dir(folder.path())
+        .uid(user)
+        .output()
+        .unwrap();
     assert_has(
         &String::from_utf8_lossy(&output.stderr),
-        &[&format!("user {user} cannot write"), &format!("chown -R {user}:")],
+        &[
+            &format!("user {user} cannot write"),
+            &format!("chown -R {user}:"),
+        ],
     );
 }
 
@@ -124,24 +210,42 @@ async fn files_as_windows_saves_them_and_the_environment_over_them_all_work() {
         .with("DESTINATIONS__MY_FILE__CONCURRENCY", "2")
         .with("TIMEZONE", "europe/warsaw");
     site.write("b.txt", "\u{feff}one \r\n\r\ntwo\r\n");
-    assert_has(&site.cli("check").await, &["/webhooks/Klient-A", "log (log), my_file (file)"]);
+    assert_has(
+        &site.cli("check").await,
+        &["/webhooks/Klient-A", "log (log), my_file (file)"],
+    );
     let _server = site.start().await;
-    for (form, secret, status) in
-        [("klient_a", "new", 200), ("Klient-A", "old", 400), ("b", "one", 200), ("b", "two", 200)]
-    {
-        assert_eq!(site.post_as(form, secret, now(), &lead("1")).await.0, status, "{form} {secret}");
+    for (form, secret, status) in [
+        ("klient_a", "new", 200),
+        ("Klient-A", "old", 400),
+        ("b", "one", 200),
+        ("b", "two", 200),
+    ] {
+        assert_eq!(
+            site.post_as(form, secret, now(), &lead("1")).await.0,
+            status,
+            "{form} {secret}"
+        );
     }
     site.deliveries_reach("delivered", 3).await;
-    assert_eq!(json_lines(&site.read("out/leads.jsonl"))[0]["form"], "Klient-A");
+    assert_eq!(
+        json_lines(&site.read("out/leads.jsonl"))[0]["form"],
+        "Klient-A"
+    );
 }
 
 #[tokio::test]
 async fn the_example_and_every_toml_block_in_the_docs_load() {
     let example = fs::read_to_string(project_file("config/receiver.example.toml")).unwrap();
-    assert_has(&Site::new(Db::Sqlite, &example).cli_error("check").await, &["secret"]);
-    let uncommented = example
-        .lines()
-        .map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
+    assert_has(
+        &Site::new(Db::Sqlite, &example).cli_error("check").await,
+        &["secret"],
+    );
+    let uncommented = example.lines().map(|line| {
+        line.strip_prefix('#')
+            .filter(|rest| !rest.starts_with(' '))
+            .unwrap_or(line)
+    });
     let mut configs = vec![example.clone(), uncommented.collect::<Vec<_>>().join("\n")];
     for page in fs::read_dir(project_file("docs"))
         .unwrap()
@@ -150,15 +254,21 @@ async fn the_example_and_every_toml_block_in_the_docs_load() {
     {
         let text = fs::read_to_string(page).unwrap_or_default();
         configs.extend(
-            text.split("```toml\n").skip(1).map(|block| block.split("```").next().unwrap().to_owned()),
+            text.split("```toml\n")
+                .skip(1)
+                .map(|block| block.split("```").next().unwrap().to_owned()),
         );
     }
     assert!(configs.len() > 10, "the examples in the docs were found");
     for config in configs {
-        let site =
-            Site::new(Db::Sqlite, &config.replace("/run/secrets/", "secrets/")).with("WEBHOOK_SECRET", "x");
+        let site = Site::new(Db::Sqlite, &config.replace("/run/secrets/", "secrets/"))
+            .with("WEBHOOK_SECRET", "x");
         for named in config.split('"').filter(|text| text.contains("secrets/")) {
-            let contents = if named.ends_with("url") { "https://example.com/hook" } else { named };
+            let contents = if named.ends_with("url") {
+                "https://example.com/hook"
+            } else {
+                named
+            };
             site.write(named.trim_start_matches("/run/"), contents);
         }
         assert_has(&site.cli("check").await, &["is valid"]);
@@ -167,14 +277,21 @@ async fn the_example_and_every_toml_block_in_the_docs_load() {
 
 #[tokio::test]
 async fn a_changed_file_or_a_swapped_symlink_applies_without_dropping_a_request() {
-    let site = Site::with_form(Db::Sqlite, &[], "[forms.linked]\nsecret_file = 'current/secret'");
+    let site = Site::with_form(
+        Db::Sqlite,
+        &[],
+        "[forms.linked]\nsecret_file = 'current/secret'",
+    );
     site.write("v1/secret", "one");
     site.write("v2/secret", "two");
     symlink("v1", site.path("current")).unwrap();
     let _server = site.start().await;
     let becomes_valid = async |form, secret| {
         eventually("the new secret works", async || {
-            assert_eq!(site.post(&lead(&fastrand::u64(..).to_string())).await.0, 200);
+            assert_eq!(
+                site.post(&lead(&fastrand::u64(..).to_string())).await.0,
+                200
+            );
             site.post_as(form, secret, now(), &lead("1")).await.0 == 200
         })
         .await;
@@ -182,18 +299,32 @@ async fn a_changed_file_or_a_swapped_symlink_applies_without_dropping_a_request(
     symlink("v2", site.path("next")).unwrap();
     fs::rename(site.path("next"), site.path("current")).unwrap();
     becomes_valid("linked", "two").await;
-    assert_eq!(site.post_as("linked", "one", now(), &lead("2")).await.0, 400);
+    assert_eq!(
+        site.post_as("linked", "one", now(), &lead("2")).await.0,
+        400
+    );
 
-    site.configure_form(&[], "[forms.added]\nsecret_file = 'later'\n[storage]\ndedupe_ttl = '2h'");
+    site.configure_form(
+        &[],
+        "[forms.added]\nsecret_file = 'later'\n[storage]\ndedupe_ttl = '2h'",
+    );
     site.logs("keeping the old configuration").await;
-    assert_eq!(site.post_as("linked", "two", now(), &lead("3")).await.0, 200);
+    assert_eq!(
+        site.post_as("linked", "two", now(), &lead("3")).await.0,
+        200
+    );
     eventually("status tells", async || {
-        site.cli("status --config /dev/null").await.contains("was not applied")
+        site.cli("status --config /dev/null")
+            .await
+            .contains("was not applied")
     })
     .await;
     site.write("later", "three");
     becomes_valid("added", "three").await;
-    assert_has(&site.log(), &["`storage.dedupe_ttl` has changed, which takes a restart"]);
+    assert_has(
+        &site.log(),
+        &["`storage.dedupe_ttl` has changed, which takes a restart"],
+    );
 }
 
 #[tokio::test]

@@ -20,9 +20,12 @@ async fn open(site: &Site, bytes: &str) -> TcpStream {
 /// Reads until an answer with a JSON body has ended, or the connection has.
 async fn answer(stream: &mut TcpStream) -> String {
     let mut bytes = Vec::new();
-    let read =
-        async { while !bytes.ends_with(b"}") && matches!(stream.read_buf(&mut bytes).await, Ok(1..)) {} };
-    tokio::time::timeout(Duration::from_secs(60), read).await.unwrap();
+    let read = async {
+        while !bytes.ends_with(b"}") && matches!(stream.read_buf(&mut bytes).await, Ok(1..)) {}
+    };
+    tokio::time::timeout(Duration::from_secs(60), read)
+        .await
+        .unwrap();
     String::from_utf8(bytes).unwrap()
 }
 
@@ -40,8 +43,10 @@ async fn a_request_works_in_every_form_that_a_client_may_give_it() {
     let site = Site::with_form(Db::Memory, &[], "");
     let _server = site.start().await;
     let chunked = |request: &str| {
-        let ((head, _), (_, body)) =
-            (request.split_once("Content-Length").unwrap(), request.split_once("\r\n\r\n").unwrap());
+        let ((head, _), (_, body)) = (
+            request.split_once("Content-Length").unwrap(),
+            request.split_once("\r\n\r\n").unwrap(),
+        );
         format!(
             "{head}Transfer-Encoding: chunked\r\n\r\n5\r\n{}\r\n{:x}\r\n{}\r\n0\r\n\r\n",
             &body[..5],
@@ -49,16 +54,23 @@ async fn a_request_works_in_every_form_that_a_client_may_give_it() {
             &body[5..]
         )
     };
-    let with = |header: &str, request: String| request.replace("Host: x", &format!("Host: x\r\n{header}"));
+    let with =
+        |header: &str, request: String| request.replace("Host: x", &format!("Host: x\r\n{header}"));
     for request in [
-        request("lines").replace(", v1=", "\r\nx-octaforms-signature: v1=00\r\nX-OCTAFORMS-SIGNATURE:\tv1="),
+        request("lines").replace(
+            ", v1=",
+            "\r\nx-octaforms-signature: v1=00\r\nX-OCTAFORMS-SIGNATURE:\tv1=",
+        ),
         chunked(&request("chunked")),
         request("old").replace("HTTP/1.1", "HTTP/1.0"),
         request("absolute").replace("POST /", "POST http://example.com/"),
         with("Expect: 100-continue", request("expect")),
         with("Content-Type: text/plain; charset=latin2", request("type")),
         with("Connection: Upgrade\r\nUpgrade: h2c", request("upgrade")),
-        with(&format!("Cookie: {}", "x".repeat(31_000)), request("cookie")),
+        with(
+            &format!("Cookie: {}", "x".repeat(31_000)),
+            request("cookie"),
+        ),
     ] {
         let mut stream = open(&site, &request).await;
         stream.shutdown().await.unwrap();
@@ -72,8 +84,17 @@ async fn input_past_a_limit_is_refused_without_being_waited_for() {
     let _server = site.start().await;
     for (request, status) in [
         (format!("{START}Content-Length: 99999999999\r\n\r\n"), "413"),
-        (format!("{START}Transfer-Encoding: chunked\r\n\r\n200000\r\n{}", "x".repeat(0x110000)), "413"),
-        (format!("{START}Cookie: {}\r\n\r\n", "x".repeat(33_000)), "431"),
+        (
+            format!(
+                "{START}Transfer-Encoding: chunked\r\n\r\n200000\r\n{}",
+                "x".repeat(0x110000)
+            ),
+            "413",
+        ),
+        (
+            format!("{START}Cookie: {}\r\n\r\n", "x".repeat(33_000)),
+            "431",
+        ),
     ] {
         assert_has(&answer(&mut open(&site, &request).await).await, &[status]);
     }
@@ -87,7 +108,10 @@ async fn stalled_connections_are_closed_at_the_deadline_while_leads_and_idle_one
     let mut kept_by_a_proxy = open(&site, &request("first")).await;
     assert_has(&answer(&mut kept_by_a_proxy).await, &["accepted"]);
 
-    let (in_body, in_second_head) = (format!("{START}Content-Length: 900000\r\n\r\n{{"), request("first"));
+    let (in_body, in_second_head) = (
+        format!("{START}Content-Length: 900000\r\n\r\n{{"),
+        request("first"),
+    );
     let mut stalled = Vec::new();
     for start in ["", START, &in_body, &in_second_head].repeat(75) {
         let mut stream = open(&site, start).await;
@@ -98,18 +122,32 @@ async fn stalled_connections_are_closed_at_the_deadline_while_leads_and_idle_one
         stalled.push((stream, start == in_body, !start.is_empty()));
     }
     site.accept(&lead("real")).await;
-    assert!(stalled.iter().all(|(stream, ..)| stream.try_read(&mut [0]).is_err()), "all are still open");
+    assert!(
+        stalled
+            .iter()
+            .all(|(stream, ..)| stream.try_read(&mut [0]).is_err()),
+        "all are still open"
+    );
 
-    join_all(stalled.into_iter().map(async |(mut stream, expects_408, drips)| {
-        eventually("the server acts", async || {
-            let _may_be_closed = stream.write_all(if drips { b"x" } else { b"" }).await;
-            tokio::time::timeout(Duration::from_millis(700), stream.peek(&mut [0])).await.is_ok()
-        })
-        .await;
-        assert_eq!(answer(&mut stream).await.contains("408"), expects_408);
-    }))
+    join_all(
+        stalled
+            .into_iter()
+            .map(async |(mut stream, expects_408, drips)| {
+                eventually("the server acts", async || {
+                    let _may_be_closed = stream.write_all(if drips { b"x" } else { b"" }).await;
+                    tokio::time::timeout(Duration::from_millis(700), stream.peek(&mut [0]))
+                        .await
+                        .is_ok()
+                })
+                .await;
+                assert_eq!(answer(&mut stream).await.contains("408"), expects_408);
+            }),
+    )
     .await;
-    kept_by_a_proxy.write_all(request("second").as_bytes()).await.unwrap();
+    kept_by_a_proxy
+        .write_all(request("second").as_bytes())
+        .await
+        .unwrap();
     assert_has(&answer(&mut kept_by_a_proxy).await, &["accepted"]);
 }
 
@@ -120,8 +158,10 @@ async fn a_request_in_flight_is_answered_after_the_port_has_closed() {
     let (start, end) = request.split_at(request.len() - 10);
     let mut stream = open(&site, start).await;
     server.0.signal(Signal::TERM);
-    eventually("the port is closed", async || TcpStream::connect(("127.0.0.1", site.port)).await.is_err())
-        .await;
+    eventually("the port is closed", async || {
+        TcpStream::connect(("127.0.0.1", site.port)).await.is_err()
+    })
+    .await;
     stream.write_all(end.as_bytes()).await.unwrap();
     assert_has(&answer(&mut stream).await, &["accepted"]);
     assert_eq!(server.0.exit_code().await, Some(0));

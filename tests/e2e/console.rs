@@ -10,8 +10,15 @@ fn site_for(db: Db, crm: &Mock) -> Site {
 }
 
 async fn as_admin(request: RequestBuilder) -> (u16, String) {
-    let response = request.basic_auth("admin", Some("sesame")).send().await.unwrap();
-    (response.status().as_u16(), String::from_utf8_lossy(&response.bytes().await.unwrap()).into())
+    let response = request
+        .basic_auth("admin", Some("sesame"))
+        .send()
+        .await
+        .unwrap();
+    (
+        response.status().as_u16(),
+        String::from_utf8_lossy(&response.bytes().await.unwrap()).into(),
+    )
 }
 
 fn submit(site: &Site, path: &str, form: &str) -> RequestBuilder {
@@ -28,8 +35,23 @@ async fn there_is_no_console_without_a_password_and_guessing_it_is_throttled() {
     assert_eq!(as_admin(CLIENT.get(site.admin_url("/"))).await.0, 404);
     site.configure_form(&[], "[admin]\npassword = 'sesame'");
     site.reload(&server).await;
-    for path in ["/", "/leads", "/leads/1", "/leads/export?format=csv", "/rejected", "/erase?id=1"] {
-        assert_eq!(CLIENT.get(site.admin_url(path)).send().await.unwrap().status(), 401);
+    for path in [
+        "/",
+        "/leads",
+        "/leads/1",
+        "/leads/export?format=csv",
+        "/rejected",
+        "/erase?id=1",
+    ] {
+        assert_eq!(
+            CLIENT
+                .get(site.admin_url(path))
+                .send()
+                .await
+                .unwrap()
+                .status(),
+            401
+        );
     }
     let mut statuses = Vec::new();
     for (user, password) in [("root", "sesame"), ("admin", "sesam")].repeat(15) {
@@ -44,9 +66,13 @@ async fn there_is_no_console_without_a_password_and_guessing_it_is_throttled() {
                 .as_u16(),
         );
     }
-    assert!(statuses.starts_with(&[401; 10]) && statuses.contains(&429) && !statuses.contains(&200));
-    eventually("the right password works", async || as_admin(CLIENT.get(site.admin_url("/"))).await.0 == 200)
-        .await;
+    assert!(
+        statuses.starts_with(&[401; 10]) && statuses.contains(&429) && !statuses.contains(&200)
+    );
+    eventually("the right password works", async || {
+        as_admin(CLIENT.get(site.admin_url("/"))).await.0 == 200
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -60,18 +86,40 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
         ("origin", "https://example.org"),
         ("origin", "null"),
     ] {
-        assert_eq!(as_admin(submit(&site, "/erase", "id=1").header(name, value)).await.0, 403);
+        assert_eq!(
+            as_admin(submit(&site, "/erase", "id=1").header(name, value))
+                .await
+                .0,
+            403
+        );
     }
-    for (path, status) in
-        [("/erase?id=1", 200), ("/retry", 405), ("/rejected/clear", 405), ("/leads/1/resend?to=crm", 405)]
-    {
-        let response =
-            CLIENT.get(site.admin_url(path)).basic_auth("admin", Some("sesame")).send().await.unwrap();
+    for (path, status) in [
+        ("/erase?id=1", 200),
+        ("/retry", 405),
+        ("/rejected/clear", 405),
+        ("/leads/1/resend?to=crm", 405),
+    ] {
+        let response = CLIENT
+            .get(site.admin_url(path))
+            .basic_auth("admin", Some("sesame"))
+            .send()
+            .await
+            .unwrap();
         assert_eq!(response.status(), status);
-        assert_has(response.headers()["content-security-policy"].to_str().unwrap(), &["default-src 'none'"]);
+        assert_has(
+            response.headers()["content-security-policy"]
+                .to_str()
+                .unwrap(),
+            &["default-src 'none'"],
+        );
     }
     assert_eq!(site.json("leads list").await.len(), 1);
-    assert_eq!(as_admin(submit(&site, "/erase", "id=1").header("origin", site.admin_url(""))).await.0, 303);
+    assert_eq!(
+        as_admin(submit(&site, "/erase", "id=1").header("origin", site.admin_url("")))
+            .await
+            .0,
+        303
+    );
     assert_eq!(site.json("leads list").await.len(), 0);
 }
 
@@ -92,24 +140,48 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
     shows("/rejected", &["No refused request"]).await;
 
     for id in 0..51 {
-        site.accept(&lead_with(&id.to_string(), json!({"name": format!("Visitor {id}.")}))).await;
+        site.accept(&lead_with(
+            &id.to_string(),
+            json!({"name": format!("Visitor {id}.")}),
+        ))
+        .await;
     }
-    site.post_as("contact", SECRET, now() - 900, &lead("stale")).await;
+    site.post_as("contact", SECRET, now() - 900, &lead("stale"))
+        .await;
     site.deliveries_reach("failed", 51).await;
     shows("/", &["51 failed deliveries", "today: 51", "HTTP 400"]).await;
     let first = shows("/leads?form=contact&search=visitor", &["Visitor 50."]).await;
-    let older =
-        first.split("rel=\"next\" href=\"").nth(1).unwrap().split('"').next().unwrap().replace("&amp;", "&");
+    let older = first
+        .split("rel=\"next\" href=\"")
+        .nth(1)
+        .unwrap()
+        .split('"')
+        .next()
+        .unwrap()
+        .replace("&amp;", "&");
     assert_lacks(&shows(&older, &["Visitor 0."]).await, &["Visitor 1."]);
-    shows("/leads/export?format=csv&search=visitor+7.", &["id,form", "Visitor 7."]).await;
-    assert_eq!(shows("/leads/export?format=jsonl&lead=2", &["Visitor 1."]).await.lines().count(), 1);
+    shows(
+        "/leads/export?format=csv&search=visitor+7.",
+        &["id,form", "Visitor 7."],
+    )
+    .await;
+    assert_eq!(
+        shows("/leads/export?format=jsonl&lead=2", &["Visitor 1."])
+            .await
+            .lines()
+            .count(),
+        1
+    );
     shows("/leads/export?format=xlsx", &["xl/worksheets"]).await;
     shows("/rejected", &["Retry all (51)", "s ahead of the sender"]).await;
 
     crm.answer(200);
-    for (path, form) in
-        [("/retry", ""), ("/rejected/1/accept", ""), ("/leads/1/resend", "to=log"), ("/rejected/clear", "")]
-    {
+    for (path, form) in [
+        ("/retry", ""),
+        ("/rejected/1/accept", ""),
+        ("/leads/1/resend", "to=log"),
+        ("/rejected/clear", ""),
+    ] {
         assert_eq!(as_admin(submit(&site, path, form)).await.0, 303, "{path}");
     }
     site.deliveries_reach("delivered", 53).await;
@@ -125,17 +197,24 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
     site.accept(&lead("harmless")).await;
     let fields = json!({"name": markup, markup: "x".repeat(500)});
     site.accept(&json!({"id": markup, "overviewUrl": "javascript:alert(1)", "fields": fields, "meta": {markup: markup}}).to_string()).await;
-    site.post_as("%3Cimg%20src=x%3E", SECRET, now(), &lead("1")).await;
+    site.post_as("%3Cimg%20src=x%3E", SECRET, now(), &lead("1"))
+        .await;
     site.deliveries_reach("failed", 2).await;
     crm.answer(200);
     let shows_safely = async |text: &str| {
         browser.shows(text).await;
         let checks = "[document.querySelectorAll('img, script, [href^=javascript]').length, document.documentElement.scrollWidth <= innerWidth]";
-        assert_eq!(browser.evaluate(checks).await, json!([0, true]), "at {text}");
+        assert_eq!(
+            browser.evaluate(checks).await,
+            json!([0, true]),
+            "at {text}"
+        );
     };
 
     browser.set_width(375).await;
-    browser.open(&site.admin_url("/").replace("//", "//admin:sesame@")).await;
+    browser
+        .open(&site.admin_url("/").replace("//", "//admin:sesame@"))
+        .await;
     shows_safely("2 failed deliveries").await;
     browser.click("Rejected").await;
     shows_safely("Retry all").await;
@@ -143,7 +222,10 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
     shows_safely("Jan Kowalski").await;
     browser.type_and_enter("search", "</bdi></a><img").await;
     eventually("one is found", async || {
-        browser.evaluate("document.querySelectorAll('tbody tr').length").await == 1
+        browser
+            .evaluate("document.querySelectorAll('tbody tr').length")
+            .await
+            == 1
     })
     .await;
     browser.click("Mallory").await;

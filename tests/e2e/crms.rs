@@ -28,8 +28,13 @@ impl Account {
         answer: impl Fn(usize) -> Value,
     ) -> Option<Response> {
         let mishap = self.mishaps.remove(kind);
-        self.all(kind).extend((mishap != Some(false)).then_some(object));
-        if mishap.is_some() { reply(502, "") } else { reply(201, answer(self.all(kind).len())) }
+        self.all(kind)
+            .extend((mishap != Some(false)).then_some(object));
+        if mishap.is_some() {
+            reply(502, "")
+        } else {
+            reply(201, answer(self.all(kind).len()))
+        }
     }
 }
 
@@ -37,10 +42,16 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
     if seen.header("authorization") != "Bearer token" {
         return reply(401, json!({"category": "INVALID_AUTHENTICATION"}));
     }
-    let (path, id) =
-        (seen.uri.strip_prefix("/crm/objects/2026-03/")?, |id: usize| json!({"id": id.to_string()}));
-    let mut by_email =
-        |email: &str| account.all("contacts").iter().position(|contact| contact["email"] == email);
+    let (path, id) = (
+        seen.uri.strip_prefix("/crm/objects/2026-03/")?,
+        |id: usize| json!({"id": id.to_string()}),
+    );
+    let mut by_email = |email: &str| {
+        account
+            .all("contacts")
+            .iter()
+            .position(|contact| contact["email"] == email)
+    };
     match (seen.method.as_str(), path) {
         ("POST", "contacts") => {
             let properties = seen.json()["properties"].clone();
@@ -49,7 +60,10 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
                     409,
                     json!({"category": "CONFLICT", "message": format!("Contact already exists. Existing ID: {}", index + 1)}),
                 ),
-                None if ["email", "firstname", "lastname"].iter().all(|key| properties[key].is_null()) => {
+                None if ["email", "firstname", "lastname"]
+                    .iter()
+                    .all(|key| properties[key].is_null()) =>
+                {
                     reply(400, "{}")
                 }
                 None => account.create("contacts", properties, id),
@@ -66,27 +80,42 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
             }
         }
         (method, path) => {
-            let index = by_email(path.strip_prefix("contacts/")?.split_once("?idProperty=email")?.0)?;
+            let index = by_email(
+                path.strip_prefix("contacts/")?
+                    .split_once("?idProperty=email")?
+                    .0,
+            )?;
             let contact = &mut account.all("contacts")[index];
             if method == "PATCH" {
-                contact.as_object_mut()?.extend(seen.json()["properties"].as_object()?.clone());
+                contact
+                    .as_object_mut()?
+                    .extend(seen.json()["properties"].as_object()?.clone());
             }
-            reply(200, json!({"id": (index + 1).to_string(), "properties": contact}))
+            reply(
+                200,
+                json!({"id": (index + 1).to_string(), "properties": contact}),
+            )
         }
     }
 }
 
 fn pipedrive(account: &mut Account, seen: &Seen) -> Option<Response> {
     if seen.header("x-api-token") != "token" {
-        return reply(401, json!({"success": false, "error": "unauthorized access"}));
+        return reply(
+            401,
+            json!({"success": false, "error": "unauthorized access"}),
+        );
     }
     let (path, query) = seen.uri.split_once('?').unwrap_or((&seen.uri, ""));
-    let query: HashMap<String, String> = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+    let query: HashMap<String, String> = url::form_urlencoded::parse(query.as_bytes())
+        .into_owned()
+        .collect();
     let success = |data: Value| json!({"success": true, "data": data});
     match (seen.method.as_str(), path) {
         ("GET", "/api/v2/persons/search") if query["exact_match"] == "true" => {
-            let is_hit =
-                |person: &Value| person[format!("{}s", query["fields"])][0]["value"] == query["term"];
+            let is_hit = |person: &Value| {
+                person[format!("{}s", query["fields"])][0]["value"] == query["term"]
+            };
             let hit = account
                 .all("persons")
                 .iter()
@@ -97,17 +126,30 @@ fn pipedrive(account: &mut Account, seen: &Seen) -> Option<Response> {
         ("POST", "/api/v2/persons") if seen.json()["name"].is_string() => {
             account.create("persons", seen.json(), |id| success(json!({"id": id})))
         }
-        ("POST", "/v1/leads") if seen.json()["person_id"].is_u64() && seen.json()["title"].is_string() => {
-            account.create("leads", seen.json(), |id| success(json!({"id": format!("uuid-{id}")})))
+        ("POST", "/v1/leads")
+            if seen.json()["person_id"].is_u64() && seen.json()["title"].is_string() =>
+        {
+            account.create("leads", seen.json(), |id| {
+                success(json!({"id": format!("uuid-{id}")}))
+            })
         }
         ("POST", "/v1/notes")
-            if seen.json()["lead_id"].is_string() && seen.json()["content"].as_str()?.len() < 100_000 =>
+            if seen.json()["lead_id"].is_string()
+                && seen.json()["content"].as_str()?.len() < 100_000 =>
         {
             account.create("notes", seen.json(), |id| success(json!({"id": id})))
         }
         ("GET", "/v1/leads" | "/v1/notes") => {
-            let mut listed = account.all(if path == "/v1/leads" { "leads" } else { "notes" }).clone();
-            (1..).zip(&mut listed).for_each(|(id, item)| item["id"] = format!("uuid-{id}").into());
+            let mut listed = account
+                .all(if path == "/v1/leads" {
+                    "leads"
+                } else {
+                    "notes"
+                })
+                .clone();
+            (1..)
+                .zip(&mut listed)
+                .for_each(|(id, item)| item["id"] = format!("uuid-{id}").into());
             reply(200, success(listed.into()))
         }
         _ => reply(400, json!({"success": false, "error": "bad request"})),
@@ -122,15 +164,23 @@ async fn deliver(
     account: Account,
     bodies: &[String],
 ) -> (Account, Vec<Seen>) {
-    let (account, service) =
-        (Arc::new(Mutex::new(account)), if kind == "hubspot" { hubspot } else { pipedrive });
+    let (account, service) = (
+        Arc::new(Mutex::new(account)),
+        if kind == "hubspot" {
+            hubspot
+        } else {
+            pipedrive
+        },
+    );
     let shared = account.clone();
     let crm = Mock::start(move |seen| {
         service(&mut shared.lock().unwrap(), seen).or_else(|| reply(400, "not in the contract"))
     })
     .await;
-    let config =
-        format!("[destinations.crm]\ntype = '{kind}'\ntoken = 'token'\napi_url = '{}'\n{keys}", crm.url);
+    let config = format!(
+        "[destinations.crm]\ntype = '{kind}'\ntoken = 'token'\napi_url = '{}'\n{keys}",
+        crm.url
+    );
     let site = Site::with_form(db, &["crm"], &config).with_fast_retries();
     let _server = site.start().await;
     for (count, body) in (1..).zip(bodies) {
@@ -143,7 +193,10 @@ async fn deliver(
 fn visitors() -> [String; 5] {
     let masked = json!({"name": "J** K***", "email": "j**@***.com", "phone": "+48*******00"});
     [
-        lead_with("1", json!({"imię": "Jan", "nazwisko": "Kowalski", "E-mail": "jan@example.com"})),
+        lead_with(
+            "1",
+            json!({"imię": "Jan", "nazwisko": "Kowalski", "E-mail": "jan@example.com"}),
+        ),
         hostile_lead("2").replace("😀", "<😀>"),
         lead_with("3", json!({"telefon": "600 700 800"})),
         lead_with("4", masked.clone()),
@@ -168,22 +221,30 @@ fn assert_is_inert_html(note: &Value) {
 
 #[tokio::test]
 async fn hubspot_fills_only_blanks_and_matches_nobody_on_a_masked_address() {
-    let (mut account, _) = deliver(Db::Sqlite, "hubspot", "", Account::default(), &visitors()).await;
+    let (mut account, _) =
+        deliver(Db::Sqlite, "hubspot", "", Account::default(), &visitors()).await;
     let contacts = account.all("contacts").clone();
     assert_eq!(
         contacts[0],
         json!({"email": "jan@example.com", "firstname": "Jan", "lastname": "Kowalski", "phone": "500 600 700"})
     );
-    assert_eq!(contacts[1], json!({"firstname": "600 700 800", "phone": "600 700 800"}));
-    let owners: Vec<&Value> =
-        account.all("notes").iter().map(|note| &note["associations"][0]["to"]["id"]).collect();
+    assert_eq!(
+        contacts[1],
+        json!({"firstname": "600 700 800", "phone": "600 700 800"})
+    );
+    let owners: Vec<&Value> = account
+        .all("notes")
+        .iter()
+        .map(|note| &note["associations"][0]["to"]["id"])
+        .collect();
     assert_eq!(json!(owners), json!(["1", "1", "2", "3", "4"]));
     assert_is_inert_html(&account.all("notes")[1]["properties"]["hs_note_body"]);
 }
 
 #[tokio::test]
 async fn pipedrive_finds_or_creates_the_person_and_matches_nobody_on_a_masked_address() {
-    let (mut account, seen) = deliver(Db::Sqlite, "pipedrive", "", Account::default(), &visitors()).await;
+    let (mut account, seen) =
+        deliver(Db::Sqlite, "pipedrive", "", Account::default(), &visitors()).await;
     assert_eq!(
         account.all("persons")[0],
         json!({"name": "Jan Kowalski", "emails": [{"value": "jan@example.com", "primary": true}]})
@@ -192,9 +253,18 @@ async fn pipedrive_finds_or_creates_the_person_and_matches_nobody_on_a_masked_ad
         account.all("persons")[1],
         json!({"name": "600 700 800", "phones": [{"value": "600 700 800", "primary": true}]})
     );
-    let owners: Vec<&Value> = account.all("leads").iter().map(|lead| &lead["person_id"]).collect();
+    let owners: Vec<&Value> = account
+        .all("leads")
+        .iter()
+        .map(|lead| &lead["person_id"])
+        .collect();
     assert_eq!(json!(owners), json!([1, 1, 2, 3, 4]));
-    assert_eq!(seen.iter().filter(|request| request.uri.contains("search")).count(), 3);
+    assert_eq!(
+        seen.iter()
+            .filter(|request| request.uri.contains("search"))
+            .count(),
+        3
+    );
     assert_is_inert_html(&account.all("notes")[1]["content"]);
 }
 
@@ -216,16 +286,28 @@ on_both_databases!(a_retry_repeats_no_finished_step);
 
 async fn a_retry_repeats_no_finished_step(db: Db) {
     let phone_only = [lead_with("1", json!({"phone": "500600700"}))];
-    let account = Account { mishaps: [("notes", false)].into(), ..Account::default() };
+    let account = Account {
+        mishaps: [("notes", false)].into(),
+        ..Account::default()
+    };
     let (mut account, seen) = deliver(db, "hubspot", "", account, &phone_only).await;
-    assert_eq!((["contacts", "notes"].map(|kind| account.all(kind).len()), seen.len()), ([1, 1], 3));
+    assert_eq!(
+        (
+            ["contacts", "notes"].map(|kind| account.all(kind).len()),
+            seen.len()
+        ),
+        ([1, 1], 3)
+    );
 
     let account = Account {
         mishaps: [("persons", true), ("leads", true), ("notes", true)].into(),
         ..Account::default()
     };
     let (mut account, _) = deliver(db, "pipedrive", "", account, &phone_only).await;
-    assert_eq!(["persons", "leads", "notes"].map(|kind| account.all(kind).len()), [1, 1, 1]);
+    assert_eq!(
+        ["persons", "leads", "notes"].map(|kind| account.all(kind).len()),
+        [1, 1, 1]
+    );
 }
 
 #[tokio::test]
@@ -247,14 +329,20 @@ async fn each_crms_odd_replies_are_retried_after_the_wait_they_name() {
         let site = Site::with_form(
             Db::Sqlite,
             &["crm"],
-            &format!("[destinations.crm]\ntype = '{kind}'\ntoken = 't'\napi_url = '{}'", crm.url),
+            &format!(
+                "[destinations.crm]\ntype = '{kind}'\ntoken = 't'\napi_url = '{}'",
+                crm.url
+            ),
         );
         let _server = site.start().await;
         site.accept(&lead("1")).await;
-        eventually("a retry is recorded", async || site.count("attempts WHERE outcome = 'retry'").await > 0)
-            .await;
+        eventually("a retry is recorded", async || {
+            site.count("attempts WHERE outcome = 'retry'").await > 0
+        })
+        .await;
         assert_eq!(
-            site.count("destinations WHERE paused_until IS NOT NULL").await,
+            site.count("destinations WHERE paused_until IS NOT NULL")
+                .await,
             paused,
             "{kind} {status}"
         );

@@ -13,15 +13,24 @@ async fn http_sends_the_raw_body_signed_and_under_one_id_on_every_retry() {
         "method = 'put'\nsecret = 'whsec_{}'\nheaders = {{ X-Api-Key = 'k' }}",
         BASE64_STANDARD.encode("the key")
     );
-    let site =
-        Site::with_form(Db::Sqlite, &["crm"], &(crm.as_destination("crm") + &keys)).with_fast_retries();
-    let (_server, body) = (site.start().await, format!(" {}\r\n", hostile_lead("a.b\n")));
+    let site = Site::with_form(Db::Sqlite, &["crm"], &(crm.as_destination("crm") + &keys))
+        .with_fast_retries();
+    let (_server, body) = (
+        site.start().await,
+        format!(" {}\r\n", hostile_lead("a.b\n")),
+    );
     site.accept(&body).await;
     let seen = crm.wait_for(2).await;
     for request in &seen {
-        let (id, time) = (seen[0].header("webhook-id"), request.header("webhook-timestamp"));
+        let (id, time) = (
+            seen[0].header("webhook-id"),
+            request.header("webhook-timestamp"),
+        );
         let digest = hmac_sha256(b"the key", &[format!("{id}.{time}.{body}").as_bytes()]);
-        assert_eq!(request.header("webhook-signature"), format!("v1,{}", BASE64_STANDARD.encode(digest)));
+        assert_eq!(
+            request.header("webhook-signature"),
+            format!("v1,{}", BASE64_STANDARD.encode(digest))
+        );
         assert_eq!(
             [
                 request.method.as_str(),
@@ -43,8 +52,8 @@ async fn a_hostile_lead_stays_text_in_mapped_bodies_files_and_commands() {
         + "urlencoded = { Name = '{{ fields.name }}', 'tag[]' = ['a', '{{ form }}'] }
            [destinations.file]\ntype = 'file'\npath = 'file.jsonl'
            [destinations.run]\ntype = 'command'\nrun = ['sh', '-c', 'cat > stdin.json; env > env.txt; echo \"$0\" > argument', '{{ id }} $HOME']";
-    let site =
-        Site::with_form(Db::Sqlite, &["json", "form", "file", "run"], &config).with_variable("KEPT", "yes");
+    let site = Site::with_form(Db::Sqlite, &["json", "form", "file", "run"], &config)
+        .with_variable("KEPT", "yes");
     site.write("file.jsonl", "{\"torn\":");
     let _server = site.start().await;
     site.accept(&hostile_lead("1")).await;
@@ -55,11 +64,25 @@ async fn a_hostile_lead_stays_text_in_mapped_bodies_files_and_commands() {
         json!({"fullName": HOSTILE_TEXT, "n": 1.5, "in": {"List": [false, "Mr 500 600 700"]}})
     );
     let pairs: Vec<(String, String)> =
-        url::form_urlencoded::parse(as_form.seen()[0].body.as_bytes()).into_owned().collect();
-    assert_eq!(json!(pairs), json!([["Name", HOSTILE_TEXT], ["tag[]", "a"], ["tag[]", "contact"]]));
-    assert_eq!(site.read("file.jsonl"), format!("{{\"torn\":\n{}", site.read("stdin.json")));
-    assert_eq!(json_lines(&site.read("stdin.json"))[0]["fields"]["name"], HOSTILE_TEXT);
-    assert_eq!((site.read("argument").as_str(), site.path("pwned").exists()), ("{{ id }} $HOME\n", false));
+        url::form_urlencoded::parse(as_form.seen()[0].body.as_bytes())
+            .into_owned()
+            .collect();
+    assert_eq!(
+        json!(pairs),
+        json!([["Name", HOSTILE_TEXT], ["tag[]", "a"], ["tag[]", "contact"]])
+    );
+    assert_eq!(
+        site.read("file.jsonl"),
+        format!("{{\"torn\":\n{}", site.read("stdin.json"))
+    );
+    assert_eq!(
+        json_lines(&site.read("stdin.json"))[0]["fields"]["name"],
+        HOSTILE_TEXT
+    );
+    assert_eq!(
+        (site.read("argument").as_str(), site.path("pwned").exists()),
+        ("{{ id }} $HOME\n", false)
+    );
     assert_has(&site.read("env.txt"), &["KEPT=yes"]);
     assert_lacks(&site.read("env.txt"), &["OCTAFORMS_"]);
 }
@@ -72,8 +95,10 @@ async fn a_command_is_killed_with_its_children_at_the_timeout() {
     site.accept(&lead("1")).await;
     site.logs("no answer within the timeout").await;
     let child: u32 = site.read("child").trim().parse().unwrap();
-    let is_dead =
-        || std::fs::read_to_string(format!("/proc/{child}/stat")).map_or(true, |stat| stat.contains(") Z"));
+    let is_dead = || {
+        std::fs::read_to_string(format!("/proc/{child}/stat"))
+            .map_or(true, |stat| stat.contains(") Z"))
+    };
     eventually("the child is dead", async || is_dead()).await;
 }
 
@@ -84,9 +109,14 @@ async fn a_commands_exit_status_decides_whatever_it_does_with_its_pipes() {
                   [destinations.broken]\ntype = 'command'\ngive_up_after = '1ms'\nrun = ['sh', '-c', 'echo oops >&2; exit 3']";
     let site = Site::with_form(Db::Sqlite, &["noisy", "daemon", "broken"], config);
     let _server = site.start().await;
-    site.accept(&lead_with("1", json!({"long": "x".repeat(200_000)}))).await;
+    site.accept(&lead_with("1", json!({"long": "x".repeat(200_000)})))
+        .await;
     site.deliveries_reach("pending", 0).await;
-    assert_eq!(site.count("deliveries WHERE state = 'delivered' AND attempts = 1").await, 2);
+    assert_eq!(
+        site.count("deliveries WHERE state = 'delivered' AND attempts = 1")
+            .await,
+        2
+    );
     assert_eq!(site.count("attempts WHERE length(reply) > 1024").await, 0);
     assert_has(&site.cli("leads show 1").await, &["exit status: 3", "oops"]);
 }
@@ -111,7 +141,10 @@ async fn a_false_condition_skips_and_a_failing_template_keeps_the_lead() {
     for (state, count) in [("delivered", 1), ("skipped", 2), ("failed", 1)] {
         site.deliveries_reach(state, count).await;
     }
-    assert_eq!(crm.seen().iter().map(Seen::json).collect::<Vec<_>>(), [json!({"n": 2})]);
+    assert_eq!(
+        crm.seen().iter().map(Seen::json).collect::<Vec<_>>(),
+        [json!({"n": 2})]
+    );
 }
 
 #[tokio::test]
@@ -132,14 +165,39 @@ async fn check_tries_a_destination_and_a_dry_run_sends_nothing_and_hides_credent
          command = {{ type = 'command', run = ['touch', 'out', 'TOKEN'] }}"
     );
     let site = Site::with_form(Db::Sqlite, &[], &config);
-    for name in ["http", "slack", "discord", "telegram", "hubspot", "pipedrive", "email", "file", "command"] {
-        let printed = site.cli(&format!("check --destination {name} --dry-run")).await;
+    for name in [
+        "http",
+        "slack",
+        "discord",
+        "telegram",
+        "hubspot",
+        "pipedrive",
+        "email",
+        "file",
+        "command",
+    ] {
+        let printed = site
+            .cli(&format!("check --destination {name} --dry-run"))
+            .await;
         assert_has(&printed, &["TEST Jan"]);
         assert_lacks(&printed, &["TOKEN"]);
     }
-    assert_eq!((mock.count(), site.path("out").exists(), site.path("data").exists()), (0, false, false));
-    assert_has(&site.cli("check --destination http").await, &["delivered", "HTTP 200"]);
+    assert_eq!(
+        (
+            mock.count(),
+            site.path("out").exists(),
+            site.path("data").exists()
+        ),
+        (0, false, false)
+    );
+    assert_has(
+        &site.cli("check --destination http").await,
+        &["delivered", "HTTP 200"],
+    );
     assert_eq!(mock.seen()[0].json()["meta"]["test"], true);
     mock.behave(|seen| reply(401, format!("bad {}", seen.header("authorization"))));
-    assert_has(&site.cli_error("check --destination http").await, &["HTTP 401", "bad [hidden]"]);
+    assert_has(
+        &site.cli_error("check --destination http").await,
+        &["HTTP 401", "bad [hidden]"],
+    );
 }

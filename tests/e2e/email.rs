@@ -36,18 +36,32 @@ fn mail(site: &Site) -> Vec<Value> {
 #[tokio::test]
 #[ignore = "needs aiosmtpd"]
 async fn a_hostile_lead_adds_no_header_and_no_markup_over_starttls() {
-    let (site, _smtp) =
-        site_with_server("starttls", &format!("smtp://{LOGIN}localhost:PORT?tls=required"), "").await;
+    let (site, _smtp) = site_with_server(
+        "starttls",
+        &format!("smtp://{LOGIN}localhost:PORT?tls=required"),
+        "",
+    )
+    .await;
     let _server = site.start().await;
     site.accept(&hostile_lead("1")).await;
     site.deliveries_reach("delivered", 1).await;
-    site.accept(&lead_with("2", json!({"email": "a@example.com\r\nBcc: evil@example.com"}))).await;
+    site.accept(&lead_with(
+        "2",
+        json!({"email": "a@example.com\r\nBcc: evil@example.com"}),
+    ))
+    .await;
     site.deliveries_reach("delivered", 2).await;
 
-    let [first, second] = &mail(&site)[..] else { panic!("two messages") };
+    let [first, second] = &mail(&site)[..] else {
+        panic!("two messages")
+    };
     assert_eq!(
         json!([first["login"], first["sender"], first["recipients"]]),
-        json!([true, "forms@example.com", ["sales@example.com", "boss@example.com"]])
+        json!([
+            true,
+            "forms@example.com",
+            ["sales@example.com", "boss@example.com"]
+        ])
     );
     let mut names: Vec<&String> = first["headers"].as_object().unwrap().keys().collect();
     names.sort();
@@ -71,9 +85,17 @@ async fn a_hostile_lead_adds_no_header_and_no_markup_over_starttls() {
     );
     assert_has(
         first["text"].as_str().unwrap(),
-        &["<script>", "{{ 7*7 }}", &"😀".repeat(9000), "https://panel.octaforms.pl/leads/1"],
+        &[
+            "<script>",
+            "{{ 7*7 }}",
+            &"😀".repeat(9000),
+            "https://panel.octaforms.pl/leads/1",
+        ],
     );
-    assert_has(first["html"].as_str().unwrap(), &["&lt;script&gt;", "{{ 7*7 }}"]);
+    assert_has(
+        first["html"].as_str().unwrap(),
+        &["&lt;script&gt;", "{{ 7*7 }}"],
+    );
     assert_lacks(first["html"].as_str().unwrap(), &["<script"]);
     assert_eq!(first["peer"], second["peer"], "the connection is reused");
 }
@@ -82,13 +104,17 @@ async fn a_hostile_lead_adds_no_header_and_no_markup_over_starttls() {
 #[ignore = "needs aiosmtpd"]
 async fn a_long_polish_subject_survives_over_implicit_tls() {
     let keys = "subject = 'Zapytanie: {{ fields.temat }}'\ntext = '<{{ id }}>'";
-    let (site, _smtp) = site_with_server("tls", &format!("smtps://{LOGIN}localhost:PORT"), keys).await;
+    let (site, _smtp) =
+        site_with_server("tls", &format!("smtps://{LOGIN}localhost:PORT"), keys).await;
     let (_server, topic) = (site.start().await, "Zażółć gęślą jaźń i źdźbło ".repeat(12));
     site.accept(&lead_with("1", json!({"temat": topic}))).await;
     site.deliveries_reach("delivered", 1).await;
     let mail = mail(&site).remove(0);
     assert_eq!(
-        (mail["headers"]["Subject"].as_str().unwrap(), mail["text"].as_str().unwrap().trim()),
+        (
+            mail["headers"]["Subject"].as_str().unwrap(),
+            mail["text"].as_str().unwrap().trim()
+        ),
         (format!("Zapytanie: {}", topic.trim()).as_str(), "<1>")
     );
 }
@@ -97,16 +123,25 @@ async fn a_long_polish_subject_survives_over_implicit_tls() {
 #[ignore = "needs aiosmtpd"]
 async fn a_timeout_and_a_4xx_are_retried_under_one_message_id_and_a_5xx_fails() {
     let (site, _smtp) = site_with_server("plain", "smtp://127.0.0.1:PORT", "timeout = '3s'").await;
-    site.write("replies", "hang\n451 later\n250 OK\n554 no mail from jan@example.com");
+    site.write(
+        "replies",
+        "hang\n451 later\n250 OK\n554 no mail from jan@example.com",
+    );
     let _server = site.start().await;
     site.accept(&lead("1")).await;
     site.deliveries_reach("delivered", 1).await;
     site.accept(&lead("2")).await;
     site.deliveries_reach("failed", 1).await;
     let mail = mail(&site);
-    let same_as_first =
-        |key: &str| mail.iter().map(|other| other.pointer(key) == mail[0].pointer(key)).collect::<Vec<_>>();
-    assert_eq!(same_as_first("/headers/Message-ID"), [true, true, true, false]);
+    let same_as_first = |key: &str| {
+        mail.iter()
+            .map(|other| other.pointer(key) == mail[0].pointer(key))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        same_as_first("/headers/Message-ID"),
+        [true, true, true, false]
+    );
     assert_eq!(
         same_as_first("/peer"),
         [true, false, false, false],
@@ -118,8 +153,12 @@ async fn a_timeout_and_a_4xx_are_retried_under_one_message_id_and_a_5xx_fails() 
 #[tokio::test]
 #[ignore = "needs aiosmtpd"]
 async fn a_wrong_login_is_retried_until_the_password_is_corrected() {
-    let (site, _smtp) =
-        site_with_server("starttls", "smtp://forms:wrong@localhost:PORT?tls=required", "").await;
+    let (site, _smtp) = site_with_server(
+        "starttls",
+        "smtp://forms:wrong@localhost:PORT?tls=required",
+        "",
+    )
+    .await;
     let _server = site.start().await;
     site.accept(&lead("1")).await;
     site.logs("SMTP 535; check the login").await;
@@ -130,9 +169,16 @@ async fn a_wrong_login_is_retried_until_the_password_is_corrected() {
 #[tokio::test]
 #[ignore = "needs aiosmtpd"]
 async fn nothing_is_sent_to_a_server_without_starttls_or_with_an_unknown_certificate() {
-    for (mode, roots, cause) in [("plain", "ca.pem", "STARTTLS"), ("starttls", "/dev/null", "certificate")] {
-        let (site, _smtp) =
-            site_with_server(mode, &format!("smtp://{LOGIN}localhost:PORT?tls=required"), "").await;
+    for (mode, roots, cause) in [
+        ("plain", "ca.pem", "STARTTLS"),
+        ("starttls", "/dev/null", "certificate"),
+    ] {
+        let (site, _smtp) = site_with_server(
+            mode,
+            &format!("smtp://{LOGIN}localhost:PORT?tls=required"),
+            "",
+        )
+        .await;
         let site = site.with_variable("SSL_CERT_FILE", roots);
         assert_has(&site.cli_error("check --destination sales").await, &[cause]);
         assert!(mail(&site).is_empty());

@@ -16,9 +16,22 @@ fn bytes_on_disk(site: &Site) -> String {
 }
 
 async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
-    let crm =
-        Mock::start(|seen| reply(if seen.body.contains("waiting") { 500 } else { 200 }, &seen.body)).await;
-    let site = Site::with_form(db, &["crm"], &(crm.as_destination("crm") + "[storage]\ndedupe_ttl = '1s'"));
+    let crm = Mock::start(|seen| {
+        reply(
+            if seen.body.contains("waiting") {
+                500
+            } else {
+                200
+            },
+            &seen.body,
+        )
+    })
+    .await;
+    let site = Site::with_form(
+        db,
+        &["crm"],
+        &(crm.as_destination("crm") + "[storage]\ndedupe_ttl = '1s'"),
+    );
     let server = site.start().await;
     let hers = |id| {
         lead_with(
@@ -28,31 +41,54 @@ async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
     };
     site.accept(&hers("sent")).await;
     site.accept(&hers("waiting")).await;
-    site.accept(&lead_with("other", json!({"email": "rozen@example.com", "tel": "1601202303"}))).await;
-    site.post_as("mistyped", SECRET, now(), &hers("refused")).await;
+    site.accept(&lead_with(
+        "other",
+        json!({"email": "rozen@example.com", "tel": "1601202303"}),
+    ))
+    .await;
+    site.post_as("mistyped", SECRET, now(), &hers("refused"))
+        .await;
     site.post(&hers("torn")[..260]).await;
     site.deliveries_reach("delivered", 2).await;
 
     for person in ["zen@example.com", "601-202-303"] {
         assert_has(
             &site.cli(&format!("leads erase --person {person}")).await,
-            &["crm: delivered", "crm: pending", "would erase 2 leads and 2 refused requests"],
+            &[
+                "crm: delivered",
+                "crm: pending",
+                "would erase 2 leads and 2 refused requests",
+            ],
         );
     }
-    assert_has(&site.cli_error("leads erase --person zen --yes").await, &["whole e-mail address"]);
+    assert_has(
+        &site.cli_error("leads erase --person zen --yes").await,
+        &["whole e-mail address"],
+    );
     assert!(db == Db::Postgres || bytes_on_disk(&site).contains("zenobia"));
     site.cli("leads erase --person zen@example.com --yes").await;
-    site.post_as("contact", SECRET, now() - 900, &hers("sent")).await;
-    assert_lacks(&bytes_on_disk(&site), &["zenobia", "601 202 303", "48601202303"]);
+    site.post_as("contact", SECRET, now() - 900, &hers("sent"))
+        .await;
+    assert_lacks(
+        &bytes_on_disk(&site),
+        &["zenobia", "601 202 303", "48601202303"],
+    );
     assert_eq!(
-        [site.count("deliveries").await, site.count("attempts").await, site.count("rejected").await],
+        [
+            site.count("deliveries").await,
+            site.count("attempts").await,
+            site.count("rejected").await
+        ],
         [1, 1, 0]
     );
 
     server.stop().await;
     let site = site.with("STORAGE__RETENTION", "1s");
     let _server = site.start().await;
-    eventually("the other id is forgotten", async || site.count("leads").await == 2).await;
+    eventually("the other id is forgotten", async || {
+        site.count("leads").await == 2
+    })
+    .await;
     assert_eq!(site.post(&hers("sent")).await.1["status"], "duplicate");
 }
 
@@ -82,10 +118,13 @@ async fn no_byte_remains_of_leads_that_sqlite_has_moved_between_pages() {
             )
         })
         .collect();
-    stream::iter(&bodies).for_each_concurrent(32, |body| site.accept(body)).await;
+    stream::iter(&bodies)
+        .for_each_concurrent(32, |body| site.accept(body))
+        .await;
     for person in 0..5 {
         assert!(bytes_on_disk(&site).contains(&address(person)));
-        site.cli(&format!("leads erase --person {} --yes", address(person))).await;
+        site.cli(&format!("leads erase --person {} --yes", address(person)))
+            .await;
         assert!(!bytes_on_disk(&site).contains(&address(person)));
     }
 }
@@ -95,7 +134,8 @@ async fn no_byte_remains_of_leads_that_sqlite_has_moved_between_pages() {
 async fn an_erasure_outwaits_the_long_checkpoint_of_a_large_store() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let _server = site.start().await;
-    site.accept(&lead_with("1", json!({"email": "gone@example.com"}))).await;
+    site.accept(&lead_with("1", json!({"email": "gone@example.com"})))
+        .await;
     // Byte 121 of the log's index is the lock that a checkpoint holds.
     let checkpoint = "import fcntl, time; index = open('data/leads.db-shm', 'r+'); \
                       fcntl.lockf(index, fcntl.LOCK_EX, 1, 121); open('held', 'w'); time.sleep(3)";
@@ -108,9 +148,16 @@ async fn an_erasure_outwaits_the_long_checkpoint_of_a_large_store() {
 async fn an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_nothing(db: Db) {
     let site = Site::with_form(db, &[], "");
     let _server = site.start().await;
-    for (secret, id, status) in [(SECRET, "genuine", "duplicate"), ("guess", "forged", "accepted")] {
-        site.post_as("contact", secret, now() - 900, &lead(id)).await;
-        assert_has(&site.cli(&format!("leads erase --id {id} --yes")).await, &["1 refused request"]);
+    for (secret, id, status) in [
+        (SECRET, "genuine", "duplicate"),
+        ("guess", "forged", "accepted"),
+    ] {
+        site.post_as("contact", secret, now() - 900, &lead(id))
+            .await;
+        assert_has(
+            &site.cli(&format!("leads erase --id {id} --yes")).await,
+            &["1 refused request"],
+        );
         assert_eq!(site.post(&lead(id)).await.1["status"], status);
     }
 }

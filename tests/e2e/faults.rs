@@ -48,7 +48,11 @@ impl Crm {
                     .strip_prefix("content-length: ")
                     .map_or(Some(length), |value| value.trim().parse().ok())?;
                 line.clear();
-                stream.read_line(&mut line).await.ok().filter(|read| *read > 0)?;
+                stream
+                    .read_line(&mut line)
+                    .await
+                    .ok()
+                    .filter(|read| *read > 0)?;
             }
             let mut body = vec![0; length];
             stream.read_exact(&mut body).await.ok()?;
@@ -64,14 +68,22 @@ impl Crm {
                 .parse()
                 .unwrap();
             assert_eq!(body, lead(&id.to_string()).as_bytes());
-            self.taken.lock().unwrap().entry(id).or_default().push(Instant::now());
+            self.taken
+                .lock()
+                .unwrap()
+                .entry(id)
+                .or_default()
+                .push(Instant::now());
             if fault == Fault::DestinationBabbles as u8 {
                 stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.ok()?;
                 loop {
                     stream.write_all(&[b'x'; 16384]).await.ok()?;
                 }
             }
-            stream.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").await.ok()?;
+            stream
+                .write_all(b"HTTP/1.1 204 No Content\r\n\r\n")
+                .await
+                .ok()?;
         }
     }
 }
@@ -101,7 +113,11 @@ impl Ledger {
                     .post(url)
                     .header("x-octaforms-signature", sign(SECRET, now(), &body))
                     .body(body.clone());
-                match request.send().await.map(|response| response.status().as_u16()) {
+                match request
+                    .send()
+                    .await
+                    .map(|response| response.status().as_u16())
+                {
                     Ok(200) => {
                         self.acknowledged.borrow_mut().push(id);
                         break;
@@ -129,7 +145,11 @@ async fn inject(fault: Fault, lasting: Duration, site: &Site, server: &mut Serve
             *server = site.spawn(&mut site.binary());
         }
         Fault::DiskFull | Fault::SyncFails => {
-            let flag = if fault == Fault::DiskFull { "disk-full" } else { "sync-fails" };
+            let flag = if fault == Fault::DiskFull {
+                "disk-full"
+            } else {
+                "sync-fails"
+            };
             site.write(flag, "");
             eventually("the fault bites", async || !site.is_ready().await).await;
             sleep(lasting).await;
@@ -142,9 +162,13 @@ async fn inject(fault: Fault, lasting: Duration, site: &Site, server: &mut Serve
             drop(locker);
         }
         Fault::FewFiles => {
-            let few = Rlimit { current: Some(12), maximum: getrlimit(Resource::Nofile).maximum };
+            let few = Rlimit {
+                current: Some(12),
+                maximum: getrlimit(Resource::Nofile).maximum,
+            };
             let usual = prlimit(Some(pid), Resource::Nofile, few).unwrap();
-            let _connections = join_all((0..20).map(|_| TcpStream::connect(("127.0.0.1", site.port)))).await;
+            let _connections =
+                join_all((0..20).map(|_| TcpStream::connect(("127.0.0.1", site.port)))).await;
             sleep(lasting).await;
             prlimit(Some(pid), Resource::Nofile, usual).unwrap();
         }
@@ -156,7 +180,10 @@ async fn inject(fault: Fault, lasting: Duration, site: &Site, server: &mut Serve
         }
     }
     eventually("the server is ready", async || {
-        assert!(server.0.child.try_wait().unwrap().is_none(), "the server died of {fault:?}");
+        assert!(
+            server.0.child.try_wait().unwrap().is_none(),
+            "the server died of {fault:?}"
+        );
         site.is_ready().await
     })
     .await;
@@ -169,16 +196,25 @@ fn setting(name: &str, default: u64) -> u64 {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
 async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
-    let (kills, leads, seed) =
-        (setting("FAULT_KILLS", 6), setting("FAULT_LEADS", 3000), setting("FAULT_SEED", 1));
-    let (crm, listener) = (Arc::new(Crm::default()), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let (kills, leads, seed) = (
+        setting("FAULT_KILLS", 6),
+        setting("FAULT_LEADS", 3000),
+        setting("FAULT_SEED", 1),
+    );
+    let (crm, listener) = (
+        Arc::new(Crm::default()),
+        TcpListener::bind("127.0.0.1:0").await.unwrap(),
+    );
     let config = format!(
         "[destinations.crm]\ntype = 'http'\nurl = 'http://{}'\ntimeout = '2s'\nconcurrency = {CONCURRENCY}",
         listener.local_addr().unwrap()
     );
     let site = Site::with_form(Db::Sqlite, &["crm"], &config).with_fast_retries();
     let shim = disk_shim(site.folder.path());
-    let (site, shared) = (site.with_variable("LD_PRELOAD", shim.to_str().unwrap()), crm.clone());
+    let (site, shared) = (
+        site.with_variable("LD_PRELOAD", shim.to_str().unwrap()),
+        crm.clone(),
+    );
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
             tokio::spawn(shared.clone().converse(stream));
@@ -196,8 +232,10 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
         DestinationResets,
         DestinationBabbles,
     ];
-    let mut plan: Vec<Fault> =
-        (0..kills).map(|_| Kill).chain(others.into_iter().cycle().take(8.max(kills as usize / 2))).collect();
+    let mut plan: Vec<Fault> = (0..kills)
+        .map(|_| Kill)
+        .chain(others.into_iter().cycle().take(8.max(kills as usize / 2)))
+        .collect();
     let mut random = fastrand::Rng::with_seed(seed);
     random.shuffle(&mut plan);
 
@@ -209,7 +247,10 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
             let strike_at = ledger.count() + share / 4 + random.u64(..=share / 2);
             ledger.allowed.set(u64::MAX);
             while ledger.count() < strike_at.max(share * step) {
-                assert!(server.0.child.try_wait().unwrap().is_none(), "the server died");
+                assert!(
+                    server.0.child.try_wait().unwrap().is_none(),
+                    "the server died"
+                );
                 sleep(Duration::from_millis(1)).await;
             }
             ledger.allowed.set(ledger.next.get() + share);
@@ -219,10 +260,21 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
         }
         ledger.finished.set(true);
     };
-    let client = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(10)).build().unwrap();
+    let client = reqwest::Client::builder()
+        .no_proxy()
+        .timeout(Duration::from_secs(10))
+        .build()
+        .unwrap();
     let url = site.url("/webhooks/contact");
-    let whole_run = async { tokio::join!(conduct, join_all((0..32).map(|_| ledger.send(&url, &client)))) };
-    tokio::time::timeout(Duration::from_secs(120 + kills * 10), whole_run).await.unwrap();
+    let whole_run = async {
+        tokio::join!(
+            conduct,
+            join_all((0..32).map(|_| ledger.send(&url, &client)))
+        )
+    };
+    tokio::time::timeout(Duration::from_secs(120 + kills * 10), whole_run)
+        .await
+        .unwrap();
 
     let mut pending = i64::MAX;
     while pending > 0 {
@@ -236,16 +288,34 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
     }
     server.stop().await;
     let stored = site.count("leads").await;
-    assert_eq!(site.count("(SELECT DISTINCT id FROM leads)").await, stored, "no lead is stored twice");
-    assert_eq!(site.count("pragma_integrity_check WHERE integrity_check = 'ok'").await, 1);
+    assert_eq!(
+        site.count("(SELECT DISTINCT id FROM leads)").await,
+        stored,
+        "no lead is stored twice"
+    );
+    assert_eq!(
+        site.count("pragma_integrity_check WHERE integrity_check = 'ok'")
+            .await,
+        1
+    );
 
     let taken = crm.taken.lock().unwrap();
-    let lost = ledger.acknowledged.borrow().iter().filter(|id| !taken.contains_key(id)).count();
+    let lost = ledger
+        .acknowledged
+        .borrow()
+        .iter()
+        .filter(|id| !taken.contains_key(id))
+        .count();
     // A try that was repeated must have been made in a fault, or just before one.
     let is_near_a_fault = |at: &Instant| {
-        windows.iter().any(|&(began, ended)| *at + Duration::from_secs(1) >= began && *at <= ended)
+        windows
+            .iter()
+            .any(|&(began, ended)| *at + Duration::from_secs(1) >= began && *at <= ended)
     };
-    let repeated: Vec<&Instant> = taken.values().flat_map(|times| &times[..times.len() - 1]).collect();
+    let repeated: Vec<&Instant> = taken
+        .values()
+        .flat_map(|times| &times[..times.len() - 1])
+        .collect();
     let unexplained = repeated.iter().filter(|at| !is_near_a_fault(at)).count();
     println!(
         "seed {seed}: {kills} kills and {} other faults; {} leads got a 200, {} tries did not; {stored} stored, {lost} lost, {} repeats ({unexplained} away from a fault)",
@@ -254,7 +324,11 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
         ledger.refusals.get(),
         repeated.len(),
     );
-    assert_eq!((lost, unexplained), (0, 0), "leads lost, and repeats away from a fault");
+    assert_eq!(
+        (lost, unexplained),
+        (0, 0),
+        "leads lost, and repeats away from a fault"
+    );
     assert!(ledger.count() >= leads && repeated.len() <= plan.len() * CONCURRENCY);
 }
 
@@ -276,22 +350,33 @@ async fn the_sync_has_finished_before_the_200_is_written() {
         "-e",
         "trace=pwrite64,fsync,fdatasync,write,sendto,writev",
     ]);
-    let server = site.ready(site.spawn(strace.arg(env!("CARGO_BIN_EXE_octaforms-receiver")))).await;
+    let server = site
+        .ready(site.spawn(strace.arg(env!("CARGO_BIN_EXE_octaforms-receiver"))))
+        .await;
     let ids: Vec<String> = (10..40).map(|n| format!("traced-{n}")).collect();
     join_all(ids.iter().map(async |id| site.accept(&lead(id)).await)).await;
     server.stop().await;
-    eventually("the trace is whole", async || site.read("trace").contains("stopped")).await;
+    eventually("the trace is whole", async || {
+        site.read("trace").contains("stopped")
+    })
+    .await;
 
     let trace = site.read("trace");
     let calls: Vec<&str> = trace.lines().collect();
     let after = |from: usize, parts: &[&str]| {
-        from + calls[from..].iter().position(|call| parts.iter().all(|part| call.contains(part))).unwrap()
+        from + calls[from..]
+            .iter()
+            .position(|call| parts.iter().all(|part| call.contains(part)))
+            .unwrap()
     };
     for id in &ids {
         let written = after(0, &["pwrite64(", "leads.db-wal>", id]);
         let sync_began = after(written, &["sync(", "leads.db-wal>"]);
         let thread = calls[sync_began].split(' ').next().unwrap();
         let synced = after(sync_began, &[&format!("{thread} "), "sync", "= 0"]);
-        assert!(synced < after(0, &["HTTP/1.1 200", id]), "{id} was answered before its sync ended");
+        assert!(
+            synced < after(0, &["HTTP/1.1 200", id]),
+            "{id} was answered before its sync ended"
+        );
     }
 }

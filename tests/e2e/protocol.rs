@@ -18,20 +18,36 @@ fn cases(text: &str) -> (Value, Vec<Value>) {
 }
 
 fn verdict(header: &[u8], body: &[u8], now: i64) -> &'static str {
-    let Some(signature) = Signature::parse([header]) else { return "missing_signature" };
-    if !signature.is_fresh(Timestamp::from_second(now).unwrap(), Duration::from_secs(300)) {
+    let Some(signature) = Signature::parse([header]) else {
+        return "missing_signature";
+    };
+    if !signature.is_fresh(
+        Timestamp::from_second(now).unwrap(),
+        Duration::from_secs(300),
+    ) {
         return "stale_timestamp";
     }
-    if signature.matches(&[SECRET.into()], body) == Match::None { "invalid_signature" } else { "ok" }
+    if signature.matches(&[SECRET.into()], body) == Match::None {
+        "invalid_signature"
+    } else {
+        "ok"
+    }
 }
 
 #[test]
 fn each_signature_vector_gets_its_verdict_to_the_second() {
     let (file, cases) = cases(include_str!("../cases/signatures.json"));
     for case in cases {
-        let (header, body) = (case["header"].as_str().unwrap(), file["body"].as_str().unwrap());
+        let (header, body) = (
+            case["header"].as_str().unwrap(),
+            file["body"].as_str().unwrap(),
+        );
         assert_eq!(
-            verdict(header.as_bytes(), body.as_bytes(), case["now"].as_i64().unwrap()),
+            verdict(
+                header.as_bytes(),
+                body.as_bytes(),
+                case["now"].as_i64().unwrap()
+            ),
             case["expect"],
             "{}",
             case["name"]
@@ -49,21 +65,49 @@ async fn each_signature_vector_gets_its_answer() {
     );
     let _servers = (usual.start().await, wide.start().await);
     for case in cases {
-        let site = if case["expect"] == "stale_timestamp" { &usual } else { &wide };
+        let site = if case["expect"] == "stale_timestamp" {
+            &usual
+        } else {
+            &wide
+        };
         let header = case["header"].as_str().map(String::from);
-        let (status, answer) =
-            post(&site.url("/webhooks/contact"), header, file["body"].as_str().unwrap()).await.unwrap();
-        let expected =
-            if case["expect"] == "ok" { (200, Value::Null) } else { (400, case["expect"].clone()) };
-        assert_eq!((status, answer["error"].clone()), expected, "{}", case["name"]);
+        let (status, answer) = post(
+            &site.url("/webhooks/contact"),
+            header,
+            file["body"].as_str().unwrap(),
+        )
+        .await
+        .unwrap();
+        let expected = if case["expect"] == "ok" {
+            (200, Value::Null)
+        } else {
+            (400, case["expect"].clone())
+        };
+        assert_eq!(
+            (status, answer["error"].clone()),
+            expected,
+            "{}",
+            case["name"]
+        );
     }
     for (offset, status) in [(-330, 400), (-270, 200), (270, 200), (330, 400)] {
-        assert_eq!(usual.post_as("contact", SECRET, now() + offset, &lead("1")).await.0, status, "{offset}");
+        assert_eq!(
+            usual
+                .post_as("contact", SECRET, now() + offset, &lead("1"))
+                .await
+                .0,
+            status,
+            "{offset}"
+        );
     }
 }
 
 async fn each_payload_is_delivered_in_the_one_shape(db: Db) {
-    let site = Site::with_form(db, &["out"], "[destinations.out]\ntype = 'file'\npath = 'out.jsonl'");
+    let site = Site::with_form(
+        db,
+        &["out"],
+        "[destinations.out]\ntype = 'file'\npath = 'out.jsonl'",
+    );
     let (_server, mut delivered) = (site.start().await, 0);
     for case in cases(include_str!("../cases/payloads.json")).1 {
         let (status, answer) = site.post(case["body"].as_str().unwrap()).await;
@@ -73,18 +117,36 @@ async fn each_payload_is_delivered_in_the_one_shape(db: Db) {
             "{}",
             case["name"]
         );
-        let Some(expected) = case["lead"].as_object() else { continue };
+        let Some(expected) = case["lead"].as_object() else {
+            continue;
+        };
         delivered += 1;
         site.deliveries_reach("delivered", delivered).await;
         let lead = json_lines(&site.read("out.jsonl")).pop().unwrap();
         let keys: Vec<&String> = lead.as_object().unwrap().keys().collect();
-        assert_eq!(keys, ["id", "form", "formId", "overviewUrl", "created", "receivedAt", "fields", "meta"]);
+        assert_eq!(
+            keys,
+            [
+                "id",
+                "form",
+                "formId",
+                "overviewUrl",
+                "created",
+                "receivedAt",
+                "fields",
+                "meta"
+            ]
+        );
         for (key, value) in expected {
             // As text, so that order and digits count.
             assert_eq!(lead[key].to_string(), value.to_string(), "{}", case["name"]);
         }
         assert_eq!(
-            site.cli(&format!("leads show {} --raw", answer["id"].as_str().unwrap())).await,
+            site.cli(&format!(
+                "leads show {} --raw",
+                answer["id"].as_str().unwrap()
+            ))
+            .await,
             case["body"]
         );
     }
@@ -99,9 +161,18 @@ fn parse(body: &[u8]) -> Option<Lead> {
 #[test]
 fn no_odd_shape_costs_a_signed_lead() {
     let bodies: [(&[u8], &str); 7] = [
-        (b"\xef\xbb\xbf {\"id\":\"1\",\"fields\":{\"a\":1}}\r\n", r#"{"a":1}"#),
-        (br#"{"id":"1","fields":{"a":"x\ud83d"}}"#, "{\"a\":\"x\u{fffd}\u{fffd}\u{fffd}\"}"),
-        (b"{\"id\":\"1\",\"fields\":{\"a\":\"\xb3\"}}", "{\"a\":\"\u{fffd}\"}"),
+        (
+            b"\xef\xbb\xbf {\"id\":\"1\",\"fields\":{\"a\":1}}\r\n",
+            r#"{"a":1}"#,
+        ),
+        (
+            br#"{"id":"1","fields":{"a":"x\ud83d"}}"#,
+            "{\"a\":\"x\u{fffd}\u{fffd}\u{fffd}\"}",
+        ),
+        (
+            b"{\"id\":\"1\",\"fields\":{\"a\":\"\xb3\"}}",
+            "{\"a\":\"\u{fffd}\"}",
+        ),
         (
             br#"{"id":"1","fields":{"$serde_json::private::Number":"x"}}"#,
             r#"{"$serde_json::private::Number":"x"}"#,
@@ -110,25 +181,44 @@ fn no_odd_shape_costs_a_signed_lead() {
             br#"{"id":"1","fields":{"a":123456789012345678901234567890.10,"b":1e+999}}"#,
             r#"{"a":123456789012345678901234567890.10,"b":1e+999}"#,
         ),
-        (br#"{"id":"1","fields":"text","meta":7,"created":[],"formId":{},"overviewUrl":1}"#, "{}"),
-        (br#"{"id":"0","id":"1","fields":{"a":1,"a":2}}"#, r#"{"a":2}"#),
+        (
+            br#"{"id":"1","fields":"text","meta":7,"created":[],"formId":{},"overviewUrl":1}"#,
+            "{}",
+        ),
+        (
+            br#"{"id":"0","id":"1","fields":{"a":1,"a":2}}"#,
+            r#"{"a":2}"#,
+        ),
     ];
     for (body, fields) in bodies {
         let lead = parse(body).unwrap();
-        assert_eq!((lead.id.as_str(), serde_json::to_string(&lead.fields).unwrap().as_str()), ("1", fields));
+        assert_eq!(
+            (
+                lead.id.as_str(),
+                serde_json::to_string(&lead.fields).unwrap().as_str()
+            ),
+            ("1", fields)
+        );
     }
 }
 
 #[test]
 fn the_limits_on_nesting_and_id_are_exact() {
     let nested = |levels: usize| {
-        format!(r#"{{"id":"1","fields":{}{}}}"#, "[".repeat(levels - 1), "]".repeat(levels - 1))
+        format!(
+            r#"{{"id":"1","fields":{}{}}}"#,
+            "[".repeat(levels - 1),
+            "]".repeat(levels - 1)
+        )
     };
     assert_eq!(
         [128, 129, 100_000].map(|levels| parse(nested(levels).as_bytes()).is_some()),
         [true, false, false]
     );
-    assert_eq!([255, 256].map(|length| parse(lead(&"x".repeat(length)).as_bytes()).is_some()), [true, false]);
+    assert_eq!(
+        [255, 256].map(|length| parse(lead(&"x".repeat(length)).as_bytes()).is_some()),
+        [true, false]
+    );
 }
 
 proptest! {

@@ -20,16 +20,26 @@ impl Proxy {
         let log = File::create(folder.path().join("log")).unwrap();
         let process = Process::spawn(command.current_dir(folder.path()).stderr(log), Signal::TERM);
         port_opens(port).await;
-        Self { url: format!("http://127.0.0.1:{port}/webhooks/contact"), _process: process, _folder: folder }
+        Self {
+            url: format!("http://127.0.0.1:{port}/webhooks/contact"),
+            _process: process,
+            _folder: folder,
+        }
     }
 
     async fn caddy(sites: &[&Site]) -> Self {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
         let shipped = project_file("config/Caddyfile");
         let options = "{\nadmin off\ndefault_bind 127.0.0.1\ngrace_period 1s\n}";
-        fs::write(folder.path().join("Caddyfile"), format!("{options}\nimport {}\n", shipped.display()))
-            .unwrap();
-        let receivers: Vec<String> = sites.iter().map(|site| format!("127.0.0.1:{}", site.port)).collect();
+        fs::write(
+            folder.path().join("Caddyfile"),
+            format!("{options}\nimport {}\n", shipped.display()),
+        )
+        .unwrap();
+        let receivers: Vec<String> = sites
+            .iter()
+            .map(|site| format!("127.0.0.1:{}", site.port))
+            .collect();
         let mut caddy = Command::new("caddy");
         caddy
             .arg("run")
@@ -46,8 +56,10 @@ impl Proxy {
         let shipped = shipped
             .replace("127.0.0.1:8080", &format!("127.0.0.1:{}", site.port))
             .replace("listen 443 ssl", &format!("listen 127.0.0.1:{port}"));
-        let without_tls: Vec<&str> =
-            shipped.lines().filter(|line| !line.contains("ssl_certificate")).collect();
+        let without_tls: Vec<&str> = shipped
+            .lines()
+            .filter(|line| !line.contains("ssl_certificate"))
+            .collect();
         let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|name| format!("{name}_temp_path {name};"))
             .concat();
@@ -57,14 +69,20 @@ impl Proxy {
         );
         fs::write(folder.path().join("nginx.conf"), whole).unwrap();
         let mut nginx = Command::new("nginx");
-        nginx.arg("-p").arg(folder.path()).args(["-c", "nginx.conf", "-e", "stderr"]);
+        nginx
+            .arg("-p")
+            .arg(folder.path())
+            .args(["-c", "nginx.conf", "-e", "stderr"]);
         Self::start(folder, port, &mut nginx).await
     }
 }
 
 async fn more_leads_arrive(site: &Site) {
     let before = site.count("leads").await;
-    eventually("more leads arrive", async || site.count("leads").await > before + 10).await;
+    eventually("more leads arrive", async || {
+        site.count("leads").await > before + 10
+    })
+    .await;
 }
 
 async fn a_restart_loses_no_lead(site: Site, proxy: Proxy) {
@@ -86,8 +104,10 @@ async fn a_restart_loses_no_lead(site: Site, proxy: Proxy) {
         tokio::time::sleep(std::time::Duration::from_secs(1)).await;
         site.start().await
     };
-    let (answer, _server) =
-        tokio::join!(post(&proxy.url, Some(sign(SECRET, now(), &body)), &body), start_later);
+    let (answer, _server) = tokio::join!(
+        post(&proxy.url, Some(sign(SECRET, now(), &body)), &body),
+        start_later
+    );
     assert_eq!(answer.unwrap().1["status"], "accepted");
 }
 

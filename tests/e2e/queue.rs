@@ -35,22 +35,43 @@ async fn a_status_is_retried_only_if_time_or_an_operator_can_cure_it(db: Db) {
     let location = elsewhere.url.clone();
     let crm = Mock::start(move |seen| {
         let status: u16 = seen.json()["id"].as_str().unwrap().parse().unwrap();
-        let status = if answered.contains(&status) { 200 } else { status };
+        let status = if answered.contains(&status) {
+            200
+        } else {
+            status
+        };
         answered.push(status);
-        Some((StatusCode::from_u16(status).unwrap(), [("location", location.clone())]).into_response())
+        Some(
+            (
+                StatusCode::from_u16(status).unwrap(),
+                [("location", location.clone())],
+            )
+                .into_response(),
+        )
     })
     .await;
     let site = site_for(db, &crm, "").with_fast_retries();
     let _server = site.start().await;
-    let (retried, hopeless) = ([302, 307, 401, 403, 404, 408, 429, 500, 503], [400, 410, 413, 422]);
+    let (retried, hopeless) = (
+        [302, 307, 401, 403, 404, 408, 429, 500, 503],
+        [400, 410, 413, 422],
+    );
     for status in retried.iter().chain(&hopeless) {
         site.accept(&lead(&status.to_string())).await;
     }
     site.deliveries_reach("pending", 0).await;
     for delivery in site.json("deliveries list").await {
         let is_retried = retried.contains(&delivery["lead"].as_str().unwrap().parse().unwrap());
-        let expected = if is_retried { json!(["delivered", 2]) } else { json!(["failed", 1]) };
-        assert_eq!(json!([delivery["state"], delivery["attempts"]]), expected, "{delivery}");
+        let expected = if is_retried {
+            json!(["delivered", 2])
+        } else {
+            json!(["failed", 1])
+        };
+        assert_eq!(
+            json!([delivery["state"], delivery["attempts"]]),
+            expected,
+            "{delivery}"
+        );
     }
     assert_eq!((site.count("attempts").await, elsewhere.count()), (22, 0));
 }
@@ -67,7 +88,8 @@ async fn a_destination_that_is_down_is_probed_and_then_drained_at_once(db: Db) {
 }
 
 async fn leads_that_always_fail_do_not_block_those_behind_them(db: Db) {
-    let crm = Mock::start(|seen| reply(if seen.body.contains("good") { 200 } else { 500 }, "")).await;
+    let crm =
+        Mock::start(|seen| reply(if seen.body.contains("good") { 200 } else { 500 }, "")).await;
     let site = site_for(db, &crm, "concurrency = 1");
     let _server = site.start().await;
     accept_many(&site, 40).await;
@@ -77,8 +99,10 @@ async fn leads_that_always_fail_do_not_block_those_behind_them(db: Db) {
 }
 
 async fn retry_after_is_obeyed_beyond_retry_max_and_across_a_restart(db: Db) {
-    let crm =
-        Mock::start(|_| Some((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "3")]).into_response())).await;
+    let crm = Mock::start(|_| {
+        Some((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "3")]).into_response())
+    })
+    .await;
     let site = site_for(db, &crm, "").with_fast_retries();
     let server = site.start().await;
     site.accept(&lead("1")).await;
@@ -92,7 +116,10 @@ async fn retry_after_is_obeyed_beyond_retry_max_and_across_a_restart(db: Db) {
 
     crm.behave(|_| {
         Some(
-            (StatusCode::SERVICE_UNAVAILABLE, [("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")])
+            (
+                StatusCode::SERVICE_UNAVAILABLE,
+                [("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")],
+            )
                 .into_response(),
         )
     });
@@ -106,29 +133,52 @@ async fn retry_after_is_obeyed_beyond_retry_max_and_across_a_restart(db: Db) {
 
 async fn a_backlog_fails_at_give_up_after_and_one_command_brings_it_back(db: Db) {
     let crm = Mock::answering(401).await;
-    let site = site_for(db, &crm, "give_up_after = '2s'\nretry_first = '1h'\nretry_max = '1h'");
+    let site = site_for(
+        db,
+        &crm,
+        "give_up_after = '2s'\nretry_first = '1h'\nretry_max = '1h'",
+    );
     let _server = site.start().await;
     accept_many(&site, 30).await;
     site.deliveries_reach("failed", 30).await;
-    assert_has(&site.cli("status").await, &["30 failed deliveries", "HTTP 401"]);
+    assert_has(
+        &site.cli("status").await,
+        &["30 failed deliveries", "HTTP 401"],
+    );
     crm.answer(200);
-    assert_has(&site.cli("deliveries retry --form contact --destination CRM").await, &["30 deliveries"]);
+    assert_has(
+        &site
+            .cli("deliveries retry --form contact --destination CRM")
+            .await,
+        &["30 deliveries"],
+    );
     site.deliveries_reach("delivered", 30).await;
 }
 
 async fn a_corrected_token_applies_to_the_backlog_at_once(db: Db) {
     let crm = Mock::start(|seen| {
-        reply(if seen.header("authorization") == "Bearer monday" { 200 } else { 401 }, "")
+        reply(
+            if seen.header("authorization") == "Bearer monday" {
+                200
+            } else {
+                401
+            },
+            "",
+        )
     })
     .await;
     let ops = Mock::answering(200).await;
-    let keys = "retry_first = '1h'\nretry_max = '1h'\nheaders = { Authorization_file = 'token' }".to_owned()
+    let keys = "retry_first = '1h'\nretry_max = '1h'\nheaders = { Authorization_file = 'token' }"
+        .to_owned()
         + &ops.as_alerts();
     let site = site_for(db, &crm, &keys).with("ALERTS__FAILING_FOR", "1s");
     site.write("token", "Bearer friday");
     let _server = site.start().await;
     accept_many(&site, 20).await;
-    assert_has(&ops.alert("destination_failing").await, &["crm", "HTTP 401", "check the token"]);
+    assert_has(
+        &ops.alert("destination_failing").await,
+        &["crm", "HTTP 401", "check the token"],
+    );
     site.write("token", "Bearer monday\n");
     site.deliveries_reach("delivered", 20).await;
     assert_has(&ops.alert("destination_recovered").await, &["crm"]);
@@ -142,7 +192,8 @@ async fn deliveries_for_a_removed_destination_wait_and_are_reported(db: Db) {
     site.accept(&lead("1")).await;
     site.configure_form(&[], "");
     site.reload(&server).await;
-    site.logs("Destination crm is not configured but has 1 pending delivery").await;
+    site.logs("Destination crm is not configured but has 1 pending delivery")
+        .await;
     assert_has(&site.cli("status").await, &["crm is not configured"]);
     crm.answer(200);
     site.configure_form(&[], &crm.as_destination("CRM"));
@@ -159,8 +210,12 @@ async fn a_delivery_cut_off_by_a_kill_is_claimed_again_when_its_lease_ends(db: D
     crm.answer(200);
     let _server = site.start().await;
     site.deliveries_reach("delivered", 1).await;
-    let (seen, delivery): (_, Value) =
-        (crm.seen(), site.json("deliveries list --state delivered").await.remove(0));
+    let (seen, delivery): (_, Value) = (
+        crm.seen(),
+        site.json("deliveries list --state delivered")
+            .await
+            .remove(0),
+    );
     assert_eq!(
         (seen[0].header("webhook-id"), &delivery["attempts"]),
         (seen[1].header("webhook-id"), &json!(2))

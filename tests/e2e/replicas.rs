@@ -11,8 +11,14 @@ use crate::support::*;
 #[ignore = "needs PostgreSQL"]
 async fn replicas_that_start_together_accept_deliver_and_alert_once() {
     let (crm, ops) = (Mock::answering(200).await, Mock::answering(200).await);
-    let first = Site::with_form(Db::Postgres, &["crm"], &(crm.as_destination("crm") + &ops.as_alerts()));
-    let over_tls = first.replica().with("STORAGE__URL", &first.postgres.as_ref().unwrap().tls_url());
+    let first = Site::with_form(
+        Db::Postgres,
+        &["crm"],
+        &(crm.as_destination("crm") + &ops.as_alerts()),
+    );
+    let over_tls = first
+        .replica()
+        .with("STORAGE__URL", &first.postgres.as_ref().unwrap().tls_url());
     let sites = [first.replica(), over_tls, first];
     let servers = join_all(sites.iter().map(Site::start)).await;
     assert!(sites[0].count("pg_stat_ssl WHERE ssl").await > 0);
@@ -20,16 +26,34 @@ async fn replicas_that_start_together_accept_deliver_and_alert_once() {
     // Each replica gets the ids in another order, which is what would deadlock unsorted batches.
     let requests = (0..150).flat_map(|id| [(0, id), (1, 149 - id), (2, id * 7 % 150)]);
     let answers =
-        join_all(requests.map(async |(site, id)| sites[site].post(&lead(&id.to_string())).await)).await;
-    let count = |status: &str| answers.iter().filter(|answer| answer.1["status"] == status).count();
+        join_all(requests.map(async |(site, id)| sites[site].post(&lead(&id.to_string())).await))
+            .await;
+    let count = |status: &str| {
+        answers
+            .iter()
+            .filter(|answer| answer.1["status"] == status)
+            .count()
+    };
     assert_eq!((count("accepted"), count("duplicate")), (150, 300));
     sites[0].deliveries_reach("delivered", 150).await;
     assert_eq!(
-        (crm.count(), crm.seen().iter().map(|seen| seen.body.clone()).collect::<HashSet<_>>().len()),
+        (
+            crm.count(),
+            crm.seen()
+                .iter()
+                .map(|seen| seen.body.clone())
+                .collect::<HashSet<_>>()
+                .len()
+        ),
         (150, 150)
     );
 
-    join_all(sites.iter().map(async |site| site.post_as("contact", "guess", now(), &lead("x")).await)).await;
+    join_all(
+        sites
+            .iter()
+            .map(async |site| site.post_as("contact", "guess", now(), &lead("x")).await),
+    )
+    .await;
     ops.alert("requests_refused").await;
     join_all(servers.into_iter().map(Server::stop)).await;
     assert_eq!(ops.count(), 1);
@@ -39,7 +63,11 @@ async fn replicas_that_start_together_accept_deliver_and_alert_once() {
 #[ignore = "needs PostgreSQL"]
 async fn a_replica_frozen_past_its_lease_cannot_overwrite_the_newer_outcome() {
     let crm = Mock::start(|_| None).await;
-    let site = Site::with_form(Db::Postgres, &["crm"], &(crm.as_destination("crm") + "timeout = '2s'"));
+    let site = Site::with_form(
+        Db::Postgres,
+        &["crm"],
+        &(crm.as_destination("crm") + "timeout = '2s'"),
+    );
     let frozen = site.start().await;
     site.accept(&lead("1")).await;
     crm.wait_for(1).await;
@@ -53,7 +81,12 @@ async fn a_replica_frozen_past_its_lease_cannot_overwrite_the_newer_outcome() {
     site.logs("attempt failed").await;
     frozen.stop().await;
     assert_eq!(
-        (other.count("deliveries WHERE state = 'delivered' AND error IS NULL").await, crm.count()),
+        (
+            other
+                .count("deliveries WHERE state = 'delivered' AND error IS NULL")
+                .await,
+            crm.count()
+        ),
         (1, 2)
     );
 }
@@ -61,7 +94,14 @@ async fn a_replica_frozen_past_its_lease_cannot_overwrite_the_newer_outcome() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL and libfaketime"]
 async fn a_replica_whose_clock_is_ahead_takes_no_lease_early() {
-    let crm = Mock::start(|seen| if seen.body.contains("held") { None } else { reply(200, "") }).await;
+    let crm = Mock::start(|seen| {
+        if seen.body.contains("held") {
+            None
+        } else {
+            reply(200, "")
+        }
+    })
+    .await;
     let site = Site::with_form(
         Db::Postgres,
         &["crm"],
@@ -71,11 +111,21 @@ async fn a_replica_whose_clock_is_ahead_takes_no_lease_early() {
     site.accept(&lead("held")).await;
     crm.wait_for(1).await;
 
-    let library = run(std::process::Command::new("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]));
-    let ahead = site.replica().with_variable("LD_PRELOAD", library.trim()).with_variable("FAKETIME", "+1h");
+    let library =
+        run(std::process::Command::new("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]));
+    let ahead = site
+        .replica()
+        .with_variable("LD_PRELOAD", library.trim())
+        .with_variable("FAKETIME", "+1h");
     let ahead = ahead.with_variable("FAKETIME_DONT_FAKE_MONOTONIC", "1");
     let _server = ahead.start().await;
-    assert_eq!(ahead.post_as("contact", SECRET, now() + 3600, &lead("later")).await.0, 200);
+    assert_eq!(
+        ahead
+            .post_as("contact", SECRET, now() + 3600, &lead("later"))
+            .await
+            .0,
+        200
+    );
     site.deliveries_reach("delivered", 1).await;
     assert_eq!(crm.count(), 2);
 }
@@ -100,7 +150,17 @@ async fn while_postgresql_is_away_the_answer_is_503_and_then_all_goes_on() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn copy_store_moves_everything_into_an_empty_database_only() {
-    let crm = Mock::start(|seen| reply(if seen.body.contains("pending") { 500 } else { 200 }, "\0")).await;
+    let crm = Mock::start(|seen| {
+        reply(
+            if seen.body.contains("pending") {
+                500
+            } else {
+                200
+            },
+            "\0",
+        )
+    })
+    .await;
     let (old, new) = (
         Site::with_form(Db::Sqlite, &["crm"], &crm.as_destination("crm")),
         Site::with_form(Db::Postgres, &["crm"], &crm.as_destination("crm")),
@@ -110,21 +170,28 @@ async fn copy_store_moves_everything_into_an_empty_database_only() {
     old.accept(&lead("erased")).await;
     old.deliveries_reach("delivered", 301).await;
     old.accept(&lead("pending")).await;
-    old.post_as("contact", "guess", now(), &lead("refused")).await;
+    old.post_as("contact", "guess", now(), &lead("refused"))
+        .await;
     old.cli("leads erase --id erased --yes").await;
     server.stop().await;
 
     let copy = format!("copy-store --to {}", new.postgres.as_ref().unwrap().url());
     assert_has(&old.cli(&copy).await, &["302", "the counts agree"]);
     assert_has(&old.cli_error(&copy).await, &["not empty"]);
-    for command in ["leads list", "deliveries list", "rejected list", "leads show pending"] {
+    for command in [
+        "leads list",
+        "deliveries list",
+        "rejected list",
+        "leads show pending",
+    ] {
         assert_eq!(old.json(command).await, new.json(command).await);
     }
     crm.answer(200);
     let _server = new.start().await;
     assert_eq!(new.post(&lead("erased")).await.1["status"], "duplicate");
     new.accept(&lead("new")).await;
-    new.post_as("contact", "guess", now(), &lead("refused too")).await;
+    new.post_as("contact", "guess", now(), &lead("refused too"))
+        .await;
     new.deliveries_reach("delivered", 302).await;
     assert_eq!(new.count("rejected").await, 2);
 }

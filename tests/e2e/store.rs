@@ -27,8 +27,14 @@ async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: D
         ),
     };
     site.sql(spoil).await;
-    let statuses = join_all((0..40).map(async |id| site.post(&lead(&id.to_string())).await.0)).await;
-    assert_eq!(statuses, (0..40).map(|id| if id == 13 { 503 } else { 200 }).collect::<Vec<_>>());
+    let statuses =
+        join_all((0..40).map(async |id| site.post(&lead(&id.to_string())).await.0)).await;
+    assert_eq!(
+        statuses,
+        (0..40)
+            .map(|id| if id == 13 { 503 } else { 200 })
+            .collect::<Vec<_>>()
+    );
     site.sql(mend).await;
     site.accept(&lead("13")).await;
     site.deliveries_reach("delivered", 40).await;
@@ -38,25 +44,35 @@ async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: D
 async fn a_newer_schema_is_refused_and_left_untouched(db: Db) {
     let site = Site::with_form(db, &[], "");
     site.start().await.stop().await;
-    site.sql("INSERT INTO schema_versions VALUES (999); UPDATE heartbeat SET at = 7").await;
+    site.sql("INSERT INTO schema_versions VALUES (999); UPDATE heartbeat SET at = 7")
+        .await;
     for command in ["serve", "status"] {
-        assert_has(&site.cli_error(command).await, &["version 999", "is newer than this program", "upgrade"]);
+        assert_has(
+            &site.cli_error(command).await,
+            &["version 999", "is newer than this program", "upgrade"],
+        );
     }
     assert_eq!(site.count("heartbeat WHERE at = 7").await, 1);
 }
 
 async fn retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl(db: Db) {
     let crm = Mock::start(|seen| reply(seen.json()["id"].as_str()?.parse().ok()?, "")).await;
-    let rest = "retention = '1s'".to_owned() + &crm.as_destination("crm") + "[forms.kept]\nsecret = 'kept'";
+    let rest = "retention = '1s'".to_owned()
+        + &crm.as_destination("crm")
+        + "[forms.kept]\nsecret = 'kept'";
     let site = Site::with_form(db, &["crm"], &rest);
     let server = site.start().await;
     site.post_as("kept", "kept", now(), &lead("old")).await;
     for status in ["500", "400", "200"] {
         site.accept(&lead(status)).await;
     }
-    eventually("one lead is removed", async || site.json("leads list").await.len() == 3).await;
+    eventually("one lead is removed", async || {
+        site.json("leads list").await.len() == 3
+    })
+    .await;
     assert_eq!(
-        site.count("attempts WHERE lead NOT IN (SELECT number FROM leads WHERE body IS NOT NULL)").await,
+        site.count("attempts WHERE lead NOT IN (SELECT number FROM leads WHERE body IS NOT NULL)")
+            .await,
         0
     );
     assert_has(&site.cli_error("leads show 200").await, &["no lead"]);
@@ -67,13 +83,17 @@ async fn retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl(db: Db)
     server.stop().await;
     let site = site.with("STORAGE__DEDUPE_TTL", "1s");
     let _server = site.start().await;
-    eventually("the id is forgotten", async || site.post(&lead("200")).await.1["status"] == "accepted").await;
+    eventually("the id is forgotten", async || {
+        site.post(&lead("200")).await.1["status"] == "accepted"
+    })
+    .await;
 }
 
 /// The fixtures are dumps of real stores. They are never edited: a new format adds its own.
 async fn a_store_written_in_format_1_opens_whole(db: Db) {
     let crm = Mock::answering(200).await;
-    let rest = crm.as_destination("crm") + "give_up_after = '36000d'\n[storage]\nkeep_rejected = '36000d'";
+    let rest =
+        crm.as_destination("crm") + "give_up_after = '36000d'\n[storage]\nkeep_rejected = '36000d'";
     let site = Site::new(
         db,
         &format!("[forms.contact]\nsecret = ['{SECRET}', 'rotated']\ndeliver_to = ['crm']\n{rest}"),
@@ -90,12 +110,20 @@ async fn a_store_written_in_format_1_opens_whole(db: Db) {
     let _server = site.start().await;
     site.deliveries_reach("delivered", 3).await;
 
-    let mut sent: Vec<String> = crm.seen().iter().map(|seen| seen.json()["id"].to_string()).collect();
+    let mut sent: Vec<String> = crm
+        .seen()
+        .iter()
+        .map(|seen| seen.json()["id"].to_string())
+        .collect();
     sent.sort();
     assert_eq!(sent, ["\"pending\"", "\"refused\""]);
     let failed = site.json("leads show failed").await.remove(0);
     assert_eq!(
-        json!([failed["fields"]["name"], failed["deliveries"][0]["state"], failed["attempts"][0]["summary"]]),
+        json!([
+            failed["fields"]["name"],
+            failed["deliveries"][0]["state"],
+            failed["attempts"][0]["summary"]
+        ]),
         json!(["Łucja", "failed", "HTTP 400 Bad Request"])
     );
     assert_eq!(site.json("leads list --search łucja").await.len(), 4);
@@ -119,8 +147,18 @@ async fn a_locked_database_gives_503_and_an_alert_that_needs_no_store() {
         .post(site.url("/webhooks/contact"))
         .header("x-octaforms-signature", sign(SECRET, now(), &body));
     let response = request.body(body.clone()).send().await.unwrap();
-    assert_eq!((response.status().as_u16(), response.headers().contains_key("retry-after")), (503, true));
-    assert_eq!(site.post(&lead("before")).await.1["status"], "duplicate", "a repeat needs no disk");
+    assert_eq!(
+        (
+            response.status().as_u16(),
+            response.headers().contains_key("retry-after")
+        ),
+        (503, true)
+    );
+    assert_eq!(
+        site.post(&lead("before")).await.1["status"],
+        "duplicate",
+        "a repeat needs no disk"
+    );
     assert_has(&site.cli_error("health").await, &["cannot store"]);
     assert_has(&ops.alert("store_unavailable").await, &["cannot write"]);
     drop(locker);
@@ -131,15 +169,29 @@ async fn a_locked_database_gives_503_and_an_alert_that_needs_no_store() {
 async fn a_backup_made_while_running_serves_when_restored() {
     let (crm, site) = (
         Mock::answering(200).await,
-        Site::with_form(Db::Sqlite, &["crm"], "[destinations.crm]\ntype = 'command'\nrun = 'false'"),
+        Site::with_form(
+            Db::Sqlite,
+            &["crm"],
+            "[destinations.crm]\ntype = 'command'\nrun = 'false'",
+        ),
     );
     let _server = site.start().await;
     site.accept(&lead("1")).await;
     site.cli("backup copy.db").await;
-    assert_has(&site.cli_error("backup copy.db").await, &["name a new file"]);
+    assert_has(
+        &site.cli_error("backup copy.db").await,
+        &["name a new file"],
+    );
 
-    let restored = Site::with_form(Db::Sqlite, &["crm"], &(crm.as_destination("crm") + "timeout = '2s'"));
-    restored.write("data/leads.db", std::fs::read(site.path("copy.db")).unwrap());
+    let restored = Site::with_form(
+        Db::Sqlite,
+        &["crm"],
+        &(crm.as_destination("crm") + "timeout = '2s'"),
+    );
+    restored.write(
+        "data/leads.db",
+        std::fs::read(site.path("copy.db")).unwrap(),
+    );
     let _restored = restored.start().await;
     assert_eq!(restored.post(&lead("1")).await.1["status"], "duplicate");
     assert_eq!(crm.wait_for(1).await[0].body, lead("1"));
@@ -150,12 +202,18 @@ async fn a_form_that_is_removed_keeps_its_own_retention(db: Db) {
         .with("STORAGE__RETENTION", "1s");
     let server = site.start().await;
     site.post_as("long", "long", now(), &lead("kept")).await;
-    eventually("the forms are noted", async || site.count("forms").await == 2).await;
+    eventually("the forms are noted", async || {
+        site.count("forms").await == 2
+    })
+    .await;
     site.configure_form(&[], "");
     site.reload(&server).await;
     for id in ["younger", "younger still"] {
         site.accept(&lead(id)).await;
-        eventually("it is removed", async || site.json("leads list --form contact").await.is_empty()).await;
+        eventually("it is removed", async || {
+            site.json("leads list --form contact").await.is_empty()
+        })
+        .await;
     }
     assert_eq!(site.json("leads list --form long").await.len(), 1);
 }

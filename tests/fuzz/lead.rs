@@ -14,11 +14,18 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     assert_eq!(peek_id(body).as_ref(), Some(&lead.id));
 
     let written = serde_json::to_vec(&lead).unwrap();
-    assert_eq!(serde_json::to_vec(&parse(&written).unwrap()).unwrap(), written);
+    assert_eq!(
+        serde_json::to_vec(&parse(&written).unwrap()).unwrap(),
+        written
+    );
 
     lead.link();
     let Contact { email, phone, .. } = Contact::find(&lead).usable();
-    for person in [email, phone].iter().flatten().map(|text| Person::parse(text).unwrap()) {
+    for person in [email, phone]
+        .iter()
+        .flatten()
+        .map(|text| Person::parse(text).unwrap())
+    {
         assert!(person.owns(&lead) && haystack(&lead).contains(&needle(person.needle())));
     }
 });

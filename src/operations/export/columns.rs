@@ -10,7 +10,13 @@ use crate::lead::Lead;
 
 const BEFORE: [&str; 4] = ["id", "form", "receivedAt", "created"];
 /// A visitor can invent `meta` keys without end, so only the usual two get columns of their own.
-const AFTER: [&str; 5] = ["meta.form-url", "meta.referrer", "meta", "formId", "overviewUrl"];
+const AFTER: [&str; 5] = [
+    "meta.form-url",
+    "meta.referrer",
+    "meta",
+    "formId",
+    "overviewUrl",
+];
 
 pub enum Cell<'a> {
     Time(Timestamp),
@@ -33,16 +39,25 @@ impl Columns {
 
     pub fn headers(&self) -> Vec<String> {
         let is_taken = |name: &str| BEFORE.contains(&name) || AFTER.contains(&name);
-        let fields = self
-            .fields
-            .iter()
-            .map(|name| if is_taken(name) { format!("fields.{name}") } else { name.clone() });
-        BEFORE.map(String::from).into_iter().chain(fields).chain(AFTER.map(String::from)).collect()
+        let fields = self.fields.iter().map(|name| {
+            if is_taken(name) {
+                format!("fields.{name}")
+            } else {
+                name.clone()
+            }
+        });
+        BEFORE
+            .map(String::from)
+            .into_iter()
+            .chain(fields)
+            .chain(AFTER.map(String::from))
+            .collect()
     }
 
     pub fn cells<'a>(&'a self, lead: &'a Lead) -> impl Iterator<Item = Cell<'a>> {
         let owned = |value: Value| Cell::Value(Cow::Owned(value));
-        let given = |value: Option<&'a Value>| Cell::Value(Cow::Borrowed(value.unwrap_or(&Value::Null)));
+        let given =
+            |value: Option<&'a Value>| Cell::Value(Cow::Borrowed(value.unwrap_or(&Value::Null)));
         let before = [
             owned(lead.id.as_str().into()),
             owned(lead.form.to_string().into()),
@@ -58,7 +73,11 @@ impl Columns {
         ];
         before
             .into_iter()
-            .chain(self.fields.iter().map(move |name| given(lead.fields.get(name))))
+            .chain(
+                self.fields
+                    .iter()
+                    .map(move |name| given(lead.fields.get(name))),
+            )
             .chain(after)
     }
 }

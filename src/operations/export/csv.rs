@@ -19,7 +19,10 @@ pub fn write(
 ) -> Result<()> {
     // Without a BOM, Excel reads UTF-8 as the local code page.
     out.write_all("\u{feff}".as_bytes())?;
-    let mut csv = WriterBuilder::new().delimiter(delimiter).terminator(Terminator::CRLF).from_writer(out);
+    let mut csv = WriterBuilder::new()
+        .delimiter(delimiter)
+        .terminator(Terminator::CRLF)
+        .from_writer(out);
     csv.write_record(columns.headers().iter().map(|header| defuse(header)))?;
     rows(&mut |lead| {
         Ok(csv.write_record(columns.cells(lead).map(|cell| match cell {
@@ -33,8 +36,13 @@ pub fn write(
 
 /// An apostrophe in front makes a spreadsheet take a would-be formula as text.
 fn defuse(text: &str) -> String {
-    let bare = text.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
-    let runs =
-        text.starts_with(['\t', '\r']) || bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if runs { format!("'{text}") } else { text.to_owned() }
+    let bare =
+        text.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
+    let runs = text.starts_with(['\t', '\r'])
+        || bare.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if runs {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }

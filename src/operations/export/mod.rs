@@ -43,9 +43,16 @@ pub struct Report {
 
 impl Export<'_> {
     /// Blocks, so it must run on a thread that may.
-    pub fn write(mut self, format: Format, delimiter: u8, mut out: impl Write + Send) -> Result<Report> {
+    pub fn write(
+        mut self,
+        format: Format,
+        delimiter: u8,
+        mut out: impl Write + Send,
+    ) -> Result<Report> {
         // A first pass finds the columns, and fixes the set of leads while new ones keep arriving.
-        let newest = Handle::current().block_on(self.store.leads(&self.filter, None, 1))?.pop();
+        let newest = Handle::current()
+            .block_on(self.store.leads(&self.filter, None, 1))?
+            .pop();
         self.filter.up_to = newest.map(|lead| lead.cursor());
         let (mut columns, mut report) = (Columns::default(), Report::default());
         self.each(|lead| {
@@ -64,9 +71,13 @@ impl Export<'_> {
             })
         };
         match format {
-            Format::Jsonl => rows(&mut |lead| Ok(writeln!(out, "{}", serde_json::to_string(lead)?)?))?,
+            Format::Jsonl => {
+                rows(&mut |lead| Ok(writeln!(out, "{}", serde_json::to_string(lead)?)?))?
+            }
             Format::Csv => csv::write(&mut out, delimiter, &columns, &self.config.locale, rows)?,
-            Format::Xlsx => report.cut = xlsx::write(&mut out, &columns, &self.config.locale, rows)?,
+            Format::Xlsx => {
+                report.cut = xlsx::write(&mut out, &columns, &self.config.locale, rows)?
+            }
         }
         out.flush()?;
         Ok(report)
@@ -75,7 +86,8 @@ impl Export<'_> {
     fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
         let mut pages = leads::pages(self.store, &self.filter, self.limit);
         while let Some(page) = Handle::current().block_on(pages.try_next())? {
-            page.iter().try_for_each(|stored| visit(&stored.parse(self.config)?))?;
+            page.iter()
+                .try_for_each(|stored| visit(&stored.parse(self.config)?))?;
         }
         Ok(())
     }

@@ -38,20 +38,27 @@ pub fn write(
             add_sheet(&mut workbook, &headers, &mut cut)?;
             row = 1;
         }
-        let sheet: &mut Worksheet =
-            workbook.worksheets_mut().last_mut().context("the workbook has no sheet")?;
+        let sheet: &mut Worksheet = workbook
+            .worksheets_mut()
+            .last_mut()
+            .context("the workbook has no sheet")?;
         for (column, cell) in (0..).zip(columns.cells(lead)) {
             match cell {
                 Cell::Time(time) => {
-                    let local = time.as_second() + i64::from(locale.timezone.to_offset(time).seconds());
+                    let local =
+                        time.as_second() + i64::from(locale.timezone.to_offset(time).seconds());
                     match ExcelDateTime::from_timestamp(local) {
                         Ok(local) => sheet.write_datetime_with_format(row, column, local, &date)?,
-                        Err(_outside_excels_years) => sheet.write_string(row, column, locale.time(time))?,
+                        Err(_outside_excels_years) => {
+                            sheet.write_string(row, column, locale.time(time))?
+                        }
                     }
                 }
                 Cell::Value(value) => match (&*value, value.as_f64()) {
                     (Value::Bool(checked), _) => sheet.write_boolean(row, column, *checked)?,
-                    (Value::Number(digits), Some(number)) if digits.as_str().len() <= MAX_DIGITS => {
+                    (Value::Number(digits), Some(number))
+                        if digits.as_str().len() <= MAX_DIGITS =>
+                    {
                         sheet.write_number(row, column, number)?
                     }
                     _ => sheet.write_string(row, column, fit(&as_text(&value), &mut cut))?,
@@ -70,12 +77,9 @@ fn add_sheet(workbook: &mut Workbook, headers: &[String], cut: &mut u64) -> Resu
         .context("cannot create a temporary file; set TMPDIR to a writable folder")?;
     sheet.set_freeze_panes(1, 0)?;
     for (column, header) in (0..).zip(headers) {
-        sheet.set_column_width(column, 22)?.write_string_with_format(
-            0,
-            column,
-            fit(header, cut),
-            &Format::new().set_bold(),
-        )?;
+        sheet
+            .set_column_width(column, 22)?
+            .write_string_with_format(0, column, fit(header, cut), &Format::new().set_bold())?;
     }
     Ok(())
 }

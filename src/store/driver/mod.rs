@@ -43,11 +43,18 @@ pub(super) struct Output {
 impl Connector {
     pub fn new(location: &Location) -> Result<Self> {
         let (target, dialect) = match location {
-            Location::Memory => (Target::Sqlite(sqlite::Target::in_memory()?), &sqlite::DIALECT),
-            Location::Sqlite(path) => (Target::Sqlite(sqlite::Target::file(path)?), &sqlite::DIALECT),
-            Location::Postgres(url) => {
-                (Target::Postgres(Box::new(postgres::Target::new(url)?)), &postgres::DIALECT)
-            }
+            Location::Memory => (
+                Target::Sqlite(sqlite::Target::in_memory()?),
+                &sqlite::DIALECT,
+            ),
+            Location::Sqlite(path) => (
+                Target::Sqlite(sqlite::Target::file(path)?),
+                &sqlite::DIALECT,
+            ),
+            Location::Postgres(url) => (
+                Target::Postgres(Box::new(postgres::Target::new(url)?)),
+                &postgres::DIALECT,
+            ),
         };
         Ok(Self { target, dialect })
     }
@@ -65,7 +72,11 @@ impl Connection {
     pub async fn begin(&mut self) -> Result<()> {
         match self {
             Self::Sqlite(connection) => connection.begin().await,
-            Self::Postgres(connection) => connection.script("BEGIN ISOLATION LEVEL READ COMMITTED").await,
+            Self::Postgres(connection) => {
+                connection
+                    .script("BEGIN ISOLATION LEVEL READ COMMITTED")
+                    .await
+            }
         }
     }
 

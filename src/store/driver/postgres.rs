@@ -30,7 +30,11 @@ pub struct Connection(PgConnection);
 
 impl Target {
     pub fn new(url: &Url) -> Result<Self> {
-        Ok(Self(PgConnectOptions::from_url(url).map_err(plain)?.disable_statement_logging()))
+        Ok(Self(
+            PgConnectOptions::from_url(url)
+                .map_err(plain)?
+                .disable_statement_logging(),
+        ))
     }
 
     pub async fn connect(&self) -> Result<Connection> {
@@ -45,18 +49,22 @@ impl Target {
 
 impl Connection {
     pub async fn script(&mut self, text: &str) -> Result<()> {
-        self.0.execute(sqlx::raw_sql(AssertSqlSafe(text))).await.map(drop).map_err(plain)
+        self.0
+            .execute(sqlx::raw_sql(AssertSqlSafe(text)))
+            .await
+            .map(drop)
+            .map_err(plain)
     }
 
     pub async fn execute(&mut self, sql: Sql) -> Result<Output> {
-        let query =
-            sql.arguments.into_iter().fold(sqlx::query(AssertSqlSafe(sql.text)), |query, argument| {
-                match argument {
-                    Value::Integer(number) => query.bind(number),
-                    Value::Text(text) => query.bind(text),
-                    Value::Bytes(bytes) => query.bind(bytes),
-                }
-            });
+        let query = sql.arguments.into_iter().fold(
+            sqlx::query(AssertSqlSafe(sql.text)),
+            |query, argument| match argument {
+                Value::Integer(number) => query.bind(number),
+                Value::Text(text) => query.bind(text),
+                Value::Bytes(bytes) => query.bind(bytes),
+            },
+        );
         let (mut results, mut output) = (self.0.fetch_many(query), Output::default());
         while let Some(result) = results.try_next().await.map_err(plain)? {
             match result {
@@ -69,12 +77,16 @@ impl Connection {
 }
 
 fn read(row: &PgRow) -> sqlx::Result<Vec<Value>> {
-    let values = row.columns().iter().enumerate().map(|(index, column)| match column.type_info().name() {
-        "TEXT" => row.try_get(index).map(Value::Text),
-        "BYTEA" => row.try_get(index).map(Value::Bytes),
-        // Unchecked, so that it reads an integer of any width.
-        _ => row.try_get_unchecked(index).map(Value::Integer),
-    });
+    let values =
+        row.columns()
+            .iter()
+            .enumerate()
+            .map(|(index, column)| match column.type_info().name() {
+                "TEXT" => row.try_get(index).map(Value::Text),
+                "BYTEA" => row.try_get(index).map(Value::Bytes),
+                // Unchecked, so that it reads an integer of any width.
+                _ => row.try_get_unchecked(index).map(Value::Integer),
+            });
     values.collect()
 }
 

@@ -21,10 +21,14 @@ use super::{Dialect, Output};
 use crate::store::sql::Sql;
 use crate::store::value::Value;
 
-pub const DIALECT: Dialect =
-    Dialect { prepare: "PRAGMA journal_mode = WAL", lock_schema: "", skip_locked: "" };
+pub const DIALECT: Dialect = Dialect {
+    prepare: "PRAGMA journal_mode = WAL",
+    lock_schema: "",
+    skip_locked: "",
+};
 
-const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+const SETTINGS: &str =
+    "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
                         PRAGMA journal_size_limit = 67108864";
 
 /// A write begins twice before it fails, so it waits out a lock for the 8 s that a request has.
@@ -38,17 +42,25 @@ thread_local! {
 
 /// A runtime for tasks that do little but write to the store, and so would wait for it anyway.
 pub fn own_thread() -> io::Result<Handle> {
-    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let handle = runtime.handle().clone();
-    std::thread::Builder::new().name("store".into()).spawn(move || {
-        MAY_BLOCK.set(true);
-        runtime.block_on(std::future::pending::<()>());
-    })?;
+    std::thread::Builder::new()
+        .name("store".into())
+        .spawn(move || {
+            MAY_BLOCK.set(true);
+            runtime.block_on(std::future::pending::<()>());
+        })?;
     Ok(handle)
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    Ok(if MAY_BLOCK.get() { work() } else { tokio::task::spawn_blocking(work).await? })
+    Ok(if MAY_BLOCK.get() {
+        work()
+    } else {
+        tokio::task::spawn_blocking(work).await?
+    })
 }
 
 pub struct Target {
@@ -62,12 +74,18 @@ pub struct Connection(Option<Box<rusqlite::Connection>>);
 
 impl Target {
     pub fn file(path: &Path) -> Result<Self> {
-        Ok(Self { path: std::path::absolute(path)?, _anchor: None })
+        Ok(Self {
+            path: std::path::absolute(path)?,
+            _anchor: None,
+        })
     }
 
     pub fn in_memory() -> Result<Self> {
         let path = PathBuf::from("file:/leads?vfs=memdb");
-        Ok(Self { _anchor: Some(Mutex::new(rusqlite::Connection::open(&path)?)), path })
+        Ok(Self {
+            _anchor: Some(Mutex::new(rusqlite::Connection::open(&path)?)),
+            path,
+        })
     }
 
     pub async fn connect(&self) -> Result<Connection> {
@@ -95,13 +113,18 @@ impl Connection {
             let begun = connection.execute_batch("BEGIN IMMEDIATE");
             connection.busy_timeout(LOCK_PATIENCE)?;
             match begun {
-                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Ok(false),
+                Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                    Ok(false)
+                }
                 other => other.map(|()| true),
             }
         };
         let started = Instant::now();
         while !self.call(try_once).await? {
-            ensure!(started.elapsed() < LOCK_PATIENCE, "the database is locked by another program");
+            ensure!(
+                started.elapsed() < LOCK_PATIENCE,
+                "the database is locked by another program"
+            );
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
         Ok(())
@@ -109,7 +132,8 @@ impl Connection {
 
     pub async fn script(&mut self, text: &str) -> Result<()> {
         let text = text.to_owned();
-        self.call(move |connection| connection.execute_batch(&text)).await
+        self.call(move |connection| connection.execute_batch(&text))
+            .await
     }
 
     pub async fn execute(&mut self, sql: Sql) -> Result<Output> {
@@ -124,10 +148,15 @@ impl Connection {
                 }?;
             }
             let width = statement.column_count();
-            let rows = statement
-                .raw_query()
-                .mapped(|row| (0..width).map(|column| row.get_ref(column).map(read)).collect());
-            Ok(Output { rows: rows.collect::<rusqlite::Result<_>>()?, changed: connection.changes() })
+            let rows = statement.raw_query().mapped(|row| {
+                (0..width)
+                    .map(|column| row.get_ref(column).map(read))
+                    .collect()
+            });
+            Ok(Output {
+                rows: rows.collect::<rusqlite::Result<_>>()?,
+                changed: connection.changes(),
+            })
         })
         .await
     }
@@ -161,12 +190,23 @@ fn plain(error: rusqlite::Error) -> anyhow::Error {
 pub fn create_file(path: &Path) -> Result<()> {
     let folder = folder_of(path);
     let create = || -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)?;
         rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?;
-        OpenOptions::new().append(true).create(true).mode(0o600).open(path).map(drop)
+        OpenOptions::new()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(path)
+            .map(drop)
     };
     create().map_err(|error| {
-        let (user, group) = (rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw());
+        let (user, group) = (
+            rustix::process::getuid().as_raw(),
+            rustix::process::getgid().as_raw(),
+        );
         let folder = folder.display();
         let remedy = match error.kind() {
             ErrorKind::PermissionDenied => format!(
@@ -175,10 +215,15 @@ pub fn create_file(path: &Path) -> Result<()> {
             ),
             _ => "point storage.url at a folder that can be written".to_owned(),
         };
-        anyhow!("user {user} cannot write {} in the data folder {folder}: {error}; {remedy}", path.display())
+        anyhow!(
+            "user {user} cannot write {} in the data folder {folder}: {error}; {remedy}",
+            path.display()
+        )
     })
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }

@@ -28,13 +28,23 @@ impl Store {
         connection.script(dialect.prepare).await?;
         connection.begin().await?;
         connection.script(dialect.lock_schema).await?;
-        connection.script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)").await?;
+        connection
+            .script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
+            .await?;
         let version = known_version(&sql!(VERSION).fetch(&mut connection).await?)?;
         for (done, migration) in MIGRATIONS.iter().enumerate().skip(version) {
             let is_postgres = matches!(self.location, Location::Postgres(_));
-            connection.script(if is_postgres { migration.postgres } else { migration.sqlite }).await?;
+            connection
+                .script(if is_postgres {
+                    migration.postgres
+                } else {
+                    migration.sqlite
+                })
+                .await?;
             connection.script(migration.common).await?;
-            sql!("INSERT INTO schema_versions VALUES ($1)", done + 1).run(&mut connection).await?;
+            sql!("INSERT INTO schema_versions VALUES ($1)", done + 1)
+                .run(&mut connection)
+                .await?;
         }
         connection.script("COMMIT").await
     }
@@ -44,7 +54,9 @@ impl Store {
         let version = match sql!(VERSION).fetch(&mut connection).await {
             Ok(rows) => known_version(&rows)?,
             Err(error) => {
-                bail!("it holds no store ({error}); check storage.url, or run `serve` to create one")
+                bail!(
+                    "it holds no store ({error}); check storage.url, or run `serve` to create one"
+                )
             }
         };
         ensure!(

@@ -16,7 +16,9 @@ impl Browser {
     pub async fn start() -> Self {
         let port = free_port();
         let driver = Process::spawn(
-            Command::new("chromedriver").arg(format!("--port={port}")).stdout(Stdio::null()),
+            Command::new("chromedriver")
+                .arg(format!("--port={port}"))
+                .stdout(Stdio::null()),
             Signal::KILL,
         );
         port_opens(port).await;
@@ -29,8 +31,15 @@ impl Browser {
             "--remote-debugging-pipe",
         ];
         arguments.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        arguments.extend(rustix::process::getuid().is_root().then_some("--no-sandbox"));
-        let mut browser = Self { url: format!("http://127.0.0.1:{port}/session"), _driver: driver };
+        arguments.extend(
+            rustix::process::getuid()
+                .is_root()
+                .then_some("--no-sandbox"),
+        );
+        let mut browser = Self {
+            url: format!("http://127.0.0.1:{port}/session"),
+            _driver: driver,
+        };
         let session = browser
             .call("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}}}}))
             .await;
@@ -39,8 +48,12 @@ impl Browser {
     }
 
     async fn call(&self, path: &str, body: Value) -> Value {
-        let response =
-            CLIENT.post(format!("{}{path}", self.url)).body(body.to_string()).send().await.unwrap();
+        let response = CLIENT
+            .post(format!("{}{path}", self.url))
+            .body(body.to_string())
+            .send()
+            .await
+            .unwrap();
         let (status, text) = (response.status(), response.text().await.unwrap());
         assert!(status.is_success(), "{path} {body}: {text}");
         serde_json::from_str::<Value>(&text).unwrap()["value"].take()
@@ -51,7 +64,11 @@ impl Browser {
     }
 
     pub async fn evaluate(&self, expression: &str) -> Value {
-        self.call("/execute/sync", json!({"script": format!("return {expression}"), "args": []})).await
+        self.call(
+            "/execute/sync",
+            json!({"script": format!("return {expression}"), "args": []}),
+        )
+        .await
     }
 
     pub async fn shows(&self, text: &str) {
@@ -63,23 +80,42 @@ impl Browser {
     }
 
     async fn act(&self, xpath: &str, action: &str, body: Value) {
-        let found = self.call("/element", json!({"using": "xpath", "value": xpath})).await;
-        let id = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
+        let found = self
+            .call("/element", json!({"using": "xpath", "value": xpath}))
+            .await;
+        let id = found
+            .as_object()
+            .unwrap()
+            .values()
+            .next()
+            .unwrap()
+            .as_str()
+            .unwrap();
         self.call(&format!("/element/{id}/{action}"), body).await;
     }
 
     /// Clicks the link or button whose text has `label`.
     pub async fn click(&self, label: &str) {
-        self.act(&format!("(//a | //button)[contains(., '{label}')]"), "click", json!({})).await;
+        self.act(
+            &format!("(//a | //button)[contains(., '{label}')]"),
+            "click",
+            json!({}),
+        )
+        .await;
     }
 
     pub async fn type_and_enter(&self, field: &str, text: &str) {
-        self.act(&format!("//input[@name = '{field}']"), "value", json!({"text": format!("{text}\u{e007}")}))
-            .await;
+        self.act(
+            &format!("//input[@name = '{field}']"),
+            "value",
+            json!({"text": format!("{text}\u{e007}")}),
+        )
+        .await;
     }
 
     pub async fn set_width(&self, width: u32) {
-        let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        let screen =
+            json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.call(
             "/goog/cdp/execute",
             json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": screen}),

@@ -29,7 +29,9 @@ impl Seen {
     }
 
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 }
 
@@ -57,7 +59,13 @@ impl Mock {
         let shared = state.clone();
         let handler = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
             let (uri, body) = (uri.to_string(), String::from_utf8_lossy(&body).into_owned());
-            let seen = Seen { method, uri, headers, body, at: std::time::Instant::now() };
+            let seen = Seen {
+                method,
+                uri,
+                headers,
+                body,
+                at: std::time::Instant::now(),
+            };
             let response = {
                 let (all, behaviour) = &mut *shared.lock().unwrap();
                 all.push(seen.clone());
@@ -68,8 +76,11 @@ impl Mock {
                 None => std::future::pending().await,
             }
         };
-        let service =
-            TowerToHyperService::new(Router::new().fallback(handler).layer(DefaultBodyLimit::disable()));
+        let service = TowerToHyperService::new(
+            Router::new()
+                .fallback(handler)
+                .layer(DefaultBodyLimit::disable()),
+        );
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 stream.set_nodelay(true).unwrap();
@@ -99,24 +110,37 @@ impl Mock {
     }
 
     pub async fn wait_for(&self, count: usize) -> Vec<Seen> {
-        eventually(&format!("the mock has {count} requests"), async || self.count() >= count).await;
+        eventually(&format!("the mock has {count} requests"), async || {
+            self.count() >= count
+        })
+        .await;
         self.seen()
     }
 
     /// For a mock that alerts are sent to.
     pub fn alerts(&self, kind: &str) -> Vec<Value> {
-        self.seen().iter().map(Seen::json).filter(|alert| alert["kind"] == kind).collect()
+        self.seen()
+            .iter()
+            .map(Seen::json)
+            .filter(|alert| alert["kind"] == kind)
+            .collect()
     }
 
     /// The message of the first alert of this kind.
     pub async fn alert(&self, kind: &str) -> String {
-        eventually(&format!("a {kind} alert"), async || !self.alerts(kind).is_empty()).await;
+        eventually(&format!("a {kind} alert"), async || {
+            !self.alerts(kind).is_empty()
+        })
+        .await;
         self.alerts(kind)[0]["message"].as_str().unwrap().to_owned()
     }
 
     /// TOML for a destination that is this mock.
     pub fn as_destination(&self, name: &str) -> String {
-        format!("\n[destinations.{name}]\ntype = 'http'\nurl = '{}'\n", self.url)
+        format!(
+            "\n[destinations.{name}]\ntype = 'http'\nurl = '{}'\n",
+            self.url
+        )
     }
 
     pub fn as_alerts(&self) -> String {

@@ -28,16 +28,24 @@ pub const SECRET: &str = "current-secret";
 
 pub static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
     // No pool: each test has its own runtime, and a pooled connection dies with the one that made it.
-    let builder =
-        reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(Duration::from_secs(30));
-    builder.redirect(reqwest::redirect::Policy::none()).build().unwrap()
+    let builder = reqwest::Client::builder()
+        .no_proxy()
+        .pool_max_idle_per_host(0)
+        .timeout(Duration::from_secs(30));
+    builder
+        .redirect(reqwest::redirect::Policy::none())
+        .build()
+        .unwrap()
 });
 
 /// Waits for a condition. The limit is there only to end a test that has failed.
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let started = Instant::now();
     while !holds().await {
-        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(90),
+            "gave up waiting until {what}"
+        );
         tokio::time::sleep(Duration::from_millis(10) + started.elapsed() / 50).await;
     }
 }
@@ -45,14 +53,19 @@ pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
 /// Below the ephemeral range, so that no client takes it while a server restarts.
 pub fn free_port() -> u16 {
     static NEXT: AtomicU32 = AtomicU32::new(0);
-    let port =
-        || 10_000 + ((std::process::id() * 997 + NEXT.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
-    std::iter::repeat_with(port).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    let port = || {
+        10_000 + ((std::process::id() * 997 + NEXT.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16
+    };
+    std::iter::repeat_with(port)
+        .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .unwrap()
 }
 
 pub async fn port_opens(port: u16) {
     eventually("the port is open", async || {
-        tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok()
+        tokio::net::TcpStream::connect(("127.0.0.1", port))
+            .await
+            .is_ok()
     })
     .await;
 }
@@ -62,7 +75,12 @@ pub fn now() -> i64 {
 }
 
 pub fn sign(secret: &str, at: i64, body: &str) -> String {
-    Signature::create(&secret.into(), Timestamp::from_second(at).unwrap(), body.as_bytes()).to_string()
+    Signature::create(
+        &secret.into(),
+        Timestamp::from_second(at).unwrap(),
+        body.as_bytes(),
+    )
+    .to_string()
 }
 
 pub fn lead(id: &str) -> String {
@@ -85,17 +103,27 @@ pub fn lead_with(id: &str, fields: Value) -> String {
 }
 
 pub async fn post(url: &str, header: Option<String>, body: &str) -> reqwest::Result<(u16, Value)> {
-    let request = CLIENT.post(url).header("content-type", "application/json").body(body.to_owned());
+    let request = CLIENT
+        .post(url)
+        .header("content-type", "application/json")
+        .body(body.to_owned());
     let response = header
         .into_iter()
-        .fold(request, |request, header| request.header("x-octaforms-signature", header))
+        .fold(request, |request, header| {
+            request.header("x-octaforms-signature", header)
+        })
         .send()
         .await?;
-    Ok((response.status().as_u16(), serde_json::from_slice(&response.bytes().await?).unwrap_or_default()))
+    Ok((
+        response.status().as_u16(),
+        serde_json::from_slice(&response.bytes().await?).unwrap_or_default(),
+    ))
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 pub fn project_file(path: &str) -> PathBuf {
@@ -104,9 +132,14 @@ pub fn project_file(path: &str) -> PathBuf {
 
 #[track_caller]
 pub fn run(command: &mut Command) -> String {
-    let output =
-        command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use scripts/test"));
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use scripts/test"));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -143,7 +176,10 @@ impl Process {
     }
 
     pub async fn exit_code(&mut self) -> Option<i32> {
-        eventually("the process exits", async || self.child.try_wait().unwrap().is_some()).await;
+        eventually("the process exits", async || {
+            self.child.try_wait().unwrap().is_some()
+        })
+        .await;
         self.child.wait().unwrap().code()
     }
 }
@@ -161,7 +197,9 @@ impl Drop for Process {
 pub fn make_certificates(folder: &Path) {
     let issue = |arguments: &str| {
         let common = "req -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256";
-        run(Command::new("openssl").args(common.split(' ').chain(arguments.split(' '))).current_dir(folder));
+        run(Command::new("openssl")
+            .args(common.split(' ').chain(arguments.split(' ')))
+            .current_dir(folder));
     };
     issue("-subj /CN=test-ca -keyout ca.key -out ca.pem");
     issue(
@@ -172,9 +210,14 @@ pub fn make_certificates(folder: &Path) {
 
 /// Builds the library that, preloaded, makes a process's disk slow, full or failing.
 pub fn disk_shim(folder: &Path) -> PathBuf {
-    let (source, library) = (project_file("tests/e2e/support/disk.c"), folder.join("disk.so"));
+    let (source, library) = (
+        project_file("tests/e2e/support/disk.c"),
+        folder.join("disk.so"),
+    );
     run(Command::new("cc")
-        .args(["-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror", "-o"])
+        .args([
+            "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror", "-o",
+        ])
         .arg(&library)
         .arg(source)
         .arg("-ldl"));

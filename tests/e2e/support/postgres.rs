@@ -21,7 +21,12 @@ impl Postgres {
     /// Not `durable` skips syncs, which no test of a live machine can tell.
     pub fn start(durable: bool) -> Self {
         let is_root = rustix::process::getuid().is_root();
-        let user = is_root.then(|| run(Command::new("id").args(["-u", "postgres"])).trim().parse().unwrap());
+        let user = is_root.then(|| {
+            run(Command::new("id").args(["-u", "postgres"]))
+                .trim()
+                .parse()
+                .unwrap()
+        });
         let (folder, port) = (TempDir::new().unwrap(), free_port());
         make_certificates(folder.path());
         for name in [".", "key.pem"] {
@@ -30,7 +35,12 @@ impl Postgres {
         let options = format!(
             "-p {port} -h 127.0.0.1 -k '' -c fsync={durable} -c ssl=on -c ssl_cert_file=../cert.pem -c ssl_key_file=../key.pem"
         );
-        let cluster = Self { folder, port, user, options };
+        let cluster = Self {
+            folder,
+            port,
+            user,
+            options,
+        };
         run(cluster.tool("initdb").args([
             "-U",
             "test",
@@ -46,12 +56,18 @@ impl Postgres {
     }
 
     pub fn url(&self) -> String {
-        format!("postgres://test@127.0.0.1:{}/postgres?sslmode=disable", self.port)
+        format!(
+            "postgres://test@127.0.0.1:{}/postgres?sslmode=disable",
+            self.port
+        )
     }
 
     pub fn tls_url(&self) -> String {
         let root = self.folder.path().join("ca.pem");
-        self.url().replace("disable", &format!("verify-full&sslrootcert={}", root.display()))
+        self.url().replace(
+            "disable",
+            &format!("verify-full&sslrootcert={}", root.display()),
+        )
     }
 
     /// Stops with no checkpoint, so the next start has to recover.
@@ -60,16 +76,26 @@ impl Postgres {
     }
 
     pub fn resume(&self) {
-        run(self.tool("pg_ctl").args(["start", "-w", "-l", "log", "-o", &self.options]));
+        run(self
+            .tool("pg_ctl")
+            .args(["start", "-w", "-l", "log", "-o", &self.options]));
     }
 
     fn tool(&self, name: &str) -> Command {
         // Debian keeps the server's programs off the PATH.
-        let versions = Path::new("/usr/lib/postgresql").read_dir().into_iter().flatten().flatten();
-        let debian =
-            versions.map(|version| version.path().join("bin").join(name)).filter(|path| path.exists()).max();
+        let versions = Path::new("/usr/lib/postgresql")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let debian = versions
+            .map(|version| version.path().join("bin").join(name))
+            .filter(|path| path.exists())
+            .max();
         let mut command = Command::new(debian.unwrap_or_else(|| PathBuf::from(name)));
-        command.current_dir(self.folder.path()).env("PGDATA", self.folder.path().join("data"));
+        command
+            .current_dir(self.folder.path())
+            .env("PGDATA", self.folder.path().join("data"));
         if let Some(user) = self.user {
             command.uid(user);
         }
@@ -79,6 +105,9 @@ impl Postgres {
 
 impl Drop for Postgres {
     fn drop(&mut self) {
-        let _may_be_stopped_already = self.tool("pg_ctl").args(["stop", "-m", "immediate"]).output();
+        let _may_be_stopped_already = self
+            .tool("pg_ctl")
+            .args(["stop", "-m", "immediate"])
+            .output();
     }
 }

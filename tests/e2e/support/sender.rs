@@ -9,9 +9,11 @@ async fn send_as_octaforms(url: &str, id: &str) -> bool {
     for wait in [0, 1, 2, 4] {
         tokio::time::sleep(Duration::from_secs(wait)).await;
         let body = lead(id);
-        let answer =
-            tokio::time::timeout(Duration::from_secs(10), post(url, Some(sign(SECRET, now(), &body)), &body))
-                .await;
+        let answer = tokio::time::timeout(
+            Duration::from_secs(10),
+            post(url, Some(sign(SECRET, now(), &body)), &body),
+        )
+        .await;
         if matches!(answer, Ok(Ok((200..300, _)))) {
             return true;
         }
@@ -34,6 +36,10 @@ pub async fn send_during(url: &str, trouble: impl Future<Output = ()>) -> i64 {
         () = send => panic!("the trouble never ended"),
     }
     let results = senders.join_all().await;
-    assert_eq!(results.iter().filter(|delivered| !**delivered).count(), 0, "leads were lost");
+    assert_eq!(
+        results.iter().filter(|delivered| !**delivered).count(),
+        0,
+        "leads were lost"
+    );
     results.len() as i64
 }

@@ -10,7 +10,9 @@ use serde_json::Value;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
-use super::{CLIENT, Postgres, Process, SECRET, eventually, free_port, json_lines, now, post, sign};
+use super::{
+    CLIENT, Postgres, Process, SECRET, eventually, free_port, json_lines, now, post, sign,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Db {
@@ -38,19 +40,37 @@ impl Site {
     }
 
     pub fn new(db: Db, config: &str) -> Self {
-        let site = Self::on((db == Db::Postgres).then(|| Arc::new(Postgres::start(false))), config);
-        if db == Db::Memory { site.with("STORAGE__URL", "memory") } else { site }
+        let site = Self::on(
+            (db == Db::Postgres).then(|| Arc::new(Postgres::start(false))),
+            config,
+        );
+        if db == Db::Memory {
+            site.with("STORAGE__URL", "memory")
+        } else {
+            site
+        }
     }
 
     pub fn on(postgres: Option<Arc<Postgres>>, config: &str) -> Self {
-        let (folder, port, admin_port) =
-            (TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), free_port(), free_port());
-        let site = Self { folder, port, admin_port, postgres: postgres.clone(), env: Vec::new() };
+        let (folder, port, admin_port) = (
+            TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
+            free_port(),
+            free_port(),
+        );
+        let site = Self {
+            folder,
+            port,
+            admin_port,
+            postgres: postgres.clone(),
+            env: Vec::new(),
+        };
         site.write("config/receiver.toml", config);
         let site = site
             .with("SERVER__LISTEN", &format!("127.0.0.1:{port}"))
             .with("ADMIN__LISTEN", &format!("127.0.0.1:{admin_port}"));
-        postgres.into_iter().fold(site, |site, postgres| site.with("STORAGE__URL", &postgres.url()))
+        postgres.into_iter().fold(site, |site, postgres| {
+            site.with("STORAGE__URL", &postgres.url())
+        })
     }
 
     /// Another installation on the same PostgreSQL.
@@ -69,7 +89,8 @@ impl Site {
     }
 
     pub fn with_fast_retries(self) -> Self {
-        self.with("DELIVERY__RETRY_FIRST", "50ms").with("DELIVERY__RETRY_MAX", "300ms")
+        self.with("DELIVERY__RETRY_FIRST", "50ms")
+            .with("DELIVERY__RETRY_MAX", "300ms")
     }
 
     pub fn configure_form(&self, deliver_to: &[&str], rest: &str) {
@@ -97,12 +118,19 @@ impl Site {
     }
 
     pub async fn logs(&self, text: &str) {
-        eventually(&format!("the log has {text:?}"), async || self.log().contains(text)).await;
+        eventually(&format!("the log has {text:?}"), async || {
+            self.log().contains(text)
+        })
+        .await;
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.folder.path()).env_clear().env("PATH", env!("PATH")).envs(self.env.clone());
+        command
+            .current_dir(self.folder.path())
+            .env_clear()
+            .env("PATH", env!("PATH"))
+            .envs(self.env.clone());
         command
     }
 
@@ -111,7 +139,11 @@ impl Site {
     }
 
     pub fn spawn(&self, command: &mut Command) -> Server {
-        let log = File::options().append(true).create(true).open(self.path("log")).unwrap();
+        let log = File::options()
+            .append(true)
+            .create(true)
+            .open(self.path("log"))
+            .unwrap();
         Server(Process::spawn(command.stderr(log), Signal::KILL))
     }
 
@@ -121,7 +153,11 @@ impl Site {
 
     pub async fn ready(&self, mut server: Server) -> Server {
         eventually("the server is ready", async || {
-            assert!(server.0.child.try_wait().unwrap().is_none(), "the server exited:\n{}", self.log());
+            assert!(
+                server.0.child.try_wait().unwrap().is_none(),
+                "the server exited:\n{}",
+                self.log()
+            );
             self.is_ready().await
         })
         .await;
@@ -129,7 +165,11 @@ impl Site {
     }
 
     pub async fn is_ready(&self) -> bool {
-        CLIENT.get(self.url("/readyz")).send().await.is_ok_and(|response| response.status() == 200)
+        CLIENT
+            .get(self.url("/readyz"))
+            .send()
+            .await
+            .is_ok_and(|response| response.status() == 200)
     }
 
     pub async fn reload(&self, server: &Server) {
@@ -148,7 +188,13 @@ impl Site {
     }
 
     pub async fn post_as(&self, form: &str, secret: &str, at: i64, body: &str) -> (u16, Value) {
-        post(&self.url(&format!("/webhooks/{form}")), Some(sign(secret, at, body)), body).await.unwrap()
+        post(
+            &self.url(&format!("/webhooks/{form}")),
+            Some(sign(secret, at, body)),
+            body,
+        )
+        .await
+        .unwrap()
     }
 
     pub async fn post(&self, body: &str) -> (u16, Value) {
@@ -157,7 +203,11 @@ impl Site {
 
     pub async fn accept(&self, body: &str) {
         let (status, answer) = self.post(body).await;
-        assert_eq!((status, &answer["status"]), (200, &"accepted".into()), "{answer}");
+        assert_eq!(
+            (status, &answer["status"]),
+            (200, &"accepted".into()),
+            "{answer}"
+        );
     }
 
     pub async fn output(&self, arguments: &[&str]) -> Output {
@@ -172,12 +222,17 @@ impl Site {
     /// The standard output of a command that must succeed.
     pub async fn cli_with(&self, arguments: &[&str]) -> String {
         let output = self.output(arguments).await;
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
     pub async fn cli(&self, arguments: &str) -> String {
-        self.cli_with(&arguments.split(' ').collect::<Vec<_>>()).await
+        self.cli_with(&arguments.split(' ').collect::<Vec<_>>())
+            .await
     }
 
     pub async fn json(&self, arguments: &str) -> Vec<Value> {
@@ -193,30 +248,45 @@ impl Site {
 
     pub fn sqlite(&self) -> rusqlite::Connection {
         let connection = rusqlite::Connection::open(self.path("data/leads.db")).unwrap();
-        connection.busy_timeout(std::time::Duration::from_mins(1)).unwrap();
+        connection
+            .busy_timeout(std::time::Duration::from_mins(1))
+            .unwrap();
         connection
     }
 
     pub async fn sql(&self, statements: &str) {
-        let Some(postgres) = &self.postgres else { return self.sqlite().execute_batch(statements).unwrap() };
+        let Some(postgres) = &self.postgres else {
+            return self.sqlite().execute_batch(statements).unwrap();
+        };
         let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(statements)).execute(&mut connection).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(statements))
+            .execute(&mut connection)
+            .await
+            .unwrap();
     }
 
     pub async fn count(&self, from: &str) -> i64 {
         let query = format!("SELECT COUNT(*) FROM {from}");
         let Some(postgres) = &self.postgres else {
-            return self.sqlite().query_one(&query, [], |row| row.get(0)).unwrap();
+            return self
+                .sqlite()
+                .query_one(&query, [], |row| row.get(0))
+                .unwrap();
         };
         let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
-        sqlx::query_scalar(AssertSqlSafe(query)).fetch_one(&mut connection).await.unwrap()
+        sqlx::query_scalar(AssertSqlSafe(query))
+            .fetch_one(&mut connection)
+            .await
+            .unwrap()
     }
 
     /// Waits until exactly this many deliveries are in `state`.
     pub async fn deliveries_reach(&self, state: &str, count: i64) {
         let from = format!("deliveries WHERE state = '{state}'");
-        eventually(&format!("{count} deliveries are {state}"), async || self.count(&from).await == count)
-            .await;
+        eventually(&format!("{count} deliveries are {state}"), async || {
+            self.count(&from).await == count
+        })
+        .await;
     }
 }
 
