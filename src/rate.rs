@@ -38,7 +38,8 @@ mod tests {
 
     #[test]
     fn a_burst_passes_and_then_one_each_interval() {
-        let (start, second) = (Instant::now(), Duration::from_secs(1));
+        let start = Instant::now();
+        let second = Duration::from_secs(1);
         let mut allowance = Allowance::new(3, second);
         let mut passed = |now| (0..10).filter(|_| allowance.take(now)).count();
         assert_eq!(

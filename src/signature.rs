@@ -32,7 +32,9 @@ pub enum Match {
 impl Signature {
     /// Reads the header's lines as one list, in any order, skipping members it does not know.
     pub fn parse<'a>(lines: impl IntoIterator<Item = &'a [u8]>) -> Option<Self> {
-        let (mut timestamp, mut has_v1, mut digests) = (None, false, Vec::new());
+        let mut timestamp = None;
+        let mut has_v1 = false;
+        let mut digests = Vec::new();
         let separator = |byte: &u8| matches!(byte, b',' | b';' | b' ' | b'\t');
         for member in lines.into_iter().flat_map(|line| line.split(separator)) {
             if let Some(digits) = member.strip_prefix(b"t=") {

@@ -47,11 +47,13 @@ impl Load {
 
     /// Panics at any answer but 200.
     pub async fn run(self) -> Measured {
-        let (started, sent) = (Instant::now(), AtomicU64::new(0));
+        let started = Instant::now();
+        let sent = AtomicU64::new(0);
         let mut times = join_all((0..CONNECTIONS).map(|_| self.converse(started, &sent)))
             .await
             .concat();
-        let (count, took) = (times.len(), started.elapsed());
+        let count = times.len();
+        let took = started.elapsed();
         times.sort();
         let ms = |index: usize| times[index].as_secs_f64() * 1000.0;
         Measured {
@@ -65,7 +67,9 @@ impl Load {
     async fn converse(self, started: Instant, sent: &AtomicU64) -> Vec<Duration> {
         let mut stream = TcpStream::connect(("127.0.0.1", self.port)).await.unwrap();
         stream.set_nodelay(true).unwrap();
-        let (template, mut answer, mut times) = (lead("@"), Vec::with_capacity(1024), Vec::new());
+        let template = lead("@");
+        let mut answer = Vec::with_capacity(1024);
+        let mut times = Vec::new();
         while started.elapsed() < self.duration
             && let number = sent.fetch_add(1, Ordering::Relaxed)
             && number < self.most
@@ -76,7 +80,8 @@ impl Load {
                 )
                 .await;
             }
-            let (request, asked) = (self.request(&template), Instant::now());
+            let request = self.request(&template);
+            let asked = Instant::now();
             stream.write_all(request.as_bytes()).await.unwrap();
             answer.clear();
             while !is_whole(&answer) {
@@ -160,7 +165,8 @@ impl Sink {
         let count = sink.count.clone();
         tokio::spawn(async move {
             while let Ok((mut stream, _)) = listener.accept().await {
-                let (count, mut request) = (count.clone(), Vec::with_capacity(2048));
+                let count = count.clone();
+                let mut request = Vec::with_capacity(2048);
                 tokio::spawn(async move {
                     while let Ok(1..) = stream.read_buf(&mut request).await {
                         if is_whole(&request)

@@ -183,17 +183,15 @@ async fn race(all: &mut [Contender]) -> f64 {
         "| Receiver | Leads/s | Range | × Express | × empty SQLite | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for contender in all {
-        let (rate, p99) = (
-            contender.median(|round| round.per_second),
-            contender.median(|round| round.p99_ms),
-        );
+        let rate = contender.median(|round| round.per_second);
+        let p99 = contender.median(|round| round.p99_ms);
         let rates = contender.rounds.iter().map(|round| round.per_second as u64);
-        let (low, high, peak) = (
-            rates.clone().min().unwrap(),
-            rates.max().unwrap(),
-            megabytes(&contender.server, "VmHWM"),
-        );
-        let (name, to_express, to_empty) = (contender.name, rate / express, rate / empty);
+        let low = rates.clone().min().unwrap();
+        let high = rates.max().unwrap();
+        let peak = megabytes(&contender.server, "VmHWM");
+        let name = contender.name;
+        let to_express = rate / express;
+        let to_empty = rate / empty;
         println!(
             "| {name} | {rate:.0} | {low}–{high} | {to_express:.2} | {to_empty:.2} | {p99:.1} | {peak:.0} |"
         );
@@ -204,7 +202,8 @@ async fn race(all: &mut [Contender]) -> f64 {
 async fn idle() {
     let crm = Mock::answering(200).await;
     let site = site_with(&crm.url, None);
-    let (server, mut waits) = (site.start().await, Vec::new());
+    let server = site.start().await;
+    let mut waits = Vec::new();
     for number in 0..100 {
         site.accept(&lead(&number.to_string())).await;
         let answered = Instant::now();
@@ -226,7 +225,8 @@ async fn idle() {
 /// Raises the rate of arrival until delivery no longer keeps up with it.
 async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>) {
     for factor in [0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0] {
-        let (sink, rate) = (load::Sink::start().await, express * factor);
+        let sink = load::Sink::start().await;
+        let rate = express * factor;
         let site = site_with(&sink.url, database());
         let server = site.start().await;
         let measured = Load {
@@ -237,10 +237,8 @@ async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>)
         .await;
         let backlog = measured.count.saturating_sub(sink.count());
         let keeps_up = measured.per_second > rate * 0.98 && (backlog as f64) < rate / 10.0;
-        let (verdict, peak) = (
-            if keeps_up { "keeps up" } else { "falls behind" },
-            megabytes(&server, "VmHWM"),
-        );
+        let verdict = if keeps_up { "keeps up" } else { "falls behind" };
+        let peak = megabytes(&server, "VmHWM");
         println!(
             "{name} delivering at {factor} × Express: {:.0}/s in, backlog {backlog} after 10 s, {peak:.0} MB: {verdict}",
             measured.per_second
@@ -304,7 +302,8 @@ async fn operate(
             }
             ms_since(started)
         };
-        let (mut times, mut slowest) = (Vec::new(), 0.0_f64);
+        let mut times = Vec::new();
+        let mut slowest = 0.0_f64;
         for _ in 0..3 {
             let (took, meanwhile) = tokio::join!(
                 run_once(),
@@ -327,7 +326,8 @@ async fn operate(
     site.accept(&lead("erased")).await;
     let started = Instant::now();
     site.cli("leads erase --id erased --yes").await;
-    let (took, stored) = (started.elapsed().as_secs_f64(), site.count("leads").await);
+    let took = started.elapsed().as_secs_f64();
+    let stored = site.count("leads").await;
     println!("\nAn erasure among {stored} leads, with no load: {took:.1} s");
     println!("Peak during these: {:.0} MB", megabytes(&server, "VmHWM"));
 }

@@ -69,7 +69,8 @@ async fn scrape(State(context): Shared) -> Result<impl IntoResponse, Trouble> {
 }
 
 async fn backlogs(context: &Context) -> Result<Vec<Backlog>> {
-    let (store, setup) = (&context.store, context.setup());
+    let store = &context.store;
+    let setup = context.setup();
     let pending = store.count_deliveries(store::State::Pending).await?;
     let failed = store.count_deliveries(store::State::Failed).await?;
     let mut backlogs = Vec::new();

@@ -94,7 +94,8 @@ pub async fn overview(State(context): Shared) -> Page {
 }
 
 pub async fn leads(State(context): Shared, Query(params): Query<Params>) -> Page {
-    let (store, setup) = (&context.store, context.setup());
+    let store = &context.store;
+    let setup = context.setup();
     let after = params
         .time
         .zip(params.after)
@@ -125,7 +126,8 @@ pub async fn lead(
     Path(number): Path<i64>,
     Query(params): Query<Params>,
 ) -> Page {
-    let (store, setup) = (&context.store, context.setup());
+    let store = &context.store;
+    let setup = context.setup();
     let story = leads::story(
         store,
         &setup,
@@ -174,11 +176,10 @@ pub async fn erasure(State(context): Shared, Query(params): Query<Params>) -> Pa
 }
 
 pub async fn rejected(State(context): Shared, Query(params): Query<Params>) -> Page {
-    let (store, setup) = (&context.store, context.setup());
-    let (mut requests, mut kept) = (
-        rejected::all(store, None, params.after.unwrap_or(0)),
-        Vec::new(),
-    );
+    let store = &context.store;
+    let setup = context.setup();
+    let mut requests = rejected::all(store, None, params.after.unwrap_or(0));
+    let mut kept = Vec::new();
     while kept.len() <= PAGE
         && let Some(mut request) = requests.try_next().await?
     {

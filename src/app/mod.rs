@@ -31,11 +31,10 @@ const WORKERS_STOP_WITHIN: Duration = Duration::from_millis(6500);
 const ALERTS_STOP_WITHIN: Duration = Duration::from_secs(1);
 
 pub async fn serve(sources: Sources) -> Result<()> {
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    let (hangup, files) = (signal(SignalKind::hangup())?, FilesRead::default());
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let hangup = signal(SignalKind::hangup())?;
+    let files = FilesRead::default();
     let setup = Setup::load(&sources, &files)?;
     let config = &setup.config;
     config.require_forms()?;
@@ -72,7 +71,8 @@ pub async fn serve(sources: Sources) -> Result<()> {
     let [stop_working, stop_alerting, stop_listening] =
         std::array::from_fn(|_| CancellationToken::new());
 
-    let (mut core, store_thread) = (Core::default(), store::own_thread()?);
+    let mut core = Core::default();
+    let store_thread = store::own_thread()?;
     core.spawn_on(&store_thread, "writer", writer);
     let public = core.spawn(
         "server",

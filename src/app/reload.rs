@@ -35,10 +35,8 @@ pub async fn run(
         files = FilesRead::default();
         match block_in_place(|| load(&sources, &files, &context.setup().config)) {
             Ok(setup) => {
-                let (forms, destinations) = (
-                    setup.config.forms.len(),
-                    setup.destinations_in_use().count(),
-                );
+                let forms = setup.config.forms.len();
+                let destinations = setup.destinations_in_use().count();
                 settle_events(&context.store).await;
                 context.replace_setup(setup);
                 info!(forms, destinations, "configuration reloaded");
@@ -64,7 +62,8 @@ pub async fn settle_events(store: &Store) {
 }
 
 async fn changed_and_still(files: &FilesRead) {
-    let (mut seen, mut changed_at) = (files.as_read(), None);
+    let mut seen = files.as_read();
+    let mut changed_at = None;
     while changed_at.is_none_or(|at: Instant| at.elapsed() < STILL_FOR) {
         sleep(LOOK_EVERY).await;
         let watched = files.clone();

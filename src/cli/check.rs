@@ -49,7 +49,8 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
 
 async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()> {
     init_logging(setup.config.json_logs)?;
-    let (destination, now) = (setup.destination(name)?, Timestamp::now());
+    let destination = setup.destination(name)?;
+    let now = Timestamp::now();
     let form = setup
         .config
         .forms

@@ -115,7 +115,8 @@ async fn post(form: &Form, url: &str, body: &[u8]) -> Result<String> {
 pub async fn health(sources: &Sources) -> Result<()> {
     let address = local(Config::listen_address(sources)?);
     let ask = async {
-        let (mut stream, mut answer) = (TcpStream::connect(address).await?, [0; 12]);
+        let mut stream = TcpStream::connect(address).await?;
+        let mut answer = [0; 12];
         stream
             .write_all(b"GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
             .await?;

@@ -60,18 +60,16 @@ async fn resolve(opened: &Opened, Route { form, destination }: Route) -> Result<
 }
 
 async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: bool) -> Result<()> {
-    let (mut table, mut last) = (
-        Table::new([
-            "QUEUED",
-            "FORM",
-            "LEAD",
-            "DESTINATION",
-            "STATE",
-            "ATTEMPTS",
-            "ERROR",
-        ]),
-        None,
-    );
+    let mut table = Table::new([
+        "QUEUED",
+        "FORM",
+        "LEAD",
+        "DESTINATION",
+        "STATE",
+        "ATTEMPTS",
+        "ERROR",
+    ]);
+    let mut last = None;
     loop {
         let mut page = store.deliveries(filter, last.as_ref(), PAGE).await?;
         page.iter_mut()
@@ -80,10 +78,8 @@ async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: b
             page.iter().try_for_each(output::json)?;
         } else {
             table.print(page.iter().map(|row| {
-                let (queued, error) = (
-                    setup.config.locale.time(row.queued_at),
-                    row.error.clone().unwrap_or_default(),
-                );
+                let queued = setup.config.locale.time(row.queued_at);
+                let error = row.error.clone().unwrap_or_default();
                 [
                     queued,
                     row.form.to_string(),

@@ -82,7 +82,8 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
 
 async fn resolve(opened: &Opened, filter: Filter) -> Result<LeadFilter> {
     let since = |text: String| {
-        let (text, zone) = (text.trim(), &opened.setup.config.locale.timezone);
+        let text = text.trim();
+        let zone = &opened.setup.config.locale.timezone;
         let local = || zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
         let ago = || Some(Timestamp::now() - parse_duration(text)?);
         text.parse()
@@ -91,10 +92,8 @@ async fn resolve(opened: &Opened, filter: Filter) -> Result<LeadFilter> {
             .or_else(ago)
             .context("--since takes a date such as 2026-07-15, or a duration such as 7d")
     };
-    let (form, since) = (
-        opened.known_form(filter.form).await?,
-        filter.since.map(since).transpose()?,
-    );
+    let form = opened.known_form(filter.form).await?;
+    let since = filter.since.map(since).transpose()?;
     Ok(LeadFilter {
         form,
         since,
@@ -130,10 +129,8 @@ fn row(
         .iter()
         .map(|to| format!("{}: {}", to.destination, to.state.as_str()))
         .collect();
-    let (name, address) = (
-        short(contact.name.as_ref()),
-        short(contact.email.as_ref().or(contact.phone.as_ref())),
-    );
+    let name = short(contact.name.as_ref());
+    let address = short(contact.email.as_ref().or(contact.phone.as_ref()));
     [
         locale.time(lead.received_at),
         lead.form.to_string(),
@@ -145,9 +142,12 @@ fn row(
 }
 
 async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: bool) -> Result<()> {
-    let (asked, filter) = (filter.limit, resolve(opened, filter).await?);
+    let asked = filter.limit;
+    let filter = resolve(opened, filter).await?;
     let limit = asked.unwrap_or(if json { usize::MAX } else { TABLE_ROWS });
-    let (mut pages, mut table, mut shown) = (leads::pages(store, &filter, limit), table(), 0);
+    let mut pages = leads::pages(store, &filter, limit);
+    let mut table = table();
+    let mut shown = 0;
     while let Some(page) = pages.try_next().await? {
         let listed = leads::describe(store, setup, &page).await?;
         shown += listed.len();
@@ -212,10 +212,8 @@ fn show(
     Table::new(["TIME", "DESTINATION", "ATTEMPT", "TOOK", "OUTCOME", "REPLY"]).print(
         attempts.iter().map(|event| {
             let attempt = &event.attempt;
-            let (took, outcome) = (
-                format!("{} ms", attempt.duration_ms),
-                format!("{}: {}", attempt.outcome, attempt.summary),
-            );
+            let took = format!("{} ms", attempt.duration_ms);
+            let outcome = format!("{}: {}", attempt.outcome, attempt.summary);
             [
                 locale.time(attempt.at),
                 event.destination.to_string(),
@@ -280,10 +278,8 @@ async fn resend(
     filter: Filter,
     yes: bool,
 ) -> Result<()> {
-    let (to, limit) = (
-        &setup.destination(to)?.name,
-        filter.limit.unwrap_or(usize::MAX),
-    );
+    let to = &setup.destination(to)?.name;
+    let limit = filter.limit.unwrap_or(usize::MAX);
     let filter = resolve(opened, filter).await?;
     let mut pages = match id {
         Some(id) => {

@@ -18,10 +18,8 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
         }
         Rejected::Show { number } => {
             let kept = rejected::find(store, number).await?;
-            let (form, time) = (
-                setup.config.form_name(&kept.form),
-                setup.config.locale.time(kept.received_at),
-            );
+            let form = setup.config.form_name(&kept.form);
+            let time = setup.config.locale.time(kept.received_at);
             say!(
                 "Request {number} to form {form}, received {time}, sent {}",
                 counted(kept.repeats, "time")
@@ -59,8 +57,9 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
 }
 
 async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool) -> Result<()> {
-    let (config, mut rows, mut requests) =
-        (&setup.config, Vec::new(), rejected::all(store, form, 0));
+    let config = &setup.config;
+    let mut rows = Vec::new();
+    let mut requests = rejected::all(store, form, 0);
     while let Some(mut kept) = requests.try_next().await? {
         kept.form = config.form_name(&kept.form);
         if json {

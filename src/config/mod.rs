@@ -74,7 +74,8 @@ pub struct Alerts {
 impl Config {
     pub fn load(sources: &Sources, files: &FilesRead) -> Result<Self> {
         let mut root = sources.read(files)?;
-        let (mut destinations, log) = (root.named_sections("destinations")?, Name::new("log"));
+        let mut destinations = root.named_sections("destinations")?;
+        let log = Name::new("log");
         if destinations.iter().all(|(name, _)| *name != log) {
             let entries = [("type".to_owned(), "log".into())].into();
             destinations.push((

@@ -104,7 +104,8 @@ impl Section {
                 format!("must be a table; write [{}{key}]", self.prefix),
             ));
         };
-        let (prefix, files) = (format!("{}{key}.", self.prefix), self.files.clone());
+        let prefix = format!("{}{key}.", self.prefix);
+        let files = self.files.clone();
         Ok(Self {
             prefix,
             origin,

@@ -66,9 +66,11 @@ impl Command {
             .spawn()?;
         let mut group = ProcessGroup(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
 
-        let (stdin, stdout, stderr) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (mut output, mut errors) = (Vec::new(), Vec::new());
+        let stdin = child.stdin.take();
+        let stdout = child.stdout.take();
+        let stderr = child.stderr.take();
+        let mut output = Vec::new();
+        let mut errors = Vec::new();
         let feed = async {
             if let Some(mut stdin) = stdin {
                 let _the_exit_status_decides = stdin.write_all(input.as_bytes()).await;

@@ -42,7 +42,8 @@ impl Mapper {
         config: &Config,
         extra_keys: Option<&[&str]>,
     ) -> Result<Self> {
-        let (mut table, mut map) = (section.section("map")?, IndexMap::new());
+        let mut table = section.section("map")?;
+        let mut map = IndexMap::new();
         let extra = extra_keys.map_or_else(
             || table.keys(),
             |keys| keys.iter().map(|&key| key.into()).collect(),
@@ -73,8 +74,9 @@ impl Mapper {
 
     pub fn record(&self, message: &Message<'_>) -> Result<Record, Failure> {
         let lead = message.lead()?;
-        let (mut contact, mut extra, scope) =
-            (Contact::find(lead), IndexMap::new(), Scope::of(lead));
+        let mut contact = Contact::find(lead);
+        let mut extra = IndexMap::new();
+        let scope = Scope::of(lead);
         for (key, source) in &self.map {
             let text = match source {
                 Source::Field(name) => lead

@@ -29,7 +29,8 @@ struct Discord {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (composer, given) = (Composer::read(section, config)?, finish_with_url(section)?);
+    let composer = Composer::read(section, config)?;
+    let given = finish_with_url(section)?;
     // Without `wait`, a message that was not saved gives no error.
     let mut url = given.clone();
     let others = given.query_pairs().filter(|(key, _)| key != "wait");

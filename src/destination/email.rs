@@ -35,11 +35,10 @@ struct Email {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (to, from) = (
-        section.list("to")?,
-        section.parsed("from", MAILBOX, |text| text.parse().ok())?,
-    );
-    let (subject, text) = (section.template("subject")?, section.template("text")?);
+    let to = section.list("to")?;
+    let from = section.parsed("from", MAILBOX, |text| text.parse().ok())?;
+    let subject = section.template("subject")?;
+    let text = section.template("text")?;
     let to = section.finish_with(to.filter(|to| !to.is_empty()), "to", "a list of addresses")?;
     let to = to
         .iter()
@@ -76,10 +75,8 @@ struct Draft {
 
 impl Email {
     fn draft(&self, message: &Message<'_>) -> Result<Draft, Failure> {
-        let (summary, lead) = (
-            Summary::of(message.content, &self.locale),
-            message.lead().ok(),
-        );
+        let summary = Summary::of(message.content, &self.locale);
+        let lead = message.lead().ok();
         let render = |template: &Option<Template>| {
             let text = template
                 .as_ref()
@@ -88,7 +85,8 @@ impl Email {
             text.transpose()
                 .map(|text| text.filter(|text| !text.trim().is_empty()))
         };
-        let (subject, text) = (render(&self.subject)?, render(&self.text)?);
+        let subject = render(&self.subject)?;
+        let text = render(&self.text)?;
         let page = context! { summary => Serde(&summary), text => text.as_deref() };
         // SMTP without extensions carries only ASCII addresses.
         let visitor = lead

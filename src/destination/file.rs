@@ -59,7 +59,8 @@ fn append(path: &Path, line: &str) -> io::Result<Option<File>> {
 impl Sender for JsonLines {
     fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
         Box::pin(async {
-            let (path, line) = (self.path.clone(), message.json_line()?);
+            let path = self.path.clone();
+            let line = message.json_line()?;
             let turn = self.turn.clone().lock_owned().await;
             let written = spawn_blocking(move || {
                 let file = append(&path, &line)?;

@@ -102,7 +102,8 @@ fn sign(key: &SecretSlice<u8>, id: &str, timestamp: &str, body: &[u8]) -> String
 
 /// Any header may be a credential, so each has a `_file` twin and is hidden.
 fn read_headers(section: &mut Section) -> Result<HeaderMap> {
-    let (mut table, mut headers) = (section.section("headers")?, HeaderMap::new());
+    let mut table = section.section("headers")?;
+    let mut headers = HeaderMap::new();
     for written in table.keys() {
         let is_twin = |(_, suffix): &(&str, &str)| suffix.eq_ignore_ascii_case("file");
         let key = written

@@ -25,10 +25,8 @@ struct HubSpot {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (token, mapper) = (
-        section.secret("token")?,
-        Mapper::read(section, config, None)?,
-    );
+    let token = section.secret("token")?;
+    let mapper = Mapper::read(section, config, None)?;
     let objects = under(&read_api_url(section, "https://api.hubapi.com")?, &OBJECTS);
     let token = section.finish_with(token, "token", "a HubSpot service key")?;
     Ok(Box::new(HubSpot {
@@ -118,7 +116,8 @@ impl HubSpot {
         by_email
             .query_pairs_mut()
             .append_pair("idProperty", "email");
-        let (mut ours, mut with_properties) = (properties(record), by_email.clone());
+        let mut ours = properties(record);
+        let mut with_properties = by_email.clone();
         let names: Vec<&str> = ours.keys().map(String::as_str).collect();
         with_properties
             .query_pairs_mut()
@@ -143,11 +142,9 @@ impl HubSpot {
 impl Sender for HubSpot {
     fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
         Box::pin(async {
-            let (lead, record, mut steps) = (
-                message.lead()?,
-                self.mapper.record(message)?,
-                Steps::of(message),
-            );
+            let lead = message.lead()?;
+            let record = self.mapper.record(message)?;
+            let mut steps = Steps::of(message);
             let contact = steps.once("contact", self.find_or_create(&record)).await?;
             let note = async {
                 Ok(judge(&self.create_note(lead, &record, &contact).send().await?)?["id"].clone())

@@ -101,7 +101,8 @@ impl Destination {
         if !sender.pace().is_zero() {
             delivery.concurrency = 1;
         }
-        let (fingerprint, redactor) = (section.fingerprint(), Redactor::new(section.credentials()));
+        let fingerprint = section.fingerprint();
+        let redactor = Redactor::new(section.credentials());
         Ok(Self {
             name,
             kind,

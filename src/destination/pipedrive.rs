@@ -23,10 +23,8 @@ struct Pipedrive {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let (token, mapper) = (
-        section.secret("token")?,
-        Mapper::read(section, config, Some(&["title"]))?,
-    );
+    let token = section.secret("token")?;
+    let mapper = Mapper::read(section, config, Some(&["title"]))?;
     let api = read_api_url(section, "https://api.pipedrive.com")?;
     let token = section.finish_with(token, "token", "a Pipedrive API token")?;
     Ok(Box::new(Pipedrive {
@@ -136,13 +134,12 @@ impl Pipedrive {
 impl Sender for Pipedrive {
     fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
         Box::pin(async {
-            let (lead, record, mut steps) = (
-                message.lead()?,
-                self.mapper.record(message)?,
-                Steps::of(message),
-            );
+            let lead = message.lead()?;
+            let record = self.mapper.record(message)?;
+            let mut steps = Steps::of(message);
             // The step after the last saved one may have succeeded with its reply lost.
-            let (lead_was_tried, note_was_tried) = (steps.is_done("person"), steps.is_done("lead"));
+            let lead_was_tried = steps.is_done("person");
+            let note_was_tried = steps.is_done("lead");
             let person = steps.once("person", self.find_or_create(&record)).await?;
 
             let earlier = lead_was_tried

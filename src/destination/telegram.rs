@@ -32,14 +32,10 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
             .map(Value::from)
             .or_else(|| text.starts_with('@').then(|| text.into()))
     };
-    let (token, chat_id) = (
-        section.secret("token")?,
-        section.parsed("chat_id", A_CHAT, chat)?,
-    );
-    let (composer, api) = (
-        Composer::read(section, config)?,
-        read_api_url(section, "https://api.telegram.org")?,
-    );
+    let token = section.secret("token")?;
+    let chat_id = section.parsed("chat_id", A_CHAT, chat)?;
+    let composer = Composer::read(section, config)?;
+    let api = read_api_url(section, "https://api.telegram.org")?;
     let token = section.finish_with(token, "token", "the bot's token from @BotFather")?;
     let url = under(
         &api,

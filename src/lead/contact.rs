@@ -153,7 +153,9 @@ mod tests {
 
     #[test]
     fn the_usual_english_and_polish_field_names_are_known() {
-        let (name, email, phone) = ("Jan Kowalski", "jan@example.com", "500600700");
+        let name = "Jan Kowalski";
+        let email = "jan@example.com";
+        let phone = "500600700";
         for fields in [
             json!({"name": name, "email": email, "phone": 500_600_700}),
             json!({"Imię i nazwisko": name, "Adres e-mail": email, "Numer telefonu": phone}),

@@ -99,7 +99,8 @@ fn all_texts(lead: &Lead) -> Vec<&str> {
 
 /// Every string and number, at any depth.
 fn texts<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a str> {
-    let (mut texts, mut unvisited) = (Vec::new(), Vec::from_iter(values));
+    let mut texts = Vec::new();
+    let mut unvisited = Vec::from_iter(values);
     while let Some(value) = unvisited.pop() {
         match value {
             Value::String(text) => texts.push(text.as_str()),
@@ -114,7 +115,8 @@ fn texts<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a str> {
 
 /// A run that is too long for one number is several, as in `500600700 / 601602603`.
 fn numbers_in(run: &str) -> impl Iterator<Item = &str> {
-    let (is_one, has_slash) = (is_phone(run), run.contains('/'));
+    let is_one = is_phone(run);
+    let has_slash = run.contains('/');
     run.split(move |c| !is_one && c == if has_slash { '/' } else { ' ' })
 }
 

@@ -134,7 +134,8 @@ impl Unverified {
         match reason {
             Reason::StaleTimestamp if genuine => {
                 let age = self.signature.age(self.at);
-                let (seconds, side) = (age.unsigned_abs(), if age > 0 { "ahead of" } else { "behind" });
+                let seconds = age.unsigned_abs();
+let side = if age > 0 { "ahead of" } else { "behind" };
                 format!(
                     "it is correctly signed, but this clock is {seconds} s {side} the sender's (or it is a replay); \
                      set the clock, then take it in with `rejected accept`"

@@ -40,10 +40,8 @@ pub fn failing(
         let health = health.get(name)?;
         let lasted = Some(elapsed(health.failing_since?, Timestamp::now()))
             .filter(|lasted| *lasted >= for_at_least)?;
-        let (lasted, error) = (
-            rough(lasted),
-            health.last_error.as_deref().unwrap_or_default(),
-        );
+        let lasted = rough(lasted);
+        let error = health.last_error.as_deref().unwrap_or_default();
         let message = format!(
             "Destination {name} has been failing for {lasted}: {error}. Its leads are waiting."
         );

@@ -108,10 +108,8 @@ struct Finding {
 }
 
 fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
-    let (form, body) = (
-        config.forms.get(&kept.form),
-        Bytes::copy_from_slice(&kept.body),
-    );
+    let form = config.forms.get(&kept.form);
+    let body = Bytes::copy_from_slice(&kept.body);
     let mut refusals = Vec::new();
     for (at, signature) in &kept.signatures {
         let request = Unverified {

@@ -148,10 +148,8 @@ async fn forms(store: &Store, setup: &Setup) -> Result<Vec<FormStatus>> {
         .collect();
     let mut forms = Vec::new();
     for form in names {
-        let (counts, (last_lead, _)) = (
-            store.count_leads(&form, &bounds).await?,
-            store.last_heard(&form).await?,
-        );
+        let counts = store.count_leads(&form, &bounds).await?;
+        let (last_lead, _) = store.last_heard(&form).await?;
         let per_day = dates
             .iter()
             .zip(counts.iter().skip(1))
@@ -173,14 +171,10 @@ async fn destinations(
     setup: &Setup,
     problems: &mut Vec<Problem>,
 ) -> Result<Vec<DestinationStatus>> {
-    let (pending, failed) = (
-        store.count_deliveries(State::Pending).await?,
-        store.count_deliveries(State::Failed).await?,
-    );
-    let (delivered, skipped) = (
-        store.count_deliveries(State::Delivered).await?,
-        store.count_deliveries(State::Skipped).await?,
-    );
+    let pending = store.count_deliveries(State::Pending).await?;
+    let failed = store.count_deliveries(State::Failed).await?;
+    let delivered = store.count_deliveries(State::Delivered).await?;
+    let skipped = store.count_deliveries(State::Skipped).await?;
     let mut health = store.destination_health().await?;
     problems.extend(problems::failing(setup, &health, Duration::ZERO));
     problems.extend(problems::removed(setup, &pending));
@@ -194,10 +188,8 @@ async fn destinations(
     for name in names {
         let [pending, delivered, skipped, failed] = [&pending, &delivered, &skipped, &failed]
             .map(|counts| counts.get(name).copied().unwrap_or(0));
-        let (destination, health) = (
-            setup.destination_name(name),
-            health.remove(name).unwrap_or_default(),
-        );
+        let destination = setup.destination_name(name);
+        let health = health.remove(name).unwrap_or_default();
         if failed > 0 {
             let message = format!(
                 "Destination {destination} has {}. Mend the cause, then retry.",

@@ -85,10 +85,8 @@ pub async fn serve(
     max_connections: usize,
     stop: CancellationToken,
 ) {
-    let (slots, connections) = (
-        Arc::new(Semaphore::new(max_connections)),
-        TaskTracker::new(),
-    );
+    let slots = Arc::new(Semaphore::new(max_connections));
+    let connections = TaskTracker::new();
     let accept = async || {
         let slot = slots.clone().acquire_owned().await?;
         let (stream, _) = listener.accept().await?;
@@ -119,10 +117,12 @@ async fn converse(
     stop: CancellationToken,
 ) {
     let _only_for_speed = stream.set_nodelay(true);
-    let (deadline, router) = (Deadline::new(), TowerToHyperService::new(router));
+    let deadline = Deadline::new();
+    let router = TowerToHyperService::new(router);
     let service = service_fn(|request| {
         deadline.request_began();
-        let (response, deadline) = (router.call(request), &deadline);
+        let response = router.call(request);
+        let deadline = &deadline;
         async move {
             let response = response.await?;
             deadline.request_ended();

@@ -12,7 +12,8 @@ use crate::alert::{Alert, Kind};
 impl Store {
     /// Records the alert. True for the one caller in each `quiet` period that is to send it.
     pub async fn raise_alert(&self, alert: &Alert, quiet: Duration) -> Result<bool> {
-        let (kind, subject) = (alert.kind.as_str(), alert.subject.as_str());
+        let kind = alert.kind.as_str();
+        let subject = alert.subject.as_str();
         let mut tx = self.begin().await?;
         let upsert =
             "INSERT INTO alerts (kind, subject, message, raised_at, sent_at) VALUES ($1, $2, $3, $4, 0)

@@ -66,10 +66,8 @@ impl Store {
         target: &Self,
         progress: impl Fn(u64),
     ) -> Result<Vec<(&'static str, i64)>> {
-        let (mut from, mut to) = (
-            self.connector.connect().await?,
-            target.connector.connect().await?,
-        );
+        let mut from = self.connector.connect().await?;
+        let mut to = target.connector.connect().await?;
         to.script("SET idle_in_transaction_session_timeout = 0; BEGIN")
             .await?;
         let used = sql!("SELECT 1 FROM leads UNION ALL SELECT 1 FROM rejected LIMIT 1")
@@ -94,7 +92,8 @@ impl Store {
             sql!(next).run(&mut to).await?;
         }
         from.script("COMMIT").await?;
-        let (source, copied) = (count_tables(&mut from).await?, count_tables(&mut to).await?);
+        let source = count_tables(&mut from).await?;
+        let copied = count_tables(&mut to).await?;
         ensure!(
             source == copied && before == data_version().fetch::<i64>(&mut from).await?,
             "the store changed while it was being copied, so nothing was kept; stop the server and run this again"
@@ -130,7 +129,8 @@ async fn copy_table(
     let columns: Vec<(String, String, bool)> = columns.fetch(from).await?;
     let names: Vec<&str> = columns.iter().map(|(name, ..)| name.as_str()).collect();
     let key_length = columns.iter().filter(|(.., is_key)| *is_key).count();
-    let (key, names) = (names[..key_length].join(", "), names.join(", "));
+    let key = names[..key_length].join(", ");
+    let names = names.join(", ");
     // SQLite's NULL has no type.
     let typed =
         |(value, (_, kind, _)): (Value, &(String, String, bool))| match (value, kind.as_str()) {

@@ -153,7 +153,8 @@ impl Store {
 
     /// Queues failed deliveries again and makes waiting ones due, each with a new `give_up_after`.
     pub async fn retry(&self, filter: &DeliveryFilter) -> Result<u64> {
-        let (now, mut total) = (Timestamp::now(), 0);
+        let now = Timestamp::now();
+        let mut total = 0;
         for state in [State::Pending, State::Failed] {
             // One destination at a time, so that each search is a short range of the index.
             for destination in self.count_deliveries(state).await?.keys() {

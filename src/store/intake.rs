@@ -31,7 +31,9 @@ pub struct NewLead {
 
 impl NewLead {
     pub fn new(lead: &Lead, received_at: Timestamp, body: Bytes, deliver_to: &[Name]) -> Self {
-        let (form, id, search) = (lead.form.clone(), lead.id.clone(), search::haystack(lead));
+        let form = lead.form.clone();
+        let id = lead.id.clone();
+        let search = search::haystack(lead);
         Self {
             form,
             id,
@@ -90,7 +92,8 @@ impl Intake {
 
     /// `Ok` means committed. A caller that goes away cancels nothing.
     pub async fn submit(&self, lead: NewLead) -> Result<Stored> {
-        let (key, arrived) = (Key::new(&lead.form, &lead.id), Instant::now());
+        let key = Key::new(&lead.form, &lead.id);
+        let arrived = Instant::now();
         if self.seen().contains(key, arrived) {
             return Ok(Stored::Duplicate);
         }
@@ -183,7 +186,8 @@ impl Store {
         let mut sorted = leads.to_vec();
         sorted.sort_by_key(|lead| lead.key());
         let rows = sorted.iter().map(|lead| {
-            let (id, search) = (lead.id.as_bytes(), lead.search.as_bytes());
+            let id = lead.id.as_bytes();
+            let search = lead.search.as_bytes();
             [
                 (&lead.form).into(),
                 id.into(),
@@ -202,7 +206,9 @@ impl Store {
             .iter()
             .map(|(form, id, number)| ((form.as_str(), id.as_slice()), *number))
             .collect();
-        let (mut results, mut deliveries, now) = (Vec::new(), Vec::new(), Timestamp::now());
+        let mut results = Vec::new();
+        let mut deliveries = Vec::new();
+        let now = Timestamp::now();
         for lead in leads {
             let number = numbers.remove(&lead.key());
             results.push(if number.is_some() {

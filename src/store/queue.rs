@@ -85,7 +85,8 @@ impl Turn<'_> {
             Pick::Due(limit) => (format!("<= {NOW}"), "due_at, queued_at, lead", limit),
             Pick::NewestUntried => ("= 0".to_owned(), "queued_at DESC, lead DESC", 1),
         };
-        let (token, skip_locked) = (fastrand::i64(..), self.skip_locked);
+        let token = fastrand::i64(..);
+        let skip_locked = self.skip_locked;
         let claim = format!(
             "WITH picked AS MATERIALIZED (
                  SELECT lead FROM deliveries

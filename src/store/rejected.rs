@@ -100,10 +100,8 @@ impl Rejected {
 
 impl Store {
     pub async fn keep_rejected(&self, new: &NewRejected) -> Result<Kept> {
-        let (digest, line) = (
-            Sha256::digest(&new.body),
-            format!("{} {}\n", new.at.as_millisecond(), new.signature),
-        );
+        let digest = Sha256::digest(&new.body);
+        let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
         let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND forget_from IS NULL";
         let erased = tx
@@ -150,8 +148,9 @@ impl Store {
             let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, received_at, repeats,
                               reason, cause, signatures, body)
                           VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10) ON CONFLICT DO NOTHING";
-            let (verified, size, cause) =
-                (i64::from(new.verified), new.body.len(), new.cause.as_str());
+            let verified = i64::from(new.verified);
+            let size = new.body.len();
+            let cause = new.cause.as_str();
             tx.run(sql!(
                 insert,
                 &new.form,

@@ -83,7 +83,8 @@ impl Store {
             .script("PRAGMA temp_store = FILE; VACUUM")
             .await
             .context("cannot rebuild the database file")?;
-        let (started, mut readers_met) = (Instant::now(), 0);
+        let started = Instant::now();
+        let mut readers_met = 0;
         while readers_met < 5 && started.elapsed() < EMPTY_LOG_WITHIN {
             let result: Vec<(i64, i64, i64)> = sql!("PRAGMA wal_checkpoint(TRUNCATE)")
                 .fetch(&mut connection)

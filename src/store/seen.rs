@@ -68,7 +68,8 @@ mod tests {
 
     #[test]
     fn an_id_leaves_when_it_is_old_or_the_oldest_of_too_many() {
-        let (now, ttl) = (Instant::now(), Duration::from_secs(60));
+        let now = Instant::now();
+        let ttl = Duration::from_secs(60);
         let key = |n: usize| Key::new(&Name::new("contact"), &n.to_string());
         let mut seen = Seen::new(ttl);
         (0..=CAPACITY).for_each(|n| seen.insert(key(n), now));

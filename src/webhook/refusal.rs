@@ -82,7 +82,8 @@ impl Receiver {
         reason: Reason,
         evidence: Evidence,
     ) -> Response {
-        let (config, now) = (&arrival.setup.config, Instant::now());
+        let config = &arrival.setup.config;
+        let now = Instant::now();
         let form = config.forms.get(&arrival.form);
         let bucket = form.map_or_else(Name::unknown_forms, |form| form.name.clone());
         let (request, id, has_good_header) = match &evidence {
@@ -146,12 +147,10 @@ impl Receiver {
                 body,
                 at,
             }) => {
-                let (form, bucket, reason, cause) = (
-                    arrival.form.clone(),
-                    bucket.clone(),
-                    reason.code(),
-                    cause.clone(),
-                );
+                let form = arrival.form.clone();
+                let bucket = bucket.clone();
+                let reason = reason.code();
+                let cause = cause.clone();
                 self.keep(NewRejected {
                     form,
                     bucket,

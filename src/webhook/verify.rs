@@ -25,7 +25,9 @@ impl FromRequest<Arc<Receiver>> for Signed {
     type Rejection = Response;
 
     async fn from_request(request: Request, receiver: &Arc<Receiver>) -> Result<Self, Response> {
-        let (started, at, setup) = (Instant::now(), Timestamp::now(), receiver.context.setup());
+        let started = Instant::now();
+        let at = Timestamp::now();
+        let setup = receiver.context.setup();
         let (mut head, body) = request.into_parts();
         let path = Path::<String>::from_request_parts(&mut head, &()).await;
         let name = Name::sanitized(path.as_deref().map_or(head.uri.path(), String::as_str));

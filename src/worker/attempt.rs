@@ -39,7 +39,8 @@ pub fn backoff_for(remedy: Remedy, usual: Backoff) -> Backoff {
 
 impl Job {
     pub async fn run(self, abandon: CancellationToken) -> Done {
-        let (at, started) = (Timestamp::now(), Instant::now());
+        let at = Timestamp::now();
+        let started = Instant::now();
         let result = abandon
             .run_until_cancelled(AssertUnwindSafe(self.deliver()).catch_unwind())
             .await;
@@ -77,7 +78,8 @@ impl Job {
             attempt: number,
             ..
         } = &self.claimed;
-        let (destination, took) = (&self.destination.name, started.elapsed());
+        let destination = &self.destination.name;
+        let took = started.elapsed();
         let outcome = if state == State::Pending {
             "retry"
         } else {
@@ -160,7 +162,8 @@ impl Progress for Job {
     }
 
     fn save(&self, progress: String) -> BoxFuture<'_, anyhow::Result<()>> {
-        let (store, Claimed { lead, token, .. }) = (&self.context.store, &self.claimed);
+        let store = &self.context.store;
+        let Claimed { lead, token, .. } = &self.claimed;
         Box::pin(async move {
             store
                 .save_progress(&self.destination.name, lead.number, *token, &progress)

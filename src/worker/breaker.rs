@@ -86,7 +86,8 @@ mod tests {
 
     #[test]
     fn a_lead_that_always_fails_is_hastened_once_and_never_marks_the_destination_down() {
-        let (mut breaker, now) = (Breaker::default(), Instant::now());
+        let mut breaker = Breaker::default();
+        let now = Instant::now();
         (0..10).for_each(|_| breaker.failed(1, now, wait));
         assert_eq!(breaker.next_probe(), None);
         assert_eq!(breaker.succeeded(2), Some(Release::Leads(vec![1])));
@@ -96,7 +97,8 @@ mod tests {
 
     #[test]
     fn only_failed_probes_lengthen_the_wait_and_one_success_releases_all() {
-        let (mut breaker, now) = (Breaker::default(), Instant::now());
+        let mut breaker = Breaker::default();
+        let now = Instant::now();
         (0..8).for_each(|lead| breaker.failed(lead, now, wait));
         assert_eq!(breaker.next_probe(), Some(now + wait(1)));
         breaker.failed(9, now + wait(1), wait);

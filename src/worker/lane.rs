@@ -60,7 +60,8 @@ impl Lane {
     }
 
     pub async fn run(mut self, stop: CancellationToken) {
-        let (waker, mut reloads) = (self.context.store.waker(&self.name), self.context.reloads());
+        let waker = self.context.store.waker(&self.name);
+        let mut reloads = self.context.reloads();
         while !stop.is_cancelled() {
             // A destination that was removed claims nothing: its deliveries wait.
             let destination = self.context.setup().destinations.get(&self.name).cloned();
@@ -131,7 +132,8 @@ impl Lane {
         if destination.is_none() && self.done.is_empty() {
             return Ok(POLL);
         }
-        let (context, name) = (self.context.clone(), self.name.clone());
+        let context = self.context.clone();
+        let name = self.name.clone();
         let mut turn = context.store.turn(&name).await?;
         while let Some(Ok(done)) = self.running.try_join_next() {
             self.note(done);

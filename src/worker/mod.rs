@@ -19,7 +19,9 @@ use crate::context::Context;
 /// Runs a lane for each destination, so that a slow one holds up no other. Ends before `stop` only
 /// if a lane has died.
 pub async fn deliver(context: Arc<Context>, store_thread: Handle, stop: CancellationToken) {
-    let (mut reloads, mut started, mut lanes) = (context.reloads(), HashSet::new(), JoinSet::new());
+    let mut reloads = context.reloads();
+    let mut started = HashSet::new();
+    let mut lanes = JoinSet::new();
     loop {
         for name in context
             .setup()

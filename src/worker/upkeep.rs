@@ -37,7 +37,8 @@ pub async fn watch(context: Arc<Context>) {
 }
 
 async fn look_for_trouble(context: &Context) -> Result<()> {
-    let (store, setup) = (&context.store, context.setup());
+    let store = &context.store;
+    let setup = context.setup();
     let health = store.destination_health().await?;
     raise(
         context,
@@ -76,7 +77,8 @@ fn raise(context: &Context, problems: Vec<Problem>) {
 
 /// Brings the store into line with the configuration, at start and after each reload.
 pub async fn reconcile(context: Arc<Context>) {
-    let (mut reloads, mut passes) = (context.reloads(), 0);
+    let mut reloads = context.reloads();
+    let mut passes = 0;
     loop {
         match reconcile_once(&context).await {
             Ok(()) => passes += 1,
@@ -95,7 +97,8 @@ pub async fn reconcile(context: Arc<Context>) {
 }
 
 async fn reconcile_once(context: &Context) -> Result<()> {
-    let (store, setup) = (&context.store, context.setup());
+    let store = &context.store;
+    let setup = context.setup();
     store
         .register_forms(
             &setup
@@ -126,7 +129,9 @@ pub async fn remove_expired(context: Arc<Context>) {
 }
 
 async fn remove_once(context: &Context, config: &Config) -> Result<()> {
-    let (store, storage, now) = (&context.store, &config.storage, Timestamp::now());
+    let store = &context.store;
+    let storage = &config.storage;
+    let now = Timestamp::now();
     for form in store.forms_with_leads().await? {
         let own = match config.forms.get(&form) {
             Some(form) => form.retention,

@@ -8,10 +8,8 @@ on_both_databases!(
 );
 
 async fn each_trouble_is_told_once_without_personal_data_even_across_a_restart(db: Db) {
-    let (crm, ops) = (
-        Mock::start(|seen| reply(400, &seen.body)).await,
-        Mock::answering(200).await,
-    );
+    let crm = Mock::start(|seen| reply(400, &seen.body)).await;
+    let ops = Mock::answering(200).await;
     let rest = crm.as_destination("crm")
         + &ops.as_alerts()
         + "[forms.quiet]\nsecret = 'quiet'\nexpect_every = '1s'";
@@ -23,7 +21,9 @@ async fn each_trouble_is_told_once_without_personal_data_even_across_a_restart(d
         "form_silent",
     ];
     for (round, id) in (1..).zip(["first", "second"]) {
-        let (server, body, at) = (site.start().await, lead(id), now());
+        let server = site.start().await;
+        let body = lead(id);
+        let at = now();
         let rotating = format!(
             "{}, {}",
             sign("the next secret", at, &body),
@@ -132,7 +132,8 @@ async fn metrics_count_what_happened_under_bounded_labels() {
 }
 
 async fn an_alert_that_reached_nobody_is_sent_after_a_restart(db: Db) {
-    let (wrong, right) = (Mock::answering(404).await, Mock::answering(200).await);
+    let wrong = Mock::answering(404).await;
+    let right = Mock::answering(200).await;
     let site = Site::with_form(db, &[], &wrong.as_alerts());
     let server = site.start().await;
     site.post_as("contact", "guess", now(), &lead("1")).await;

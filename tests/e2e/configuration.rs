@@ -170,11 +170,10 @@ async fn what_stops_a_start_says_how_to_mend_it() {
 #[tokio::test]
 async fn a_data_folder_of_another_user_gets_the_command_that_fixes_it() {
     // Root may write anywhere, so under root a copy of the binary runs as nobody.
-    let (site, folder) = (
-        Site::new(Db::Sqlite, "").with("WEBHOOK_SECRET", "x"),
-        tempfile::tempdir().unwrap(),
-    );
-    let (binary, data) = (folder.path().join("receiver"), folder.path().join("data"));
+    let site = Site::new(Db::Sqlite, "").with("WEBHOOK_SECRET", "x");
+    let folder = tempfile::tempdir().unwrap();
+    let binary = folder.path().join("receiver");
+    let data = folder.path().join("data");
     run(std::process::Command::new("cp")
         .arg(env!("CARGO_BIN_EXE_octaforms-receiver"))
         .arg(&binary));

@@ -43,10 +43,8 @@ async fn a_request_works_in_every_form_that_a_client_may_give_it() {
     let site = Site::with_form(Db::Memory, &[], "");
     let _server = site.start().await;
     let chunked = |request: &str| {
-        let ((head, _), (_, body)) = (
-            request.split_once("Content-Length").unwrap(),
-            request.split_once("\r\n\r\n").unwrap(),
-        );
+        let (head, _) = request.split_once("Content-Length").unwrap();
+        let (_, body) = request.split_once("\r\n\r\n").unwrap();
         format!(
             "{head}Transfer-Encoding: chunked\r\n\r\n5\r\n{}\r\n{:x}\r\n{}\r\n0\r\n\r\n",
             &body[..5],
@@ -108,10 +106,8 @@ async fn stalled_connections_are_closed_at_the_deadline_while_leads_and_idle_one
     let mut kept_by_a_proxy = open(&site, &request("first")).await;
     assert_has(&answer(&mut kept_by_a_proxy).await, &["accepted"]);
 
-    let (in_body, in_second_head) = (
-        format!("{START}Content-Length: 900000\r\n\r\n{{"),
-        request("first"),
-    );
+    let in_body = format!("{START}Content-Length: 900000\r\n\r\n{{");
+    let in_second_head = request("first");
     let mut stalled = Vec::new();
     for start in ["", START, &in_body, &in_second_head].repeat(75) {
         let mut stream = open(&site, start).await;
@@ -154,7 +150,8 @@ async fn stalled_connections_are_closed_at_the_deadline_while_leads_and_idle_one
 #[tokio::test]
 async fn a_request_in_flight_is_answered_after_the_port_has_closed() {
     let site = Site::with_form(Db::Sqlite, &[], "");
-    let (mut server, request) = (site.start().await, request("1"));
+    let mut server = site.start().await;
+    let request = request("1");
     let (start, end) = request.split_at(request.len() - 10);
     let mut stream = open(&site, start).await;
     server.0.signal(Signal::TERM);

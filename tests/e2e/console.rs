@@ -193,7 +193,8 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
     let markup = "Mallory </bdi></a><img src=x onerror=alert(1)><script>alert(1)</script>\"'";
     let crm = Mock::start(move |_| reply(400, markup)).await;
     let site = site_for(Db::Sqlite, &crm);
-    let (_server, browser) = (site.start().await, Browser::start().await);
+    let _server = site.start().await;
+    let browser = Browser::start().await;
     site.accept(&lead("harmless")).await;
     let fields = json!({"name": markup, markup: "x".repeat(500)});
     site.accept(&json!({"id": markup, "overviewUrl": "javascript:alert(1)", "fields": fields, "meta": {markup: markup}}).to_string()).await;

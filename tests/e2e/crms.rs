@@ -42,10 +42,8 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
     if seen.header("authorization") != "Bearer token" {
         return reply(401, json!({"category": "INVALID_AUTHENTICATION"}));
     }
-    let (path, id) = (
-        seen.uri.strip_prefix("/crm/objects/2026-03/")?,
-        |id: usize| json!({"id": id.to_string()}),
-    );
+    let path = seen.uri.strip_prefix("/crm/objects/2026-03/")?;
+    let id = |id: usize| json!({"id": id.to_string()});
     let mut by_email = |email: &str| {
         account
             .all("contacts")
@@ -164,14 +162,12 @@ async fn deliver(
     account: Account,
     bodies: &[String],
 ) -> (Account, Vec<Seen>) {
-    let (account, service) = (
-        Arc::new(Mutex::new(account)),
-        if kind == "hubspot" {
-            hubspot
-        } else {
-            pipedrive
-        },
-    );
+    let account = Arc::new(Mutex::new(account));
+    let service = if kind == "hubspot" {
+        hubspot
+    } else {
+        pipedrive
+    };
     let shared = account.clone();
     let crm = Mock::start(move |seen| {
         service(&mut shared.lock().unwrap(), seen).or_else(|| reply(400, "not in the contract"))

@@ -15,17 +15,13 @@ async fn http_sends_the_raw_body_signed_and_under_one_id_on_every_retry() {
     );
     let site = Site::with_form(Db::Sqlite, &["crm"], &(crm.as_destination("crm") + &keys))
         .with_fast_retries();
-    let (_server, body) = (
-        site.start().await,
-        format!(" {}\r\n", hostile_lead("a.b\n")),
-    );
+    let _server = site.start().await;
+    let body = format!(" {}\r\n", hostile_lead("a.b\n"));
     site.accept(&body).await;
     let seen = crm.wait_for(2).await;
     for request in &seen {
-        let (id, time) = (
-            seen[0].header("webhook-id"),
-            request.header("webhook-timestamp"),
-        );
+        let id = seen[0].header("webhook-id");
+        let time = request.header("webhook-timestamp");
         let digest = hmac_sha256(b"the key", &[format!("{id}.{time}.{body}").as_bytes()]);
         assert_eq!(
             request.header("webhook-signature"),
@@ -45,7 +41,8 @@ async fn http_sends_the_raw_body_signed_and_under_one_id_on_every_retry() {
 
 #[tokio::test]
 async fn a_hostile_lead_stays_text_in_mapped_bodies_files_and_commands() {
-    let (as_json, as_form) = (Mock::answering(200).await, Mock::answering(200).await);
+    let as_json = Mock::answering(200).await;
+    let as_form = Mock::answering(200).await;
     let config = as_json.as_destination("json")
         + "json = { fullName = '{{ fields.name }}', n = 1.5, in = { List = ['{{ fields.nope is defined }}', 'Mr {{ contact.phone }}'] } }"
         + &as_form.as_destination("form")

@@ -106,7 +106,8 @@ async fn a_long_polish_subject_survives_over_implicit_tls() {
     let keys = "subject = 'Zapytanie: {{ fields.temat }}'\ntext = '<{{ id }}>'";
     let (site, _smtp) =
         site_with_server("tls", &format!("smtps://{LOGIN}localhost:PORT"), keys).await;
-    let (_server, topic) = (site.start().await, "Zażółć gęślą jaźń i źdźbło ".repeat(12));
+    let _server = site.start().await;
+    let topic = "Zażółć gęślą jaźń i źdźbło ".repeat(12);
     site.accept(&lead_with("1", json!({"temat": topic}))).await;
     site.deliveries_reach("delivered", 1).await;
     let mail = mail(&site).remove(0);

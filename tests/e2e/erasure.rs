@@ -108,7 +108,8 @@ async fn an_erased_lead_leaves_nothing_when_its_running_delivery_ends(db: Db) {
 #[tokio::test]
 async fn no_byte_remains_of_leads_that_sqlite_has_moved_between_pages() {
     let site = Site::with_form(Db::Sqlite, &[], "");
-    let (_server, mut random) = (site.start().await, fastrand::Rng::with_seed(1));
+    let _server = site.start().await;
+    let mut random = fastrand::Rng::with_seed(1);
     let address = |person: usize| format!("person-{person}@example.com");
     let bodies: Vec<String> = (0..1500)
         .map(|id| {

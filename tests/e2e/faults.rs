@@ -42,7 +42,8 @@ impl Crm {
     async fn converse(self: Arc<Self>, stream: TcpStream) -> Option<()> {
         let mut stream = BufReader::new(stream);
         loop {
-            let (mut line, mut length) = (String::new(), 0);
+            let mut line = String::new();
+            let mut length = 0;
             while line != "\r\n" {
                 length = line
                     .strip_prefix("content-length: ")
@@ -196,25 +197,19 @@ fn setting(name: &str, default: u64) -> u64 {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
 async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
-    let (kills, leads, seed) = (
-        setting("FAULT_KILLS", 6),
-        setting("FAULT_LEADS", 3000),
-        setting("FAULT_SEED", 1),
-    );
-    let (crm, listener) = (
-        Arc::new(Crm::default()),
-        TcpListener::bind("127.0.0.1:0").await.unwrap(),
-    );
+    let kills = setting("FAULT_KILLS", 6);
+    let leads = setting("FAULT_LEADS", 3000);
+    let seed = setting("FAULT_SEED", 1);
+    let crm = Arc::new(Crm::default());
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let config = format!(
         "[destinations.crm]\ntype = 'http'\nurl = 'http://{}'\ntimeout = '2s'\nconcurrency = {CONCURRENCY}",
         listener.local_addr().unwrap()
     );
     let site = Site::with_form(Db::Sqlite, &["crm"], &config).with_fast_retries();
     let shim = disk_shim(site.folder.path());
-    let (site, shared) = (
-        site.with_variable("LD_PRELOAD", shim.to_str().unwrap()),
-        crm.clone(),
-    );
+    let site = site.with_variable("LD_PRELOAD", shim.to_str().unwrap());
+    let shared = crm.clone();
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
             tokio::spawn(shared.clone().converse(stream));
@@ -239,7 +234,9 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
     let mut random = fastrand::Rng::with_seed(seed);
     random.shuffle(&mut plan);
 
-    let (mut server, ledger, mut windows) = (site.start().await, Ledger::default(), Vec::new());
+    let mut server = site.start().await;
+    let ledger = Ledger::default();
+    let mut windows = Vec::new();
     let share = leads.div_ceil(plan.len() as u64);
     let conduct = async {
         for (step, &fault) in (1..).zip(&plan) {
@@ -254,7 +251,8 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
                 sleep(Duration::from_millis(1)).await;
             }
             ledger.allowed.set(ledger.next.get() + share);
-            let (lasting, began) = (Duration::from_millis(random.u64(50..600)), Instant::now());
+            let lasting = Duration::from_millis(random.u64(50..600));
+            let began = Instant::now();
             inject(fault, lasting, &site, &mut server, &crm).await;
             windows.push((began, Instant::now()));
         }

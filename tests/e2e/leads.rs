@@ -89,7 +89,8 @@ async fn someone_asks_where_an_enquiry_went(db: Db) {
 }
 
 async fn a_resend_is_previewed_and_then_sent_as_a_new_message(db: Db) {
-    let (crm, new) = (Mock::answering(200).await, Mock::answering(200).await);
+    let crm = Mock::answering(200).await;
+    let new = Mock::answering(200).await;
     let site = Site::with_form(
         db,
         &["crm"],

@@ -38,10 +38,8 @@ fn verdict(header: &[u8], body: &[u8], now: i64) -> &'static str {
 fn each_signature_vector_gets_its_verdict_to_the_second() {
     let (file, cases) = cases(include_str!("../cases/signatures.json"));
     for case in cases {
-        let (header, body) = (
-            case["header"].as_str().unwrap(),
-            file["body"].as_str().unwrap(),
-        );
+        let header = case["header"].as_str().unwrap();
+        let body = file["body"].as_str().unwrap();
         assert_eq!(
             verdict(
                 header.as_bytes(),
@@ -59,10 +57,8 @@ fn each_signature_vector_gets_its_verdict_to_the_second() {
 async fn each_signature_vector_gets_its_answer() {
     let (file, cases) = cases(include_str!("../cases/signatures.json"));
     // The vectors' own time is long past, so only a wide window lets their digests be judged.
-    let (usual, wide) = (
-        Site::with_form(Db::Memory, &[], ""),
-        Site::with_form(Db::Memory, &[], "[server]\ntolerance = '30000d'"),
-    );
+    let usual = Site::with_form(Db::Memory, &[], "");
+    let wide = Site::with_form(Db::Memory, &[], "[server]\ntolerance = '30000d'");
     let _servers = (usual.start().await, wide.start().await);
     for case in cases {
         let site = if case["expect"] == "stale_timestamp" {
@@ -108,7 +104,8 @@ async fn each_payload_is_delivered_in_the_one_shape(db: Db) {
         &["out"],
         "[destinations.out]\ntype = 'file'\npath = 'out.jsonl'",
     );
-    let (_server, mut delivered) = (site.start().await, 0);
+    let _server = site.start().await;
+    let mut delivered = 0;
     for case in cases(include_str!("../cases/payloads.json")).1 {
         let (status, answer) = site.post(case["body"].as_str().unwrap()).await;
         assert_eq!(
@@ -226,8 +223,10 @@ proptest! {
 
     #[test]
     fn changing_any_byte_of_the_body_or_the_header_is_refused(place: prop::sample::Index, flip in 1..=255_u8, in_header: bool) {
-        let (now, body) = (1_752_573_000, lead("1"));
-        let (mut header, mut body) = (sign(SECRET, now, &body).replace(' ', "").into_bytes(), body.into_bytes());
+        let now = 1_752_573_000;
+let body = lead("1");
+        let mut header = sign(SECRET, now, &body).replace(' ', "").into_bytes();
+let mut body = body.into_bytes();
         prop_assert_eq!(verdict(&header, &body, now), "ok");
         let byte = place.get_mut(if in_header { &mut header } else { &mut body });
         prop_assume!(!in_header || *byte != b',');

@@ -28,7 +28,8 @@ impl Proxy {
     }
 
     async fn caddy(sites: &[&Site]) -> Self {
-        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        let folder = TempDir::new().unwrap();
+        let port = free_port();
         let shipped = project_file("config/Caddyfile");
         let options = "{\nadmin off\ndefault_bind 127.0.0.1\ngrace_period 1s\n}";
         fs::write(
@@ -50,7 +51,8 @@ impl Proxy {
     }
 
     async fn nginx(site: &Site) -> Self {
-        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        let folder = TempDir::new().unwrap();
+        let port = free_port();
         fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
         let shipped = fs::read_to_string(project_file("config/nginx.conf")).unwrap();
         let shipped = shipped

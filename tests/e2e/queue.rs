@@ -31,7 +31,8 @@ async fn accept_many(site: &Site, count: usize) {
 }
 
 async fn a_status_is_retried_only_if_time_or_an_operator_can_cure_it(db: Db) {
-    let (elsewhere, mut answered) = (Mock::answering(200).await, Vec::new());
+    let elsewhere = Mock::answering(200).await;
+    let mut answered = Vec::new();
     let location = elsewhere.url.clone();
     let crm = Mock::start(move |seen| {
         let status: u16 = seen.json()["id"].as_str().unwrap().parse().unwrap();
@@ -52,10 +53,8 @@ async fn a_status_is_retried_only_if_time_or_an_operator_can_cure_it(db: Db) {
     .await;
     let site = site_for(db, &crm, "").with_fast_retries();
     let _server = site.start().await;
-    let (retried, hopeless) = (
-        [302, 307, 401, 403, 404, 408, 429, 500, 503],
-        [400, 410, 413, 422],
-    );
+    let retried = [302, 307, 401, 403, 404, 408, 429, 500, 503];
+    let hopeless = [400, 410, 413, 422];
     for status in retried.iter().chain(&hopeless) {
         site.accept(&lead(&status.to_string())).await;
     }

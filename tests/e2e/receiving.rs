@@ -19,7 +19,8 @@ async fn one_id_sent_fifty_times_at_once_is_accepted_and_delivered_once(db: Db) 
         &["crm"],
         &(crm.as_destination("crm") + "[forms.other]\nsecret = 'other'"),
     );
-    let (server, body) = (site.start().await, lead("one"));
+    let server = site.start().await;
+    let body = lead("one");
     let answers = join_all((0..50).map(|_| site.post(&body))).await;
     let count = |status: &str| {
         answers
@@ -42,7 +43,8 @@ async fn one_id_sent_fifty_times_at_once_is_accepted_and_delivered_once(db: Db) 
 }
 
 async fn a_blocked_destination_holds_up_neither_the_answer_nor_another_destination(db: Db) {
-    let (stuck, fine) = (Mock::start(|_| None).await, Mock::answering(200).await);
+    let stuck = Mock::start(|_| None).await;
+    let fine = Mock::answering(200).await;
     let site = Site::with_form(
         db,
         &["stuck", "fine"],
@@ -85,7 +87,8 @@ async fn each_refusal_has_its_status_and_code_and_marks_nothing_as_seen() {
         &[],
         "form_id = '7C2E1A9D-0000-4000-8000-000000000001'\n[server]\nmax_body = '2KiB'",
     );
-    let (_server, body) = (site.start().await, lead("1"));
+    let _server = site.start().await;
+    let body = lead("1");
     let refusal = |status, code: &str| (status, json!({"error": code}));
     assert_eq!(
         post(&site.url("/webhooks/contact"), None, &body)

@@ -12,7 +12,8 @@ on_both_databases!(
 );
 
 async fn a_secret_rotated_without_notice_loses_no_lead_and_lets_no_forgery_in(db: Db) {
-    let (crm, ops) = (Mock::answering(200).await, Mock::answering(200).await);
+    let crm = Mock::answering(200).await;
+    let ops = Mock::answering(200).await;
     let rest = crm.as_destination("crm") + &ops.as_alerts();
     let site = Site::with_form(db, &["crm"], &rest);
     let _server = site.start().await;

@@ -10,7 +10,8 @@ use crate::support::*;
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn replicas_that_start_together_accept_deliver_and_alert_once() {
-    let (crm, ops) = (Mock::answering(200).await, Mock::answering(200).await);
+    let crm = Mock::answering(200).await;
+    let ops = Mock::answering(200).await;
     let first = Site::with_form(
         Db::Postgres,
         &["crm"],
@@ -135,7 +136,8 @@ async fn a_replica_whose_clock_is_ahead_takes_no_lease_early() {
 async fn while_postgresql_is_away_the_answer_is_503_and_then_all_goes_on() {
     let ops = Mock::answering(200).await;
     let site = Site::with_form(Db::Postgres, &["log"], &ops.as_alerts());
-    let (_server, postgres) = (site.start().await, site.postgres.clone().unwrap());
+    let _server = site.start().await;
+    let postgres = site.postgres.clone().unwrap();
     postgres.crash();
     assert_eq!(site.post(&lead("1")).await.0, 503);
     assert_lacks(&site.log(), &["not stored within"]);
@@ -161,10 +163,8 @@ async fn copy_store_moves_everything_into_an_empty_database_only() {
         )
     })
     .await;
-    let (old, new) = (
-        Site::with_form(Db::Sqlite, &["crm"], &crm.as_destination("crm")),
-        Site::with_form(Db::Postgres, &["crm"], &crm.as_destination("crm")),
-    );
+    let old = Site::with_form(Db::Sqlite, &["crm"], &crm.as_destination("crm"));
+    let new = Site::with_form(Db::Postgres, &["crm"], &crm.as_destination("crm"));
     let server = old.start().await;
     join_all((0..300).map(async |id| old.accept(&lead(&format!("{id}\0"))).await)).await;
     old.accept(&lead("erased")).await;

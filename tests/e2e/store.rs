@@ -167,13 +167,11 @@ async fn a_locked_database_gives_503_and_an_alert_that_needs_no_store() {
 
 #[tokio::test]
 async fn a_backup_made_while_running_serves_when_restored() {
-    let (crm, site) = (
-        Mock::answering(200).await,
-        Site::with_form(
-            Db::Sqlite,
-            &["crm"],
-            "[destinations.crm]\ntype = 'command'\nrun = 'false'",
-        ),
+    let crm = Mock::answering(200).await;
+    let site = Site::with_form(
+        Db::Sqlite,
+        &["crm"],
+        "[destinations.crm]\ntype = 'command'\nrun = 'false'",
     );
     let _server = site.start().await;
     site.accept(&lead("1")).await;

@@ -54,7 +54,8 @@ impl Export<'_> {
             .block_on(self.store.leads(&self.filter, None, 1))?
             .pop();
         self.filter.up_to = newest.map(|lead| lead.cursor());
-        let (mut columns, mut report) = (Columns::default(), Report::default());
+        let mut columns = Columns::default();
+        let mut report = Report::default();
         self.each(|lead| {
             columns.add(lead);
             report.leads += 1;

@@ -30,7 +30,9 @@ pub fn write(
         "these leads have more fields than a sheet has columns; use jsonl or a filter"
     );
     let date = Format::new().set_num_format("yyyy-mm-dd hh:mm:ss");
-    let (mut workbook, mut row, mut cut) = (Workbook::new(), 0, 0);
+    let mut workbook = Workbook::new();
+    let mut row = 0;
+    let mut cut = 0;
     add_sheet(&mut workbook, &headers, &mut cut)?;
     rows(&mut |lead| {
         row += 1;

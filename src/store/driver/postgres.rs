@@ -65,7 +65,8 @@ impl Connection {
                 Value::Bytes(bytes) => query.bind(bytes),
             },
         );
-        let (mut results, mut output) = (self.0.fetch_many(query), Output::default());
+        let mut results = self.0.fetch_many(query);
+        let mut output = Output::default();
         while let Some(result) = results.try_next().await.map_err(plain)? {
             match result {
                 Either::Left(done) => output.changed += done.rows_affected(),

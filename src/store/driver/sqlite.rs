@@ -203,10 +203,8 @@ pub fn create_file(path: &Path) -> Result<()> {
             .map(drop)
     };
     create().map_err(|error| {
-        let (user, group) = (
-            rustix::process::getuid().as_raw(),
-            rustix::process::getgid().as_raw(),
-        );
+        let user = rustix::process::getuid().as_raw();
+        let group = rustix::process::getgid().as_raw();
         let folder = folder.display();
         let remedy = match error.kind() {
             ErrorKind::PermissionDenied => format!(

@@ -54,7 +54,8 @@ impl Browser {
             .send()
             .await
             .unwrap();
-        let (status, text) = (response.status(), response.text().await.unwrap());
+        let status = response.status();
+        let text = response.text().await.unwrap();
         assert!(status.is_success(), "{path} {body}: {text}");
         serde_json::from_str::<Value>(&text).unwrap()["value"].take()
     }

@@ -58,7 +58,8 @@ impl Mock {
         let state = Arc::new(Mutex::new((Vec::new(), Box::new(behaviour) as Behaviour)));
         let shared = state.clone();
         let handler = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
-            let (uri, body) = (uri.to_string(), String::from_utf8_lossy(&body).into_owned());
+            let uri = uri.to_string();
+            let body = String::from_utf8_lossy(&body).into_owned();
             let seen = Seen {
                 method,
                 uri,

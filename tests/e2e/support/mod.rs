@@ -210,10 +210,8 @@ pub fn make_certificates(folder: &Path) {
 
 /// Builds the library that, preloaded, makes a process's disk slow, full or failing.
 pub fn disk_shim(folder: &Path) -> PathBuf {
-    let (source, library) = (
-        project_file("tests/e2e/support/disk.c"),
-        folder.join("disk.so"),
-    );
+    let source = project_file("tests/e2e/support/disk.c");
+    let library = folder.join("disk.so");
     run(Command::new("cc")
         .args([
             "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror", "-o",

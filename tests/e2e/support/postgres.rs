@@ -27,7 +27,8 @@ impl Postgres {
                 .parse()
                 .unwrap()
         });
-        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        let folder = TempDir::new().unwrap();
+        let port = free_port();
         make_certificates(folder.path());
         for name in [".", "key.pem"] {
             chown(folder.path().join(name), user, None).unwrap();

@@ -26,7 +26,8 @@ pub async fn send_during(url: &str, trouble: impl Future<Output = ()>) -> i64 {
     let mut senders = tokio::task::JoinSet::new();
     let send = async {
         for _ in 0..4000 {
-            let (url, id) = (url.to_owned(), fastrand::u64(..).to_string());
+            let url = url.to_owned();
+            let id = fastrand::u64(..).to_string();
             senders.spawn(async move { send_as_octaforms(&url, &id).await });
             tokio::time::sleep(Duration::from_millis(25)).await;
         }

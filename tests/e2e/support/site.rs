@@ -52,11 +52,9 @@ impl Site {
     }
 
     pub fn on(postgres: Option<Arc<Postgres>>, config: &str) -> Self {
-        let (folder, port, admin_port) = (
-            TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
-            free_port(),
-            free_port(),
-        );
+        let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let port = free_port();
+        let admin_port = free_port();
         let site = Self {
             folder,
             port,
