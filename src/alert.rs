@@ -2,8 +2,11 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use strum::{EnumString, IntoStaticStr};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr, Serialize)]
+#[strum(serialize_all = "snake_case")]
+#[serde(into = "&str")]
 pub enum Kind {
     DeliveryFailed,
     DestinationFailing,
@@ -17,38 +20,9 @@ pub enum Kind {
     ReloadFailed,
 }
 
-const NAMES: [(Kind, &str); 10] = [
-    (Kind::DeliveryFailed, "delivery_failed"),
-    (Kind::DestinationFailing, "destination_failing"),
-    (Kind::DestinationRecovered, "destination_recovered"),
-    (Kind::DestinationRemoved, "destination_removed"),
-    (Kind::RequestsRefused, "requests_refused"),
-    (Kind::RejectedFull, "rejected_full"),
-    (Kind::SecretRotation, "secret_rotation"),
-    (Kind::FormSilent, "form_silent"),
-    (Kind::StoreUnavailable, "store_unavailable"),
-    (Kind::ReloadFailed, "reload_failed"),
-];
-
 impl Kind {
     pub fn as_str(self) -> &'static str {
-        NAMES
-            .iter()
-            .find(|(kind, _)| *kind == self)
-            .map_or("", |(_, name)| name)
-    }
-
-    pub fn parse(text: &str) -> Option<Self> {
-        NAMES
-            .iter()
-            .find(|(_, name)| *name == text)
-            .map(|(kind, _)| *kind)
-    }
-}
-
-impl Serialize for Kind {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+        self.into()
     }
 }
 

@@ -1,10 +1,11 @@
 //! What the parts of a running server share.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{mpsc, watch};
 use tracing::warn;
 
@@ -81,11 +82,14 @@ impl Context {
 
     pub fn store_failed(&self, error: &anyhow::Error) {
         self.alert(Kind::StoreUnavailable, "store", || {
-            format!("The store cannot write, so leads get 503 and may be lost: {error:#}. Check the disk or the database.")
+            format!(
+                "The store cannot write, so leads get 503 and may be lost: {error:#}. Check the \
+                 disk or the database."
+            )
         });
     }
 
     fn raised(&self) -> MutexGuard<'_, HashMap<(Kind, String), Instant>> {
-        self.raised.lock().unwrap_or_else(PoisonError::into_inner)
+        self.raised.lock()
     }
 }

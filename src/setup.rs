@@ -16,9 +16,10 @@ pub struct Setup {
 
 impl Setup {
     pub fn load(sources: &Sources, files: &FilesRead) -> Result<Self> {
-        let mut config = Config::load(sources, files)?;
+        let loaded = Config::load(sources, files)?;
+        let config = loaded.config;
         let mut destinations = IndexMap::new();
-        for (name, section) in std::mem::take(&mut config.destinations) {
+        for (name, section) in loaded.destinations {
             destinations.insert(
                 name.clone(),
                 Arc::new(Destination::build(name, section, &config)?),
@@ -29,8 +30,8 @@ impl Setup {
                 destinations
                     .get(name)
                     .is_some_and(|destination| destination.takes_alerts()),
-                "`alerts.deliver_to` names `{name}`, which cannot carry alerts; use an email, slack, discord, \
-                 telegram, http or command destination"
+                "`alerts.deliver_to` names `{name}`, which cannot carry alerts; use an email, \
+                 slack, discord, telegram, http or command destination"
             );
         }
         Ok(Self {

@@ -21,12 +21,13 @@ pub struct Signature {
     digests: Vec<Digest>,
 }
 
+/// How many of a header's `v1` values our secrets account for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Match {
-    None,
+    Mismatch,
     /// Beside a good `v1` stands one from a secret that we lack: a rotation is under way.
-    Some,
-    All,
+    Partial,
+    Full,
 }
 
 impl Signature {
@@ -85,9 +86,9 @@ impl Signature {
                 .fold(false, |found, ours| found | bool::from(ours.ct_eq(*given)))
         };
         match self.digests.iter().filter(is_expected).count() {
-            0 => Match::None,
-            count if count < self.digests.len() => Match::Some,
-            _ => Match::All,
+            0 => Match::Mismatch,
+            count if count < self.digests.len() => Match::Partial,
+            _ => Match::Full,
         }
     }
 
@@ -100,9 +101,10 @@ impl Signature {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "t={}", self.timestamp)?;
-        self.digests
-            .iter()
-            .try_for_each(|digest| write!(f, ", v1={}", hex::encode(digest)))
+        for digest in &self.digests {
+            write!(f, ", v1={}", hex::encode(digest))?;
+        }
+        Ok(())
     }
 }
 

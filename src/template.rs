@@ -1,4 +1,5 @@
-//! The operator's templates and conditions, compiled at load. A visitor's text is only ever a value.
+//! The operator's templates and conditions, compiled at load. A visitor's text is only ever a
+//! value.
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};

@@ -128,8 +128,9 @@ impl Load {
             ),
         };
         format!(
-            "POST /webhooks/contact HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n\
-             X-OctaForms-Signature: {signature}\r\nContent-Length: {}\r\n\r\n{body}",
+            "POST /webhooks/contact HTTP/1.1\r\nHost: localhost\r\nContent-Type: \
+             application/json\r\nX-OctaForms-Signature: {signature}\r\nContent-Length: \
+             {}\r\n\r\n{body}",
             body.len()
         )
     }

@@ -178,9 +178,11 @@ async fn race(all: &mut [Contender]) -> f64 {
             contender.rounds.extend((round > 0).then_some(measured));
         }
     }
-    let [express, empty] = [0, 1].map(|index| all[index].median(|round| round.per_second));
+    let express = all[0].median(|round| round.per_second);
+    let empty = all[1].median(|round| round.per_second);
     println!(
-        "| Receiver | Leads/s | Range | × Express | × empty SQLite | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|--:|"
+        "| Receiver | Leads/s | Range | × Express | × empty SQLite | p99, ms | Peak, MB \
+         |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for contender in all {
         let rate = contender.median(|round| round.per_second);
@@ -193,7 +195,8 @@ async fn race(all: &mut [Contender]) -> f64 {
         let to_express = rate / express;
         let to_empty = rate / empty;
         println!(
-            "| {name} | {rate:.0} | {low}–{high} | {to_express:.2} | {to_empty:.2} | {p99:.1} | {peak:.0} |"
+            "| {name} | {rate:.0} | {low}–{high} | {to_express:.2} | {to_empty:.2} | {p99:.1} | \
+             {peak:.0} |"
         );
     }
     express
@@ -240,7 +243,8 @@ async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>)
         let verdict = if keeps_up { "keeps up" } else { "falls behind" };
         let peak = megabytes(&server, "VmHWM");
         println!(
-            "{name} delivering at {factor} × Express: {:.0}/s in, backlog {backlog} after 10 s, {peak:.0} MB: {verdict}",
+            "{name} delivering at {factor} × Express: {:.0}/s in, backlog {backlog} after 10 s, \
+             {peak:.0} MB: {verdict}",
             measured.per_second
         );
         if !keeps_up {
@@ -272,7 +276,8 @@ async fn operate(
         median(starts)
     );
     println!(
-        "\n| Operation | Median, ms | Slowest, ms | Slowest answer meanwhile, ms |\n|---|--:|--:|--:|"
+        "\n| Operation | Median, ms | Slowest, ms | Slowest answer meanwhile, ms \
+         |\n|---|--:|--:|--:|"
     );
     for task in [
         "/",

@@ -38,7 +38,11 @@ pub async fn express() -> (Site, Server) {
 
 pub async fn webhook() -> (Site, Server) {
     let site = Site::new(Db::Sqlite, "");
-    let signed = json!({"type": "payload-hmac-sha256", "secret": SECRET, "parameter": {"source": "header", "name": HEADER}});
+    let signed = json!({
+        "type": "payload-hmac-sha256",
+        "secret": SECRET,
+        "parameter": {"source": "header", "name": HEADER},
+    });
     let hook = json!({
         "id": "contact",
         "execute-command": "/bin/true",
@@ -75,7 +79,7 @@ pub async fn serve_ceiling(port: u16) {
         let is_signed = Signature::parse(headers.get(HEADER).map(|value| value.as_bytes()))
             .is_some_and(|signature| {
                 signature.age(Timestamp::now()).abs() <= 300
-                    && signature.matches(&[SECRET.into()], &body) != Match::None
+                    && signature.matches(&[SECRET.into()], &body) != Match::Mismatch
             });
         if is_signed && serde_json::from_slice::<Value>(&body).is_ok() {
             StatusCode::OK

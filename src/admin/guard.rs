@@ -1,6 +1,6 @@
 //! The one layer before every console route: password, origin and security headers.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::extract::{Request, State};
@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
@@ -19,7 +20,8 @@ use crate::rate::Allowance;
 const HEADERS: [(header::HeaderName, &str); 5] = [
     (
         header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+        "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; \
+         frame-ancestors 'none'",
     ),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::X_FRAME_OPTIONS, "DENY"),
@@ -69,10 +71,7 @@ impl Guard {
             );
         };
         if let Some(given) = basic_credentials(headers) {
-            let mut wrong_guesses = self
-                .wrong_guesses
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
+            let mut wrong_guesses = self.wrong_guesses.lock();
             // The right password waits too, or the answer would tell a guesser all the same.
             if wrong_guesses.is_spent(Instant::now()) {
                 let wait = [(header::RETRY_AFTER, "2")];

@@ -171,7 +171,12 @@ pub async fn erasure(State(context): Shared, Query(params): Query<Params>) -> Pa
         params.form().as_ref(),
     )
     .await?;
-    let data = context! { leads => rows(&plan.leads), rejected => plan.rejected.len(), mentions => plan.mentions, params => Serde(&params) };
+    let data = context! {
+        leads => rows(&plan.leads),
+        rejected => plan.rejected.len(),
+        mentions => plan.mentions,
+        params => Serde(&params),
+    };
     page("erase.html", &setup.config.locale, data)
 }
 
@@ -183,7 +188,8 @@ pub async fn rejected(State(context): Shared, Query(params): Query<Params>) -> P
     while kept.len() <= PAGE
         && let Some(mut request) = requests.try_next().await?
     {
-        (request.form, request.body) = (setup.config.form_name(&request.form), Vec::new());
+        request.form = setup.config.form_name(&request.form);
+        request.body = Vec::new();
         kept.push(request);
     }
     let filter = DeliveryFilter {
@@ -191,14 +197,17 @@ pub async fn rejected(State(context): Shared, Query(params): Query<Params>) -> P
         ..DeliveryFilter::default()
     };
     let mut failed = store.deliveries(&filter, None, PAGE).await?;
-    failed
-        .iter_mut()
-        .for_each(|delivery| leads::respell(delivery, &setup));
+    for delivery in &mut failed {
+        leads::respell(delivery, &setup);
+    }
     let data = context! {
         next => kept.get(PAGE).map(|first| first.number - 1),
         kept => Serde(&&kept[..kept.len().min(PAGE)]),
         counts => Serde(&rejected::counts(store, &setup.config).await?),
-        failed => failed.iter().map(|row| context! { number => row.lead_number, row => Serde(row) }).collect::<Value>(),
+        failed => failed.iter().map(|row| context! {
+            number => row.lead_number,
+            row => Serde(row),
+        }).collect::<Value>(),
         failed_total => store.count_deliveries(store::State::Failed).await?.values().sum::<i64>(),
         params => Serde(&params),
     };

@@ -39,10 +39,9 @@ pub async fn serve(sources: Sources) -> Result<()> {
     let config = &setup.config;
     config.require_forms()?;
     init_logging(config.json_logs)?;
-    config
-        .warnings()
-        .into_iter()
-        .for_each(|warning| warn!("{warning}"));
+    for warning in config.warnings() {
+        warn!("{warning}");
+    }
 
     // The port opens first: a sender then waits for the store to open, and is not turned away.
     let max_connections = server::room_for_connections();
@@ -55,7 +54,11 @@ pub async fn serve(sources: Sources) -> Result<()> {
     let store = Arc::new(Store::create(&config.storage.location).await?);
     reload::settle_events(&store).await;
     if let Some(listener) = &admin_listener {
-        info!(address = %listener.local_addr()?, console = config.admin.password.is_some(), "admin port open");
+        info!(
+            address = %listener.local_addr()?,
+            console = config.admin.password.is_some(),
+            "admin port open"
+        );
     }
     let forms: Vec<String> = config
         .forms
@@ -68,8 +71,9 @@ pub async fn serve(sources: Sources) -> Result<()> {
     let (alerts, raised) = mpsc::channel(1024);
     let context = Arc::new(Context::new(setup, store.clone(), alerts));
     let receiver = Receiver::new(context.clone(), intake);
-    let [stop_working, stop_alerting, stop_listening] =
-        std::array::from_fn(|_| CancellationToken::new());
+    let stop_working = CancellationToken::new();
+    let stop_alerting = CancellationToken::new();
+    let stop_listening = CancellationToken::new();
 
     let mut core = Core::default();
     let store_thread = store::own_thread()?;
@@ -131,12 +135,14 @@ pub async fn serve(sources: Sources) -> Result<()> {
     stop_listening.cancel();
     core.run_until(Some(public)).await?;
     core.tasks.shutdown().await;
-    let _the_log_is_replayed_at_start = timeout(Duration::from_millis(500), store.close()).await;
+    // If this is cut short, SQLite replays its log at the next start.
+    let _ = timeout(Duration::from_millis(500), store.close()).await;
     info!("stopped");
     Ok(())
 }
 
-/// The tasks without which the promises do not hold. If one dies the process exits, to be restarted.
+/// The tasks without which the promises do not hold. If one dies the process exits, to be
+/// restarted.
 #[derive(Default)]
 struct Core {
     tasks: JoinSet<()>,

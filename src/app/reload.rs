@@ -55,10 +55,12 @@ pub async fn run(
 pub async fn settle_events(store: &Store) {
     let settle = async {
         for kind in EVENTS {
-            let _they_lapse_in_a_day = store.settle_alerts(kind, None).await;
+            // Any that cannot be settled lapse in a day.
+            let _ = store.settle_alerts(kind, None).await;
         }
     };
-    let _nor_is_a_slow_store_waited_for = timeout(Duration::from_millis(500), settle).await;
+    // A slow store must not hold up the new configuration.
+    let _ = timeout(Duration::from_millis(500), settle).await;
 }
 
 async fn changed_and_still(files: &FilesRead) {
@@ -70,7 +72,8 @@ async fn changed_and_still(files: &FilesRead) {
         if let Ok(now) = tokio::task::spawn_blocking(move || watched.as_now()).await
             && now != seen
         {
-            (seen, changed_at) = (now, Some(Instant::now()));
+            seen = now;
+            changed_at = Some(Instant::now());
         }
     }
 }
@@ -96,9 +99,9 @@ fn load(sources: &Sources, files: &FilesRead, running: &Config) -> Result<Setup>
         &running.storage.dedupe_ttl,
     );
     keep("log.format", &mut new.json_logs, &running.json_logs);
-    new.warnings()
-        .into_iter()
-        .for_each(|warning| warn!("{warning}"));
+    for warning in new.warnings() {
+        warn!("{warning}");
+    }
     Ok(setup)
 }
 

@@ -1,8 +1,11 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand};
+use strum::{ParseError, VariantNames};
 
 use crate::name::Name;
 use crate::operations::export::Format;
@@ -105,7 +108,7 @@ pub enum Leads {
     },
     /// Export all leads that match
     Export {
-        #[arg(long, ignore_case = true)]
+        #[arg(long, ignore_case = true, value_parser = one_of::<Format>())]
         format: Format,
         /// Write to this file, not to standard output
         #[arg(long, value_name = "FILE")]
@@ -168,7 +171,7 @@ pub struct Filter {
 pub enum Deliveries {
     /// List deliveries, newest lead first
     List {
-        #[arg(long, ignore_case = true)]
+        #[arg(long, ignore_case = true, value_parser = one_of::<State>())]
         state: Option<State>,
         #[command(flatten)]
         route: Route,
@@ -216,6 +219,14 @@ pub struct Output {
     /// Print JSON Lines
     #[arg(long)]
     pub json: bool,
+}
+
+/// Reads an enum by its variants' names, and lists them in the help.
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = ParseError> + VariantNames + Clone + std::marker::Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
 fn name_and_value(text: &str) -> Result<(String, String), &'static str> {

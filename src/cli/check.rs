@@ -36,10 +36,9 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
         ]
     }))?;
     lines("")?;
-    config
-        .warnings()
-        .into_iter()
-        .try_for_each(|warning| say!("warning: {warning}"))?;
+    for warning in config.warnings() {
+        say!("warning: {warning}")?;
+    }
     say!(
         "The configuration is valid. It listens on {} and stores in {}.",
         config.server.listen,

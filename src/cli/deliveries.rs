@@ -72,8 +72,9 @@ async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: b
     let mut last = None;
     loop {
         let mut page = store.deliveries(filter, last.as_ref(), PAGE).await?;
-        page.iter_mut()
-            .for_each(|delivery| respell(delivery, setup));
+        for delivery in &mut page {
+            respell(delivery, setup);
+        }
         if json {
             page.iter().try_for_each(output::json)?;
         } else {

@@ -262,11 +262,13 @@ async fn erase(
         (true, _) => say!("Nothing matches, so nothing is erased."),
         (false, true) => {
             say!(
-                "Erased {what}. Copies in backups and at the destinations above are yours to erase."
+                "Erased {what}. Copies in backups and at the destinations above are yours to \
+                 erase."
             )
         }
         (false, false) => say!(
-            "This would erase {what}. Add --yes to do it; on a large SQLite store, new leads wait meanwhile."
+            "This would erase {what}. Add --yes to do it; on a large SQLite store, new leads wait \
+             meanwhile."
         ),
     }
 }

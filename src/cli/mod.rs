@@ -43,7 +43,8 @@ pub fn main() -> ExitCode {
     };
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            let _nowhere_else_to_say_it = writeln!(
+            // If stderr is closed too, the exit code is all that is left.
+            let _ = writeln!(
                 io::stderr(),
                 "error: {}",
                 output::printable(&format!("{error:#}"))

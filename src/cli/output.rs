@@ -10,7 +10,10 @@ const MAX_CELL_CHARACTERS: usize = 64;
 
 /// Prints a line, with control characters escaped.
 macro_rules! say {
-    ($($argument:tt)*) => { $crate::cli::output::lines(&$crate::cli::output::printable(&format!($($argument)*))) };
+    ($($argument:tt)*) => {{
+        let text = format!($($argument)*);
+        $crate::cli::output::lines(&$crate::cli::output::printable(&text))
+    }};
 }
 pub(super) use say;
 
@@ -36,8 +39,10 @@ pub fn printable(text: &str) -> String {
 /// Prints text that keeps its line breaks.
 pub fn lines(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
-    text.split('\n')
-        .try_for_each(|line| Ok(writeln!(out, "{}", printable(line.trim_end_matches('\r')))?))
+    for line in text.split('\n') {
+        writeln!(out, "{}", printable(line.trim_end_matches('\r')))?;
+    }
+    Ok(())
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {

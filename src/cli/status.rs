@@ -20,10 +20,9 @@ pub async fn run(Opened { setup, store }: &Opened, json: bool) -> Result<()> {
     if status.problems.is_empty() {
         say!("All is well.")?;
     }
-    status
-        .problems
-        .iter()
-        .try_for_each(|problem| say!("! {}", problem.message))?;
+    for problem in &status.problems {
+        say!("! {}", problem.message)?;
+    }
 
     let time =
         |at: Option<Timestamp>| at.map_or_else(|| "-".into(), |at| setup.config.locale.time(at));
@@ -49,8 +48,6 @@ pub async fn run(Opened { setup, store }: &Opened, json: bool) -> Result<()> {
         "LAST ERROR",
     ];
     Table::new(headers).print(status.destinations.iter().map(|row| {
-        let [delivered, skipped, pending, failed] =
-            [row.delivered, row.skipped, row.pending, row.failed].map(|count| count.to_string());
         let oldest = row.oldest_pending.map_or_else(
             || "-".into(),
             |since| rough(elapsed(since, Timestamp::now())),
@@ -62,10 +59,10 @@ pub async fn run(Opened { setup, store }: &Opened, json: bool) -> Result<()> {
         );
         [
             row.destination.to_string(),
-            delivered,
-            skipped,
-            pending,
-            failed,
+            row.delivered.to_string(),
+            row.skipped.to_string(),
+            row.pending.to_string(),
+            row.failed.to_string(),
             oldest,
             error,
         ]

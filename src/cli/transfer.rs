@@ -82,11 +82,11 @@ pub async fn backup(opened: &Opened, file: &Path) -> Result<()> {
 }
 
 pub async fn copy_store(Opened { setup, store }: &Opened, to: &str) -> Result<()> {
-    let (Location::Sqlite(_), Some(target @ Location::Postgres(_))) =
-        (&setup.config.storage.location, Location::parse(to))
-    else {
+    let is_sqlite = matches!(setup.config.storage.location, Location::Sqlite(_));
+    let Some(target @ Location::Postgres(_)) = Location::parse(to).filter(|_| is_sqlite) else {
         bail!(
-            "`copy-store` moves from SQLite to PostgreSQL: storage.url must be sqlite://…, and --to postgres://…"
+            "`copy-store` moves from SQLite to PostgreSQL: storage.url must be sqlite://…, and \
+             --to postgres://…"
         );
     };
     let bar = progress_bar(store.count_rows().await?)?;
@@ -97,7 +97,7 @@ pub async fn copy_store(Opened { setup, store }: &Opened, to: &str) -> Result<()
     Table::new(["TABLE", "ROWS"]).print(
         counts
             .into_iter()
-            .map(|(table, rows)| [table.into(), rows.to_string()]),
+            .map(|count| [count.table.into(), count.rows.to_string()]),
     )?;
     say!("Copied, and the counts agree. Set storage.url to the new database and start the server.")
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Section;
+use super::section::Section;
 use crate::retry::Backoff;
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::Section;
+use super::section::Section;
 use crate::name::Name;
 
 pub struct Form {

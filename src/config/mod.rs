@@ -1,6 +1,7 @@
 //! The configuration, validated at load.
 
 mod delivery;
+mod files;
 mod forms;
 mod section;
 mod smtp;
@@ -18,10 +19,11 @@ use jiff::tz::TimeZone;
 use secrecy::SecretString;
 
 pub use self::delivery::Delivery;
+pub use self::files::FilesRead;
 pub use self::forms::Form;
 pub use self::section::Section;
 pub use self::smtp::{MAILBOX, Smtp};
-pub use self::source::{FilesRead, Sources};
+pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 use crate::name::Name;
 use crate::units::parse_size;
@@ -39,7 +41,11 @@ pub struct Config {
     pub alerts: Alerts,
     pub smtp: Option<Smtp>,
     pub forms: IndexMap<Name, Arc<Form>>,
-    /// Left unread here: each type of destination knows its own keys.
+}
+
+pub struct Loaded {
+    pub config: Config,
+    /// Left unread: each type of destination knows its own keys.
     pub destinations: Vec<(Name, Section)>,
 }
 
@@ -72,7 +78,7 @@ pub struct Alerts {
 }
 
 impl Config {
-    pub fn load(sources: &Sources, files: &FilesRead) -> Result<Self> {
+    pub fn load(sources: &Sources, files: &FilesRead) -> Result<Loaded> {
         let mut root = sources.read(files)?;
         let mut destinations = root.named_sections("destinations")?;
         let log = Name::new("log");
@@ -120,10 +126,12 @@ impl Config {
             })?,
             smtp: smtp::read(root.section("smtp")?)?,
             forms: forms::read(&mut root, &names)?,
-            destinations,
         };
         root.finish()?;
-        Ok(config)
+        Ok(Loaded {
+            config,
+            destinations,
+        })
     }
 
     /// `server.listen` alone, so that a mistake elsewhere in the file does not fail a health check
@@ -136,8 +144,8 @@ impl Config {
     pub fn require_forms(&self) -> Result<()> {
         ensure!(
             !self.forms.is_empty(),
-            "no forms are configured; set OCTAFORMS_WEBHOOK_SECRET to the secret from the OctaForms \
-             panel, or add [forms.NAME] with a `secret` to the configuration file"
+            "no forms are configured; set OCTAFORMS_WEBHOOK_SECRET to the secret from the \
+             OctaForms panel, or add [forms.NAME] with a `secret` to the configuration file"
         );
         Ok(())
     }
@@ -154,7 +162,8 @@ impl Config {
         let checks = [
             (
                 self.storage.location == Location::Memory,
-                "storage.url is \"memory\": a crash or restart loses the queue of undelivered leads",
+                "storage.url is \"memory\": a crash or restart loses the queue of undelivered \
+                 leads",
             ),
             (
                 self.storage.dedupe_ttl < self.server.tolerance * 2,

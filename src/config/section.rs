@@ -12,7 +12,7 @@ use anyhow::{Error, Result, anyhow};
 use config::{Map, Value, ValueKind};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::source::FilesRead;
+use super::files::FilesRead;
 use crate::name::{Name, key_of};
 use crate::template::Template;
 use crate::units::parse_duration;
@@ -238,7 +238,8 @@ impl Section {
                     self.error(
                         &file_key,
                         format!(
-                            "names a file that cannot be read: {error}; check the path and its permissions"
+                            "names a file that cannot be read: {error}; check the path and its \
+                             permissions"
                         ),
                     )
                 })?;

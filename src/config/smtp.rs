@@ -7,7 +7,7 @@ use lettre::message::Mailbox;
 use secrecy::ExposeSecret;
 use url::Url;
 
-use super::Section;
+use super::section::Section;
 
 pub const MAILBOX: &str =
     "an address such as \"forms@example.com\" or \"Forms <forms@example.com>\"";

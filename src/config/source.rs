@@ -3,12 +3,11 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, bail};
 use config::{File, FileFormat, Map, Source, Value, ValueKind};
-use sha2::{Digest, Sha256};
 
+use super::files::FilesRead;
 use super::section::Section;
 use crate::name::key_of;
 
@@ -38,7 +37,8 @@ impl Sources {
         }
     }
 
-    /// Once the default file has been in use, its absence is a fault and not an empty configuration.
+    /// Once the default file has been in use, its absence is a fault and not an empty
+    /// configuration.
     pub fn require_file_if_present(&mut self) {
         self.file = self.file.take().or_else(|| {
             Path::new(DEFAULT_FILE)
@@ -104,19 +104,34 @@ impl Sources {
 }
 
 fn parse_toml(text: &str, path: &Path) -> Result<Map<String, Value>> {
-    File::from_str(text, FileFormat::Toml).collect().map_err(|error| {
-        // The rest of the message quotes the line, which may hold a secret.
-        let message = error.to_string();
-        let place = message.lines().next().and_then(|line| Some(line.split_once(" at line ")?.1));
-        let line = place.and_then(|place| text.lines().nth(place.split(',').next()?.parse::<usize>().ok()?.checked_sub(1)?));
-        let remedy = match line.unwrap_or_default() {
-            line if line.contains('\r') => "its lines end in a bare CR; save it with LF or CRLF line ends",
-            line if line.contains('\u{a0}') => "that line has a no-break space, as copied from a web page; retype it",
-            _ => "put text in straight \"quotes\", close each quote and bracket, and give each key and table once",
-        };
-        let place = place.map(|place| format!(" at line {place}")).unwrap_or_default();
-        anyhow!("{} is not valid TOML{place}; {remedy}", path.display())
-    })
+    let message = match File::from_str(text, FileFormat::Toml).collect() {
+        Ok(table) => return Ok(table),
+        Err(error) => error.to_string(),
+    };
+    // The rest of the message quotes the line, which may hold a secret.
+    let first_line = message.lines().next().unwrap_or_default();
+    let place = first_line.split_once(" at line ").map(|(_, place)| place);
+    let line = place
+        .and_then(|place| line_at(text, place))
+        .unwrap_or_default();
+    let remedy = if line.contains('\r') {
+        "its lines end in a bare CR; save it with LF or CRLF line ends"
+    } else if line.contains('\u{a0}') {
+        "that line has a no-break space, as copied from a web page; retype it"
+    } else {
+        "put text in straight \"quotes\", close each quote and bracket, and give each key and \
+         table once"
+    };
+    let place = place
+        .map(|place| format!(" at line {place}"))
+        .unwrap_or_default();
+    bail!("{} is not valid TOML{place}; {remedy}", path.display())
+}
+
+/// `place` reads like `3, column 7`.
+fn line_at<'a>(text: &'a str, place: &str) -> Option<&'a str> {
+    let number: usize = place.split(',').next()?.parse().ok()?;
+    text.lines().nth(number.checked_sub(1)?)
 }
 
 /// Other names without `__` are no keys: orchestrators inject such as `OCTAFORMS_RECEIVER_PORT`.
@@ -165,39 +180,5 @@ fn overlay(
             overlay(inner, deeper, variable, text, (!is_name).then_some(&key))
         }
         _ => bail!("{variable}: `{key}` is a single value and has no keys; correct the name"),
-    }
-}
-
-/// The files that one load read, and a digest of each, so that a reload can tell when they change.
-#[derive(Clone, Default)]
-pub struct FilesRead(Arc<Mutex<Snapshot>>);
-
-pub type Snapshot = Vec<(PathBuf, Option<[u8; 32]>)>;
-
-impl FilesRead {
-    pub(super) fn read(&self, path: &Path) -> io::Result<String> {
-        let text = std::fs::read_to_string(path);
-        let digest = text.as_ref().ok().map(|text| Sha256::digest(text).into());
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((path.to_owned(), digest));
-        Ok(text?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-    }
-
-    pub fn as_read(&self) -> Snapshot {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
-    }
-
-    /// Contents are compared, not times, so a swapped symlink counts like any other change.
-    pub fn as_now(&self) -> Snapshot {
-        let again = Self::default();
-        for (path, _) in self.as_read() {
-            let _recorded = again.read(&path);
-        }
-        again.as_read()
     }
 }

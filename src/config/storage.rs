@@ -7,7 +7,7 @@ use anyhow::Result;
 use secrecy::ExposeSecret;
 use url::Url;
 
-use super::Section;
+use super::section::Section;
 
 pub struct Storage {
     pub location: Location,

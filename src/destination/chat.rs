@@ -29,7 +29,8 @@ impl Composer {
         })
     }
 
-    /// Text and link together stay within `limit` UTF-16 units, with a few to spare for joining them.
+    /// Text and link together stay within `limit` UTF-16 units, with a few to spare for joining
+    /// them.
     pub fn compose(
         &self,
         content: Content<'_>,

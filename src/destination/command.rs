@@ -36,7 +36,8 @@ struct ProcessGroup(Option<Pid>);
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(leader) = self.0 {
-            let _already_gone = kill_process_group(leader, Signal::KILL);
+            // Fails only if the group has ended already.
+            let _ = kill_process_group(leader, Signal::KILL);
         }
     }
 }
@@ -73,14 +74,16 @@ impl Command {
         let mut errors = Vec::new();
         let feed = async {
             if let Some(mut stdin) = stdin {
-                let _the_exit_status_decides = stdin.write_all(input.as_bytes()).await;
+                // A program need not read its input: the exit status decides.
+                let _ = stdin.write_all(input.as_bytes()).await;
             }
         };
         let pipes =
             async { tokio::join!(feed, drain(stdout, &mut output), drain(stderr, &mut errors)) };
         // A child left in the background may hold the pipes open long after the program has ended.
         let ended = async {
-            let _read_again_below = child.wait().await;
+            // The status is read again below.
+            let _ = child.wait().await;
             group.0 = None;
             tokio::time::sleep(Duration::from_millis(50)).await;
         };
@@ -96,7 +99,7 @@ impl Command {
         Ok(if status.success() {
             Ok(receipt)
         } else {
-            Err(Failure::new(Remedy::Time, receipt))
+            Err(Failure::new(Remedy::Wait, receipt))
         })
     }
 }

@@ -56,7 +56,11 @@ impl Discord {
                 .link
                 .map(|link| format!("\n<{link}>"))
                 .unwrap_or_default();
-        let body = json!({"content": content, "allowed_mentions": {"parse": []}, "flags": SUPPRESS_EMBEDS});
+        let body = json!({
+            "content": content,
+            "allowed_mentions": {"parse": []},
+            "flags": SUPPRESS_EMBEDS,
+        });
         Ok(Request::new(Method::POST, self.url.clone())
             .header(USER_AGENT, HeaderValue::from_static(AGENT))
             .json(&body))

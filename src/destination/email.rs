@@ -1,7 +1,5 @@
 //! E-mail through `[smtp]`.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use anyhow::Result;
 use futures_util::future::BoxFuture;
 use lettre::message::header::{HeaderName, HeaderValue};
@@ -10,6 +8,7 @@ use lettre::transport::smtp;
 use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
+use parking_lot::{Mutex, MutexGuard};
 use url::Url;
 
 use super::summary::{Summary, one_line};
@@ -115,7 +114,7 @@ impl Email {
             HeaderName::new_from_ascii_str("Auto-Submitted"),
             "auto-generated".into(),
         );
-        let mail = lettre::Message::builder()
+        let mut mail = lettre::Message::builder()
             .from(self.from.clone())
             .subject(draft.subject)
             .message_id(Some(format!(
@@ -124,21 +123,18 @@ impl Email {
                 self.from.email.domain()
             )))
             .raw_header(automatic);
-        let mail = self
-            .to
-            .iter()
-            .cloned()
-            .fold(mail, lettre::message::MessageBuilder::to);
-        let mail = draft
-            .reply_to
-            .into_iter()
-            .fold(mail, lettre::message::MessageBuilder::reply_to);
+        for recipient in &self.to {
+            mail = mail.to(recipient.clone());
+        }
+        if let Some(visitor) = draft.reply_to {
+            mail = mail.reply_to(visitor);
+        }
         mail.multipart(MultiPart::alternative_plain_html(draft.text, draft.html))
             .map_err(|error| Failure::permanent(format!("the message cannot be built: {error}")))
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Transport>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock()
     }
 }
 
@@ -151,16 +147,16 @@ fn judge(error: &smtp::Error) -> Failure {
         } else {
             format!("SMTP: {reply}")
         };
-        return Failure::new(Remedy::Time, Receipt::new(summary).with_reply(reply));
+        return Failure::new(Remedy::Wait, Receipt::new(summary).with_reply(reply));
     };
     let says = |words: &[&str]| words.iter().any(|word| reply.to_lowercase().contains(word));
     let (remedy, advice) = match code {
         _ if matches!(code, 454 | 530 | 534 | 535 | 538) || says(&["5.7.8", "authenticat"]) => {
             (Remedy::Operator, "; check the login in smtp.url")
         }
-        552 if says(&["too many recipients", ".5.3"]) => (Remedy::Time, ""),
-        500.. => (Remedy::None, ""),
-        _ => (Remedy::Time, ""),
+        552 if says(&["too many recipients", ".5.3"]) => (Remedy::Wait, ""),
+        500.. => (Remedy::GiveUp, ""),
+        _ => (Remedy::Wait, ""),
     };
     Failure::new(
         remedy,

@@ -17,7 +17,7 @@ use crate::config::{Config, Section};
 struct JsonLines {
     path: PathBuf,
     /// Held by the thread that appends, so a disk that hangs ties up one thread and no more.
-    turn: Arc<Mutex<()>>,
+    appending: Arc<Mutex<()>>,
 }
 
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
@@ -25,11 +25,12 @@ pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
     let path = section.finish_with(path, "path", "the file to append to")?;
     Ok(Box::new(JsonLines {
         path: std::path::absolute(path)?,
-        turn: Arc::default(),
+        appending: Arc::default(),
     }))
 }
 
-/// Opens the file anew each time, so it can be rotated. Returns it, unless it is a pipe or a device.
+/// Opens the file anew each time, so it can be rotated. Returns it, unless it is a pipe or a
+/// device.
 fn append(path: &Path, line: &str) -> io::Result<Option<File>> {
     let folder = path.parent().unwrap_or(path);
     let open = || {
@@ -61,10 +62,10 @@ impl Sender for JsonLines {
         Box::pin(async {
             let path = self.path.clone();
             let line = message.json_line()?;
-            let turn = self.turn.clone().lock_owned().await;
+            let appending = self.appending.clone().lock_owned().await;
             let written = spawn_blocking(move || {
                 let file = append(&path, &line)?;
-                drop(turn);
+                drop(appending);
                 file.map_or(Ok(()), |file| file.sync_data())
             });
             match written

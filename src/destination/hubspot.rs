@@ -1,4 +1,5 @@
-//! HubSpot contacts and notes: <https://developers.hubspot.com/docs/api-reference/crm-contacts-v3/guide>
+//! HubSpot contacts and notes:
+//! <https://developers.hubspot.com/docs/api-reference/crm-contacts-v3/guide>
 
 use std::time::Duration;
 
@@ -71,9 +72,9 @@ fn judge(reply: &Reply) -> Result<Value, Failure> {
     let answer = reply.json();
     match reply.status {
         StatusCode::MULTI_STATUS => {
-            Err(reply.failure(Remedy::Time, "; a part of the request failed"))
+            Err(reply.failure(Remedy::Wait, "; a part of the request failed"))
         }
-        StatusCode::LOCKED => Err(reply.failure(Remedy::Time, "").or_after(wait(2))),
+        StatusCode::LOCKED => Err(reply.failure(Remedy::Wait, "").or_after(wait(2))),
         StatusCode::TOO_MANY_REQUESTS if answer["policyName"] == "DAILY" => {
             Err(reply.failure(Remedy::Operator, "; the account's daily limit is spent"))
         }
@@ -95,13 +96,18 @@ impl HubSpot {
     fn create_note(&self, lead: &Lead, record: &Record, contact: &Value) -> Request {
         let kind =
             json!({"associationCategory": "HUBSPOT_DEFINED", "associationTypeId": NOTE_TO_CONTACT});
-        self.request(Method::POST, under(&self.objects, &["notes"])).json(&json!({
-            "properties": {"hs_timestamp": lead.created.unwrap_or(lead.received_at), "hs_note_body": record.note},
-            "associations": [{"to": {"id": contact}, "types": [kind]}],
-        }))
+        self.request(Method::POST, under(&self.objects, &["notes"]))
+            .json(&json!({
+                "properties": {
+                    "hs_timestamp": lead.created.unwrap_or(lead.received_at),
+                    "hs_note_body": record.note,
+                },
+                "associations": [{"to": {"id": contact}, "types": [kind]}],
+            }))
     }
 
-    /// Creating comes first because search lags behind writes, while a known address always conflicts.
+    /// Creating comes first because search lags behind writes, while a known address always
+    /// conflicts.
     async fn find_or_create(&self, record: &Record) -> Result<Value, Failure> {
         let created = self.create_contact(record).send().await?;
         let Some(email) = record

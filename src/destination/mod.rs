@@ -1,4 +1,5 @@
-//! Where leads and alerts go. A destination answers delivered, retry or failed, and never sees the store.
+//! Where leads and alerts go. A destination answers delivered, retry or failed, and never sees the
+//! store.
 
 mod chat;
 mod command;
@@ -77,7 +78,7 @@ pub struct Destination {
     when: Option<Template>,
     sender: Box<dyn Sender>,
     redactor: Redactor,
-    next_turn: Mutex<Instant>,
+    next_send_at: Mutex<Instant>,
 }
 
 impl Destination {
@@ -111,7 +112,7 @@ impl Destination {
             when,
             sender,
             redactor,
-            next_turn: Mutex::new(Instant::now()),
+            next_send_at: Mutex::new(Instant::now()),
         })
     }
 
@@ -138,9 +139,9 @@ impl Destination {
     /// One attempt: paced, within the timeout, and with no credential in its outcome.
     pub async fn send(&self, message: &Message<'_>) -> Outcome {
         if !self.sender.pace().is_zero() {
-            let mut next_turn = self.next_turn.lock().await;
-            sleep_until(*next_turn).await;
-            *next_turn = Instant::now() + self.sender.pace();
+            let mut next_send_at = self.next_send_at.lock().await;
+            sleep_until(*next_send_at).await;
+            *next_send_at = Instant::now() + self.sender.pace();
         }
         let limit = self.delivery.timeout;
         let timed_out = |_| {
@@ -156,5 +157,34 @@ impl Destination {
         self.redactor.clean(&mut receipt.summary);
         self.redactor.clean(&mut receipt.reply);
         outcome
+    }
+}
+
+#[cfg(test)]
+impl Destination {
+    /// No input makes a real sender panic, so a test needs this one.
+    pub fn panicking(delivery: Delivery) -> Self {
+        struct Panicking;
+
+        impl Sender for Panicking {
+            fn send<'a>(&'a self, _: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
+                Box::pin(async { panic!("a bug") })
+            }
+
+            fn preview(&self, _: &Message<'_>) -> Result<String, Failure> {
+                panic!("a bug")
+            }
+        }
+
+        Self {
+            name: Name::new("buggy"),
+            kind: "buggy",
+            delivery,
+            fingerprint: String::new(),
+            when: None,
+            sender: Box::new(Panicking),
+            redactor: Redactor::new(&[]),
+            next_send_at: Mutex::new(Instant::now()),
+        }
     }
 }

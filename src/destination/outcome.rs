@@ -22,13 +22,15 @@ pub struct Failure {
     pub receipt: Receipt,
 }
 
+/// What could make a failed attempt succeed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Remedy {
-    Time,
+    /// The trouble may pass by itself.
+    Wait,
     /// Only a corrected token or address helps, so retries are slow.
     Operator,
-    /// This message can never succeed.
-    None,
+    /// Nothing: this message can never succeed.
+    GiveUp,
 }
 
 impl Receipt {
@@ -64,11 +66,11 @@ impl Failure {
     }
 
     pub fn retry(summary: impl Into<String>) -> Self {
-        Self::new(Remedy::Time, Receipt::new(summary))
+        Self::new(Remedy::Wait, Receipt::new(summary))
     }
 
     pub fn permanent(summary: impl Into<String>) -> Self {
-        Self::new(Remedy::None, Receipt::new(summary))
+        Self::new(Remedy::GiveUp, Receipt::new(summary))
     }
 }
 
@@ -79,7 +81,7 @@ impl From<minijinja::Error> for Failure {
             error.kind()
         );
         Self::new(
-            Remedy::None,
+            Remedy::GiveUp,
             Receipt::new(summary).with_reply(error.to_string()),
         )
     }

@@ -1,4 +1,5 @@
-//! Pipedrive persons (API v2), leads and notes (v1 only): <https://developers.pipedrive.com/docs/api/v1>
+//! Pipedrive persons (API v2), leads and notes (v1 only):
+//! <https://developers.pipedrive.com/docs/api/v1>
 
 use std::time::Duration;
 
@@ -40,7 +41,7 @@ async fn call(request: Request) -> Result<Value, Failure> {
     let answer = reply.json();
     match reply.judge() {
         Ok(_) if answer["success"] == true => Ok(answer["data"].clone()),
-        Ok(_) => Err(reply.failure(Remedy::Time, ", but without `success`")),
+        Ok(_) => Err(reply.failure(Remedy::Wait, ", but without `success`")),
         Err(failure) if reply.status == StatusCode::TOO_MANY_REQUESTS => {
             Err(failure.or_after(reply.header("x-ratelimit-reset").and_then(seconds)))
         }

@@ -34,19 +34,27 @@ impl Slack {
             .composer
             .compose(message.content, SECTION_LIMIT, escape_markup)?;
         // Only `plain_text` has no markup, so the visitor's words go nowhere else.
-        let mut blocks = vec![
-            json!({"type": "section", "text": {"type": "plain_text", "text": post.text, "emoji": false}}),
-        ];
+        let mut blocks = vec![json!({
+            "type": "section",
+            "text": {"type": "plain_text", "text": post.text, "emoji": false},
+        })];
         if let Some(link) = post.link {
             let link = format!(
                 "<{}|{}>",
                 escape_markup(&link).replace('|', "%7C"),
                 post.summary.link_label
             );
-            blocks
-                .push(json!({"type": "section", "text": {"type": "mrkdwn", "text": link, "verbatim": true}}));
+            blocks.push(json!({
+                "type": "section",
+                "text": {"type": "mrkdwn", "text": link, "verbatim": true},
+            }));
         }
-        let body = json!({"text": post.summary.heading, "blocks": blocks, "unfurl_links": false, "unfurl_media": false});
+        let body = json!({
+            "text": post.summary.heading,
+            "blocks": blocks,
+            "unfurl_links": false,
+            "unfurl_media": false,
+        });
         Ok(Request::new(Method::POST, self.url.clone()).json(&body))
     }
 }

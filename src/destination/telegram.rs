@@ -60,7 +60,12 @@ impl Telegram {
                 .link
                 .map(|link| format!("\n{link}"))
                 .unwrap_or_default();
-        let body = json!({"chat_id": chat_id, "text": text, "entities": entities, "link_preview_options": {"is_disabled": true}});
+        let body = json!({
+            "chat_id": chat_id,
+            "text": text,
+            "entities": entities,
+            "link_preview_options": {"is_disabled": true},
+        });
         Ok(Request::new(Method::POST, self.url.clone()).json(&body))
     }
 }
@@ -76,7 +81,7 @@ impl Sender for Telegram {
             let answer = reply.json();
             match reply.judge() {
                 Ok(_) if answer["ok"] != true => {
-                    Err(reply.failure(Remedy::Time, ", but without `ok`"))
+                    Err(reply.failure(Remedy::Wait, ", but without `ok`"))
                 }
                 Err(_) if reply.status == StatusCode::NOT_FOUND => {
                     Err(reply.failure(Remedy::Operator, "; check the token"))

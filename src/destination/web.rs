@@ -137,7 +137,8 @@ impl Request {
         );
         for (name, value) in &self.headers {
             let shown = value.to_str().ok().filter(|_| !value.is_sensitive());
-            let _infallible = writeln!(text, "{name}: {}", shown.unwrap_or(HIDDEN));
+            // Writing to a String cannot fail.
+            let _ = writeln!(text, "{name}: {}", shown.unwrap_or(HIDDEN));
         }
         text + "\n" + &String::from_utf8_lossy(&self.body)
     }
@@ -160,7 +161,8 @@ impl Request {
                 body.extend_from_slice(&chunk);
             }
         };
-        let _what_came_is_enough = tokio::time::timeout(self.body_patience, read_body).await;
+        // At the timeout, the part that has come is enough.
+        let _ = tokio::time::timeout(self.body_patience, read_body).await;
         Ok(Reply {
             status: response.status(),
             headers: std::mem::take(response.headers_mut()),
@@ -190,13 +192,13 @@ impl Reply {
         Err(match self.status.as_u16() {
             200..300 => return Ok(self.receipt("")),
             300..400 => self.failure(
-                Remedy::Time,
+                Remedy::Wait,
                 "; redirects are not followed, so set the final URL",
             ),
             401..=403 => self.failure(Remedy::Operator, "; check the token"),
-            404 => self.failure(Remedy::Time, "; check the URL"),
-            400 | 410 | 413 | 422 => self.failure(Remedy::None, ""),
-            _ => self.failure(Remedy::Time, ""),
+            404 => self.failure(Remedy::Wait, "; check the URL"),
+            400 | 410 | 413 | 422 => self.failure(Remedy::GiveUp, ""),
+            _ => self.failure(Remedy::Wait, ""),
         })
     }
 

@@ -160,7 +160,12 @@ mod tests {
             json!({"name": name, "email": email, "phone": 500_600_700}),
             json!({"Imię i nazwisko": name, "Adres e-mail": email, "Numer telefonu": phone}),
             json!({"IMIĘ": "Jan", "Nazwisko": " Kowalski ", "E-mail": email, "tel.": phone}),
-            json!({"name": "Jan", "surname": "Kowalski", "your-email": email, "phoneNumber": phone}),
+            json!({
+                "name": "Jan",
+                "surname": "Kowalski",
+                "your-email": email,
+                "phoneNumber": phone,
+            }),
             json!({"zgoda_email": "tak", "hotel": "Bristol", "full_name": name, "last_name": "Kowalski",
                    "email": "", "email_firmowy": email, "telefon_kontaktowy": phone}),
         ] {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Bytes;
+use bytes::Bytes;
 use jiff::Timestamp;
+use strum::{EnumString, IntoStaticStr};
 
 use crate::config::{Config, Form};
 use crate::lead::Lead;
@@ -15,7 +16,8 @@ use crate::store::NewLead;
 /// Cheap enough to hash once for each form.
 const MAX_CROSS_CHECKED_BYTES: usize = 64 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Reason {
     MissingSignature,
     StaleTimestamp,
@@ -23,50 +25,29 @@ pub enum Reason {
     InvalidPayload,
     WrongForm,
     UnknownForm,
+    #[strum(serialize = "body_too_slow")]
     TooSlow,
+    #[strum(serialize = "body_too_large")]
     TooLarge,
     Unavailable,
 }
 
 impl Reason {
-    const ALL: [Self; 9] = [
-        Self::MissingSignature,
-        Self::StaleTimestamp,
-        Self::InvalidSignature,
-        Self::InvalidPayload,
-        Self::WrongForm,
-        Self::UnknownForm,
-        Self::TooSlow,
-        Self::TooLarge,
-        Self::Unavailable,
-    ];
-
+    /// The `error` of the answer.
     pub fn code(self) -> &'static str {
-        match self {
-            Self::MissingSignature => "missing_signature",
-            Self::StaleTimestamp => "stale_timestamp",
-            Self::InvalidSignature => "invalid_signature",
-            Self::InvalidPayload => "invalid_payload",
-            Self::WrongForm => "wrong_form",
-            Self::UnknownForm => "unknown_form",
-            Self::TooSlow => "body_too_slow",
-            Self::TooLarge => "body_too_large",
-            Self::Unavailable => "unavailable",
-        }
-    }
-
-    pub fn from_code(code: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|reason| reason.code() == code)
+        self.into()
     }
 
     /// The likely cause and its remedy, as far as the reason alone tells.
     pub fn cause(self) -> &'static str {
         match self {
             Self::MissingSignature => {
-                "the X-OctaForms-Signature header is missing, perhaps stripped by a proxy; have the proxy pass it on"
+                "the X-OctaForms-Signature header is missing, perhaps stripped by a proxy; have \
+                 the proxy pass it on"
             }
             Self::StaleTimestamp => {
-                "the timestamp is outside the tolerance and no secret matches; check this clock and the secret"
+                "the timestamp is outside the tolerance and no secret matches; check this clock \
+                 and the secret"
             }
             Self::InvalidSignature => {
                 "no secret matches; copy the current secret from the OctaForms panel"
@@ -75,10 +56,12 @@ impl Reason {
                 "it is correctly signed but is no lead; look at it with `rejected show`"
             }
             Self::WrongForm => {
-                "it is correctly signed, but its formId is not this form's `form_id`; correct that, or the URL in the panel"
+                "it is correctly signed, but its formId is not this form's `form_id`; correct \
+                 that, or the URL in the panel"
             }
             Self::UnknownForm => {
-                "no form has this name; add the form, or correct the URL in the panel to /webhooks/NAME"
+                "no form has this name; add the form, or correct the URL in the panel to \
+                 /webhooks/NAME"
             }
             Self::TooSlow => {
                 "the body did not arrive whole within 10 s; check the proxy and the network"
@@ -110,10 +93,10 @@ impl Unverified {
             return Err(Reason::StaleTimestamp);
         }
         match self.signature.matches(&form.secrets, &self.body) {
-            Match::None => Err(Reason::InvalidSignature),
+            Match::Mismatch => Err(Reason::InvalidSignature),
             found => Ok(Verified {
                 request: self.clone(),
-                has_unknown_signature: found == Match::Some,
+                has_unknown_signature: found == Match::Partial,
             }),
         }
     }
@@ -135,14 +118,16 @@ impl Unverified {
             Reason::StaleTimestamp if genuine => {
                 let age = self.signature.age(self.at);
                 let seconds = age.unsigned_abs();
-let side = if age > 0 { "ahead of" } else { "behind" };
+                let side = if age > 0 { "ahead of" } else { "behind" };
                 format!(
-                    "it is correctly signed, but this clock is {seconds} s {side} the sender's (or it is a replay); \
-                     set the clock, then take it in with `rejected accept`"
+                    "it is correctly signed, but this clock is {seconds} s {side} the sender's \
+                     (or it is a replay); set the clock, then take it in with `rejected accept`"
                 )
             }
             Reason::InvalidPayload => match Lead::parse(name.clone(), self.at, &self.body) {
-                Err(problem) => format!("it is correctly signed, but {problem}; look at it with `rejected show`"),
+                Err(problem) => format!(
+                    "it is correctly signed, but {problem}; look at it with `rejected show`"
+                ),
                 Ok(_) => reason.cause().to_owned(),
             },
             _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => reason.cause().to_owned(),
@@ -150,14 +135,17 @@ let side = if age > 0 { "ahead of" } else { "behind" };
                 || reason.cause().to_owned(),
                 |signer| {
                     let name = &signer.name;
-                    format!("the signature matches the secret of form `{name}`; correct the URL in the panel, or the two forms' secrets")
+                    format!(
+                        "the signature matches the secret of form `{name}`; correct the URL in \
+                         the panel, or the two forms' secrets"
+                    )
                 },
             ),
         }
     }
 
     fn is_signed_for(&self, form: &Form) -> bool {
-        self.signature.matches(&form.secrets, &self.body) != Match::None
+        self.signature.matches(&form.secrets, &self.body) != Match::Mismatch
     }
 }
 

@@ -55,9 +55,9 @@ pub fn pages<'a>(
 pub async fn describe(store: &Store, setup: &Setup, leads: &[StoredLead]) -> Result<Vec<Listed>> {
     let numbers: Vec<i64> = leads.iter().map(|stored| stored.number).collect();
     let mut deliveries = store.deliveries_of(&numbers).await?;
-    deliveries
-        .iter_mut()
-        .for_each(|delivery| respell(delivery, setup));
+    for delivery in &mut deliveries {
+        respell(delivery, setup);
+    }
     let listed = leads.iter().map(|stored| {
         let lead = stored.parse(&setup.config)?;
         let deliveries = deliveries

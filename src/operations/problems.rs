@@ -69,7 +69,7 @@ pub async fn silent(store: &Store, setup: &Setup) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     for (name, form) in &setup.config.forms {
         if let Some(expected) = form.expect_every
-            && let (_, Some(since)) = store.last_heard(name).await?
+            && let Some(since) = store.last_heard(name).await?.silent_since()
             && let silence = elapsed(since, Timestamp::now())
             && silence > expected
         {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use axum::body::Bytes;
+use bytes::Bytes;
 use futures_util::stream::{self, Stream, TryStreamExt};
 use tracing::info;
 
@@ -42,7 +42,7 @@ pub async fn find(store: &Store, number: i64) -> Result<Rejected> {
 /// The refusals that were not kept, each with its likely cause.
 pub async fn counts(store: &Store, config: &Config) -> Result<Vec<(RefusalCount, &'static str)>> {
     let explain = |count: RefusalCount| {
-        let cause = Reason::from_code(&count.reason).map_or("", Reason::cause);
+        let cause = count.reason.parse().map_or("", Reason::cause);
         (
             RefusalCount {
                 form: config.form_name(&count.form),
@@ -66,7 +66,12 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
         match recheck(&kept, config, config.server.tolerance) {
             Ok(lead) => {
                 let stored = take_in(store, &kept, &lead).await?;
-                info!(form = %kept.form, number = kept.number, ?stored, "recovered a refused request");
+                info!(
+                    form = %kept.form,
+                    number = kept.number,
+                    ?stored,
+                    "recovered a refused request"
+                );
             }
             // Proof outlasts the secret that gave it, so a verified request is never demoted.
             Err(now) if (now.genuine || !kept.verified) && now.cause != kept.cause => {
@@ -84,11 +89,15 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
 pub async fn accept(store: &Store, config: &Config, number: i64) -> Result<Stored> {
     let kept = find(store, number).await?;
     let lead = recheck(&kept, config, Duration::MAX).map_err(|now| {
-        let lapsed =
-            "the secret that signed it is no longer configured; add it back for a moment, as a second secret";
+        let lapsed = "the secret that signed it is no longer configured; add it back for a \
+                      moment, as a second secret";
         anyhow!(
             "request {number} cannot become a lead: {}",
-            if kept.verified && !now.genuine { lapsed } else { &now.cause }
+            if kept.verified && !now.genuine {
+                lapsed
+            } else {
+                &now.cause
+            }
         )
     })?;
     take_in(store, &kept, &lead).await
@@ -110,37 +119,40 @@ struct Finding {
 fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
     let form = config.forms.get(&kept.form);
     let body = Bytes::copy_from_slice(&kept.body);
-    let mut refusals = Vec::new();
-    for (at, signature) in &kept.signatures {
+    let mut finding: Option<Finding> = None;
+    for header in &kept.signatures {
         let request = Unverified {
-            signature: signature.clone(),
+            signature: header.signature.clone(),
             body: body.clone(),
-            at: *at,
+            at: header.at,
         };
-        match form
-            .ok_or(Reason::UnknownForm)
-            .and_then(|form| request.verify(form, tolerance)?.read(form))
-        {
+        let checked = match form {
+            Some(form) => request
+                .verify(form, tolerance)
+                .and_then(|verified| verified.read(form)),
+            None => Err(Reason::UnknownForm),
+        };
+        let reason = match checked {
             Ok(lead) => return Ok(lead),
-            Err(reason) => refusals.push((request.is_genuine(reason, form), reason, request)),
-        }
-    }
-    Err(
-        match refusals
-            .iter()
-            .find(|(genuine, ..)| *genuine)
-            .or(refusals.first())
+            Err(reason) => reason,
+        };
+        // The first genuine header explains the refusal; failing that, the first of all.
+        let genuine = request.is_genuine(reason, form);
+        if finding
+            .as_ref()
+            .is_none_or(|known| genuine && !known.genuine)
         {
-            Some(&(genuine, reason, ref request)) => Finding {
+            let cause = request.diagnose(reason, &kept.form, config);
+            finding = Some(Finding {
                 genuine,
                 reason,
-                cause: request.diagnose(reason, &kept.form, config),
-            },
-            None => Finding {
-                genuine: false,
-                reason: Reason::MissingSignature,
-                cause: kept.cause.clone(),
-            },
-        },
-    )
+                cause,
+            });
+        }
+    }
+    Err(finding.unwrap_or_else(|| Finding {
+        genuine: false,
+        reason: Reason::MissingSignature,
+        cause: kept.cause.clone(),
+    }))
 }

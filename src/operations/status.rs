@@ -1,5 +1,6 @@
 //! Is anything wrong? The state behind `status` and the console's first page.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
 use super::problems::{self, Problem};
-use crate::alert::Kind;
+use crate::alert::{Alert, Kind};
 use crate::name::Name;
 use crate::setup::Setup;
 use crate::store::{RefusalCount, State, Store};
@@ -100,7 +101,10 @@ pub async fn gather(store: &Store, setup: &Setup) -> Result<Status> {
 
     let now = Timestamp::now();
     for kind in EVENTS {
-        for (subject, message) in store.standing_alerts(kind, now - EVENTS_STAND_FOR).await? {
+        for Alert {
+            subject, message, ..
+        } in store.standing_alerts(kind, now - EVENTS_STAND_FOR).await?
+        {
             if !problems
                 .iter()
                 .any(|known| known.kind == kind && known.subject == subject)
@@ -149,7 +153,7 @@ async fn forms(store: &Store, setup: &Setup) -> Result<Vec<FormStatus>> {
     let mut forms = Vec::new();
     for form in names {
         let counts = store.count_leads(&form, &bounds).await?;
-        let (last_lead, _) = store.last_heard(&form).await?;
+        let last_lead = store.last_heard(&form).await?.last_lead;
         let per_day = dates
             .iter()
             .zip(counts.iter().skip(1))
@@ -186,8 +190,8 @@ async fn destinations(
         .collect();
     let mut destinations = Vec::new();
     for name in names {
-        let [pending, delivered, skipped, failed] = [&pending, &delivered, &skipped, &failed]
-            .map(|counts| counts.get(name).copied().unwrap_or(0));
+        let count = |counts: &HashMap<Name, i64>| counts.get(name).copied().unwrap_or(0);
+        let failed = count(&failed);
         let destination = setup.destination_name(name);
         let health = health.remove(name).unwrap_or_default();
         if failed > 0 {
@@ -199,9 +203,9 @@ async fn destinations(
         }
         destinations.push(DestinationStatus {
             destination,
-            pending,
-            delivered,
-            skipped,
+            pending: count(&pending),
+            delivered: count(&delivered),
+            skipped: count(&skipped),
             failed,
             oldest_pending: store.oldest_pending(name).await?,
             failing_since: health.failing_since,

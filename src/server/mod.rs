@@ -46,7 +46,8 @@ pub fn bind(address: SocketAddr, key: &str) -> Result<TcpListener> {
     };
     listen().map_err(|error| {
         anyhow!(
-            "cannot listen on {address}: {error}; stop the program that uses this port, or change `{key}`"
+            "cannot listen on {address}: {error}; stop the program that uses this port, or change \
+             `{key}`"
         )
     })
 }
@@ -54,7 +55,8 @@ pub fn bind(address: SocketAddr, key: &str) -> Result<TcpListener> {
 /// Raises the limit on open files as far as it goes, and returns how many connections fit.
 pub fn room_for_connections() -> usize {
     let hard = getrlimit(Resource::Nofile).maximum;
-    let _best_effort = setrlimit(
+    // If this is refused, the limit read below is the old one.
+    let _ = setrlimit(
         Resource::Nofile,
         Rlimit {
             current: hard,
@@ -107,7 +109,8 @@ pub async fn serve(
     while let Some(Ok(())) = accept().now_or_never() {}
     drop(listener);
     connections.close();
-    let _stalled_ones_are_dropped = timeout(ANSWER_IN_FLIGHT_WITHIN, connections.wait()).await;
+    // Connections that stall past this are dropped.
+    let _ = timeout(ANSWER_IN_FLIGHT_WITHIN, connections.wait()).await;
 }
 
 async fn converse(
@@ -116,7 +119,8 @@ async fn converse(
     is_crowded: impl Fn() -> bool,
     stop: CancellationToken,
 ) {
-    let _only_for_speed = stream.set_nodelay(true);
+    // Only for speed, so a failure changes nothing.
+    let _ = stream.set_nodelay(true);
     let deadline = Deadline::new();
     let router = TowerToHyperService::new(router);
     let service = service_fn(|request| {
@@ -149,12 +153,13 @@ async fn converse(
         sleep(Duration::from_millis(50)).await;
     };
     tokio::select! {
-        biased;
-        _ = connection.as_mut() => {}
-        () = deadline.passed(is_crowded) => {}
-        () = stopping => {
-            connection.as_mut().graceful_shutdown();
-            let _the_client_may_be_gone = connection.await;
+            biased;
+            _ = connection.as_mut() => {}
+            () = deadline.passed(is_crowded) => {}
+            () = stopping => {
+                connection.as_mut().graceful_shutdown();
+                // An error means that the client has gone.
+    let _ = connection.await;
+            }
         }
-    }
 }

@@ -6,8 +6,23 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Store;
+use super::row::from_row;
 use super::sql::sql;
+use super::value::{Column, Value};
 use crate::alert::{Alert, Kind};
+
+from_row!(Alert {
+    kind,
+    subject,
+    message,
+    at
+});
+
+impl Column for Kind {
+    fn read(value: Value) -> Option<Self> {
+        String::read(value)?.parse().ok()
+    }
+}
 
 impl Store {
     /// Records the alert. True for the one caller in each `quiet` period that is to send it.
@@ -15,8 +30,8 @@ impl Store {
         let kind = alert.kind.as_str();
         let subject = alert.subject.as_str();
         let mut tx = self.begin().await?;
-        let upsert =
-            "INSERT INTO alerts (kind, subject, message, raised_at, sent_at) VALUES ($1, $2, $3, $4, 0)
+        let upsert = "INSERT INTO alerts (kind, subject, message, raised_at, sent_at) VALUES ($1, \
+                      $2, $3, $4, 0)
                       ON CONFLICT (kind, subject) DO UPDATE SET message = $3, raised_at = $4";
         tx.run(sql!(
             upsert,
@@ -42,22 +57,9 @@ impl Store {
 
     /// The alerts claimed after `since` that reached nobody.
     pub async fn unsent_alerts(&self, since: Timestamp) -> Result<Vec<Alert>> {
-        let query =
-            "SELECT kind, subject, message, sent_at FROM alerts WHERE unsent = 1 AND sent_at > $1";
-        let alert = |(kind, subject, message, at): (String, _, _, _)| {
-            Some(Alert {
-                kind: Kind::parse(&kind)?,
-                subject,
-                message,
-                at,
-            })
-        };
-        Ok(self
-            .read(sql!(query, since))
-            .await?
-            .into_iter()
-            .filter_map(alert)
-            .collect())
+        let query = "SELECT kind, subject, message, sent_at AS at FROM alerts
+                     WHERE unsent = 1 AND sent_at > $1";
+        self.read(sql!(query, since)).await
     }
 
     /// Marks alerts of a kind as over, for one subject or all. True if any stood.
@@ -72,13 +74,10 @@ impl Store {
             > 0)
     }
 
-    /// The subject and message of each unsettled alert of a kind that was raised after `since`.
-    pub async fn standing_alerts(
-        &self,
-        kind: Kind,
-        since: Timestamp,
-    ) -> Result<Vec<(String, String)>> {
-        let query = "SELECT subject, message FROM alerts WHERE kind = $1 AND raised_at > $2 ORDER BY subject";
+    /// The unsettled alerts of a kind that were raised after `since`.
+    pub async fn standing_alerts(&self, kind: Kind, since: Timestamp) -> Result<Vec<Alert>> {
+        let query = "SELECT kind, subject, message, raised_at AS at FROM alerts
+                     WHERE kind = $1 AND raised_at > $2 ORDER BY subject";
         self.read(sql!(query, kind.as_str(), since)).await
     }
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Store;
 use super::driver::{Connection, folder_of};
+use super::row::from_row;
 use super::sql::sql;
 use super::value::Value;
 use crate::config::Location;
@@ -23,6 +24,24 @@ const TABLES: [&str; 8] = [
     "alerts",
 ];
 const BATCH_ROWS: usize = 200;
+
+#[derive(PartialEq)]
+pub struct TableCount {
+    pub table: &'static str,
+    pub rows: i64,
+}
+
+struct TableColumn {
+    name: String,
+    declared_type: String,
+    is_key: bool,
+}
+
+from_row!(TableColumn {
+    name,
+    declared_type,
+    is_key
+});
 
 impl Store {
     pub async fn backup(&self, path: &Path) -> Result<()> {
@@ -43,8 +62,9 @@ impl Store {
         })?;
         let copy = async {
             let target = std::path::absolute(path)?;
-            sql!("VACUUM INTO $1", &*target.to_string_lossy())
-                .run(&mut self.connector.connect().await?)
+            let mut connection = self.connector.connect().await?;
+            connection
+                .run(sql!("VACUUM INTO $1", &*target.to_string_lossy()))
                 .await?;
             file.sync_all()?;
             anyhow::Ok(File::open(folder_of(path))?.sync_all()?)
@@ -57,7 +77,7 @@ impl Store {
 
     pub async fn count_rows(&self) -> Result<u64> {
         let counts = count_tables(&mut self.connector.connect().await?).await?;
-        Ok(counts.iter().map(|(_, count)| count.unsigned_abs()).sum())
+        Ok(counts.iter().map(|count| count.rows.unsigned_abs()).sum())
     }
 
     /// Copies everything in one transaction, and returns each table's verified count of rows.
@@ -65,14 +85,13 @@ impl Store {
         &self,
         target: &Self,
         progress: impl Fn(u64),
-    ) -> Result<Vec<(&'static str, i64)>> {
+    ) -> Result<Vec<TableCount>> {
         let mut from = self.connector.connect().await?;
         let mut to = target.connector.connect().await?;
         to.script("SET idle_in_transaction_session_timeout = 0; BEGIN")
             .await?;
-        let used = sql!("SELECT 1 FROM leads UNION ALL SELECT 1 FROM rejected LIMIT 1")
-            .fetch::<i64>(&mut to)
-            .await?;
+        let any_row = sql!("SELECT 1 FROM leads UNION ALL SELECT 1 FROM rejected LIMIT 1");
+        let used: Vec<i64> = to.fetch(any_row).await?;
         ensure!(
             used.is_empty(),
             "the target is not empty; give a database that has received nothing"
@@ -80,23 +99,25 @@ impl Store {
         to.script("TRUNCATE forms, destinations, refusals, alerts")
             .await?;
         let data_version = || sql!("PRAGMA data_version");
-        let before: Vec<i64> = data_version().fetch(&mut from).await?;
+        let before: Vec<i64> = from.fetch(data_version()).await?;
         from.script("BEGIN").await?;
         for table in TABLES {
             copy_table(table, &mut from, &mut to, &progress).await?;
         }
         for table in ["leads", "rejected"] {
             let next = format!(
-                "SELECT setval(pg_get_serial_sequence('{table}', 'number'), MAX(number)) FROM {table}"
+                "SELECT setval(pg_get_serial_sequence('{table}', 'number'), MAX(number)) FROM \
+                 {table}"
             );
-            sql!(next).run(&mut to).await?;
+            to.run(sql!(next)).await?;
         }
         from.script("COMMIT").await?;
         let source = count_tables(&mut from).await?;
         let copied = count_tables(&mut to).await?;
         ensure!(
-            source == copied && before == data_version().fetch::<i64>(&mut from).await?,
-            "the store changed while it was being copied, so nothing was kept; stop the server and run this again"
+            source == copied && before == from.fetch::<i64>(data_version()).await?,
+            "the store changed while it was being copied, so nothing was kept; stop the server \
+             and run this again"
         );
         to.script("COMMIT; ANALYZE leads, deliveries, attempts")
             .await?;
@@ -104,13 +125,13 @@ impl Store {
     }
 }
 
-async fn count_tables(connection: &mut Connection) -> Result<Vec<(&'static str, i64)>> {
+async fn count_tables(connection: &mut Connection) -> Result<Vec<TableCount>> {
     let mut counts = Vec::new();
     for table in TABLES {
-        let count: Vec<i64> = sql!(format!("SELECT COUNT(*) FROM {table}"))
-            .fetch(connection)
+        let count: Vec<i64> = connection
+            .fetch(sql!(format!("SELECT COUNT(*) FROM {table}")))
             .await?;
-        counts.extend(count.into_iter().map(|count| (table, count)));
+        counts.extend(count.into_iter().map(|rows| TableCount { table, rows }));
     }
     Ok(counts)
 }
@@ -122,30 +143,19 @@ async fn copy_table(
     progress: impl Fn(u64),
 ) -> Result<()> {
     // The columns of the primary key come first.
-    let columns = sql!(
-        "SELECT name, type, pk FROM pragma_table_info($1) ORDER BY pk = 0, pk",
-        table
-    );
-    let columns: Vec<(String, String, bool)> = columns.fetch(from).await?;
-    let names: Vec<&str> = columns.iter().map(|(name, ..)| name.as_str()).collect();
-    let key_length = columns.iter().filter(|(.., is_key)| *is_key).count();
+    let describe = "SELECT name, type AS declared_type, pk AS is_key
+                    FROM pragma_table_info($1) ORDER BY pk = 0, pk";
+    let columns: Vec<TableColumn> = from.fetch(sql!(describe, table)).await?;
+    let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+    let key_length = columns.iter().filter(|column| column.is_key).count();
     let key = names[..key_length].join(", ");
     let names = names.join(", ");
-    // SQLite's NULL has no type.
-    let typed =
-        |(value, (_, kind, _)): (Value, &(String, String, bool))| match (value, kind.as_str()) {
-            (Value::Integer(None), "TEXT") => Value::Text(None),
-            (Value::Integer(None), "BLOB") => Value::Bytes(None),
-            (value, _) => value,
-        };
 
     let select = sql!(format!("SELECT {names} FROM {table}"));
     let mut next = select.clone();
     loop {
-        let rows: Vec<Vec<Value>> = next
-            .bind(&format!(" ORDER BY {key} LIMIT "), BATCH_ROWS)
-            .fetch(from)
-            .await?;
+        let page = next.bind(&format!(" ORDER BY {key} LIMIT "), BATCH_ROWS);
+        let rows: Vec<Vec<Value>> = from.fetch(page).await?;
         let Some(last) = rows.last() else {
             return Ok(());
         };
@@ -153,14 +163,24 @@ async fn copy_table(
             .clone()
             .then(&format!(" WHERE ({key}) > "))
             .list(last.iter().take(key_length).cloned());
-        let rows = rows
-            .into_iter()
-            .map(|row| row.into_iter().zip(&columns).map(typed));
-        progress(
-            sql!(format!("INSERT INTO {table} ({names})"))
-                .values(rows)
-                .run(to)
-                .await?,
-        );
+        let rows = rows.into_iter().map(|row| {
+            columns
+                .iter()
+                .zip(row)
+                .map(|(column, value)| column.typed(value))
+        });
+        let insert = sql!(format!("INSERT INTO {table} ({names})")).values(rows);
+        progress(to.run(insert).await?);
+    }
+}
+
+impl TableColumn {
+    /// SQLite's NULL has no type, and PostgreSQL asks for one.
+    fn typed(&self, value: Value) -> Value {
+        match (value, self.declared_type.as_str()) {
+            (Value::Integer(None), "TEXT") => Value::Text(None),
+            (Value::Integer(None), "BLOB") => Value::Bytes(None),
+            (value, _) => value,
+        }
     }
 }

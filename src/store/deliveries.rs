@@ -3,16 +3,19 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::sql::{Sql, sql};
+use super::row::from_row;
+use super::sql::sql;
 use super::value::{Column, Value};
 use super::{Store, let_others_write};
 use crate::name::Name;
 
 const BATCH_ROWS: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantNames, Serialize)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(into = "&str")]
 pub enum State {
     Pending,
     Delivered,
@@ -22,21 +25,13 @@ pub enum State {
 
 impl State {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Delivered => "delivered",
-            Self::Skipped => "skipped",
-            Self::Failed => "failed",
-        }
+        self.into()
     }
 }
 
 impl Column for State {
     fn read(value: Value) -> Option<Self> {
-        let stored = <String as Column>::read(value)?;
-        [Self::Pending, Self::Delivered, Self::Skipped, Self::Failed]
-            .into_iter()
-            .find(|state| state.as_str() == stored)
+        String::read(value)?.parse().ok()
     }
 }
 
@@ -67,6 +62,26 @@ pub struct Attempt {
     pub reply: String,
 }
 
+from_row!(Delivery {
+    lead_number,
+    lead,
+    form,
+    destination,
+    state,
+    attempts,
+    queued_at,
+    error
+});
+
+from_row!(Attempt {
+    number,
+    at,
+    duration_ms,
+    outcome,
+    summary,
+    reply
+});
+
 #[derive(Clone, Default)]
 pub struct DeliveryFilter {
     pub state: Option<State>,
@@ -75,8 +90,9 @@ pub struct DeliveryFilter {
     pub lead_number: Option<i64>,
 }
 
-const SELECT: &str = "SELECT lead, id, form, destination, state, attempts, queued_at, error
-                      FROM deliveries JOIN leads ON number = lead WHERE TRUE";
+const SELECT: &str = "SELECT lead AS lead_number, id AS lead, form, destination, state, attempts,
+                             queued_at, error
+                      FROM deliveries JOIN leads ON number = deliveries.lead WHERE TRUE";
 
 impl Store {
     /// Newest lead first, continuing after `last`.
@@ -86,8 +102,8 @@ impl Store {
         last: Option<&Delivery>,
         limit: usize,
     ) -> Result<Vec<Delivery>> {
-        // `|| ''` keeps a term from its index, through which each page would sort every match.
-        // Failed deliveries are few, and there the index wins.
+        // `|| ''` prevents a plan that goes through the index on `state` or `form`, and so sorts
+        // every match for each page. Failed deliveries are few, and there that plan wins.
         let state_is = if filter.state == Some(State::Failed) {
             " AND state = "
         } else {
@@ -97,14 +113,12 @@ impl Store {
             .filter(state_is, filter.state.map(State::as_str))
             .filter(" AND form || '' = ", filter.form.as_ref())
             .filter(" AND destination = ", filter.destination.as_ref())
-            .filter(" AND lead = ", filter.lead_number);
+            .filter(" AND deliveries.lead = ", filter.lead_number);
         if let Some(last) = last {
-            query = query
-                .bind(" AND (lead, destination) < (", last.lead_number)
-                .bind(", ", &last.destination)
-                .then(")");
+            let place = sql!("$1, $2", last.lead_number, &last.destination);
+            query = query.nest(" AND (deliveries.lead, destination) < ", place);
         }
-        self.read_deliveries(query.bind(" ORDER BY lead DESC, destination DESC LIMIT ", limit))
+        self.read(query.bind(" ORDER BY lead_number DESC, destination DESC LIMIT ", limit))
             .await
     }
 
@@ -113,42 +127,17 @@ impl Store {
             return Ok(Vec::new());
         }
         let query = sql!(SELECT)
-            .then(" AND lead IN ")
+            .then(" AND deliveries.lead IN ")
             .list(leads.iter().copied());
-        self.read_deliveries(query.then(" ORDER BY lead, destination"))
+        self.read(query.then(" ORDER BY lead_number, destination"))
             .await
     }
 
-    async fn read_deliveries(&self, query: Sql) -> Result<Vec<Delivery>> {
-        let delivery =
-            |(lead_number, lead, form, destination, state, attempts, queued_at, error)| Delivery {
-                lead_number,
-                lead,
-                form,
-                destination,
-                state,
-                attempts,
-                queued_at,
-                error,
-            };
-        Ok(self.read(query).await?.into_iter().map(delivery).collect())
-    }
-
     pub async fn attempts(&self, delivery: &Delivery) -> Result<Vec<Attempt>> {
-        let query = "SELECT number, at, duration, outcome, summary, reply FROM attempts
-                     WHERE lead = $1 AND destination = $2 ORDER BY number";
-        let rows = self
-            .read(sql!(query, delivery.lead_number, &delivery.destination))
-            .await?;
-        let attempt = |(number, at, duration_ms, outcome, summary, reply)| Attempt {
-            number,
-            at,
-            duration_ms,
-            outcome,
-            summary,
-            reply,
-        };
-        Ok(rows.into_iter().map(attempt).collect())
+        let query = "SELECT number, at, duration AS duration_ms, outcome, summary, reply
+                     FROM attempts WHERE lead = $1 AND destination = $2 ORDER BY number";
+        self.read(sql!(query, delivery.lead_number, &delivery.destination))
+            .await
     }
 
     /// Queues failed deliveries again and makes waiting ones due, each with a new `give_up_after`.
@@ -183,10 +172,9 @@ impl Store {
             ""
         };
         // What this call has queued has `queued_at = now`, and is not taken a second time.
-        let update = "UPDATE deliveries SET state = 'pending', due_at = 0, queued_at = $1
-                      WHERE destination = $2 AND lead IN (
-                          SELECT lead FROM deliveries WHERE state = $3 AND destination = $2 AND queued_at <> $1";
-        let update = sql!(update, now, destination, state.as_str())
+        let batch = "SELECT lead FROM deliveries
+                     WHERE state = $1 AND destination = $2 AND queued_at <> $3";
+        let batch = sql!(batch, state.as_str(), destination, now)
             .then(tried)
             .filter(
                 " AND (SELECT form FROM leads WHERE number = lead) = ",
@@ -194,8 +182,10 @@ impl Store {
             )
             .filter(" AND lead = ", filter.lead_number)
             .bind(" LIMIT ", BATCH_ROWS)
-            .then(self.connector.dialect.skip_locked)
-            .then(")");
+            .then(self.connector.dialect.skip_locked);
+        let update = "UPDATE deliveries SET state = 'pending', due_at = 0, queued_at = $1
+                      WHERE destination = $2";
+        let update = sql!(update, now, destination).nest(" AND lead IN ", batch);
         let queued = self.write_in_batches(update).await?;
         self.write(sql!(
             "UPDATE destinations SET nudged = 1, paused_until = NULL WHERE name = $1",
@@ -209,11 +199,14 @@ impl Store {
     pub async fn resend(&self, leads: &[i64], destination: &Name) -> Result<u64> {
         let upsert = "INSERT INTO deliveries (lead, destination, queued_at)
                       SELECT number, $1, $2 FROM leads WHERE body IS NOT NULL AND number IN ";
-        let upsert = sql!(upsert, destination, Timestamp::now()).list(leads.iter().copied()).then(
-            " ON CONFLICT (lead, destination) DO UPDATE SET state = 'pending', due_at = 0, queued_at = $2,
+        let upsert = sql!(upsert, destination, Timestamp::now())
+            .list(leads.iter().copied())
+            .then(
+                " ON CONFLICT (lead, destination) DO UPDATE SET state = 'pending', due_at = 0, \
+                 queued_at = $2,
                   round = deliveries.round + 1, progress = NULL, error = NULL
               WHERE deliveries.state <> 'pending'",
-        );
+            );
         let queued = self.write(upsert).await?;
         self.waker(destination).notify_one();
         let_others_write().await;

@@ -1,14 +1,17 @@
 //! Taking leads in, with group commit: one task commits whatever is waiting, then answers each.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use axum::body::Bytes;
+use bytes::Bytes;
 use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{mpsc, oneshot};
+use tracing::trace;
 
+use super::row::from_row;
 use super::seen::{Key, Seen};
 use super::sql::sql;
 use super::{Store, Transaction};
@@ -59,6 +62,14 @@ pub enum Stored {
     Duplicate,
 }
 
+struct Inserted {
+    form: String,
+    id: Vec<u8>,
+    number: i64,
+}
+
+from_row!(Inserted { form, id, number });
+
 struct Job {
     lead: NewLead,
     key: Key,
@@ -107,6 +118,7 @@ impl Intake {
         self.queue
             .try_send(job)
             .map_err(|_| anyhow!("{QUEUE_LENGTH} leads are already waiting to be stored"))?;
+        trace!("a lead is waiting for a commit");
         match tokio::time::timeout(STORE_WITHIN, answered).await {
             Ok(Ok(result)) => result,
             _ => Err(anyhow!(
@@ -117,7 +129,7 @@ impl Intake {
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+        self.seen.lock()
     }
 
     async fn write_waiting(&self, store: &Store, first: Job, waiting: &mut mpsc::Receiver<Job>) {
@@ -134,17 +146,18 @@ impl Intake {
         let tx = match tx {
             Ok(tx) => tx,
             Err(error) => {
-                return batch
-                    .into_iter()
-                    .for_each(|job| self.answer(job, Err(anyhow!("{error:#}"))));
+                for job in batch {
+                    self.answer(job, Err(anyhow!("{error:#}")));
+                }
+                return;
             }
         };
         let leads: Vec<&NewLead> = batch.iter().map(|job| &job.lead).collect();
         if let Ok(results) = store.commit_leads(tx, &leads).await {
-            return batch
-                .into_iter()
-                .zip(results)
-                .for_each(|(job, stored)| self.answer(job, Ok(stored)));
+            for (job, stored) in batch.into_iter().zip(results) {
+                self.answer(job, Ok(stored));
+            }
+            return;
         }
         // One bad row must not fail its neighbours.
         for job in batch {
@@ -159,7 +172,8 @@ impl Intake {
         if matches!(result, Ok(Stored::Accepted)) {
             self.seen().insert(job.key, job.arrived);
         }
-        let _client_may_be_gone = job.answer.send(result);
+        // The client may have gone.
+        let _ = job.answer.send(result);
     }
 }
 
@@ -199,12 +213,12 @@ impl Store {
         let insert = sql!("INSERT INTO leads (form, id, received_at, search, body)")
             .values(rows)
             .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
-        let inserted: Vec<(String, Vec<u8>, i64)> = tx.fetch(insert).await?;
+        let inserted: Vec<Inserted> = tx.fetch(insert).await?;
 
         // A number is taken once, so of two equal ids in a batch only the first is accepted.
         let mut numbers: HashMap<(&str, &[u8]), i64> = inserted
             .iter()
-            .map(|(form, id, number)| ((form.as_str(), id.as_slice()), *number))
+            .map(|row| ((row.form.as_str(), row.id.as_slice()), row.number))
             .collect();
         let mut results = Vec::new();
         let mut deliveries = Vec::new();

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::Store;
-use super::sql::{Sql, sql};
+use super::row::from_row;
+use super::sql::sql;
 use crate::config::Config;
 use crate::lead::{Lead, search};
 use crate::name::Name;
@@ -18,18 +19,14 @@ pub struct StoredLead {
     pub body: Vec<u8>,
 }
 
-impl StoredLead {
-    pub(super) fn from_row(
-        (number, form, received_at, body): (i64, Name, Timestamp, Vec<u8>),
-    ) -> Self {
-        Self {
-            number,
-            form,
-            received_at,
-            body,
-        }
-    }
+from_row!(StoredLead {
+    number,
+    form,
+    received_at,
+    body
+});
 
+impl StoredLead {
     pub fn parse(&self, config: &Config) -> Result<Lead> {
         Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
             .context("a stored lead is damaged; restore a backup")
@@ -73,35 +70,32 @@ impl Store {
             .filter(" AND number = ", filter.number);
         if let Some(text) = &filter.search {
             let needle = search::needle(text);
-            query = query
-                .bind(" AND (instr(search, ", needle.as_bytes())
-                .bind(") > 0 OR id = ", text.trim().as_bytes())
-                .then(")");
+            let matches = sql!(
+                "instr(search, $1) > 0 OR id = $2",
+                needle.as_bytes(),
+                text.trim().as_bytes()
+            );
+            query = query.nest(" AND ", matches);
         }
-        // One bound only, or the planner may start from the wrong one on every page.
-        if let Some((
-            compare,
-            Cursor {
-                received_at,
-                number,
-            },
-        )) = after
-            .map(|at| ("< (", at))
-            .or(filter.up_to.map(|at| ("<= (", at)))
-        {
-            query = query
-                .then(" AND (received_at, number) ")
-                .bind(compare, received_at)
-                .bind(", ", number)
-                .then(")");
+        // One bound only: given two, the planner may start each page's scan from the wrong one.
+        if let Some(after) = after {
+            query = query.nest(
+                " AND (received_at, number) < ",
+                sql!("$1, $2", after.received_at, after.number),
+            );
+        } else if let Some(newest) = filter.up_to {
+            query = query.nest(
+                " AND (received_at, number) <= ",
+                sql!("$1, $2", newest.received_at, newest.number),
+            );
         }
-        self.read_leads(query.bind(" ORDER BY received_at DESC, number DESC LIMIT ", limit))
+        self.read(query.bind(" ORDER BY received_at DESC, number DESC LIMIT ", limit))
             .await
     }
 
     pub async fn lead(&self, number: i64) -> Result<Option<StoredLead>> {
         Ok(self
-            .read_leads(sql!(SELECT).bind(" AND number = ", number))
+            .read(sql!(SELECT).bind(" AND number = ", number))
             .await?
             .pop())
     }
@@ -115,7 +109,7 @@ impl Store {
         let mut leads = Vec::new();
         for form in &forms {
             leads.extend(
-                self.read_leads(
+                self.read::<StoredLead>(
                     sql!(SELECT)
                         .bind(" AND form = ", form)
                         .bind(" AND id = ", id.as_bytes()),
@@ -131,18 +125,10 @@ impl Store {
         let query = "WITH RECURSIVE found (name) AS (
                          SELECT MIN(form) FROM leads WHERE body IS NOT NULL
                          UNION ALL
-                         SELECT (SELECT MIN(form) FROM leads WHERE body IS NOT NULL AND form > name)
+                         SELECT (SELECT MIN(form) FROM leads WHERE body IS NOT NULL AND form > \
+                     name)
                          FROM found WHERE name IS NOT NULL)
                      SELECT name FROM found WHERE name IS NOT NULL";
         self.read(sql!(query)).await
-    }
-
-    async fn read_leads(&self, query: Sql) -> Result<Vec<StoredLead>> {
-        Ok(self
-            .read(query)
-            .await?
-            .into_iter()
-            .map(StoredLead::from_row)
-            .collect())
     }
 }

@@ -5,34 +5,38 @@ mod copy;
 mod counts;
 mod deliveries;
 mod driver;
+mod forms;
 mod intake;
 mod leads;
 mod queue;
+mod refusals;
 mod rejected;
 mod removal;
+mod row;
 mod schema;
 mod seen;
 mod sql;
 mod value;
 
 use std::collections::HashMap;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use tokio::sync::{Mutex, MutexGuard, Notify, Semaphore};
 
-pub use self::counts::{DestinationHealth, RefusalCount};
+pub use self::counts::DestinationHealth;
 pub use self::deliveries::{Attempt, Delivery, DeliveryFilter, State};
 pub use self::driver::own_thread;
-use self::driver::{Connection, Connector};
+use self::driver::{Connection, Connector, within};
 pub use self::intake::{Intake, NewLead, Stored};
 pub use self::leads::{Cursor, LeadFilter, StoredLead};
-pub use self::queue::{Claimed, Finished, Pick, Turn};
+pub use self::queue::{Claimed, Finished, Pick, QueueTransaction};
+pub use self::refusals::RefusalCount;
 pub use self::rejected::{Kept, NewRejected, Rejected};
+use self::row::FromRow;
 use self::sql::{Sql, sql};
-use self::value::Row;
 use crate::config::Location;
 use crate::name::Name;
 
@@ -43,11 +47,11 @@ const READ_WITHIN: Duration = Duration::from_mins(1);
 pub struct Store {
     location: Location,
     connector: Connector,
-    /// All of a process's writes take turns here, in order of arrival. Empty after a failure.
+    /// All of a process's writes queue for this, in order of arrival. Empty after a failure.
     writer: Mutex<Option<Connection>>,
     idle_readers: Mutex<Vec<Connection>>,
     reading: Semaphore,
-    wakers: std::sync::Mutex<HashMap<Name, Arc<Notify>>>,
+    wakers: parking_lot::Mutex<HashMap<Name, Arc<Notify>>>,
 }
 
 impl Store {
@@ -69,12 +73,13 @@ impl Store {
     pub async fn open_existing(location: &Location) -> Result<Self> {
         match location {
             Location::Memory => bail!(
-                "storage.url is \"memory\", which only the running server can see; use its console, \
-                 or store leads in SQLite"
+                "storage.url is \"memory\", which only the running server can see; use its \
+                 console, or store leads in SQLite"
             ),
             Location::Sqlite(path) => ensure!(
                 !matches!(path.try_exists(), Ok(false)),
-                "there is no store at {}; check storage.url and the working directory, or run `serve` first",
+                "there is no store at {}; check storage.url and the working directory, or run \
+                 `serve` first",
                 path.display()
             ),
             Location::Postgres(_) => {}
@@ -94,7 +99,7 @@ impl Store {
             writer: Mutex::default(),
             idle_readers: Mutex::default(),
             reading: Semaphore::new(READERS),
-            wakers: std::sync::Mutex::default(),
+            wakers: parking_lot::Mutex::default(),
         })
     }
 
@@ -115,7 +120,7 @@ impl Store {
 
     /// Notified when this process queues a delivery for `destination`.
     pub fn waker(&self, destination: &Name) -> Arc<Notify> {
-        let mut wakers = self.wakers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut wakers = self.wakers.lock();
         wakers.entry(destination.clone()).or_default().clone()
     }
 
@@ -153,10 +158,10 @@ impl Store {
         Ok(total)
     }
 
-    async fn read<T: Row>(&self, sql: Sql) -> Result<Vec<T>> {
-        let _turn = self.reading.acquire().await?;
+    async fn read<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {
+        let _permit = self.reading.acquire().await?;
         let read = async |mut connection: Connection, sql: Sql| {
-            let rows = within(READ_WITHIN, sql.fetch(&mut connection)).await?;
+            let rows = within(READ_WITHIN, connection.fetch(sql)).await?;
             self.idle_readers.lock().await.push(connection);
             Ok(rows)
         };
@@ -178,11 +183,11 @@ struct Transaction<'a> {
 
 impl Transaction<'_> {
     async fn run(&mut self, sql: Sql) -> Result<u64> {
-        within(WRITE_WITHIN, sql.run(&mut self.connection)).await
+        within(WRITE_WITHIN, self.connection.run(sql)).await
     }
 
-    async fn fetch<T: Row>(&mut self, sql: Sql) -> Result<Vec<T>> {
-        within(WRITE_WITHIN, sql.fetch(&mut self.connection)).await
+    async fn fetch<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        within(WRITE_WITHIN, self.connection.fetch(sql)).await
     }
 
     async fn exists(&mut self, sql: Sql) -> Result<bool> {
@@ -194,14 +199,6 @@ impl Transaction<'_> {
         *self.slot = Some(self.connection);
         Ok(())
     }
-}
-
-/// A database that has vanished from the network never answers by itself.
-async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(limit, work)
-        .await
-        .ok()
-        .context("the database did not answer in time")?
 }
 
 /// Between the batches of a long job. SQLite's lock is not fair among processes: without a rest,

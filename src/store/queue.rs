@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::leads::StoredLead;
+use super::row::{FromRow, Row, from_row};
 use super::sql::{Sql, sql};
 use super::{Attempt, State, Store, Transaction};
 use crate::name::Name;
@@ -22,6 +23,29 @@ pub struct Claimed {
     pub queued_at: Timestamp,
     pub progress: Option<String>,
 }
+
+impl FromRow for Claimed {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        Ok(Self {
+            token: row.take("claim")?,
+            attempt: row.take("attempts")?,
+            round: row.take("round")?,
+            queued_at: row.take("queued_at")?,
+            progress: row.take("progress")?,
+            lead: StoredLead::from_row(row)?,
+        })
+    }
+}
+
+struct Waits {
+    until_due: Option<Duration>,
+    until_resumed: Option<Duration>,
+}
+
+from_row!(Waits {
+    until_due,
+    until_resumed
+});
 
 pub struct Finished {
     pub lead: i64,
@@ -40,15 +64,18 @@ pub enum Pick {
 }
 
 /// One transaction on one destination's queue, so that finishing and claiming share a commit.
-pub struct Turn<'a> {
+pub struct QueueTransaction<'a> {
     tx: Transaction<'a>,
     destination: &'a Name,
     skip_locked: &'static str,
 }
 
 impl Store {
-    pub async fn turn<'a>(&'a self, destination: &'a Name) -> Result<Turn<'a>> {
-        Ok(Turn {
+    pub async fn begin_on_queue<'a>(
+        &'a self,
+        destination: &'a Name,
+    ) -> Result<QueueTransaction<'a>> {
+        Ok(QueueTransaction {
             tx: self.begin().await?,
             destination,
             skip_locked: self.connector.dialect.skip_locked,
@@ -62,7 +89,8 @@ impl Store {
         token: i64,
         progress: &str,
     ) -> Result<()> {
-        let update = "UPDATE deliveries SET progress = $1 WHERE lead = $2 AND destination = $3 AND claim = $4";
+        let update = "UPDATE deliveries SET progress = $1 WHERE lead = $2 AND destination = $3 \
+                      AND claim = $4";
         let saved = self
             .write(sql!(update, progress, lead, destination, token))
             .await?;
@@ -74,51 +102,41 @@ impl Store {
     }
 }
 
-impl Turn<'_> {
+impl QueueTransaction<'_> {
     pub async fn commit(self) -> Result<()> {
         self.tx.commit().await
     }
 
     /// Counts an attempt for each and takes a lease. An expired lease is due like any retry.
     pub async fn claim(&mut self, pick: Pick, lease: Duration) -> Result<Vec<Claimed>> {
-        let (due, order, limit) = match pick {
-            Pick::Due(limit) => (format!("<= {NOW}"), "due_at, queued_at, lead", limit),
-            Pick::NewestUntried => ("= 0".to_owned(), "queued_at DESC, lead DESC", 1),
+        let (due_in_order, limit) = match pick {
+            Pick::Due(limit) => (
+                format!("due_at <= {NOW} ORDER BY due_at, queued_at, lead"),
+                limit,
+            ),
+            Pick::NewestUntried => (
+                "due_at = 0 ORDER BY queued_at DESC, lead DESC".to_owned(),
+                1,
+            ),
         };
         let token = fastrand::i64(..);
         let skip_locked = self.skip_locked;
         let claim = format!(
             "WITH picked AS MATERIALIZED (
                  SELECT lead FROM deliveries
-                 WHERE state = 'pending' AND destination = $1 AND due_at {due}
-                 ORDER BY {order}
-                 LIMIT CASE WHEN (SELECT paused_until FROM destinations WHERE name = $1) > {NOW} THEN 0 ELSE $2 END
+                 WHERE state = 'pending' AND destination = $1 AND {due_in_order}
+                 LIMIT CASE WHEN (SELECT paused_until FROM destinations WHERE name = $1) > {NOW} \
+             THEN 0 ELSE $2 END
                  {skip_locked})
              UPDATE deliveries SET claim = $3, attempts = attempts + 1, due_at = {NOW} + $4
              WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
-             RETURNING lead, attempts, round, queued_at, progress,
-                 (SELECT form FROM leads WHERE number = lead),
-                 (SELECT received_at FROM leads WHERE number = lead),
-                 (SELECT body FROM leads WHERE number = lead)"
+             RETURNING lead AS number, claim, attempts, round, queued_at, progress,
+                 (SELECT form FROM leads WHERE number = lead) AS form,
+                 (SELECT received_at FROM leads WHERE number = lead) AS received_at,
+                 (SELECT body FROM leads WHERE number = lead) AS body"
         );
-        let rows = self
-            .tx
-            .fetch(sql!(claim, self.destination, limit, token, lease))
-            .await?;
-        let claimed = rows.into_iter().map(
-            |(number, attempt, round, queued_at, progress, form, received_at, body)| {
-                let lead = StoredLead::from_row((number, form, received_at, body));
-                Claimed {
-                    lead,
-                    token,
-                    attempt,
-                    round,
-                    queued_at,
-                    progress,
-                }
-            },
-        );
-        let mut claimed: Vec<Claimed> = claimed.collect();
+        let claim = sql!(claim, self.destination, limit, token, lease);
+        let mut claimed: Vec<Claimed> = self.tx.fetch(claim).await?;
         claimed.sort_by_key(|claimed| (claimed.queued_at, claimed.lead.number));
         Ok(claimed)
     }
@@ -140,11 +158,16 @@ impl Turn<'_> {
                 error.into(),
             ]
         });
-        let update = sql!("WITH done (number, token, outcome, wait, problem) AS (")
-            .values(rows)
-            .then(&format!(") UPDATE deliveries SET state = outcome, due_at = {NOW} + wait, claim = NULL, error = problem"))
-            .bind(" FROM done WHERE lead = number AND claim = token AND destination = ", self.destination)
-            // Said twice, or PostgreSQL reads the whole table for the join.
+        let update = sql!("WITH done (number, token, outcome, wait, problem)")
+            .nest(" AS ", sql!("").values(rows))
+            .then(&format!(
+                " UPDATE deliveries
+                  SET state = outcome, due_at = {NOW} + wait, claim = NULL, error = problem
+                  FROM done WHERE lead = number AND claim = token"
+            ))
+            .bind(" AND destination = ", self.destination)
+            // Repeating the keys prevents a plan, cached while the queue was empty, that reads all
+            // of the destination's rows for the join.
             .then(" AND lead IN ")
             .list(finished.iter().map(|done| done.lead))
             .then(" RETURNING lead");
@@ -168,7 +191,8 @@ impl Turn<'_> {
                 ]
             });
         let insert = sql!(
-            "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)"
+            "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, \
+             reply)"
         );
         self.tx
             .run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
@@ -179,66 +203,67 @@ impl Turn<'_> {
     /// How long until a delivery can be claimed, if any is pending.
     pub async fn next_due(&mut self) -> Result<Option<Duration>> {
         let query = format!(
-            "SELECT (SELECT MIN(due_at) FROM deliveries WHERE state = 'pending' AND destination = $1) - {NOW},
-                    (SELECT paused_until FROM destinations WHERE name = $1) - {NOW}"
+            "SELECT (SELECT MIN(due_at) FROM deliveries
+                     WHERE state = 'pending' AND destination = $1) - {NOW} AS until_due,
+                    (SELECT paused_until FROM destinations WHERE name = $1) - {NOW} AS \
+             until_resumed"
         );
-        let waits: Vec<(Option<Duration>, Option<Duration>)> =
-            self.tx.fetch(sql!(query, self.destination)).await?;
-        Ok(waits
-            .first()
-            .and_then(|&(due, paused)| due.and(due.max(paused))))
+        let waits: Option<Waits> = self.tx.fetch(sql!(query, self.destination)).await?.pop();
+        Ok(waits.and_then(|waits| {
+            Some(
+                waits
+                    .until_due?
+                    .max(waits.until_resumed.unwrap_or_default()),
+            )
+        }))
     }
 
     /// Makes waiting retries due now: those of `leads`, or all.
     pub async fn hasten(&mut self, leads: Option<&[i64]>) -> Result<()> {
-        let update = self
-            .update_pending(&format!("due_at = {NOW}"))
-            .then(&format!(" AND due_at > {NOW}"));
-        let update = match leads {
-            Some(leads) => update.then(" AND lead IN ").list(leads.iter().copied()),
-            None => update,
-        };
-        self.tx
-            .run(update.then(self.skip_locked).then(")"))
+        let mut waiting = self.unclaimed().then(&format!(" AND due_at > {NOW}"));
+        if let Some(leads) = leads {
+            waiting = waiting.then(" AND lead IN ").list(leads.iter().copied());
+        }
+        self.update(&format!("due_at = {NOW}"), waiting)
             .await
             .map(drop)
     }
 
-    /// Fails deliveries queued before `cutoff`, which a destination that is down keeps from their turn.
+    /// Fails the deliveries queued before `cutoff`. While a destination is down only probes are
+    /// made, so most would never reach an attempt that could fail them.
     pub async fn give_up(&mut self, cutoff: Timestamp) -> Result<u64> {
         let mut failed = 0;
         // Apart, each half is a short range of the index.
         for due in [" AND due_at = 0", " AND due_at > 0"] {
-            let set = "state = 'failed', error = 'the destination was down until give_up_after'";
-            let update = self
-                .update_pending(set)
+            let expired = self
+                .unclaimed()
                 .then(due)
-                .bind(" AND queued_at <= ", cutoff);
-            failed += self
-                .tx
-                .run(
-                    update
-                        .bind(" LIMIT ", SWEEP_ROWS)
-                        .then(self.skip_locked)
-                        .then(")"),
-                )
-                .await?;
+                .bind(" AND queued_at <= ", cutoff)
+                .bind(" LIMIT ", SWEEP_ROWS);
+            let set = "state = 'failed', error = 'the destination was down until give_up_after'";
+            failed += self.update(set, expired).await?;
         }
         Ok(failed)
     }
 
-    /// Ends inside the subquery that picks the unclaimed rows.
-    fn update_pending(&self, set: &str) -> Sql {
-        let update = format!(
-            "UPDATE deliveries SET {set} WHERE destination = $1 AND lead IN (
-                 SELECT lead FROM deliveries WHERE state = 'pending' AND destination = $1 AND claim IS NULL"
-        );
-        sql!(update, self.destination)
+    /// Selects the pending deliveries that no worker holds.
+    fn unclaimed(&self) -> Sql {
+        let select = "SELECT lead FROM deliveries
+                      WHERE state = 'pending' AND destination = $1 AND claim IS NULL";
+        sql!(select, self.destination)
+    }
+
+    async fn update(&mut self, set: &str, leads: Sql) -> Result<u64> {
+        let update = format!("UPDATE deliveries SET {set} WHERE destination = $1");
+        let update =
+            sql!(update, self.destination).nest(" AND lead IN ", leads.then(self.skip_locked));
+        self.tx.run(update).await
     }
 
     /// `failing` is false for an error that was one lead's own.
     pub async fn note_error(&mut self, error: &str, at: Timestamp, failing: bool) -> Result<()> {
-        let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) VALUES ($1, $2, $3, $4)
+        let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) \
+                      VALUES ($1, $2, $3, $4)
                       ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
                           failing_since = COALESCE(destinations.failing_since, $4)";
         self.tx
@@ -254,7 +279,8 @@ impl Turn<'_> {
     }
 
     pub async fn note_success(&mut self) -> Result<()> {
-        let update = "UPDATE destinations SET failing_since = NULL WHERE name = $1 AND failing_since IS NOT NULL";
+        let update = "UPDATE destinations SET failing_since = NULL WHERE name = $1 AND \
+                      failing_since IS NOT NULL";
         self.tx.run(sql!(update, self.destination)).await.map(drop)
     }
 

@@ -1,13 +1,14 @@
 //! Refused requests, kept so that a mistake can be undone.
 
 use anyhow::Result;
-use axum::body::Bytes;
+use bytes::Bytes;
 use jiff::Timestamp;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::Store;
-use super::sql::sql;
+use super::row::{FromRow, Row, from_row};
+use super::sql::{Sql, sql};
 use crate::alert::Kind;
 use crate::name::Name;
 use crate::signature::Signature;
@@ -52,49 +53,56 @@ pub struct Rejected {
     pub repeats: i64,
     /// Each header that came with this body, and when.
     #[serde(skip)]
-    pub signatures: Vec<(Timestamp, Signature)>,
+    pub signatures: Vec<KeptHeader>,
     #[serde(skip)]
     pub body: Vec<u8>,
 }
 
-type Row = (
-    i64,
-    Name,
-    String,
-    String,
-    bool,
-    Timestamp,
-    i64,
-    String,
-    Vec<u8>,
-);
+pub struct KeptHeader {
+    pub at: Timestamp,
+    pub signature: Signature,
+}
 
-const SELECT: &str = "SELECT number, form, reason, cause, verified, received_at, repeats, signatures, body FROM rejected";
-const DELETE: &str = "DELETE FROM rejected WHERE number IN (SELECT number FROM rejected";
+/// A request with the same body as a new one.
+struct Known {
+    number: i64,
+    verified: bool,
+    signatures: String,
+}
 
-impl Rejected {
-    fn from_row(
-        (number, form, reason, cause, verified, received_at, repeats, signatures, body): Row,
-    ) -> Self {
-        let signature = |line: &str| {
-            let (at, header) = line.split_once(' ')?;
-            Some((
-                Timestamp::from_millisecond(at.parse().ok()?).ok()?,
-                Signature::parse([header.as_bytes()])?,
-            ))
-        };
-        let signatures = signatures.lines().filter_map(signature).collect();
-        Self {
-            number,
-            form,
-            reason,
-            cause,
-            verified,
-            received_at,
-            repeats,
-            signatures,
-            body,
-        }
+from_row!(Known {
+    number,
+    verified,
+    signatures
+});
+
+const SELECT: &str = "SELECT number, form, reason, cause, verified, received_at, repeats, \
+                      signatures, body FROM rejected";
+
+impl KeptHeader {
+    fn parse(line: &str) -> Option<Self> {
+        let (at, header) = line.split_once(' ')?;
+        Some(Self {
+            at: Timestamp::from_millisecond(at.parse().ok()?).ok()?,
+            signature: Signature::parse([header.as_bytes()])?,
+        })
+    }
+}
+
+impl FromRow for Rejected {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        let headers: String = row.take("signatures")?;
+        Ok(Self {
+            number: row.take("number")?,
+            form: row.take("form")?,
+            reason: row.take("reason")?,
+            cause: row.take("cause")?,
+            verified: row.take("verified")?,
+            received_at: row.take("received_at")?,
+            repeats: row.take("repeats")?,
+            signatures: headers.lines().filter_map(KeptHeader::parse).collect(),
+            body: row.take("body")?,
+        })
     }
 }
 
@@ -103,7 +111,8 @@ impl Store {
         let digest = Sha256::digest(&new.body);
         let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
-        let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND forget_from IS NULL";
+        let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND \
+                      forget_from IS NULL";
         let erased = tx
             .exists(sql!(
                 erased,
@@ -113,8 +122,7 @@ impl Store {
             .await?;
         let known =
             "SELECT number, verified, signatures FROM rejected WHERE form = $1 AND digest = $2";
-        let known: Option<(i64, bool, String)> =
-            tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
+        let known: Option<Known> = tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
         let full = "SELECT COUNT(*) FROM rejected WHERE bucket = $1 AND verified = 0
                     HAVING COUNT(*) >= $2 OR COALESCE(SUM(size), 0) + $3 > $4";
         let full = sql!(
@@ -127,8 +135,13 @@ impl Store {
 
         let kept = if erased {
             Kept::Erased
-        } else if let Some((number, was_verified, mut signatures)) = known {
-            let first_proof = new.verified && !was_verified;
+        } else if let Some(Known {
+            number,
+            verified,
+            mut signatures,
+        }) = known
+        {
+            let first_proof = new.verified && !verified;
             if first_proof || signatures.lines().count() < MAX_SIGNATURES {
                 signatures.push_str(&line);
             }
@@ -145,9 +158,11 @@ impl Store {
         } else if !new.verified && tx.exists(full).await? {
             Kept::BucketFull
         } else {
-            let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, received_at, repeats,
+            let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, \
+                          received_at, repeats,
                               reason, cause, signatures, body)
-                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10) ON CONFLICT DO NOTHING";
+                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10) ON CONFLICT DO \
+                          NOTHING";
             let verified = i64::from(new.verified);
             let size = new.body.len();
             let cause = new.cause.as_str();
@@ -178,23 +193,19 @@ impl Store {
         after: i64,
         limit: usize,
     ) -> Result<Vec<Rejected>> {
+        // `|| ''` prevents a plan that goes through the index on `form` and sorts every match.
         let query = sql!(SELECT)
             .bind(" WHERE number > ", after)
             .filter(" AND form || '' = ", form);
-        Ok(self
-            .read(query.bind(" ORDER BY number LIMIT ", limit))
-            .await?
-            .into_iter()
-            .map(Rejected::from_row)
-            .collect())
+        self.read(query.bind(" ORDER BY number LIMIT ", limit))
+            .await
     }
 
     pub async fn rejected_request(&self, number: i64) -> Result<Option<Rejected>> {
         Ok(self
             .read(sql!(SELECT).bind(" WHERE number = ", number))
             .await?
-            .pop()
-            .map(Rejected::from_row))
+            .pop())
     }
 
     /// Records what a later check found.
@@ -225,12 +236,8 @@ impl Store {
         for kind in [Kind::RequestsRefused, Kind::RejectedFull] {
             self.settle_alerts(kind, subject.as_deref()).await?;
         }
-        self.write_in_batches(
-            sql!(DELETE)
-                .filter(" WHERE form = ", form)
-                .then(" LIMIT 200)"),
-        )
-        .await
+        self.delete_rejected(sql!("SELECT number FROM rejected").filter(" WHERE form = ", form))
+            .await
     }
 
     pub async fn expire_rejected(
@@ -243,12 +250,16 @@ impl Store {
             counts_before
         ))
         .await?;
-        self.write_in_batches(
-            sql!(DELETE)
-                .bind(" WHERE received_at < ", requests_before)
-                .then(" LIMIT 200)"),
-        )
-        .await
-        .map(drop)
+        let expired = sql!(
+            "SELECT number FROM rejected WHERE received_at < $1",
+            requests_before
+        );
+        self.delete_rejected(expired).await.map(drop)
+    }
+
+    async fn delete_rejected(&self, numbers: Sql) -> Result<u64> {
+        let delete =
+            sql!("DELETE FROM rejected").nest(" WHERE number IN ", numbers.then(" LIMIT 200"));
+        self.write_in_batches(delete).await
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
 use super::driver::folder_of;
+use super::row::from_row;
 use super::sql::sql;
 use super::{Rejected, Store, Transaction, let_others_write};
 use crate::config::Location;
@@ -17,8 +18,11 @@ const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
 const EMPTY_LOG_WITHIN: Duration = Duration::from_mins(5);
 
+/// `|| ''` prevents a plan that reads all pending deliveries, by the index on `state`, for each
+/// lead.
 const FINISHED: &str = "SELECT number FROM leads WHERE body IS NOT NULL AND NOT EXISTS (
-                            SELECT 1 FROM deliveries WHERE lead = number AND state || '' IN ('pending', 'failed'))";
+                            SELECT 1 FROM deliveries WHERE lead = number AND state || '' IN \
+                        ('pending', 'failed'))";
 
 /// How long the id of a removed lead stays a duplicate.
 #[derive(Clone, Copy)]
@@ -27,8 +31,30 @@ enum Remember {
     ForDedupeTtl,
 }
 
+struct Removed {
+    form: String,
+    id: Vec<u8>,
+    received_at: Timestamp,
+}
+
+from_row!(Removed {
+    form,
+    id,
+    received_at
+});
+
+/// What `wal_checkpoint` answers.
+struct Checkpoint {
+    busy: bool,
+    /// The pages in the log, or -1 if another checkpoint kept this one from starting.
+    log: i64,
+}
+
+from_row!(Checkpoint { busy, log });
+
 impl Store {
-    /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay duplicates.
+    /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay
+    /// duplicates.
     pub async fn erase(&self, leads: &[i64], rejected: &[Rejected]) -> Result<()> {
         if !leads.is_empty() || !rejected.is_empty() {
             self.write(sql!("UPDATE heartbeat SET unscrubbed = 1"))
@@ -43,7 +69,8 @@ impl Store {
         for kept in rejected {
             // An unverified request must not be able to block an id.
             if let Some(id) = peek_id(&kept.body).filter(|_| kept.verified) {
-                let mark = "INSERT INTO leads (form, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+                let mark = "INSERT INTO leads (form, id, received_at) VALUES ($1, $2, $3) ON \
+                            CONFLICT DO NOTHING";
                 self.write(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
                     .await?;
             }
@@ -72,7 +99,7 @@ impl Store {
         let Location::Sqlite(path) = &self.location else {
             return Ok(());
         };
-        let _our_turn = self.writer.lock().await;
+        let _writer = self.writer.lock().await;
         let mut connection = self.connector.connect().await?;
         // The copy is as large and as private as the store, so it goes beside it.
         let folder = folder_of(path).to_string_lossy().replace('\'', "''");
@@ -86,13 +113,13 @@ impl Store {
         let started = Instant::now();
         let mut readers_met = 0;
         while readers_met < 5 && started.elapsed() < EMPTY_LOG_WITHIN {
-            let result: Vec<(i64, i64, i64)> = sql!("PRAGMA wal_checkpoint(TRUNCATE)")
-                .fetch(&mut connection)
+            let checkpoint = connection
+                .fetch(sql!("PRAGMA wal_checkpoint(TRUNCATE)"))
                 .await?;
-            match result[..] {
-                [(0, _, _)] => return Ok(()),
+            match checkpoint[..] {
+                [Checkpoint { busy: false, .. }] => return Ok(()),
                 // The server is copying the rebuilt file out of the log, which holds up no write.
-                [(_, -1, -1)] => {}
+                [Checkpoint { log: -1, .. }] => {}
                 _ => readers_met += 1,
             }
             tokio::time::sleep(Duration::from_millis(250)).await;
@@ -127,7 +154,8 @@ impl Store {
 
     /// Forgets the ids of removed leads that arrived before `cutoff`, except erased ones.
     pub async fn forget_ids(&self, cutoff: Timestamp) -> Result<()> {
-        let delete = "DELETE FROM leads WHERE number IN (SELECT number FROM leads WHERE forget_from < $1 LIMIT $2)";
+        let delete = "DELETE FROM leads WHERE number IN (SELECT number FROM leads WHERE \
+                      forget_from < $1 LIMIT $2)";
         self.write_in_batches(sql!(delete, cutoff, BATCH_ROWS))
             .await
             .map(drop)
@@ -152,8 +180,8 @@ impl Store {
                     == 0
             {
                 bail!(
-                    "the {MEMORY_CAP_MIB} MiB of memory for leads are full; mend a failing destination, \
-                     shorten storage.dedupe_ttl, or use SQLite"
+                    "the {MEMORY_CAP_MIB} MiB of memory for leads are full; mend a failing \
+                     destination, shorten storage.dedupe_ttl, or use SQLite"
                 );
             }
         }
@@ -173,18 +201,18 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
     // Deleted and inserted anew, because SQLite frees no page for rows that only shrink.
     let delete =
         sql!("DELETE FROM leads WHERE body IS NOT NULL AND number IN ").list(leads.iter().copied());
-    let removed: Vec<(String, Vec<u8>, i64)> = tx
+    let removed: Vec<Removed> = tx
         .fetch(delete.then(" RETURNING form, id, received_at"))
         .await?;
     if removed.is_empty() {
         return Ok(());
     }
-    let markers = removed.iter().map(|(form, id, at)| {
-        let forget_from = matches!(remember, Remember::ForDedupeTtl).then_some(*at);
+    let markers = removed.iter().map(|lead| {
+        let forget_from = matches!(remember, Remember::ForDedupeTtl).then_some(lead.received_at);
         [
-            form.as_str().into(),
-            id.as_slice().into(),
-            (*at).into(),
+            lead.form.as_str().into(),
+            lead.id.as_slice().into(),
+            lead.received_at.into(),
             forget_from.into(),
         ]
     });
@@ -192,11 +220,9 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
         .await?;
 
     let mut newest = BTreeMap::new();
-    for (form, _, at) in &removed {
-        newest
-            .entry(form.as_str())
-            .and_modify(|known: &mut i64| *known = (*known).max(*at))
-            .or_insert(*at);
+    for lead in &removed {
+        let known = newest.entry(lead.form.as_str()).or_insert(lead.received_at);
+        *known = lead.received_at.max(*known);
     }
     for (form, at) in newest {
         tx.run(sql!(

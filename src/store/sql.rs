@@ -2,10 +2,7 @@
 
 use std::fmt::Write;
 
-use anyhow::Result;
-
-use super::driver::Connection;
-use super::value::{Row, Value};
+use super::value::Value;
 
 /// `sql!("… $1 … $2", first, second)`. The text must be the program's own; values go in arguments.
 macro_rules! sql {
@@ -30,7 +27,8 @@ impl Sql {
     /// Appends `text` and a placeholder for `argument`.
     pub fn bind(mut self, text: &str, argument: impl Into<Value>) -> Self {
         self.arguments.push(argument.into());
-        let _infallible = write!(self.text, "{text}${}", self.arguments.len());
+        // Writing to a String cannot fail.
+        let _ = write!(self.text, "{text}${}", self.arguments.len());
         self
     }
 
@@ -42,35 +40,38 @@ impl Sql {
         }
     }
 
+    /// Appends `text` and then `inner` in parentheses, with its placeholders renumbered.
+    pub fn nest(mut self, text: &str, inner: Self) -> Self {
+        let mut pieces = inner.text.split('$');
+        self = self
+            .then(text)
+            .then("(")
+            .then(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+            let position: usize = piece[..piece.len() - rest.len()].parse().unwrap_or(0);
+            // Writing to a String cannot fail.
+            let _ = write!(self.text, "${}{rest}", self.arguments.len() + position);
+        }
+        self.arguments.extend(inner.arguments);
+        self.then(")")
+    }
+
     /// Appends `($1, $2, …)`; the list must not be empty.
-    pub fn list(self, items: impl IntoIterator<Item: Into<Value>>) -> Self {
-        let separators = std::iter::once("(").chain(std::iter::repeat(","));
-        separators
-            .zip(items)
-            .fold(self, |sql, (before, item)| sql.bind(before, item))
-            .then(")")
+    pub fn list(mut self, items: impl IntoIterator<Item: Into<Value>>) -> Self {
+        for (index, item) in items.into_iter().enumerate() {
+            self = self.bind(if index == 0 { "(" } else { "," }, item);
+        }
+        self.then(")")
     }
 
     /// Appends `VALUES (…), (…)`; there must be a row.
-    pub fn values(self, rows: impl IntoIterator<Item: IntoIterator<Item = Value>>) -> Self {
-        let separators = std::iter::once(" VALUES ").chain(std::iter::repeat(","));
-        separators
-            .zip(rows)
-            .fold(self, |sql, (before, row)| sql.then(before).list(row))
-    }
-
-    pub async fn fetch<T: Row>(self, connection: &mut Connection) -> Result<Vec<T>> {
-        connection
-            .execute(self)
-            .await?
-            .rows
-            .into_iter()
-            .map(T::read)
-            .collect()
-    }
-
-    /// Returns the number of rows changed.
-    pub async fn run(self, connection: &mut Connection) -> Result<u64> {
-        Ok(connection.execute(self).await?.changed)
+    pub fn values(mut self, rows: impl IntoIterator<Item: IntoIterator<Item = Value>>) -> Self {
+        for (index, row) in rows.into_iter().enumerate() {
+            self = self
+                .then(if index == 0 { " VALUES " } else { "," })
+                .list(row);
+        }
+        self
     }
 }

@@ -1,8 +1,7 @@
-//! What goes into a statement and what comes out of one.
+//! One value, on its way into a statement or out of a column.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use crate::name::Name;
@@ -76,42 +75,3 @@ impl<T: Column> Column for Option<T> {
         }
     }
 }
-
-/// A result row: a single column, a tuple of them, or the values as they came.
-pub(super) trait Row: Sized {
-    fn read(values: Vec<Value>) -> Result<Self>;
-}
-
-fn next<T: Column>(values: &mut impl Iterator<Item = Value>) -> Result<T> {
-    values
-        .next()
-        .and_then(T::read)
-        .context("the store has a value of an unexpected type; restore a backup")
-}
-
-impl Row for Vec<Value> {
-    fn read(values: Vec<Value>) -> Result<Self> {
-        Ok(values)
-    }
-}
-
-impl<T: Column> Row for T {
-    fn read(values: Vec<Value>) -> Result<Self> {
-        next(&mut values.into_iter())
-    }
-}
-
-macro_rules! tuples {
-    ($last:ident) => {};
-    ($first:ident $($rest:ident)+) => {
-        impl<$first: Column, $($rest: Column),+> Row for ($first, $($rest),+) {
-            fn read(values: Vec<Value>) -> Result<Self> {
-                let values = &mut values.into_iter();
-                Ok((next(values)?, $(next::<$rest>(values)?),+))
-            }
-        }
-        tuples!($($rest)+);
-    };
-}
-
-tuples!(A B C D E F G H I);

@@ -1,6 +1,7 @@
 //! The public port: webhooks and the two health checks, and nothing else.
 
 mod body;
+mod ledger;
 mod readiness;
 mod refusal;
 mod verify;
@@ -18,8 +19,9 @@ use serde_json::json;
 use tracing::debug;
 
 use self::body::Buffers;
+use self::ledger::Ledger;
 use self::readiness::Readiness;
-use self::refusal::{Evidence, Refusals};
+use self::refusal::Evidence;
 use self::verify::Signed;
 use crate::alert::Kind;
 use crate::context::Context;
@@ -33,7 +35,9 @@ pub struct Receiver {
     context: Arc<Context>,
     intake: Intake,
     buffers: Buffers,
-    refusals: Refusals,
+    ledger: Ledger,
+    /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
+    keeping: tokio::sync::Mutex<()>,
     readiness: Readiness,
 }
 
@@ -47,13 +51,13 @@ struct Arrival {
 
 impl Receiver {
     pub fn new(context: Arc<Context>, intake: Intake) -> Arc<Self> {
-        let (buffers, refusals, readiness) = Default::default();
         Arc::new(Self {
             context,
             intake,
-            buffers,
-            refusals,
-            readiness,
+            buffers: Buffers::default(),
+            ledger: Ledger::new(),
+            keeping: tokio::sync::Mutex::new(()),
+            readiness: Readiness::default(),
         })
     }
 
@@ -97,8 +101,8 @@ async fn receive(
     if body.shows_rotation() {
         context.alert(Kind::SecretRotation, &form.name, || {
             format!(
-                "A secret rotation is under way for form {}: one of two signatures matches no configured secret. \
-                 The new secret must be in place before the old one lapses.",
+                "A secret rotation is under way for form {}: one of two signatures matches no \
+                 configured secret. The new secret must be in place before the old one lapses.",
                 form.name
             )
         });
@@ -110,7 +114,7 @@ async fn receive(
         Err(error) => {
             context.store_failed(&error);
             return receiver
-                .refuse(&arrival, Reason::Unavailable, Evidence::None)
+                .refuse(&arrival, Reason::Unavailable, Evidence::Nothing)
                 .await;
         }
     };

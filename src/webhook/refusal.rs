@@ -1,14 +1,13 @@
 //! Refusing a request. The sender gets a short code; the operator gets the cause, an alert and,
-//! where it could be a lead, the request itself. Each of those is rationed, so forgeries stay cheap.
+//! where it could be a lead, the request itself. Each of those is rationed, so forgeries stay
+//! cheap.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use axum::body::Bytes;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
+use bytes::Bytes;
 use jiff::Timestamp;
 use tracing::warn;
 
@@ -17,61 +16,85 @@ use crate::alert::Kind;
 use crate::lead::peek_id;
 use crate::name::Name;
 use crate::operations::admission::{Reason, Unverified};
-use crate::rate::Allowance;
 use crate::signature::Signature;
-use crate::store::{Kept, NewRejected, RefusalCount};
+use crate::store::{Kept, NewRejected};
 
-/// A burst of 100 leads, each tried four times.
-const UNVERIFIED_WRITES: Allowance = Allowance::new(400, Duration::from_millis(100));
-const LOG_LINES: Allowance = Allowance::new(5, Duration::from_secs(10));
-const DIAGNOSES: Allowance = Allowance::new(400, Duration::from_millis(100));
 const KEEP_WITHIN: Duration = Duration::from_secs(8);
 
 /// As much of a request as was read.
 pub enum Evidence {
-    None,
+    Nothing,
     Header(Signature),
     Body(Bytes),
     Whole(Unverified),
 }
 
-#[derive(Default)]
-pub struct Refusals {
-    ledger: Mutex<Ledger>,
-    /// Refusals queue here and not at the store, so a real lead waits behind one at most.
-    turn: tokio::sync::Mutex<()>,
+/// A refused request, and what can be told about it.
+struct Refusal<'a> {
+    arrival: &'a Arrival,
+    reason: Reason,
+    evidence: Evidence,
+    /// The form, or the one name that all unknown forms share.
+    bucket: Name,
+    id: Option<String>,
+    /// Signed with its form's secret.
+    genuine: bool,
+    /// Found only when it is needed, since that may hash the body for every form.
+    cause: OnceLock<String>,
 }
 
-/// Keyed by bucket: a configured form, or the one name for all others.
-#[derive(Default)]
-struct Ledger {
-    writes: HashMap<Name, Allowance>,
-    log_lines: HashMap<(Name, Reason), Allowance>,
-    diagnoses: Option<Allowance>,
-    unsaved_counts: HashMap<(Name, Reason), i64>,
+impl<'a> Refusal<'a> {
+    fn classify(arrival: &'a Arrival, reason: Reason, evidence: Evidence) -> Self {
+        let form = arrival.setup.config.forms.get(&arrival.form);
+        let id = match &evidence {
+            Evidence::Body(body) | Evidence::Whole(Unverified { body, .. }) => peek_id(body),
+            Evidence::Nothing | Evidence::Header(_) => None,
+        };
+        Self {
+            arrival,
+            reason,
+            bucket: form.map_or_else(Name::unknown_forms, |form| form.name.clone()),
+            id,
+            genuine: matches!(&evidence, Evidence::Whole(request) if request.is_genuine(reason, form)),
+            evidence,
+            cause: OnceLock::new(),
+        }
+    }
+
+    fn looks_like_a_lead(&self) -> bool {
+        match &self.evidence {
+            Evidence::Header(signature) => signature.is_well_formed(),
+            _ => self.genuine || self.id.is_some(),
+        }
+    }
+
+    /// The request, if a corrected configuration could make a lead of it.
+    fn worth_keeping(&self) -> Option<&Unverified> {
+        let Evidence::Whole(request) = &self.evidence else {
+            return None;
+        };
+        let could_be_genuine = request.signature.is_well_formed() && self.id.is_some();
+        let keeps_any = !self.arrival.setup.config.storage.keep_rejected.is_zero();
+        (keeps_any && (self.genuine || could_be_genuine)).then_some(request)
+    }
 }
 
 pub fn response(reason: Reason) -> Response {
-    let (status, extra) = match reason {
-        Reason::UnknownForm => (StatusCode::NOT_FOUND, None),
-        Reason::TooSlow => (
-            StatusCode::REQUEST_TIMEOUT,
-            Some((header::CONNECTION, "close")),
-        ),
-        Reason::TooLarge => (
-            StatusCode::PAYLOAD_TOO_LARGE,
-            Some((header::CONNECTION, "close")),
-        ),
-        Reason::Unavailable => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            Some((header::RETRY_AFTER, "1")),
-        ),
-        _ => (StatusCode::BAD_REQUEST, None),
+    let status = match reason {
+        Reason::UnknownForm => StatusCode::NOT_FOUND,
+        Reason::TooSlow => StatusCode::REQUEST_TIMEOUT,
+        Reason::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Reason::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::BAD_REQUEST,
     };
     let mut response = error(status, reason.code());
-    response
-        .headers_mut()
-        .extend(extra.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    let headers = response.headers_mut();
+    if matches!(reason, Reason::TooSlow | Reason::TooLarge) {
+        headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    if status == StatusCode::SERVICE_UNAVAILABLE {
+        headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+    }
     response
 }
 
@@ -82,123 +105,86 @@ impl Receiver {
         reason: Reason,
         evidence: Evidence,
     ) -> Response {
-        let config = &arrival.setup.config;
-        let now = Instant::now();
-        let form = config.forms.get(&arrival.form);
-        let bucket = form.map_or_else(Name::unknown_forms, |form| form.name.clone());
-        let (request, id, has_good_header) = match &evidence {
-            Evidence::None => (None, None, false),
-            Evidence::Header(signature) => (None, None, signature.is_well_formed()),
-            Evidence::Body(body) => (None, peek_id(body), false),
-            Evidence::Whole(request) => (
-                Some(request),
-                peek_id(&request.body),
-                request.signature.is_well_formed(),
-            ),
-        };
-        let genuine = request.is_some_and(|request| request.is_genuine(reason, form));
-        let looks_like_a_lead = genuine || id.is_some() || (request.is_none() && has_good_header);
-        let cause = LazyLock::new(|| {
-            let affordable = |_: &&Unverified| {
-                genuine || self.ledger().diagnoses.get_or_insert(DIAGNOSES).take(now)
-            };
-            request.filter(affordable).map_or_else(
-                || reason.cause().into(),
-                |request| request.diagnose(reason, &arrival.form, config),
-            )
-        });
-
-        if self
-            .ledger()
-            .log_lines
-            .entry((bucket.clone(), reason))
-            .or_insert(LOG_LINES)
-            .take(now)
-        {
-            warn!(form = %arrival.form, reason = %reason.code(), cause = *cause, "refused a request");
+        let refusal = Refusal::classify(arrival, reason, evidence);
+        self.report(&refusal);
+        if !self.keep(&refusal).await {
+            self.ledger.count(&refusal.bucket, reason.code(), 1);
         }
-        if looks_like_a_lead {
-            self.context.alert(Kind::RequestsRefused, &bucket, || {
-                format!(
-                    "Requests for form {bucket} are being refused ({}): {}.",
-                    reason.code(),
-                    *cause
-                )
-            });
-        }
-        let worth_keeping = (genuine || (has_good_header && id.is_some()))
-            && !config.storage.keep_rejected.is_zero();
-        let kept = match request.filter(|_| worth_keeping).cloned() {
-            None => false,
-            Some(_)
-                if !genuine
-                    && !self
-                        .ledger()
-                        .writes
-                        .entry(bucket.clone())
-                        .or_insert(UNVERIFIED_WRITES)
-                        .take(now) =>
-            {
-                self.report_full(&bucket);
-                false
-            }
-            Some(Unverified {
-                signature,
-                body,
-                at,
-            }) => {
-                let form = arrival.form.clone();
-                let bucket = bucket.clone();
-                let reason = reason.code();
-                let cause = cause.clone();
-                self.keep(NewRejected {
-                    form,
-                    bucket,
-                    id,
-                    verified: genuine,
-                    at,
-                    reason,
-                    cause,
-                    signature,
-                    body,
-                })
-                .await
-            }
-        };
-        if !kept {
-            *self
-                .ledger()
-                .unsaved_counts
-                .entry((bucket.clone(), reason))
-                .or_default() += 1;
-        }
+        let took = arrival.started.elapsed();
         self.context
             .metrics
-            .answered(bucket, reason.code(), arrival.started.elapsed());
+            .answered(refusal.bucket, reason.code(), took);
         response(reason)
     }
 
-    async fn keep(self: &Arc<Self>, request: NewRejected) -> bool {
-        // In a task of its own, so that a client that hangs up cancels nothing.
-        let receiver = self.clone();
-        let keep = tokio::spawn(tokio::time::timeout(KEEP_WITHIN, async move {
-            let _turn = receiver.refusals.turn.lock().await;
-            let kept = receiver.context.store.keep_rejected(&request).await;
-            match &kept {
-                Ok(Kept::BucketFull) => receiver.report_full(&request.bucket),
-                Err(error) => receiver.context.store_failed(error),
-                Ok(Kept::Yes | Kept::Erased) => {}
+    fn cause<'a>(&self, refusal: &'a Refusal<'_>) -> &'a str {
+        let Refusal {
+            arrival, reason, ..
+        } = *refusal;
+        refusal.cause.get_or_init(|| match &refusal.evidence {
+            Evidence::Whole(request) if refusal.genuine || self.ledger.may_diagnose() => {
+                request.diagnose(reason, &arrival.form, &arrival.setup.config)
             }
-            matches!(kept, Ok(Kept::Yes))
-        }));
-        matches!(keep.await, Ok(Ok(true)))
+            _ => reason.cause().into(),
+        })
+    }
+
+    fn report(&self, refusal: &Refusal<'_>) {
+        let bucket = &refusal.bucket;
+        let reason = refusal.reason.code();
+        if self.ledger.may_log(bucket, refusal.reason) {
+            let cause = self.cause(refusal);
+            warn!(form = %refusal.arrival.form, %reason, cause, "refused a request");
+        }
+        if refusal.looks_like_a_lead() {
+            self.context.alert(Kind::RequestsRefused, bucket, || {
+                let cause = self.cause(refusal);
+                format!("Requests for form {bucket} are being refused ({reason}): {cause}.")
+            });
+        }
+    }
+
+    /// Whether the request was kept.
+    async fn keep(self: &Arc<Self>, refusal: &Refusal<'_>) -> bool {
+        let Some(request) = refusal.worth_keeping() else {
+            return false;
+        };
+        if !refusal.genuine && !self.ledger.may_keep_unverified(&refusal.bucket) {
+            self.report_full(&refusal.bucket);
+            return false;
+        }
+        let request = NewRejected {
+            form: refusal.arrival.form.clone(),
+            bucket: refusal.bucket.clone(),
+            id: refusal.id.clone(),
+            verified: refusal.genuine,
+            at: request.at,
+            reason: refusal.reason.code(),
+            cause: self.cause(refusal).to_owned(),
+            signature: request.signature.clone(),
+            body: request.body.clone(),
+        };
+        // In a task of its own, so that a client that hangs up cancels nothing.
+        let store = tokio::time::timeout(KEEP_WITHIN, self.clone().store_refused(request));
+        matches!(tokio::spawn(store).await, Ok(Ok(true)))
+    }
+
+    async fn store_refused(self: Arc<Self>, request: NewRejected) -> bool {
+        let _keeping = self.keeping.lock().await;
+        let kept = self.context.store.keep_rejected(&request).await;
+        match &kept {
+            Ok(Kept::BucketFull) => self.report_full(&request.bucket),
+            Err(error) => self.context.store_failed(error),
+            Ok(Kept::Yes | Kept::Erased) => {}
+        }
+        matches!(kept, Ok(Kept::Yes))
     }
 
     fn report_full(&self, bucket: &Name) {
         self.context.alert(Kind::RejectedFull, bucket, || {
             format!(
-                "Too many unverified requests came for form {bucket}, so new ones are dropped and cannot be recovered. \
-                 Correct the secret, or make room with `rejected clear`."
+                "Too many unverified requests came for form {bucket}, so new ones are dropped and \
+                 cannot be recovered. Correct the secret, or make room with `rejected clear`."
             )
         });
     }
@@ -207,30 +193,20 @@ impl Receiver {
     pub async fn save_refusal_counts(self: Arc<Self>) {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
-            let mut unsaved: Vec<_> = self.ledger().unsaved_counts.drain().collect();
-            unsaved.sort_by(|((a, why_a), _), ((b, why_b), _)| {
-                (a.key(), why_a).cmp(&(b.key(), why_b))
-            });
-            let last_at = Timestamp::now();
-            let row = |((form, reason), count): &((Name, Reason), i64)| RefusalCount {
-                form: form.clone(),
-                reason: reason.code().into(),
-                count: *count,
-                last_at,
-            };
-            let rows: Vec<RefusalCount> = unsaved.iter().map(row).collect();
-            if !rows.is_empty() && self.context.store.add_refusal_counts(&rows).await.is_err() {
-                for (key, count) in unsaved {
-                    *self.ledger().unsaved_counts.entry(key).or_default() += count;
+            let counts = self.ledger.take_counts(Timestamp::now());
+            if !counts.is_empty()
+                && self
+                    .context
+                    .store
+                    .add_refusal_counts(&counts)
+                    .await
+                    .is_err()
+            {
+                for unsaved in counts {
+                    self.ledger
+                        .count(&unsaved.form, &unsaved.reason, unsaved.count);
                 }
             }
         }
-    }
-
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.refusals
-            .ledger
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -74,7 +74,7 @@ impl FromRequest<Arc<Receiver>> for Signed {
                 Evidence::Body(body),
             ),
             (Err(reason), Some(signature)) => (reason, Evidence::Header(signature)),
-            (Err(reason), None) => (reason, Evidence::None),
+            (Err(reason), None) => (reason, Evidence::Nothing),
         };
         Err(receiver.refuse(&arrival, reason, evidence).await)
     }

@@ -25,7 +25,8 @@ const ASK_STORE_WITHIN: Duration = Duration::from_secs(2);
 struct Dispatcher {
     context: Arc<Context>,
     sent: HashMap<(Kind, String), Instant>,
-    turns: HashMap<Name, Arc<Mutex<()>>>,
+    /// For each destination, the lock that lets one alert through at a time.
+    lines: HashMap<Name, Arc<Mutex<()>>>,
     sending: TaskTracker,
 }
 
@@ -38,12 +39,11 @@ pub async fn send(
         .store
         .unsent_alerts(Timestamp::now() - RESEND_WITHIN)
         .await;
-    let (sent, turns, sending) = Default::default();
     let mut dispatcher = Dispatcher {
         context,
-        sent,
-        turns,
-        sending,
+        sent: HashMap::new(),
+        lines: HashMap::new(),
+        sending: TaskTracker::new(),
     };
     for alert in unsent
         .inspect_err(|error| warn!("cannot look for unsent alerts: {error:#}"))
@@ -99,35 +99,41 @@ impl Dispatcher {
         for name in &self.context.setup().config.alerts.deliver_to {
             self.sent
                 .insert((alert.kind, alert.subject.clone()), Instant::now());
-            let turn = self.turns.entry(name.clone()).or_default().clone();
+            let line = self.lines.entry(name.clone()).or_default().clone();
             self.sending.spawn(timeout(
                 QUIET_FOR,
-                deliver(self.context.clone(), alert.clone(), name.clone(), turn),
+                deliver(self.context.clone(), alert.clone(), name.clone(), line),
             ));
         }
     }
 }
 
-/// Alerts take turns at a destination, so that a storm of them does not starve its leads.
-async fn deliver(context: Arc<Context>, alert: Alert, name: Name, turn: Arc<Mutex<()>>) {
+/// Alerts go to a destination one by one, so that a storm of them does not starve its leads.
+async fn deliver(context: Arc<Context>, alert: Alert, name: Name, line: Arc<Mutex<()>>) {
     for failures in 1.. {
-        let our_turn = turn.lock().await;
+        let held = line.lock().await;
         let Some(destination) = context.setup().destinations.get(&name).cloned() else {
             return;
         };
         let Err(Failure { remedy, receipt }) =
             destination.send(&Message::of_alert(&alert, &name)).await
         else {
-            drop(our_turn);
-            let _at_worst_it_is_sent_again = context.store.mark_alert_sent(&alert).await;
+            drop(held);
+            // If this fails, the alert is at worst sent again.
+            let _ = context.store.mark_alert_sent(&alert).await;
             return;
         };
-        warn!(destination = %name, alert = alert.kind.as_str(), error = receipt.summary, "cannot send an alert");
-        if remedy == Remedy::None {
+        warn!(
+            destination = %name,
+            alert = alert.kind.as_str(),
+            error = receipt.summary,
+            "cannot send an alert"
+        );
+        if remedy == Remedy::GiveUp {
             return;
         }
         sleep(receipt.retry_after.unwrap_or_default()).await;
-        drop(our_turn);
+        drop(held);
         sleep(backoff_for(remedy, destination.delivery.backoff).delay(failures, fastrand::f64()))
             .await;
     }

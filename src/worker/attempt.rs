@@ -23,6 +23,24 @@ pub struct Done {
     pub retry_after: Option<Duration>,
 }
 
+struct Verdict {
+    state: State,
+    wait: Duration,
+    setback: Option<Remedy>,
+    receipt: Receipt,
+}
+
+impl Verdict {
+    fn new(state: State, receipt: Receipt) -> Self {
+        Self {
+            state,
+            wait: Duration::ZERO,
+            setback: None,
+            receipt,
+        }
+    }
+}
+
 pub struct Job {
     pub context: Arc<Context>,
     pub destination: Arc<Destination>,
@@ -42,35 +60,14 @@ impl Job {
         let at = Timestamp::now();
         let started = Instant::now();
         let result = abandon
-            .run_until_cancelled(AssertUnwindSafe(self.deliver()).catch_unwind())
+            .run_until_cancelled(surviving_a_panic(self.deliver()))
             .await;
-        let result = result.map(|caught| {
-            caught
-                .unwrap_or_else(|_| Err(Failure::retry("the attempt panicked; please report this")))
-        });
-        let (state, wait, setback, receipt) = match result {
-            None => (
-                State::Pending,
-                Duration::ZERO,
-                None,
-                Receipt::new("interrupted by a shutdown"),
-            ),
-            Some(Ok(None)) => (
-                State::Skipped,
-                Duration::ZERO,
-                None,
-                Receipt::new("`when` is false"),
-            ),
-            Some(Ok(Some(receipt))) => (State::Delivered, Duration::ZERO, None, receipt),
-            Some(Err(Failure {
-                remedy: Remedy::None,
-                receipt,
-            })) => (State::Failed, Duration::ZERO, None, receipt),
-            Some(Err(Failure { remedy, receipt })) => match self.next_wait(remedy) {
-                Some(wait) => (State::Pending, wait, Some(remedy), receipt),
-                None => (State::Failed, Duration::ZERO, Some(remedy), receipt),
-            },
-        };
+        let Verdict {
+            state,
+            wait,
+            setback,
+            receipt,
+        } = self.judge(result);
 
         let Claimed {
             lead,
@@ -91,7 +88,14 @@ impl Job {
                 debug!(%destination, form = %lead.form, outcome, "attempt done")
             }
             State::Pending | State::Failed => {
-                warn!(%destination, form = %lead.form, attempt = number, outcome, error = receipt.summary, "attempt failed");
+                warn!(
+                    %destination,
+                    form = %lead.form,
+                    attempt = number,
+                    outcome,
+                    error = receipt.summary,
+                    "attempt failed"
+                );
             }
         }
         let Receipt {
@@ -119,6 +123,25 @@ impl Job {
             setback,
             retry_after,
         }
+    }
+
+    /// `result` is `None` if a shutdown cut the attempt short.
+    fn judge(&self, result: Option<Result<Option<Receipt>, Failure>>) -> Verdict {
+        let failure = match result {
+            None => return Verdict::new(State::Pending, Receipt::new("interrupted by a shutdown")),
+            Some(Ok(None)) => return Verdict::new(State::Skipped, Receipt::new("`when` is false")),
+            Some(Ok(Some(receipt))) => return Verdict::new(State::Delivered, receipt),
+            Some(Err(failure)) => failure,
+        };
+        let mut verdict = Verdict::new(State::Failed, failure.receipt);
+        if failure.remedy != Remedy::GiveUp {
+            verdict.setback = Some(failure.remedy);
+            if let Some(wait) = self.next_wait(failure.remedy) {
+                verdict.state = State::Pending;
+                verdict.wait = wait;
+            }
+        }
+        verdict
     }
 
     /// `None` when the lead is skipped.
@@ -169,5 +192,58 @@ impl Progress for Job {
                 .save_progress(&self.destination.name, lead.number, *token, &progress)
                 .await
         })
+    }
+}
+
+/// A panic is a failed attempt: it must not take the lane, and with it the process, down.
+async fn surviving_a_panic<T>(
+    attempt: impl Future<Output = Result<T, Failure>>,
+) -> Result<T, Failure> {
+    match AssertUnwindSafe(attempt).catch_unwind().await {
+        Ok(result) => result,
+        Err(_) => Err(Failure::retry("the attempt panicked; please report this")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{FilesRead, Location, Sources};
+    use crate::name::Name;
+    use crate::setup::Setup;
+    use crate::store::{Store, StoredLead};
+
+    #[tokio::test]
+    async fn a_panic_is_a_failed_attempt() {
+        let sources = Sources::new(Some("/dev/null".into()));
+        let setup = Setup::load(&sources, &FilesRead::default()).unwrap();
+        let destination = Arc::new(Destination::panicking(setup.config.delivery));
+        let store = Arc::new(Store::create(&Location::Memory).await.unwrap());
+        let context = Arc::new(Context::new(setup, store, tokio::sync::mpsc::channel(1).0));
+        let lead = StoredLead {
+            number: 1,
+            form: Name::new("contact"),
+            received_at: Timestamp::now(),
+            body: br#"{"id":"1"}"#.to_vec(),
+        };
+        let claimed = Claimed {
+            lead,
+            token: 1,
+            attempt: 1,
+            round: 0,
+            queued_at: Timestamp::now(),
+            progress: None,
+        };
+        let job = Job {
+            context,
+            destination,
+            claimed,
+        };
+
+        let done = job.run(CancellationToken::new()).await;
+        assert_eq!(done.finished.state, State::Pending);
+        assert_eq!(done.setback, Some(Remedy::Wait));
+        assert!(done.finished.wait > Duration::ZERO);
+        assert!(done.finished.attempt.summary.contains("panicked"));
     }
 }

@@ -11,7 +11,8 @@ const MAX_SUSPECTS: usize = 10_000;
 pub struct Breaker {
     /// The leads that have failed since the last success.
     streak: HashSet<i64>,
-    /// Leads that failed before others succeeded. Their further failures say nothing of the destination.
+    /// Leads that failed before others succeeded. Their further failures say nothing of the
+    /// destination.
     suspects: HashSet<i64>,
     down: Option<Probing>,
 }
@@ -21,10 +22,12 @@ struct Probing {
     failures: u32,
 }
 
-/// Whose backoff a success has made pointless.
+/// A success shows that the destination works, so these deliveries need not wait out their backoff.
 #[derive(Debug, PartialEq)]
 pub enum Release {
+    /// Those that failed since the previous success.
     Leads(Vec<i64>),
+    /// The whole backlog, because the destination was down.
     All,
 }
 

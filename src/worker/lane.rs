@@ -1,4 +1,4 @@
-//! The deliveries of one destination. Each turn records what has finished and claims for the
+//! The deliveries of one destination. Each step records what has finished and claims for the
 //! slots that are free, in one transaction.
 
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::context::Context;
 use crate::destination::{Destination, Remedy};
 use crate::name::Name;
 use crate::retry::Backoff;
-use crate::store::{Claimed, Pick, State, Turn};
+use crate::store::{Claimed, Pick, QueueTransaction, State};
 
 /// For what other processes have queued.
 const POLL: Duration = Duration::from_secs(1);
@@ -33,9 +33,9 @@ pub struct Lane {
     running: JoinSet<Done>,
     abandon: CancellationToken,
     breaker: Breaker,
-    /// Of the settings that the last turn used.
+    /// Of the settings that the last step used.
     fingerprint: Option<String>,
-    /// These two wait for a turn that commits.
+    /// These two are kept until a step has committed them.
     done: Vec<Done>,
     releases: Vec<Release>,
     /// When the store was last told that the destination works.
@@ -44,17 +44,16 @@ pub struct Lane {
 
 impl Lane {
     pub fn new(context: Arc<Context>, name: Name) -> Self {
-        let (running, abandon, breaker, done, releases) = Default::default();
         Self {
             context,
             name,
             runtime: Handle::current(),
-            running,
-            abandon,
-            breaker,
+            running: JoinSet::new(),
+            abandon: CancellationToken::new(),
+            breaker: Breaker::default(),
             fingerprint: None,
-            done,
-            releases,
+            done: Vec::new(),
+            releases: Vec::new(),
             success_noted: None,
         }
     }
@@ -65,17 +64,17 @@ impl Lane {
         while !stop.is_cancelled() {
             // A destination that was removed claims nothing: its deliveries wait.
             let destination = self.context.setup().destinations.get(&self.name).cloned();
-            let turn = self
-                .take_turn(destination.as_ref(), &stop)
+            let idle_for = self
+                .step(destination.as_ref(), &stop)
                 .await
                 .inspect_err(|error| self.context.store_failed(error));
-            let has_room = turn.is_ok()
+            let has_room = idle_for.is_ok()
                 && self.breaker.next_probe().is_none()
                 && destination.is_some_and(|to| self.free_slots(&to) > 0);
             tokio::select! {
                 Some(Ok(done)) = self.running.join_next() => self.note(done),
                 () = waker.notified(), if has_room => {}
-                () = sleep(turn.unwrap_or(POLL).min(POLL)) => {}
+                () = sleep(idle_for.unwrap_or(POLL).min(POLL)) => {}
                 _ = reloads.changed() => {}
                 () = stop.cancelled() => {}
             }
@@ -87,8 +86,11 @@ impl Lane {
             self.abandon.cancel();
             self.wait_for_running().await;
         }
-        if let Err(error) = self.take_turn(None, &stop).await {
-            warn!(destination = %self.name, "cannot record the last outcomes, so those deliveries will repeat: {error:#}");
+        if let Err(error) = self.step(None, &stop).await {
+            warn!(
+                destination = %self.name,
+                "cannot record the last outcomes, so those deliveries will repeat: {error:#}"
+            );
         }
     }
 
@@ -124,7 +126,7 @@ impl Lane {
     }
 
     /// Returns how long there is nothing to do, unless something happens.
-    async fn take_turn(
+    async fn step(
         &mut self,
         destination: Option<&Arc<Destination>>,
         stop: &CancellationToken,
@@ -134,27 +136,27 @@ impl Lane {
         }
         let context = self.context.clone();
         let name = self.name.clone();
-        let mut turn = context.store.turn(&name).await?;
+        let mut queue = context.store.begin_on_queue(&name).await?;
         while let Some(Ok(done)) = self.running.try_join_next() {
             self.note(done);
         }
-        self.record(&mut turn).await?;
+        self.record(&mut queue).await?;
         let Some(destination) = destination.filter(|_| !stop.is_cancelled()) else {
-            return self.commit(turn, 0).await.map(|()| POLL);
+            return self.commit(queue, 0).await.map(|()| POLL);
         };
 
-        self.adopt_settings(&mut turn, destination).await?;
+        self.adopt_settings(&mut queue, destination).await?;
         let mut expired = 0;
         if self.breaker.next_probe().is_some() {
-            expired = turn
+            expired = queue
                 .give_up(Timestamp::now() - destination.delivery.give_up_after)
                 .await?;
-            if turn.take_nudge().await? {
+            if queue.take_nudge().await? {
                 self.breaker.probe_now(Instant::now());
             }
         }
-        let (claimed, wait) = self.claim(&mut turn, destination).await?;
-        self.commit(turn, expired).await?;
+        let (claimed, wait) = self.claim(&mut queue, destination).await?;
+        self.commit(queue, expired).await?;
         if self.fingerprint.as_ref() != Some(&destination.fingerprint) {
             self.fingerprint = Some(destination.fingerprint.clone());
         }
@@ -170,26 +172,28 @@ impl Lane {
         Ok(wait)
     }
 
-    async fn record(&mut self, turn: &mut Turn<'_>) -> Result<()> {
-        turn.finish(
-            &self
-                .done
-                .iter()
-                .map(|done| &done.finished)
-                .collect::<Vec<_>>(),
-        )
-        .await?;
+    async fn record(&mut self, queue: &mut QueueTransaction<'_>) -> Result<()> {
+        queue
+            .finish(
+                &self
+                    .done
+                    .iter()
+                    .map(|done| &done.finished)
+                    .collect::<Vec<_>>(),
+            )
+            .await?;
         if let Some(done) = self
             .done
             .iter()
             .rfind(|done| done.setback.is_some() || done.finished.state == State::Failed)
         {
-            turn.note_error(
-                &done.finished.attempt.summary,
-                Timestamp::now(),
-                done.setback.is_some(),
-            )
-            .await?;
+            queue
+                .note_error(
+                    &done.finished.attempt.summary,
+                    Timestamp::now(),
+                    done.setback.is_some(),
+                )
+                .await?;
             self.success_noted = None;
         }
         // Repeated now and then, because another replica may have noted an error meanwhile.
@@ -198,19 +202,20 @@ impl Lane {
             .iter()
             .any(|done| done.finished.state == State::Delivered);
         if succeeded && self.success_noted.is_none_or(|at| at.elapsed() > POLL) {
-            turn.note_success().await?;
+            queue.note_success().await?;
             self.success_noted = Some(Instant::now());
         }
         if let Some(wait) = self.done.iter().filter_map(|done| done.retry_after).max() {
-            turn.pause(wait).await?;
+            queue.pause(wait).await?;
         }
         for release in &self.releases {
-            turn.hasten(if let Release::Leads(leads) = release {
-                Some(leads)
-            } else {
-                None
-            })
-            .await?;
+            queue
+                .hasten(if let Release::Leads(leads) = release {
+                    Some(leads)
+                } else {
+                    None
+                })
+                .await?;
         }
         Ok(())
     }
@@ -218,21 +223,21 @@ impl Lane {
     /// A start or a reload may have brought the corrected token, so nothing waits out its backoff.
     async fn adopt_settings(
         &mut self,
-        turn: &mut Turn<'_>,
+        queue: &mut QueueTransaction<'_>,
         destination: &Destination,
     ) -> Result<()> {
         match &self.fingerprint {
             Some(known) if *known == destination.fingerprint => return Ok(()),
-            Some(_) => turn.resume().await?,
+            Some(_) => queue.resume().await?,
             None => {}
         }
         self.breaker.probe_now(Instant::now());
-        turn.hasten(None).await
+        queue.hasten(None).await
     }
 
     async fn claim(
         &self,
-        turn: &mut Turn<'_>,
+        queue: &mut QueueTransaction<'_>,
         destination: &Destination,
     ) -> Result<(Vec<Claimed>, Duration)> {
         let picks = match (self.breaker.next_probe(), self.free_slots(destination)) {
@@ -245,7 +250,7 @@ impl Lane {
             _ => return Ok((Vec::new(), POLL)),
         };
         for pick in picks {
-            let claimed = turn.claim(pick, destination.lease()).await?;
+            let claimed = queue.claim(pick, destination.lease()).await?;
             if !claimed.is_empty() {
                 return Ok((claimed, POLL));
             }
@@ -253,14 +258,15 @@ impl Lane {
         // Not zero: a row that is due but locked by another replica must not make this loop spin.
         Ok((
             Vec::new(),
-            turn.next_due()
+            queue
+                .next_due()
                 .await?
                 .map_or(POLL, |due| due.max(Duration::from_millis(20))),
         ))
     }
 
-    async fn commit(&mut self, turn: Turn<'_>, expired: u64) -> Result<()> {
-        turn.commit().await?;
+    async fn commit(&mut self, queue: QueueTransaction<'_>, expired: u64) -> Result<()> {
+        queue.commit().await?;
         let failed = self
             .done
             .iter()
@@ -268,7 +274,11 @@ impl Lane {
         let why = failed.map(|done| done.finished.attempt.summary.as_str());
         if let Some(why) = why.or((expired > 0).then_some("it was down until give_up_after")) {
             self.context.alert(Kind::DeliveryFailed, &self.name, || {
-                format!("A delivery to {} failed for good: {why}. The lead is kept; mend the cause, then run `deliveries retry`.", self.name)
+                format!(
+                    "A delivery to {} failed for good: {why}. The lead is kept; mend the cause, \
+                     then run `deliveries retry`.",
+                    self.name
+                )
             });
         }
         self.done.clear();

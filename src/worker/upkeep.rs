@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 use tracing::{debug, warn};
 
-use crate::alert::Kind;
+use crate::alert::{Alert, Kind};
 use crate::config::{Config, Location};
 use crate::context::Context;
 use crate::name::Name;
@@ -45,7 +45,7 @@ async fn look_for_trouble(context: &Context) -> Result<()> {
         problems::failing(&setup, &health, setup.config.alerts.failing_for),
     );
     raise(context, problems::silent(store, &setup).await?);
-    for (subject, _) in store
+    for Alert { subject, .. } in store
         .standing_alerts(Kind::DestinationFailing, Timestamp::UNIX_EPOCH)
         .await?
     {
@@ -124,7 +124,8 @@ pub async fn remove_expired(context: Arc<Context>) {
         if let Err(error) = remove_once(&context, &setup.config).await {
             warn!("cannot remove old data, and will retry: {error:#}");
         }
-        let _either_way = timeout(sweep_interval(&setup.config), reloads.changed()).await;
+        // A reload and the timeout both start the next sweep.
+        let _ = timeout(sweep_interval(&setup.config), reloads.changed()).await;
     }
 }
 

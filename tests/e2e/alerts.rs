@@ -77,7 +77,8 @@ async fn an_alert_is_retried_and_reaches_chats_and_commands_past_their_templates
     let chat = Mock::start(move |_| reply(statuses.next().unwrap_or(200), "ok")).await;
     let config = format!(
         "[alerts]\ndeliver_to = ['chat', 'run']
-         [destinations.chat]\ntype = 'slack'\nurl = '{}'\ntext = '{{{{ fields.name }}}}'\nwhen = 'false'
+         [destinations.chat]\ntype = 'slack'\nurl = '{}'\ntext = '{{{{ fields.name }}}}'\nwhen = \
+         'false'
          [destinations.run]\ntype = 'command'\nrun = ['tee', 'alert.json']",
         chat.url
     );

@@ -163,7 +163,12 @@ async fn the_built_in_message_reads_well_in_polish_and_links_only_to_the_web() {
         .with("TIMEZONE", "Europe/Warsaw");
     let body = json!({
         "id": "1", "created": "2026-07-15T10:30:00+0000", "overviewUrl": "javascript:alert(1)",
-        "fields": {"zgoda": true, "newsletter": false, "usługi": ["seo", "www"], "Telefon": "500 600 700"},
+        "fields": {
+            "zgoda": true,
+            "newsletter": false,
+            "usługi": ["seo", "www"],
+            "Telefon": "500 600 700",
+        },
         "meta": {"tab": "callback", "form-url": "https://example.com/"},
     });
     let expected = "Prośba o oddzwonienie: 500 600 700 (contact)\n\nzgoda: tak\nnewsletter: nie\nusługi: seo, www\nTelefon: 500 600 700\n\n\

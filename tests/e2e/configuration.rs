@@ -200,7 +200,8 @@ async fn a_data_folder_of_another_user_gets_the_command_that_fixes_it() {
 
 #[tokio::test]
 async fn files_as_windows_saves_them_and_the_environment_over_them_all_work() {
-    let config = "\u{feff}Language = 'PL'\r\n[forms.Klient-A]\r\nsecret = 'old'\r\n[forms.b]\r\nsecret_file = 'b.txt'\r\n";
+    let config = "\u{feff}Language = 'PL'\r\n[forms.Klient-A]\r\nsecret = \
+                  'old'\r\n[forms.b]\r\nsecret_file = 'b.txt'\r\n";
     let site = Site::new(Db::Sqlite, config)
         .with("FORMS__KLIENT_A__SECRET", " new ")
         .with("FORMS__KLIENT_A__DELIVER_TO", "log, My-File")

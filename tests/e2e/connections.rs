@@ -130,7 +130,8 @@ async fn stalled_connections_are_closed_at_the_deadline_while_leads_and_idle_one
             .into_iter()
             .map(async |(mut stream, expects_408, drips)| {
                 eventually("the server acts", async || {
-                    let _may_be_closed = stream.write_all(if drips { b"x" } else { b"" }).await;
+                    // The server may have closed it.
+                    let _ = stream.write_all(if drips { b"x" } else { b"" }).await;
                     tokio::time::timeout(Duration::from_millis(700), stream.peek(&mut [0]))
                         .await
                         .is_ok()

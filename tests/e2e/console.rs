@@ -197,14 +197,24 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
     let browser = Browser::start().await;
     site.accept(&lead("harmless")).await;
     let fields = json!({"name": markup, markup: "x".repeat(500)});
-    site.accept(&json!({"id": markup, "overviewUrl": "javascript:alert(1)", "fields": fields, "meta": {markup: markup}}).to_string()).await;
+    site.accept(
+        &json!({
+            "id": markup,
+            "overviewUrl": "javascript:alert(1)",
+            "fields": fields,
+            "meta": {markup: markup},
+        })
+        .to_string(),
+    )
+    .await;
     site.post_as("%3Cimg%20src=x%3E", SECRET, now(), &lead("1"))
         .await;
     site.deliveries_reach("failed", 2).await;
     crm.answer(200);
     let shows_safely = async |text: &str| {
         browser.shows(text).await;
-        let checks = "[document.querySelectorAll('img, script, [href^=javascript]').length, document.documentElement.scrollWidth <= innerWidth]";
+        let checks = "[document.querySelectorAll('img, script, [href^=javascript]').length, \
+                      document.documentElement.scrollWidth <= innerWidth]";
         assert_eq!(
             browser.evaluate(checks).await,
             json!([0, true]),

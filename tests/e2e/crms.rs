@@ -56,7 +56,10 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
             match properties["email"].as_str().and_then(by_email) {
                 Some(index) => reply(
                     409,
-                    json!({"category": "CONFLICT", "message": format!("Contact already exists. Existing ID: {}", index + 1)}),
+                    json!({
+                        "category": "CONFLICT",
+                        "message": format!("Contact already exists. Existing ID: {}", index + 1),
+                    }),
                 ),
                 None if ["email", "firstname", "lastname"]
                     .iter()
@@ -222,7 +225,12 @@ async fn hubspot_fills_only_blanks_and_matches_nobody_on_a_masked_address() {
     let contacts = account.all("contacts").clone();
     assert_eq!(
         contacts[0],
-        json!({"email": "jan@example.com", "firstname": "Jan", "lastname": "Kowalski", "phone": "500 600 700"})
+        json!({
+            "email": "jan@example.com",
+            "firstname": "Jan",
+            "lastname": "Kowalski",
+            "phone": "500 600 700",
+        })
     );
     assert_eq!(
         contacts[1],
@@ -266,15 +274,27 @@ async fn pipedrive_finds_or_creates_the_person_and_matches_nobody_on_a_masked_ad
 
 #[tokio::test]
 async fn map_overrides_the_usual_field_names() {
-    let keys = "map = { email = 'kontakt', name = '{{ fields.a }} {{ fields.b }}', company = '{{ fields.firma }}', city = '{{ fields.nope }}' }";
+    let keys = "map = { email = 'kontakt', name = '{{ fields.a }} {{ fields.b }}', company = '{{ \
+                fields.firma }}', city = '{{ fields.nope }}' }";
     let body = lead_with(
         "1",
-        json!({"email": "other@example.com", "kontakt": "ewa@example.com", "a": "Ewa", "b": "Lis", "firma": "Lisy 4*4"}),
+        json!({
+            "email": "other@example.com",
+            "kontakt": "ewa@example.com",
+            "a": "Ewa",
+            "b": "Lis",
+            "firma": "Lisy 4*4",
+        }),
     );
     let (mut account, _) = deliver(Db::Sqlite, "hubspot", keys, Account::default(), &[body]).await;
     assert_eq!(
         account.all("contacts")[0],
-        json!({"email": "ewa@example.com", "firstname": "Ewa", "lastname": "Lis", "company": "Lisy 4*4"})
+        json!({
+            "email": "ewa@example.com",
+            "firstname": "Ewa",
+            "lastname": "Lis",
+            "company": "Lisy 4*4",
+        })
     );
 }
 

@@ -44,11 +44,13 @@ async fn a_hostile_lead_stays_text_in_mapped_bodies_files_and_commands() {
     let as_json = Mock::answering(200).await;
     let as_form = Mock::answering(200).await;
     let config = as_json.as_destination("json")
-        + "json = { fullName = '{{ fields.name }}', n = 1.5, in = { List = ['{{ fields.nope is defined }}', 'Mr {{ contact.phone }}'] } }"
+        + "json = { fullName = '{{ fields.name }}', n = 1.5, in = { List = ['{{ fields.nope is \
+           defined }}', 'Mr {{ contact.phone }}'] } }"
         + &as_form.as_destination("form")
         + "urlencoded = { Name = '{{ fields.name }}', 'tag[]' = ['a', '{{ form }}'] }
            [destinations.file]\ntype = 'file'\npath = 'file.jsonl'
-           [destinations.run]\ntype = 'command'\nrun = ['sh', '-c', 'cat > stdin.json; env > env.txt; echo \"$0\" > argument', '{{ id }} $HOME']";
+           [destinations.run]\ntype = 'command'\nrun = ['sh', '-c', 'cat > stdin.json; env > \
+           env.txt; echo \"$0\" > argument', '{{ id }} $HOME']";
     let site = Site::with_form(Db::Sqlite, &["json", "form", "file", "run"], &config)
         .with_variable("KEPT", "yes");
     site.write("file.jsonl", "{\"torn\":");
@@ -86,7 +88,8 @@ async fn a_hostile_lead_stays_text_in_mapped_bodies_files_and_commands() {
 
 #[tokio::test]
 async fn a_command_is_killed_with_its_children_at_the_timeout() {
-    let config = "[destinations.run]\ntype = 'command'\ntimeout = '1s'\nretry_first = '1h'\nrun = ['sh', '-c', 'sleep 300 & echo $! > child; wait']";
+    let config = "[destinations.run]\ntype = 'command'\ntimeout = '1s'\nretry_first = '1h'\nrun = \
+                  ['sh', '-c', 'sleep 300 & echo $! > child; wait']";
     let site = Site::with_form(Db::Sqlite, &["run"], config);
     let _server = site.start().await;
     site.accept(&lead("1")).await;
@@ -101,9 +104,12 @@ async fn a_command_is_killed_with_its_children_at_the_timeout() {
 
 #[tokio::test]
 async fn a_commands_exit_status_decides_whatever_it_does_with_its_pipes() {
-    let config = "[destinations.noisy]\ntype = 'command'\nrun = ['head', '-c', '5000000', '/dev/zero']
-                  [destinations.daemon]\ntype = 'command'\ntimeout = '4s'\nrun = ['sh', '-c', 'sleep 6 &']
-                  [destinations.broken]\ntype = 'command'\ngive_up_after = '1ms'\nrun = ['sh', '-c', 'echo oops >&2; exit 3']";
+    let config = "[destinations.noisy]\ntype = 'command'\nrun = ['head', '-c', '5000000', \
+                  '/dev/zero']
+                  [destinations.daemon]\ntype = 'command'\ntimeout = '4s'\nrun = ['sh', '-c', \
+                  'sleep 6 &']
+                  [destinations.broken]\ntype = 'command'\ngive_up_after = '1ms'\nrun = ['sh', \
+                  '-c', 'echo oops >&2; exit 3']";
     let site = Site::with_form(Db::Sqlite, &["noisy", "daemon", "broken"], config);
     let _server = site.start().await;
     site.accept(&lead_with("1", json!({"long": "x".repeat(200_000)})))
@@ -151,7 +157,8 @@ async fn check_tries_a_destination_and_a_dry_run_sends_nothing_and_hides_credent
     let config = format!(
         "[smtp]\nurl = 'smtp://u:TOKEN@127.0.0.1:1'\nfrom = 'forms@example.com'
          [destinations]
-         http = {{ type = 'http', url = '{url}/TOKEN?k=TOKEN', headers = {{ Authorization = 'Bearer TOKEN' }} }}
+         http = {{ type = 'http', url = '{url}/TOKEN?k=TOKEN', headers = {{ Authorization = \
+         'Bearer TOKEN' }} }}
          slack = {{ type = 'slack', url = '{url}/TOKEN' }}
          discord = {{ type = 'discord', url = '{url}/1/TOKEN' }}
          telegram = {{ type = 'telegram', api_url = '{url}', token = '1:TOKEN', chat_id = 1 }}

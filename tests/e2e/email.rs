@@ -12,7 +12,8 @@ const LOGIN: &str = "forms%40example.com:p%40ss%2F1@";
 /// `url` has `PORT` for the server's port.
 async fn site_with_server(mode: &str, url: &str, keys: &str) -> (Site, Process) {
     let config = "[smtp]\nurl_file = 'url'\nfrom = 'Formularze <forms@example.com>'
-                  [destinations.sales]\ntype = 'email'\nto = ['sales@example.com', 'Szef <boss@example.com>']\n";
+                  [destinations.sales]\ntype = 'email'\nto = ['sales@example.com', 'Szef \
+                  <boss@example.com>']\n";
     let site = Site::with_form(Db::Sqlite, &["sales"], &(config.to_owned() + keys))
         .with_fast_retries()
         .with_variable("SSL_CERT_FILE", "ca.pem");

@@ -11,8 +11,13 @@ on_both_databases!(
     an_erased_lead_leaves_nothing_when_its_running_delivery_ends
 );
 
-fn bytes_on_disk(site: &Site) -> String {
-    (site.read("data/leads.db") + &site.read("data/leads.db-wal")).to_lowercase()
+/// SQLite's files whole. Of PostgreSQL the rows, since its own files are beyond an erasure.
+fn stored_text(site: &Site) -> String {
+    let text = match &site.postgres {
+        Some(postgres) => postgres.dump(),
+        None => site.read("data/leads.db") + &site.read("data/leads.db-wal"),
+    };
+    text.to_lowercase()
 }
 
 async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
@@ -36,7 +41,11 @@ async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
     let hers = |id| {
         lead_with(
             id,
-            json!({"name": "Zenobia Unikalna", "E-mail": "ZEN@example.com", "tel": "+48 601 202 303"}),
+            json!({
+                "name": "Zenobia Unikalna",
+                "E-mail": "ZEN@example.com",
+                "tel": "+48 601 202 303",
+            }),
         )
     };
     site.accept(&hers("sent")).await;
@@ -65,12 +74,12 @@ async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
         &site.cli_error("leads erase --person zen --yes").await,
         &["whole e-mail address"],
     );
-    assert!(db == Db::Postgres || bytes_on_disk(&site).contains("zenobia"));
+    assert!(stored_text(&site).contains("zenobia"));
     site.cli("leads erase --person zen@example.com --yes").await;
     site.post_as("contact", SECRET, now() - 900, &hers("sent"))
         .await;
     assert_lacks(
-        &bytes_on_disk(&site),
+        &stored_text(&site),
         &["zenobia", "601 202 303", "48601202303"],
     );
     assert_eq!(
@@ -93,16 +102,18 @@ async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
 }
 
 async fn an_erased_lead_leaves_nothing_when_its_running_delivery_ends(db: Db) {
-    let echo_later = "[destinations.run]\ntype = 'command'\nrun = ['sh', '-c', 'touch started; until [ -e go ]; do sleep 0.05; done; cat']";
+    let echo_later = "[destinations.run]\ntype = 'command'\nrun = ['sh', '-c', 'touch started; \
+                      until [ -e go ]; do sleep 0.05; done; cat']";
     let site = Site::with_form(db, &["run"], echo_later);
     let server = site.start().await;
     site.accept(&lead("1")).await;
     eventually("the delivery runs", async || site.path("started").exists()).await;
+    assert_has(&stored_text(&site), &["kowalski"]);
     site.cli("leads erase --id 1 --yes").await;
     site.write("go", "");
     server.stop().await;
     assert_eq!(site.count("attempts").await, 0);
-    assert_lacks(&bytes_on_disk(&site), &["kowalski"]);
+    assert_lacks(&stored_text(&site), &["kowalski"]);
 }
 
 #[tokio::test]
@@ -115,7 +126,10 @@ async fn no_byte_remains_of_leads_that_sqlite_has_moved_between_pages() {
         .map(|id| {
             lead_with(
                 &id.to_string(),
-                json!({"text": "x".repeat(random.usize(..600)), "email": address(random.usize(..5))}),
+                json!({
+                    "text": "x".repeat(random.usize(..600)),
+                    "email": address(random.usize(..5)),
+                }),
             )
         })
         .collect();
@@ -123,10 +137,10 @@ async fn no_byte_remains_of_leads_that_sqlite_has_moved_between_pages() {
         .for_each_concurrent(32, |body| site.accept(body))
         .await;
     for person in 0..5 {
-        assert!(bytes_on_disk(&site).contains(&address(person)));
+        assert!(stored_text(&site).contains(&address(person)));
         site.cli(&format!("leads erase --person {} --yes", address(person)))
             .await;
-        assert!(!bytes_on_disk(&site).contains(&address(person)));
+        assert!(!stored_text(&site).contains(&address(person)));
     }
 }
 
@@ -143,7 +157,7 @@ async fn an_erasure_outwaits_the_long_checkpoint_of_a_large_store() {
     let _python = site.spawn(site.command("/usr/bin/python3").args(["-c", checkpoint]));
     eventually("the lock is held", async || site.path("held").exists()).await;
     site.cli("leads erase --id 1 --yes").await;
-    assert!(!bytes_on_disk(&site).contains("gone@example.com"));
+    assert!(!stored_text(&site).contains("gone@example.com"));
 }
 
 async fn an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_nothing(db: Db) {

@@ -203,7 +203,8 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
     let crm = Arc::new(Crm::default());
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let config = format!(
-        "[destinations.crm]\ntype = 'http'\nurl = 'http://{}'\ntimeout = '2s'\nconcurrency = {CONCURRENCY}",
+        "[destinations.crm]\ntype = 'http'\nurl = 'http://{}'\ntimeout = '2s'\nconcurrency = \
+         {CONCURRENCY}",
         listener.local_addr().unwrap()
     );
     let site = Site::with_form(Db::Sqlite, &["crm"], &config).with_fast_retries();
@@ -240,7 +241,8 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
     let share = leads.div_ceil(plan.len() as u64);
     let conduct = async {
         for (step, &fault) in (1..).zip(&plan) {
-            // The fault strikes at a random point of its share of the leads, with the senders in full flow.
+            // The fault strikes at a random point of its share of the leads, with the senders in
+            // full flow.
             let strike_at = ledger.count() + share / 4 + random.u64(..=share / 2);
             ledger.allowed.set(u64::MAX);
             while ledger.count() < strike_at.max(share * step) {
@@ -316,7 +318,8 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
         .collect();
     let unexplained = repeated.iter().filter(|at| !is_near_a_fault(at)).count();
     println!(
-        "seed {seed}: {kills} kills and {} other faults; {} leads got a 200, {} tries did not; {stored} stored, {lost} lost, {} repeats ({unexplained} away from a fault)",
+        "seed {seed}: {kills} kills and {} other faults; {} leads got a 200, {} tries did not; \
+         {stored} stored, {lost} lost, {} repeats ({unexplained} away from a fault)",
         plan.len() as u64 - kills,
         ledger.count(),
         ledger.refusals.get(),

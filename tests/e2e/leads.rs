@@ -156,7 +156,17 @@ async fn site_with_awkward_leads() -> (Site, Server) {
         json!({"long": "😀".repeat(20_000), "id": " @x"}),
     ))
     .await;
-    site.accept(&lead_with("1", json!({"phone": "+48500600700", "code": "00123", "=header": "=1+1", "sum": -1.5, "big": 8_202_522_731_445_525_542_i64}))).await;
+    site.accept(&lead_with(
+        "1",
+        json!({
+            "phone": "+48500600700",
+            "code": "00123",
+            "=header": "=1+1",
+            "sum": -1.5,
+            "big": 8_202_522_731_445_525_542_i64,
+        }),
+    ))
+    .await;
     (site, server)
 }
 
@@ -229,6 +239,7 @@ print([f'{cell.data_type} {cell.value}' for cell in sheet[2][3:9]], len(sheet['J
         .arg(site.path("leads.xlsx")));
     assert_eq!(
         cells.trim(),
-        "['d 2026-07-15 12:30:00', 's +48500600700', 's 00123', 's =1+1', 'n -1.5', 's 8202522731445525542'] 16384"
+        "['d 2026-07-15 12:30:00', 's +48500600700', 's 00123', 's =1+1', 'n -1.5', 's \
+         8202522731445525542'] 16384"
     );
 }

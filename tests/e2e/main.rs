@@ -1,6 +1,7 @@
 //! The real binary, over real sockets, on real databases.
 //!
-//! Tests that need more than Rust are ignored; `scripts/test` installs what they need and runs them.
+//! Tests that need more than Rust are ignored; `scripts/test` installs what they need and runs
+//! them.
 
 #![allow(clippy::unwrap_used, reason = "a test stops at the first surprise")]
 

@@ -27,7 +27,7 @@ fn verdict(header: &[u8], body: &[u8], now: i64) -> &'static str {
     ) {
         return "stale_timestamp";
     }
-    if signature.matches(&[SECRET.into()], body) == Match::None {
+    if signature.matches(&[SECRET.into()], body) == Match::Mismatch {
         "invalid_signature"
     } else {
         "ok"

@@ -66,7 +66,8 @@ impl Proxy {
             .map(|name| format!("{name}_temp_path {name};"))
             .concat();
         let whole = format!(
-            "daemon off; pid pid; error_log stderr; events {{}} http {{ access_log off; {folders}\n{}\n}}",
+            "daemon off; pid pid; error_log stderr; events {{}} http {{ access_log off; \
+             {folders}\n{}\n}}",
             without_tls.join("\n")
         );
         fs::write(folder.path().join("nginx.conf"), whole).unwrap();

@@ -209,12 +209,11 @@ async fn a_delivery_cut_off_by_a_kill_is_claimed_again_when_its_lease_ends(db: D
     crm.answer(200);
     let _server = site.start().await;
     site.deliveries_reach("delivered", 1).await;
-    let (seen, delivery): (_, Value) = (
-        crm.seen(),
-        site.json("deliveries list --state delivered")
-            .await
-            .remove(0),
-    );
+    let seen = crm.seen();
+    let delivery: Value = site
+        .json("deliveries list --state delivered")
+        .await
+        .remove(0);
     assert_eq!(
         (seen[0].header("webhook-id"), &delivery["attempts"]),
         (seen[1].header("webhook-id"), &json!(2))

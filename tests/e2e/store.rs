@@ -14,7 +14,7 @@ on_both_databases!(
 );
 
 async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: Db) {
-    let site = Site::with_form(db, &["log"], "");
+    let site = Site::with_form(db, &["log"], "").with_variable("RUST_LOG", "trace");
     let _server = site.start().await;
     let (spoil, mend) = match db {
         Db::Postgres => (
@@ -22,16 +22,31 @@ async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: D
             "ALTER TABLE leads DROP CONSTRAINT bad",
         ),
         _ => (
-            "CREATE TRIGGER bad BEFORE INSERT ON leads WHEN NEW.id = CAST('13' AS BLOB) BEGIN SELECT RAISE(ABORT, 'bad'); END",
+            "CREATE TRIGGER bad BEFORE INSERT ON leads WHEN NEW.id = CAST('13' AS BLOB) BEGIN \
+             SELECT RAISE(ABORT, 'bad'); END",
             "DROP TRIGGER bad",
         ),
     };
     site.sql(spoil).await;
-    let statuses =
-        join_all((0..40).map(async |id| site.post(&lead(&id.to_string())).await.0)).await;
+    // The writer is held up until all are waiting, so the bad row shares its batch.
+    let lock = site.lock_leads().await;
+    let waiting = async |count| {
+        let logged = || site.log().matches("waiting for a commit").count();
+        eventually("the leads are waiting", async || logged() == count).await;
+    };
+    let first = lead("0");
+    let others = async {
+        waiting(1).await;
+        join_all((1..40).map(async |id| site.post(&lead(&id.to_string())).await.0)).await
+    };
+    let release = async {
+        waiting(40).await;
+        drop(lock);
+    };
+    let ((), statuses, ()) = tokio::join!(site.accept(&first), others, release);
     assert_eq!(
         statuses,
-        (0..40)
+        (1..40)
             .map(|id| if id == 13 { 503 } else { 200 })
             .collect::<Vec<_>>()
     );

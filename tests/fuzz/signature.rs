@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|header: &[u8]| {
     }
     assert_eq!(
         signature.matches(&["a secret that no seed was signed with".into()], b"{}"),
-        Match::None
+        Match::Mismatch
     );
     if signature.is_well_formed() {
         assert_eq!(

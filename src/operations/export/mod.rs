@@ -9,6 +9,7 @@ use std::io::Write;
 use anyhow::Result;
 use futures_util::TryStreamExt;
 use serde::Deserialize;
+use strum::{EnumString, IntoStaticStr, VariantNames};
 use tokio::runtime::Handle;
 
 use self::columns::Columns;
@@ -17,7 +18,8 @@ use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{LeadFilter, Store};
 
-#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Jsonl,
@@ -87,8 +89,9 @@ impl Export<'_> {
     fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
         let mut pages = leads::pages(self.store, &self.filter, self.limit);
         while let Some(page) = Handle::current().block_on(pages.try_next())? {
-            page.iter()
-                .try_for_each(|stored| visit(&stored.parse(self.config)?))?;
+            for stored in &page {
+                visit(&stored.parse(self.config)?)?;
+            }
         }
         Ok(())
     }

@@ -51,9 +51,8 @@ pub fn write(
                         time.as_second() + i64::from(locale.timezone.to_offset(time).seconds());
                     match ExcelDateTime::from_timestamp(local) {
                         Ok(local) => sheet.write_datetime_with_format(row, column, local, &date)?,
-                        Err(_outside_excels_years) => {
-                            sheet.write_string(row, column, locale.time(time))?
-                        }
+                        // Outside the years that Excel knows.
+                        Err(_) => sheet.write_string(row, column, locale.time(time))?,
                     }
                 }
                 Cell::Value(value) => match (&*value, value.as_f64()) {

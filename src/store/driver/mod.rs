@@ -1,23 +1,19 @@
-//! Talking to a database. With the schema, this is all that differs between the two.
+//! Talking to a database: one interface over the two drivers.
 
+mod deadline;
+mod dialect;
 mod postgres;
 mod sqlite;
 
 use anyhow::Result;
 
+pub(super) use self::deadline::within;
+use self::dialect::Dialect;
 pub use self::sqlite::own_thread;
 pub(super) use self::sqlite::{create_file, folder_of};
+use super::row::{FromRow, Output};
 use super::sql::Sql;
-use super::value::Value;
 use crate::config::Location;
-
-pub(super) struct Dialect {
-    /// Run once by a server before it migrates.
-    pub prepare: &'static str,
-    /// Makes replicas that start together migrate one after another.
-    pub lock_schema: &'static str,
-    pub skip_locked: &'static str,
-}
 
 pub(super) struct Connector {
     target: Target,
@@ -32,12 +28,6 @@ enum Target {
 pub(super) enum Connection {
     Sqlite(sqlite::Connection),
     Postgres(postgres::Connection),
-}
-
-#[derive(Default)]
-pub(super) struct Output {
-    pub rows: Vec<Vec<Value>>,
-    pub changed: u64,
 }
 
 impl Connector {
@@ -80,7 +70,16 @@ impl Connection {
         }
     }
 
-    pub async fn execute(&mut self, sql: Sql) -> Result<Output> {
+    pub async fn fetch<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        self.execute(sql).await?.read()
+    }
+
+    /// Returns the number of rows changed.
+    pub async fn run(&mut self, sql: Sql) -> Result<u64> {
+        Ok(self.execute(sql).await?.changed)
+    }
+
+    async fn execute(&mut self, sql: Sql) -> Result<Output> {
         match self {
             Self::Sqlite(connection) => connection.execute(sql).await,
             Self::Postgres(connection) => connection.execute(sql).await,

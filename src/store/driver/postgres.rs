@@ -1,12 +1,14 @@
 //! PostgreSQL, through sqlx.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use futures_util::TryStreamExt;
 use sqlx::postgres::{PgConnectOptions, PgConnection, PgRow};
 use sqlx::{AssertSqlSafe, Column, ConnectOptions, Either, Executor, Row, TypeInfo};
 use url::Url;
 
-use super::{Dialect, Output};
+use super::deadline::within;
+use super::dialect::Dialect;
+use crate::store::row::{Output, unexpected};
 use crate::store::sql::Sql;
 use crate::store::value::Value;
 
@@ -16,8 +18,10 @@ pub const DIALECT: Dialect = Dialect {
     skip_locked: " FOR UPDATE SKIP LOCKED",
 };
 
-/// The timeouts free the rows that a frozen replica holds. Without the planner's settings, a plan
-/// cached while the queue was empty goes on reading the whole table once it has grown.
+/// The timeouts free the rows that a frozen replica holds. `enable_seqscan` prevents a scan of the
+/// whole table: that is the best plan for an empty queue, and stays cached once the queue has
+/// grown. It does so by making such plans look costly, which would set off `jit` for those that
+/// have no other way.
 const SETTINGS: &str = "SET synchronous_commit = on; SET client_min_messages = error;
                         SET lock_timeout = '8s'; SET idle_in_transaction_session_timeout = '5s';
                         SET enable_seqscan = off; SET jit = off";
@@ -38,7 +42,7 @@ impl Target {
     }
 
     pub async fn connect(&self) -> Result<Connection> {
-        crate::store::within(CONNECT_WITHIN, async {
+        within(CONNECT_WITHIN, async {
             let mut connection = Connection(self.0.connect().await.map_err(plain)?);
             connection.script(SETTINGS).await?;
             Ok(connection)
@@ -57,38 +61,45 @@ impl Connection {
     }
 
     pub async fn execute(&mut self, sql: Sql) -> Result<Output> {
-        let query = sql.arguments.into_iter().fold(
-            sqlx::query(AssertSqlSafe(sql.text)),
-            |query, argument| match argument {
+        let mut query = sqlx::query(AssertSqlSafe(sql.text));
+        for argument in sql.arguments {
+            query = match argument {
                 Value::Integer(number) => query.bind(number),
                 Value::Text(text) => query.bind(text),
                 Value::Bytes(bytes) => query.bind(bytes),
-            },
-        );
+            };
+        }
         let mut results = self.0.fetch_many(query);
         let mut output = Output::default();
         while let Some(result) = results.try_next().await.map_err(plain)? {
             match result {
                 Either::Left(done) => output.changed += done.rows_affected(),
-                Either::Right(row) => output.rows.push(read(&row).map_err(plain)?),
+                Either::Right(row) => {
+                    if output.rows.is_empty() {
+                        let names = row.columns().iter().map(|column| column.name().to_owned());
+                        output.columns = names.collect();
+                    }
+                    output.rows.push(read(&row)?);
+                }
             }
         }
         Ok(output)
     }
 }
 
-fn read(row: &PgRow) -> sqlx::Result<Vec<Value>> {
-    let values =
-        row.columns()
-            .iter()
-            .enumerate()
-            .map(|(index, column)| match column.type_info().name() {
-                "TEXT" => row.try_get(index).map(Value::Text),
-                "BYTEA" => row.try_get(index).map(Value::Bytes),
-                // Unchecked, so that it reads an integer of any width.
-                _ => row.try_get_unchecked(index).map(Value::Integer),
-            });
-    values.collect()
+fn read(row: &PgRow) -> Result<Vec<Value>> {
+    let mut values = Vec::with_capacity(row.len());
+    for (index, column) in row.columns().iter().enumerate() {
+        let value = match column.type_info().name() {
+            "TEXT" => row.try_get(index).map(Value::Text),
+            "BYTEA" => row.try_get(index).map(Value::Bytes),
+            // Unchecked, so that it reads an integer of any width.
+            "INT2" | "INT4" | "INT8" => row.try_get_unchecked(index).map(Value::Integer),
+            _ => bail!(unexpected(column.name())),
+        };
+        values.push(value.map_err(plain)?);
+    }
+    Ok(values)
 }
 
 /// sqlx repeats its message in each of an error's sources.

@@ -9,15 +9,17 @@ use std::fs::{DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::Mutex;
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags};
 use tokio::runtime::{self, Handle};
 
-use super::{Dialect, Output};
+use super::dialect::Dialect;
+use crate::store::row::{Output, unexpected};
 use crate::store::sql::Sql;
 use crate::store::value::Value;
 
@@ -27,8 +29,8 @@ pub const DIALECT: Dialect = Dialect {
     skip_locked: "",
 };
 
-const SETTINGS: &str =
-    "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = \
+                        MEMORY;
                         PRAGMA journal_size_limit = 67108864";
 
 /// A write begins twice before it fails, so it waits out a lock for the 8 s that a request has.
@@ -147,14 +149,12 @@ impl Connection {
                     Value::Bytes(bytes) => statement.raw_bind_parameter(position, bytes),
                 }?;
             }
-            let width = statement.column_count();
-            let rows = statement.raw_query().mapped(|row| {
-                (0..width)
-                    .map(|column| row.get_ref(column).map(read))
-                    .collect()
-            });
+            let columns: Vec<String> = statement.column_names().map(Into::into).collect();
+            let rows = statement.raw_query().mapped(|row| read_row(row, &columns));
+            let rows = rows.collect::<rusqlite::Result<_>>()?;
             Ok(Output {
-                rows: rows.collect::<rusqlite::Result<_>>()?,
+                columns,
+                rows,
                 changed: connection.changes(),
             })
         })
@@ -172,18 +172,33 @@ impl Connection {
     }
 }
 
-fn read(value: ValueRef<'_>) -> Value {
-    match value {
-        ValueRef::Integer(number) => Value::Integer(Some(number)),
-        ValueRef::Text(text) => Value::Text(Some(String::from_utf8_lossy(text).into_owned())),
-        ValueRef::Blob(bytes) => Value::Bytes(Some(bytes.to_vec())),
-        ValueRef::Null | ValueRef::Real(_) => Value::Integer(None),
+fn read_row(row: &rusqlite::Row<'_>, columns: &[String]) -> rusqlite::Result<Vec<Value>> {
+    let mut values = Vec::with_capacity(columns.len());
+    for (index, name) in columns.iter().enumerate() {
+        let value = row.get_ref(index)?;
+        values.push(match value {
+            ValueRef::Null => Value::Integer(None),
+            ValueRef::Integer(number) => Value::Integer(Some(number)),
+            ValueRef::Text(text) => Value::Text(Some(String::from_utf8_lossy(text).into_owned())),
+            ValueRef::Blob(bytes) => Value::Bytes(Some(bytes.to_vec())),
+            ValueRef::Real(_) => {
+                return Err(rusqlite::Error::InvalidColumnType(
+                    index,
+                    name.clone(),
+                    value.data_type(),
+                ));
+            }
+        });
     }
+    Ok(values)
 }
 
 /// rusqlite repeats its message in an error's source.
 fn plain(error: rusqlite::Error) -> anyhow::Error {
-    anyhow!("{error}")
+    match error {
+        rusqlite::Error::InvalidColumnType(_, column, _) => anyhow!(unexpected(&column)),
+        other => anyhow!("{other}"),
+    }
 }
 
 /// Creates the file, for its owner's eyes only, and makes sure that SQLite can write beside it.

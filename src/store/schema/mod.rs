@@ -31,7 +31,7 @@ impl Store {
         connection
             .script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
             .await?;
-        let version = known_version(&sql!(VERSION).fetch(&mut connection).await?)?;
+        let version = known_version(&connection.fetch(sql!(VERSION)).await?)?;
         for (done, migration) in MIGRATIONS.iter().enumerate().skip(version) {
             let is_postgres = matches!(self.location, Location::Postgres(_));
             connection
@@ -42,8 +42,8 @@ impl Store {
                 })
                 .await?;
             connection.script(migration.common).await?;
-            sql!("INSERT INTO schema_versions VALUES ($1)", done + 1)
-                .run(&mut connection)
+            connection
+                .run(sql!("INSERT INTO schema_versions VALUES ($1)", done + 1))
                 .await?;
         }
         connection.script("COMMIT").await
@@ -51,7 +51,7 @@ impl Store {
 
     pub(super) async fn require_current_schema(&self) -> Result<()> {
         let mut connection = self.connector.connect().await?;
-        let version = match sql!(VERSION).fetch(&mut connection).await {
+        let version = match connection.fetch(sql!(VERSION)).await {
             Ok(rows) => known_version(&rows)?,
             Err(error) => {
                 bail!(

@@ -41,7 +41,12 @@ impl Browser {
             _driver: driver,
         };
         let session = browser
-            .call("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}}}}))
+            .call(
+                "",
+                json!({
+                    "capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}}},
+                }),
+            )
             .await;
         browser.url += &format!("/{}", session["sessionId"].as_str().unwrap());
         browser

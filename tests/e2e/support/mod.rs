@@ -27,7 +27,8 @@ pub use self::site::{Db, Server, Site};
 pub const SECRET: &str = "current-secret";
 
 pub static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
-    // No pool: each test has its own runtime, and a pooled connection dies with the one that made it.
+    // No pool: each test has its own runtime, and a pooled connection dies with the one that made
+    // it.
     let builder = reqwest::Client::builder()
         .no_proxy()
         .pool_max_idle_per_host(0)
@@ -86,7 +87,12 @@ pub fn sign(secret: &str, at: i64, body: &str) -> String {
 pub fn lead(id: &str) -> String {
     lead_with(
         id,
-        json!({"name": "Jan Kowalski", "email": "jan@example.com", "phone": "+48500600700", "zgoda": true}),
+        json!({
+            "name": "Jan Kowalski",
+            "email": "jan@example.com",
+            "phone": "+48500600700",
+            "zgoda": true,
+        }),
     )
 }
 
@@ -103,17 +109,14 @@ pub fn lead_with(id: &str, fields: Value) -> String {
 }
 
 pub async fn post(url: &str, header: Option<String>, body: &str) -> reqwest::Result<(u16, Value)> {
-    let request = CLIENT
+    let mut request = CLIENT
         .post(url)
         .header("content-type", "application/json")
         .body(body.to_owned());
-    let response = header
-        .into_iter()
-        .fold(request, |request, header| {
-            request.header("x-octaforms-signature", header)
-        })
-        .send()
-        .await?;
+    if let Some(header) = header {
+        request = request.header("x-octaforms-signature", header);
+    }
+    let response = request.send().await?;
     Ok((
         response.status().as_u16(),
         serde_json::from_slice(&response.bytes().await?).unwrap_or_default(),
@@ -203,8 +206,8 @@ pub fn make_certificates(folder: &Path) {
     };
     issue("-subj /CN=test-ca -keyout ca.key -out ca.pem");
     issue(
-        "-subj /CN=localhost -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key \
-         -addext subjectAltName=DNS:localhost,IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+        "-subj /CN=localhost -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca.key -addext \
+         subjectAltName=DNS:localhost,IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
     );
 }
 
@@ -226,6 +229,11 @@ pub const HOSTILE_TEXT: &str = "\"quoted\" ' \\ &a=b\r\nBcc: evil@example.com\r\
                                 <!channel> @everyone ``` [x](https://example.org) $(touch pwned) \u{1b}[31m\u{9b}";
 
 pub fn hostile_lead(id: &str) -> String {
-    let fields = json!({"name": HOSTILE_TEXT, "message": "😀".repeat(9000), "email": "jan@example.com", "phone": "500 600 700"});
+    let fields = json!({
+        "name": HOSTILE_TEXT,
+        "message": "😀".repeat(9000),
+        "email": "jan@example.com",
+        "phone": "500 600 700",
+    });
     lead_with(id, fields)
 }

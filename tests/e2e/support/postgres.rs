@@ -34,7 +34,8 @@ impl Postgres {
             chown(folder.path().join(name), user, None).unwrap();
         }
         let options = format!(
-            "-p {port} -h 127.0.0.1 -k '' -c fsync={durable} -c ssl=on -c ssl_cert_file=../cert.pem -c ssl_key_file=../key.pem"
+            "-p {port} -h 127.0.0.1 -k '' -c fsync={durable} -c ssl=on -c \
+             ssl_cert_file=../cert.pem -c ssl_key_file=../key.pem"
         );
         let cluster = Self {
             folder,
@@ -82,6 +83,14 @@ impl Postgres {
             .args(["start", "-w", "-l", "log", "-o", &self.options]));
     }
 
+    /// Every row, with bytes written as text.
+    pub fn dump(&self) -> String {
+        run(self
+            .tool("pg_dump")
+            .arg(self.url())
+            .env("PGOPTIONS", "-c bytea_output=escape"))
+    }
+
     fn tool(&self, name: &str) -> Command {
         // Debian keeps the server's programs off the PATH.
         let versions = Path::new("/usr/lib/postgresql")
@@ -106,7 +115,8 @@ impl Postgres {
 
 impl Drop for Postgres {
     fn drop(&mut self) {
-        let _may_be_stopped_already = self
+        // The test may have stopped it already.
+        let _ = self
             .tool("pg_ctl")
             .args(["stop", "-m", "immediate"])
             .output();

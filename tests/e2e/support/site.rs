@@ -66,9 +66,10 @@ impl Site {
         let site = site
             .with("SERVER__LISTEN", &format!("127.0.0.1:{port}"))
             .with("ADMIN__LISTEN", &format!("127.0.0.1:{admin_port}"));
-        postgres.into_iter().fold(site, |site, postgres| {
-            site.with("STORAGE__URL", &postgres.url())
-        })
+        match postgres {
+            Some(postgres) => site.with("STORAGE__URL", &postgres.url()),
+            None => site,
+        }
     }
 
     /// Another installation on the same PostgreSQL.
@@ -261,6 +262,19 @@ impl Site {
             .execute(&mut connection)
             .await
             .unwrap();
+    }
+
+    /// Keeps anyone from storing a lead until the result is dropped.
+    pub async fn lock_leads(&self) -> Box<dyn Send> {
+        let Some(postgres) = &self.postgres else {
+            let connection = self.sqlite();
+            connection.execute_batch("BEGIN IMMEDIATE").unwrap();
+            return Box::new(connection);
+        };
+        let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
+        let lock = sqlx::raw_sql("BEGIN; LOCK TABLE leads IN EXCLUSIVE MODE");
+        lock.execute(&mut connection).await.unwrap();
+        Box::new(connection)
     }
 
     pub async fn count(&self, from: &str) -> i64 {

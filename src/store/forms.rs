@@ -1,0 +1,64 @@
+//! What the store remembers of each form, so that it outlasts the form's leads and its table.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::Store;
+use super::row::from_row;
+use super::sql::sql;
+use crate::config::Form;
+use crate::name::Name;
+
+#[derive(Default)]
+pub struct Heard {
+    /// The time of the newest lead that is still stored.
+    pub last_lead: Option<Timestamp>,
+    /// When the form was first configured, or the time of its newest removed lead.
+    heard_at: Option<Timestamp>,
+}
+
+from_row!(Heard {
+    last_lead,
+    heard_at
+});
+
+impl Heard {
+    pub fn silent_since(&self) -> Option<Timestamp> {
+        self.last_lead.max(self.heard_at)
+    }
+}
+
+impl Store {
+    pub async fn last_heard(&self, form: &Name) -> Result<Heard> {
+        let query = "SELECT (SELECT MAX(received_at) FROM leads
+                             WHERE body IS NOT NULL AND form = $1) AS last_lead,
+                            (SELECT heard_at FROM forms WHERE name = $1) AS heard_at";
+        Ok(self
+            .read(sql!(query, form))
+            .await?
+            .pop()
+            .unwrap_or_default())
+    }
+
+    /// Starts the silence of forms that are new, and notes each one's own retention.
+    pub async fn register_forms(&self, forms: &[&Form]) -> Result<()> {
+        let now = Timestamp::now();
+        for batch in forms.chunks(500) {
+            let rows = batch
+                .iter()
+                .map(|form| [(&form.name).into(), now.into(), form.retention.into()]);
+            let upsert = sql!("INSERT INTO forms (name, heard_at, retention)")
+                .values(rows)
+                .then(" ON CONFLICT (name) DO UPDATE SET retention = excluded.retention");
+            self.write(upsert).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn last_retention(&self, form: &Name) -> Result<Option<Duration>> {
+        let query = sql!("SELECT retention FROM forms WHERE name = $1", form);
+        Ok(self.read(query).await?.pop().flatten())
+    }
+}

@@ -1,0 +1,53 @@
+//! The refusals of which nothing but a count is kept.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Store;
+use super::row::from_row;
+use super::sql::sql;
+use crate::name::Name;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RefusalCount {
+    pub form: Name,
+    pub reason: String,
+    pub count: i64,
+    pub last_at: Timestamp,
+}
+
+from_row!(RefusalCount {
+    form,
+    reason,
+    count,
+    last_at
+});
+
+impl Store {
+    pub async fn refusal_counts(&self) -> Result<Vec<RefusalCount>> {
+        let query = "SELECT bucket AS form, reason, count, last_at FROM refusals
+                     ORDER BY bucket, reason";
+        self.read(sql!(query)).await
+    }
+
+    /// `counts` must be sorted, so that replicas take their locks in one order.
+    pub async fn add_refusal_counts(&self, counts: &[RefusalCount]) -> Result<()> {
+        let rows = counts.iter().map(|new| {
+            [
+                (&new.form).into(),
+                new.reason.as_str().into(),
+                new.count.into(),
+                new.last_at.into(),
+            ]
+        });
+        let upsert = sql!("INSERT INTO refusals (bucket, reason, count, last_at)")
+            .values(rows)
+            .then(
+                " ON CONFLICT (bucket, reason) DO UPDATE
+                  SET count = refusals.count + excluded.count, last_at = excluded.last_at",
+            );
+        self.write(upsert).await.map(drop)
+    }
+}
