@@ -18,6 +18,11 @@ pub enum Kind {
     FormSilent,
     StoreUnavailable,
     ReloadFailed,
+    ConfigMistake,
+    StoreDamaged,
+    StoreReplaced,
+    LeadsSpooled,
+    SpoolDamaged,
 }
 
 impl Kind {

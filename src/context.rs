@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tracing::warn;
 
 use crate::alert::{Alert, Kind};
+use crate::intake::Intake;
 use crate::metrics::Metrics;
 use crate::setup::Setup;
 use crate::store::Store;
@@ -19,6 +20,7 @@ const RAISE_EVERY: Duration = Duration::from_mins(5);
 
 pub struct Context {
     pub store: Arc<Store>,
+    pub intake: Intake,
     pub metrics: Metrics,
     setup: watch::Sender<Arc<Setup>>,
     alerts: mpsc::Sender<Alert>,
@@ -26,10 +28,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(setup: Setup, store: Arc<Store>, alerts: mpsc::Sender<Alert>) -> Self {
+    pub fn new(setup: Setup, store: Store, intake: Intake, alerts: mpsc::Sender<Alert>) -> Self {
         let setup = watch::Sender::new(Arc::new(setup));
         Self {
-            store,
+            store: Arc::new(store),
+            intake,
             metrics: Metrics::new(),
             setup,
             alerts,
@@ -82,11 +85,23 @@ impl Context {
 
     pub fn store_failed(&self, error: &anyhow::Error) {
         self.alert(Kind::StoreUnavailable, "store", || {
-            format!(
-                "The store cannot write, so leads get 503 and may be lost: {error:#}. Check the \
-                 disk or the database."
-            )
-        });
+        format!(
+            "The store cannot write: {error:#}. Leads wait in the spool, or without one get 503."
+        )
+    });
+    }
+
+    /// Before work that must see every lead.
+    pub async fn drain_spool(&self) -> anyhow::Result<()> {
+        match &self.intake.spool {
+            Some(spool) => spool.empty_into(&self.store).await,
+            None => Ok(()),
+        }
+    }
+
+    pub async fn until_store_works(&self) {
+        // The sender lives as long as `self`.
+        let _ = self.intake.store_works().wait_for(|works| *works).await;
     }
 
     fn raised(&self) -> MutexGuard<'_, HashMap<(Kind, String), Instant>> {

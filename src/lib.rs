@@ -6,6 +6,8 @@ mod app;
 mod config;
 mod context;
 mod destination;
+mod disk;
+mod intake;
 mod metrics;
 mod operations;
 mod rate;
@@ -27,3 +29,6 @@ pub mod lead;
 pub mod name;
 #[doc(hidden)]
 pub mod signature;
+
+#[doc(hidden)]
+pub mod spool;

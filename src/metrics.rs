@@ -5,7 +5,7 @@ use std::time::Duration;
 use prometheus_client::encoding::{EncodeLabelSet, LabelSetEncoder};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
@@ -89,7 +89,11 @@ impl Metrics {
     }
 
     /// `backlogs` is `None` when the store could not be read.
-    pub fn render(&self, backlogs: Option<&[Backlog]>) -> Result<String, std::fmt::Error> {
+    pub fn render(
+        &self,
+        backlogs: Option<&[Backlog]>,
+        spooled: u64,
+    ) -> Result<String, std::fmt::Error> {
         let gauge = |value: fn(&Backlog) -> i64| {
             let family = Family::<Labels, Gauge>::default();
             for backlog in backlogs.unwrap_or_default() {
@@ -139,6 +143,11 @@ impl Metrics {
             gauge(|backlog| backlog.oldest_seconds),
         );
         registry.register("store_up", "Whether the store could be read", store_up);
+        registry.register(
+            "spooled_leads",
+            "Leads that wait in the spool for the store",
+            ConstGauge::new(spooled),
+        );
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry)?;
         Ok(text)

@@ -45,6 +45,11 @@ impl Name {
         Self::new("(unknown)")
     }
 
+    /// Stands for the destinations of a lead while they cannot be chosen yet.
+    pub fn undecided() -> Self {
+        Self::new("(undecided)")
+    }
+
     /// What the store holds, so that respelling a name orphans nothing.
     pub fn key(&self) -> &str {
         &self.key

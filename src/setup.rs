@@ -2,58 +2,97 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
-use crate::config::{Config, FilesRead, Sources};
+use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources};
 use crate::destination::Destination;
 use crate::name::Name;
 
 pub struct Setup {
     pub config: Config,
+    /// Those that can be used.
     pub destinations: IndexMap<Name, Arc<Destination>>,
+    pub mistakes: Vec<Mistake>,
 }
 
 impl Setup {
-    pub fn load(sources: &Sources, files: &FilesRead) -> Result<Self> {
-        let loaded = Config::load(sources, files)?;
+    /// A form or destination with a mistake keeps the settings that it has in `running`.
+    pub fn load(sources: &Sources, files: &FilesRead, running: Option<&Self>) -> Result<Self> {
+        let no_forms = Forms::new();
+        let running_forms = running.map_or(&no_forms, |running| &running.config.forms);
+        let loaded = Config::load(sources, files, running_forms)?;
         let config = loaded.config;
+        let mut mistakes = loaded.mistakes;
         let mut destinations = IndexMap::new();
         for (name, section) in loaded.destinations {
-            destinations.insert(
-                name.clone(),
-                Arc::new(Destination::build(name, section, &config)?),
-            );
+            let built =
+                section.and_then(|section| Destination::build(name.clone(), section, &config));
+            let destination = match built {
+                Ok(destination) => Some(Arc::new(destination)),
+                Err(error) => {
+                    mistakes.push(Mistake::new(&name, Effect::DestinationWaits, &error));
+                    running.and_then(|running| running.destinations.get(&name).cloned())
+                }
+            };
+            if let Some(destination) = destination {
+                destinations.insert(name, destination);
+            }
         }
         for name in &config.alerts.deliver_to {
             ensure!(
                 destinations
                     .get(name)
-                    .is_some_and(|destination| destination.takes_alerts()),
+                    .is_none_or(|destination| destination.takes_alerts()),
                 "`alerts.deliver_to` names `{name}`, which cannot carry alerts; use an email, \
-                 slack, discord, telegram, http or command destination"
+                 chat, http or command destination"
             );
         }
         Ok(Self {
             config,
             destinations,
+            mistakes,
         })
     }
 
+    /// Commands that only read the store do without a working form; the others call this.
+    pub fn require_forms(&self) -> Result<()> {
+        let forms = &self.config.forms;
+        ensure!(
+            !forms.is_empty(),
+            "no forms are configured; set OCTAFORMS_WEBHOOK_SECRET to the secret from the \
+             OctaForms panel, or add [forms.NAME] with a `secret` to the configuration file"
+        );
+        if forms.values().all(|form| form.ability == Ability::Refuses) {
+            let messages: Vec<&str> = self
+                .mistakes
+                .iter()
+                .map(|mistake| &*mistake.message)
+                .collect();
+            bail!("no form can verify a lead: {}", messages.join(". "));
+        }
+        Ok(())
+    }
+
     pub fn destination(&self, name: &Name) -> Result<&Destination> {
-        let known = || {
-            self.destinations
-                .keys()
-                .map(Name::to_string)
-                .collect::<Vec<_>>()
-                .join(", ")
+        if let Some(destination) = self.destinations.get(name) {
+            return Ok(destination);
+        }
+        if let Some(mistake) = self.mistake_of_destination(name) {
+            bail!("{}", mistake.message);
+        }
+        let known: Vec<String> = self.destinations.keys().map(Name::to_string).collect();
+        bail!(
+            "there is no destination `{name}`; choose one of {}",
+            known.join(", ")
+        )
+    }
+
+    pub fn mistake_of_destination(&self, name: &Name) -> Option<&Mistake> {
+        let is_its = |mistake: &&Mistake| {
+            mistake.effect == Effect::DestinationWaits && mistake.name == *name
         };
-        Ok(self.destinations.get(name).with_context(|| {
-            format!(
-                "there is no destination `{name}`; choose one of {}",
-                known()
-            )
-        })?)
+        self.mistakes.iter().find(is_its)
     }
 
     /// All but a `log` that no form delivers to.

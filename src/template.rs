@@ -24,9 +24,13 @@ const VARIABLES: [&str; 9] = [
     "contact",
 ];
 
+/// A timeout cannot interrupt a template, so this does. One unit is a step or about 64 bytes.
+const FUEL: u64 = 3_000_000;
+
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
     engine.set_debug(false);
+    engine.set_fuel(Some(FUEL));
     engine.set_auto_escape_callback(|_| AutoEscape::None);
     engine.set_undefined_behavior(UndefinedBehavior::Chainable);
     engine.add_test("none", |value: &Value| {

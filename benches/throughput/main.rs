@@ -10,12 +10,13 @@ mod rivals;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
+mod trouble;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::load::{Load, Measured};
-use self::support::{CLIENT, Db, Mock, Postgres, Server, Site, disk_shim, free_port, lead};
+use self::support::{CLIENT, Db, Mock, Postgres, Server, Site, free_port, lead, released_binary};
 
 const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_secs(3);
@@ -46,6 +47,19 @@ async fn measure() {
 
     let mut all = vec![Contender::new("Express", rivals::express().await)];
     all.push(Contender::of("SQLite", site_with_dead_destination(None)).await);
+    let site = site_with_dead_destination(None);
+    let server = site
+        .ready(site.spawn(&mut site.command(&released_binary("release"))))
+        .await;
+    all.push(Contender::new(
+        "SQLite, the previous release",
+        (site, server),
+    ));
+    if wants("trouble") {
+        let away = format!("postgres://nobody@127.0.0.1:{}/away", free_port());
+        let site = site_with_dead_destination(None).with("STORAGE__URL", &away);
+        all.push(Contender::of("The spool, with the database away", site).await);
+    }
     if wants("others") {
         all.push(Contender::new(
             "axum, verify and parse only",
@@ -60,14 +74,8 @@ async fn measure() {
             ..webhook
         });
         let site = site_with_dead_destination(None).with_variable("SYNC_DELAY_US", "2000");
-        let shim = disk_shim(site.folder.path());
-        all.push(
-            Contender::of(
-                "SQLite, 2 ms more each sync",
-                site.with_variable("LD_PRELOAD", shim.to_str().unwrap()),
-            )
-            .await,
-        );
+
+        all.push(Contender::of("SQLite, 2 ms more each sync", site.with_disk_shim()).await);
         all.push(
             Contender::of(
                 "PostgreSQL",
@@ -94,6 +102,12 @@ async fn measure() {
         idle().await;
         sustained("SQLite", express, || None).await;
         sustained("PostgreSQL", express, || Some(Postgres::start(true))).await;
+    }
+    if wants("trouble") {
+        println!();
+        trouble::idle_destinations().await;
+        trouble::heavy_leads().await;
+        trouble::outage().await;
     }
     if wants("million") {
         operate(Contender::full("SQLite", false).await, express).await;
@@ -156,19 +170,6 @@ fn ms_since(started: Instant) -> f64 {
     started.elapsed().as_secs_f64() * 1000.0
 }
 
-/// `key` is `VmRSS` for now, or `VmHWM` for the peak.
-fn megabytes(server: &Server, key: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.0.child.id())).unwrap();
-    let kibibytes = status
-        .lines()
-        .find(|line| line.starts_with(key))
-        .unwrap()
-        .split_whitespace()
-        .nth(1)
-        .unwrap();
-    kibibytes.parse::<f64>().unwrap() * 1024.0 / 1e6
-}
-
 /// Takes turns, so that the machine's moods touch all alike. Returns Express's rate.
 async fn race(all: &mut [Contender]) -> f64 {
     for round in 0..=ROUNDS {
@@ -190,7 +191,7 @@ async fn race(all: &mut [Contender]) -> f64 {
         let rates = contender.rounds.iter().map(|round| round.per_second as u64);
         let low = rates.clone().min().unwrap();
         let high = rates.max().unwrap();
-        let peak = megabytes(&contender.server, "VmHWM");
+        let peak = contender.server.0.megabytes("VmHWM");
         let name = contender.name;
         let to_express = rate / express;
         let to_empty = rate / empty;
@@ -221,7 +222,7 @@ async fn idle() {
     println!(
         "Idle: {:.1} ms from the answer to the destination's request, {:.1} MB",
         median(waits),
-        megabytes(&server, "VmRSS")
+        server.0.megabytes("VmRSS")
     );
 }
 
@@ -241,7 +242,7 @@ async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>)
         let backlog = measured.count.saturating_sub(sink.count());
         let keeps_up = measured.per_second > rate * 0.98 && (backlog as f64) < rate / 10.0;
         let verdict = if keeps_up { "keeps up" } else { "falls behind" };
-        let peak = megabytes(&server, "VmHWM");
+        let peak = server.0.megabytes("VmHWM");
         println!(
             "{name} delivering at {factor} × Express: {:.0}/s in, backlog {backlog} after 10 s, \
              {peak:.0} MB: {verdict}",
@@ -329,10 +330,21 @@ async fn operate(
         );
     }
     site.accept(&lead("erased")).await;
-    let started = Instant::now();
-    site.cli("leads erase --id erased --yes").await;
-    let took = started.elapsed().as_secs_f64();
     let stored = site.count("leads").await;
-    println!("\nAn erasure among {stored} leads, with no load: {took:.1} s");
-    println!("Peak during these: {:.0} MB", megabytes(&server, "VmHWM"));
+    let erase = async {
+        let started = Instant::now();
+        site.cli("leads erase --id erased --yes").await;
+        started.elapsed().as_secs_f64()
+    };
+    let meanwhile = Load {
+        rate: Some(200.0),
+        duration: Duration::from_secs(40),
+        ..load
+    };
+    let (took, meanwhile) = tokio::join!(erase, meanwhile.run());
+    println!(
+        "\nAn erasure among {stored} leads: {took:.1} s; slowest answer meanwhile {:.0} ms",
+        meanwhile.max_ms
+    );
+    println!("Peak during these: {:.0} MB", server.0.megabytes("VmHWM"));
 }

@@ -65,6 +65,7 @@ pub async fn resend(
 }
 
 pub async fn erase(State(context): Shared, Form(params): Form<Params>) -> Action {
+    context.drain_spool().await?;
     let plan = erase::plan(
         &context.store,
         &context.setup(),

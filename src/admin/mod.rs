@@ -22,6 +22,7 @@ use self::guard::Guard;
 use self::render::Trouble;
 use crate::context::Context;
 use crate::metrics::{self, Backlog};
+use crate::spool::Spool;
 use crate::store;
 use crate::units::elapsed;
 
@@ -61,9 +62,20 @@ async fn scrape(State(context): Shared) -> Result<impl IntoResponse, Trouble> {
         .await
         .ok()
         .and_then(Result::ok);
+    let mut spooled = 0;
+    if let Some(spool) = &context.intake.spool {
+        let contents =
+            tokio::time::timeout(Duration::from_secs(1), spool.blocking(Spool::contents));
+        spooled = contents
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_default()
+            .leads;
+    }
     let text = context
         .metrics
-        .render(backlogs.as_deref())
+        .render(backlogs.as_deref(), spooled)
         .map_err(anyhow::Error::from)?;
     Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
 }
@@ -80,9 +92,12 @@ async fn backlogs(context: &Context) -> Result<Vec<Backlog>> {
         .chain(failed.keys())
         .collect::<indexmap::IndexSet<_>>()
     {
-        let oldest = store
-            .oldest_pending(name)
-            .await?
+        let oldest = if pending.contains_key(name) {
+            store.oldest_pending(name).await?
+        } else {
+            None
+        };
+        let oldest = oldest
             .map(|since| elapsed(since, Timestamp::now()))
             .unwrap_or_default();
         backlogs.push(Backlog {

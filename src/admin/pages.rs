@@ -164,6 +164,7 @@ pub async fn lead(
 
 pub async fn erasure(State(context): Shared, Query(params): Query<Params>) -> Page {
     let setup = context.setup();
+    context.drain_spool().await?;
     let plan = erase::plan(
         &context.store,
         &setup,

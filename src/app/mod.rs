@@ -2,42 +2,51 @@
 
 mod logging;
 mod reload;
+mod tasks;
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
-use tokio::runtime::Handle;
+use anyhow::Result;
+use futures_util::FutureExt;
+use tokio::net::TcpListener;
+use tokio::runtime::{self, Handle};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
-use tokio::task::{self, JoinSet};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 pub use self::logging::init as init_logging;
+use self::tasks::Tasks;
 use crate::config::{FilesRead, Sources};
 use crate::context::Context;
+use crate::intake::{self, Intake, Queues};
 use crate::setup::Setup;
-use crate::store::{self, Intake, Store};
+use crate::spool::Spool;
+use crate::store::{self, Store};
 use crate::webhook::Receiver;
-use crate::worker::{self, upkeep};
+use crate::worker::{self, keeper, router, upkeep};
 use crate::{admin, server};
 
 const ADMIN_CONNECTIONS: usize = 64;
+/// So that after an ordinary start, commands work as soon as the server is ready.
+const STORE_OPENS_WITHIN: Duration = Duration::from_secs(2);
 /// The 5 s that running deliveries get, and time to record them.
 const WORKERS_STOP_WITHIN: Duration = Duration::from_millis(6500);
 const ALERTS_STOP_WITHIN: Duration = Duration::from_secs(1);
+/// Short, because the port is closed by then. What is left drains at the next start.
+const SPOOL_DRAINS_WITHIN: Duration = Duration::from_secs(2);
 
-pub async fn serve(sources: Sources) -> Result<()> {
+pub async fn serve(mut sources: Sources) -> Result<()> {
+    sources.require_file_if_present();
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let hangup = signal(SignalKind::hangup())?;
     let files = FilesRead::default();
-    let setup = Setup::load(&sources, &files)?;
+    let setup = Setup::load(&sources, &files, None)?;
+    setup.require_forms()?;
     let config = &setup.config;
-    config.require_forms()?;
     init_logging(config.json_logs)?;
     for warning in config.warnings() {
         warn!("{warning}");
@@ -45,71 +54,64 @@ pub async fn serve(sources: Sources) -> Result<()> {
 
     // The port opens first: a sender then waits for the store to open, and is not turned away.
     let max_connections = server::room_for_connections();
-    let listener = server::bind(config.server.listen, "server.listen")?;
+    let receiving = receiving_runtime()?;
+    let listener = {
+        let _entered = receiving.enter();
+        server::bind(config.server.listen, "server.listen")?
+    };
     let admin_listener = config
         .admin
         .listen
         .map(|address| server::bind(address, "admin.listen"))
         .transpose()?;
-    let store = Arc::new(Store::create(&config.storage.location).await?);
-    reload::settle_events(&store).await;
-    if let Some(listener) = &admin_listener {
-        info!(
-            address = %listener.local_addr()?,
-            console = config.admin.password.is_some(),
-            "admin port open"
-        );
-    }
-    let forms: Vec<String> = config
-        .forms
-        .keys()
-        .map(|form| format!("/webhooks/{form}"))
-        .collect();
-    info!(address = %listener.local_addr()?, store = %config.storage.location, ?forms, "listening");
-
-    let (intake, writer) = Intake::new(store.clone(), config.storage.dedupe_ttl);
+    let store = Store::new(&config.storage.location)?;
+    let (intake, queues) = Intake::new(Spool::of(&config.storage), config.storage.dedupe_ttl);
     let (alerts, raised) = mpsc::channel(1024);
-    let context = Arc::new(Context::new(setup, store.clone(), alerts));
-    let receiver = Receiver::new(context.clone(), intake);
-    let stop_working = CancellationToken::new();
-    let stop_alerting = CancellationToken::new();
-    let stop_listening = CancellationToken::new();
+    let context = Arc::new(Context::new(setup, store, intake, alerts));
 
-    let mut core = Core::default();
-    let store_thread = store::own_thread()?;
-    core.spawn_on(&store_thread, "writer", writer);
-    let public = core.spawn(
-        "server",
-        server::serve(
-            listener,
-            receiver.clone().router(),
-            max_connections,
-            stop_listening.clone(),
-        ),
+    let mut tasks = Tasks::default();
+    start_intake(&mut tasks, &context, queues, &receiving).await?;
+    reload::settle_events(&context.store).await;
+    announce(&context, &listener, admin_listener.as_ref())?;
+
+    let stop_listening = CancellationToken::new();
+    let receiver = Receiver::new(context.clone());
+    let serving = server::serve(
+        listener,
+        receiver.clone().router(),
+        max_connections,
+        stop_listening.clone(),
     );
-    let workers = core.spawn(
-        "delivery",
-        worker::deliver(context.clone(), store_thread, stop_working.clone()),
+    let public = tasks.spawn_on(&receiving, "server", serving.map(Ok));
+    let stop_working = CancellationToken::new();
+    let delivering = worker::deliver(
+        context.clone(),
+        store::own_thread("queue")?,
+        stop_working.clone(),
     );
-    let alerts = core.spawn(
+    let workers = tasks.spawn("delivery", delivering);
+    let stop_alerting = CancellationToken::new();
+    let alerts = tasks.spawn(
         "alert",
         worker::alerts::send(context.clone(), raised, stop_alerting.clone()),
     );
-    core.spawn("refusal counting", receiver.save_refusal_counts());
-    core.spawn("store probing", upkeep::probe_store(context.clone()));
-    core.spawn("watching", upkeep::watch(context.clone()));
-    core.spawn("recovery", upkeep::reconcile(context.clone()));
-    core.spawn("retention", upkeep::remove_expired(context.clone()));
-    core.spawn(
+    tasks.spawn("lookout", worker::look_out(context.clone()));
+    tasks.spawn("routing", router::route(context.clone()));
+    tasks.spawn("refusal counting", receiver.save_refusal_counts());
+    tasks.spawn("watching", upkeep::watch(context.clone()));
+    tasks.spawn("recovery", upkeep::reconcile(context.clone()));
+    tasks.spawn("retention", upkeep::remove_expired(context.clone()));
+    tasks.spawn(
         "reload",
         reload::run(context.clone(), sources, files, hangup),
     );
     if let Some(listener) = admin_listener {
-        core.spawn(
+        let router = admin::router(context.clone());
+        tasks.spawn(
             "admin",
             server::serve(
                 listener,
-                admin::router(context),
+                router,
                 ADMIN_CONNECTIONS,
                 CancellationToken::new(),
             ),
@@ -119,70 +121,84 @@ pub async fn serve(sources: Sources) -> Result<()> {
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
-        died = core.run_until(None) => return died,
+        died = tasks.run_until(None) => return died,
     }
     info!("stopping: running deliveries may finish, and leads are still received meanwhile");
-    for (stop, task, limit) in [
-        (stop_working, workers, WORKERS_STOP_WITHIN),
-        (stop_alerting, alerts, ALERTS_STOP_WITHIN),
-    ] {
-        stop.cancel();
-        timeout(limit, core.run_until(Some(task)))
-            .await
-            .unwrap_or(Ok(()))?;
-        core.names.remove(&task);
-    }
+    stop_working.cancel();
+    tasks.finish(workers, WORKERS_STOP_WITHIN).await?;
+    stop_alerting.cancel();
+    tasks.finish(alerts, ALERTS_STOP_WITHIN).await?;
     stop_listening.cancel();
-    core.run_until(Some(public)).await?;
-    core.tasks.shutdown().await;
-    // If this is cut short, SQLite replays its log at the next start.
-    let _ = timeout(Duration::from_millis(500), store.close()).await;
+    tasks.run_until(Some(public)).await?;
+    tasks.abort_all();
+    close_store(&context).await;
     info!("stopped");
     Ok(())
 }
 
-/// The tasks without which the promises do not hold. If one dies the process exits, to be
-/// restarted.
-#[derive(Default)]
-struct Core {
-    tasks: JoinSet<()>,
-    names: HashMap<task::Id, &'static str>,
+/// Threads that do nothing but answer the public port, so that no other work can hold that up.
+fn receiving_runtime() -> Result<Handle> {
+    let runtime = runtime::Builder::new_multi_thread()
+        .thread_name("receiving")
+        .enable_all()
+        .build()?;
+    // It lasts as long as the process, and one runtime may not be dropped inside another.
+    Ok(Box::leak(Box::new(runtime)).handle().clone())
 }
 
-impl Core {
-    fn spawn(
-        &mut self,
-        name: &'static str,
-        task: impl Future<Output = ()> + Send + 'static,
-    ) -> task::Id {
-        self.spawn_on(&Handle::current(), name, task)
+/// Starts what takes leads to a disk, and gives the store a moment to open.
+async fn start_intake(
+    tasks: &mut Tasks,
+    context: &Arc<Context>,
+    queues: Queues,
+    receiving: &Handle,
+) -> Result<()> {
+    let writing = intake::write_to_store(context.store.clone(), queues.to_store);
+    tasks.spawn_on(&store::own_thread("writer")?, "writer", writing.map(Ok));
+    let spooler = context.clone();
+    let spooling = async move { spooler.intake.write_to_spool(queues.to_spool).await };
+    tasks.spawn_on(receiving, "spool", spooling.map(Ok));
+    tasks.spawn_on(
+        &Handle::current(),
+        "keeper",
+        keeper::keep_store(context.clone()),
+    );
+    tokio::select! {
+        _ = timeout(STORE_OPENS_WITHIN, context.until_store_works()) => Ok(()),
+        died = tasks.run_until(None) => died,
     }
+}
 
-    fn spawn_on(
-        &mut self,
-        runtime: &Handle,
-        name: &'static str,
-        task: impl Future<Output = ()> + Send + 'static,
-    ) -> task::Id {
-        let id = self.tasks.spawn_on(task, runtime).id();
-        self.names.insert(id, name);
-        id
+fn announce(context: &Context, public: &TcpListener, admin: Option<&TcpListener>) -> Result<()> {
+    let config = &context.setup().config;
+    if let Some(admin) = admin {
+        let console = config.admin.password.is_some();
+        info!(address = %admin.local_addr()?, console, "admin port open");
     }
+    let forms: Vec<String> = config
+        .forms
+        .keys()
+        .map(|form| format!("/webhooks/{form}"))
+        .collect();
+    info!(address = %public.local_addr()?, store = %config.storage.location, ?forms, "listening");
+    Ok(())
+}
 
-    /// Waits for `expected` to end. Any other named task that ends is an error.
-    async fn run_until(&mut self, expected: Option<task::Id>) -> Result<()> {
-        while let Some(ended) = self.tasks.join_next_with_id().await {
-            let id = ended.map_or_else(|panic| panic.id(), |(id, ())| id);
-            match self.names.get(&id) {
-                _ if Some(id) == expected => break,
-                Some(name) => {
-                    return Err(anyhow!(
-                        "the {name} task died; restart the server, and please report this"
-                    ));
-                }
-                None => {}
-            }
+async fn close_store(context: &Context) {
+    if let Some(spool) = &context.intake.spool {
+        let draining = spool.drain(&context.store, Instant::now() + SPOOL_DRAINS_WITHIN);
+        // Whatever became of that, the listing below tells what is left.
+        let _ = timeout(SPOOL_DRAINS_WITHIN, draining).await;
+        let listing = timeout(Duration::from_millis(500), spool.blocking(Spool::contents)).await;
+        if let Ok(Ok(left)) = listing
+            && left.leads > 0
+        {
+            warn!(
+                leads = left.leads,
+                "leads stay in the spool at {spool}; keep that folder"
+            );
         }
-        Ok(())
     }
+    // If this is cut short, SQLite replays its log at the next start.
+    let _ = timeout(Duration::from_millis(500), context.store.close()).await;
 }

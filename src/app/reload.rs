@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use tracing::{error, info, warn};
 
 use crate::alert::Kind;
-use crate::config::{Config, FilesRead, Sources};
+use crate::config::{FilesRead, Sources};
 use crate::context::Context;
 use crate::operations::status::EVENTS;
 use crate::setup::Setup;
@@ -33,7 +33,7 @@ pub async fn run(
             () = changed_and_still(&files) => {}
         }
         files = FilesRead::default();
-        match block_in_place(|| load(&sources, &files, &context.setup().config)) {
+        match block_in_place(|| load(&sources, &files, &context.setup())) {
             Ok(setup) => {
                 let forms = setup.config.forms.len();
                 let destinations = setup.destinations_in_use().count();
@@ -78,10 +78,16 @@ async fn changed_and_still(files: &FilesRead) {
     }
 }
 
-fn load(sources: &Sources, files: &FilesRead, running: &Config) -> Result<Setup> {
-    let mut setup = Setup::load(sources, files)?;
+fn load(sources: &Sources, files: &FilesRead, running: &Setup) -> Result<Setup> {
+    let mut setup = Setup::load(sources, files, Some(running))?;
+    setup.require_forms()?;
     let new = &mut setup.config;
-    new.require_forms()?;
+    let running = &running.config;
+    keep(
+        "storage.spool",
+        &mut new.storage.spool,
+        &running.storage.spool,
+    );
     keep(
         "server.listen",
         &mut new.server.listen,

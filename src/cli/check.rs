@@ -1,21 +1,34 @@
 //! `check`.
 
-use anyhow::{Result, anyhow};
+use std::io::{self, Write};
+
+use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 
-use super::output::{Table, lines, say};
+use super::output::{Table, lines, printable, say};
 use crate::app::init_logging;
-use crate::destination::{Failure, Message};
-use crate::lead::{Lead, sample};
+use crate::destination::{Failure, Letter, Message};
+use crate::lead::sample;
 use crate::name::Name;
 use crate::setup::Setup;
+use crate::units::counted;
 
 pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Result<()> {
     let config = &setup.config;
-    config.require_forms()?;
     if let Some(name) = destination {
+        setup.require_forms()?;
         return try_destination(setup, name, dry_run).await;
     }
+    if !setup.mistakes.is_empty() {
+        for mistake in &setup.mistakes {
+            writeln!(io::stderr(), "error: {}", printable(&mistake.message))?;
+        }
+        bail!(
+            "the configuration has {}",
+            counted(setup.mistakes.len(), "mistake")
+        );
+    }
+    setup.require_forms()?;
     Table::new(["FORM", "PATH", "DESTINATIONS"]).print(config.forms.values().map(|form| {
         let destinations = form
             .deliver_to
@@ -55,13 +68,10 @@ async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()
         .forms
         .values()
         .find(|form| form.deliver_to.contains(name));
-    let body = sample::body(&sample::id(now), None, now).to_string();
-    let lead = Lead::parse(
-        form.map_or_else(|| Name::new("test"), |form| form.name.clone()),
-        now,
-        body.as_bytes(),
-    )?;
-    let message = Message::of_lead(&lead, body.as_bytes(), name, 0);
+    let id = sample::id(now);
+    let form = form.map_or_else(|| Name::new("test"), |form| form.name.clone());
+    let body = sample::body(&id, None, now).to_string();
+    let message = Message::of_lead(Letter::new(form, id, now, body.into()), name, 0);
     let failed = |Failure { receipt, .. }| {
         anyhow!(
             "`{name}` failed: {}",
@@ -69,7 +79,7 @@ async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()
         )
     };
 
-    if !destination.wants(&lead).map_err(failed)? {
+    if !destination.wants(&message).map_err(failed)? {
         say!("`when` is false for the sample lead; a real one like it would be skipped.")?;
     }
     if dry_run {
@@ -77,6 +87,10 @@ async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()
     }
     say!(
         "The test lead was delivered to `{name}`: {}",
-        destination.send(&message).await.map_err(failed)?.summary
+        destination
+            .send(message, None)
+            .await
+            .map_err(failed)?
+            .summary
     )
 }

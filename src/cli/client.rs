@@ -15,14 +15,16 @@ use super::output::say;
 use crate::config::{Config, Form, Sources};
 use crate::destination::{describe_http_error, http_client};
 use crate::lead::sample;
+use crate::setup::Setup;
 use crate::signature::{self, Signature};
 
 /// The protocol's waits, in seconds, before each try.
 const SCHEDULE: [u64; 4] = [0, 1, 2, 4];
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 
-pub async fn send(config: &Config, options: Send) -> Result<()> {
-    config.require_forms()?;
+pub async fn send(setup: &Setup, options: Send) -> Result<()> {
+    setup.require_forms()?;
+    let config = &setup.config;
     let form = match &options.form {
         Some(name) => config.forms.get(name),
         None => config
@@ -85,7 +87,9 @@ fn body(form: &Form, options: &Send) -> Result<Vec<u8>> {
 
 async fn post(form: &Form, url: &str, body: &[u8]) -> Result<String> {
     let signature = Signature::create(
-        form.secrets.first().context("the form has no secret")?,
+        form.secrets
+            .first()
+            .context("the form has no usable secret; run `check`")?,
         Timestamp::now(),
         body,
     );

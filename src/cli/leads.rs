@@ -10,7 +10,7 @@ use jiff::civil::DateTime;
 use super::args::{Filter, Leads};
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, transfer};
-use crate::config::Locale;
+use crate::config::{Locale, Location};
 use crate::lead::as_text;
 use crate::name::Name;
 use crate::operations::erase::{self, Target};
@@ -232,6 +232,10 @@ async fn erase(
     form: Option<Name>,
     yes: bool,
 ) -> Result<()> {
+    opened.drain_spool().await?;
+    if matches!(setup.config.storage.location, Location::Postgres(_)) {
+        say!("Leads that wait in other machines' spools cannot be seen from here.")?;
+    }
     let plan = erase::plan(
         store,
         setup,
@@ -266,10 +270,7 @@ async fn erase(
                  erase."
             )
         }
-        (false, false) => say!(
-            "This would erase {what}. Add --yes to do it; on a large SQLite store, new leads wait \
-             meanwhile."
-        ),
+        (false, false) => say!("This would erase {what}. Add --yes to do it."),
     }
 }
 

@@ -12,6 +12,7 @@ mod transfer;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -21,6 +22,7 @@ use crate::app;
 use crate::config::{FilesRead, Sources};
 use crate::name::Name;
 use crate::setup::Setup;
+use crate::spool::Spool;
 use crate::store::Store;
 
 pub fn main() -> ExitCode {
@@ -57,7 +59,7 @@ pub fn main() -> ExitCode {
 
 async fn run(Cli { config, command }: Cli) -> Result<()> {
     let sources = Sources::new(config);
-    let load = || Setup::load(&sources, &FilesRead::default());
+    let load = || Setup::load(&sources, &FilesRead::default(), None);
     let open = async || {
         let setup = load()?;
         anyhow::Ok(Opened {
@@ -71,9 +73,9 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
             destination,
             dry_run,
         } => check::run(&load()?, destination.as_ref(), dry_run).await,
-        Command::Send(send) => client::send(&load()?.config, send).await,
+        Command::Send(send) => client::send(&load()?, send).await,
         Command::Health => client::health(&sources).await,
-        Command::Status(output) => status::run(&open().await?, output.json).await,
+        Command::Status(output) => status::run(&load()?, output.json).await,
         Command::Leads(command) => leads::run(&open().await?, command).await,
         Command::Deliveries(command) => deliveries::run(&open().await?, command).await,
         Command::Rejected(command) => rejected::run(&open().await?, command).await,
@@ -88,6 +90,14 @@ struct Opened {
 }
 
 impl Opened {
+    /// Before work that must see every lead.
+    async fn drain_spool(&self) -> Result<()> {
+        match Spool::of(&self.setup.config.storage) {
+            Some(spool) => Arc::new(spool).empty_into(&self.store).await,
+            None => Ok(()),
+        }
+    }
+
     /// A mistyped form must not look like a form with nothing in it.
     async fn known_form(&self, form: Option<Name>) -> Result<Option<Name>> {
         if let Some(form) = form

@@ -4,17 +4,57 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::Opened;
 use super::output::{self, Table, lines, say};
-use crate::operations::status;
+use crate::alert::Kind;
+use crate::operations::problems::{self, Problem};
+use crate::operations::status::{self, Status};
+use crate::setup::Setup;
+use crate::spool::Spool;
+use crate::store::{Fault, Store};
 use crate::units::{elapsed, rough};
 
-pub async fn run(Opened { setup, store }: &Opened, json: bool) -> Result<()> {
-    let status = status::gather(store, setup).await?;
+/// Works without the store, which is when it is wanted most.
+pub async fn run(setup: &Setup, json: bool) -> Result<()> {
+    let spool = Spool::of(&setup.config.storage);
+    let spooled = spool
+        .as_ref()
+        .map(Spool::contents)
+        .transpose()?
+        .unwrap_or_default();
+    let gather = async {
+        let store = Store::open_existing(&setup.config.storage.location).await?;
+        status::gather(&store, setup).await
+    };
+    let mut status = match gather.await {
+        Ok(status) => status,
+        Err(error)
+            if matches!(error.downcast_ref(), Some(Fault::Unusable(_))) && spooled.leads == 0 =>
+        {
+            return Err(error);
+        }
+        Err(error) => {
+            let message = format!("The store cannot be read: {error:#}.");
+            let mut problems = vec![Problem::new(Kind::StoreUnavailable, &"store", message)];
+            problems.extend(problems::mistakes(setup));
+            Status {
+                problems,
+                ..Status::default()
+            }
+        }
+    };
+    if let Some(spool) = &spool {
+        status
+            .problems
+            .extend(problems::spooled(spool, spooled, true));
+    }
     if json {
         tagged("problem", &status.problems)?;
         tagged("form", &status.forms)?;
         tagged("destination", &status.destinations)?;
+        tagged(
+            "spool",
+            &[spooled][..usize::from(spooled.leads + spooled.damaged > 0)],
+        )?;
         return tagged("refusals", &status.refusals);
     }
     if status.problems.is_empty() {

@@ -74,6 +74,7 @@ pub fn export(
 }
 
 pub async fn backup(opened: &Opened, file: &Path) -> Result<()> {
+    opened.drain_spool().await?;
     opened.store.backup(file).await?;
     say!(
         "Wrote {}. It holds personal data: keep it as safe as the store.",
@@ -81,7 +82,7 @@ pub async fn backup(opened: &Opened, file: &Path) -> Result<()> {
     )
 }
 
-pub async fn copy_store(Opened { setup, store }: &Opened, to: &str) -> Result<()> {
+pub async fn copy_store(opened @ Opened { setup, store }: &Opened, to: &str) -> Result<()> {
     let is_sqlite = matches!(setup.config.storage.location, Location::Sqlite(_));
     let Some(target @ Location::Postgres(_)) = Location::parse(to).filter(|_| is_sqlite) else {
         bail!(
@@ -89,10 +90,11 @@ pub async fn copy_store(Opened { setup, store }: &Opened, to: &str) -> Result<()
              --to postgres://…"
         );
     };
+    opened.drain_spool().await?;
+    let target = Store::new(&target)?;
+    target.open(|| ()).await?;
     let bar = progress_bar(store.count_rows().await?)?;
-    let counts = store
-        .copy_into(&Store::create(&target).await?, |rows| bar.inc(rows))
-        .await?;
+    let counts = store.copy_into(&target, |rows| bar.inc(rows)).await?;
     bar.finish_and_clear();
     Table::new(["TABLE", "ROWS"]).print(
         counts

@@ -3,15 +3,30 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
 
+use super::mistake::{Effect, Mistake};
 use super::section::Section;
 use crate::name::Name;
 
+pub type Forms = IndexMap<Name, Arc<Form>>;
+
+/// How much a form can do, given the mistakes in its table. The least comes first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Ability {
+    /// Its secret or `form_id` is unusable, so nothing can be verified.
+    Refuses,
+    /// Its leads are stored, and their deliveries and retention wait.
+    Stores,
+    Delivers,
+}
+
 pub struct Form {
     pub name: Name,
+    pub ability: Ability,
+    /// Empty if the form refuses.
     pub secrets: Vec<SecretString>,
     pub form_id: Option<String>,
     pub deliver_to: Vec<Name>,
@@ -20,6 +35,56 @@ pub struct Form {
 }
 
 impl Form {
+    fn refusing(name: &Name) -> Self {
+        Self {
+            name: name.clone(),
+            ability: Ability::Refuses,
+            secrets: Vec::new(),
+            form_id: None,
+            deliver_to: Vec::new(),
+            expect_every: None,
+            retention: None,
+        }
+    }
+
+    /// Reads each key even after a mistake, so that all are named.
+    fn read(
+        name: &Name,
+        section: &mut Section,
+        destinations: &[Name],
+        errors: &mut Vec<Error>,
+    ) -> Self {
+        let mut form = Self::refusing(name);
+        let secrets = noting(errors, section.secrets("secret"));
+        form.form_id = noting(errors, section.text("form_id"));
+        let is_readable = errors.is_empty();
+        form.deliver_to = noting(errors, deliver_to(section, destinations))
+            .unwrap_or_else(|| vec![Name::new("log")]);
+        form.expect_every = noting(errors, section.duration("expect_every"));
+        form.retention = noting(errors, section.duration("retention"));
+        errors.extend(section.finish().err());
+        match secrets {
+            _ if !is_readable => {}
+            None => errors
+                .push(section.missing("secret", "the signing secret from the OctaForms panel")),
+            Some(secrets) => {
+                form.secrets = secrets;
+                form.ability = if errors.is_empty() {
+                    Ability::Delivers
+                } else {
+                    Ability::Stores
+                };
+            }
+        }
+        form
+    }
+
+    fn verifies_like(&self, other: &Self) -> bool {
+        let ours = self.secrets.iter().map(ExposeSecret::expose_secret);
+        let theirs = other.secrets.iter().map(ExposeSecret::expose_secret);
+        self.form_id == other.form_id && ours.eq(theirs)
+    }
+
     pub fn admits(&self, form_id: Option<&str>) -> bool {
         let same = |ours: &str| form_id.is_some_and(|theirs| theirs.eq_ignore_ascii_case(ours));
         self.form_id.as_deref().is_none_or(same)
@@ -38,33 +103,88 @@ impl Form {
     }
 }
 
-pub(super) fn read(root: &mut Section, destinations: &[Name]) -> Result<IndexMap<Name, Arc<Form>>> {
-    let mut forms: IndexMap<Name, Arc<Form>> = IndexMap::new();
-    for (name, mut section) in root.named_sections("forms")? {
-        let secrets = section.secrets("secret")?;
-        let form = Form {
-            name: name.clone(),
-            form_id: section.text("form_id")?,
-            deliver_to: deliver_to(&mut section, destinations)?
-                .unwrap_or_else(|| vec![Name::new("log")]),
-            expect_every: section.duration("expect_every")?,
-            retention: section.duration("retention")?,
-            secrets: section.finish_with(
-                secrets,
-                "secret",
-                "the signing secret from the OctaForms panel",
-            )?,
+fn noting<T>(errors: &mut Vec<Error>, read: Result<Option<T>>) -> Option<T> {
+    read.unwrap_or_else(|error| {
+        errors.push(error);
+        None
+    })
+}
+
+/// A form with a mistake keeps its `running` settings, if it can do more with those.
+pub(super) fn read(
+    root: &mut Section,
+    destinations: &[Name],
+    running: &Forms,
+    mistakes: &mut Vec<Mistake>,
+) -> Result<Forms> {
+    let mut forms = Forms::new();
+    let mut sections = IndexMap::new();
+    for (name, section) in root.named_sections("forms")? {
+        let mut errors = Vec::new();
+        let form = match section {
+            Ok(mut section) => {
+                let form = Form::read(&name, &mut section, destinations, &mut errors);
+                sections.insert(name.clone(), section);
+                form
+            }
+            Err(error) => {
+                errors.push(error);
+                Form::refusing(&name)
+            }
         };
-        if let Some(other) = forms.values().find(|other| form.is_confusable_with(other)) {
-            let remedy = "give each of the two its own secret, or a different `form_id`";
-            return Err(section.error(
-                "secret",
-                format!("is also a secret of form `{}`; {remedy}", other.name),
-            ));
-        }
-        forms.insert(name, Arc::new(form));
+        let effect = match form.ability {
+            Ability::Refuses => Effect::FormRefuses,
+            Ability::Stores | Ability::Delivers => Effect::FormWaits,
+        };
+        mistakes.extend(
+            errors
+                .iter()
+                .map(|error| Mistake::new(&name, effect, error)),
+        );
+        let earlier = running
+            .get(&name)
+            .filter(|earlier| earlier.ability > form.ability);
+        forms.insert(name, earlier.cloned().unwrap_or_else(|| Arc::new(form)));
     }
+    part_shared_secrets(&mut forms, &sections, running, mistakes);
     Ok(forms)
+}
+
+/// Of two forms that could be confused, each that has changed goes back to its running settings,
+/// or refuses: nothing tells whose the secret really is. Going back can confuse others in turn.
+fn part_shared_secrets(
+    forms: &mut Forms,
+    sections: &IndexMap<Name, Section>,
+    running: &Forms,
+    mistakes: &mut Vec<Mistake>,
+) {
+    loop {
+        let mut undone = Vec::new();
+        for (name, section) in sections {
+            let form = &forms[name];
+            if running
+                .get(name)
+                .is_some_and(|earlier| earlier.verifies_like(form))
+            {
+                continue;
+            }
+            let shares = |other: &&Arc<Form>| other.name != *name && form.is_confusable_with(other);
+            if let Some(other) = forms.values().find(shares) {
+                let remedy = "give each of the two its own secret, or a different `form_id`";
+                let problem = format!("is also a secret of form `{}`; {remedy}", other.name);
+                let error = section.error("secret", problem);
+                mistakes.push(Mistake::new(name, Effect::FormRefuses, &error));
+                undone.push(name);
+            }
+        }
+        if undone.is_empty() {
+            return;
+        }
+        for name in undone {
+            let earlier = running.get(name).cloned();
+            forms[name] = earlier.unwrap_or_else(|| Arc::new(Form::refusing(name)));
+        }
+    }
 }
 
 pub(super) fn deliver_to(

@@ -3,16 +3,17 @@
 mod delivery;
 mod files;
 mod forms;
+mod mistake;
 mod section;
 mod smtp;
 mod source;
 mod storage;
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -20,7 +21,8 @@ use secrecy::SecretString;
 
 pub use self::delivery::Delivery;
 pub use self::files::FilesRead;
-pub use self::forms::Form;
+pub use self::forms::{Ability, Form, Forms};
+pub use self::mistake::{Effect, Mistake};
 pub use self::section::Section;
 pub use self::smtp::{MAILBOX, Smtp};
 pub use self::source::Sources;
@@ -40,13 +42,14 @@ pub struct Config {
     pub admin: Admin,
     pub alerts: Alerts,
     pub smtp: Option<Smtp>,
-    pub forms: IndexMap<Name, Arc<Form>>,
+    pub forms: Forms,
 }
 
 pub struct Loaded {
     pub config: Config,
     /// Left unread: each type of destination knows its own keys.
-    pub destinations: Vec<(Name, Section)>,
+    pub destinations: IndexMap<Name, Result<Section>>,
+    pub mistakes: Vec<Mistake>,
 }
 
 #[derive(Clone)]
@@ -64,6 +67,7 @@ pub enum Language {
 pub struct Server {
     pub listen: SocketAddr,
     pub max_body: usize,
+    pub max_values: usize,
     pub tolerance: Duration,
 }
 
@@ -78,18 +82,17 @@ pub struct Alerts {
 }
 
 impl Config {
-    pub fn load(sources: &Sources, files: &FilesRead) -> Result<Loaded> {
+    pub fn load(sources: &Sources, files: &FilesRead, running: &Forms) -> Result<Loaded> {
         let mut root = sources.read(files)?;
         let mut destinations = root.named_sections("destinations")?;
         let log = Name::new("log");
-        if destinations.iter().all(|(name, _)| *name != log) {
+        if !destinations.contains_key(&log) {
             let entries = [("type".to_owned(), "log".into())].into();
-            destinations.push((
-                log,
-                Section::root(entries, "built in".as_ref(), files.clone()),
-            ));
+            let built_in = Section::root(entries, "built in".as_ref(), files.clone());
+            destinations.insert(log, Ok(built_in));
         }
-        let names: Vec<Name> = destinations.iter().map(|(name, _)| name.clone()).collect();
+        let names: Vec<Name> = destinations.keys().cloned().collect();
+        let mut mistakes = Vec::new();
         let zone = "a time zone such as \"Europe/Warsaw\"";
         let languages = [("en", Language::English), ("pl", Language::Polish)];
         let config = Self {
@@ -125,12 +128,13 @@ impl Config {
                 })
             })?,
             smtp: smtp::read(root.section("smtp")?)?,
-            forms: forms::read(&mut root, &names)?,
+            forms: forms::read(&mut root, &names, running, &mut mistakes)?,
         };
         root.finish()?;
         Ok(Loaded {
             config,
             destinations,
+            mistakes,
         })
     }
 
@@ -138,16 +142,6 @@ impl Config {
     /// of a server that is running well on its previous configuration.
     pub fn listen_address(sources: &Sources) -> Result<SocketAddr> {
         Ok(read_listen(&mut sources.read_server_table()?)?.unwrap_or(DEFAULT_LISTEN))
-    }
-
-    /// Commands that only read the store do without forms; the others call this.
-    pub fn require_forms(&self) -> Result<()> {
-        ensure!(
-            !self.forms.is_empty(),
-            "no forms are configured; set OCTAFORMS_WEBHOOK_SECRET to the secret from the \
-             OctaForms panel, or add [forms.NAME] with a `secret` to the configuration file"
-        );
-        Ok(())
     }
 
     /// A stored name as the configuration spells it, if it still has it.
@@ -204,6 +198,7 @@ fn read_server(section: &mut Section) -> Result<Server> {
         max_body: section
             .parsed("max_body", "a size up to 32MiB, such as \"512KiB\"", size)?
             .unwrap_or(1 << 20),
+        max_values: section.count("max_values")?.unwrap_or(10_000),
         tolerance: section
             .duration("tolerance")?
             .unwrap_or(Duration::from_mins(5)),

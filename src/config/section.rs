@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
 use config::{Map, Value, ValueKind};
+use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::files::FilesRead;
@@ -116,18 +117,27 @@ impl Section {
         })
     }
 
-    /// The tables under `key`, such as each `[forms.NAME]`.
-    pub fn named_sections(&mut self, key: &str) -> Result<Vec<(Name, Self)>> {
+    /// The tables under `key`, such as each `[forms.NAME]`. Each is usable or not by itself.
+    pub fn named_sections(&mut self, key: &str) -> Result<IndexMap<Name, Result<Self>>> {
         let mut parent = self.section(key)?;
-        let named = parent.keys().into_iter().map(|written| {
-            let name = Name::checked(&written).ok_or_else(|| {
-                parent.error(&written, format!("is not a valid name; {}", Name::RULE))
-            })?;
-            Ok((name, parent.section(&written)?))
-        });
-        let sections = named.collect::<Result<_>>()?;
-        parent.finish()?;
+        let mut sections = IndexMap::new();
+        for written in parent.keys() {
+            let name = Name::sanitized(&written);
+            let section = if Name::checked(&written).is_none() {
+                Err(parent.error(&written, format!("is not a valid name; {}", Name::RULE)))
+            } else if let Some((twin, _)) = sections.get_key_value(&name) {
+                Err(parent.collision(&written, twin))
+            } else {
+                parent.section(&written)
+            };
+            sections.insert(name, section);
+        }
         Ok(sections)
+    }
+
+    fn collision(&self, key: &str, twin: &impl Display) -> Error {
+        let rule = "letter case is ignored and `-` equals `_`; rename or remove one";
+        self.error(key, format!("collides with `{twin}`: {rule}"))
     }
 
     pub fn text(&mut self, key: &str) -> Result<Option<String>> {
@@ -168,6 +178,12 @@ impl Section {
                 .iter()
                 .find(|(name, _)| name.eq_ignore_ascii_case(text))
                 .map(|choice| choice.1.clone())
+        })
+    }
+
+    pub fn count(&mut self, key: &str) -> Result<Option<usize>> {
+        self.parsed(key, "a whole number above zero", |text| {
+            text.parse().ok().filter(|count| *count > 0)
         })
     }
 
@@ -288,8 +304,7 @@ impl Section {
         for (index, key) in self.entries.keys().enumerate() {
             let same = |other: &&String| key_of(other) == key_of(key);
             if let Some(twin) = self.entries.keys().take(index).find(same) {
-                let rule = "letter case is ignored and `-` equals `_`; rename or remove one";
-                return Err(self.error(key, format!("collides with `{twin}`: {rule}")));
+                return Err(self.collision(key, twin));
             }
             if !self.asked.iter().any(|asked| same(&asked)) {
                 let known: indexmap::IndexSet<&str> =

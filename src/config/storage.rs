@@ -11,6 +11,8 @@ use super::section::Section;
 
 pub struct Storage {
     pub location: Location,
+    /// The folder for leads that the store cannot take at once.
+    pub spool: Option<PathBuf>,
     pub dedupe_ttl: Duration,
     pub keep_rejected: Duration,
     pub retention: Option<Duration>,
@@ -61,8 +63,16 @@ pub(super) fn read(mut section: Section) -> Result<Storage> {
         }
         None => Location::Sqlite("data/leads.db".into()),
     };
+    let spool = match (section.text("spool")?, &location) {
+        (Some(text), _) if text.eq_ignore_ascii_case("off") => None,
+        (Some(folder), _) => Some(folder.into()),
+        (None, Location::Memory) => None,
+        (None, Location::Sqlite(file)) => Some(file.with_file_name("spool")),
+        (None, Location::Postgres(_)) => Some("data/spool".into()),
+    };
     let storage = Storage {
         location,
+        spool,
         dedupe_ttl: section
             .duration("dedupe_ttl")?
             .unwrap_or(Duration::from_hours(24)),

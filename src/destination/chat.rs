@@ -33,19 +33,19 @@ impl Composer {
     /// them.
     pub fn compose(
         &self,
-        content: Content<'_>,
+        content: &Content,
         limit: usize,
         escape: fn(&str) -> String,
     ) -> Result<Post, Failure> {
-        let summary = Summary::of(content, &self.locale);
+        let summary = Summary::of(content, &self.locale)?;
         let link = summary
             .link
             .clone()
             .filter(|link| link.len() <= MAX_LINK_BYTES);
         let room = limit - link.as_ref().map_or(0, |link| link.len() + 8);
         let custom = match (&self.template, content) {
-            (Some(template), Content::Lead { lead, .. }) => {
-                Some(template.render(&Scope::of(lead))?)
+            (Some(template), Content::Lead(letter)) => {
+                Some(template.render(&Scope::of(letter.lead()?))?)
             }
             _ => None,
         };

@@ -5,11 +5,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use super::{Failure, Message, Outcome, Receipt, Remedy, Sender};
+use super::{Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const KEPT_OUTPUT_BYTES: usize = 4096;
@@ -105,16 +104,17 @@ impl Command {
 }
 
 impl Sender for Command {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let input = message.json_line()?;
+        Ok(Box::pin(async {
             let advice = "`run` is a list of the program and its arguments, with no shell";
             let cannot_run =
                 |error| Failure::retry(format!("cannot run the program: {error}; {advice}"));
-            self.run(message.json_line()?).await.map_err(cannot_run)?
-        })
+            self.run(input).await.map_err(cannot_run)?
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(format!(
             "Run {} with this on its standard input\n\n{}",
             self.program,

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::summary::{Summary, escape_markup, fit, one_line};
-use super::{Failure, Message, Progress};
+use super::{Failure, Message, Notes, Progress};
 use crate::config::{Config, Locale, Section};
 use crate::lead::as_text;
 use crate::lead::contact::Contact;
@@ -27,6 +28,8 @@ enum Source {
 
 /// A lead in a CRM's terms. No value is empty, and none of the contact's is masked.
 pub struct Record {
+    pub lead_id: String,
+    pub created: Timestamp,
     pub contact: Contact,
     /// The other keys of `map`.
     pub extra: IndexMap<String, String>,
@@ -72,7 +75,7 @@ impl Mapper {
         })
     }
 
-    pub fn record(&self, message: &Message<'_>) -> Result<Record, Failure> {
+    pub fn record(&self, message: &Message) -> Result<Record, Failure> {
         let lead = message.lead()?;
         let mut contact = Contact::find(lead);
         let mut extra = IndexMap::new();
@@ -98,7 +101,7 @@ impl Mapper {
         let mut contact = contact.usable();
         contact.name = contact.name.map(|name| one_line(&name, 200));
 
-        let summary = Summary::of(message.content, &self.locale);
+        let summary = Summary::of(&message.content, &self.locale)?;
         let mut note = fit(&summary, NOTE_LIMIT, |text| {
             escape_markup(text).replace('\n', "<br>")
         });
@@ -110,6 +113,8 @@ impl Mapper {
             );
         }
         Ok(Record {
+            lead_id: lead.id.clone(),
+            created: lead.created.unwrap_or(lead.received_at),
             contact,
             extra,
             title: summary.title,
@@ -131,18 +136,17 @@ impl Record {
 
 pub struct Steps<'a> {
     done: Map<String, Value>,
-    progress: Option<&'a dyn Progress>,
+    progress: Notes<'a>,
 }
 
 impl<'a> Steps<'a> {
-    pub fn of(message: &Message<'a>) -> Self {
-        let saved = message
-            .progress
+    pub fn resume(progress: Notes<'a>) -> Self {
+        let saved = progress
             .and_then(Progress::saved)
             .and_then(|json| serde_json::from_str(json).ok());
         Self {
             done: saved.unwrap_or_default(),
-            progress: message.progress,
+            progress,
         }
     }
 

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use reqwest::header::{HeaderValue, USER_AGENT};
 use reqwest::{Method, StatusCode};
 use serde_json::json;
@@ -11,7 +10,7 @@ use url::Url;
 
 use super::chat::Composer;
 use super::web::{Request, finish_with_url, seconds};
-use super::{Failure, Message, Outcome, Receipt, Remedy, Sender};
+use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const CONTENT_LIMIT: usize = 2000;
@@ -47,10 +46,10 @@ fn code_block(text: &str) -> String {
 }
 
 impl Discord {
-    fn request(&self, message: &Message<'_>) -> Result<Request, Failure> {
+    fn request(&self, message: &Message) -> Result<Request, Failure> {
         let post = self
             .composer
-            .compose(message.content, CONTENT_LIMIT, code_block)?;
+            .compose(&message.content, CONTENT_LIMIT, code_block)?;
         let content = post.text
             + &post
                 .link
@@ -68,9 +67,10 @@ impl Discord {
 }
 
 impl Sender for Discord {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let reply = self.request(message)?.send().await?;
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let request = self.request(message)?;
+        Ok(Box::pin(async {
+            let reply = request.send().await?;
             if reply.status == StatusCode::NOT_FOUND {
                 return Err(reply.failure(
                     Remedy::Operator,
@@ -91,10 +91,10 @@ impl Sender for Discord {
                     Err(failure.or_after(seconds(&reply.json()["retry_after"].to_string())))
                 }
             }
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(self.request(message)?.preview())
     }
 

@@ -1,7 +1,6 @@
 //! E-mail through `[smtp]`.
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use lettre::message::header::{HeaderName, HeaderValue};
 use lettre::message::{Mailbox, MultiPart};
 use lettre::transport::smtp;
@@ -12,7 +11,7 @@ use parking_lot::{Mutex, MutexGuard};
 use url::Url;
 
 use super::summary::{Summary, one_line};
-use super::{Failure, Message, Outcome, Receipt, Remedy, Sender};
+use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Locale, MAILBOX, Section};
 use crate::lead::contact::Contact;
 use crate::template::{Scope, Template};
@@ -73,8 +72,8 @@ struct Draft {
 }
 
 impl Email {
-    fn draft(&self, message: &Message<'_>) -> Result<Draft, Failure> {
-        let summary = Summary::of(message.content, &self.locale);
+    fn draft(&self, message: &Message) -> Result<Draft, Failure> {
+        let summary = Summary::of(&message.content, &self.locale)?;
         let lead = message.lead().ok();
         let render = |template: &Option<Template>| {
             let text = template
@@ -108,7 +107,7 @@ impl Email {
         })
     }
 
-    fn compose(&self, message: &Message<'_>) -> Result<lettre::Message, Failure> {
+    fn compose(&self, message: &Message) -> Result<lettre::Message, Failure> {
         let draft = self.draft(message)?;
         let automatic = HeaderValue::new(
             HeaderName::new_from_ascii_str("Auto-Submitted"),
@@ -129,13 +128,21 @@ impl Email {
         if let Some(visitor) = draft.reply_to {
             mail = mail.reply_to(visitor);
         }
-        mail.multipart(MultiPart::alternative_plain_html(draft.text, draft.html))
-            .map_err(|error| Failure::permanent(format!("the message cannot be built: {error}")))
+        mail.multipart(MultiPart::alternative_plain_html(
+            with_crlf(&draft.text),
+            with_crlf(&draft.html),
+        ))
+        .map_err(|error| Failure::permanent(format!("the message cannot be built: {error}")))
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Transport>> {
         self.idle.lock()
     }
+}
+
+/// lettre would do this itself, in time that grows with the square of the number of lines.
+fn with_crlf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\n', "\r\n")
 }
 
 fn judge(error: &smtp::Error) -> Failure {
@@ -165,9 +172,9 @@ fn judge(error: &smtp::Error) -> Failure {
 }
 
 impl Sender for Email {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let mail = self.compose(message)?;
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let mail = self.compose(message)?;
+        Ok(Box::pin(async move {
             let kept = self.idle().pop();
             let transport = match kept {
                 Some(transport) => transport,
@@ -181,10 +188,10 @@ impl Sender for Email {
             let response = sent.map_err(|error| judge(&error))?;
             Ok(Receipt::new(format!("SMTP {}", response.code()))
                 .with_reply(response.first_line().unwrap_or_default()))
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         let draft = self.draft(message)?;
         let to: Vec<String> = self.to.iter().map(Mailbox::to_string).collect();
         let reply_to = draft

@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
-use super::{Failure, Message, Outcome, Receipt, Sender};
+use super::{Failure, Message, Notes, Receipt, Sender, Sending};
 use crate::config::{Config, Section};
 
 struct JsonLines {
@@ -58,10 +57,10 @@ fn append(path: &Path, line: &str) -> io::Result<Option<File>> {
 }
 
 impl Sender for JsonLines {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let path = self.path.clone();
-            let line = message.json_line()?;
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let path = self.path.clone();
+        let line = message.json_line()?;
+        Ok(Box::pin(async move {
             let appending = self.appending.clone().lock_owned().await;
             let written = spawn_blocking(move || {
                 let file = append(&path, &line)?;
@@ -78,10 +77,10 @@ impl Sender for JsonLines {
                     self.path.display()
                 ))),
             }
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(format!(
             "Append to {}\n\n{}",
             self.path.display(),

@@ -5,7 +5,6 @@ use std::time::Duration;
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use config::ValueKind;
-use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use reqwest::Method;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
@@ -14,7 +13,7 @@ use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::web::{Request, finish_with_url, secret_header};
-use super::{Content, Failure, Message, Outcome, Sender};
+use super::{Content, Failure, Message, Notes, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 use crate::signature::hmac_sha256;
@@ -187,22 +186,20 @@ fn urlencode(table: &Value) -> String {
 }
 
 impl Http {
-    fn request(&self, message: &Message<'_>) -> Result<Request, Failure> {
+    fn request(&self, message: &Message) -> Result<Request, Failure> {
         let request = Request::new(self.method.clone(), self.url.clone());
-        let mut request = match (message.content, &self.body) {
-            (Content::Alert(_), _) => {
-                request.body("application/json", message.json_line()?.into_bytes())
+        let mut request = match (&message.content, &self.body) {
+            (Content::Alert(_), _) => request.body("application/json", message.json_line()?),
+            (Content::Lead(letter), Body::Raw) => {
+                request.body("application/json", letter.body.clone())
             }
-            (Content::Lead { body, .. }, Body::Raw) => {
-                request.body("application/json", body.to_vec())
+            (Content::Lead(letter), Body::Json(shape)) => {
+                request.json(&shape.fill(&Scope::of(letter.lead()?))?)
             }
-            (Content::Lead { lead, .. }, Body::Json(shape)) => {
-                request.json(&shape.fill(&Scope::of(lead))?)
+            (Content::Lead(letter), Body::Urlencoded(shape)) => {
+                let table = shape.fill(&Scope::of(letter.lead()?))?;
+                request.body("application/x-www-form-urlencoded", urlencode(&table))
             }
-            (Content::Lead { lead, .. }, Body::Urlencoded(shape)) => request.body(
-                "application/x-www-form-urlencoded",
-                urlencode(&shape.fill(&Scope::of(lead))?).into_bytes(),
-            ),
         };
         request.body_patience = Duration::from_millis(250);
         request.headers.extend(self.headers.clone());
@@ -233,11 +230,12 @@ impl Http {
 }
 
 impl Sender for Http {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async { self.request(message)?.send().await?.judge() })
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let request = self.request(message)?;
+        Ok(Box::pin(async { request.send().await?.judge() }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(self.request(message)?.preview())
     }
 }

@@ -4,7 +4,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use reqwest::header::{AUTHORIZATION, HeaderValue};
 use reqwest::{Method, StatusCode};
 use serde_json::{Map, Value, json};
@@ -12,9 +11,9 @@ use url::Url;
 
 use super::crm::{Mapper, Record, Steps};
 use super::web::{Reply, Request, read_api_url, secret_header, under};
-use super::{Failure, Message, Outcome, Receipt, Remedy, Sender};
+use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
-use crate::lead::{Lead, as_text};
+use crate::lead::as_text;
 
 const OBJECTS: [&str; 3] = ["crm", "objects", "2026-03"];
 const NOTE_TO_CONTACT: u16 = 202;
@@ -93,13 +92,13 @@ impl HubSpot {
             .json(&body)
     }
 
-    fn create_note(&self, lead: &Lead, record: &Record, contact: &Value) -> Request {
+    fn create_note(&self, record: &Record, contact: &Value) -> Request {
         let kind =
             json!({"associationCategory": "HUBSPOT_DEFINED", "associationTypeId": NOTE_TO_CONTACT});
         self.request(Method::POST, under(&self.objects, &["notes"]))
             .json(&json!({
                 "properties": {
-                    "hs_timestamp": lead.created.unwrap_or(lead.received_at),
+                    "hs_timestamp": record.created,
                     "hs_note_body": record.note,
                 },
                 "associations": [{"to": {"id": contact}, "types": [kind]}],
@@ -146,26 +145,25 @@ impl HubSpot {
 }
 
 impl Sender for HubSpot {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let lead = message.lead()?;
-            let record = self.mapper.record(message)?;
-            let mut steps = Steps::of(message);
+    fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let record = self.mapper.record(message)?;
+        Ok(Box::pin(async move {
+            let mut steps = Steps::resume(notes);
             let contact = steps.once("contact", self.find_or_create(&record)).await?;
             let note = async {
-                Ok(judge(&self.create_note(lead, &record, &contact).send().await?)?["id"].clone())
+                Ok(judge(&self.create_note(&record, &contact).send().await?)?["id"].clone())
             };
             let note = steps.once("note", note).await?;
             Ok(Receipt::new("contact and note saved")
                 .with_reply(json!({"contact": contact, "note": note}).to_string()))
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         let record = self.mapper.record(message)?;
         let requests = [
             self.create_contact(&record),
-            self.create_note(message.lead()?, &record, &json!("<contact>")),
+            self.create_note(&record, &json!("<contact>")),
         ];
         Ok(requests.map(|request| request.preview()).join("\n\n"))
     }

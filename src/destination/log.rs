@@ -1,10 +1,9 @@
 //! One log line for each lead, with the names of its fields and none of their values.
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use tracing::info;
 
-use super::{Failure, Message, Outcome, Receipt, Sender};
+use super::{Failure, Message, Notes, Receipt, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::Lead;
 
@@ -20,15 +19,14 @@ fn field_names(lead: &Lead) -> Vec<&String> {
 }
 
 impl Sender for Log {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let lead = message.lead()?;
-            info!(form = %lead.form, id = lead.id, fields = ?field_names(lead), "lead");
-            Ok(Receipt::new("logged"))
-        })
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let lead = message.lead()?;
+        // The attempt's span has the form and the id too, but only this line is meant to be parsed.
+        info!(parent: None, form = %lead.form, id = lead.id, fields = ?field_names(lead), "lead");
+        Ok(Box::pin(async { Ok(Receipt::new("logged")) }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         let lead = message.lead()?;
         Ok(format!(
             "lead form={} id={:?} fields={:?}",

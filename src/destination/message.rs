@@ -1,24 +1,53 @@
 //! What a destination is asked to send.
 
+use std::sync::OnceLock;
+
+use bytes::Bytes;
 use futures_util::future::BoxFuture;
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::Failure;
+use super::outcome::Failure;
 use crate::alert::Alert;
 use crate::lead::Lead;
 use crate::name::Name;
 
-pub struct Message<'a> {
+pub struct Message {
     /// The same on every retry, so that the receiving side can drop repeats.
     pub id: String,
-    pub content: Content<'a>,
-    pub progress: Option<&'a dyn Progress>,
+    pub content: Content,
 }
 
-#[derive(Clone, Copy)]
-pub enum Content<'a> {
-    Lead { lead: &'a Lead, body: &'a [u8] },
-    Alert(&'a Alert),
+pub enum Content {
+    Lead(Box<Letter>),
+    Alert(Alert),
+}
+
+/// A lead as it arrived. Parsed, it takes many times its size, so that waits until it is needed.
+pub struct Letter {
+    form: Name,
+    id: String,
+    received_at: Timestamp,
+    pub body: Bytes,
+    parsed: OnceLock<Option<Lead>>,
+}
+
+impl Letter {
+    pub fn new(form: Name, id: String, received_at: Timestamp, body: Bytes) -> Self {
+        Self {
+            form,
+            id,
+            received_at,
+            body,
+            parsed: OnceLock::new(),
+        }
+    }
+
+    pub fn lead(&self) -> Result<&Lead, Failure> {
+        let parse = || Lead::parse(self.form.clone(), self.received_at, &self.body).ok();
+        let lead = self.parsed.get_or_init(parse).as_ref();
+        lead.ok_or_else(|| Failure::permanent("a stored lead is damaged; restore a backup"))
+    }
 }
 
 /// Notes that outlast an attempt, for a delivery of several steps.
@@ -27,41 +56,39 @@ pub trait Progress: Sync {
     fn save(&self, progress: String) -> BoxFuture<'_, anyhow::Result<()>>;
 }
 
-impl<'a> Message<'a> {
+impl Message {
     /// `round` counts resends: each is a new message and must not be dropped as a repeat.
-    pub fn of_lead(lead: &'a Lead, body: &'a [u8], destination: &Name, round: i64) -> Self {
+    pub fn of_lead(letter: Letter, destination: &Name, round: i64) -> Self {
+        let form = letter.form.key();
         let id = id_from(&format!(
-            "{}/{}/{round}/{}",
-            lead.form.key(),
+            "{form}/{}/{round}/{}",
             destination.key(),
-            lead.id
+            letter.id
         ));
         Self {
             id,
-            content: Content::Lead { lead, body },
-            progress: None,
+            content: Content::Lead(Box::new(letter)),
         }
     }
 
-    pub fn of_alert(alert: &'a Alert, destination: &Name) -> Self {
+    pub fn of_alert(alert: &Alert, destination: &Name) -> Self {
+        let kind = alert.kind.as_str();
         let id = id_from(&format!(
-            "{} {} {} {}",
-            alert.kind.as_str(),
+            "{kind} {} {} {}",
             alert.subject,
             alert.at,
             destination.key()
         ));
         Self {
             id,
-            content: Content::Alert(alert),
-            progress: None,
+            content: Content::Alert(alert.clone()),
         }
     }
 
     /// The lead, or the alert, as one line of JSON with its line end.
     pub fn json_line(&self) -> Result<String, Failure> {
-        let json = match self.content {
-            Content::Lead { lead, .. } => serde_json::to_string(lead),
+        let json = match &self.content {
+            Content::Lead(letter) => serde_json::to_string(letter.lead()?),
             Content::Alert(alert) => serde_json::to_string(alert),
         };
         json.map(|json| json + "\n")
@@ -69,9 +96,9 @@ impl<'a> Message<'a> {
     }
 
     /// For the types that take no alerts.
-    pub fn lead(&self) -> Result<&'a Lead, Failure> {
-        match self.content {
-            Content::Lead { lead, .. } => Ok(lead),
+    pub fn lead(&self) -> Result<&Lead, Failure> {
+        match &self.content {
+            Content::Lead(letter) => letter.lead(),
             Content::Alert(_) => Err(Failure::permanent(
                 "this type of destination takes no alerts",
             )),

@@ -26,12 +26,12 @@ use futures_util::future::BoxFuture;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
 
-pub use self::message::{Content, Message, Progress};
+pub use self::message::{Content, Letter, Message, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
 use self::redact::Redactor;
 pub use self::web::{client as http_client, describe as describe_http_error};
 use crate::config::{Config, Delivery, Section};
-use crate::lead::Lead;
+
 use crate::name::Name;
 use crate::template::{Scope, Template};
 use crate::units::rough;
@@ -52,12 +52,19 @@ const TYPES: [(&str, Build); 10] = [
     ("pipedrive", pipedrive::build),
 ];
 
-trait Sender: Send + Sync {
-    /// Dropped at the timeout.
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome>;
+/// The part of an attempt that waits. It is dropped at the timeout.
+type Sending<'a> = BoxFuture<'a, Outcome>;
 
-    /// What `send` would send, without credentials.
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure>;
+/// Where the steps of a delivery are noted; nowhere for an alert or a test.
+type Notes<'a> = Option<&'a dyn Progress>;
+
+trait Sender: Send + Sync {
+    /// Does all the reading of the message. What it returns cannot borrow it, so no attempt holds a
+    /// parsed lead while it waits.
+    fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure>;
+
+    /// What would be sent, without credentials.
+    fn preview(&self, message: &Message) -> Result<String, Failure>;
 
     /// The least time from one message to the next. A paced destination gets one at a time.
     fn pace(&self) -> Duration {
@@ -126,37 +133,45 @@ impl Destination {
     }
 
     /// Whether `when` lets the lead through.
-    pub fn wants(&self, lead: &Lead) -> Result<bool, Failure> {
-        self.when
-            .as_ref()
-            .map_or(Ok(true), |when| Ok(when.is_true(&Scope::of(lead))?))
+    pub fn wants(&self, message: &Message) -> Result<bool, Failure> {
+        match &self.when {
+            Some(when) => Ok(when.is_true(&Scope::of(message.lead()?))?),
+            None => Ok(true),
+        }
     }
 
-    pub fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    pub fn preview(&self, message: &Message) -> Result<String, Failure> {
         self.sender.preview(message)
     }
 
     /// One attempt: paced, within the timeout, and with no credential in its outcome.
-    pub async fn send(&self, message: &Message<'_>) -> Outcome {
+    pub async fn send(&self, message: Message, notes: Notes<'_>) -> Outcome {
+        let prepared = self.sender.prepare(&message, notes);
+        drop(message);
+        let mut outcome = match prepared {
+            Ok(sending) => self.run(sending).await,
+            Err(failure) => Err(failure),
+        };
+        let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
+        self.redactor.clean(&mut receipt.summary);
+        self.redactor.clean(&mut receipt.reply);
+        outcome
+    }
+
+    async fn run(&self, sending: Sending<'_>) -> Outcome {
         if !self.sender.pace().is_zero() {
             let mut next_send_at = self.next_send_at.lock().await;
             sleep_until(*next_send_at).await;
             *next_send_at = Instant::now() + self.sender.pace();
         }
         let limit = self.delivery.timeout;
-        let timed_out = |_| {
-            Err(Failure::retry(format!(
+        match timeout(limit, sending).await {
+            Ok(outcome) => outcome,
+            Err(_) => Err(Failure::retry(format!(
                 "no answer within the timeout of {}",
                 rough(limit)
-            )))
-        };
-        let mut outcome = timeout(limit, self.sender.send(message))
-            .await
-            .unwrap_or_else(timed_out);
-        let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
-        self.redactor.clean(&mut receipt.summary);
-        self.redactor.clean(&mut receipt.reply);
-        outcome
+            ))),
+        }
     }
 }
 
@@ -167,11 +182,11 @@ impl Destination {
         struct Panicking;
 
         impl Sender for Panicking {
-            fn send<'a>(&'a self, _: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-                Box::pin(async { panic!("a bug") })
+            fn prepare<'a>(&'a self, _: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+                Ok(Box::pin(async { panic!("a bug") }))
             }
 
-            fn preview(&self, _: &Message<'_>) -> Result<String, Failure> {
+            fn preview(&self, _: &Message) -> Result<String, Failure> {
                 panic!("a bug")
             }
         }

@@ -4,7 +4,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
@@ -13,9 +12,9 @@ use url::Url;
 use super::crm::{Mapper, Record, Steps};
 use super::summary::one_line;
 use super::web::{Request, read_api_url, seconds, secret_header, under};
-use super::{Failure, Message, Outcome, Receipt, Remedy, Sender};
+use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
-use crate::lead::{Lead, as_text};
+use crate::lead::as_text;
 
 struct Pipedrive {
     api: Url,
@@ -97,10 +96,10 @@ impl Pipedrive {
             .json(&person)
     }
 
-    fn create_lead(&self, lead: &Lead, record: &Record, person: &Value) -> Request {
+    fn create_lead(&self, record: &Record, person: &Value) -> Request {
         let title = one_line(record.extra.get("title").unwrap_or(&record.title), 200);
         self.request(Method::POST, &["v1", "leads"])
-            .json(&json!({"title": title, "person_id": person, "origin_id": lead.id}))
+            .json(&json!({"title": title, "person_id": person, "origin_id": record.lead_id}))
     }
 
     fn create_note(&self, record: &Record, lead: &Value) -> Request {
@@ -133,11 +132,10 @@ impl Pipedrive {
 }
 
 impl Sender for Pipedrive {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let lead = message.lead()?;
-            let record = self.mapper.record(message)?;
-            let mut steps = Steps::of(message);
+    fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let record = self.mapper.record(message)?;
+        Ok(Box::pin(async move {
+            let mut steps = Steps::resume(notes);
             // The step after the last saved one may have succeeded with its reply lost.
             let lead_was_tried = steps.is_done("person");
             let note_was_tried = steps.is_done("lead");
@@ -145,17 +143,17 @@ impl Sender for Pipedrive {
 
             let earlier = lead_was_tried
                 .then(|| self.get(&["v1", "leads"], &[("person_id", &as_text(&person))]));
-            let is_ours = |item: &Value| item["origin_id"] == lead.id;
+            let is_ours = |item: &Value| item["origin_id"] == record.lead_id;
             let crm_lead = steps
                 .once(
                     "lead",
-                    create_unless(earlier, is_ours, self.create_lead(lead, &record, &person)),
+                    create_unless(earlier, is_ours, self.create_lead(&record, &person)),
                 )
                 .await?;
 
             let earlier = note_was_tried
                 .then(|| self.get(&["v1", "notes"], &[("lead_id", &as_text(&crm_lead))]));
-            let is_ours = |item: &Value| as_text(&item["content"]).contains(&lead.id);
+            let is_ours = |item: &Value| as_text(&item["content"]).contains(&record.lead_id);
             let note = steps
                 .once(
                     "note",
@@ -164,12 +162,12 @@ impl Sender for Pipedrive {
                 .await?;
             let ids = json!({"person": person, "lead": crm_lead, "note": note});
             Ok(Receipt::new("person, lead and note saved").with_reply(ids.to_string()))
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         let record = self.mapper.record(message)?;
-        let lead = self.create_lead(message.lead()?, &record, &json!("<person>"));
+        let lead = self.create_lead(&record, &json!("<person>"));
         let requests = [
             self.create_person(&record),
             lead,

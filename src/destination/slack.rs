@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use reqwest::{Method, StatusCode};
 use serde_json::json;
 use url::Url;
@@ -11,7 +10,7 @@ use url::Url;
 use super::chat::Composer;
 use super::summary::escape_markup;
 use super::web::{Request, finish_with_url};
-use super::{Failure, Message, Outcome, Remedy, Sender};
+use super::{Failure, Message, Notes, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const SECTION_LIMIT: usize = 3000;
@@ -29,10 +28,10 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 }
 
 impl Slack {
-    fn request(&self, message: &Message<'_>) -> Result<Request, Failure> {
+    fn request(&self, message: &Message) -> Result<Request, Failure> {
         let post = self
             .composer
-            .compose(message.content, SECTION_LIMIT, escape_markup)?;
+            .compose(&message.content, SECTION_LIMIT, escape_markup)?;
         // Only `plain_text` has no markup, so the visitor's words go nowhere else.
         let mut blocks = vec![json!({
             "type": "section",
@@ -60,19 +59,20 @@ impl Slack {
 }
 
 impl Sender for Slack {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let reply = self.request(message)?.send().await?;
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let request = self.request(message)?;
+        Ok(Box::pin(async {
+            let reply = request.send().await?;
             match reply.status {
                 StatusCode::NOT_FOUND => {
                     Err(reply.failure(Remedy::Operator, "; the webhook or its channel is gone"))
                 }
                 _ => reply.judge(),
             }
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(self.request(message)?.preview())
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Content;
+use super::{Content, Failure};
 use crate::config::{Language, Locale};
 use crate::lead::contact::Contact;
 use crate::lead::{Lead, as_text};
@@ -59,13 +59,13 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(content: Content<'_>, locale: &Locale) -> Self {
+    pub fn of(content: &Content, locale: &Locale) -> Result<Self, Failure> {
         let words = match locale.language {
             Language::English => &ENGLISH,
             Language::Polish => &POLISH,
         };
-        match content {
-            Content::Lead { lead, .. } => Self::of_lead(lead, locale, words),
+        Ok(match content {
+            Content::Lead(letter) => Self::of_lead(letter.lead()?, locale, words),
             Content::Alert(alert) => {
                 let title = format!(
                     "{}: {} ({})",
@@ -84,7 +84,7 @@ impl Summary {
                     link_label: words.open,
                 }
             }
-        }
+        })
     }
 
     fn of_lead(lead: &Lead, locale: &Locale, words: &Words) -> Self {
@@ -157,17 +157,29 @@ impl Summary {
 }
 
 fn spell(value: &Value, words: &Words) -> String {
-    let joined = |parts: Vec<String>| parts.join(", ");
+    let mut text = String::new();
+    spell_into(&mut text, value, words);
+    text.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}")
+}
+
+/// Into one text, so that a deep value is not copied once for each level.
+fn spell_into(text: &mut String, value: &Value, words: &Words) {
+    let separator = |index| if index == 0 { "" } else { ", " };
     match value {
-        Value::Bool(checked) => if *checked { words.yes } else { words.no }.to_owned(),
-        Value::Array(items) => joined(items.iter().map(|item| spell(item, words)).collect()),
-        Value::Object(members) => joined(
-            members
-                .iter()
-                .map(|(key, item)| format!("{key}: {}", spell(item, words)))
-                .collect(),
-        ),
-        other => as_text(other).replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}"),
+        Value::Bool(checked) => text.push_str(if *checked { words.yes } else { words.no }),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(separator(index));
+                spell_into(text, item, words);
+            }
+        }
+        Value::Object(members) => {
+            for (index, (name, item)) in members.iter().enumerate() {
+                text.extend([separator(index), name, ": "]);
+                spell_into(text, item, words);
+            }
+        }
+        other => text.push_str(&as_text(other)),
     }
 }
 

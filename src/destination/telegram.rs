@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use reqwest::{Method, StatusCode};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
@@ -13,7 +12,7 @@ use url::Url;
 use super::chat::Composer;
 use super::summary::utf16_len;
 use super::web::{Request, read_api_url, seconds, under};
-use super::{Failure, Message, Outcome, Remedy, Sender};
+use super::{Failure, Message, Notes, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const TEXT_LIMIT: usize = 4096;
@@ -49,10 +48,10 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 }
 
 impl Telegram {
-    fn request(&self, message: &Message<'_>, chat_id: &Value) -> Result<Request, Failure> {
+    fn body(&self, message: &Message) -> Result<Value, Failure> {
         let post = self
             .composer
-            .compose(message.content, TEXT_LIMIT, str::to_owned)?;
+            .compose(&message.content, TEXT_LIMIT, str::to_owned)?;
         // Even in plain text Telegram finds @names, links and /commands, but not inside `pre`.
         let entities = json!([{"type": "pre", "offset": 0, "length": utf16_len(&post.text)}]);
         let text = post.text
@@ -60,23 +59,28 @@ impl Telegram {
                 .link
                 .map(|link| format!("\n{link}"))
                 .unwrap_or_default();
-        let body = json!({
-            "chat_id": chat_id,
+        Ok(json!({
+            "chat_id": self.chat_id,
             "text": text,
             "entities": entities,
             "link_preview_options": {"is_disabled": true},
-        });
-        Ok(Request::new(Method::POST, self.url.clone()).json(&body))
+        }))
+    }
+
+    fn request(&self, body: &Value) -> Request {
+        Request::new(Method::POST, self.url.clone()).json(body)
     }
 }
 
 impl Sender for Telegram {
-    fn send<'a>(&'a self, message: &'a Message<'a>) -> BoxFuture<'a, Outcome> {
-        Box::pin(async {
-            let mut reply = self.request(message, &self.chat_id)?.send().await?;
+    fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let mut body = self.body(message)?;
+        Ok(Box::pin(async move {
+            let mut reply = self.request(&body).send().await?;
             if let Some(moved) = reply.json()["parameters"]["migrate_to_chat_id"].as_i64() {
                 warn!("a Telegram group became a supergroup; change its `chat_id` to {moved}");
-                reply = self.request(message, &moved.into())?.send().await?;
+                body["chat_id"] = moved.into();
+                reply = self.request(&body).send().await?;
             }
             let answer = reply.json();
             match reply.judge() {
@@ -91,11 +95,11 @@ impl Sender for Telegram {
             .map_err(|failure| {
                 failure.or_after(seconds(&answer["parameters"]["retry_after"].to_string()))
             })
-        })
+        }))
     }
 
-    fn preview(&self, message: &Message<'_>) -> Result<String, Failure> {
-        Ok(self.request(message, &self.chat_id)?.preview())
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
+        Ok(self.request(&self.body(message)?).preview())
     }
 
     /// One a second to a person, and 20 a minute to a group, whose number is negative.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
+use bytes::Bytes;
 use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Method, StatusCode, redirect};
@@ -98,7 +99,7 @@ pub struct Request {
     pub method: Method,
     pub url: Url,
     pub headers: HeaderMap,
-    pub body: Vec<u8>,
+    pub body: Bytes,
     /// Where the status alone decides, a slow body must not turn a success into a timeout.
     pub body_patience: Duration,
 }
@@ -109,7 +110,7 @@ impl Request {
             method,
             url,
             headers: HeaderMap::new(),
-            body: Vec::new(),
+            body: Bytes::new(),
             body_patience: LONGEST_PAUSE,
         }
     }
@@ -119,12 +120,16 @@ impl Request {
         self
     }
 
-    pub fn body(self, content_type: &'static str, body: Vec<u8>) -> Self {
-        Self { body, ..self }.header(CONTENT_TYPE, HeaderValue::from_static(content_type))
+    pub fn body(self, content_type: &'static str, body: impl Into<Bytes>) -> Self {
+        Self {
+            body: body.into(),
+            ..self
+        }
+        .header(CONTENT_TYPE, HeaderValue::from_static(content_type))
     }
 
     pub fn json(self, body: &Value) -> Self {
-        self.body("application/json", body.to_string().into_bytes())
+        self.body("application/json", body.to_string())
     }
 
     pub fn preview(&self) -> String {

@@ -1,4 +1,4 @@
-//! JSON, read one level at a time.
+//! JSON, checked by serde_json and then built in one pass.
 //!
 //! Parsing straight into a `serde_json::Value` would refuse a signed lead for half an emoji or for
 //! a key that serde_json reserves, and would stop one level short of our nesting limit.
@@ -8,8 +8,8 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, Visitor};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::Unreadable;
 
@@ -20,29 +20,86 @@ pub fn members(text: &str) -> Result<IndexMap<Text, &RawValue>, Unreadable> {
 }
 
 pub fn string(raw: &RawValue) -> Option<String> {
-    raw.get()
-        .starts_with('"')
-        .then(|| parse(raw.get()).ok())
-        .flatten()
-        .map(|Text(text)| text)
+    if !raw.get().starts_with('"') {
+        return None;
+    }
+    parse(raw.get()).ok().map(|Text(text)| text)
 }
 
-/// `depth` counts the objects and lists around `raw`.
-pub fn value(raw: &RawValue, depth: usize) -> Result<Value, Unreadable> {
-    let text = raw.get();
-    match text.as_bytes().first() {
-        Some(b'{' | b'[') if depth >= MAX_DEPTH => Err(Unreadable::TooDeep),
-        Some(b'{') => members(text)?
-            .into_iter()
-            .map(|(Text(key), raw)| Ok((key, value(raw, depth + 1)?)))
-            .collect::<Result<_, _>>()
-            .map(Value::Object),
-        Some(b'[') => parse::<Vec<&RawValue>>(text)?
-            .into_iter()
-            .map(|raw| value(raw, depth + 1))
-            .collect(),
-        Some(b'"') => parse(text).map(|Text(text)| Value::String(text)),
-        _ => parse(text),
+/// A member of the body's outer object.
+pub fn value(raw: &RawValue) -> Result<Value, Unreadable> {
+    let mut tokens = Tokens(raw.get());
+    let first = tokens.next().unwrap_or_default();
+    build(first, &mut tokens, 1)
+}
+
+/// Counts objects, lists and what they hold, but no names.
+pub fn count_values(text: &str) -> usize {
+    let mut count: usize = 0;
+    for token in Tokens(text) {
+        match token {
+            // The token before it was a name.
+            ":" => count = count.saturating_sub(1),
+            "}" | "]" => {}
+            _ => count += 1,
+        }
+    }
+    count
+}
+
+/// `depth` counts the objects and lists around `token`.
+fn build(token: &str, rest: &mut Tokens<'_>, depth: usize) -> Result<Value, Unreadable> {
+    match token {
+        "{" | "[" if depth >= MAX_DEPTH => Err(Unreadable::TooDeep),
+        "{" => {
+            let mut members = Map::new();
+            while let Some(name) = rest.next().filter(|token| *token != "}") {
+                let Text(name) = parse(name)?;
+                let after_colon = rest.nth(1).unwrap_or_default();
+                members.insert(name, build(after_colon, rest, depth + 1)?);
+            }
+            Ok(Value::Object(members))
+        }
+        "[" => {
+            let mut items = Vec::new();
+            while let Some(first) = rest.next().filter(|token| *token != "]") {
+                items.push(build(first, rest, depth + 1)?);
+            }
+            Ok(Value::Array(items))
+        }
+        _ if token.starts_with('"') => parse(token).map(|Text(text)| Value::String(text)),
+        _ => parse(token),
+    }
+}
+
+/// The brackets, colons, strings and other scalars of a text. Commas are passed over.
+struct Tokens<'a>(&'a str);
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let text = self.0.trim_start_matches([',', ' ', '\t', '\r', '\n']);
+        let length = match text.as_bytes().first()? {
+            b'{' | b'}' | b'[' | b']' | b':' => Some(1),
+            b'"' => string_length(text.as_bytes()),
+            _ => text.find([',', '{', '}', '[', ']', ' ', '\t', '\r', '\n']),
+        };
+        let (token, rest) = text.split_at(length.unwrap_or(text.len()));
+        self.0 = rest;
+        Some(token)
+    }
+}
+
+/// With both quotes.
+fn string_length(text: &[u8]) -> Option<usize> {
+    let mut index = 1;
+    loop {
+        match text.get(index)? {
+            b'"' => return Some(index + 1),
+            b'\\' => index += 2,
+            _ => index += 1,
+        }
     }
 }
 

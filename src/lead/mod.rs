@@ -39,6 +39,10 @@ pub enum Unreadable {
     NoId,
     #[error("the body nests deeper than {} levels", json::MAX_DEPTH)]
     TooDeep,
+    #[error(
+        "the body has more JSON values than `server.max_values`, so raise that if it is a lead"
+    )]
+    TooManyValues,
 }
 
 impl Lead {
@@ -49,7 +53,7 @@ impl Lead {
         let part = |key: &str| {
             members
                 .get(key)
-                .map_or(Ok(Value::Null), |raw| json::value(raw, 1))
+                .map_or(Ok(Value::Null), |raw| json::value(raw))
         };
         let string = |key: &str| members.get(key).and_then(|raw| json::string(raw));
         Ok(Self {
@@ -62,6 +66,22 @@ impl Lead {
             fields: into_object(part("fields")?),
             meta: into_object(part("meta")?),
         })
+    }
+
+    /// For a body that is arriving. One that is stored is read whole, whatever the limit is now.
+    pub fn parse_within(
+        max_values: usize,
+        form: Name,
+        received_at: Timestamp,
+        body: &[u8],
+    ) -> Result<Self, Unreadable> {
+        // A value takes at least a byte.
+        if body.len() > max_values
+            && json::count_values(&String::from_utf8_lossy(body)) > max_values
+        {
+            return Err(Unreadable::TooManyValues);
+        }
+        Self::parse(form, received_at, body)
     }
 
     /// `overviewUrl`, if it is safe to offer as a link.

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
-use crate::config::{Config, Form};
+use crate::config::{Ability, Config, Form};
 use crate::lead::Lead;
 use crate::name::Name;
 use crate::signature::{Match, Signature};
@@ -25,6 +25,8 @@ pub enum Reason {
     InvalidPayload,
     WrongForm,
     UnknownForm,
+    /// A mistake in the form's table keeps it from verifying.
+    BrokenForm,
     #[strum(serialize = "body_too_slow")]
     TooSlow,
     #[strum(serialize = "body_too_large")]
@@ -33,9 +35,17 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// The `error` of the answer.
     pub fn code(self) -> &'static str {
         self.into()
+    }
+
+    /// What the sender is told: a mistake of ours is no business of a stranger's.
+    pub fn answer(self) -> Self {
+        if self == Self::BrokenForm {
+            Self::Unavailable
+        } else {
+            self
+        }
     }
 
     /// The likely cause and its remedy, as far as the reason alone tells.
@@ -63,6 +73,9 @@ impl Reason {
                 "no form has this name; add the form, or correct the URL in the panel to \
                  /webhooks/NAME"
             }
+            Self::BrokenForm => {
+                "this form's settings have a mistake, so it cannot verify; run `check`"
+            }
             Self::TooSlow => {
                 "the body did not arrive whole within 10 s; check the proxy and the network"
             }
@@ -89,6 +102,9 @@ pub struct Verified {
 impl Unverified {
     /// The window is judged at the time of arrival.
     pub fn verify(&self, form: &Form, tolerance: Duration) -> Result<Verified, Reason> {
+        if form.ability == Ability::Refuses {
+            return Err(Reason::BrokenForm);
+        }
         if !self.signature.is_fresh(self.at, tolerance) {
             return Err(Reason::StaleTimestamp);
         }
@@ -124,7 +140,12 @@ impl Unverified {
                      (or it is a replay); set the clock, then take it in with `rejected accept`"
                 )
             }
-            Reason::InvalidPayload => match Lead::parse(name.clone(), self.at, &self.body) {
+            Reason::InvalidPayload => match Lead::parse_within(
+                config.server.max_values,
+                name.clone(),
+                self.at,
+                &self.body,
+            ) {
                 Err(problem) => format!(
                     "it is correctly signed, but {problem}; look at it with `rejected show`"
                 ),
@@ -158,12 +179,17 @@ impl Verified {
         self.has_unknown_signature
     }
 
-    pub fn read(&self, form: &Form) -> Result<NewLead, Reason> {
+    pub fn read(&self, form: &Form, max_values: usize) -> Result<NewLead, Reason> {
         let Unverified { body, at, .. } = &self.request;
-        let lead = Lead::parse(form.name.clone(), *at, body).map_err(|_| Reason::InvalidPayload)?;
+        let lead = Lead::parse_within(max_values, form.name.clone(), *at, body)
+            .map_err(|_| Reason::InvalidPayload)?;
         if !form.admits(lead.form_id.as_deref()) {
             return Err(Reason::WrongForm);
         }
-        Ok(NewLead::new(&lead, *at, body.clone(), &form.deliver_to))
+        let deliver_to = match form.ability {
+            Ability::Delivers => form.deliver_to.clone(),
+            Ability::Stores | Ability::Refuses => vec![Name::undecided()],
+        };
+        Ok(NewLead::new(&lead, *at, body.clone(), deliver_to))
     }
 }

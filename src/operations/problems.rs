@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::alert::Kind;
 use crate::name::Name;
 use crate::setup::Setup;
+use crate::spool::{Contents, Spool};
 use crate::store::{DestinationHealth, Store};
 use crate::units::{counted, elapsed, rough};
 
@@ -60,7 +61,11 @@ pub fn removed(setup: &Setup, pending: &HashMap<Name, i64>) -> Vec<Problem> {
     };
     pending
         .iter()
-        .filter(|(name, _)| !setup.destinations.contains_key(*name))
+        .filter(|(name, _)| {
+            !setup.destinations.contains_key(*name)
+                && setup.mistake_of_destination(name).is_none()
+                && **name != Name::undecided()
+        })
         .map(problem)
         .collect()
 }
@@ -81,4 +86,31 @@ pub async fn silent(store: &Store, setup: &Setup) -> Result<Vec<Problem>> {
         }
     }
     Ok(problems)
+}
+
+pub fn mistakes(setup: &Setup) -> Vec<Problem> {
+    let problem = |mistake: &crate::config::Mistake| {
+        Problem::new(
+            Kind::ConfigMistake,
+            &mistake.table(),
+            format!("{}.", mistake.message),
+        )
+    };
+    setup.mistakes.iter().map(problem).collect()
+}
+
+/// Leads that are only passing through count if `with_waiting` is set.
+pub fn spooled(spool: &Spool, contents: Contents, with_waiting: bool) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    if with_waiting && contents.leads > 0 {
+        let leads = counted(contents.leads, "lead");
+        let message = format!("The spool at {spool} has {leads} waiting for the store.");
+        problems.push(Problem::new(Kind::LeadsSpooled, &"spool", message));
+    }
+    if contents.damaged > 0 {
+        let records = counted(contents.damaged, "unreadable record");
+        let message = format!("The spool at {spool} has {records} set aside in *.damaged.");
+        problems.push(Problem::new(Kind::SpoolDamaged, &"spool", message));
+    }
+    problems
 }

@@ -129,7 +129,7 @@ fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewL
         let checked = match form {
             Some(form) => request
                 .verify(form, tolerance)
-                .and_then(|verified| verified.read(form)),
+                .and_then(|verified| verified.read(form, config.server.max_values)),
             None => Err(Reason::UnknownForm),
         };
         let reason = match checked {

@@ -28,7 +28,7 @@ pub const EVENTS: [Kind; 4] = [
     Kind::ReloadFailed,
 ];
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Status {
     pub problems: Vec<Problem>,
     pub forms: Vec<FormStatus>,
@@ -100,7 +100,11 @@ pub async fn gather(store: &Store, setup: &Setup) -> Result<Status> {
     }
 
     let now = Timestamp::now();
-    for kind in EVENTS {
+    problems.extend(problems::mistakes(setup));
+    for kind in EVENTS
+        .into_iter()
+        .chain([Kind::StoreDamaged, Kind::StoreReplaced])
+    {
         for Alert {
             subject, message, ..
         } in store.standing_alerts(kind, now - EVENTS_STAND_FOR).await?

@@ -7,11 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::Store;
-use super::driver::{Connection, folder_of};
+use super::driver::Connection;
 use super::row::from_row;
 use super::sql::sql;
 use super::value::Value;
 use crate::config::Location;
+use crate::disk::folder_of;
 
 const TABLES: [&str; 8] = [
     "leads",

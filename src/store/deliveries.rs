@@ -5,10 +5,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
+use super::Store;
+use super::connections::let_others_write;
 use super::row::from_row;
 use super::sql::sql;
 use super::value::{Column, Value};
-use super::{Store, let_others_write};
 use crate::name::Name;
 
 const BATCH_ROWS: usize = 1000;

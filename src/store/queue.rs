@@ -5,37 +5,67 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use super::leads::StoredLead;
-use super::row::{FromRow, Row, from_row};
+use super::connections::Transaction;
+use super::row::from_row;
 use super::sql::{Sql, sql};
-use super::{Attempt, State, Store, Transaction};
+use super::{Attempt, State, Store};
 use crate::name::Name;
 
 const NOW: &str = "(SELECT now FROM clock)";
 const SWEEP_ROWS: usize = 2000;
 
+/// A larger body is read after the claim, so that it does not lengthen the transaction.
+const MAX_CLAIMED_BYTES: usize = 16 << 10;
+
+/// What a lane asks for.
+pub struct Claim<'a> {
+    pub pick: Pick,
+    pub lease: Duration,
+    /// The leads that the lane is still running, though their leases may have ended.
+    pub overdue: &'a [i64],
+}
+
 /// A delivery that a worker holds until its lease ends.
 pub struct Claimed {
-    pub lead: StoredLead,
+    pub lead: i64,
+    pub form: Name,
+    pub id: String,
+    pub received_at: Timestamp,
+    /// Left out if it is large.
+    pub body: Option<Vec<u8>>,
     pub token: i64,
+    /// The lease of `attempt` ended with no outcome, and this claim is only to record that.
+    pub is_cut_off: bool,
     pub attempt: i64,
     pub round: i64,
     pub queued_at: Timestamp,
     pub progress: Option<String>,
 }
 
-impl FromRow for Claimed {
-    fn from_row(mut row: Row<'_>) -> Result<Self> {
-        Ok(Self {
-            token: row.take("claim")?,
-            attempt: row.take("attempts")?,
-            round: row.take("round")?,
-            queued_at: row.take("queued_at")?,
-            progress: row.take("progress")?,
-            lead: StoredLead::from_row(row)?,
-        })
-    }
+from_row!(Claimed {
+    lead,
+    form,
+    id,
+    received_at,
+    body,
+    token,
+    is_cut_off,
+    attempt,
+    round,
+    queued_at,
+    progress
+});
+
+/// A destination that has pending deliveries.
+pub struct Waiting {
+    pub destination: Name,
+    pub is_due: bool,
 }
+
+from_row!(Waiting {
+    destination,
+    is_due
+});
 
 struct Waits {
     until_due: Option<Duration>,
@@ -82,6 +112,26 @@ impl Store {
         })
     }
 
+    /// One statement for all destinations, so that an idle one costs nothing.
+    pub async fn waiting_destinations(&self) -> Result<Vec<Waiting>> {
+        let query = format!(
+            "WITH RECURSIVE found (name) AS (
+                 SELECT MIN(destination) FROM deliveries WHERE state = 'pending'
+                 UNION ALL
+                 SELECT (SELECT MIN(destination) FROM deliveries
+                         WHERE state = 'pending' AND destination > name)
+                 FROM found WHERE name IS NOT NULL)
+             SELECT found.name AS destination,
+                 CASE WHEN COALESCE(paused_until, 0) <= {NOW}
+                     AND (SELECT MIN(due_at) FROM deliveries
+                          WHERE state = 'pending' AND destination = found.name) <= {NOW}
+                 THEN 1 ELSE 0 END AS is_due
+             FROM found LEFT JOIN destinations ON destinations.name = found.name
+             WHERE found.name IS NOT NULL"
+        );
+        self.read(sql!(query)).await
+    }
+
     pub async fn save_progress(
         &self,
         destination: &Name,
@@ -107,9 +157,16 @@ impl QueueTransaction<'_> {
         self.tx.commit().await
     }
 
-    /// Counts an attempt for each and takes a lease. An expired lease is due like any retry.
-    pub async fn claim(&mut self, pick: Pick, lease: Duration) -> Result<Vec<Claimed>> {
-        let (due_in_order, limit) = match pick {
+    /// Takes a lease on each, and counts an attempt for those that nobody held.
+    pub async fn claim(&mut self, claim: Claim<'_>) -> Result<Vec<Claimed>> {
+        let pending = "SELECT lead FROM deliveries WHERE state = 'pending' AND destination = $1";
+        let mut picked = sql!(pending, self.destination);
+        if !claim.overdue.is_empty() {
+            picked = picked
+                .then(" AND lead NOT IN ")
+                .list(claim.overdue.iter().copied());
+        }
+        let (due_in_order, limit) = match claim.pick {
             Pick::Due(limit) => (
                 format!("due_at <= {NOW} ORDER BY due_at, queued_at, lead"),
                 limit,
@@ -119,25 +176,42 @@ impl QueueTransaction<'_> {
                 1,
             ),
         };
-        let token = fastrand::i64(..);
-        let skip_locked = self.skip_locked;
-        let claim = format!(
-            "WITH picked AS MATERIALIZED (
-                 SELECT lead FROM deliveries
-                 WHERE state = 'pending' AND destination = $1 AND {due_in_order}
-                 LIMIT CASE WHEN (SELECT paused_until FROM destinations WHERE name = $1) > {NOW} \
-             THEN 0 ELSE $2 END
-                 {skip_locked})
-             UPDATE deliveries SET claim = $3, attempts = attempts + 1, due_at = {NOW} + $4
-             WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
-             RETURNING lead AS number, claim, attempts, round, queued_at, progress,
-                 (SELECT form FROM leads WHERE number = lead) AS form,
-                 (SELECT received_at FROM leads WHERE number = lead) AS received_at,
-                 (SELECT body FROM leads WHERE number = lead) AS body"
+        let unless_paused = format!(
+            " AND {due_in_order}
+              LIMIT CASE WHEN (SELECT paused_until FROM destinations WHERE name = $1) > {NOW}
+              THEN 0 ELSE "
         );
-        let claim = sql!(claim, self.destination, limit, token, lease);
-        let mut claimed: Vec<Claimed> = self.tx.fetch(claim).await?;
-        claimed.sort_by_key(|claimed| (claimed.queued_at, claimed.lead.number));
+        let picked = picked
+            .bind(&unless_paused, limit)
+            .then(" END")
+            .then(self.skip_locked);
+
+        // RETURNING sees only new values, so the sign of the token tells what the old one was.
+        let update = format!(
+            " UPDATE deliveries SET due_at = {NOW} + $3,
+                  claim = CASE WHEN claim IS NULL THEN $2 ELSE 0 - $2 END,
+                  attempts = attempts + CASE WHEN claim IS NULL THEN 1 ELSE 0 END
+              WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
+              RETURNING lead, claim AS token, CASE WHEN claim < 0 THEN 1 ELSE 0 END AS is_cut_off,
+                  attempts AS attempt, round, queued_at, progress,
+                  (SELECT form FROM leads WHERE number = lead) AS form,
+                  (SELECT id FROM leads WHERE number = lead) AS id,
+                  (SELECT received_at FROM leads WHERE number = lead) AS received_at,
+                  (SELECT body FROM leads WHERE number = lead AND length(body) <= $4) AS body"
+        );
+        let token = fastrand::i64(1..);
+        let statement = sql!(
+            "WITH picked AS MATERIALIZED ",
+            self.destination,
+            token,
+            claim.lease,
+            MAX_CLAIMED_BYTES
+        );
+        let mut claimed: Vec<Claimed> = self
+            .tx
+            .fetch(statement.nest("", picked).then(&update))
+            .await?;
+        claimed.sort_by_key(|claimed| (claimed.queued_at, claimed.lead));
         Ok(claimed)
     }
 

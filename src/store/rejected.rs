@@ -15,7 +15,11 @@ use crate::signature::Signature;
 
 /// The caps on one bucket's unverified requests. Verified ones have none.
 const MAX_UNVERIFIED: i64 = 1000;
-const MAX_UNVERIFIED_BYTES: i64 = 16 << 20;
+const MAX_UNVERIFIED_BYTES: usize = 16 << 20;
+/// Shared out equally, so that junk sent to some forms takes no room from the others.
+const MAX_UNVERIFIED_BYTES_IN_ALL: usize = 256 << 20;
+/// What a request's headers and explanation are reckoned to take.
+const ROW_BYTES: usize = 1024;
 /// Each of the sender's four tries has its own header, and a forger may have come first.
 const MAX_SIGNATURES: usize = 12;
 
@@ -107,7 +111,8 @@ impl FromRow for Rejected {
 }
 
 impl Store {
-    pub async fn keep_rejected(&self, new: &NewRejected) -> Result<Kept> {
+    /// `buckets` is how many share the room for unverified requests.
+    pub async fn keep_rejected(&self, new: &NewRejected, buckets: usize) -> Result<Kept> {
         let digest = Sha256::digest(&new.body);
         let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
@@ -124,13 +129,15 @@ impl Store {
             "SELECT number, verified, signatures FROM rejected WHERE form = $1 AND digest = $2";
         let known: Option<Known> = tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
         let full = "SELECT COUNT(*) FROM rejected WHERE bucket = $1 AND verified = 0
-                    HAVING COUNT(*) >= $2 OR COALESCE(SUM(size), 0) + $3 > $4";
+                    HAVING COUNT(*) >= $2 OR COALESCE(SUM(size + $5), 0) + $3 > $4";
+        let room = MAX_UNVERIFIED_BYTES.min(MAX_UNVERIFIED_BYTES_IN_ALL / buckets);
         let full = sql!(
             full,
             &new.bucket,
             MAX_UNVERIFIED,
             new.body.len(),
-            MAX_UNVERIFIED_BYTES
+            room,
+            ROW_BYTES
         );
 
         let kept = if erased {

@@ -6,16 +6,19 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
-use super::driver::folder_of;
+use super::connections::{Transaction, let_others_write};
 use super::row::from_row;
 use super::sql::sql;
-use super::{Rejected, Store, Transaction, let_others_write};
+use super::{Rejected, Store};
 use crate::config::Location;
+use crate::disk::folder_of;
 use crate::lead::peek_id;
 use crate::name::Name;
 
 const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
+/// About 20 s of tries.
+const MAX_READERS_MET: usize = 400;
 const EMPTY_LOG_WITHIN: Duration = Duration::from_mins(5);
 
 /// `|| ''` prevents a plan that reads all pending deliveries, by the index on `state`, for each
@@ -91,7 +94,7 @@ impl Store {
         Ok(())
     }
 
-    /// Leaves no byte of a deleted row in SQLite's files. Writes wait meanwhile.
+    /// Leaves no byte of a deleted row in SQLite's files. Leads are spooled meanwhile.
     ///
     /// `secure_delete` zeroes the row itself, but not the stale copies left where SQLite once moved
     /// it between pages, nor those in the log. So the file is rebuilt and the log emptied.
@@ -99,7 +102,7 @@ impl Store {
         let Location::Sqlite(path) = &self.location else {
             return Ok(());
         };
-        let _writer = self.writer.lock().await;
+
         let mut connection = self.connector.connect().await?;
         // The copy is as large and as private as the store, so it goes beside it.
         let folder = folder_of(path).to_string_lossy().replace('\'', "''");
@@ -110,9 +113,11 @@ impl Store {
             .script("PRAGMA temp_store = FILE; VACUUM")
             .await
             .context("cannot rebuild the database file")?;
+        // A checkpoint that waits for a reader holds the write lock meanwhile, so none may wait.
+        connection.script("PRAGMA busy_timeout = 0").await?;
         let started = Instant::now();
         let mut readers_met = 0;
-        while readers_met < 5 && started.elapsed() < EMPTY_LOG_WITHIN {
+        while readers_met < MAX_READERS_MET && started.elapsed() < EMPTY_LOG_WITHIN {
             let checkpoint = connection
                 .fetch(sql!("PRAGMA wal_checkpoint(TRUNCATE)"))
                 .await?;
@@ -122,9 +127,9 @@ impl Store {
                 [Checkpoint { log: -1, .. }] => {}
                 _ => readers_met += 1,
             }
-            tokio::time::sleep(Duration::from_millis(250)).await;
+            tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        bail!("another program is reading the database, so its log cannot be emptied")
+        bail!("the database is being read or copied, so its log cannot be emptied")
     }
 
     /// Removes the form's leads from before `cutoff` that have no pending or failed delivery.

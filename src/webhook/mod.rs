@@ -2,7 +2,7 @@
 
 mod body;
 mod ledger;
-mod readiness;
+
 mod refusal;
 mod verify;
 
@@ -20,7 +20,7 @@ use tracing::debug;
 
 use self::body::Buffers;
 use self::ledger::Ledger;
-use self::readiness::Readiness;
+
 use self::refusal::Evidence;
 use self::verify::Signed;
 use crate::alert::Kind;
@@ -29,16 +29,14 @@ use crate::name::Name;
 use crate::operations::admission::Reason;
 use crate::setup::Setup;
 use crate::signature;
-use crate::store::{Intake, Stored};
+use crate::store::Stored;
 
 pub struct Receiver {
     context: Arc<Context>,
-    intake: Intake,
     buffers: Buffers,
     ledger: Ledger,
     /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
     keeping: tokio::sync::Mutex<()>,
-    readiness: Readiness,
 }
 
 /// What is known of a request before its body.
@@ -50,14 +48,12 @@ struct Arrival {
 }
 
 impl Receiver {
-    pub fn new(context: Arc<Context>, intake: Intake) -> Arc<Self> {
+    pub fn new(context: Arc<Context>) -> Arc<Self> {
         Arc::new(Self {
             context,
-            intake,
             buffers: Buffers::default(),
             ledger: Ledger::new(),
             keeping: tokio::sync::Mutex::new(()),
-            readiness: Readiness::default(),
         })
     }
 
@@ -66,7 +62,7 @@ impl Receiver {
             .route("/webhooks/{form}", post(receive))
             .route("/webhooks/{form}/", post(receive))
             .route("/healthz", get(async || Json(json!({"status": "alive"}))))
-            .route("/readyz", get(readiness::answer))
+            .route("/readyz", get(readiness))
             .method_not_allowed_fallback(async || {
                 error(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed")
             })
@@ -90,7 +86,7 @@ async fn receive(
     }: Signed,
 ) -> Response {
     let context = &receiver.context;
-    let lead = match body.read(&form) {
+    let lead = match body.read(&form, arrival.setup.config.server.max_values) {
         Ok(lead) => lead,
         Err(reason) => {
             return receiver
@@ -107,12 +103,12 @@ async fn receive(
             )
         });
     }
-    let id = lead.id().to_owned();
-    let status = match receiver.intake.submit(lead).await {
+    let id = lead.id.clone();
+    let status = match context.intake.submit(lead).await {
         Ok(Stored::Accepted) => "accepted",
         Ok(Stored::Duplicate) => "duplicate",
         Err(error) => {
-            context.store_failed(&error);
+            debug!(form = %form.name, id, "{error:#}");
             return receiver
                 .refuse(&arrival, Reason::Unavailable, Evidence::Nothing)
                 .await;
@@ -123,6 +119,14 @@ async fn receive(
         .metrics
         .answered(arrival.form, status, arrival.started.elapsed());
     Json(Answer { status, id: &id }).into_response()
+}
+
+async fn readiness(State(receiver): State<Arc<Receiver>>) -> Response {
+    if receiver.context.intake.is_ready() {
+        Json(json!({"status": "ready"})).into_response()
+    } else {
+        refusal::response(Reason::Unavailable)
+    }
 }
 
 /// A webhook sent to a mistyped path is refused as an unknown form, so that it is noticed.

@@ -9,7 +9,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use bytes::Bytes;
 use jiff::Timestamp;
-use tracing::warn;
+use tracing::{debug, warn};
 
 use super::{Arrival, Receiver, error};
 use crate::alert::Kind;
@@ -110,6 +110,7 @@ impl Receiver {
         if !self.keep(&refusal).await {
             self.ledger.count(&refusal.bucket, reason.code(), 1);
         }
+        let reason = reason.answer();
         let took = arrival.started.elapsed();
         self.context
             .metrics
@@ -171,10 +172,11 @@ impl Receiver {
 
     async fn store_refused(self: Arc<Self>, request: NewRejected) -> bool {
         let _keeping = self.keeping.lock().await;
-        let kept = self.context.store.keep_rejected(&request).await;
+        let buckets = self.context.setup().config.forms.len() + 1;
+        let kept = self.context.store.keep_rejected(&request, buckets).await;
         match &kept {
             Ok(Kept::BucketFull) => self.report_full(&request.bucket),
-            Err(error) => self.context.store_failed(error),
+            Err(error) => debug!("cannot keep a refused request: {error:#}"),
             Ok(Kept::Yes | Kept::Erased) => {}
         }
         matches!(kept, Ok(Kept::Yes))

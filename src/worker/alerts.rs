@@ -37,8 +37,10 @@ pub async fn send(
 ) {
     let unsent = context
         .store
-        .unsent_alerts(Timestamp::now() - RESEND_WITHIN)
-        .await;
+        .unsent_alerts(Timestamp::now() - RESEND_WITHIN);
+    let unsent = timeout(ASK_STORE_WITHIN, unsent)
+        .await
+        .unwrap_or_else(|late| Err(late.into()));
     let mut dispatcher = Dispatcher {
         context,
         sent: HashMap::new(),
@@ -115,8 +117,9 @@ async fn deliver(context: Arc<Context>, alert: Alert, name: Name, line: Arc<Mute
         let Some(destination) = context.setup().destinations.get(&name).cloned() else {
             return;
         };
-        let Err(Failure { remedy, receipt }) =
-            destination.send(&Message::of_alert(&alert, &name)).await
+        let Err(Failure { remedy, receipt }) = destination
+            .send(Message::of_alert(&alert, &name), None)
+            .await
         else {
             drop(held);
             // If this fails, the alert is at worst sent again.

@@ -8,10 +8,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
-use tracing::{debug, warn};
+use tracing::{Instrument, debug, error_span, warn};
 
 use crate::context::Context;
-use crate::destination::{Destination, Failure, Message, Progress, Receipt, Remedy};
+use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt, Remedy};
 use crate::retry::Backoff;
 use crate::store::{Attempt, Claimed, Finished, State};
 use crate::units::elapsed;
@@ -56,11 +56,18 @@ pub fn backoff_for(remedy: Remedy, usual: Backoff) -> Backoff {
 }
 
 impl Job {
-    pub async fn run(self, abandon: CancellationToken) -> Done {
+    pub async fn run(mut self, abandon: CancellationToken) -> Done {
+        // At the highest level, so that no RUST_LOG leaves a warning without it.
+        let span = error_span!("attempt", lead = self.claimed.id);
+        let body = self.claimed.body.take();
+        self.attempt(body, abandon).instrument(span).await
+    }
+
+    async fn attempt(&self, body: Option<Vec<u8>>, abandon: CancellationToken) -> Done {
         let at = Timestamp::now();
         let started = Instant::now();
         let result = abandon
-            .run_until_cancelled(surviving_a_panic(self.deliver()))
+            .run_until_cancelled(surviving_a_panic(self.deliver(body)))
             .await;
         let Verdict {
             state,
@@ -71,6 +78,7 @@ impl Job {
 
         let Claimed {
             lead,
+            form,
             token,
             attempt: number,
             ..
@@ -85,12 +93,12 @@ impl Job {
         self.context.metrics.attempted(destination, outcome, took);
         match state {
             State::Delivered | State::Skipped => {
-                debug!(%destination, form = %lead.form, outcome, "attempt done")
+                debug!(%destination, %form, outcome, "attempt done")
             }
             State::Pending | State::Failed => {
                 warn!(
                     %destination,
-                    form = %lead.form,
+                    %form,
                     attempt = number,
                     outcome,
                     error = receipt.summary,
@@ -114,7 +122,7 @@ impl Job {
         };
         Done {
             finished: Finished {
-                lead: lead.number,
+                lead: *lead,
                 token: *token,
                 state,
                 wait,
@@ -135,7 +143,8 @@ impl Job {
         };
         let mut verdict = Verdict::new(State::Failed, failure.receipt);
         if failure.remedy != Remedy::GiveUp {
-            verdict.setback = Some(failure.remedy);
+            // That a process was killed says nothing of the destination.
+            verdict.setback = Some(failure.remedy).filter(|_| !self.claimed.is_cut_off);
             if let Some(wait) = self.next_wait(failure.remedy) {
                 verdict.state = State::Pending;
                 verdict.wait = wait;
@@ -145,23 +154,32 @@ impl Job {
     }
 
     /// `None` when the lead is skipped.
-    async fn deliver(&self) -> Result<Option<Receipt>, Failure> {
-        let Claimed {
-            lead: stored,
-            round,
-            ..
-        } = &self.claimed;
-        let lead = stored
-            .parse(&self.context.setup().config)
-            .map_err(|error| Failure::permanent(error.to_string()))?;
-        if !self.destination.wants(&lead)? {
+    async fn deliver(&self, body: Option<Vec<u8>>) -> Result<Option<Receipt>, Failure> {
+        let claimed = &self.claimed;
+        if claimed.is_cut_off {
+            return Err(Failure::retry(
+                "the attempt was cut off: its server stopped or stalled",
+            ));
+        }
+        let body = match body {
+            Some(body) => body,
+            None => self.read_body().await?,
+        };
+        let form = self.context.setup().config.form_name(&claimed.form);
+        let letter = Letter::new(form, claimed.id.clone(), claimed.received_at, body.into());
+        let message = Message::of_lead(letter, &self.destination.name, claimed.round);
+        if !self.destination.wants(&message)? {
             return Ok(None);
         }
-        let message = Message {
-            progress: Some(self),
-            ..Message::of_lead(&lead, &stored.body, &self.destination.name, *round)
-        };
-        self.destination.send(&message).await.map(Some)
+        self.destination.send(message, Some(self)).await.map(Some)
+    }
+
+    async fn read_body(&self) -> Result<Vec<u8>, Failure> {
+        match self.context.store.lead(self.claimed.lead).await {
+            Ok(Some(stored)) => Ok(stored.body),
+            Ok(None) => Err(Failure::permanent("the lead was erased meanwhile")),
+            Err(error) => Err(Failure::retry(format!("cannot read the lead: {error:#}"))),
+        }
     }
 
     /// `None` once it is time to give up. The last attempt falls on that deadline.
@@ -189,7 +207,7 @@ impl Progress for Job {
         let Claimed { lead, token, .. } = &self.claimed;
         Box::pin(async move {
             store
-                .save_progress(&self.destination.name, lead.number, *token, &progress)
+                .save_progress(&self.destination.name, *lead, *token, &progress)
                 .await
         })
     }
@@ -209,26 +227,32 @@ async fn surviving_a_panic<T>(
 mod tests {
     use super::*;
     use crate::config::{FilesRead, Location, Sources};
+    use crate::intake::Intake;
     use crate::name::Name;
     use crate::setup::Setup;
-    use crate::store::{Store, StoredLead};
+    use crate::store::Store;
 
     #[tokio::test]
     async fn a_panic_is_a_failed_attempt() {
         let sources = Sources::new(Some("/dev/null".into()));
-        let setup = Setup::load(&sources, &FilesRead::default()).unwrap();
+        let setup = Setup::load(&sources, &FilesRead::default(), None).unwrap();
         let destination = Arc::new(Destination::panicking(setup.config.delivery));
-        let store = Arc::new(Store::create(&Location::Memory).await.unwrap());
-        let context = Arc::new(Context::new(setup, store, tokio::sync::mpsc::channel(1).0));
-        let lead = StoredLead {
-            number: 1,
-            form: Name::new("contact"),
-            received_at: Timestamp::now(),
-            body: br#"{"id":"1"}"#.to_vec(),
-        };
+        let store = Store::new(&Location::Memory).unwrap();
+        let (intake, _) = Intake::new(None, Duration::ZERO);
+        let context = Arc::new(Context::new(
+            setup,
+            store,
+            intake,
+            tokio::sync::mpsc::channel(1).0,
+        ));
         let claimed = Claimed {
-            lead,
+            lead: 1,
+            form: Name::new("contact"),
+            id: "1".into(),
+            received_at: Timestamp::now(),
+            body: Some(br#"{"id":"1"}"#.to_vec()),
             token: 1,
+            is_cut_off: false,
             attempt: 1,
             round: 0,
             queued_at: Timestamp::now(),

@@ -1,6 +1,7 @@
 //! The deliveries of one destination. Each step records what has finished and claims for the
 //! slots that are free, in one transaction.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tracing::warn;
+use tracing::{debug, warn};
 
 use super::attempt::{Done, Job, backoff_for};
 use super::breaker::{Breaker, Release};
@@ -19,22 +20,27 @@ use crate::context::Context;
 use crate::destination::{Destination, Remedy};
 use crate::name::Name;
 use crate::retry::Backoff;
-use crate::store::{Claimed, Pick, QueueTransaction, State};
+use crate::store::{Claim, Claimed, Pick, QueueTransaction, State};
 
-/// For what other processes have queued.
+/// While the destination is down or the store is failing.
 const POLL: Duration = Duration::from_secs(1);
 const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
 pub struct Lane {
     context: Arc<Context>,
     name: Name,
-    /// The runtime that made the lane. Attempts run there, away from the store's thread.
+    /// The runtime that made the lane. Attempts run there, away from the queue's thread.
     runtime: Handle,
     running: JoinSet<Done>,
+    /// When each running lead's claim was asked for.
+    claimed_at: HashMap<i64, Instant>,
+    /// How long the last commit took, which a lease must allow for.
+    commit_took: Duration,
     abandon: CancellationToken,
     breaker: Breaker,
-    /// Of the settings that the last step used.
-    fingerprint: Option<String>,
+    /// Of the settings that the lane last knew.
+    fingerprint: String,
+    has_stepped: bool,
     /// These two are kept until a step has committed them.
     done: Vec<Done>,
     releases: Vec<Release>,
@@ -43,15 +49,18 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub fn new(context: Arc<Context>, name: Name) -> Self {
+    pub fn new(context: Arc<Context>, destination: &Destination) -> Self {
         Self {
             context,
-            name,
+            name: destination.name.clone(),
             runtime: Handle::current(),
             running: JoinSet::new(),
             abandon: CancellationToken::new(),
             breaker: Breaker::default(),
-            fingerprint: None,
+            claimed_at: HashMap::new(),
+            commit_took: Duration::ZERO,
+            fingerprint: destination.fingerprint.clone(),
+            has_stepped: false,
             done: Vec::new(),
             releases: Vec::new(),
             success_noted: None,
@@ -61,23 +70,32 @@ impl Lane {
     pub async fn run(mut self, stop: CancellationToken) {
         let waker = self.context.store.waker(&self.name);
         let mut reloads = self.context.reloads();
-        while !stop.is_cancelled() {
-            // A destination that was removed claims nothing: its deliveries wait.
-            let destination = self.context.setup().destinations.get(&self.name).cloned();
-            let idle_for = self
-                .step(destination.as_ref(), &stop)
-                .await
-                .inspect_err(|error| self.context.store_failed(error));
-            let has_room = idle_for.is_ok()
-                && self.breaker.next_probe().is_none()
-                && destination.is_some_and(|to| self.free_slots(&to) > 0);
+        // Without a time, the lane rests until it is woken.
+        let mut idle_for: Option<Duration> = None;
+        let mut heeds_waker = true;
+        loop {
             tokio::select! {
                 Some(Ok(done)) = self.running.join_next() => self.note(done),
-                () = waker.notified(), if has_room => {}
-                () = sleep(idle_for.unwrap_or(POLL).min(POLL)) => {}
-                _ = reloads.changed() => {}
-                () = stop.cancelled() => {}
+                () = waker.notified(), if heeds_waker => {}
+                () = sleep(idle_for.unwrap_or_default()), if idle_for.is_some() => {}
+                _ = reloads.changed() => {
+                    if !self.has_new_settings() {
+                        continue;
+                    }
+                }
+                () = stop.cancelled() => break,
             }
+            // A destination that was removed or is broken claims nothing: its deliveries wait.
+            let destination = self.context.setup().destinations.get(&self.name).cloned();
+            let stepped = self.step(destination.as_ref(), &stop).await;
+            let has_room = stepped.is_ok()
+                && self.breaker.next_probe().is_none()
+                && destination.is_some_and(|to| self.free_slots(&to) > 0);
+            idle_for = stepped.unwrap_or_else(|error| {
+                debug!(destination = %self.name, "cannot work on the queue: {error:#}");
+                Some(POLL)
+            });
+            heeds_waker = has_room || (idle_for.is_none() && self.running.is_empty());
         }
         if timeout(FINISH_ON_SHUTDOWN_WITHIN, self.wait_for_running())
             .await
@@ -94,6 +112,12 @@ impl Lane {
         }
     }
 
+    fn has_new_settings(&self) -> bool {
+        let setup = self.context.setup();
+        let destination = setup.destinations.get(&self.name);
+        destination.is_some_and(|destination| destination.fingerprint != self.fingerprint)
+    }
+
     async fn wait_for_running(&mut self) {
         while let Some(Ok(done)) = self.running.join_next().await {
             self.note(done);
@@ -102,6 +126,7 @@ impl Lane {
 
     fn note(&mut self, done: Done) {
         let lead = done.finished.lead;
+        self.claimed_at.remove(&lead);
         if let Some(remedy) = done.setback {
             let setup = self.context.setup();
             let usual = setup
@@ -130,9 +155,9 @@ impl Lane {
         &mut self,
         destination: Option<&Arc<Destination>>,
         stop: &CancellationToken,
-    ) -> Result<Duration> {
+    ) -> Result<Option<Duration>> {
         if destination.is_none() && self.done.is_empty() {
-            return Ok(POLL);
+            return Ok(None);
         }
         let context = self.context.clone();
         let name = self.name.clone();
@@ -142,7 +167,7 @@ impl Lane {
         }
         self.record(&mut queue).await?;
         let Some(destination) = destination.filter(|_| !stop.is_cancelled()) else {
-            return self.commit(queue, 0).await.map(|()| POLL);
+            return self.commit(queue, 0).await.map(|()| None);
         };
 
         self.adopt_settings(&mut queue, destination).await?;
@@ -155,12 +180,14 @@ impl Lane {
                 self.breaker.probe_now(Instant::now());
             }
         }
+        let asked_at = Instant::now();
         let (claimed, wait) = self.claim(&mut queue, destination).await?;
         self.commit(queue, expired).await?;
-        if self.fingerprint.as_ref() != Some(&destination.fingerprint) {
-            self.fingerprint = Some(destination.fingerprint.clone());
-        }
+        self.commit_took = asked_at.elapsed();
+        self.fingerprint.clone_from(&destination.fingerprint);
+        self.has_stepped = true;
         for claimed in claimed {
+            self.claimed_at.insert(claimed.lead, asked_at);
             let job = Job {
                 context: context.clone(),
                 destination: destination.clone(),
@@ -226,10 +253,10 @@ impl Lane {
         queue: &mut QueueTransaction<'_>,
         destination: &Destination,
     ) -> Result<()> {
-        match &self.fingerprint {
-            Some(known) if *known == destination.fingerprint => return Ok(()),
-            Some(_) => queue.resume().await?,
-            None => {}
+        if self.fingerprint != destination.fingerprint {
+            queue.resume().await?;
+        } else if self.has_stepped {
+            return Ok(());
         }
         self.breaker.probe_now(Instant::now());
         queue.hasten(None).await
@@ -239,30 +266,44 @@ impl Lane {
         &self,
         queue: &mut QueueTransaction<'_>,
         destination: &Destination,
-    ) -> Result<(Vec<Claimed>, Duration)> {
-        let picks = match (self.breaker.next_probe(), self.free_slots(destination)) {
-            (None, free @ 1..) => vec![Pick::Due(free)],
-            (Some(probe), _) if probe > Instant::now() => {
-                return Ok((Vec::new(), probe.duration_since(Instant::now())));
-            }
+    ) -> Result<(Vec<Claimed>, Option<Duration>)> {
+        let now = Instant::now();
+        let picks = match self.breaker.next_probe() {
+            None => match self.free_slots(destination) {
+                0 => return Ok((Vec::new(), None)),
+                free => vec![Pick::Due(free)],
+            },
+            Some(probe) if probe > now => return Ok((Vec::new(), Some(POLL.min(probe - now)))),
             // The newest lead is the least likely to share whatever makes the others fail.
-            (Some(_), _) if self.running.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
-            _ => return Ok((Vec::new(), POLL)),
+            Some(_) if self.running.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
+            Some(_) => return Ok((Vec::new(), Some(POLL))),
         };
+        let lease = destination.lease() + self.commit_took * 2;
+        let overdue = self.overdue(now);
         for pick in picks {
-            let claimed = queue.claim(pick, destination.lease()).await?;
+            let claimed = queue
+                .claim(Claim {
+                    pick,
+                    lease,
+                    overdue: &overdue,
+                })
+                .await?;
             if !claimed.is_empty() {
-                return Ok((claimed, POLL));
+                return Ok((claimed, None));
             }
         }
         // Not zero: a row that is due but locked by another replica must not make this loop spin.
-        Ok((
-            Vec::new(),
-            queue
-                .next_due()
-                .await?
-                .map_or(POLL, |due| due.max(Duration::from_millis(20))),
-        ))
+        let wait = queue
+            .next_due()
+            .await?
+            .map(|due| due.max(Duration::from_millis(20)));
+        Ok((Vec::new(), wait))
+    }
+
+    /// The running leads whose lease could end before a claim is made. No lease is under 4 s.
+    fn overdue(&self, now: Instant) -> Vec<i64> {
+        let long_running = self.claimed_at.iter().filter(|(_, at)| now - **at > POLL);
+        long_running.map(|(lead, _)| *lead).collect()
     }
 
     async fn commit(&mut self, queue: QueueTransaction<'_>, expired: u64) -> Result<()> {

@@ -3,36 +3,38 @@
 pub mod alerts;
 mod attempt;
 mod breaker;
+pub mod keeper;
 mod lane;
+pub mod router;
 pub mod upkeep;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::lane::Lane;
 use crate::context::Context;
 
+/// For what other processes have queued.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
 /// Runs a lane for each destination, so that a slow one holds up no other. Ends before `stop` only
 /// if a lane has died.
-pub async fn deliver(context: Arc<Context>, store_thread: Handle, stop: CancellationToken) {
+pub async fn deliver(context: Arc<Context>, queue_thread: Handle, stop: CancellationToken) {
     let mut reloads = context.reloads();
     let mut started = HashSet::new();
     let mut lanes = JoinSet::new();
     loop {
-        for name in context
-            .setup()
-            .destinations
-            .keys()
-            .filter(|&name| started.insert(name.clone()))
-        {
-            lanes.spawn_on(
-                Lane::new(context.clone(), name.clone()).run(stop.clone()),
-                &store_thread,
-            );
+        for destination in context.setup().destinations.values() {
+            if started.insert(destination.name.clone()) {
+                let lane = Lane::new(context.clone(), destination);
+                lanes.spawn_on(lane.run(stop.clone()), &queue_thread);
+            }
         }
         tokio::select! {
             biased;
@@ -42,4 +44,23 @@ pub async fn deliver(context: Arc<Context>, store_thread: Handle, stop: Cancella
         }
     }
     while lanes.join_next().await.is_some() {}
+}
+
+/// Looks for due work once for all destinations, and wakes the lanes that have some.
+pub async fn look_out(context: Arc<Context>) {
+    let mut reloads = context.reloads();
+    // New settings apply to deliveries that are waiting out their backoff too.
+    let mut has_new_settings = true;
+    loop {
+        // A store that cannot be read has its own problem.
+        if let Ok(all_waiting) = context.store.waiting_destinations().await {
+            for waiting in all_waiting {
+                if waiting.is_due || has_new_settings {
+                    context.store.waker(&waiting.destination).notify_one();
+                }
+            }
+            has_new_settings = false;
+        }
+        has_new_settings |= timeout(LOOK_EVERY, reloads.changed()).await.is_ok();
+    }
 }

@@ -9,22 +9,13 @@ use tokio::time::{sleep, timeout};
 use tracing::{debug, warn};
 
 use crate::alert::{Alert, Kind};
-use crate::config::{Config, Location};
+use crate::config::{Ability, Config, Location};
 use crate::context::Context;
 use crate::name::Name;
 use crate::operations::problems::{self, Problem};
 use crate::operations::rejected;
+use crate::spool::Spool;
 use crate::store::State;
-
-/// Finds out that the store cannot write before a lead does.
-pub async fn probe_store(context: Arc<Context>) {
-    loop {
-        if let Err(error) = context.store.probe().await {
-            context.store_failed(&error);
-        }
-        sleep(Duration::from_secs(3)).await;
-    }
-}
 
 pub async fn watch(context: Arc<Context>) {
     loop {
@@ -39,12 +30,19 @@ pub async fn watch(context: Arc<Context>) {
 async fn look_for_trouble(context: &Context) -> Result<()> {
     let store = &context.store;
     let setup = context.setup();
+    raise(context, problems::mistakes(&setup));
     let health = store.destination_health().await?;
     raise(
         context,
         problems::failing(&setup, &health, setup.config.alerts.failing_for),
     );
     raise(context, problems::silent(store, &setup).await?);
+    if let Some(spool) = &context.intake.spool {
+        raise(
+            context,
+            problems::spooled(spool, spool.blocking(Spool::contents).await?, false),
+        );
+    }
     for Alert { subject, .. } in store
         .standing_alerts(Kind::DestinationFailing, Timestamp::UNIX_EPOCH)
         .await?
@@ -80,6 +78,7 @@ pub async fn reconcile(context: Arc<Context>) {
     let mut reloads = context.reloads();
     let mut passes = 0;
     loop {
+        context.until_store_works().await;
         match reconcile_once(&context).await {
             Ok(()) => passes += 1,
             Err(error) => warn!("cannot check the kept requests again, and will retry: {error:#}"),
@@ -99,16 +98,11 @@ pub async fn reconcile(context: Arc<Context>) {
 async fn reconcile_once(context: &Context) -> Result<()> {
     let store = &context.store;
     let setup = context.setup();
-    store
-        .register_forms(
-            &setup
-                .config
-                .forms
-                .values()
-                .map(Arc::as_ref)
-                .collect::<Vec<_>>(),
-        )
-        .await?;
+    let forms = setup.config.forms.values().map(Arc::as_ref);
+    let sound: Vec<_> = forms
+        .filter(|form| form.ability == Ability::Delivers)
+        .collect();
+    store.register_forms(&sound).await?;
     rejected::recover(store, &setup.config).await?;
     raise(
         context,
@@ -120,6 +114,7 @@ async fn reconcile_once(context: &Context) -> Result<()> {
 pub async fn remove_expired(context: Arc<Context>) {
     let mut reloads = context.reloads();
     loop {
+        context.until_store_works().await;
         let setup = context.setup();
         if let Err(error) = remove_once(&context, &setup.config).await {
             warn!("cannot remove old data, and will retry: {error:#}");
@@ -135,7 +130,9 @@ async fn remove_once(context: &Context, config: &Config) -> Result<()> {
     let now = Timestamp::now();
     for form in store.forms_with_leads().await? {
         let own = match config.forms.get(&form) {
-            Some(form) => form.retention,
+            Some(form) if form.ability == Ability::Delivers => form.retention,
+            // Its `retention` may be the very thing that is mistyped.
+            Some(_) => continue,
             None => store.last_retention(&form).await?,
         };
         if let Some(retention) = retention(config, own) {

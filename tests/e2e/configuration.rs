@@ -117,7 +117,7 @@ async fn each_mistake_names_its_place_and_never_a_secret() {
             "`destinations.x.secret` must be `whsec_`",
         ),
     ] {
-        let message = Site::new(Db::Sqlite, &config).cli_error("serve").await;
+        let message = Site::new(Db::Sqlite, &config).cli_error("check").await;
         assert_has(&message, &["config/receiver.toml", expected]);
         assert_lacks(&message, &["hunter2", "222333"]);
     }
@@ -308,17 +308,12 @@ async fn a_changed_file_or_a_swapped_symlink_applies_without_dropping_a_request(
         &[],
         "[forms.added]\nsecret_file = 'later'\n[storage]\ndedupe_ttl = '2h'",
     );
-    site.logs("keeping the old configuration").await;
+    site.logs("forms.added.secret_file").await;
     assert_eq!(
         site.post_as("linked", "two", now(), &lead("3")).await.0,
-        200
+        404
     );
-    eventually("status tells", async || {
-        site.cli("status --config /dev/null")
-            .await
-            .contains("was not applied")
-    })
-    .await;
+    site.problem("config_mistake").await;
     site.write("later", "three");
     becomes_valid("added", "three").await;
     assert_has(
@@ -333,5 +328,11 @@ async fn a_file_that_vanishes_is_not_taken_for_an_empty_one() {
     let _server = site.start().await;
     fs::remove_file(site.path("config/receiver.toml")).unwrap();
     site.logs("keeping the old configuration").await;
+    eventually("status tells", async || {
+        site.cli("status --config /dev/null")
+            .await
+            .contains("was not applied")
+    })
+    .await;
     site.accept(&lead("1")).await;
 }

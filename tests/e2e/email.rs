@@ -186,3 +186,21 @@ async fn nothing_is_sent_to_a_server_without_starttls_or_with_an_unknown_certifi
         assert!(mail(&site).is_empty());
     }
 }
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn the_heaviest_leads_are_mailed_whole() {
+    let (site, _smtp) = site_with_server("plain", "smtp://127.0.0.1:PORT", "").await;
+    let _server = site.start().await;
+    site.accept(&heavy_lead("fields")).await;
+    site.deliveries_reach("delivered", 1).await;
+    site.accept(&lead_with(
+        "lines",
+        json!({"text": "\n".repeat(500_000) + "the end"}),
+    ))
+    .await;
+    site.deliveries_reach("delivered", 2).await;
+    let mail = mail(&site);
+    assert_has(mail[0]["text"].as_str().unwrap(), &["field 9979"]);
+    assert_has(mail[1]["text"].as_str().unwrap(), &["the end"]);
+}

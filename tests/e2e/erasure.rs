@@ -176,3 +176,37 @@ async fn an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_not
         assert_eq!(site.post(&lead(id)).await.1["status"], status);
     }
 }
+
+#[tokio::test]
+async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
+    let site = Site::with_form(Db::Sqlite, &[], "")
+        .with("ADMIN__PASSWORD", "sesame")
+        .with("STORAGE__SPOOL", "off");
+    let _server = site.start().await;
+    site.accept(&lead_with("1", json!({"email": "gone@example.com"})))
+        .await;
+    let reader = site.sqlite();
+    reader
+        .execute_batch("BEGIN; SELECT 1 FROM leads LIMIT 0; SELECT 1 FROM leads WHERE number = 0")
+        .unwrap();
+    let erase = CLIENT
+        .post(site.admin_url("/erase"))
+        .basic_auth("admin", Some("sesame"));
+    let erase = erase
+        .header("content-type", "application/x-www-form-urlencoded")
+        .body("id=1")
+        .send();
+    let meanwhile = async {
+        eventually("it has begun", async || {
+            site.count("leads WHERE body IS NULL").await == 1
+        })
+        .await;
+        for id in 2..50 {
+            site.accept(&lead(&id.to_string())).await;
+        }
+        assert_eq!(site.count("heartbeat WHERE unscrubbed > 0").await, 1);
+        drop(reader);
+    };
+    assert_eq!(tokio::join!(erase, meanwhile).0.unwrap().status(), 303);
+    assert_lacks(&stored_text(&site), &["gone@example.com"]);
+}

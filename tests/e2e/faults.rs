@@ -207,9 +207,9 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
          {CONCURRENCY}",
         listener.local_addr().unwrap()
     );
-    let site = Site::with_form(Db::Sqlite, &["crm"], &config).with_fast_retries();
-    let shim = disk_shim(site.folder.path());
-    let site = site.with_variable("LD_PRELOAD", shim.to_str().unwrap());
+    let site = Site::with_form(Db::Sqlite, &["crm"], &config)
+        .with_fast_retries()
+        .with_disk_shim();
     let shared = crm.clone();
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
@@ -276,6 +276,10 @@ async fn every_lead_that_got_a_200_is_delivered_whatever_goes_wrong() {
         .await
         .unwrap();
 
+    eventually("the spool is empty", async || {
+        site.spool_files(".leads").is_empty()
+    })
+    .await;
     let mut pending = i64::MAX;
     while pending > 0 {
         let before = pending;

@@ -11,7 +11,7 @@ use crate::support::*;
 
 struct Proxy {
     url: String,
-    _process: Process,
+    process: Process,
     _folder: TempDir,
 }
 
@@ -22,7 +22,7 @@ impl Proxy {
         port_opens(port).await;
         Self {
             url: format!("http://127.0.0.1:{port}/webhooks/contact"),
-            _process: process,
+            process,
             _folder: folder,
         }
     }
@@ -157,4 +157,27 @@ async fn two_replicas_lose_no_lead_to_a_rolling_restart_a_kill_or_a_database_cra
     };
     let sent = send_during(&proxy.url, trouble).await;
     a.deliveries_reach("delivered", sent).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Caddy"]
+async fn caddy_does_not_buffer_a_huge_body_and_the_receiver_hears_of_it() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    let _server = site.start().await;
+    let proxy = Proxy::caddy(&[&site]).await;
+    let before = proxy.process.megabytes("VmHWM");
+    // Caddy may close the connection before all of it is sent.
+    let answer = CLIENT
+        .post(&proxy.url)
+        .body(vec![b' '; 200 << 20])
+        .send()
+        .await;
+    assert!(
+        answer
+            .ok()
+            .is_none_or(|answer| !answer.status().is_success())
+    );
+    let grown = proxy.process.megabytes("VmHWM") - before;
+    assert!(grown < 50.0, "{grown} MB");
+    site.logs("body_too_large").await;
 }

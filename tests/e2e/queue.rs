@@ -214,8 +214,31 @@ async fn a_delivery_cut_off_by_a_kill_is_claimed_again_when_its_lease_ends(db: D
         .json("deliveries list --state delivered")
         .await
         .remove(0);
+    assert_has(
+        &site.cli("leads show 1").await,
+        &["retry: the attempt was cut off"],
+    );
+    assert_has(&site.log(), &["attempt{lead=\"1\"}: attempt failed"]);
     assert_eq!(
         (seen[0].header("webhook-id"), &delivery["attempts"]),
         (seen[1].header("webhook-id"), &json!(2))
     );
+}
+
+#[tokio::test]
+async fn a_lead_that_kills_the_server_does_not_do_so_for_ever() {
+    let killer = "[destinations.run]\ntype = 'command'\nrun = ['sh', '-c', 'kill -9 $PPID']
+                  timeout = '1s'\ngive_up_after = '2s'";
+    let site = Site::with_form(Db::Sqlite, &[], killer);
+    let mut server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.cli("leads resend --form contact --to run --yes").await;
+    assert_eq!(server.0.exit_code().await, None);
+    eventually("it has been given up", async || {
+        if server.0.child.try_wait().unwrap().is_some() {
+            server = site.spawn(&mut site.binary());
+        }
+        site.count("deliveries WHERE state = 'failed'").await == 1
+    })
+    .await;
 }

@@ -172,11 +172,13 @@ async fn in_memory_finished_leads_make_room_and_pending_ones_are_never_dropped()
         assert_eq!(site.post_as("done", "done", now(), &large(id)).await.0, 200);
     }
     let mut statuses = Vec::new();
-    for id in 0..80 {
-        statuses.push(site.post(&large(id)).await.0);
+    while statuses.len() < 70 && statuses.last() != Some(&503) {
+        statuses.push(site.post(&large(statuses.len())).await.0);
     }
+    let more = join_all((70..80).map(async |id| site.post(&large(id)).await.0));
+    statuses.extend(more.await);
     assert!(
-        statuses.starts_with(&[200; 60]) && statuses.ends_with(&[503; 10]),
+        statuses.starts_with(&[200; 60]) && statuses.ends_with(&[503; 11]),
         "{statuses:?}"
     );
     eventually("the server says that it is not ready", async || {

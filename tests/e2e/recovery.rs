@@ -194,7 +194,10 @@ async fn kept_requests_leave_after_keep_rejected_and_zero_keeps_none() {
         let site = Site::with_form(Db::Sqlite, &[], "").with("STORAGE__KEEP_REJECTED", keep);
         let _server = site.start().await;
         site.post("signed, but no lead").await;
-        assert_eq!(site.count("sqlite_sequence").await, kept);
+        assert_eq!(
+            site.count("sqlite_sequence WHERE name = 'rejected'").await,
+            kept
+        );
         eventually("none is kept", async || site.count("rejected").await == 0).await;
     }
 }

@@ -133,24 +133,6 @@ async fn a_replica_whose_clock_is_ahead_takes_no_lease_early() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn while_postgresql_is_away_the_answer_is_503_and_then_all_goes_on() {
-    let ops = Mock::answering(200).await;
-    let site = Site::with_form(Db::Postgres, &["log"], &ops.as_alerts());
-    let _server = site.start().await;
-    let postgres = site.postgres.clone().unwrap();
-    postgres.crash();
-    assert_eq!(site.post(&lead("1")).await.0, 503);
-    assert_lacks(&site.log(), &["not stored within"]);
-    eventually("the server is not ready", async || !site.is_ready().await).await;
-    ops.alert("store_unavailable").await;
-    postgres.resume();
-    site.accept(&lead("1")).await;
-    site.deliveries_reach("delivered", 1).await;
-    eventually("the server is ready", async || site.is_ready().await).await;
-}
-
-#[tokio::test]
-#[ignore = "needs PostgreSQL"]
 async fn copy_store_moves_everything_into_an_empty_database_only() {
     let crm = Mock::start(|seen| {
         reply(

@@ -14,25 +14,16 @@ on_both_databases!(
 );
 
 async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: Db) {
-    let site = Site::with_form(db, &["log"], "").with_variable("RUST_LOG", "trace");
+    let site = Site::with_form(db, &["log"], "")
+        .with_variable("RUST_LOG", "trace")
+        .with("STORAGE__SPOOL", "off");
     let _server = site.start().await;
-    let (spoil, mend) = match db {
-        Db::Postgres => (
-            "ALTER TABLE leads ADD CONSTRAINT bad CHECK (id <> '13')",
-            "ALTER TABLE leads DROP CONSTRAINT bad",
-        ),
-        _ => (
-            "CREATE TRIGGER bad BEFORE INSERT ON leads WHEN NEW.id = CAST('13' AS BLOB) BEGIN \
-             SELECT RAISE(ABORT, 'bad'); END",
-            "DROP TRIGGER bad",
-        ),
-    };
-    site.sql(spoil).await;
+    site.refuse_id("13").await;
     // The writer is held up until all are waiting, so the bad row shares its batch.
     let lock = site.lock_leads().await;
     let waiting = async |count| {
         let logged = || site.log().matches("waiting for a commit").count();
-        eventually("the leads are waiting", async || logged() == count).await;
+        eventually("the leads are waiting", async || logged() >= count).await;
     };
     let first = lead("0");
     let others = async {
@@ -50,7 +41,7 @@ async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: D
             .map(|id| if id == 13 { 503 } else { 200 })
             .collect::<Vec<_>>()
     );
-    site.sql(mend).await;
+    site.stop_refusing().await;
     site.accept(&lead("13")).await;
     site.deliveries_reach("delivered", 40).await;
     assert_lacks(&site.log(), &["Kowalski"]);
@@ -149,9 +140,9 @@ async fn a_store_written_in_format_1_opens_whole(db: Db) {
 }
 
 #[tokio::test]
-async fn a_locked_database_gives_503_and_an_alert_that_needs_no_store() {
+async fn without_a_spool_a_locked_database_gives_503_and_an_alert_that_needs_no_store() {
     let ops = Mock::answering(200).await;
-    let site = Site::with_form(Db::Sqlite, &[], &ops.as_alerts());
+    let site = Site::with_form(Db::Sqlite, &[], &ops.as_alerts()).with("STORAGE__SPOOL", "off");
     let _server = site.start().await;
     site.accept(&lead("before")).await;
     let locker = site.sqlite();
@@ -174,8 +165,12 @@ async fn a_locked_database_gives_503_and_an_alert_that_needs_no_store() {
         "duplicate",
         "a repeat needs no disk"
     );
+    eventually("it is not ready", async || !site.is_ready().await).await;
     assert_has(&site.cli_error("health").await, &["cannot store"]);
-    assert_has(&ops.alert("store_unavailable").await, &["cannot write"]);
+    assert_has(
+        &ops.alert("store_unavailable").await,
+        &["cannot write", "locked"],
+    );
     drop(locker);
     site.accept(&body).await;
 }

@@ -1,5 +1,6 @@
 //! Talking to a database: one interface over the two drivers.
 
+mod attachment;
 mod deadline;
 mod dialect;
 mod postgres;
@@ -10,7 +11,7 @@ use anyhow::Result;
 pub(super) use self::deadline::within;
 use self::dialect::Dialect;
 pub use self::sqlite::own_thread;
-pub(super) use self::sqlite::{create_file, folder_of};
+
 use super::row::{FromRow, Output};
 use super::sql::Sql;
 use crate::config::Location;
@@ -21,7 +22,7 @@ pub(super) struct Connector {
 }
 
 enum Target {
-    Sqlite(sqlite::Target),
+    Sqlite(Box<sqlite::Target>),
     Postgres(Box<postgres::Target>),
 }
 
@@ -34,11 +35,11 @@ impl Connector {
     pub fn new(location: &Location) -> Result<Self> {
         let (target, dialect) = match location {
             Location::Memory => (
-                Target::Sqlite(sqlite::Target::in_memory()?),
+                Target::Sqlite(sqlite::Target::in_memory()?.into()),
                 &sqlite::DIALECT,
             ),
             Location::Sqlite(path) => (
-                Target::Sqlite(sqlite::Target::file(path)?),
+                Target::Sqlite(sqlite::Target::file(path)?.into()),
                 &sqlite::DIALECT,
             ),
             Location::Postgres(url) => (
@@ -47,6 +48,14 @@ impl Connector {
             ),
         };
         Ok(Self { target, dialect })
+    }
+
+    /// The files behind the database, where they are ours to look after.
+    pub fn sqlite(&self) -> Option<&sqlite::Target> {
+        match &self.target {
+            Target::Sqlite(target) => Some(target),
+            Target::Postgres(_) => None,
+        }
     }
 
     pub async fn connect(&self) -> Result<Connection> {
@@ -67,6 +76,13 @@ impl Connection {
                     .script("BEGIN ISOLATION LEVEL READ COMMITTED")
                     .await
             }
+        }
+    }
+
+    pub async fn commit(&mut self) -> Result<()> {
+        match self {
+            Self::Sqlite(connection) => connection.commit().await,
+            Self::Postgres(connection) => connection.script("COMMIT").await,
         }
     }
 

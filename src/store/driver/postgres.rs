@@ -8,12 +8,13 @@ use url::Url;
 
 use super::deadline::within;
 use super::dialect::Dialect;
+use crate::store::fault::Fault;
 use crate::store::row::{Output, unexpected};
 use crate::store::sql::Sql;
 use crate::store::value::Value;
 
 pub const DIALECT: Dialect = Dialect {
-    prepare: "SELECT 1",
+    has_one_writer: false,
     lock_schema: "SELECT pg_advisory_xact_lock(7318226151)",
     skip_locked: " FOR UPDATE SKIP LOCKED",
 };
@@ -105,6 +106,12 @@ fn read(row: &PgRow) -> Result<Vec<Value>> {
 /// sqlx repeats its message in each of an error's sources.
 fn plain(error: sqlx::Error) -> anyhow::Error {
     match error {
+        // The codes of damaged data and of a damaged index.
+        sqlx::Error::Database(error)
+            if matches!(error.code().as_deref(), Some("XX001" | "XX002")) =>
+        {
+            Fault::Damaged(error.message().into()).into()
+        }
         sqlx::Error::Database(error) => anyhow!("{}", error.message()),
         other => anyhow!("{other}"),
     }

@@ -5,11 +5,9 @@
 //! where the calls are made directly.
 
 use std::cell::Cell;
-use std::fs::{DirBuilder, OpenOptions};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::io;
 use std::path::{Path, PathBuf};
-
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -18,13 +16,15 @@ use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags};
 use tokio::runtime::{self, Handle};
 
+use super::attachment::{self, Attachment};
 use super::dialect::Dialect;
+use crate::store::fault::Fault;
 use crate::store::row::{Output, unexpected};
 use crate::store::sql::Sql;
 use crate::store::value::Value;
 
 pub const DIALECT: Dialect = Dialect {
-    prepare: "PRAGMA journal_mode = WAL",
+    has_one_writer: true,
     lock_schema: "",
     skip_locked: "",
 };
@@ -33,8 +33,8 @@ const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PR
                         MEMORY;
                         PRAGMA journal_size_limit = 67108864";
 
-/// A write begins twice before it fails, so it waits out a lock for the 8 s that a request has.
-const LOCK_PATIENCE: Duration = Duration::from_secs(4);
+/// Outlasts a server's longest batch many times over.
+const LOCK_PATIENCE: Duration = Duration::from_secs(8);
 /// A multi-row statement is a different one for each number of rows.
 const CACHED_STATEMENTS: usize = 200;
 
@@ -43,13 +43,13 @@ thread_local! {
 }
 
 /// A runtime for tasks that do little but write to the store, and so would wait for it anyway.
-pub fn own_thread() -> io::Result<Handle> {
+pub fn own_thread(name: &str) -> io::Result<Handle> {
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     let handle = runtime.handle().clone();
     std::thread::Builder::new()
-        .name("store".into())
+        .name(name.into())
         .spawn(move || {
             MAY_BLOCK.set(true);
             runtime.block_on(std::future::pending::<()>());
@@ -68,42 +68,129 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
 pub struct Target {
     path: PathBuf,
     /// A database in memory lives only while a connection to it does.
-    _anchor: Option<Mutex<rusqlite::Connection>>,
+    in_memory: Option<Mutex<rusqlite::Connection>>,
+    /// Only a server has one.
+    attachment: Mutex<Option<Arc<Attachment>>>,
+    lock_met_at: Arc<Mutex<Option<Instant>>>,
 }
 
-/// Empty while a call is on another thread, and for good if that call was abandoned.
-pub struct Connection(Option<Box<rusqlite::Connection>>);
+pub struct Connection {
+    /// Empty while a call is on another thread, and for good if that call was abandoned.
+    inner: Option<Box<Inner>>,
+    lock_met_at: Arc<Mutex<Option<Instant>>>,
+}
+
+struct Inner {
+    connection: rusqlite::Connection,
+    /// Declared second, so that it outlives the connection.
+    attachment: Option<Arc<Attachment>>,
+}
 
 impl Target {
     pub fn file(path: &Path) -> Result<Self> {
-        Ok(Self {
-            path: std::path::absolute(path)?,
-            _anchor: None,
-        })
+        Ok(Self::new(std::path::absolute(path)?, None))
     }
 
     pub fn in_memory() -> Result<Self> {
         let path = PathBuf::from("file:/leads?vfs=memdb");
-        Ok(Self {
-            _anchor: Some(Mutex::new(rusqlite::Connection::open(&path)?)),
+        let connection = rusqlite::Connection::open(&path)?;
+        Ok(Self::new(path, Some(connection)))
+    }
+
+    fn new(path: PathBuf, in_memory: Option<rusqlite::Connection>) -> Self {
+        Self {
             path,
-        })
+            in_memory: in_memory.map(Mutex::new),
+            attachment: Mutex::default(),
+            lock_met_at: Arc::default(),
+        }
+    }
+
+    /// Creates the file if need be, and holds it. Calls `on_loss` if the file that was held is
+    /// gone, or if it finds one that has been emptied.
+    pub async fn attach(&self, on_loss: impl Fn()) -> Result<()> {
+        if self.in_memory.is_some() {
+            return Ok(());
+        }
+        let held = self.attachment.lock().clone();
+        if let Some(held) = held {
+            let path = self.path.clone();
+            let release = move || -> io::Result<bool> {
+                if held.is_in_place()? {
+                    return Ok(false);
+                }
+                held.release()?;
+                attachment::wait_until_still(&path)?;
+                Ok(true)
+            };
+            if !blocking(release).await?? {
+                return Ok(());
+            }
+            self.detach();
+            on_loss();
+        }
+        let path = self.path.clone();
+        let attach = move || {
+            let was_empty = path.metadata().is_ok_and(|file| file.len() == 0);
+            let file = attachment::open_file(&path)?;
+            let anchor = open(&path).map_err(plain)?;
+            let enter_log = "PRAGMA journal_mode = WAL; SELECT 1 FROM sqlite_schema LIMIT 0";
+            anchor.execute_batch(enter_log).map_err(plain)?;
+            anyhow::Ok((Attachment::new(&path, file, anchor)?, was_empty))
+        };
+        let (attachment, was_empty) = blocking(attach).await??;
+        *self.attachment.lock() = Some(Arc::new(attachment));
+        if was_empty {
+            on_loss();
+        }
+        Ok(())
+    }
+
+    pub fn detach(&self) {
+        let held = self.attachment.lock().take();
+        drop(held);
+    }
+
+    /// Whether a write is waiting for another program, and not for the disk.
+    pub fn is_locked(&self) -> bool {
+        self.lock_met_at
+            .lock()
+            .is_some_and(|at| at.elapsed() < Duration::from_secs(1))
     }
 
     pub async fn connect(&self) -> Result<Connection> {
         let path = self.path.clone();
-        let open = move || {
-            let connection = rusqlite::Connection::open_with_flags(
-                path,
-                OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE,
-            )?;
-            connection.busy_timeout(LOCK_PATIENCE)?;
-            connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-            connection.execute_batch(SETTINGS)?;
-            Ok(Connection(Some(Box::new(connection))))
+        let attachment = self.attachment.lock().clone();
+        let connect = move || {
+            // Opening a restored file would replay our log into it.
+            require_in_place(attachment.as_deref())?;
+            let connection = open(&path).map_err(plain)?;
+            anyhow::Ok(Box::new(Inner {
+                connection,
+                attachment,
+            }))
         };
-        blocking(open).await?.map_err(plain)
+        Ok(Connection {
+            inner: Some(blocking(connect).await??),
+            lock_met_at: self.lock_met_at.clone(),
+        })
     }
+}
+
+fn open(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
+    let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+    let connection = rusqlite::Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(LOCK_PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    connection.execute_batch(SETTINGS)?;
+    Ok(connection)
+}
+
+fn require_in_place(attachment: Option<&Attachment>) -> Result<()> {
+    if let Some(attachment) = attachment {
+        ensure!(attachment.is_in_place()?, Fault::Replaced);
+    }
+    Ok(())
 }
 
 impl Connection {
@@ -123,13 +210,22 @@ impl Connection {
         };
         let started = Instant::now();
         while !self.call(try_once).await? {
-            ensure!(
-                started.elapsed() < LOCK_PATIENCE,
-                "the database is locked by another program"
-            );
+            *self.lock_met_at.lock() = Some(Instant::now());
+            ensure!(started.elapsed() < LOCK_PATIENCE, Fault::Locked);
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
         Ok(())
+    }
+
+    /// The files are looked at after the sync, since only then is it too late to lose them unseen.
+    /// They are looked at before it too, or a checkpoint could write into a restored backup.
+    pub async fn commit(&mut self) -> Result<()> {
+        let commit = |inner: &Inner| {
+            require_in_place(inner.attachment.as_deref())?;
+            inner.connection.execute_batch("COMMIT").map_err(plain)?;
+            require_in_place(inner.attachment.as_deref())
+        };
+        self.lend(commit).await
     }
 
     pub async fn script(&mut self, text: &str) -> Result<()> {
@@ -165,10 +261,18 @@ impl Connection {
         &mut self,
         work: impl FnOnce(&rusqlite::Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = self.0.take().context("the connection was abandoned")?;
-        let (result, connection) = blocking(move || (work(&connection), connection)).await?;
-        self.0 = Some(connection);
-        result.map_err(plain)
+        self.lend(|inner| work(&inner.connection).map_err(plain))
+            .await
+    }
+
+    async fn lend<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&Inner) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let inner = self.inner.take().context("the connection was abandoned")?;
+        let (result, inner) = blocking(move || (work(&inner), inner)).await?;
+        self.inner = Some(inner);
+        result
     }
 }
 
@@ -195,48 +299,11 @@ fn read_row(row: &rusqlite::Row<'_>, columns: &[String]) -> rusqlite::Result<Vec
 
 /// rusqlite repeats its message in an error's source.
 fn plain(error: rusqlite::Error) -> anyhow::Error {
+    if let Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) = error.sqlite_error_code() {
+        return Fault::Damaged(error.to_string()).into();
+    }
     match error {
         rusqlite::Error::InvalidColumnType(_, column, _) => anyhow!(unexpected(&column)),
         other => anyhow!("{other}"),
     }
-}
-
-/// Creates the file, for its owner's eyes only, and makes sure that SQLite can write beside it.
-pub fn create_file(path: &Path) -> Result<()> {
-    let folder = folder_of(path);
-    let create = || -> io::Result<()> {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder)?;
-        rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?;
-        OpenOptions::new()
-            .append(true)
-            .create(true)
-            .mode(0o600)
-            .open(path)
-            .map(drop)
-    };
-    create().map_err(|error| {
-        let user = rustix::process::getuid().as_raw();
-        let group = rustix::process::getgid().as_raw();
-        let folder = folder.display();
-        let remedy = match error.kind() {
-            ErrorKind::PermissionDenied => format!(
-                "give it to this user with `chown -R {user}:{group} {folder}` (for a container, \
-                 run that on the host, on the folder mounted there)"
-            ),
-            _ => "point storage.url at a folder that can be written".to_owned(),
-        };
-        anyhow!(
-            "user {user} cannot write {} in the data folder {folder}: {error}; {remedy}",
-            path.display()
-        )
-    })
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
 }

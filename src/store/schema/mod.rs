@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Store;
+use super::fault::Fault;
 use super::sql::sql;
 use crate::config::Location;
 
@@ -12,11 +13,18 @@ struct Migration {
     common: &'static str,
 }
 
-const MIGRATIONS: &[Migration] = &[Migration {
-    sqlite: include_str!("1.sqlite.sql"),
-    postgres: include_str!("1.postgres.sql"),
-    common: include_str!("1.common.sql"),
-}];
+const MIGRATIONS: &[Migration] = &[
+    Migration {
+        sqlite: include_str!("1.sqlite.sql"),
+        postgres: include_str!("1.postgres.sql"),
+        common: include_str!("1.common.sql"),
+    },
+    Migration {
+        sqlite: include_str!("2.sqlite.sql"),
+        postgres: "",
+        common: include_str!("2.common.sql"),
+    },
+];
 
 const VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM schema_versions";
 
@@ -25,7 +33,7 @@ impl Store {
         let dialect = self.connector.dialect;
         // Not the writer: a migration may take longer than its statements are allowed.
         let mut connection = self.connector.connect().await?;
-        connection.script(dialect.prepare).await?;
+
         connection.begin().await?;
         connection.script(dialect.lock_schema).await?;
         connection
@@ -46,13 +54,14 @@ impl Store {
                 .run(sql!("INSERT INTO schema_versions VALUES ($1)", done + 1))
                 .await?;
         }
-        connection.script("COMMIT").await
+        connection.commit().await
     }
 
     pub(super) async fn require_current_schema(&self) -> Result<()> {
         let mut connection = self.connector.connect().await?;
         let version = match connection.fetch(sql!(VERSION)).await {
             Ok(rows) => known_version(&rows)?,
+            Err(error) if error.is::<Fault>() => return Err(error),
             Err(error) => {
                 bail!(
                     "it holds no store ({error}); check storage.url, or run `serve` to create one"
@@ -71,9 +80,11 @@ fn known_version(rows: &[i64]) -> Result<usize> {
     let version = usize::try_from(rows.first().copied().unwrap_or(0))?;
     ensure!(
         version <= MIGRATIONS.len(),
-        "its schema (version {version}) is newer than this program's ({}) and was left untouched; \
-         upgrade octaforms-receiver, or restore a backup from before the upgrade",
-        MIGRATIONS.len()
+        Fault::Unusable(format!(
+            "its schema (version {version}) is newer than this program's ({}) and was left \
+             untouched; upgrade octaforms-receiver, or restore a backup from before the upgrade",
+            MIGRATIONS.len()
+        ))
     );
     Ok(version)
 }

@@ -1,7 +1,8 @@
 // Preloaded into the server to spoil its disk.
 //
 // SYNC_DELAY_US adds that many microseconds to each sync. While the working directory has a file
-// named `disk-full`, SQLite's writes fail; while it has `sync-fails`, syncs do.
+// named `disk-full`, the store's and the spool's writes fail; while it has `sync-fails`, syncs do.
+// While it has `sync-slow`, a sync takes 7 s; while it has `sync-hangs`, none ends.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -30,6 +31,8 @@ static int fails(const char *flag, int error) {
 
 static int sync_with(int (*real)(int), int file) {
     if (delay) usleep(delay);
+    if (fails("sync-slow", 0)) sleep(7);
+    while (fails("sync-hangs", 0)) usleep(10000);
     return fails("sync-fails", EIO) ? -1 : real(file);
 }
 

@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share. Everything here stays on loopback.
 
 mod browser;
+mod link;
 mod mock;
 mod postgres;
 mod sender;
@@ -19,6 +20,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 pub use self::browser::Browser;
+pub use self::link::Link;
 pub use self::mock::{Mock, Seen, reply};
 pub use self::postgres::Postgres;
 pub use self::sender::send_during;
@@ -108,6 +110,17 @@ pub fn lead_with(id: &str, fields: Value) -> String {
     .to_string()
 }
 
+/// As many fields as the default limits allow, filling most of the largest body.
+pub fn heavy_lead(id: &str) -> String {
+    let fields = (0..9_980).map(|field| (format!("field {field}"), "line\n".repeat(14)));
+    lead_with(id, fields.collect())
+}
+
+/// The previous release, which `scripts/released` builds.
+pub fn released_binary(profile: &str) -> String {
+    format!("{}/../released/{profile}", env!("CARGO_TARGET_TMPDIR"))
+}
+
 pub async fn post(url: &str, header: Option<String>, body: &str) -> reqwest::Result<(u16, Value)> {
     let mut request = CLIENT
         .post(url)
@@ -172,6 +185,14 @@ impl Process {
             .spawn()
             .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use scripts/test"));
         Self { child, stop_with }
+    }
+
+    /// `key` is `VmRSS` for now, or `VmHWM` for the peak.
+    pub fn megabytes(&self, key: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(key)).unwrap();
+        let kibibytes: f64 = line.split_whitespace().nth(1).unwrap().parse().unwrap();
+        kibibytes * 1024.0 / 1e6
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -11,7 +11,7 @@ use super::{free_port, make_certificates, run};
 
 pub struct Postgres {
     folder: TempDir,
-    port: u16,
+    pub port: u16,
     /// PostgreSQL refuses to run as root.
     user: Option<u32>,
     options: String,

@@ -87,6 +87,12 @@ impl Site {
         self
     }
 
+    /// Lets flag files spoil the server's disk; `disk.c` lists them.
+    pub fn with_disk_shim(self) -> Self {
+        let shim = super::disk_shim(self.folder.path());
+        self.with_variable("LD_PRELOAD", shim.to_str().unwrap())
+    }
+
     pub fn with_fast_retries(self) -> Self {
         self.with("DELIVERY__RETRY_FIRST", "50ms")
             .with("DELIVERY__RETRY_MAX", "300ms")
@@ -110,6 +116,22 @@ impl Site {
 
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_default()).into_owned()
+    }
+
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    /// The files in the spool whose names end so, oldest first.
+    pub fn spool_files(&self, ending: &str) -> Vec<PathBuf> {
+        let listing = fs::read_dir(self.path("data/spool"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut files: Vec<PathBuf> = listing.map(|file| file.path()).collect();
+        files.retain(|path| path.to_str().unwrap().ends_with(ending));
+        files.sort();
+        files
     }
 
     pub fn log(&self) -> String {
@@ -169,6 +191,24 @@ impl Site {
             .send()
             .await
             .is_ok_and(|response| response.status() == 200)
+    }
+
+    /// The message of a problem, once `status` has one of this kind.
+    pub async fn problem(&self, kind: &str) -> String {
+        let mut message = None;
+        eventually(&format!("status has {kind}"), async || {
+            let lines = self.json("status").await;
+            let problem = lines.iter().find(|line| line["kind"] == kind);
+            message = problem.map(|problem| problem["message"].as_str().unwrap().to_owned());
+            message.is_some()
+        })
+        .await;
+        message.unwrap()
+    }
+
+    pub async fn metrics(&self) -> String {
+        let response = CLIENT.get(self.admin_url("/metrics")).send().await.unwrap();
+        response.text().await.unwrap()
     }
 
     pub async fn reload(&self, server: &Server) {
@@ -264,17 +304,42 @@ impl Site {
             .unwrap();
     }
 
+    /// Makes the database refuse the row of this lead.
+    pub async fn refuse_id(&self, id: &str) {
+        let statement = match self.postgres {
+            Some(_) => format!("ALTER TABLE leads ADD CONSTRAINT bad CHECK (id <> '{id}')"),
+            None => format!(
+                "CREATE TRIGGER bad BEFORE INSERT ON leads WHEN NEW.id = CAST('{id}' AS BLOB)
+                 BEGIN SELECT RAISE(ABORT, 'bad'); END"
+            ),
+        };
+        self.sql(&statement).await;
+    }
+
+    pub async fn stop_refusing(&self) {
+        match self.postgres {
+            Some(_) => self.sql("ALTER TABLE leads DROP CONSTRAINT bad").await,
+            None => self.sql("DROP TRIGGER bad").await,
+        }
+    }
+
     /// Keeps anyone from storing a lead until the result is dropped.
     pub async fn lock_leads(&self) -> Box<dyn Send> {
-        let Some(postgres) = &self.postgres else {
-            let connection = self.sqlite();
-            connection.execute_batch("BEGIN IMMEDIATE").unwrap();
-            return Box::new(connection);
-        };
-        let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
-        let lock = sqlx::raw_sql("BEGIN; LOCK TABLE leads IN EXCLUSIVE MODE");
-        lock.execute(&mut connection).await.unwrap();
+        if self.postgres.is_some() {
+            return Box::new(self.lock("LOCK TABLE leads IN EXCLUSIVE MODE").await);
+        }
+        let connection = self.sqlite();
+        connection.execute_batch("BEGIN IMMEDIATE").unwrap();
         Box::new(connection)
+    }
+
+    /// Holds PostgreSQL's locks of these statements until the result is dropped.
+    pub async fn lock(&self, statements: &str) -> PgConnection {
+        let url = self.postgres.as_ref().unwrap().url();
+        let mut connection = PgConnection::connect(&url).await.unwrap();
+        let lock = sqlx::raw_sql(AssertSqlSafe(format!("BEGIN; {statements}")));
+        lock.execute(&mut connection).await.unwrap();
+        connection
     }
 
     pub async fn count(&self, from: &str) -> i64 {

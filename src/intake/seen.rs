@@ -50,15 +50,23 @@ impl Seen {
         self.keys.contains(&key)
     }
 
-    pub fn insert(&mut self, key: Key, now: Instant) {
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.by_age.clear();
+    }
+
+    /// Whether the id was new.
+    pub fn insert(&mut self, key: Key, now: Instant) -> bool {
         if self.by_age.len() == CAPACITY
             && let Some((oldest, _)) = self.by_age.pop_front()
         {
             self.keys.remove(&oldest);
         }
-        if self.keys.insert(key) {
+        let is_new = self.keys.insert(key);
+        if is_new {
             self.by_age.push_back((key, now));
         }
+        is_new
     }
 }
 
@@ -72,7 +80,7 @@ mod tests {
         let ttl = Duration::from_secs(60);
         let key = |n: usize| Key::new(&Name::new("contact"), &n.to_string());
         let mut seen = Seen::new(ttl);
-        (0..=CAPACITY).for_each(|n| seen.insert(key(n), now));
+        assert!((0..=CAPACITY).all(|n| seen.insert(key(n), now)));
         assert!(!seen.contains(key(0), now));
         assert!(seen.contains(key(1), now + ttl / 2));
         assert!(!seen.contains(key(CAPACITY), now + ttl));

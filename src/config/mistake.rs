@@ -1,0 +1,41 @@
+//! A mistake inside one form's or destination's table, which stops that one and nothing else.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+use crate::name::Name;
+
+#[derive(Clone)]
+pub struct Mistake {
+    /// Of the form or the destination.
+    pub name: Name,
+    pub effect: Effect,
+    pub message: String,
+}
+
+/// What follows, unless a running server still has the table's earlier settings.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
+pub enum Effect {
+    FormRefuses,
+    FormWaits,
+    DestinationWaits,
+}
+
+impl Mistake {
+    pub fn new(name: &Name, effect: Effect, error: &anyhow::Error) -> Self {
+        Self {
+            name: name.clone(),
+            effect,
+            message: format!("{error:#}"),
+        }
+    }
+
+    /// As in `forms.contact`.
+    pub fn table(&self) -> String {
+        match self.effect {
+            Effect::FormRefuses | Effect::FormWaits => format!("forms.{}", self.name),
+            Effect::DestinationWaits => format!("destinations.{}", self.name),
+        }
+    }
+}

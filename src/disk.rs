@@ -1,0 +1,58 @@
+//! Private folders, and telling whether a path still names the file that was opened.
+
+use std::fs::{DirBuilder, File, Metadata};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::Path;
+
+/// Stays with a file when it is renamed or deleted, and is not reused while the file is open.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Identity {
+    device: u64,
+    inode: u64,
+}
+
+impl Identity {
+    pub fn of(metadata: &Metadata) -> Self {
+        Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+        }
+    }
+
+    pub fn is_at(self, path: &Path) -> io::Result<bool> {
+        match path.metadata() {
+            Ok(metadata) => Ok(Self::of(&metadata) == self),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Whether `path` still names `file`.
+pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    Identity::of(&file.metadata()?).is_at(path)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Creates what is missing of `folder`, for its owner's eyes only and so that it outlasts a power
+/// cut.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    if folder.try_exists()? {
+        return Ok(());
+    }
+    let parent = folder_of(folder);
+    if parent != folder {
+        create_folder(parent)?;
+    }
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)?;
+    File::open(parent)?.sync_all()
+}

@@ -1,0 +1,169 @@
+//! Getting a verified lead onto a disk: into the store or, failing that, into the spool.
+
+mod seen;
+mod spooler;
+mod writer;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use parking_lot::Mutex;
+use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::time::{sleep, timeout};
+use tracing::{debug, trace};
+
+use self::seen::{Key, Seen};
+pub use self::writer::write_to_store;
+use crate::spool::Spool;
+use crate::store::{NewLead, Stored};
+
+/// Leaves 2 s of the sender's 10 for the network and the proxy.
+const ANSWER_WITHIN: Duration = Duration::from_secs(8);
+/// How long the first place that is tried has before the other is tried too.
+const HEAD_START: Duration = Duration::from_secs(1);
+const RETRY_STORE_AFTER: Duration = Duration::from_millis(200);
+const QUEUE_LENGTH: usize = 4096;
+
+pub struct Intake {
+    pub spool: Option<Arc<Spool>>,
+    /// Notified when the store lets a lead down, or a lead is spooled.
+    pub trouble: Notify,
+    to_store: mpsc::Sender<Job>,
+    to_spool: mpsc::Sender<Job>,
+    seen: Mutex<Seen>,
+    /// As the last probe found.
+    store_works: watch::Sender<bool>,
+    spool_works: AtomicBool,
+    /// From the first lead that the store lets down until its next good probe.
+    spool_comes_first: AtomicBool,
+}
+
+/// The far ends of the intake's queues.
+pub struct Queues {
+    pub to_store: mpsc::Receiver<Job>,
+    pub to_spool: mpsc::Receiver<Job>,
+}
+
+pub struct Job {
+    lead: Arc<NewLead>,
+    answer: oneshot::Sender<Result<Stored>>,
+}
+
+impl Job {
+    fn answer(self, result: Result<Stored>) {
+        // The other place may have answered first.
+        let _ = self.answer.send(result);
+    }
+}
+
+impl Intake {
+    pub fn new(spool: Option<Spool>, dedupe_ttl: Duration) -> (Self, Queues) {
+        let (to_store, store_jobs) = mpsc::channel(QUEUE_LENGTH);
+        let (to_spool, spool_jobs) = mpsc::channel(QUEUE_LENGTH);
+        let intake = Self {
+            spool: spool.map(Arc::new),
+            trouble: Notify::new(),
+            to_store,
+            to_spool,
+            seen: Mutex::new(Seen::new(dedupe_ttl)),
+            store_works: watch::Sender::new(false),
+            spool_works: AtomicBool::new(false),
+            spool_comes_first: AtomicBool::new(true),
+        };
+        (
+            intake,
+            Queues {
+                to_store: store_jobs,
+                to_spool: spool_jobs,
+            },
+        )
+    }
+
+    /// Whether a lead could be taken now. Asking costs nothing.
+    pub fn is_ready(&self) -> bool {
+        *self.store_works.borrow() || self.spool_works.load(Ordering::Relaxed)
+    }
+
+    pub fn store_works(&self) -> watch::Receiver<bool> {
+        self.store_works.subscribe()
+    }
+
+    pub fn set_store_works(&self, works: bool) {
+        self.spool_comes_first.store(!works, Ordering::Relaxed);
+        self.store_works.send_replace(works);
+    }
+
+    /// For when the leads behind the remembered ids may be gone.
+    pub fn forget_ids(&self) {
+        self.seen.lock().clear();
+    }
+
+    /// `Ok` means synced to a disk.
+    pub async fn submit(&self, lead: NewLead) -> Result<Stored> {
+        let key = Key::new(&lead.form, &lead.id);
+        let arrived = Instant::now();
+        if self.seen.lock().contains(key, arrived) {
+            return Ok(Stored::Duplicate);
+        }
+        let placed = timeout(ANSWER_WITHIN, self.place(&Arc::new(lead)))
+            .await
+            .ok();
+        let seconds = ANSWER_WITHIN.as_secs();
+        match placed.with_context(|| format!("a lead was not stored within {seconds} s"))? {
+            // The spool takes repeats too, so there the first to be remembered is the new one.
+            Stored::Accepted if self.seen.lock().insert(key, arrived) => Ok(Stored::Accepted),
+            _ => Ok(Stored::Duplicate),
+        }
+    }
+
+    /// Ends when either place has the lead. If both get it, the store drops the second.
+    async fn place(&self, lead: &Arc<NewLead>) -> Stored {
+        let has_spool = self.spool.is_some();
+        let spool_comes_first = has_spool && self.spool_comes_first.load(Ordering::Relaxed);
+        let first_has_failed = Notify::new();
+        let after_the_first = async || timeout(HEAD_START, first_has_failed.notified()).await.ok();
+        let store = async {
+            if spool_comes_first {
+                after_the_first().await;
+            }
+            loop {
+                match hand_over(&self.to_store, lead).await {
+                    Ok(stored) => return stored,
+                    Err(error) => debug!("the store did not take a lead: {error:#}"),
+                }
+                first_has_failed.notify_one();
+                sleep(RETRY_STORE_AFTER).await;
+            }
+        };
+        let spool = async {
+            if !spool_comes_first {
+                after_the_first().await;
+                self.spool_comes_first.store(true, Ordering::Relaxed);
+                self.trouble.notify_one();
+            }
+            let spooled = hand_over(&self.to_spool, lead).await;
+            first_has_failed.notify_one();
+            spooled
+        };
+        tokio::select! {
+            biased;
+            stored = store => stored,
+            Ok(stored) = spool => stored,
+        }
+    }
+}
+
+async fn hand_over(queue: &mpsc::Sender<Job>, lead: &Arc<NewLead>) -> Result<Stored> {
+    let (answer, answered) = oneshot::channel();
+    let job = Job {
+        lead: lead.clone(),
+        answer,
+    };
+    queue
+        .try_send(job)
+        .map_err(|_| anyhow!("{QUEUE_LENGTH} leads are waiting already"))?;
+    trace!("a lead is waiting for a commit");
+    answered.await?
+}

@@ -1,0 +1,78 @@
+//! Writing waiting leads to the spool, and knowing whether it could take one.
+
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use tokio::sync::mpsc::Receiver;
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
+use tracing::warn;
+
+use super::writer::gather;
+use super::{Intake, Job};
+use crate::spool::Spool;
+use crate::store::Stored;
+
+/// While the store is away and no lead shows whether the spool works.
+const PROBE_EVERY: Duration = Duration::from_secs(1);
+const HANGS_AFTER: Duration = Duration::from_secs(8);
+
+impl Intake {
+    pub async fn write_to_spool(&self, mut jobs: Receiver<Job>) {
+        let Some(spool) = &self.spool else {
+            while let Some(job) = jobs.recv().await {
+                job.answer(Err(anyhow!("the spool is off")));
+            }
+            return;
+        };
+        let mut store_works = self.store_works();
+        let mut has_warned = false;
+        let mut batch: Vec<Job> = Vec::new();
+        loop {
+            let written = self.write(spool, &batch).await;
+            self.spool_works.store(written.is_ok(), Ordering::Relaxed);
+            if let Err(error) = &written
+                && !has_warned
+            {
+                warn!(
+                    "the spool at {spool} cannot take leads ({error}), so they get 503 whenever \
+                     the store is away; give it a writable volume, or set storage.spool = \"off\""
+                );
+            }
+            has_warned = written.is_err();
+            for job in batch.drain(..) {
+                job.answer(match &written {
+                    Ok(()) => Ok(Stored::Accepted),
+                    Err(error) => Err(anyhow!("{error}")),
+                });
+                self.trouble.notify_one();
+            }
+            let time_to_probe = async {
+                sleep(PROBE_EVERY).await;
+                store_works.wait_for(|works| !works).await.is_ok()
+            };
+            tokio::select! {
+                Some(first) = jobs.recv() => batch = gather(first, &mut jobs),
+                _ = time_to_probe => {}
+            }
+        }
+    }
+
+    /// With no leads, a probe.
+    async fn write(&self, spool: &Arc<Spool>, batch: &[Job]) -> io::Result<()> {
+        let leads: Vec<_> = batch.iter().map(|job| job.lead.clone()).collect();
+        let spool = spool.clone();
+        let mut writing = pin!(spawn_blocking(move || spool.append(&leads)));
+        match timeout(HANGS_AFTER, &mut writing).await {
+            Ok(written) => written?,
+            Err(_) => {
+                self.spool_works.store(false, Ordering::Relaxed);
+                writing.await?
+            }
+        }
+    }
+}
