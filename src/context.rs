@@ -1,42 +1,53 @@
 //! What the parts of a running server share.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
-use parking_lot::{Mutex, MutexGuard};
-use tokio::sync::{mpsc, watch};
-use tracing::warn;
+use parking_lot::{Mutex, RwLock};
+use tokio::sync::watch;
 
-use crate::alert::{Alert, Kind};
 use crate::intake::Intake;
+use crate::journal::Journal;
 use crate::metrics::Metrics;
+use crate::problem::uptime::Span;
+use crate::problem::{Kind, Problem, merged};
 use crate::setup::Setup;
 use crate::store::Store;
-
-/// A matter that lasts is logged and recorded this often. It is sent less often still.
-const RAISE_EVERY: Duration = Duration::from_mins(5);
 
 pub struct Context {
     pub store: Arc<Store>,
     pub intake: Intake,
+    pub journal: Journal,
     pub metrics: Metrics,
+    /// When this server could receive, as far as the store has not been told.
+    pub uptime: Mutex<Vec<Span>>,
+    /// Why the store cannot be written, while it cannot.
+    pub store_trouble: Mutex<Option<Problem>>,
+    /// What the store showed at the last look, or why it could not be read.
+    pub in_store: RwLock<Result<Findings, Problem>>,
+    /// What only this server knows.
+    pub on_machine: RwLock<Findings>,
     setup: watch::Sender<Arc<Setup>>,
-    alerts: mpsc::Sender<Alert>,
-    raised: Mutex<HashMap<(Kind, String), Instant>>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub problems: Vec<Problem>,
+    /// False until the first look.
+    pub all_are_reported: bool,
 }
 
 impl Context {
-    pub fn new(setup: Setup, store: Store, intake: Intake, alerts: mpsc::Sender<Alert>) -> Self {
-        let setup = watch::Sender::new(Arc::new(setup));
+    pub fn new(setup: Setup, store: Store, intake: Intake) -> Self {
         Self {
             store: Arc::new(store),
             intake,
+            journal: Journal::default(),
             metrics: Metrics::new(),
-            setup,
-            alerts,
-            raised: Mutex::default(),
+            uptime: Mutex::default(),
+            store_trouble: Mutex::default(),
+            in_store: RwLock::new(Ok(Findings::default())),
+            on_machine: RwLock::default(),
+            setup: watch::Sender::new(Arc::new(setup)),
         }
     }
 
@@ -50,45 +61,25 @@ impl Context {
 
     pub fn replace_setup(&self, setup: Setup) {
         self.setup.send_replace(Arc::new(setup));
-        self.raised().clear();
     }
 
-    /// Cheap enough to call on every request: `message` is made only when it is due.
-    pub fn alert(&self, kind: Kind, subject: impl ToString, message: impl FnOnce() -> String) {
-        let key = (kind, subject.to_string());
-        {
-            let mut raised = self.raised();
-            if raised
-                .get(&key)
-                .is_some_and(|at| at.elapsed() < RAISE_EVERY)
-            {
-                return;
-            }
-            raised.insert(key.clone(), Instant::now());
+    /// As of the last look, a second or so ago.
+    pub fn problems(&self) -> Vec<Problem> {
+        let mut problems = self.on_machine.read().problems.clone();
+        if let Ok(findings) = &*self.in_store.read() {
+            problems.extend_from_slice(&findings.problems);
         }
-        let alert = Alert {
-            kind,
-            subject: key.1,
-            message: message(),
-            at: Timestamp::now(),
-        };
-        warn!(
-            alert = kind.as_str(),
-            subject = alert.subject,
-            "{}",
-            alert.message
-        );
-        if self.alerts.try_send(alert).is_err() {
-            warn!("too many alerts are waiting, so that one is only in this log");
-        }
+        merged(problems)
     }
 
-    pub fn store_failed(&self, error: &anyhow::Error) {
-        self.alert(Kind::StoreUnavailable, "store", || {
-        format!(
-            "The store cannot write: {error:#}. Leads wait in the spool, or without one get 503."
-        )
-    });
+    /// Whether the store had this problem at the last look.
+    pub fn has_problem(&self, kind: Kind, subject: &impl ToString) -> bool {
+        let is_it =
+            |problem: &Problem| problem.kind == kind && problem.subject == subject.to_string();
+        let findings = self.in_store.read();
+        findings
+            .as_ref()
+            .is_ok_and(|findings| findings.problems.iter().any(is_it))
     }
 
     /// Before work that must see every lead.
@@ -102,9 +93,5 @@ impl Context {
     pub async fn until_store_works(&self) {
         // The sender lives as long as `self`.
         let _ = self.intake.store_works().wait_for(|works| *works).await;
-    }
-
-    fn raised(&self) -> MutexGuard<'_, HashMap<(Kind, String), Instant>> {
-        self.raised.lock()
     }
 }

@@ -1,15 +1,16 @@
 //! Receives OctaForms webhooks. This is a program: nothing here is a public Rust interface.
 
 mod admin;
-mod alert;
 mod app;
 mod config;
 mod context;
 mod destination;
 mod disk;
 mod intake;
+mod journal;
 mod metrics;
 mod operations;
+mod problem;
 mod rate;
 mod retry;
 mod server;
@@ -18,6 +19,7 @@ mod store;
 mod template;
 mod units;
 mod webhook;
+mod words;
 mod worker;
 
 // For `main`, the tests, the benchmark and the fuzz targets.

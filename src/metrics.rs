@@ -8,8 +8,10 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
+use strum::VariantNames;
 
 use crate::name::Name;
+use crate::problem::{Kind, Problem};
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -19,7 +21,7 @@ const SECONDS: [f64; 14] = [
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Labels {
-    /// `form` or `destination`, and which.
+    /// `form`, `destination` or `kind`, and which.
     subject: (&'static str, Name),
     outcome: Option<&'static str>,
 }
@@ -93,6 +95,7 @@ impl Metrics {
         &self,
         backlogs: Option<&[Backlog]>,
         spooled: u64,
+        problems: &[Problem],
     ) -> Result<String, std::fmt::Error> {
         let gauge = |value: fn(&Backlog) -> i64| {
             let family = Family::<Labels, Gauge>::default();
@@ -148,6 +151,18 @@ impl Metrics {
             "Leads that wait in the spool for the store",
             ConstGauge::new(spooled),
         );
+        let by_kind = Family::<Labels, Gauge>::default();
+        let of_kind = |kind| Labels {
+            subject: ("kind", Name::new(kind)),
+            outcome: None,
+        };
+        for kind in Kind::VARIANTS {
+            by_kind.get_or_create(&of_kind(kind)).set(0);
+        }
+        for problem in problems {
+            by_kind.get_or_create(&of_kind(problem.kind.as_str())).inc();
+        }
+        registry.register("problems", "The problems that stand", by_kind);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry)?;
         Ok(text)

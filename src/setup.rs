@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
 use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources};
-use crate::destination::Destination;
+use crate::destination::{Alerts, Destination};
 use crate::name::Name;
 
 pub struct Setup {
@@ -43,7 +43,7 @@ impl Setup {
             ensure!(
                 destinations
                     .get(name)
-                    .is_none_or(|destination| destination.takes_alerts()),
+                    .is_none_or(|destination| destination.alerts() != Alerts::Never),
                 "`alerts.deliver_to` names `{name}`, which cannot carry alerts; use an email, \
                  chat, http or command destination"
             );
@@ -93,6 +93,27 @@ impl Setup {
             mistake.effect == Effect::DestinationWaits && mistake.name == *name
         };
         self.mistakes.iter().find(is_its)
+    }
+
+    pub fn is_paused(&self, name: &Name) -> bool {
+        self.destinations
+            .get(name)
+            .is_some_and(|destination| destination.is_paused)
+    }
+
+    pub fn is_removed(&self, name: &Name) -> bool {
+        !self.destinations.contains_key(name)
+            && self.mistake_of_destination(name).is_none()
+            && *name != Name::undecided()
+    }
+
+    /// Whether the form's settings say that a lead which every destination skips is no problem.
+    pub fn may_skip_all(&self, form: &Name) -> bool {
+        self.config.forms.get(form).is_some_and(|form| {
+            let declares =
+                form.deliver_to.is_empty() || form.deliver_to.contains(&Name::new("log"));
+            declares && form.ability == Ability::Delivers
+        })
     }
 
     /// All but a `log` that no form delivers to.

@@ -1,44 +1,112 @@
-//! The console's buttons. Each does what its command does, and redirects to say so.
+//! The console's buttons. Each touches only what its page showed.
 
-use axum::Form;
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::response::Redirect;
+use futures_util::TryStreamExt;
+use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::Shared;
-use super::pages::Params;
+use super::Console;
+use super::leads::Params;
+use super::once::{Notice, Posted};
 use super::render::Trouble;
+use crate::context::Context;
 use crate::name::Name;
-use crate::operations::{erase, rejected};
-use crate::store::{DeliveryFilter, Stored};
+use crate::operations::admission::Reason;
+use crate::operations::{erase, problems, rejected};
+use crate::problem::Kind;
+use crate::store::{DeliveryFilter, RejectedFilter, State, Stored};
 
 type Action = Result<Redirect, Trouble>;
 
-fn report(path: &str, done: &str, count: impl std::fmt::Display) -> Redirect {
-    Redirect::to(&format!("{path}?done={done}&count={count}"))
+#[derive(Deserialize)]
+pub struct Deliveries {
+    lead: Option<i64>,
+    destination: Option<String>,
+    form: Option<String>,
+    state: Option<State>,
+    as_of: Option<Timestamp>,
+}
+
+impl Deliveries {
+    fn page(&self) -> String {
+        self.lead
+            .map_or_else(|| "/rejected".into(), |number| format!("/leads/{number}"))
+    }
+
+    fn filter(&self) -> DeliveryFilter {
+        DeliveryFilter {
+            state: self.state,
+            form: self.form.clone().map(Name::from),
+            destination: self.destination.clone().map(Name::from),
+            lead_number: self.lead,
+            lead_id: None,
+            as_of: self.as_of,
+        }
+    }
+}
+
+fn name_or_all(name: Option<String>, context: &Context) -> String {
+    name.unwrap_or_else(|| context.setup().config.locale.language.word("everything"))
+}
+
+pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
+    let page = rows.page();
+    let action = async move |Console { context, .. }| {
+        let queued = context.store.retry(&rows.filter()).await?;
+        Ok(Notice::new(
+            "done-queued",
+            queued,
+            name_or_all(rows.destination, &context),
+        ))
+    };
+    click.perform(&page, action).await
+}
+
+pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
+    if rows.destination.is_none() {
+        return Err(Trouble::bad_request("no destination is named"));
+    }
+    let page = rows.page();
+    let action = async move |Console { context, .. }| {
+        let cancelled = context.store.cancel(&rows.filter()).await?;
+        Ok(Notice::new(
+            "done-cancelled",
+            cancelled,
+            name_or_all(rows.destination, &context),
+        ))
+    };
+    click.perform(&page, action).await
 }
 
 #[derive(Deserialize)]
-pub struct Retry {
-    lead: Option<i64>,
-    destination: Option<String>,
+pub struct Dismissal {
+    kind: Kind,
+    subject: String,
+    as_of: Timestamp,
 }
 
-pub async fn retry(
-    State(context): Shared,
-    Form(Retry { lead, destination }): Form<Retry>,
-) -> Action {
-    let filter = DeliveryFilter {
-        lead_number: lead,
-        destination: destination.map(Name::from),
-        ..DeliveryFilter::default()
+pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let Dismissal {
+            kind,
+            subject,
+            as_of,
+        } = shown;
+        let dismissed = problems::dismiss(&context.store, kind, &subject, as_of).await?;
+        let kind = context
+            .setup()
+            .config
+            .locale
+            .language
+            .word(&format!("kind-{}", kind.as_str()));
+        Ok(Notice::new(
+            "done-dismissed",
+            dismissed.into(),
+            format!("{kind} ({subject})"),
+        ))
     };
-    let queued = context.store.retry(&filter).await?;
-    Ok(report(
-        &lead.map_or_else(|| "/rejected".into(), |number| format!("/leads/{number}")),
-        "queued",
-        queued,
-    ))
+    click.perform("/", action).await
 }
 
 #[derive(Deserialize)]
@@ -47,64 +115,109 @@ pub struct Resend {
 }
 
 pub async fn resend(
-    State(context): Shared,
     Path(number): Path<i64>,
-    Form(Resend { to }): Form<Resend>,
+    Posted(Resend { to }, click): Posted<Resend>,
 ) -> Action {
-    let to = context
-        .setup()
-        .destination(&to.into())
-        .map_err(Trouble::bad_request)?
-        .name
-        .clone();
-    Ok(report(
-        &format!("/leads/{number}"),
-        "queued",
-        context.store.resend(&[number], &to).await?,
-    ))
+    let action = async move |Console { context, .. }| {
+        let to = context
+            .setup()
+            .destination(&to.into())
+            .map_err(Trouble::bad_request)?
+            .name
+            .clone();
+        Ok(Notice::new(
+            "done-queued",
+            context.store.resend(&[number], &to).await?,
+            to,
+        ))
+    };
+    click.perform(&format!("/leads/{number}"), action).await
 }
 
-pub async fn erase(State(context): Shared, Form(params): Form<Params>) -> Action {
-    context.drain_spool().await?;
-    let plan = erase::plan(
-        &context.store,
-        &context.setup(),
-        &params.target()?,
-        params.form().as_ref(),
-    )
-    .await?;
-    // In a task of its own, so that closing the tab does not stop it halfway.
-    let erasure = tokio::spawn(async move {
-        erase::carry_out(&context.store, &plan)
+pub async fn erase(Posted(params, click): Posted<Params>) -> Action {
+    let action = async move |Console { context, .. }| {
+        context.drain_spool().await?;
+        let plan = erase::plan(
+            &context.store,
+            &context.setup(),
+            &params.target()?,
+            params.form().as_ref(),
+        )
+        .await?;
+        erase::carry_out(&context.store, &plan).await?;
+        Ok(Notice::new("done-erased", plan.leads.len() as u64, ""))
+    };
+    click.perform("/leads", action).await
+}
+
+/// Kept requests, by the range of their numbers.
+#[derive(Deserialize)]
+pub struct Requests {
+    form: Option<String>,
+    after: Option<i64>,
+    up_to: Option<i64>,
+}
+
+impl Requests {
+    async fn filter(&self, context: &Context) -> anyhow::Result<RejectedFilter> {
+        let form = self.form.clone().map(Name::from);
+        let of_form =
+            rejected::of_form(&context.store, &context.setup().config, form.as_ref()).await?;
+        Ok(RejectedFilter {
+            after: self.after.unwrap_or(0),
+            up_to: self.up_to,
+            ..of_form
+        })
+    }
+}
+
+pub async fn accept(Path(number): Path<i64>, Posted(_, click): Posted<Requests>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let kept = rejected::find(&context.store, number)
             .await
-            .map(|()| plan.leads.len())
-    });
-    Ok(report(
-        "/leads",
-        "erased",
-        erasure.await.map_err(anyhow::Error::from)??,
-    ))
+            .map_err(Trouble::bad_request)?;
+        let stored = rejected::accept(&context.store, &context.setup().config, &kept).await;
+        let form = context.setup().config.bucket(&kept.form);
+        Ok(match stored.map_err(Trouble::bad_request)? {
+            Stored::Accepted => Notice::new("done-accepted", 1, form),
+            Stored::Duplicate => Notice::new("done-duplicate", 1, form),
+        })
+    };
+    click.perform("/rejected", action).await
 }
 
-pub async fn accept(State(context): Shared, Path(number): Path<i64>) -> Action {
-    let stored = rejected::accept(&context.store, &context.setup().config, number)
-        .await
-        .map_err(Trouble::bad_request)?;
-    Ok(report(
-        "/rejected",
-        if stored == Stored::Accepted {
-            "accepted"
-        } else {
-            "duplicate"
-        },
-        1,
-    ))
+pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let setup = context.setup();
+        let mut requests = rejected::all(&context.store, shown.filter(&context).await?);
+        let mut accepted = 0;
+        while let Some(kept) = requests.try_next().await? {
+            if kept.verified && kept.reason == Reason::StaleTimestamp.code() {
+                // One that fails another check stays on the page, with its cause.
+                let stored = rejected::accept(&context.store, &setup.config, &kept).await;
+                accepted += u64::from(stored.is_ok());
+            }
+        }
+        Ok(Notice::new(
+            "done-accepted",
+            accepted,
+            name_or_all(shown.form, &context),
+        ))
+    };
+    click.perform("/rejected", action).await
 }
 
-pub async fn clear(State(context): Shared) -> Action {
-    Ok(report(
-        "/rejected",
-        "cleared",
-        context.store.clear_rejected(None).await?,
-    ))
+pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let removed = context
+            .store
+            .remove_rejected(&shown.filter(&context).await?)
+            .await?;
+        Ok(Notice::new(
+            "done-removed",
+            removed,
+            name_or_all(shown.form, &context),
+        ))
+    };
+    click.perform("/rejected", action).await
 }

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use tokio::sync::mpsc;
 use tracing::warn;
 
-use super::Shared;
-use super::pages::Params;
+use super::Console;
+use super::leads::Params;
 use super::render::Trouble;
-use crate::config::Language;
 use crate::operations::export::{Export, Format};
+use crate::words::Language;
 
 #[derive(Deserialize)]
 pub struct Wanted {
@@ -38,7 +38,7 @@ impl Write for Chunks {
 }
 
 pub async fn export(
-    State(context): Shared,
+    State(Console { context, .. }): State<Console>,
     Query(params): Query<Params>,
     Query(Wanted { format }): Query<Wanted>,
 ) -> Result<impl IntoResponse, Trouble> {

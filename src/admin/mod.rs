@@ -3,32 +3,37 @@
 mod actions;
 mod download;
 mod guard;
-mod pages;
+mod leads;
+mod once;
+mod overview;
 mod render;
+mod scrape;
+mod stuck;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::Result;
 use axum::Router;
-use axum::extract::State;
-use axum::http::{StatusCode, header};
-use axum::middleware::from_fn_with_state;
-use axum::response::IntoResponse;
+use axum::http::header;
+use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::{get, post};
-use jiff::Timestamp;
 
 use self::guard::Guard;
+use self::once::Memory;
 use self::render::Trouble;
 use crate::context::Context;
-use crate::metrics::{self, Backlog};
-use crate::spool::Spool;
-use crate::store;
-use crate::units::elapsed;
 
-type Shared = State<Arc<Context>>;
+#[derive(Clone)]
+struct Console {
+    context: Arc<Context>,
+    memory: Arc<Memory>,
+}
 
 pub fn router(context: Arc<Context>) -> Router {
+    let guard = Arc::new(Guard::new(context.clone()));
+    let console = Console {
+        context,
+        memory: Arc::default(),
+    };
     let stylesheet = async || {
         (
             [(header::CONTENT_TYPE, "text/css")],
@@ -36,76 +41,26 @@ pub fn router(context: Arc<Context>) -> Router {
         )
     };
     Router::new()
-        .route("/", get(pages::overview))
-        .route("/leads", get(pages::leads))
+        .route("/", get(overview::page))
+        .route("/dismiss", post(actions::dismiss))
+        .route("/leads", get(leads::list))
         .route("/leads/export", get(download::export))
-        .route("/leads/{number}", get(pages::lead))
+        .route("/leads/{number}", get(leads::lead))
         .route("/leads/{number}/resend", post(actions::resend))
-        .route("/erase", get(pages::erasure).post(actions::erase))
+        .route("/erase", get(leads::erasure).post(actions::erase))
         .route("/retry", post(actions::retry))
-        .route("/rejected", get(pages::rejected))
+        .route("/cancel", post(actions::cancel))
+        .route("/rejected", get(stuck::page))
         .route("/rejected/{number}/accept", post(actions::accept))
-        .route("/rejected/clear", post(actions::clear))
+        .route("/rejected/accept", post(actions::accept_stale))
+        .route("/rejected/clear", post(actions::remove))
         .route("/console.css", get(stylesheet))
-        .fallback(async || Trouble::new(StatusCode::NOT_FOUND, "There is no such page."))
-        .layer(from_fn_with_state(
-            Arc::new(Guard::new(context.clone())),
-            guard::admit,
+        .fallback(async || Trouble::new("no-such-page").not_found())
+        .layer(map_response_with_state(
+            console.clone(),
+            render::show_trouble,
         ))
-        .route("/metrics", get(scrape))
-        .with_state(context)
-}
-
-/// The counters are served even when the store is away, which is when they are wanted most.
-async fn scrape(State(context): Shared) -> Result<impl IntoResponse, Trouble> {
-    let backlogs = tokio::time::timeout(Duration::from_secs(2), backlogs(&context))
-        .await
-        .ok()
-        .and_then(Result::ok);
-    let mut spooled = 0;
-    if let Some(spool) = &context.intake.spool {
-        let contents =
-            tokio::time::timeout(Duration::from_secs(1), spool.blocking(Spool::contents));
-        spooled = contents
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .unwrap_or_default()
-            .leads;
-    }
-    let text = context
-        .metrics
-        .render(backlogs.as_deref(), spooled)
-        .map_err(anyhow::Error::from)?;
-    Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
-}
-
-async fn backlogs(context: &Context) -> Result<Vec<Backlog>> {
-    let store = &context.store;
-    let setup = context.setup();
-    let pending = store.count_deliveries(store::State::Pending).await?;
-    let failed = store.count_deliveries(store::State::Failed).await?;
-    let mut backlogs = Vec::new();
-    for name in setup
-        .destinations_in_use()
-        .chain(pending.keys())
-        .chain(failed.keys())
-        .collect::<indexmap::IndexSet<_>>()
-    {
-        let oldest = if pending.contains_key(name) {
-            store.oldest_pending(name).await?
-        } else {
-            None
-        };
-        let oldest = oldest
-            .map(|since| elapsed(since, Timestamp::now()))
-            .unwrap_or_default();
-        backlogs.push(Backlog {
-            destination: setup.destination_name(name),
-            pending: pending.get(name).copied().unwrap_or(0),
-            failed: failed.get(name).copied().unwrap_or(0),
-            oldest_seconds: oldest.as_secs().try_into()?,
-        });
-    }
-    Ok(backlogs)
+        .layer(from_fn_with_state(guard, guard::admit))
+        .route("/metrics", get(scrape::metrics))
+        .with_state(console)
 }

@@ -1,14 +1,26 @@
 //! Turning data into HTML. Templates escape everything.
 
-use std::sync::LazyLock;
+use std::convert::Infallible;
+use std::fmt::Display;
+use std::sync::{Arc, LazyLock};
 
-use axum::http::StatusCode;
+use axum::body::to_bytes;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
+use fluent_bundle::FluentValue;
 use jiff::Timestamp;
+use minijinja::value::Kwargs;
 use minijinja::{Environment, Value, context};
+use url::form_urlencoded;
 
-use crate::config::Locale;
-use crate::units::{counted, elapsed, rough};
+use super::Console;
+use super::once::Notice;
+use crate::context::Context;
+use crate::setup::Setup;
+use crate::units::elapsed;
+use crate::words::Language;
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("layout.html", include_str!("templates/layout.html")),
@@ -25,75 +37,179 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
     engine.set_debug(false);
     engine.set_loader(|wanted| {
-        Ok(TEMPLATES
-            .iter()
-            .find(|(name, _)| *name == wanted)
-            .map(|(_, source)| (*source).to_owned()))
-    });
-    engine.add_filter("counted", |count: i64, noun: &str| counted(count, noun));
-    engine.add_filter("age", |time: &str| {
-        time.parse::<Timestamp>()
-            .map(|time| rough(elapsed(time, Timestamp::now())))
-            .unwrap_or_default()
+        let found = TEMPLATES.iter().find(|(name, _)| *name == wanted);
+        Ok(found.map(|(_, source)| (*source).to_owned()))
     });
     engine
 });
 
 pub type Page = Result<Html<String>, Trouble>;
 
-pub fn page(template: &str, locale: &Locale, data: Value) -> Page {
-    let locale = locale.clone();
-    let time = Value::from_function(move |time: &str| {
-        time.parse::<Timestamp>()
-            .map(|time| locale.time(time))
-            .unwrap_or_default()
-    });
-    Ok(html(template, context! { time, ..data })?)
+/// What every page has: the settings and the moment that it shows, and the way back to it.
+pub struct View {
+    pub context: Arc<Context>,
+    pub setup: Arc<Setup>,
+    pub now: Timestamp,
+    here: String,
+    notice: Option<Notice>,
 }
 
-fn html(template: &str, data: Value) -> anyhow::Result<Html<String>> {
-    Ok(Html(ENGINE.get_template(template)?.render(data)?))
+impl FromRequestParts<Console> for View {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Infallible> {
+        let mut view = Self::new(console);
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes()) {
+            if name == "notice" {
+                view.notice = value
+                    .parse()
+                    .ok()
+                    .and_then(|id| console.memory.take_notice(id));
+            } else {
+                query.append_pair(&name, &value);
+            }
+        }
+        view.here = format!("{}?{}", parts.uri.path(), query.finish())
+            .trim_end_matches('?')
+            .to_owned();
+        Ok(view)
+    }
 }
 
-pub struct Trouble {
-    status: StatusCode,
-    message: String,
-}
-
-impl Trouble {
-    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+impl View {
+    fn new(console: &Console) -> Self {
         Self {
-            status,
-            message: message.into(),
+            context: console.context.clone(),
+            setup: console.context.setup(),
+            now: Timestamp::now(),
+            here: "/".into(),
+            notice: None,
         }
     }
 
-    pub fn bad_request(error: anyhow::Error) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, format!("{error:#}"))
+    pub fn language(&self) -> Language {
+        self.setup.config.locale.language
     }
 
-    pub fn no_such_lead() -> Self {
-        Self::new(
-            StatusCode::NOT_FOUND,
-            "This lead is not stored. It was erased, or its retention has passed.",
-        )
+    pub fn render(&self, template: &str, data: Value) -> Page {
+        let language = self.language();
+        let locale = self.setup.config.locale.clone();
+        let now = self.now;
+        let notice = self.notice.as_ref().map(|notice| {
+            language.say(
+                notice.id,
+                &[
+                    ("count", notice.count.into()),
+                    ("name", notice.name.as_str().into()),
+                ],
+            )
+        });
+        let common = context! {
+            t => Value::from_function(move |id: &str, arguments: Kwargs| say(language, id, &arguments)),
+            said => Value::from_function(move |summary: &str| language.summary(summary)),
+            time => Value::from_function(move |time: &str| locale.time(time.parse().unwrap_or(now))),
+            age => Value::from_function(move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now))),
+            language => language.code(),
+            as_of => now.to_string(),
+            once => fastrand::u64(..).to_string(),
+            here => self.here.as_str(),
+            notice,
+        };
+        let mut engine = ENGINE.clone();
+        for name in common.try_iter().map_err(anyhow::Error::from)? {
+            // As globals, so that macros see them too.
+            engine.add_global(name.to_string(), common.get_item(&name).unwrap_or_default());
+        }
+        let page = engine
+            .get_template(template)
+            .and_then(|template| template.render(data));
+        Ok(Html(page.map_err(anyhow::Error::from)?))
+    }
+}
+
+fn say(language: Language, id: &str, arguments: &Kwargs) -> Result<String, minijinja::Error> {
+    let mut values = Vec::new();
+    for name in arguments.args() {
+        let value: Value = arguments.get(name)?;
+        values.push((
+            name,
+            value
+                .as_i64()
+                .map_or_else(|| value.to_string().into(), FluentValue::from),
+        ));
+    }
+    Ok(language.say(id, &values))
+}
+
+#[derive(Clone)]
+pub struct Trouble {
+    status: StatusCode,
+    id: &'static str,
+    detail: String,
+}
+
+impl Trouble {
+    pub fn new(id: &'static str) -> Self {
+        Self {
+            status: StatusCode::BAD_REQUEST,
+            id,
+            detail: String::new(),
+        }
+    }
+
+    pub fn not_found(self) -> Self {
+        Self {
+            status: StatusCode::NOT_FOUND,
+            ..self
+        }
+    }
+
+    pub fn bad_request(error: impl Display) -> Self {
+        Self {
+            detail: format!("{error:#}"),
+            ..Trouble::new("bad-request")
+        }
     }
 }
 
 impl From<anyhow::Error> for Trouble {
     fn from(error: anyhow::Error) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+        Self {
+            status: StatusCode::INTERNAL_SERVER_ERROR,
+            detail: format!("{error:#}"),
+            ..Trouble::new("failure")
+        }
     }
 }
 
 impl IntoResponse for Trouble {
     fn into_response(self) -> Response {
-        match html(
-            "trouble.html",
-            context! { message => self.message.as_str() },
-        ) {
-            Ok(page) => (self.status, page).into_response(),
-            Err(_) => (self.status, self.message).into_response(),
-        }
+        (self.status, axum::Extension(self)).into_response()
+    }
+}
+
+/// Makes a page of each error, axum's own plain ones included.
+pub async fn show_trouble(State(console): State<Console>, response: Response) -> Response {
+    if !response.status().is_client_error() && !response.status().is_server_error() {
+        return response;
+    }
+    let (mut head, body) = response.into_parts();
+    let trouble = match head.extensions.remove::<Trouble>() {
+        Some(trouble) => trouble,
+        None if head.status == StatusCode::METHOD_NOT_ALLOWED => Trouble::new("no-such-page"),
+        None => Trouble::bad_request(String::from_utf8_lossy(
+            &to_bytes(body, 4096).await.unwrap_or_default(),
+        )),
+    };
+    let view = View::new(&console);
+    let message = view
+        .language()
+        .say(trouble.id, &[("detail", trouble.detail.into())]);
+    head.headers.remove(header::CONTENT_TYPE);
+    head.headers.remove(header::CONTENT_LENGTH);
+    match view.render("trouble.html", context! { message => message.as_str() }) {
+        Ok(page) => (head, page).into_response(),
+        Err(_) => (head, message).into_response(),
     }
 }

@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures_util::FutureExt;
+use futures_util::future::join_all;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Handle};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::mpsc;
+
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
@@ -26,7 +27,8 @@ use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::{self, Store};
 use crate::webhook::Receiver;
-use crate::worker::{self, keeper, router, upkeep};
+use crate::worker::watch::{Place, watch};
+use crate::worker::{self, heartbeat, keeper, router, upkeep};
 use crate::{admin, server};
 
 const ADMIN_CONNECTIONS: usize = 64;
@@ -66,12 +68,12 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         .transpose()?;
     let store = Store::new(&config.storage.location)?;
     let (intake, queues) = Intake::new(Spool::of(&config.storage), config.storage.dedupe_ttl);
-    let (alerts, raised) = mpsc::channel(1024);
-    let context = Arc::new(Context::new(setup, store, intake, alerts));
+
+    let context = Arc::new(Context::new(setup, store, intake));
 
     let mut tasks = Tasks::default();
     start_intake(&mut tasks, &context, queues, &receiving).await?;
-    reload::settle_events(&context.store).await;
+
     announce(&context, &listener, admin_listener.as_ref())?;
 
     let stop_listening = CancellationToken::new();
@@ -91,14 +93,15 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     );
     let workers = tasks.spawn("delivery", delivering);
     let stop_alerting = CancellationToken::new();
-    let alerts = tasks.spawn(
-        "alert",
-        worker::alerts::send(context.clone(), raised, stop_alerting.clone()),
-    );
+    let watchers = [Place::Store, Place::Machine]
+        .map(|place| watch(context.clone(), place, stop_alerting.clone()));
+    let alerts = tasks.spawn("alert", join_all(watchers).map(drop));
+    tasks.spawn("uptime", heartbeat::note_uptime(context.clone()));
+    tasks.spawn("heartbeat", heartbeat::ping(context.clone()));
     tasks.spawn("lookout", worker::look_out(context.clone()));
     tasks.spawn("routing", router::route(context.clone()));
     tasks.spawn("refusal counting", receiver.save_refusal_counts());
-    tasks.spawn("watching", upkeep::watch(context.clone()));
+
     tasks.spawn("recovery", upkeep::reconcile(context.clone()));
     tasks.spawn("retention", upkeep::remove_expired(context.clone()));
     tasks.spawn(
@@ -185,6 +188,16 @@ fn announce(context: &Context, public: &TcpListener, admin: Option<&TcpListener>
 }
 
 async fn close_store(context: &Context) {
+    let last_words = async {
+        keeper::probe(context).await?;
+        context.journal.save(&context.store).await
+    };
+    if !matches!(
+        timeout(Duration::from_millis(500), last_words).await,
+        Ok(Ok(()))
+    ) {
+        warn!("the store is away, so the problems since it went are only in this log");
+    }
     if let Some(spool) = &context.intake.spool {
         let draining = spool.drain(&context.store, Instant::now() + SPOOL_DRAINS_WITHIN);
         // Whatever became of that, the listing below tells what is left.

@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tokio::signal::unix::Signal;
 use tokio::task::block_in_place;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tracing::{error, info, warn};
 
-use crate::alert::Kind;
 use crate::config::{FilesRead, Sources};
 use crate::context::Context;
-use crate::operations::status::EVENTS;
+use crate::problem::{Kind, Part};
+
 use crate::setup::Setup;
-use crate::store::Store;
+
+const SUBJECT: &str = "configuration";
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// A file that is being written may be valid and still lack half its forms.
@@ -26,6 +27,8 @@ pub async fn run(
     mut files: FilesRead,
     mut hangup: Signal,
 ) {
+    // This process has started on the files as they are.
+    context.journal.end(Kind::ReloadFailed, SUBJECT);
     loop {
         sources.require_file_if_present();
         tokio::select! {
@@ -37,30 +40,17 @@ pub async fn run(
             Ok(setup) => {
                 let forms = setup.config.forms.len();
                 let destinations = setup.destinations_in_use().count();
-                settle_events(&context.store).await;
+                context.journal.end(Kind::ReloadFailed, SUBJECT);
                 context.replace_setup(setup);
                 info!(forms, destinations, "configuration reloaded");
             }
             Err(problem) => {
                 error!("keeping the old configuration: {problem:#}");
-                context.alert(Kind::ReloadFailed, "configuration", || {
-                    format!("The new configuration was not applied: {problem:#}.")
-                });
+                let part = Part::new("reload-failed").detail(format!("{problem:#}"));
+                context.journal.record(Kind::ReloadFailed, SUBJECT, part);
             }
         }
     }
-}
-
-/// A new configuration may have mended these. Those that it has not are raised again.
-pub async fn settle_events(store: &Store) {
-    let settle = async {
-        for kind in EVENTS {
-            // Any that cannot be settled lapse in a day.
-            let _ = store.settle_alerts(kind, None).await;
-        }
-    };
-    // A slow store must not hold up the new configuration.
-    let _ = timeout(Duration::from_millis(500), settle).await;
 }
 
 async fn changed_and_still(files: &FilesRead) {

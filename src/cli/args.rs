@@ -9,6 +9,7 @@ use strum::{ParseError, VariantNames};
 
 use crate::name::Name;
 use crate::operations::export::Format;
+use crate::problem::Kind;
 use crate::store::State;
 
 /// Receives OctaForms webhooks, stores each lead and delivers it.
@@ -46,11 +47,25 @@ pub enum Command {
     /// Exit 0 if the local server is ready
     Health,
     /// Show what is wrong, and the counts of each form and destination
-    Status(Output),
+    Status {
+        /// Exit 1 if there is a problem
+        #[arg(long)]
+        check: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Acknowledge a problem that is over but cannot be mended
+    Dismiss {
+        /// Its kind, as `status` gives it
+        #[arg(ignore_case = true, value_parser = one_of::<Kind>(), hide_possible_values = true)]
+        kind: Kind,
+        /// Its form, destination or time [default: all of that kind]
+        subject: Option<String>,
+    },
     /// Find, export, erase and resend leads
     #[command(subcommand)]
     Leads(Leads),
-    /// List and retry deliveries
+    /// List, retry and cancel deliveries
     #[command(subcommand)]
     Deliveries(Deliveries),
     /// Look at refused requests, and take them in
@@ -180,6 +195,14 @@ pub enum Deliveries {
     },
     /// Queue failed deliveries again, and try waiting ones now
     Retry(Route),
+    /// Preview, or with --yes give up on pending, failed and held deliveries
+    Cancel {
+        #[command(flatten)]
+        route: Route,
+        /// Cancel them
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 #[derive(Args)]
@@ -190,6 +213,9 @@ pub struct Route {
     /// Only those to this destination
     #[arg(long)]
     pub destination: Option<Name>,
+    /// Only those of this lead
+    #[arg(long)]
+    pub id: Option<String>,
 }
 
 #[derive(Subcommand)]

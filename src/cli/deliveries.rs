@@ -1,15 +1,17 @@
 //! `deliveries …`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Opened;
 use super::args::{Deliveries, Route};
 use super::output::{self, Table, say};
 use crate::operations::leads::respell;
-use crate::store::{DeliveryFilter, State};
+use crate::operations::waiting::Explainer;
+use crate::store::{Delivery, DeliveryFilter, State};
 use crate::units::counted;
 
 const PAGE: usize = 2000;
+const PREVIEW_ROWS: usize = 10;
 
 pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
     match command {
@@ -32,65 +34,89 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
             let queued = opened.store.retry(&resolve(opened, route).await?).await?;
             say!("Queued {} to be tried now.", counted(queued, "delivery"))
         }
+        Deliveries::Cancel { route, yes } => {
+            cancel(opened, resolve(opened, route).await?, yes).await
+        }
     }
 }
 
-async fn resolve(opened: &Opened, Route { form, destination }: Route) -> Result<DeliveryFilter> {
+async fn resolve(opened: &Opened, route: Route) -> Result<DeliveryFilter> {
+    let store = &opened.store;
     // One that was removed from the configuration can still be asked about.
-    if let Some(name) = &destination
+    if let Some(name) = &route.destination
         && let Err(unknown) = opened.setup.destination(name)
-        && !opened
-            .store
-            .count_deliveries(State::Pending)
-            .await?
-            .contains_key(name)
-        && !opened
-            .store
-            .count_deliveries(State::Failed)
-            .await?
-            .contains_key(name)
     {
-        return Err(unknown);
+        let its_own = DeliveryFilter {
+            destination: Some(name.clone()),
+            ..DeliveryFilter::default()
+        };
+        if store.deliveries(&its_own, None, 1).await?.is_empty() {
+            return Err(unknown);
+        }
+    }
+    let form = opened.known_form(route.form).await?;
+    if let Some(id) = &route.id {
+        let is_stored = !store.leads_with_id(id, form.as_ref()).await?.is_empty();
+        ensure!(
+            is_stored,
+            "no lead with the id {id} is stored; see `leads list`"
+        );
     }
     Ok(DeliveryFilter {
-        form: opened.known_form(form).await?,
-        destination,
+        form,
+        destination: route.destination,
+        lead_id: route.id,
         ..DeliveryFilter::default()
     })
 }
 
-async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: bool) -> Result<()> {
-    let mut table = Table::new([
+fn table() -> Table<7> {
+    Table::new([
         "QUEUED",
         "FORM",
         "LEAD",
         "DESTINATION",
         "STATE",
         "ATTEMPTS",
-        "ERROR",
-    ]);
-    let mut last = None;
+        "WHY",
+    ])
+}
+
+async fn print(
+    Opened { setup, store }: &Opened,
+    table: &mut Table<7>,
+    page: &mut [Delivery],
+) -> Result<()> {
+    let explainer = Explainer::new(store, setup, setup.config.locale.in_english()).await?;
+    table.print(page.iter_mut().map(|delivery| {
+        respell(delivery, setup);
+        [
+            setup.config.locale.time(delivery.queued_at),
+            delivery.form.to_string(),
+            delivery.lead.clone(),
+            delivery.destination.to_string(),
+            delivery.state.as_str().into(),
+            delivery.attempts.to_string(),
+            explainer.explain(delivery),
+        ]
+    }))
+}
+
+async fn list(opened: &Opened, filter: &DeliveryFilter, json: bool) -> Result<()> {
+    let mut table = table();
+    let mut last: Option<Delivery> = None;
     loop {
-        let mut page = store.deliveries(filter, last.as_ref(), PAGE).await?;
-        for delivery in &mut page {
-            respell(delivery, setup);
-        }
+        let after = last
+            .as_ref()
+            .map(|last| (last.lead_number, &last.destination));
+        let mut page = opened.store.deliveries(filter, after, PAGE).await?;
         if json {
-            page.iter().try_for_each(output::json)?;
+            for delivery in &mut page {
+                respell(delivery, &opened.setup);
+                output::json(delivery)?;
+            }
         } else {
-            table.print(page.iter().map(|row| {
-                let queued = setup.config.locale.time(row.queued_at);
-                let error = row.error.clone().unwrap_or_default();
-                [
-                    queued,
-                    row.form.to_string(),
-                    row.lead.clone(),
-                    row.destination.to_string(),
-                    row.state.as_str().into(),
-                    row.attempts.to_string(),
-                    error,
-                ]
-            }))?;
+            print(opened, &mut table, &mut page).await?;
         }
         if page.len() < PAGE {
             return if json {
@@ -101,4 +127,32 @@ async fn list(Opened { setup, store }: &Opened, filter: &DeliveryFilter, json: b
         }
         last = page.pop();
     }
+}
+
+async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()> {
+    let store = &opened.store;
+    if yes {
+        // Leads that arrive while this runs are not given up unseen.
+        let so_far = DeliveryFilter {
+            as_of: Some(jiff::Timestamp::now()),
+            ..filter
+        };
+        let cancelled = counted(store.cancel(&so_far).await?, "delivery");
+        return say!("Cancelled {cancelled}. `deliveries retry --id` or `leads resend` undoes it.");
+    }
+    let mut table = table();
+    for state in [State::Failed, State::Held, State::Pending] {
+        let in_state = DeliveryFilter {
+            state: Some(state),
+            ..filter.clone()
+        };
+        print(
+            opened,
+            &mut table,
+            &mut store.deliveries(&in_state, None, PREVIEW_ROWS).await?,
+        )
+        .await?;
+    }
+    let count = counted(store.count_unfinished(&filter).await?, "delivery");
+    say!("This would cancel {count}. Add --yes to do it.")
 }

@@ -10,13 +10,15 @@ use jiff::civil::DateTime;
 use super::args::{Filter, Leads};
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, transfer};
-use crate::config::{Locale, Location};
+use crate::config::Location;
 use crate::lead::as_text;
 use crate::name::Name;
 use crate::operations::erase::{self, Target};
 use crate::operations::leads::{self, Listed, Story};
+use crate::operations::waiting::Explainer;
 use crate::store::{LeadFilter, StoredLead};
 use crate::units::{counted, parse_duration};
+use crate::words::Locale;
 
 const TABLE_ROWS: usize = 50;
 
@@ -38,7 +40,10 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
             if output.json {
                 output::json(&story)
             } else {
-                show(&story, &opened.setup.config.locale)
+                let locale = opened.setup.config.locale.in_english();
+                let explainer =
+                    Explainer::new(&opened.store, &opened.setup, locale.clone()).await?;
+                show(&story, &explainer, &locale)
             }
         }
         Leads::Export {
@@ -177,6 +182,7 @@ fn show(
         },
         attempts,
     }: &Story,
+    explainer: &Explainer<'_>,
     locale: &Locale,
 ) -> Result<()> {
     say!(
@@ -198,13 +204,13 @@ fn show(
         )?;
     }
     lines("")?;
-    let mut table = Table::new(["DESTINATION", "STATE", "ATTEMPTS", "ERROR"]);
+    let mut table = Table::new(["DESTINATION", "STATE", "ATTEMPTS", "WHY"]);
     table.print(deliveries.iter().map(|to| {
         [
             to.destination.to_string(),
             to.state.as_str().into(),
             to.attempts.to_string(),
-            to.error.clone().unwrap_or_default(),
+            explainer.explain(to),
         ]
     }))?;
     table.or_say("Only stored: the form had no destination.")?;

@@ -75,7 +75,10 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         } => check::run(&load()?, destination.as_ref(), dry_run).await,
         Command::Send(send) => client::send(&load()?, send).await,
         Command::Health => client::health(&sources).await,
-        Command::Status(output) => status::run(&load()?, output.json).await,
+        Command::Status { check, output } => status::run(&load()?, output.json, check).await,
+        Command::Dismiss { kind, subject } => {
+            status::dismiss(&open().await?, kind, subject.as_deref()).await
+        }
         Command::Leads(command) => leads::run(&open().await?, command).await,
         Command::Deliveries(command) => deliveries::run(&open().await?, command).await,
         Command::Rejected(command) => rejected::run(&open().await?, command).await,
@@ -105,7 +108,13 @@ impl Opened {
             .filter(|&form| !self.setup.config.forms.contains_key(form))
         {
             let is_stored = self.store.forms_with_leads().await?.contains(form)
-                || self.store.count_rejected().await?.contains_key(form);
+                || *form == Name::unknown_forms()
+                || self
+                    .store
+                    .kept_groups(None)
+                    .await?
+                    .iter()
+                    .any(|group| group.form == *form);
             ensure!(is_stored, "there is no form `{form}`; `status` lists them");
         }
         Ok(form)

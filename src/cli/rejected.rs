@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
+use jiff::Timestamp;
 
 use super::Opened;
 use super::args::Rejected;
 use super::output::{self, Table, lines, say};
 use crate::name::Name;
 use crate::operations::rejected;
+use crate::problem::Kind;
 use crate::store::Stored;
 use crate::units::counted;
+use crate::words::Language;
 
 pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -> Result<()> {
     match command {
@@ -36,30 +39,40 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
             lines(&format!("\n{}", String::from_utf8_lossy(&kept.body)))
         }
         Rejected::Accept { number } => {
-            match rejected::accept(store, &setup.config, number).await? {
+            match rejected::accept(store, &setup.config, &rejected::find(store, number).await?)
+                .await?
+            {
                 Stored::Accepted => say!("Request {number} is a lead now, and will be delivered."),
                 Stored::Duplicate => {
                     say!("The form already had this lead, so request {number} was dropped.")
                 }
             }
         }
-        Rejected::Clear { form } => {
-            let form = opened
-                .known_form(form)
-                .await?
-                .map(|form| setup.config.form_name(&form));
-            say!(
-                "Removed {}.",
-                counted(store.clear_rejected(form.as_ref()).await?, "kept request")
-            )
+        Rejected::Clear { form } => clear(opened, opened.known_form(form).await?.as_ref()).await,
+    }
+}
+
+/// With the requests go their counts, and the losses that those stood for.
+async fn clear(Opened { setup, store }: &Opened, form: Option<&Name>) -> Result<()> {
+    let removed = store
+        .remove_rejected(&rejected::of_form(store, &setup.config, form).await?)
+        .await?;
+    store.clear_refusal_counts(form).await?;
+    for problem in store.recorded_problems().await? {
+        let is_its = form.is_none_or(|form| *form == Name::new(&problem.subject));
+        if is_its && matches!(problem.kind, Kind::RequestsRefused | Kind::RejectedFull) {
+            store
+                .dismiss_recorded(problem.kind, &problem.subject, Timestamp::now())
+                .await?;
         }
     }
+    say!("Removed {}.", counted(removed, "kept request"))
 }
 
 async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool) -> Result<()> {
     let config = &setup.config;
     let mut rows = Vec::new();
-    let mut requests = rejected::all(store, form, 0);
+    let mut requests = rejected::all(store, rejected::of_form(store, config, form).await?);
     while let Some(mut kept) = requests.try_next().await? {
         kept.form = config.form_name(&kept.form);
         if json {
@@ -81,20 +94,18 @@ async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool)
     table.print(rows)?;
     table.or_say("No refused request is kept.")?;
 
-    let mut counts = rejected::counts(store, config).await?;
-    counts.retain(|(count, _)| form.is_none_or(|form| *form == count.form));
+    let counts = rejected::counts(store, config, form).await?;
     if !counts.is_empty() {
         lines("\nRefused and only counted:")?;
     }
-    Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(
-        |(row, cause)| {
-            [
-                row.count.to_string(),
-                config.locale.time(row.last_at),
-                row.form.to_string(),
-                row.reason,
-                cause.into(),
-            ]
-        },
-    ))
+    Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(|row| {
+        let cause = Language::English.word(&format!("cause-{}", row.reason));
+        [
+            row.count.to_string(),
+            config.locale.time(row.last_at),
+            row.form.to_string(),
+            row.reason,
+            cause,
+        ]
+    }))
 }

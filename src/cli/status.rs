@@ -1,78 +1,120 @@
-//! `status`.
+//! `status` and `dismiss`.
 
-use anyhow::Result;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::json;
 
+use super::Opened;
 use super::output::{self, Table, lines, say};
-use crate::alert::Kind;
-use crate::operations::problems::{self, Problem};
-use crate::operations::status::{self, Status};
+use crate::name::key_of;
+use crate::operations::problems;
+use crate::operations::status::{self, DestinationStatus, Status};
+use crate::problem::{Kind, merged};
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::{Fault, Store};
-use crate::units::{elapsed, rough};
+use crate::units::{counted, elapsed, rough};
+use crate::words::Locale;
 
 /// Works without the store, which is when it is wanted most.
-pub async fn run(setup: &Setup, json: bool) -> Result<()> {
-    let spool = Spool::of(&setup.config.storage);
-    let spooled = spool
-        .as_ref()
-        .map(Spool::contents)
-        .transpose()?
-        .unwrap_or_default();
+pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
+    let now = Timestamp::now();
+    let spool = Spool::of(&setup.config.storage).map(Arc::new);
+    let of_machine = problems::of_machine(setup, spool.as_ref(), now).await;
     let gather = async {
         let store = Store::open_existing(&setup.config.storage.location).await?;
-        status::gather(&store, setup).await
+        let mut status = status::gather(&store, setup, now).await?;
+        status
+            .problems
+            .extend(problems::no_server(&store, now).await?);
+        anyhow::Ok(status)
     };
     let mut status = match gather.await {
         Ok(status) => status,
         Err(error)
-            if matches!(error.downcast_ref(), Some(Fault::Unusable(_))) && spooled.leads == 0 =>
+            if matches!(error.downcast_ref(), Some(Fault::Unusable(_)))
+                && of_machine.is_empty() =>
         {
             return Err(error);
         }
-        Err(error) => {
-            let message = format!("The store cannot be read: {error:#}.");
-            let mut problems = vec![Problem::new(Kind::StoreUnavailable, &"store", message)];
-            problems.extend(problems::mistakes(setup));
-            Status {
-                problems,
-                ..Status::default()
-            }
-        }
+        Err(error) => Status {
+            problems: vec![problems::unreadable(&error)],
+            ..Status::default()
+        },
     };
-    if let Some(spool) = &spool {
-        status
-            .problems
-            .extend(problems::spooled(spool, spooled, true));
-    }
+    status.problems = merged(status.problems.into_iter().chain(of_machine));
+    let locale = setup.config.locale.in_english();
     if json {
-        tagged("problem", &status.problems)?;
-        tagged("form", &status.forms)?;
-        tagged("destination", &status.destinations)?;
-        tagged(
-            "spool",
-            &[spooled][..usize::from(spooled.leads + spooled.damaged > 0)],
-        )?;
-        return tagged("refusals", &status.refusals);
+        print_json(&status, spool.as_deref(), &locale, now)?;
+    } else {
+        print_text(&status, &locale, now)?;
     }
+    let count = status.problems.len();
+    ensure!(
+        !check || count == 0,
+        "{} to look at",
+        counted(count, "problem")
+    );
+    Ok(())
+}
+
+fn print_json(
+    status: &Status,
+    spool: Option<&Spool>,
+    locale: &Locale,
+    now: Timestamp,
+) -> Result<()> {
+    let problems = status.problems.iter().map(|problem| {
+        json!({
+            "kind": problem.kind,
+            "subject": problem.subject,
+            "message": problem.message(locale, now),
+        })
+    });
+    tagged("problem", problems)?;
+    tagged("form", &status.forms)?;
+    tagged("destination", &status.destinations)?;
+    tagged("refusals", &status.refusals)?;
+    let spooled = spool.and_then(|spool| spool.contents().ok());
+    tagged(
+        "spool",
+        spooled.filter(|contents| contents.leads > 0 || contents.damaged > 0),
+    )
+}
+
+fn tagged(r#type: &str, rows: impl IntoIterator<Item: Serialize>) -> Result<()> {
+    #[derive(Serialize)]
+    struct Tagged<'a, T> {
+        r#type: &'a str,
+        #[serde(flatten)]
+        row: T,
+    }
+    for row in rows {
+        output::json(&Tagged { r#type, row })?;
+    }
+    Ok(())
+}
+
+fn print_text(status: &Status, locale: &Locale, now: Timestamp) -> Result<()> {
     if status.problems.is_empty() {
         say!("All is well.")?;
     }
     for problem in &status.problems {
-        say!("! {}", problem.message)?;
+        say!("! {}", problem.message(locale, now))?;
     }
-
-    let time =
-        |at: Option<Timestamp>| at.map_or_else(|| "-".into(), |at| setup.config.locale.time(at));
     lines("")?;
     Table::new(["FORM", "LEADS", "LAST LEAD", "REJECTED"]).print(status.forms.iter().map(
         |row| {
+            let last = row
+                .last_lead
+                .map_or_else(|| "-".into(), |at| locale.time(at));
             [
                 row.form.to_string(),
                 row.leads.to_string(),
-                time(row.last_lead),
+                last,
                 row.rejected.to_string(),
             ]
         },
@@ -84,38 +126,76 @@ pub async fn run(setup: &Setup, json: bool) -> Result<()> {
         "SKIPPED",
         "PENDING",
         "FAILED",
+        "HELD",
         "OLDEST PENDING",
         "LAST ERROR",
     ];
-    Table::new(headers).print(status.destinations.iter().map(|row| {
-        let oldest = row.oldest_pending.map_or_else(
-            || "-".into(),
-            |since| rough(elapsed(since, Timestamp::now())),
-        );
-        let error = format!(
-            "{} {}",
-            time(row.last_error_at),
-            row.last_error.as_deref().unwrap_or_default()
-        );
-        [
-            row.destination.to_string(),
-            row.delivered.to_string(),
-            row.skipped.to_string(),
-            row.pending.to_string(),
-            row.failed.to_string(),
-            oldest,
-            error,
-        ]
-    }))
+    Table::new(headers).print(
+        status
+            .destinations
+            .iter()
+            .map(|row| destination_row(row, locale, now)),
+    )
 }
 
-fn tagged(r#type: &str, rows: &[impl Serialize]) -> Result<()> {
-    #[derive(Serialize)]
-    struct Tagged<'a, T> {
-        r#type: &'a str,
-        #[serde(flatten)]
-        row: T,
+fn destination_row(row: &DestinationStatus, locale: &Locale, now: Timestamp) -> [String; 8] {
+    let paused = if row.paused { " (paused)" } else { "" };
+    let over = if row.last_error_is_over {
+        " (over)"
+    } else {
+        ""
+    };
+    let error = match row.last_error_at.zip(row.last_error.as_ref()) {
+        Some((at, error)) => format!("{} {error}{over}", locale.time(at)),
+        None => "-".into(),
+    };
+    [
+        format!("{}{paused}", row.destination),
+        row.delivered.to_string(),
+        row.skipped.to_string(),
+        row.pending.to_string(),
+        row.failed.to_string(),
+        row.held.to_string(),
+        row.oldest_pending
+            .map_or_else(|| "-".into(), |since| rough(elapsed(since, now))),
+        error,
+    ]
+}
+
+pub async fn dismiss(
+    Opened { setup, store }: &Opened,
+    kind: Kind,
+    subject: Option<&str>,
+) -> Result<()> {
+    let now = Timestamp::now();
+    let locale = setup.config.locale.in_english();
+    let spool = Spool::of(&setup.config.storage).map(Arc::new);
+    let mut matching = problems::survey(store, setup, now).await?.problems;
+    matching.extend(problems::of_machine(setup, spool.as_ref(), now).await);
+    matching.retain(|problem| {
+        problem.kind == kind
+            && subject.is_none_or(|subject| key_of(subject.trim()) == key_of(&problem.subject))
+    });
+    if matching.is_empty() {
+        return say!("No such problem stands; `status` lists those that do.");
     }
-    rows.iter()
-        .try_for_each(|row| output::json(&Tagged { r#type, row }))
+    let mut has_dismissed = false;
+    for mut problem in matching {
+        if problems::dismiss(store, kind, &problem.subject, now).await? {
+            say!("Dismissed {} {}.", kind.as_str(), problem.subject)?;
+            has_dismissed = true;
+        }
+        problem.parts.retain(|part| !part.is_loss);
+        if !problem.parts.is_empty() {
+            say!(
+                "This stands until it is mended: {}",
+                problem.message(&locale, now)
+            )?;
+        }
+    }
+    ensure!(
+        has_dismissed,
+        "only what is over and cannot be mended can be dismissed"
+    );
+    Ok(())
 }

@@ -10,6 +10,7 @@ use secrecy::{ExposeSecret, SecretString};
 use super::mistake::{Effect, Mistake};
 use super::section::Section;
 use crate::name::Name;
+use crate::signature::hmac_sha256;
 
 pub type Forms = IndexMap<Name, Arc<Form>>;
 
@@ -29,6 +30,7 @@ pub struct Form {
     /// Empty if the form refuses.
     pub secrets: Vec<SecretString>,
     pub form_id: Option<String>,
+    pub aliases: Vec<Name>,
     pub deliver_to: Vec<Name>,
     pub expect_every: Option<Duration>,
     pub retention: Option<Duration>,
@@ -41,6 +43,7 @@ impl Form {
             ability: Ability::Refuses,
             secrets: Vec::new(),
             form_id: None,
+            aliases: Vec::new(),
             deliver_to: Vec::new(),
             expect_every: None,
             retention: None,
@@ -51,15 +54,16 @@ impl Form {
     fn read(
         name: &Name,
         section: &mut Section,
-        destinations: &[Name],
+        known: &Known<'_>,
         errors: &mut Vec<Error>,
     ) -> Self {
         let mut form = Self::refusing(name);
         let secrets = noting(errors, section.secrets("secret"));
         form.form_id = noting(errors, section.text("form_id"));
         let is_readable = errors.is_empty();
-        form.deliver_to = noting(errors, deliver_to(section, destinations))
+        form.deliver_to = noting(errors, deliver_to(section, known.destinations))
             .unwrap_or_else(|| vec![Name::new("log")]);
+        form.aliases = noting(errors, read_aliases(section, &known.paths)).unwrap_or_default();
         form.expect_every = noting(errors, section.duration("expect_every"));
         form.retention = noting(errors, section.duration("retention"));
         errors.extend(section.finish().err());
@@ -77,6 +81,16 @@ impl Form {
             }
         }
         form
+    }
+
+    /// Changes when the secrets do. Too short to help anyone guess them.
+    pub fn secrets_mark(&self) -> String {
+        let secrets: Vec<&[u8]> = self
+            .secrets
+            .iter()
+            .map(|secret| secret.expose_secret().as_bytes())
+            .collect();
+        hex::encode(&hmac_sha256(self.name.key().as_bytes(), &secrets)[..3])
     }
 
     fn verifies_like(&self, other: &Self) -> bool {
@@ -103,6 +117,28 @@ impl Form {
     }
 }
 
+/// The names that a form's table is checked against.
+struct Known<'a> {
+    destinations: &'a [Name],
+    /// Every form's name and alias, as often as it is given.
+    paths: Vec<Name>,
+}
+
+fn read_aliases(section: &mut Section, paths: &[Name]) -> Result<Option<Vec<Name>>> {
+    let mut aliases = Vec::new();
+    for written in section.list("aliases")?.unwrap_or_default() {
+        let Some(alias) = Name::checked(written.trim()) else {
+            return Err(section.error("aliases", format!("has an invalid name; {}", Name::RULE)));
+        };
+        if paths.iter().filter(|path| **path == alias).count() > 1 {
+            let problem = format!("has `{alias}`, which is also another name or alias; remove one");
+            return Err(section.error("aliases", problem));
+        }
+        aliases.push(alias);
+    }
+    Ok(Some(aliases))
+}
+
 fn noting<T>(errors: &mut Vec<Error>, read: Result<Option<T>>) -> Option<T> {
     read.unwrap_or_else(|error| {
         errors.push(error);
@@ -119,11 +155,26 @@ pub(super) fn read(
 ) -> Result<Forms> {
     let mut forms = Forms::new();
     let mut sections = IndexMap::new();
-    for (name, section) in root.named_sections("forms")? {
+    let mut tables = root.named_sections("forms")?;
+    let mut paths: Vec<Name> = tables.keys().cloned().collect();
+    for section in tables.values_mut().flatten() {
+        let aliases = section
+            .clone()
+            .list("aliases")
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        paths.extend(aliases.into_iter().map(Name::from));
+    }
+    let known = Known {
+        destinations,
+        paths,
+    };
+    for (name, section) in tables {
         let mut errors = Vec::new();
         let form = match section {
             Ok(mut section) => {
-                let form = Form::read(&name, &mut section, destinations, &mut errors);
+                let form = Form::read(&name, &mut section, &known, &mut errors);
                 sections.insert(name.clone(), section);
                 form
             }

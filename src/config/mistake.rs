@@ -1,6 +1,5 @@
 //! A mistake inside one form's or destination's table, which stops that one and nothing else.
 
-use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::name::Name;
@@ -14,7 +13,7 @@ pub struct Mistake {
 }
 
 /// What follows, unless a running server still has the table's earlier settings.
-#[derive(Clone, Copy, PartialEq, IntoStaticStr, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Effect {
     FormRefuses,

@@ -11,24 +11,27 @@ mod storage;
 
 use std::net::{Ipv4Addr, SocketAddr};
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use jiff::Timestamp;
+
 use jiff::tz::TimeZone;
 use secrecy::SecretString;
+use url::Url;
 
 pub use self::delivery::Delivery;
 pub use self::files::FilesRead;
 pub use self::forms::{Ability, Form, Forms};
 pub use self::mistake::{Effect, Mistake};
-pub use self::section::Section;
+pub use self::section::{A_URL, Section, parse_url};
 pub use self::smtp::{MAILBOX, Smtp};
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 use crate::name::Name;
 use crate::units::parse_size;
+use crate::words::{Language, Locale};
 
 const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 8080);
@@ -52,18 +55,6 @@ pub struct Loaded {
     pub mistakes: Vec<Mistake>,
 }
 
-#[derive(Clone)]
-pub struct Locale {
-    pub timezone: TimeZone,
-    pub language: Language,
-}
-
-#[derive(Clone, Copy)]
-pub enum Language {
-    English,
-    Polish,
-}
-
 pub struct Server {
     pub listen: SocketAddr,
     pub max_body: usize,
@@ -79,6 +70,7 @@ pub struct Admin {
 pub struct Alerts {
     pub deliver_to: Vec<Name>,
     pub failing_for: Duration,
+    pub heartbeat_url: Option<Url>,
 }
 
 impl Config {
@@ -125,6 +117,7 @@ impl Config {
                     failing_for: alerts
                         .duration("failing_for")?
                         .unwrap_or(Duration::from_mins(15)),
+                    heartbeat_url: alerts.secret_url("heartbeat_url")?,
                 })
             })?,
             smtp: smtp::read(root.section("smtp")?)?,
@@ -144,6 +137,26 @@ impl Config {
         Ok(read_listen(&mut sources.read_server_table()?)?.unwrap_or(DEFAULT_LISTEN))
     }
 
+    /// The form that answers at this name, be it its own or an alias.
+    pub fn form_at(&self, name: &Name) -> Option<&Arc<Form>> {
+        let by_alias = || self.forms.values().find(|form| form.aliases.contains(name));
+        self.forms.get(name).or_else(by_alias)
+    }
+
+    /// The form that a request to `name` counts against. All unknown ones count as one.
+    pub fn bucket(&self, name: &Name) -> Name {
+        self.form_at(name)
+            .map_or_else(Name::unknown_forms, |form| form.name.clone())
+    }
+
+    pub fn forms_delivering_to(&self, destination: &Name) -> Vec<String> {
+        let forms = self
+            .forms
+            .values()
+            .filter(|form| form.deliver_to.contains(destination));
+        forms.map(|form| form.name.to_string()).collect()
+    }
+
     /// A stored name as the configuration spells it, if it still has it.
     pub fn form_name(&self, stored: &Name) -> Name {
         self.forms
@@ -153,7 +166,15 @@ impl Config {
     }
 
     pub fn warnings(&self) -> Vec<&'static str> {
+        let shares_one_way = match &self.alerts.deliver_to[..] {
+            [only] => !self.forms_delivering_to(only).is_empty(),
+            _ => false,
+        };
         let checks = [
+            (
+                shares_one_way && self.alerts.heartbeat_url.is_none(),
+                "alerts have only one way out, and leads share it: when it fails, nobody is told; add another to alerts.deliver_to, or set alerts.heartbeat_url",
+            ),
             (
                 self.storage.location == Location::Memory,
                 "storage.url is \"memory\": a crash or restart loses the queue of undelivered \
@@ -169,14 +190,6 @@ impl Config {
             .into_iter()
             .filter_map(|(applies, warning)| applies.then_some(warning))
             .collect()
-    }
-}
-
-impl Locale {
-    pub fn time(&self, time: Timestamp) -> String {
-        time.to_zoned_datetime(self.timezone.clone())
-            .strftime("%Y-%m-%d %H:%M:%S")
-            .to_string()
     }
 }
 

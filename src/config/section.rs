@@ -12,11 +12,20 @@ use anyhow::{Error, Result, anyhow};
 use config::{Map, Value, ValueKind};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
+use url::Url;
 
 use super::files::FilesRead;
 use crate::name::{Name, key_of};
 use crate::template::Template;
 use crate::units::parse_duration;
+
+pub const A_URL: &str = "an http:// or https:// URL";
+
+pub fn parse_url(text: &str) -> Option<Url> {
+    Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+}
 
 #[derive(Clone)]
 pub struct Section {
@@ -281,6 +290,24 @@ impl Section {
             }
             secrets => Ok(secrets.and_then(|mut secrets| secrets.pop())),
         }
+    }
+
+    pub fn secret_url(&mut self, key: &str) -> Result<Option<Url>> {
+        let Some(text) = self.secret(key)? else {
+            return Ok(None);
+        };
+        let url = parse_url(text.expose_secret());
+        url.map(Some)
+            .ok_or_else(|| self.error(key, format!("must be {A_URL}")))
+    }
+
+    pub fn flag(&mut self, key: &str) -> Result<bool> {
+        if let Some(ValueKind::Boolean(flag)) = self.any(key).map(|value| value.kind) {
+            return Ok(flag);
+        }
+        Ok(self
+            .choice(key, &[("true", true), ("false", false)])?
+            .unwrap_or(false))
     }
 
     /// Counts a credential from another table as this one's too.

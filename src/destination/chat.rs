@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::summary::{Summary, fit, fit_text, utf16_len};
 use super::{Content, Failure};
-use crate::config::{Config, Locale, Section};
+use crate::config::{Config, Section};
 use crate::template::{Scope, Template};
+use crate::words::Locale;
 
 const MAX_LINK_BYTES: usize = 500;
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use super::{Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
+use super::{Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const KEPT_OUTPUT_BYTES: usize = 4096;
@@ -112,6 +112,10 @@ impl Sender for Command {
                 |error| Failure::retry(format!("cannot run the program: {error}; {advice}"));
             self.run(input).await.map_err(cannot_run)?
         }))
+    }
+
+    fn alerts(&self) -> Alerts {
+        Alerts::OneByOne
     }
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {

@@ -7,10 +7,11 @@ use serde_json::{Map, Value};
 
 use super::summary::{Summary, escape_markup, fit, one_line};
 use super::{Failure, Message, Notes, Progress};
-use crate::config::{Config, Locale, Section};
+use crate::config::{Config, Section};
 use crate::lead::as_text;
 use crate::lead::contact::Contact;
 use crate::template::{Scope, Template};
+use crate::words::Locale;
 
 /// Under HubSpot's 65,536 and Pipedrive's 100,000, with room for the link.
 const NOTE_LIMIT: usize = 60_000;

@@ -12,9 +12,10 @@ use url::Url;
 
 use super::summary::{Summary, one_line};
 use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
-use crate::config::{Config, Locale, MAILBOX, Section};
+use crate::config::{Config, MAILBOX, Section};
 use crate::lead::contact::Contact;
 use crate::template::{Scope, Template};
+use crate::words::Locale;
 
 const MAX_SUBJECT_CHARACTERS: usize = 500;
 

@@ -10,7 +10,7 @@ use anyhow::Result;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
-use super::{Failure, Message, Notes, Receipt, Sender, Sending};
+use super::{Alerts, Failure, Message, Notes, Receipt, Sender, Sending};
 use crate::config::{Config, Section};
 
 struct JsonLines {
@@ -88,7 +88,7 @@ impl Sender for JsonLines {
         ))
     }
 
-    fn takes_alerts(&self) -> bool {
-        false
+    fn alerts(&self) -> Alerts {
+        Alerts::Never
     }
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::web::{Request, finish_with_url, secret_header};
-use super::{Content, Failure, Message, Notes, Sender, Sending};
+use super::{Alerts, Content, Failure, Message, Notes, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 use crate::signature::hmac_sha256;
@@ -189,7 +189,7 @@ impl Http {
     fn request(&self, message: &Message) -> Result<Request, Failure> {
         let request = Request::new(self.method.clone(), self.url.clone());
         let mut request = match (&message.content, &self.body) {
-            (Content::Alert(_), _) => request.body("application/json", message.json_line()?),
+            (Content::Alerts(_), _) => request.body("application/json", message.json_line()?),
             (Content::Lead(letter), Body::Raw) => {
                 request.body("application/json", letter.body.clone())
             }
@@ -233,6 +233,10 @@ impl Sender for Http {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let request = self.request(message)?;
         Ok(Box::pin(async { request.send().await?.judge() }))
+    }
+
+    fn alerts(&self) -> Alerts {
+        Alerts::OneByOne
     }
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::crm::{Mapper, Record, Steps};
 use super::web::{Reply, Request, read_api_url, secret_header, under};
-use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
+use super::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 
@@ -173,7 +173,7 @@ impl Sender for HubSpot {
         Duration::from_millis(400)
     }
 
-    fn takes_alerts(&self) -> bool {
-        false
+    fn alerts(&self) -> Alerts {
+        Alerts::Never
     }
 }

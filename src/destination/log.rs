@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tracing::info;
 
-use super::{Failure, Message, Notes, Receipt, Sender, Sending};
+use super::{Alerts, Failure, Message, Notes, Receipt, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::Lead;
 
@@ -36,7 +36,7 @@ impl Sender for Log {
         ))
     }
 
-    fn takes_alerts(&self) -> bool {
-        false
+    fn alerts(&self) -> Alerts {
+        Alerts::Never
     }
 }

@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use super::outcome::Failure;
-use crate::alert::Alert;
 use crate::lead::Lead;
 use crate::name::Name;
+use crate::problem::Alert;
 
 pub struct Message {
     /// The same on every retry, so that the receiving side can drop repeats.
@@ -20,7 +20,8 @@ pub struct Message {
 
 pub enum Content {
     Lead(Box<Letter>),
-    Alert(Alert),
+    /// Several only for a type that merges them.
+    Alerts(Vec<Alert>),
 }
 
 /// A lead as it arrived. Parsed, it takes many times its size, so that waits until it is needed.
@@ -71,17 +72,17 @@ impl Message {
         }
     }
 
-    pub fn of_alert(alert: &Alert, destination: &Name) -> Self {
-        let kind = alert.kind.as_str();
-        let id = id_from(&format!(
-            "{kind} {} {} {}",
-            alert.subject,
-            alert.at,
-            destination.key()
-        ));
+    pub fn of_alerts(alerts: Vec<Alert>, destination: &Name) -> Self {
+        let mut identity = String::new();
+        for Alert {
+            kind, subject, at, ..
+        } in &alerts
+        {
+            identity += &format!("{} {subject} {at} ", kind.as_str());
+        }
         Self {
-            id,
-            content: Content::Alert(alert.clone()),
+            id: id_from(&(identity + destination.key())),
+            content: Content::Alerts(alerts),
         }
     }
 
@@ -89,7 +90,7 @@ impl Message {
     pub fn json_line(&self) -> Result<String, Failure> {
         let json = match &self.content {
             Content::Lead(letter) => serde_json::to_string(letter.lead()?),
-            Content::Alert(alert) => serde_json::to_string(alert),
+            Content::Alerts(alerts) => serde_json::to_string(&alerts.first()),
         };
         json.map(|json| json + "\n")
             .map_err(|_| Failure::permanent("cannot be written as JSON"))
@@ -99,7 +100,7 @@ impl Message {
     pub fn lead(&self) -> Result<&Lead, Failure> {
         match &self.content {
             Content::Lead(letter) => letter.lead(),
-            Content::Alert(_) => Err(Failure::permanent(
+            Content::Alerts(_) => Err(Failure::permanent(
                 "this type of destination takes no alerts",
             )),
         }

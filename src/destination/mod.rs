@@ -71,15 +71,26 @@ trait Sender: Send + Sync {
         Duration::ZERO
     }
 
-    fn takes_alerts(&self) -> bool {
-        true
+    fn alerts(&self) -> Alerts {
+        Alerts::Merged
     }
+}
+
+/// How a type of destination takes alerts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alerts {
+    Never,
+    /// For programs.
+    OneByOne,
+    /// For people: all that are waiting go in one message.
+    Merged,
 }
 
 pub struct Destination {
     pub name: Name,
     pub kind: &'static str,
     pub delivery: Delivery,
+    pub is_paused: bool,
     /// Differs after a reload if the destination's settings do.
     pub fingerprint: String,
     when: Option<Template>,
@@ -105,6 +116,7 @@ impl Destination {
         let when = when.map_err(|problem| {
             section.error("when", format!("is not a valid condition: {problem}"))
         })?;
+        let is_paused = section.flag("paused")?;
         let sender = build(&mut section, config)?;
         if !sender.pace().is_zero() {
             delivery.concurrency = 1;
@@ -115,6 +127,7 @@ impl Destination {
             name,
             kind,
             delivery,
+            is_paused,
             fingerprint,
             when,
             sender,
@@ -123,8 +136,8 @@ impl Destination {
         })
     }
 
-    pub fn takes_alerts(&self) -> bool {
-        self.sender.takes_alerts()
+    pub fn alerts(&self) -> Alerts {
+        self.sender.alerts()
     }
 
     /// The timeout, a wait for the pace behind one alert, and time to record the outcome.
@@ -168,7 +181,7 @@ impl Destination {
         match timeout(limit, sending).await {
             Ok(outcome) => outcome,
             Err(_) => Err(Failure::retry(format!(
-                "no answer within the timeout of {}",
+                "no answer within the timeout: {}",
                 rough(limit)
             ))),
         }
@@ -195,6 +208,7 @@ impl Destination {
             name: Name::new("buggy"),
             kind: "buggy",
             delivery,
+            is_paused: false,
             fingerprint: String::new(),
             when: None,
             sender: Box::new(Panicking),

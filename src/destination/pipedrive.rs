@@ -12,7 +12,7 @@ use url::Url;
 use super::crm::{Mapper, Record, Steps};
 use super::summary::one_line;
 use super::web::{Request, read_api_url, seconds, secret_header, under};
-use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
+use super::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 
@@ -181,7 +181,7 @@ impl Sender for Pipedrive {
         Duration::from_millis(500)
     }
 
-    fn takes_alerts(&self) -> bool {
-        false
+    fn alerts(&self) -> Alerts {
+        Alerts::Never
     }
 }

@@ -1,48 +1,12 @@
 //! A lead or an alert as people read it, for e-mail, chats and CRM notes.
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{Content, Failure};
-use crate::config::{Language, Locale};
 use crate::lead::contact::Contact;
-use crate::lead::{Lead, as_text};
-
-struct Words {
-    new_lead: &'static str,
-    callback: &'static str,
-    alert: &'static str,
-    form: &'static str,
-    time: &'static str,
-    page: &'static str,
-    open: &'static str,
-    yes: &'static str,
-    no: &'static str,
-}
-
-const ENGLISH: Words = Words {
-    new_lead: "New lead",
-    callback: "Callback request",
-    alert: "Alert",
-    form: "Form",
-    time: "Time",
-    page: "Page",
-    open: "Open in OctaForms",
-    yes: "yes",
-    no: "no",
-};
-
-const POLISH: Words = Words {
-    new_lead: "Nowe zgłoszenie",
-    callback: "Prośba o oddzwonienie",
-    alert: "Alarm",
-    form: "Formularz",
-    time: "Czas",
-    page: "Strona",
-    open: "Otwórz w OctaForms",
-    yes: "tak",
-    no: "nie",
-};
+use crate::lead::{Lead, spell};
+use crate::problem::Alert;
+use crate::words::Locale;
 
 type Rows = Vec<(String, String)>;
 
@@ -55,43 +19,50 @@ pub struct Summary {
     pub fields: Rows,
     pub details: Rows,
     pub link: Option<String>,
-    pub link_label: &'static str,
+    pub link_label: String,
 }
 
 impl Summary {
     pub fn of(content: &Content, locale: &Locale) -> Result<Self, Failure> {
-        let words = match locale.language {
-            Language::English => &ENGLISH,
-            Language::Polish => &POLISH,
-        };
         Ok(match content {
-            Content::Lead(letter) => Self::of_lead(letter.lead()?, locale, words),
-            Content::Alert(alert) => {
-                let title = format!(
-                    "{}: {} ({})",
-                    words.alert,
-                    alert.kind.as_str().replace('_', " "),
-                    alert.subject
-                );
-                let fields = vec![(alert.subject.clone(), alert.message.clone())];
-                let details = vec![(words.time.into(), locale.time(alert.at))];
-                Self {
-                    heading: title.clone(),
-                    title,
-                    fields,
-                    details,
-                    link: None,
-                    link_label: words.open,
-                }
-            }
+            Content::Lead(letter) => Self::of_lead(letter.lead()?, locale),
+            Content::Alerts(alerts) => Self::of_alerts(alerts, locale),
         })
     }
 
-    fn of_lead(lead: &Lead, locale: &Locale, words: &Words) -> Self {
+    fn of_alerts(alerts: &[Alert], locale: &Locale) -> Self {
+        let language = locale.language;
+        let title = match alerts {
+            [only] => {
+                let kind = language.word(&format!("kind-{}", only.kind.as_str()));
+                language.say(
+                    "alert",
+                    &[
+                        ("kind", kind.into()),
+                        ("subject", only.subject.as_str().into()),
+                    ],
+                )
+            }
+            _ => language.say("alerts", &[("count", alerts.len().into())]),
+        };
+        let row = |alert: &Alert| (alert.subject.clone(), alert.message.clone());
+        let time = |alert: &Alert| (language.word("time"), locale.time(alert.at));
+        Self {
+            heading: title.clone(),
+            title,
+            fields: alerts.iter().map(row).collect(),
+            details: alerts.last().map(time).into_iter().collect(),
+            link: None,
+            link_label: String::new(),
+        }
+    }
+
+    fn of_lead(lead: &Lead, locale: &Locale) -> Self {
+        let language = locale.language;
         let contact = Contact::find(lead);
         let (what, who) = match lead.meta_text("tab") {
-            Some("callback") => (words.callback, contact.phone),
-            _ => (words.new_lead, contact.name),
+            Some("callback") => (language.word("callback"), contact.phone),
+            _ => (language.word("new-lead"), contact.name),
         };
         let heading = format!("{what} ({})", lead.form);
         let title = who.map_or_else(
@@ -99,13 +70,16 @@ impl Summary {
             |who| format!("{what}: {} ({})", one_line(&who, 80), lead.form),
         );
         let details = [
-            (words.form, Some(lead.form.to_string())),
+            (language.word("form"), Some(lead.form.to_string())),
             (
-                words.time,
+                language.word("time"),
                 Some(locale.time(lead.created.unwrap_or(lead.received_at))),
             ),
-            (words.page, lead.meta_text("form-url").map(str::to_owned)),
-            ("ID", Some(lead.id.clone())),
+            (
+                language.word("page"),
+                lead.meta_text("form-url").map(str::to_owned),
+            ),
+            ("ID".to_owned(), Some(lead.id.clone())),
         ];
         Self {
             title,
@@ -113,14 +87,14 @@ impl Summary {
             fields: lead
                 .fields
                 .iter()
-                .map(|(name, value)| (one_line(name, 200), spell(value, words)))
+                .map(|(name, value)| (one_line(name, 200), spell(value, language)))
                 .collect(),
             details: details
                 .into_iter()
-                .filter_map(|(label, value)| Some((label.to_owned(), value?)))
+                .filter_map(|(label, value)| Some((label, value?)))
                 .collect(),
             link: lead.link(),
-            link_label: words.open,
+            link_label: language.word("open-in-panel"),
         }
     }
 
@@ -153,33 +127,6 @@ impl Summary {
             .as_ref()
             .map(|link| format!("\n\n{}: {link}", self.link_label));
         self.text(usize::MAX) + &link.unwrap_or_default()
-    }
-}
-
-fn spell(value: &Value, words: &Words) -> String {
-    let mut text = String::new();
-    spell_into(&mut text, value, words);
-    text.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}")
-}
-
-/// Into one text, so that a deep value is not copied once for each level.
-fn spell_into(text: &mut String, value: &Value, words: &Words) {
-    let separator = |index| if index == 0 { "" } else { ", " };
-    match value {
-        Value::Bool(checked) => text.push_str(if *checked { words.yes } else { words.no }),
-        Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                text.push_str(separator(index));
-                spell_into(text, item, words);
-            }
-        }
-        Value::Object(members) => {
-            for (index, (name, item)) in members.iter().enumerate() {
-                text.extend([separator(index), name, ": "]);
-                spell_into(text, item, words);
-            }
-        }
-        other => text.push_str(&as_text(other)),
     }
 }
 

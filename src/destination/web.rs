@@ -16,11 +16,10 @@ use url::Url;
 
 use super::redact::HIDDEN;
 use super::{Failure, Outcome, Receipt, Remedy};
-use crate::config::Section;
+use crate::config::{A_URL, Section, parse_url};
 use crate::retry::LONGEST_PAUSE;
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
-const A_URL: &str = "an http:// or https:// URL";
 
 /// Built on first use: reading the system's certificates takes time and memory.
 pub fn client() -> Result<&'static Client, String> {
@@ -50,17 +49,10 @@ fn root_cause(error: &dyn Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
-fn parse_url(text: &str) -> Option<Url> {
-    Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
 /// Reads `url`, which counts as a credential, and ends the section.
 pub fn finish_with_url(section: &mut Section) -> Result<Url> {
-    let url = section.secret("url")?;
-    parse_url(section.finish_with(url, "url", A_URL)?.expose_secret())
-        .ok_or_else(|| section.error("url", format!("must be {A_URL}")))
+    let url = section.secret_url("url")?;
+    section.finish_with(url, "url", A_URL)
 }
 
 pub fn read_api_url(section: &mut Section, default: &str) -> Result<Url> {

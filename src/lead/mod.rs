@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::name::Name;
+use crate::words::Language;
 
 const MAX_ID_BYTES: usize = 255;
 
@@ -31,7 +32,8 @@ pub struct Lead {
 }
 
 /// Why a body is no lead. The text never quotes the body.
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Unreadable {
     #[error("the body is not a JSON object")]
     NotAnObject,
@@ -39,9 +41,7 @@ pub enum Unreadable {
     NoId,
     #[error("the body nests deeper than {} levels", json::MAX_DEPTH)]
     TooDeep,
-    #[error(
-        "the body has more JSON values than `server.max_values`, so raise that if it is a lead"
-    )]
+    #[error("the body has more JSON values than `server.max_values`")]
     TooManyValues,
 }
 
@@ -90,6 +90,11 @@ impl Lead {
         matches!(url.scheme(), "http" | "https").then(|| url.into())
     }
 
+    /// Made by `send` or `check`, and not by a visitor.
+    pub fn is_test(&self) -> bool {
+        self.meta.get("test") == Some(&Value::Bool(true))
+    }
+
     pub fn meta_text(&self, key: &str) -> Option<&str> {
         self.meta.get(key)?.as_str().filter(|text| !text.is_empty())
     }
@@ -111,6 +116,35 @@ pub fn as_text(value: &Value) -> Cow<'_, str> {
         Value::String(text) => text.into(),
         Value::Null => "".into(),
         other => other.to_string().into(),
+    }
+}
+
+/// A value as people read it: `tak`, or `Spa, Basen`.
+pub(crate) fn spell(value: &Value, language: Language) -> String {
+    let mut text = String::new();
+    spell_into(&mut text, value, language);
+    text.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}")
+}
+
+/// Into one text, so that a deep value is not copied once for each level.
+fn spell_into(text: &mut String, value: &Value, language: Language) {
+    let separator = |index| if index == 0 { "" } else { ", " };
+    match value {
+        Value::Bool(true) => text.push_str(&language.word("yes")),
+        Value::Bool(false) => text.push_str(&language.word("no")),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(separator(index));
+                spell_into(text, item, language);
+            }
+        }
+        Value::Object(members) => {
+            for (index, (name, item)) in members.iter().enumerate() {
+                text.extend([separator(index), name, ": "]);
+                spell_into(text, item, language);
+            }
+        }
+        other => text.push_str(&as_text(other)),
     }
 }
 

@@ -5,18 +5,31 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::config::{Ability, Config, Form};
 use crate::lead::Lead;
 use crate::name::Name;
 use crate::signature::{Match, Signature};
 use crate::store::NewLead;
+use crate::words::Language;
 
 /// Cheap enough to hash once for each form.
 const MAX_CROSS_CHECKED_BYTES: usize = 64 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {
     MissingSignature,
@@ -48,40 +61,29 @@ impl Reason {
         }
     }
 
-    /// The likely cause and its remedy, as far as the reason alone tells.
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::MissingSignature => {
-                "the X-OctaForms-Signature header is missing, perhaps stripped by a proxy; have \
-                 the proxy pass it on"
-            }
-            Self::StaleTimestamp => {
-                "the timestamp is outside the tolerance and no secret matches; check this clock \
-                 and the secret"
-            }
-            Self::InvalidSignature => {
-                "no secret matches; copy the current secret from the OctaForms panel"
-            }
-            Self::InvalidPayload => {
-                "it is correctly signed but is no lead; look at it with `rejected show`"
-            }
-            Self::WrongForm => {
-                "it is correctly signed, but its formId is not this form's `form_id`; correct \
-                 that, or the URL in the panel"
-            }
-            Self::UnknownForm => {
-                "no form has this name; add the form, or correct the URL in the panel to \
-                 /webhooks/NAME"
-            }
-            Self::BrokenForm => {
-                "this form's settings have a mistake, so it cannot verify; run `check`"
-            }
-            Self::TooSlow => {
-                "the body did not arrive whole within 10 s; check the proxy and the network"
-            }
-            Self::TooLarge => "the body is over `server.max_body`; raise that if it was a lead",
-            Self::Unavailable => "it could not be stored in time; check the disk or the database",
+    /// As far as the reason alone tells.
+    pub fn cause(self) -> Cause {
+        Cause::new(self.code(), "")
+    }
+}
+
+/// The likely cause of a refusal, and its remedy.
+pub struct Cause {
+    code: &'static str,
+    detail: String,
+}
+
+impl Cause {
+    fn new(code: &'static str, detail: impl ToString) -> Self {
+        Self {
+            code,
+            detail: detail.to_string(),
         }
+    }
+
+    pub fn words(&self, language: Language) -> String {
+        let id = format!("cause-{}", self.code);
+        language.say(&id, &[("detail", self.detail.as_str().into())])
     }
 }
 
@@ -126,42 +128,31 @@ impl Unverified {
         }
     }
 
-    /// The likely cause of a refusal and its remedy. May hash the body once for every secret.
-    pub fn diagnose(&self, reason: Reason, name: &Name, config: &Config) -> String {
-        let genuine = self.is_genuine(reason, config.forms.get(name));
-        let signer = || config.forms.values().find(|form| self.is_signed_for(form));
+    /// May hash the body once for every secret.
+    pub fn diagnose(&self, reason: Reason, name: &Name, config: &Config) -> Cause {
+        let genuine = self.is_genuine(reason, config.form_at(name));
         match reason {
-            Reason::StaleTimestamp if genuine => {
-                let age = self.signature.age(self.at);
-                let seconds = age.unsigned_abs();
-                let side = if age > 0 { "ahead of" } else { "behind" };
-                format!(
-                    "it is correctly signed, but this clock is {seconds} s {side} the sender's \
-                     (or it is a replay); set the clock, then take it in with `rejected accept`"
-                )
-            }
+            Reason::StaleTimestamp if genuine => match self.signature.age(self.at) {
+                ahead @ 1.. => Cause::new("clock_ahead", ahead),
+                behind => Cause::new("clock_behind", behind.unsigned_abs()),
+            },
             Reason::InvalidPayload => match Lead::parse_within(
                 config.server.max_values,
                 name.clone(),
                 self.at,
                 &self.body,
             ) {
-                Err(problem) => format!(
-                    "it is correctly signed, but {problem}; look at it with `rejected show`"
-                ),
-                Ok(_) => reason.cause().to_owned(),
+                Err(unreadable) => Cause::new(unreadable.into(), ""),
+                Ok(_) => reason.cause(),
             },
-            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => reason.cause().to_owned(),
-            _ => signer().map_or_else(
-                || reason.cause().to_owned(),
-                |signer| {
-                    let name = &signer.name;
-                    format!(
-                        "the signature matches the secret of form `{name}`; correct the URL in \
-                         the panel, or the two forms' secrets"
-                    )
-                },
-            ),
+            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => reason.cause(),
+            _ => match config.forms.values().find(|form| self.is_signed_for(form)) {
+                Some(signer) if reason == Reason::UnknownForm => {
+                    Cause::new("mistyped_url", &signer.name)
+                }
+                Some(signer) => Cause::new("other_forms_secret", &signer.name),
+                None => reason.cause(),
+            },
         }
     }
 

@@ -9,7 +9,7 @@ use crate::lead::search::Person;
 use crate::lead::{Lead, peek_id};
 use crate::name::Name;
 use crate::setup::Setup;
-use crate::store::{LeadFilter, Rejected, Store};
+use crate::store::{LeadFilter, Rejected, RejectedFilter, Store};
 
 pub enum Target {
     Id(String),
@@ -82,11 +82,15 @@ pub async fn plan(
             }
         }
     }
-    let mut requests = rejected::all(store, None, 0);
+    let mut requests = rejected::all(store, RejectedFilter::default());
     while let Some(kept) = requests.try_next().await? {
         // A request to a mistyped URL may have been meant for any form.
-        let in_scope = form
-            .is_none_or(|form| *form == kept.form || !setup.config.forms.contains_key(&kept.form));
+        let in_scope = form.is_none_or(|form| {
+            setup
+                .config
+                .form_at(&kept.form)
+                .is_none_or(|its| its.name == *form)
+        });
         if in_scope && target.covers(&kept) {
             plan.rejected.push(kept);
         }

@@ -7,3 +7,4 @@ pub mod leads;
 pub mod problems;
 pub mod rejected;
 pub mod status;
+pub mod waiting;

@@ -2,66 +2,77 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use futures_util::stream::{self, Stream, TryStreamExt};
 use tracing::info;
 
-use super::admission::{Reason, Unverified};
+use super::admission::{Cause, Reason, Unverified};
 use crate::config::Config;
 use crate::name::Name;
-use crate::store::{NewLead, RefusalCount, Rejected, Store, Stored};
+use crate::store::{NewLead, RefusalCount, Rejected, RejectedFilter, Store, Stored};
+use crate::words::Language;
 
 /// Each may be as large as `max_body`.
 const PAGE: usize = 20;
 
-/// Oldest first, from those numbered above `after`.
-pub fn all<'a>(
-    store: &'a Store,
-    form: Option<&'a Name>,
-    after: i64,
-) -> impl Stream<Item = Result<Rejected>> + Unpin + Send + 'a {
-    let pages = stream::try_unfold(after, move |after| async move {
-        let page = store.rejected(form, after, PAGE).await?;
-        anyhow::Ok(
-            page.last()
-                .map(|last| last.number)
-                .map(|last| (stream::iter(page.into_iter().map(Ok)), last)),
-        )
+/// Oldest first.
+pub fn all(
+    store: &Store,
+    filter: RejectedFilter,
+) -> impl Stream<Item = Result<Rejected>> + Unpin + Send {
+    let pages = stream::try_unfold(filter, move |mut filter| async move {
+        let page = store.rejected(&filter, PAGE).await?;
+        let Some(last) = page.last() else {
+            return anyhow::Ok(None);
+        };
+        filter.after = last.number;
+        Ok(Some((stream::iter(page.into_iter().map(Ok)), filter)))
     });
     Box::pin(pages.try_flatten())
 }
 
-pub async fn find(store: &Store, number: i64) -> Result<Rejected> {
-    store
-        .rejected_request(number)
-        .await?
-        .with_context(|| format!("no request {number} is kept; see `rejected list`"))
+/// Those sent to a form under any of its names. [`Name::unknown_forms`] stands for all the rest.
+pub async fn of_form(
+    store: &Store,
+    config: &Config,
+    form: Option<&Name>,
+) -> Result<RejectedFilter> {
+    let mut filter = RejectedFilter::default();
+    if let Some(form) = form {
+        let names = store
+            .kept_groups(None)
+            .await?
+            .into_iter()
+            .map(|group| group.form);
+        let its_own = names.filter(|name| config.bucket(name) == *form);
+        filter.forms = its_own.chain([form.clone()]).collect();
+    }
+    Ok(filter)
 }
 
-/// The refusals that were not kept, each with its likely cause.
-pub async fn counts(store: &Store, config: &Config) -> Result<Vec<(RefusalCount, &'static str)>> {
-    let explain = |count: RefusalCount| {
-        let cause = count.reason.parse().map_or("", Reason::cause);
-        (
-            RefusalCount {
-                form: config.form_name(&count.form),
-                ..count
-            },
-            cause,
-        )
-    };
-    Ok(store
-        .refusal_counts()
-        .await?
-        .into_iter()
-        .map(explain)
-        .collect())
+pub async fn find(store: &Store, number: i64) -> Result<Rejected> {
+    let kept = store.rejected_request(number).await?;
+    kept.with_context(|| format!("no request {number} is kept; see `rejected list`"))
+}
+
+/// The refusals that were not kept, under their forms' present names.
+pub async fn counts(
+    store: &Store,
+    config: &Config,
+    form: Option<&Name>,
+) -> Result<Vec<RefusalCount>> {
+    let mut counts = store.refusal_counts().await?;
+    counts.retain(|count| form.is_none_or(|form| *form == count.form));
+    for count in &mut counts {
+        count.form = config.form_name(&count.form);
+    }
+    Ok(counts)
 }
 
 /// Makes leads of the kept requests that pass every check now, and explains the rest anew.
 pub async fn recover(store: &Store, config: &Config) -> Result<()> {
-    let mut requests = all(store, None, 0);
+    let mut requests = all(store, RejectedFilter::default());
     while let Some(kept) = requests.try_next().await? {
         match recheck(&kept, config, config.server.tolerance) {
             Ok(lead) => {
@@ -74,10 +85,13 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
                 );
             }
             // Proof outlasts the secret that gave it, so a verified request is never demoted.
-            Err(now) if (now.genuine || !kept.verified) && now.cause != kept.cause => {
-                store
-                    .rediagnose(kept.number, now.genuine, now.reason.code(), &now.cause)
-                    .await?;
+            Err(now) if now.genuine || !kept.verified => {
+                let cause = now.cause.words(Language::English);
+                if cause != kept.cause {
+                    store
+                        .rediagnose(kept.number, now.genuine, now.reason.code(), &cause)
+                        .await?;
+                }
             }
             Err(_) => {}
         }
@@ -85,22 +99,28 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
     Ok(())
 }
 
+/// The cause is stored in English, so for another language it is found anew.
+pub fn explain(kept: &Rejected, config: &Config, language: Language) -> String {
+    match recheck(kept, config, config.server.tolerance) {
+        Err(now) if now.genuine || !kept.verified => now.cause.words(language),
+        _ => kept.cause.clone(),
+    }
+}
+
 /// Waives the time window, and no other check.
-pub async fn accept(store: &Store, config: &Config, number: i64) -> Result<Stored> {
-    let kept = find(store, number).await?;
-    let lead = recheck(&kept, config, Duration::MAX).map_err(|now| {
-        let lapsed = "the secret that signed it is no longer configured; add it back for a \
-                      moment, as a second secret";
-        anyhow!(
-            "request {number} cannot become a lead: {}",
-            if kept.verified && !now.genuine {
-                lapsed
-            } else {
-                &now.cause
-            }
-        )
-    })?;
-    take_in(store, &kept, &lead).await
+pub async fn accept(store: &Store, config: &Config, kept: &Rejected) -> Result<Stored> {
+    let number = kept.number;
+    match recheck(kept, config, Duration::MAX) {
+        Ok(lead) => take_in(store, kept, &lead).await,
+        Err(now) if kept.verified && !now.genuine => bail!(
+            "request {number} cannot become a lead: the secret that signed it is no longer \
+             configured; add it back for a moment, as a second secret"
+        ),
+        Err(now) => {
+            let cause = now.cause.words(Language::English);
+            bail!("request {number} cannot become a lead: {cause}")
+        }
+    }
 }
 
 /// In this order, a crash between the two leaves a duplicate and loses nothing.
@@ -113,11 +133,11 @@ async fn take_in(store: &Store, kept: &Rejected, lead: &NewLead) -> Result<Store
 struct Finding {
     genuine: bool,
     reason: Reason,
-    cause: String,
+    cause: Cause,
 }
 
 fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
-    let form = config.forms.get(&kept.form);
+    let form = config.form_at(&kept.form);
     let body = Bytes::copy_from_slice(&kept.body);
     let mut finding: Option<Finding> = None;
     for header in &kept.signatures {
@@ -153,6 +173,6 @@ fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewL
     Err(finding.unwrap_or_else(|| Finding {
         genuine: false,
         reason: Reason::MissingSignature,
-        cause: kept.cause.clone(),
+        cause: Reason::MissingSignature.cause(),
     }))
 }

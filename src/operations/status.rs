@@ -1,7 +1,6 @@
 //! Is anything wrong? The state behind `status` and the console's first page.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -9,26 +8,16 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
-use super::problems::{self, Problem};
-use crate::alert::{Alert, Kind};
+use super::problems;
 use crate::name::Name;
+use crate::problem::Problem;
 use crate::setup::Setup;
-use crate::store::{RefusalCount, State, Store};
-use crate::units::{counted, elapsed, rough};
+use crate::store::{Health, RefusalCount, State, Store};
 
 const CHART_DAYS: i64 = 14;
-/// A server writes its heartbeat every few seconds.
-const HEARTBEAT_OVERDUE: Duration = Duration::from_secs(20);
-/// Events that leave no other trace stand this long, unless a reload settles them.
-const EVENTS_STAND_FOR: Duration = Duration::from_hours(24);
-pub const EVENTS: [Kind; 4] = [
-    Kind::RequestsRefused,
-    Kind::RejectedFull,
-    Kind::SecretRotation,
-    Kind::ReloadFailed,
-];
 
-#[derive(Default, Serialize)]
+/// Everything that comes from the store.
+#[derive(Default)]
 pub struct Status {
     pub problems: Vec<Problem>,
     pub forms: Vec<FormStatus>,
@@ -61,85 +50,34 @@ pub struct DestinationStatus {
     pub delivered: i64,
     pub skipped: i64,
     pub failed: i64,
+    pub held: i64,
+    pub cancelled: i64,
+    pub paused: bool,
     pub oldest_pending: Option<Timestamp>,
     pub failing_since: Option<Timestamp>,
     pub last_error: Option<String>,
     pub last_error_at: Option<Timestamp>,
+    pub last_error_is_over: bool,
 }
 
-pub async fn gather(store: &Store, setup: &Setup) -> Result<Status> {
-    let mut problems = Vec::new();
-    let (mut forms, destinations) = tokio::try_join!(
-        forms(store, setup),
-        destinations(store, setup, &mut problems)
+pub async fn gather(store: &Store, setup: &Setup, now: Timestamp) -> Result<Status> {
+    let (survey, forms, destinations) = tokio::try_join!(
+        problems::survey(store, setup, now),
+        forms(store, setup, now),
+        destinations(store, setup)
     )?;
-    problems.extend(problems::silent(store, setup).await?);
-
-    let mut kept: Vec<(Name, i64)> = store.count_rejected().await?.into_iter().collect();
-    for form in &mut forms {
-        form.rejected = kept
-            .extract_if(.., |(name, _)| *name == form.form)
-            .map(|(_, count)| count)
-            .sum();
-    }
-    let unknown = (
-        Name::unknown_forms(),
-        kept.iter().map(|(_, count)| count).sum(),
-    );
-    for (form, count) in forms
-        .iter()
-        .map(|form| (form.form.clone(), form.rejected))
-        .chain([unknown])
-        .filter(|(_, count)| *count > 0)
-    {
-        let message = format!(
-            "Form {form} has {} kept. Each may be a lead.",
-            counted(count, "refused request")
-        );
-        problems.push(Problem::new(Kind::RequestsRefused, &form, message));
-    }
-
-    let now = Timestamp::now();
-    problems.extend(problems::mistakes(setup));
-    for kind in EVENTS
-        .into_iter()
-        .chain([Kind::StoreDamaged, Kind::StoreReplaced])
-    {
-        for Alert {
-            subject, message, ..
-        } in store.standing_alerts(kind, now - EVENTS_STAND_FOR).await?
-        {
-            if !problems
-                .iter()
-                .any(|known| known.kind == kind && known.subject == subject)
-            {
-                problems.push(Problem {
-                    kind,
-                    subject,
-                    message,
-                });
-            }
-        }
-    }
-    let unwritten = elapsed(store.last_heartbeat().await?, now);
-    if unwritten > HEARTBEAT_OVERDUE {
-        let message = format!(
-            "No server has written to the store for {}: none is running, or it cannot write.",
-            rough(unwritten)
-        );
-        problems.insert(0, Problem::new(Kind::StoreUnavailable, &"store", message));
-    }
     Ok(Status {
-        problems,
+        problems: survey.problems,
         forms,
         destinations,
         refusals: store.refusal_counts().await?,
     })
 }
 
-async fn forms(store: &Store, setup: &Setup) -> Result<Vec<FormStatus>> {
-    let zone = &setup.config.locale.timezone;
-    let first = zone.to_datetime(Timestamp::now()).date() - (CHART_DAYS - 1).days();
+async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormStatus>> {
+    let config = &setup.config;
+    let zone = &config.locale.timezone;
+    let first = zone.to_datetime(now).date() - (CHART_DAYS - 1).days();
     let dates: Vec<Date> = (0..CHART_DAYS).map(|day| first + day.days()).collect();
     let mut bounds = vec![Timestamp::UNIX_EPOCH];
     for date in &dates {
@@ -147,74 +85,59 @@ async fn forms(store: &Store, setup: &Setup) -> Result<Vec<FormStatus>> {
     }
     bounds.push(Timestamp::MAX);
 
-    let names: IndexSet<Name> = setup
-        .config
-        .forms
-        .keys()
-        .cloned()
-        .chain(store.forms_with_leads().await?)
-        .collect();
+    let stored = store.forms_with_leads().await?;
+    let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
+    let heard = store.last_heard(&Vec::from_iter(&stored)).await?;
+    let mut rejected: HashMap<Name, i64> = HashMap::new();
+    for group in store.kept_groups(None).await? {
+        *rejected.entry(config.bucket(&group.form)).or_default() += group.count;
+    }
     let mut forms = Vec::new();
     for form in names {
-        let counts = store.count_leads(&form, &bounds).await?;
-        let last_lead = store.last_heard(&form).await?.last_lead;
-        let per_day = dates
-            .iter()
-            .zip(counts.iter().skip(1))
-            .map(|(&date, &leads)| Day { date, leads })
-            .collect();
+        let counts = store.count_leads(form, &bounds).await?;
+        let per_day = dates.iter().zip(counts.iter().skip(1));
+        let heard = heard.iter().find(|heard| heard.form == *form);
         forms.push(FormStatus {
-            form,
+            form: form.clone(),
             leads: counts.iter().sum(),
-            last_lead,
-            rejected: 0,
-            per_day,
+            last_lead: heard.and_then(|heard| heard.last_lead),
+            rejected: rejected.get(form).copied().unwrap_or(0),
+            per_day: per_day.map(|(&date, &leads)| Day { date, leads }).collect(),
         });
     }
     Ok(forms)
 }
 
-async fn destinations(
-    store: &Store,
-    setup: &Setup,
-    problems: &mut Vec<Problem>,
-) -> Result<Vec<DestinationStatus>> {
+async fn destinations(store: &Store, setup: &Setup) -> Result<Vec<DestinationStatus>> {
     let pending = store.count_deliveries(State::Pending).await?;
     let failed = store.count_deliveries(State::Failed).await?;
+    let held = store.count_deliveries(State::Held).await?;
     let delivered = store.count_deliveries(State::Delivered).await?;
     let skipped = store.count_deliveries(State::Skipped).await?;
-    let mut health = store.destination_health().await?;
-    problems.extend(problems::failing(setup, &health, Duration::ZERO));
-    problems.extend(problems::removed(setup, &pending));
+    let cancelled = store.count_deliveries(State::Cancelled).await?;
+    let all_health = store.health().await?;
 
-    let names: IndexSet<&Name> = setup
-        .destinations_in_use()
-        .chain(pending.keys())
-        .chain(failed.keys())
-        .collect();
+    let unfinished = pending.keys().chain(failed.keys()).chain(held.keys());
+    let names: IndexSet<&Name> = setup.destinations_in_use().chain(unfinished).collect();
     let mut destinations = Vec::new();
     for name in names {
         let count = |counts: &HashMap<Name, i64>| counts.get(name).copied().unwrap_or(0);
-        let failed = count(&failed);
-        let destination = setup.destination_name(name);
-        let health = health.remove(name).unwrap_or_default();
-        if failed > 0 {
-            let message = format!(
-                "Destination {destination} has {}. Mend the cause, then retry.",
-                counted(failed, "failed delivery")
-            );
-            problems.push(Problem::new(Kind::DeliveryFailed, &destination, message));
-        }
+        let health = all_health.get(name);
         destinations.push(DestinationStatus {
-            destination,
+            destination: setup.destination_name(name),
             pending: count(&pending),
             delivered: count(&delivered),
             skipped: count(&skipped),
-            failed,
-            oldest_pending: store.oldest_pending(name).await?,
-            failing_since: health.failing_since,
-            last_error: health.last_error,
-            last_error_at: health.last_error_at,
+            failed: count(&failed),
+            held: count(&held),
+            cancelled: count(&cancelled),
+            paused: setup.is_paused(name),
+            oldest_pending: health.and_then(Health::oldest_pending),
+            failing_since: health.and_then(Health::failing_since),
+            last_error: health.and_then(|health| health.last_error.clone()),
+            last_error_at: health.and_then(|health| health.last_error_at),
+            last_error_is_over: health
+                .is_some_and(|health| health.last_error.is_some() && health.has_recovered()),
         });
     }
     Ok(destinations)

@@ -35,7 +35,7 @@ impl Spool {
     /// Moves the oldest leads first, until none is left or `until` has passed. Returns how many.
     pub async fn drain(self: &Arc<Self>, store: &Store, until: Instant) -> Result<usize> {
         let mut entries = self.blocking(Self::entries).await?;
-        entries.retain(|entry| entry.stage != Stage::Damaged);
+        entries.retain(|entry| matches!(entry.stage, Stage::Leads | Stage::Partial));
         if entries.is_empty() {
             return Ok(0);
         }
@@ -204,7 +204,7 @@ async fn commit(store: &Store, files: &mut [Taken]) -> Result<usize> {
             match store.insert(lead).await {
                 Ok(_) => committed += 1,
                 Err(error) => {
-                    store.probe().await?;
+                    store.probe(&[]).await?;
                     warn!(form = %lead.form, id = lead.id, "a lead stays in the spool: {error:#}");
                     file.refused.push(lead.clone());
                 }

@@ -16,6 +16,8 @@ pub enum Stage {
     Leads,
     /// Set aside for the operator.
     Damaged,
+    /// Says that a server was receiving from `written_at` until the file was last modified.
+    Uptime,
 }
 
 /// Sorts by age.
@@ -38,6 +40,17 @@ impl Entry {
             leads,
             bytes,
             stage,
+        }
+    }
+
+    /// The same span has the same name each time.
+    pub fn of_uptime(since: Timestamp) -> Self {
+        Self {
+            written_at: since,
+            random: 0,
+            leads: 0,
+            bytes: 0,
+            stage: Stage::Uptime,
         }
     }
 

@@ -6,6 +6,7 @@
 mod drain;
 mod entry;
 pub mod record;
+mod uptime;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
@@ -41,6 +42,8 @@ pub(crate) struct Contents {
     pub oldest: Option<Timestamp>,
     /// Records that could not be read, and were set aside.
     pub damaged: u64,
+    #[serde(skip)]
+    pub damaged_since: Option<Timestamp>,
 }
 
 impl Spool {
@@ -162,8 +165,11 @@ impl Spool {
                     contents.leads = contents.leads.saturating_add(entry.leads);
                     contents.oldest.get_or_insert(entry.written_at);
                 }
-                Stage::Damaged => contents.damaged = contents.damaged.saturating_add(entry.leads),
-                Stage::Partial => {}
+                Stage::Damaged => {
+                    contents.damaged = contents.damaged.saturating_add(entry.leads);
+                    contents.damaged_since.get_or_insert(entry.written_at);
+                }
+                Stage::Partial | Stage::Uptime => {}
             }
         }
         Ok(contents)

@@ -14,7 +14,7 @@ use super::value::Value;
 use crate::config::Location;
 use crate::disk::folder_of;
 
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 13] = [
     "leads",
     "deliveries",
     "attempts",
@@ -23,6 +23,11 @@ const TABLES: [&str; 8] = [
     "destinations",
     "refusals",
     "alerts",
+    "problems",
+    "missed",
+    "skips",
+    "uptime",
+    "alert_book",
 ];
 const BATCH_ROWS: usize = 200;
 
@@ -97,7 +102,7 @@ impl Store {
             used.is_empty(),
             "the target is not empty; give a database that has received nothing"
         );
-        to.script("TRUNCATE forms, destinations, refusals, alerts")
+        to.script(&format!("TRUNCATE {}", TABLES.join(", ")))
             .await?;
         let data_version = || sql!("PRAGMA data_version");
         let before: Vec<i64> = from.fetch(data_version()).await?;

@@ -1,4 +1,4 @@
-//! The figures behind `status`, the console and the alerts. Each reads an index and no lead.
+//! The figures behind `status`, the console and the alerts. Each reads an index only.
 
 use std::collections::HashMap;
 
@@ -6,20 +6,23 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::row::from_row;
-use super::sql::{Sql, sql};
+use super::sql::sql;
 use super::{State, Store};
 
 use crate::name::Name;
 
-#[derive(Default)]
-pub struct DestinationHealth {
-    /// Set only while deliveries are waiting on the destination.
-    pub failing_since: Option<Timestamp>,
-    /// Whether a delivery has succeeded since the last failure that was worth retrying.
-    pub has_recovered: bool,
-    pub last_error: Option<String>,
-    pub last_error_at: Option<Timestamp>,
+/// The deliveries of one form to one destination.
+pub struct DeliveryGroup {
+    pub destination: Name,
+    pub form: Name,
+    pub count: i64,
 }
+
+from_row!(DeliveryGroup {
+    destination,
+    form,
+    count
+});
 
 struct NamedCount {
     name: Name,
@@ -27,20 +30,6 @@ struct NamedCount {
 }
 
 from_row!(NamedCount { name, count });
-
-struct DestinationRow {
-    name: Name,
-    failing_since: Option<Timestamp>,
-    last_error: Option<String>,
-    last_error_at: Option<Timestamp>,
-}
-
-from_row!(DestinationRow {
-    name,
-    failing_since,
-    last_error,
-    last_error_at
-});
 
 impl Store {
     /// The form's leads in each span from one bound to the next.
@@ -78,50 +67,20 @@ impl Store {
                      SELECT name, (SELECT COUNT(*) FROM deliveries WHERE state = $1 AND \
                      destination = name) AS count
                      FROM found WHERE name IS NOT NULL";
-        self.counts_by_name(sql!(query, state.as_str())).await
-    }
-
-    pub async fn oldest_pending(&self, destination: &Name) -> Result<Option<Timestamp>> {
-        let pending = "SELECT MIN(queued_at) AS at FROM deliveries WHERE state = 'pending' AND \
-                       destination = $1";
-        let query = format!(
-            "SELECT MIN(at) FROM ({pending} AND due_at = 0 UNION ALL {pending} AND due_at > 0) AS \
-             halves"
-        );
-        Ok(self.read(sql!(query, destination)).await?.pop().flatten())
-    }
-
-    pub async fn destination_health(&self) -> Result<HashMap<Name, DestinationHealth>> {
-        let query = "SELECT name, failing_since, last_error, last_error_at FROM destinations";
-        let mut health = HashMap::new();
-        for row in self.read::<DestinationRow>(sql!(query)).await? {
-            // An outage that outlived its backlog counts afresh from the next lead.
-            let failing_since = match row.failing_since {
-                Some(since) => self
-                    .oldest_pending(&row.name)
-                    .await?
-                    .map(|oldest| oldest.max(since)),
-                None => None,
-            };
-            let destination = DestinationHealth {
-                failing_since,
-                has_recovered: row.failing_since.is_none(),
-                last_error: row.last_error,
-                last_error_at: row.last_error_at,
-            };
-            health.insert(row.name, destination);
-        }
-        Ok(health)
-    }
-
-    /// Kept requests by the form in their URL.
-    pub async fn count_rejected(&self) -> Result<HashMap<Name, i64>> {
-        let query = "SELECT form AS name, COUNT(*) AS count FROM rejected GROUP BY form";
-        self.counts_by_name(sql!(query)).await
-    }
-
-    async fn counts_by_name(&self, query: Sql) -> Result<HashMap<Name, i64>> {
-        let rows: Vec<NamedCount> = self.read(query).await?;
+        let rows: Vec<NamedCount> = self.read(sql!(query, state.as_str())).await?;
         Ok(rows.into_iter().map(|row| (row.name, row.count)).collect())
+    }
+
+    /// This one does read each delivery's lead.
+    pub async fn group_deliveries(
+        &self,
+        state: State,
+        destination: Option<&Name>,
+    ) -> Result<Vec<DeliveryGroup>> {
+        let query = "SELECT destination, (SELECT form FROM leads WHERE number = lead) AS form,
+                         COUNT(*) AS count
+                     FROM deliveries WHERE state = $1";
+        let query = sql!(query, state.as_str()).filter(" AND destination = ", destination);
+        self.read(query.then(" GROUP BY 1, 2 ORDER BY 1, 2")).await
     }
 }

@@ -2,26 +2,30 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::Store;
 use super::connections::let_others_write;
 use super::row::from_row;
-use super::sql::sql;
+use super::sql::{Sql, sql};
 use super::value::{Column, Value};
 use crate::name::Name;
 
 const BATCH_ROWS: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantNames, Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[serde(into = "&str")]
+#[serde(rename_all = "lowercase")]
 pub enum State {
     Pending,
     Delivered,
     Skipped,
     Failed,
+    Held,
+    Cancelled,
 }
 
 impl State {
@@ -48,6 +52,11 @@ pub struct Delivery {
     pub attempts: i64,
     pub queued_at: Timestamp,
     pub error: Option<String>,
+    /// While it is pending and has been tried; the end of the lease if it is running.
+    #[serde(skip)]
+    pub due_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub is_running: bool,
 }
 
 #[derive(Serialize)]
@@ -71,7 +80,9 @@ from_row!(Delivery {
     state,
     attempts,
     queued_at,
-    error
+    error,
+    due_at,
+    is_running
 });
 
 from_row!(Attempt {
@@ -89,10 +100,57 @@ pub struct DeliveryFilter {
     pub form: Option<Name>,
     pub destination: Option<Name>,
     pub lead_number: Option<i64>,
+    pub lead_id: Option<String>,
+    /// Leaves out what was queued, or has failed, after a page was shown.
+    pub as_of: Option<Timestamp>,
 }
 
+impl Delivery {
+    /// One that has not been tried yet is as early in the queue as it can be.
+    pub fn can_retry(&self) -> bool {
+        match self.state {
+            State::Failed | State::Cancelled => true,
+            State::Pending => self.due_at.is_some() && !self.is_running,
+            State::Delivered | State::Skipped | State::Held => false,
+        }
+    }
+}
+
+impl DeliveryFilter {
+    /// Narrows a query on `deliveries` by all but the state and the destination.
+    fn narrow(&self, query: Sql) -> Sql {
+        let of_lead = "FROM leads WHERE number = deliveries.lead";
+        let mut query = query
+            .filter(
+                &format!(" AND (SELECT form {of_lead}) = "),
+                self.form.as_ref(),
+            )
+            .filter(
+                &format!(" AND (SELECT id {of_lead}) = "),
+                self.lead_id.as_deref().map(str::as_bytes),
+            )
+            .filter(" AND deliveries.lead = ", self.lead_number);
+        if let Some(as_of) = self.as_of {
+            // Once a delivery has ended, `due_at` says when.
+            let shown = "queued_at <= $1 AND (state = 'pending' OR due_at <= $1)";
+            query = query.nest(" AND ", sql!(shown, as_of));
+        }
+        query
+    }
+
+    /// The state that was asked for, or else `usual`.
+    fn states(&self, usual: &[State]) -> Vec<State> {
+        self.state
+            .map_or_else(|| usual.to_vec(), |state| vec![state])
+    }
+}
+
+/// What `cancel` gives up on.
+const UNFINISHED: [State; 3] = [State::Pending, State::Failed, State::Held];
+
 const SELECT: &str = "SELECT lead AS lead_number, id AS lead, form, destination, state, attempts,
-                             queued_at, error
+                             queued_at, error, NULLIF(due_at, 0) AS due_at,
+                             CASE WHEN claim IS NULL THEN 0 ELSE 1 END AS is_running
                       FROM deliveries JOIN leads ON number = deliveries.lead WHERE TRUE";
 
 impl Store {
@@ -100,23 +158,22 @@ impl Store {
     pub async fn deliveries(
         &self,
         filter: &DeliveryFilter,
-        last: Option<&Delivery>,
+        last: Option<(i64, &Name)>,
         limit: usize,
     ) -> Result<Vec<Delivery>> {
-        // `|| ''` prevents a plan that goes through the index on `state` or `form`, and so sorts
+        // `|| ''` prevents a plan that goes through the index on `state`, and so sorts
         // every match for each page. Failed deliveries are few, and there that plan wins.
         let state_is = if filter.state == Some(State::Failed) {
             " AND state = "
         } else {
             " AND state || '' = "
         };
-        let mut query = sql!(SELECT)
+        let query = sql!(SELECT)
             .filter(state_is, filter.state.map(State::as_str))
-            .filter(" AND form || '' = ", filter.form.as_ref())
-            .filter(" AND destination = ", filter.destination.as_ref())
-            .filter(" AND deliveries.lead = ", filter.lead_number);
-        if let Some(last) = last {
-            let place = sql!("$1, $2", last.lead_number, &last.destination);
+            .filter(" AND destination = ", filter.destination.as_ref());
+        let mut query = filter.narrow(query);
+        if let Some((lead, destination)) = last {
+            let place = sql!("$1, $2", lead, destination);
             query = query.nest(" AND (deliveries.lead, destination) < ", place);
         }
         self.read(query.bind(" ORDER BY lead_number DESC, destination DESC LIMIT ", limit))
@@ -141,59 +198,83 @@ impl Store {
             .await
     }
 
-    /// Queues failed deliveries again and makes waiting ones due, each with a new `give_up_after`.
+    /// Queues failed deliveries again and makes waiting ones due. Each starts its backoff and its
+    /// `give_up_after` afresh. A cancelled one is taken only if its lead is named.
     pub async fn retry(&self, filter: &DeliveryFilter) -> Result<u64> {
+        let mut usual = vec![State::Pending, State::Failed];
+        if filter.lead_number.is_some() || filter.lead_id.is_some() {
+            usual.push(State::Cancelled);
+        }
         let now = Timestamp::now();
         let mut total = 0;
-        for state in [State::Pending, State::Failed] {
-            // One destination at a time, so that each search is a short range of the index.
-            for destination in self.count_deliveries(state).await?.keys() {
-                if filter
-                    .destination
-                    .as_ref()
-                    .is_none_or(|wanted| wanted == destination)
-                {
-                    total += self.requeue(state, destination, filter, now).await?;
-                }
+        for state in filter.states(&usual) {
+            for destination in self.destinations_in(state, filter).await? {
+                // What this call has queued has `queued_at = now`, and is not taken a second time.
+                let rows = rows_of(state, &destination, filter).bind(" AND queued_at <> ", now);
+                let tried = if state == State::Pending {
+                    " AND due_at > 0"
+                } else {
+                    ""
+                };
+                let rows = rows.then(" AND claim IS NULL").then(tried);
+                let set =
+                    "SET state = 'pending', due_at = 0, attempts_before = attempts, queued_at = ";
+                total += self
+                    .update_deliveries(
+                        sql!("UPDATE deliveries ").bind(set, now),
+                        &destination,
+                        rows,
+                    )
+                    .await?;
+                let nudge =
+                    "UPDATE destinations SET nudged = 1, paused_until = NULL WHERE name = $1";
+                self.write(sql!(nudge, &destination)).await?;
+                self.waker(&destination).notify_one();
             }
         }
         Ok(total)
     }
 
-    async fn requeue(
-        &self,
-        state: State,
-        destination: &Name,
-        filter: &DeliveryFilter,
-        now: Timestamp,
-    ) -> Result<u64> {
-        let tried = if state == State::Pending {
-            " AND due_at > 0 AND claim IS NULL"
-        } else {
-            ""
-        };
-        // What this call has queued has `queued_at = now`, and is not taken a second time.
-        let batch = "SELECT lead FROM deliveries
-                     WHERE state = $1 AND destination = $2 AND queued_at <> $3";
-        let batch = sql!(batch, state.as_str(), destination, now)
-            .then(tried)
-            .filter(
-                " AND (SELECT form FROM leads WHERE number = lead) = ",
-                filter.form.as_ref(),
-            )
-            .filter(" AND lead = ", filter.lead_number)
+    /// Gives up on pending, failed and held deliveries. An attempt that is running may still
+    /// arrive.
+    pub async fn cancel(&self, filter: &DeliveryFilter) -> Result<u64> {
+        let mut total = 0;
+        for state in filter.states(&UNFINISHED) {
+            for destination in self.destinations_in(state, filter).await? {
+                let update = "UPDATE deliveries SET state = 'cancelled', claim = NULL, due_at = $1";
+                let rows = rows_of(state, &destination, filter);
+                total += self
+                    .update_deliveries(sql!(update, Timestamp::now()), &destination, rows)
+                    .await?;
+            }
+        }
+        Ok(total)
+    }
+
+    /// How many deliveries `cancel` would take.
+    pub async fn count_unfinished(&self, filter: &DeliveryFilter) -> Result<i64> {
+        let states = filter.states(&UNFINISHED).into_iter().map(State::as_str);
+        let query = sql!("SELECT COUNT(*) FROM deliveries WHERE state IN ").list(states);
+        let query = query.filter(" AND destination = ", filter.destination.as_ref());
+        Ok(self.read(filter.narrow(query)).await?.pop().unwrap_or(0))
+    }
+
+    /// Work goes one destination at a time, so that each search is a short range of the index.
+    async fn destinations_in(&self, state: State, filter: &DeliveryFilter) -> Result<Vec<Name>> {
+        match &filter.destination {
+            Some(destination) => Ok(vec![destination.clone()]),
+            None => Ok(self.count_deliveries(state).await?.into_keys().collect()),
+        }
+    }
+
+    async fn update_deliveries(&self, update: Sql, destination: &Name, rows: Sql) -> Result<u64> {
+        let batch = rows
             .bind(" LIMIT ", BATCH_ROWS)
             .then(self.connector.dialect.skip_locked);
-        let update = "UPDATE deliveries SET state = 'pending', due_at = 0, queued_at = $1
-                      WHERE destination = $2";
-        let update = sql!(update, now, destination).nest(" AND lead IN ", batch);
-        let queued = self.write_in_batches(update).await?;
-        self.write(sql!(
-            "UPDATE destinations SET nudged = 1, paused_until = NULL WHERE name = $1",
-            destination
-        ))
-        .await?;
-        Ok(queued)
+        let update = update
+            .bind(" WHERE destination = ", destination)
+            .nest(" AND lead IN ", batch);
+        self.write_in_batches(update).await
     }
 
     /// Queues `leads` for `destination` as new messages, except those already pending there.
@@ -205,7 +286,7 @@ impl Store {
             .then(
                 " ON CONFLICT (lead, destination) DO UPDATE SET state = 'pending', due_at = 0, \
                  queued_at = $2,
-                  round = deliveries.round + 1, progress = NULL, error = NULL
+                  attempts_before = deliveries.attempts, round = deliveries.round + 1, progress = NULL, error = NULL
               WHERE deliveries.state <> 'pending'",
             );
         let queued = self.write(upsert).await?;
@@ -213,4 +294,9 @@ impl Store {
         let_others_write().await;
         Ok(queued)
     }
+}
+
+fn rows_of(state: State, destination: &Name, filter: &DeliveryFilter) -> Sql {
+    let select = "SELECT lead FROM deliveries WHERE state = $1 AND destination = $2";
+    filter.narrow(sql!(select, state.as_str(), destination))
 }

@@ -11,8 +11,8 @@ use super::sql::sql;
 use crate::config::Form;
 use crate::name::Name;
 
-#[derive(Default)]
 pub struct Heard {
+    pub form: Name,
     /// The time of the newest lead that is still stored.
     pub last_lead: Option<Timestamp>,
     /// When the form was first configured, or the time of its newest removed lead.
@@ -20,6 +20,7 @@ pub struct Heard {
 }
 
 from_row!(Heard {
+    form,
     last_lead,
     heard_at
 });
@@ -31,15 +32,19 @@ impl Heard {
 }
 
 impl Store {
-    pub async fn last_heard(&self, form: &Name) -> Result<Heard> {
-        let query = "SELECT (SELECT MAX(received_at) FROM leads
-                             WHERE body IS NOT NULL AND form = $1) AS last_lead,
-                            (SELECT heard_at FROM forms WHERE name = $1) AS heard_at";
-        Ok(self
-            .read(sql!(query, form))
-            .await?
-            .pop()
-            .unwrap_or_default())
+    pub async fn last_heard(&self, forms: &[&Name]) -> Result<Vec<Heard>> {
+        if forms.is_empty() {
+            return Ok(Vec::new());
+        }
+        let names = sql!("").values(forms.iter().map(|&form| [form.into()]));
+        let query = sql!("WITH asked (name)").nest(" AS ", names).then(
+            " SELECT name AS form,
+                  (SELECT MAX(received_at) FROM leads
+                   WHERE body IS NOT NULL AND form = asked.name) AS last_lead,
+                  (SELECT heard_at FROM forms WHERE forms.name = asked.name) AS heard_at
+              FROM asked",
+        );
+        self.read(query).await
     }
 
     /// Starts the silence of forms that are new, and notes each one's own retention.

@@ -21,6 +21,7 @@ pub struct NewLead {
     pub received_at: Timestamp,
     pub body: Bytes,
     pub deliver_to: Vec<Name>,
+    pub is_test: bool,
     search: String,
 }
 
@@ -32,6 +33,7 @@ impl NewLead {
             received_at,
             body,
             deliver_to,
+            is_test: lead.is_test(),
             search: search::haystack(lead),
         }
     }

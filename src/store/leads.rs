@@ -46,6 +46,8 @@ pub struct LeadFilter {
     pub since: Option<Timestamp>,
     pub search: Option<String>,
     pub number: Option<i64>,
+    /// Only those that every destination skipped, and that have not been dismissed.
+    pub unrouted: bool,
     /// Leaves out whatever is newer.
     pub up_to: Option<Cursor>,
 }
@@ -68,6 +70,9 @@ impl Store {
             .filter(" AND form = ", filter.form.as_ref())
             .filter(" AND received_at >= ", filter.since)
             .filter(" AND number = ", filter.number);
+        if filter.unrouted {
+            query = query.then(" AND number IN (SELECT lead FROM skips)");
+        }
         if let Some(text) = &filter.search {
             let needle = search::needle(text);
             let matches = sql!(

@@ -1,6 +1,5 @@
 //! The database: one `Store` and one set of SQL for SQLite and PostgreSQL.
 
-mod alerts;
 mod connections;
 mod copy;
 mod counts;
@@ -8,9 +7,12 @@ mod deliveries;
 mod driver;
 mod fault;
 mod forms;
+mod health;
 mod intake;
 mod leads;
+mod losses;
 mod opening;
+mod problems;
 mod queue;
 mod refusals;
 mod rejected;
@@ -28,16 +30,19 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use self::connections::Connections;
-pub use self::counts::DestinationHealth;
+pub use self::counts::DeliveryGroup;
 pub use self::deliveries::{Attempt, Delivery, DeliveryFilter, State};
 use self::driver::Connector;
 pub use self::driver::own_thread;
 pub use self::fault::Fault;
+pub use self::health::Health;
 pub use self::intake::{NewLead, Stored};
 pub use self::leads::{Cursor, LeadFilter, StoredLead};
+pub use self::losses::{Loss, Missed};
+pub use self::problems::Entry;
 pub use self::queue::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::refusals::RefusalCount;
-pub use self::rejected::{Kept, NewRejected, Rejected};
+pub use self::rejected::{Kept, KeptGroup, NewRejected, Rejected, RejectedFilter};
 use crate::config::Location;
 use crate::name::Name;
 

@@ -5,8 +5,10 @@ use jiff::Timestamp;
 
 use super::Store;
 use super::fault::Fault;
+use super::losses::note_uptime;
 use super::sql::sql;
 use crate::config::Location;
+use crate::problem::uptime::Span;
 
 impl Store {
     /// For commands that work beside a server.
@@ -67,14 +69,20 @@ impl Store {
     }
 
     /// Finds out, by a real write on receiving's own connection, whether a lead could be stored.
-    pub async fn probe(&self) -> Result<()> {
+    /// Returns whether the same write recorded `uptime`.
+    pub async fn probe(&self, uptime: &[Span]) -> Result<bool> {
         let mut tx = self.begin_for_intake().await?;
         self.make_room(&mut tx).await?;
         // If another replica holds the row, it is writing the same thing.
         let free = sql!("SELECT at FROM heartbeat").then(self.connector.dialect.skip_locked);
         let update = sql!("UPDATE heartbeat SET at = $1", Timestamp::now());
-        tx.run(update.nest(" WHERE at IN ", free)).await?;
-        tx.commit().await
+        let holds_the_row = tx.run(update.nest(" WHERE at IN ", free)).await? > 0;
+        if holds_the_row {
+            for span in uptime {
+                note_uptime(&mut tx, *span).await?;
+            }
+        }
+        tx.commit().await.map(|()| holds_the_row)
     }
 
     /// The likely cause when opening or a write takes seconds.

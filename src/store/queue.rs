@@ -12,6 +12,12 @@ use super::{Attempt, State, Store};
 use crate::name::Name;
 
 const NOW: &str = "(SELECT now FROM clock)";
+/// `found` steps through the index from one destination with pending deliveries to the next.
+pub(super) const WITH_PENDING: &str = "WITH RECURSIVE found (name) AS (
+    SELECT MIN(destination) FROM deliveries WHERE state = 'pending'
+    UNION ALL
+    SELECT (SELECT MIN(destination) FROM deliveries WHERE state = 'pending' AND destination > name)
+    FROM found WHERE name IS NOT NULL)";
 const SWEEP_ROWS: usize = 2000;
 
 /// A larger body is read after the claim, so that it does not lengthen the transaction.
@@ -37,6 +43,8 @@ pub struct Claimed {
     /// The lease of `attempt` ended with no outcome, and this claim is only to record that.
     pub is_cut_off: bool,
     pub attempt: i64,
+    /// The attempts since it was queued, retried by hand or resent; this one included.
+    pub tries: i64,
     pub round: i64,
     pub queued_at: Timestamp,
     pub progress: Option<String>,
@@ -51,6 +59,7 @@ from_row!(Claimed {
     token,
     is_cut_off,
     attempt,
+    tries,
     round,
     queued_at,
     progress
@@ -115,12 +124,7 @@ impl Store {
     /// One statement for all destinations, so that an idle one costs nothing.
     pub async fn waiting_destinations(&self) -> Result<Vec<Waiting>> {
         let query = format!(
-            "WITH RECURSIVE found (name) AS (
-                 SELECT MIN(destination) FROM deliveries WHERE state = 'pending'
-                 UNION ALL
-                 SELECT (SELECT MIN(destination) FROM deliveries
-                         WHERE state = 'pending' AND destination > name)
-                 FROM found WHERE name IS NOT NULL)
+            "{WITH_PENDING}
              SELECT found.name AS destination,
                  CASE WHEN COALESCE(paused_until, 0) <= {NOW}
                      AND (SELECT MIN(due_at) FROM deliveries
@@ -193,7 +197,7 @@ impl QueueTransaction<'_> {
                   attempts = attempts + CASE WHEN claim IS NULL THEN 1 ELSE 0 END
               WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
               RETURNING lead, claim AS token, CASE WHEN claim < 0 THEN 1 ELSE 0 END AS is_cut_off,
-                  attempts AS attempt, round, queued_at, progress,
+                  attempts AS attempt, attempts - attempts_before AS tries, round, queued_at, progress,
                   (SELECT form FROM leads WHERE number = lead) AS form,
                   (SELECT id FROM leads WHERE number = lead) AS id,
                   (SELECT received_at FROM leads WHERE number = lead) AS received_at,
@@ -249,6 +253,11 @@ impl QueueTransaction<'_> {
         if standing.is_empty() {
             return Ok(());
         }
+        let skipped = finished
+            .iter()
+            .filter(|done| done.state == State::Skipped && standing.contains(&done.lead));
+        self.note_skips(skipped.map(|done| done.lead).collect())
+            .await?;
         let rows = finished
             .iter()
             .filter(|done| standing.contains(&done.lead))
@@ -270,6 +279,19 @@ impl QueueTransaction<'_> {
         );
         self.tx
             .run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
+            .await
+            .map(drop)
+    }
+
+    async fn note_skips(&mut self, leads: Vec<i64>) -> Result<()> {
+        if leads.is_empty() {
+            return Ok(());
+        }
+        let insert = "INSERT INTO skips (lead, destination, form, at)
+                      SELECT number, $1, form, $2 FROM leads WHERE number IN ";
+        let insert = sql!(insert, self.destination, Timestamp::now()).list(leads);
+        self.tx
+            .run(insert.then(" ON CONFLICT DO NOTHING"))
             .await
             .map(drop)
     }
@@ -303,10 +325,17 @@ impl QueueTransaction<'_> {
             .map(drop)
     }
 
-    /// Fails the deliveries queued before `cutoff`. While a destination is down only probes are
-    /// made, so most would never reach an attempt that could fail them.
-    pub async fn give_up(&mut self, cutoff: Timestamp) -> Result<u64> {
-        let mut failed = 0;
+    /// If the destination has been failing since before `cutoff`, fails the deliveries queued
+    /// before it. Only probes are made meanwhile, so most never reach an attempt that could.
+    pub async fn give_up(&mut self, cutoff: Timestamp) -> Result<()> {
+        let failing = "SELECT 1 FROM destinations WHERE name = $1 AND failing_since <= $2";
+        if !self
+            .tx
+            .exists(sql!(failing, self.destination, cutoff))
+            .await?
+        {
+            return Ok(());
+        }
         // Apart, each half is a short range of the index.
         for due in [" AND due_at = 0", " AND due_at > 0"] {
             let expired = self
@@ -314,10 +343,14 @@ impl QueueTransaction<'_> {
                 .then(due)
                 .bind(" AND queued_at <= ", cutoff)
                 .bind(" LIMIT ", SWEEP_ROWS);
-            let set = "state = 'failed', error = 'the destination was down until give_up_after'";
-            failed += self.update(set, expired).await?;
+            let error = "the destination was down until give_up_after";
+            self.update(
+                &format!("state = 'failed', due_at = {NOW}, error = '{error}'"),
+                expired,
+            )
+            .await?;
         }
-        Ok(failed)
+        Ok(())
     }
 
     /// Selects the pending deliveries that no worker holds.
@@ -339,7 +372,7 @@ impl QueueTransaction<'_> {
         let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) \
                       VALUES ($1, $2, $3, $4)
                       ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
-                          failing_since = COALESCE(destinations.failing_since, $4)";
+                          recovered_at = NULL, failing_since = COALESCE(destinations.failing_since, $4)";
         self.tx
             .run(sql!(
                 upsert,
@@ -353,8 +386,18 @@ impl QueueTransaction<'_> {
     }
 
     pub async fn note_success(&mut self) -> Result<()> {
-        let update = "UPDATE destinations SET failing_since = NULL WHERE name = $1 AND \
-                      failing_since IS NOT NULL";
+        let update = "UPDATE destinations SET failing_since = NULL, recovered_at = $2
+                      WHERE name = $1 AND (failing_since IS NOT NULL OR recovered_at IS NULL)";
+        self.tx
+            .run(sql!(update, self.destination, Timestamp::now()))
+            .await
+            .map(drop)
+    }
+
+    /// While the operator pauses a destination, nothing is known of it.
+    pub async fn forget_failing(&mut self) -> Result<()> {
+        let update = "UPDATE destinations SET failing_since = NULL
+                      WHERE name = $1 AND failing_since IS NOT NULL";
         self.tx.run(sql!(update, self.destination)).await.map(drop)
     }
 

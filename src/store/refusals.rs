@@ -32,6 +32,17 @@ impl Store {
         self.read(sql!(query)).await
     }
 
+    pub async fn clear_refusal_counts(&self, form: Option<&Name>) -> Result<()> {
+        let delete = sql!("DELETE FROM refusals").filter(" WHERE bucket = ", form);
+        self.write(delete).await.map(drop)
+    }
+
+    pub async fn expire_refusal_counts(&self, before: Timestamp) -> Result<()> {
+        self.write(sql!("DELETE FROM refusals WHERE last_at < $1", before))
+            .await
+            .map(drop)
+    }
+
     /// `counts` must be sorted, so that replicas take their locks in one order.
     pub async fn add_refusal_counts(&self, counts: &[RefusalCount]) -> Result<()> {
         let rows = counts.iter().map(|new| {

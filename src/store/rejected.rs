@@ -7,10 +7,12 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::Store;
+use super::connections::let_others_write;
+use super::problems::record;
 use super::row::{FromRow, Row, from_row};
 use super::sql::{Sql, sql};
-use crate::alert::Kind;
 use crate::name::Name;
+use crate::problem::{Kind, Part};
 use crate::signature::Signature;
 
 /// The caps on one bucket's unverified requests. Verified ones have none.
@@ -61,6 +63,61 @@ pub struct Rejected {
     #[serde(skip)]
     pub body: Vec<u8>,
 }
+
+#[derive(Clone, Default)]
+pub struct RejectedFilter {
+    /// As in the URL. Empty for all.
+    pub forms: Vec<Name>,
+    pub after: i64,
+    pub up_to: Option<i64>,
+}
+
+impl RejectedFilter {
+    fn apply(&self, select: &str) -> Sql {
+        let query = sql!(select)
+            .bind(" WHERE number > ", self.after)
+            .filter(" AND number <= ", self.up_to);
+        if self.forms.is_empty() {
+            return query;
+        }
+        // `|| ''` prevents a plan that goes through the index on `form` and sorts every match.
+        query.then(" AND form || '' IN ").list(&self.forms)
+    }
+}
+
+/// The kept requests that share a URL and a reason.
+pub struct KeptGroup {
+    pub form: Name,
+    pub reason: String,
+    pub verified: bool,
+    pub count: i64,
+    /// How many of them came before the time that was asked about.
+    pub old: i64,
+    pub oldest: Timestamp,
+    pub last_number: i64,
+}
+
+from_row!(KeptGroup {
+    form,
+    reason,
+    verified,
+    count,
+    old,
+    oldest,
+    last_number
+});
+
+struct Expired {
+    bucket: Name,
+    verified: bool,
+    received_at: Timestamp,
+}
+
+from_row!(Expired {
+    bucket,
+    verified,
+    received_at
+});
 
 pub struct KeptHeader {
     pub at: Timestamp,
@@ -193,19 +250,18 @@ impl Store {
         Ok(kept)
     }
 
-    /// Oldest first, continuing after the number `after`.
-    pub async fn rejected(
-        &self,
-        form: Option<&Name>,
-        after: i64,
-        limit: usize,
-    ) -> Result<Vec<Rejected>> {
-        // `|| ''` prevents a plan that goes through the index on `form` and sorts every match.
-        let query = sql!(SELECT)
-            .bind(" WHERE number > ", after)
-            .filter(" AND form || '' = ", form);
-        self.read(query.bind(" ORDER BY number LIMIT ", limit))
+    /// Oldest first.
+    pub async fn rejected(&self, filter: &RejectedFilter, limit: usize) -> Result<Vec<Rejected>> {
+        self.read(filter.apply(SELECT).bind(" ORDER BY number LIMIT ", limit))
             .await
+    }
+
+    pub async fn kept_groups(&self, old_before: Option<Timestamp>) -> Result<Vec<KeptGroup>> {
+        let query = "SELECT form, reason, verified, COUNT(*) AS count, MIN(received_at) AS oldest,
+                         COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
+                         MAX(number) AS last_number
+                     FROM rejected GROUP BY form, reason, verified ORDER BY form, reason";
+        self.read(sql!(query, old_before)).await
     }
 
     pub async fn rejected_request(&self, number: i64) -> Result<Option<Rejected>> {
@@ -235,38 +291,46 @@ impl Store {
             .map(drop)
     }
 
-    /// Removes the kept requests and the counts of one form, or of all, and settles their alerts.
-    pub async fn clear_rejected(&self, form: Option<&Name>) -> Result<u64> {
-        self.write(sql!("DELETE FROM refusals").filter(" WHERE bucket = ", form))
-            .await?;
-        let subject = form.map(Name::to_string);
-        for kind in [Kind::RequestsRefused, Kind::RejectedFull] {
-            self.settle_alerts(kind, subject.as_deref()).await?;
-        }
-        self.delete_rejected(sql!("SELECT number FROM rejected").filter(" WHERE form = ", form))
+    pub async fn remove_rejected(&self, filter: &RejectedFilter) -> Result<u64> {
+        let batch = filter
+            .apply("SELECT number FROM rejected")
+            .then(" LIMIT 200");
+        self.write_in_batches(sql!("DELETE FROM rejected").nest(" WHERE number IN ", batch))
             .await
     }
 
+    /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
     pub async fn expire_rejected(
         &self,
-        requests_before: Timestamp,
-        counts_before: Timestamp,
+        before: Timestamp,
+        spell: impl Fn(&Name) -> Name,
     ) -> Result<()> {
-        self.write(sql!(
-            "DELETE FROM refusals WHERE last_at < $1",
-            counts_before
-        ))
-        .await?;
-        let expired = sql!(
-            "SELECT number FROM rejected WHERE received_at < $1",
-            requests_before
-        );
-        self.delete_rejected(expired).await.map(drop)
-    }
-
-    async fn delete_rejected(&self, numbers: Sql) -> Result<u64> {
-        let delete =
-            sql!("DELETE FROM rejected").nest(" WHERE number IN ", numbers.then(" LIMIT 200"));
-        self.write_in_batches(delete).await
+        let delete = "DELETE FROM rejected WHERE number IN (
+                          SELECT number FROM rejected WHERE received_at < $1
+                          ORDER BY received_at LIMIT 50)
+                      RETURNING bucket, verified, received_at";
+        loop {
+            let mut tx = self.begin().await?;
+            let mut expired: Vec<Expired> = tx.fetch(sql!(delete, before)).await?;
+            expired.sort_by_key(|request| request.received_at);
+            for request in &expired {
+                let part = if request.verified {
+                    Part::new("expired-genuine")
+                } else {
+                    Part::new("expired-unverified")
+                };
+                let part = part
+                    .count(1)
+                    .during(request.received_at, request.received_at)
+                    .loss();
+                let form = spell(&request.bucket).to_string();
+                record(&mut tx, Kind::RejectedExpired, &form, &part).await?;
+            }
+            tx.commit().await?;
+            if expired.is_empty() {
+                return Ok(());
+            }
+            let_others_write().await;
+        }
     }
 }

@@ -25,7 +25,7 @@ const EMPTY_LOG_WITHIN: Duration = Duration::from_mins(5);
 /// lead.
 const FINISHED: &str = "SELECT number FROM leads WHERE body IS NOT NULL AND NOT EXISTS (
                             SELECT 1 FROM deliveries WHERE lead = number AND state || '' IN \
-                        ('pending', 'failed'))";
+                        ('pending', 'failed', 'held'))";
 
 /// How long the id of a removed lead stays a duplicate.
 #[derive(Clone, Copy)]
@@ -199,7 +199,12 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
         return Ok(());
     }
     // Deliveries go first: a worker that is finishing one then cannot add an attempt behind us.
-    for table in ["deliveries", "attempts"] {
+    let tables: &[&str] = match remember {
+        Remember::ForGood => &["deliveries", "attempts", "skips"],
+        // Growing old does not mend a lead that nobody got.
+        Remember::ForDedupeTtl => &["deliveries", "attempts"],
+    };
+    for table in tables {
         tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied()))
             .await?;
     }

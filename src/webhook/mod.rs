@@ -23,10 +23,10 @@ use self::ledger::Ledger;
 
 use self::refusal::Evidence;
 use self::verify::Signed;
-use crate::alert::Kind;
 use crate::context::Context;
 use crate::name::Name;
 use crate::operations::admission::Reason;
+use crate::problem::{Kind, Part};
 use crate::setup::Setup;
 use crate::signature;
 use crate::store::Stored;
@@ -95,13 +95,12 @@ async fn receive(
         }
     };
     if body.shows_rotation() {
-        context.alert(Kind::SecretRotation, &form.name, || {
-            format!(
-                "A secret rotation is under way for form {}: one of two signatures matches no \
-                 configured secret. The new secret must be in place before the old one lapses.",
-                form.name
-            )
-        });
+        let part = Part::new("rotation").detail(form.secrets_mark()).loss();
+        context
+            .journal
+            .record(Kind::SecretRotation, &form.name, part);
+    } else if !lead.is_test && context.has_problem(Kind::SecretRotation, &form.name) {
+        context.journal.end(Kind::SecretRotation, &form.name);
     }
     let id = lead.id.clone();
     let status = match context.intake.submit(lead).await {
@@ -109,6 +108,7 @@ async fn receive(
         Ok(Stored::Duplicate) => "duplicate",
         Err(error) => {
             debug!(form = %form.name, id, "{error:#}");
+            context.journal.miss(&form.name, id);
             return receiver
                 .refuse(&arrival, Reason::Unavailable, Evidence::Nothing)
                 .await;

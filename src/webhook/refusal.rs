@@ -12,12 +12,13 @@ use jiff::Timestamp;
 use tracing::{debug, warn};
 
 use super::{Arrival, Receiver, error};
-use crate::alert::Kind;
 use crate::lead::peek_id;
 use crate::name::Name;
 use crate::operations::admission::{Reason, Unverified};
+use crate::problem::{Kind, Part};
 use crate::signature::Signature;
 use crate::store::{Kept, NewRejected};
+use crate::words::Language;
 
 const KEEP_WITHIN: Duration = Duration::from_secs(8);
 
@@ -39,7 +40,7 @@ struct Refusal<'a> {
     id: Option<String>,
     /// Signed with its form's secret.
     genuine: bool,
-    /// Found only when it is needed, since that may hash the body for every form.
+    /// In English. Found only when it is needed, since that may hash the body for every form.
     cause: OnceLock<String>,
 }
 
@@ -106,9 +107,13 @@ impl Receiver {
         evidence: Evidence,
     ) -> Response {
         let refusal = Refusal::classify(arrival, reason, evidence);
-        self.report(&refusal);
-        if !self.keep(&refusal).await {
-            self.ledger.count(&refusal.bucket, reason.code(), 1);
+        if self.ledger.may_log(&refusal.bucket, reason) {
+            let cause = self.cause(&refusal);
+            warn!(form = %arrival.form, reason = %reason.code(), cause, "refused a request");
+        }
+        match self.keep(&refusal).await {
+            Some(Kept::Yes) => {}
+            not_kept => self.count(&refusal, not_kept),
         }
         let reason = reason.answer();
         let took = arrival.started.elapsed();
@@ -122,37 +127,39 @@ impl Receiver {
         let Refusal {
             arrival, reason, ..
         } = *refusal;
-        refusal.cause.get_or_init(|| match &refusal.evidence {
-            Evidence::Whole(request) if refusal.genuine || self.ledger.may_diagnose() => {
-                request.diagnose(reason, &arrival.form, &arrival.setup.config)
-            }
-            _ => reason.cause().into(),
+        refusal.cause.get_or_init(|| {
+            let cause = match &refusal.evidence {
+                Evidence::Whole(request) if refusal.genuine || self.ledger.may_diagnose() => {
+                    request.diagnose(reason, &arrival.form, &arrival.setup.config)
+                }
+                _ => reason.cause(),
+            };
+            cause.words(Language::English)
         })
     }
 
-    fn report(&self, refusal: &Refusal<'_>) {
-        let bucket = &refusal.bucket;
+    /// A request that was not kept is a loss, if it could have been a lead.
+    fn count(&self, refusal: &Refusal<'_>, not_kept: Option<Kept>) {
+        let journal = &self.context.journal;
         let reason = refusal.reason.code();
-        if self.ledger.may_log(bucket, refusal.reason) {
-            let cause = self.cause(refusal);
-            warn!(form = %refusal.arrival.form, %reason, cause, "refused a request");
-        }
-        if refusal.looks_like_a_lead() {
-            self.context.alert(Kind::RequestsRefused, bucket, || {
-                let cause = self.cause(refusal);
-                format!("Requests for form {bucket} are being refused ({reason}): {cause}.")
-            });
+        self.ledger.count(&refusal.bucket, reason, 1);
+        if not_kept == Some(Kept::BucketFull) {
+            journal.record(
+                Kind::RejectedFull,
+                &refusal.bucket,
+                Part::new("rejected-full").loss(),
+            );
+        } else if not_kept.is_none() && refusal.looks_like_a_lead() {
+            let part = Part::new("refused-lost").because(reason).loss();
+            journal.record(Kind::RequestsRefused, &refusal.bucket, part);
         }
     }
 
-    /// Whether the request was kept.
-    async fn keep(self: &Arc<Self>, refusal: &Refusal<'_>) -> bool {
-        let Some(request) = refusal.worth_keeping() else {
-            return false;
-        };
+    /// `None` if the request is not worth keeping, or the store is away.
+    async fn keep(self: &Arc<Self>, refusal: &Refusal<'_>) -> Option<Kept> {
+        let request = refusal.worth_keeping()?;
         if !refusal.genuine && !self.ledger.may_keep_unverified(&refusal.bucket) {
-            self.report_full(&refusal.bucket);
-            return false;
+            return Some(Kept::BucketFull);
         }
         let request = NewRejected {
             form: refusal.arrival.form.clone(),
@@ -167,28 +174,15 @@ impl Receiver {
         };
         // In a task of its own, so that a client that hangs up cancels nothing.
         let store = tokio::time::timeout(KEEP_WITHIN, self.clone().store_refused(request));
-        matches!(tokio::spawn(store).await, Ok(Ok(true)))
+        tokio::spawn(store).await.ok()?.ok()?
     }
 
-    async fn store_refused(self: Arc<Self>, request: NewRejected) -> bool {
+    async fn store_refused(self: Arc<Self>, request: NewRejected) -> Option<Kept> {
         let _keeping = self.keeping.lock().await;
         let buckets = self.context.setup().config.forms.len() + 1;
         let kept = self.context.store.keep_rejected(&request, buckets).await;
-        match &kept {
-            Ok(Kept::BucketFull) => self.report_full(&request.bucket),
-            Err(error) => debug!("cannot keep a refused request: {error:#}"),
-            Ok(Kept::Yes | Kept::Erased) => {}
-        }
-        matches!(kept, Ok(Kept::Yes))
-    }
-
-    fn report_full(&self, bucket: &Name) {
-        self.context.alert(Kind::RejectedFull, bucket, || {
-            format!(
-                "Too many unverified requests came for form {bucket}, so new ones are dropped and \
-                 cannot be recovered. Correct the secret, or make room with `rejected clear`."
-            )
-        });
+        kept.inspect_err(|error| debug!("cannot keep a refused request: {error:#}"))
+            .ok()
     }
 
     /// Moves the counts of refusals that were not kept into the store, once a second.

@@ -31,7 +31,7 @@ impl FromRequest<Arc<Receiver>> for Signed {
         let (mut head, body) = request.into_parts();
         let path = Path::<String>::from_request_parts(&mut head, &()).await;
         let name = Name::sanitized(path.as_deref().map_or(head.uri.path(), String::as_str));
-        let form = setup.config.forms.get(&name).cloned();
+        let form = setup.config.form_at(&name).cloned();
         let arrival = Arrival {
             form: form.as_ref().map_or(name, |form| form.name.clone()),
             setup,

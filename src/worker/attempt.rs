@@ -95,7 +95,7 @@ impl Job {
             State::Delivered | State::Skipped => {
                 debug!(%destination, %form, outcome, "attempt done")
             }
-            State::Pending | State::Failed => {
+            _ => {
                 warn!(
                     %destination,
                     %form,
@@ -142,7 +142,10 @@ impl Job {
             Some(Err(failure)) => failure,
         };
         let mut verdict = Verdict::new(State::Failed, failure.receipt);
-        if failure.remedy != Remedy::GiveUp {
+        if failure.remedy == Remedy::GiveUp {
+            // The trouble is this lead's own, so the others have nothing to wait for.
+            verdict.receipt.retry_after = None;
+        } else {
             // That a process was killed says nothing of the destination.
             verdict.setback = Some(failure.remedy).filter(|_| !self.claimed.is_cut_off);
             if let Some(wait) = self.next_wait(failure.remedy) {
@@ -182,17 +185,16 @@ impl Job {
         }
     }
 
-    /// `None` once it is time to give up. The last attempt falls on that deadline.
+    /// `None` once it is time to give up.
     fn next_wait(&self, remedy: Remedy) -> Option<Duration> {
         let settings = self.destination.delivery;
-        let left = settings
-            .give_up_after
-            .checked_sub(elapsed(self.claimed.queued_at, Timestamp::now()))?;
-        let failures = self.claimed.attempt.try_into().unwrap_or(u32::MAX);
-        Some(
-            backoff_for(remedy, settings.backoff)
-                .delay(failures, fastrand::f64())
-                .min(left + Duration::from_millis(1)),
+        let age = elapsed(self.claimed.queued_at, Timestamp::now());
+        let failures = self.claimed.tries.try_into().unwrap_or(u32::MAX);
+        backoff_for(remedy, settings.backoff).next_wait(
+            failures,
+            age,
+            settings.give_up_after,
+            fastrand::f64(),
         )
     }
 }
@@ -239,12 +241,7 @@ mod tests {
         let destination = Arc::new(Destination::panicking(setup.config.delivery));
         let store = Store::new(&Location::Memory).unwrap();
         let (intake, _) = Intake::new(None, Duration::ZERO);
-        let context = Arc::new(Context::new(
-            setup,
-            store,
-            intake,
-            tokio::sync::mpsc::channel(1).0,
-        ));
+        let context = Arc::new(Context::new(setup, store, intake));
         let claimed = Claimed {
             lead: 1,
             form: Name::new("contact"),
@@ -254,6 +251,7 @@ mod tests {
             token: 1,
             is_cut_off: false,
             attempt: 1,
+            tries: 1,
             round: 0,
             queued_at: Timestamp::now(),
             progress: None,

@@ -37,6 +37,11 @@ impl Breaker {
         self.down.as_ref().map(|probing| probing.next)
     }
 
+    /// Whether anything has failed since the last success.
+    pub fn is_failing(&self) -> bool {
+        !self.streak.is_empty() || self.down.is_some()
+    }
+
     pub fn probe_now(&mut self, now: Instant) {
         self.down = self.down.take().map(|_| Probing {
             next: now,

@@ -2,15 +2,18 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
+use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
-use tracing::{info, warn};
+use tracing::warn;
 
-use crate::alert::Kind;
 use crate::context::Context;
+use crate::operations::problems;
+use crate::problem::{Kind, Part, Problem, uptime};
+use crate::spool::Spool;
 use crate::store::Fault;
 
 /// Each probe is a synced write.
@@ -23,17 +26,13 @@ const DRAIN_FOR: Duration = Duration::from_secs(2);
 /// Ends only if the store must not be used, or if at the start nothing at all can be written.
 pub async fn keep_store(context: Arc<Context>) -> Result<()> {
     let mut is_starting = true;
-    let mut was_away = false;
+
     loop {
         let checked = check(&context).await;
-        context.intake.set_store_works(checked.is_ok());
+        set_trouble(&context, checked.as_ref().err());
         report_faults(&context);
         match checked {
             Ok(()) => {
-                if was_away {
-                    info!("the store works again");
-                }
-                was_away = false;
                 if drain(&context).await == 0 {
                     sleep(RETRY_AFTER).await;
                     // Trouble and the timeout both start the next probe.
@@ -47,9 +46,8 @@ pub async fn keep_store(context: Arc<Context>) -> Result<()> {
                     Some(Fault::Unwritable(_)) if is_starting && !can_spool(&context).await => {
                         return Err(error);
                     }
-                    _ => context.store_failed(&error),
+                    _ => {}
                 }
-                was_away = true;
                 sleep(RETRY_AFTER).await;
             }
         }
@@ -61,21 +59,47 @@ pub async fn keep_store(context: Arc<Context>) -> Result<()> {
 async fn check(context: &Context) -> Result<()> {
     let store = &context.store;
     let mut checking = pin!(async {
-        let was_lost = AtomicBool::new(false);
-        let opened = store.open(|| was_lost.store(true, Ordering::Relaxed)).await;
-        if was_lost.into_inner() {
-            report_loss(context, "store");
-        }
-        opened?;
-        store.probe().await
+        store
+            .open(|| report_loss(context, "store", Part::new("store-replaced")))
+            .await?;
+        probe(context).await
     });
     loop {
         if let Ok(result) = timeout(SLOW_AFTER, &mut checking).await {
             return result;
         }
-        context.intake.set_store_works(false);
-        context.store_failed(&anyhow!(store.why_slow()));
+        set_trouble(context, Some(&anyhow!(store.why_slow())));
     }
+}
+
+/// The same write tells the store when this server, and any that shared its spool, could receive.
+pub async fn probe(context: &Context) -> Result<()> {
+    let is_back = !*context.intake.store_works().borrow();
+    if is_back && let Some(spool) = &context.intake.spool {
+        // Only then, so that a store that is still away does not cost the notes.
+        context.store.probe(&[]).await?;
+        if let Ok(Ok(noted)) = timeout(RETRY_AFTER, spool.blocking(Spool::take_uptime)).await {
+            context.uptime.lock().splice(..0, noted);
+        }
+    }
+    let mut spans = context.uptime.lock().clone();
+    let closed = spans.len().saturating_sub(1);
+    uptime::extend(&mut spans, Timestamp::now());
+    if context.store.probe(&spans).await? {
+        context.uptime.lock().drain(..closed);
+    }
+    Ok(())
+}
+
+fn set_trouble(context: &Context, error: Option<&Error>) {
+    *context.store_trouble.lock() = error.map(|error| match error.downcast_ref() {
+        Some(Fault::Damaged(_)) => problems::unreadable(error),
+        _ => {
+            let part = Part::new("store-cannot-write").detail(format!("{error:#}"));
+            Problem::new(Kind::StoreUnavailable, "store", part)
+        }
+    });
+    context.intake.set_store_works(error.is_none());
 }
 
 async fn can_spool(context: &Context) -> bool {
@@ -102,11 +126,8 @@ async fn drain(context: &Context) -> usize {
 
 fn report_faults(context: &Context) {
     if let Some(cause) = context.store.take_damage() {
-        context.alert(Kind::StoreDamaged, "store", || {
-            format!(
-                "The database is damaged ({cause}). Recover it as docs/deployment.md describes."
-            )
-        });
+        let part = Part::new("store-damaged").detail(cause).loss();
+        context.journal.record(Kind::StoreDamaged, "store", part);
     }
     if context
         .intake
@@ -114,13 +135,13 @@ fn report_faults(context: &Context) {
         .as_ref()
         .is_some_and(|spool| spool.take_loss())
     {
-        report_loss(context, "spool");
+        report_loss(context, "spool", Part::new("spool-replaced"));
     }
 }
 
-fn report_loss(context: &Context, subject: &str) {
+fn report_loss(context: &Context, subject: &str, part: Part) {
     context.intake.forget_ids();
-    context.alert(Kind::StoreReplaced, subject, || {
-        format!("The {subject} was deleted, replaced or emptied. Look up its leads in the OctaForms panel.")
-    });
+    context
+        .journal
+        .record(Kind::StoreReplaced, subject, part.loss());
 }

@@ -15,7 +15,7 @@ use tracing::{debug, warn};
 
 use super::attempt::{Done, Job, backoff_for};
 use super::breaker::{Breaker, Release};
-use crate::alert::Kind;
+
 use crate::context::Context;
 use crate::destination::{Destination, Remedy};
 use crate::name::Name;
@@ -167,22 +167,27 @@ impl Lane {
         }
         self.record(&mut queue).await?;
         let Some(destination) = destination.filter(|_| !stop.is_cancelled()) else {
-            return self.commit(queue, 0).await.map(|()| None);
+            return self.commit(queue).await.map(|()| None);
         };
+        if destination.is_paused {
+            queue.forget_failing().await?;
+            self.breaker = Breaker::default();
+            self.fingerprint.clone_from(&destination.fingerprint);
+            return self.commit(queue).await.map(|()| None);
+        }
 
         self.adopt_settings(&mut queue, destination).await?;
-        let mut expired = 0;
-        if self.breaker.next_probe().is_some() {
-            expired = queue
+        if self.breaker.is_failing() {
+            queue
                 .give_up(Timestamp::now() - destination.delivery.give_up_after)
                 .await?;
-            if queue.take_nudge().await? {
-                self.breaker.probe_now(Instant::now());
-            }
+        }
+        if self.breaker.next_probe().is_some() && queue.take_nudge().await? {
+            self.breaker.probe_now(Instant::now());
         }
         let asked_at = Instant::now();
         let (claimed, wait) = self.claim(&mut queue, destination).await?;
-        self.commit(queue, expired).await?;
+        self.commit(queue).await?;
         self.commit_took = asked_at.elapsed();
         self.fingerprint.clone_from(&destination.fingerprint);
         self.has_stepped = true;
@@ -306,22 +311,8 @@ impl Lane {
         long_running.map(|(lead, _)| *lead).collect()
     }
 
-    async fn commit(&mut self, queue: QueueTransaction<'_>, expired: u64) -> Result<()> {
+    async fn commit(&mut self, queue: QueueTransaction<'_>) -> Result<()> {
         queue.commit().await?;
-        let failed = self
-            .done
-            .iter()
-            .find(|done| done.finished.state == State::Failed);
-        let why = failed.map(|done| done.finished.attempt.summary.as_str());
-        if let Some(why) = why.or((expired > 0).then_some("it was down until give_up_after")) {
-            self.context.alert(Kind::DeliveryFailed, &self.name, || {
-                format!(
-                    "A delivery to {} failed for good: {why}. The lead is kept; mend the cause, \
-                     then run `deliveries retry`.",
-                    self.name
-                )
-            });
-        }
         self.done.clear();
         self.releases.clear();
         Ok(())

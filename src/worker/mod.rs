@@ -1,12 +1,14 @@
 //! Background work: deliveries, alerts and upkeep.
 
-pub mod alerts;
 mod attempt;
 mod breaker;
+mod courier;
+pub mod heartbeat;
 pub mod keeper;
 mod lane;
 pub mod router;
 pub mod upkeep;
+pub mod watch;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -55,7 +57,8 @@ pub async fn look_out(context: Arc<Context>) {
         // A store that cannot be read has its own problem.
         if let Ok(all_waiting) = context.store.waiting_destinations().await {
             for waiting in all_waiting {
-                if waiting.is_due || has_new_settings {
+                let is_due = waiting.is_due && !context.setup().is_paused(&waiting.destination);
+                if is_due || has_new_settings {
                     context.store.waker(&waiting.destination).notify_one();
                 }
             }

@@ -1,77 +1,18 @@
-//! The recurring duties: watching for trouble, recovering refused requests and removing old data.
+//! The recurring duties: recovering refused requests and removing old data.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tracing::{debug, warn};
 
-use crate::alert::{Alert, Kind};
 use crate::config::{Ability, Config, Location};
 use crate::context::Context;
 use crate::name::Name;
-use crate::operations::problems::{self, Problem};
 use crate::operations::rejected;
-use crate::spool::Spool;
-use crate::store::State;
-
-pub async fn watch(context: Arc<Context>) {
-    loop {
-        // A store that cannot be read has its own alert.
-        if let Err(error) = look_for_trouble(&context).await {
-            debug!("cannot look for trouble: {error:#}");
-        }
-        sleep(Duration::from_secs(1)).await;
-    }
-}
-
-async fn look_for_trouble(context: &Context) -> Result<()> {
-    let store = &context.store;
-    let setup = context.setup();
-    raise(context, problems::mistakes(&setup));
-    let health = store.destination_health().await?;
-    raise(
-        context,
-        problems::failing(&setup, &health, setup.config.alerts.failing_for),
-    );
-    raise(context, problems::silent(store, &setup).await?);
-    if let Some(spool) = &context.intake.spool {
-        raise(
-            context,
-            problems::spooled(spool, spool.blocking(Spool::contents).await?, false),
-        );
-    }
-    for Alert { subject, .. } in store
-        .standing_alerts(Kind::DestinationFailing, Timestamp::UNIX_EPOCH)
-        .await?
-    {
-        if health
-            .get(&Name::new(&subject))
-            .is_some_and(|health| health.has_recovered)
-            && store
-                .settle_alerts(Kind::DestinationFailing, Some(&subject))
-                .await?
-        {
-            context.alert(Kind::DestinationRecovered, &subject, || {
-                format!("Destination {subject} works again.")
-            });
-        }
-    }
-    Ok(())
-}
-
-fn raise(context: &Context, problems: Vec<Problem>) {
-    for Problem {
-        kind,
-        subject,
-        message,
-    } in problems
-    {
-        context.alert(kind, subject, || message);
-    }
-}
+use crate::setup::Setup;
 
 /// Brings the store into line with the configuration, at start and after each reload.
 pub async fn reconcile(context: Arc<Context>) {
@@ -103,12 +44,7 @@ async fn reconcile_once(context: &Context) -> Result<()> {
         .filter(|form| form.ability == Ability::Delivers)
         .collect();
     store.register_forms(&sound).await?;
-    rejected::recover(store, &setup.config).await?;
-    raise(
-        context,
-        problems::removed(&setup, &store.count_deliveries(State::Pending).await?),
-    );
-    Ok(())
+    rejected::recover(store, &setup.config).await
 }
 
 pub async fn remove_expired(context: Arc<Context>) {
@@ -116,7 +52,7 @@ pub async fn remove_expired(context: Arc<Context>) {
     loop {
         context.until_store_works().await;
         let setup = context.setup();
-        if let Err(error) = remove_once(&context, &setup.config).await {
+        if let Err(error) = remove_once(&context, &setup).await {
             warn!("cannot remove old data, and will retry: {error:#}");
         }
         // A reload and the timeout both start the next sweep.
@@ -124,10 +60,25 @@ pub async fn remove_expired(context: Arc<Context>) {
     }
 }
 
-async fn remove_once(context: &Context, config: &Config) -> Result<()> {
+async fn remove_once(context: &Context, setup: &Setup) -> Result<()> {
+    let config = &setup.config;
     let store = &context.store;
     let storage = &config.storage;
     let now = Timestamp::now();
+    let unrouted = store.unrouted().await?;
+    if unrouted
+        .iter()
+        .chain(&store.missed().await?)
+        .any(|loss| loss.overtaken > 0)
+    {
+        store.drop_overtaken_losses().await?;
+    }
+    for loss in unrouted
+        .iter()
+        .filter(|loss| setup.may_skip_all(&loss.form))
+    {
+        store.dismiss_unrouted(&loss.form, now).await?;
+    }
     for form in store.forms_with_leads().await? {
         let own = match config.forms.get(&form) {
             Some(form) if form.ability == Ability::Delivers => form.retention,
@@ -143,8 +94,10 @@ async fn remove_once(context: &Context, config: &Config) -> Result<()> {
     store.forget_ids(now - storage.dedupe_ttl).await?;
     // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
     let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));
+    store.expire_refusal_counts(now - counts_for).await?;
+    let spell = |form: &Name| config.form_name(form);
     store
-        .expire_rejected(now - storage.keep_rejected, now - counts_for)
+        .expire_rejected(now - storage.keep_rejected, spell)
         .await
 }
 

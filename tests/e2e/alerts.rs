@@ -42,14 +42,11 @@ async fn each_trouble_is_told_once_without_personal_data_even_across_a_restart(d
         for kind in kinds {
             ops.alert(kind).await;
             eventually("it is raised", async || {
-                site.log().matches(kind).count() == round
+                site.log().matches(&format!("alert=\"{kind}\"")).count() == round
             })
             .await;
         }
-        eventually("all are recorded", async || {
-            site.count("alerts WHERE raised_at IS NOT NULL").await == 4
-        })
-        .await;
+
         assert_has(
             &site.cli("status").await,
             &[

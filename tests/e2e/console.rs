@@ -173,7 +173,7 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
         1
     );
     shows("/leads/export?format=xlsx", &["xl/worksheets"]).await;
-    shows("/rejected", &["Retry all (51)", "s ahead of the sender"]).await;
+    shows("/rejected", &["Retry these (51)", "s ahead of the sender"]).await;
 
     crm.answer(200);
     for (path, form) in [
@@ -228,7 +228,7 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
         .await;
     shows_safely("2 failed deliveries").await;
     browser.click("Rejected").await;
-    shows_safely("Retry all").await;
+    shows_safely("Retry these").await;
     browser.click("Leads").await;
     shows_safely("Jan Kowalski").await;
     browser.type_and_enter("search", "</bdi></a><img").await;
@@ -250,4 +250,177 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
     browser.click("Erase for good").await;
     shows_safely("Erased 1 lead").await;
     assert_eq!(site.json("leads list").await.len(), 1);
+}
+
+/// The body that the page's form with this button would post.
+pub fn form_of(page: &str, button: &str) -> String {
+    let form = page
+        .split("<form")
+        .find(|form| form.split("</form>").next().unwrap().contains(button));
+    let form = form
+        .unwrap_or_else(|| panic!("no {button:?} in {page}"))
+        .split("</form>")
+        .next()
+        .unwrap();
+    let mut body = url::form_urlencoded::Serializer::new(String::new());
+    for input in form.split("name=\"").skip(1) {
+        if let [name, " value=", value, ..] = input.split('"').collect::<Vec<_>>()[..] {
+            body.append_pair(name, &value.replace("&#x2f;", "/").replace("&amp;", "&"));
+        }
+    }
+    body.finish()
+}
+
+pub async fn page(site: &Site, path: &str) -> String {
+    as_admin(CLIENT.get(site.admin_url(path))).await.1
+}
+
+/// Posts, and returns the address that the answer leads to.
+pub async fn click(site: &Site, path: &str, form: &str) -> String {
+    let response = submit(site, path, form)
+        .basic_auth("admin", Some("sesame"))
+        .send()
+        .await
+        .unwrap();
+    assert_eq!(response.status(), 303, "{path} {form}");
+    response.headers()["location"].to_str().unwrap().to_owned()
+}
+
+on_both_databases!(a_button_touches_only_what_its_page_showed_and_acts_once);
+
+async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
+    let crm = Mock::answering(400).await;
+    let rest = crm.as_destination("crm") + "[forms.other]\nsecret = 'other'\ndeliver_to = ['crm']";
+    let site = Site::with_form(db, &["crm"], &rest).with("ADMIN__PASSWORD", "sesame");
+    let _server = site.start().await;
+    let trouble = async |id: &str| {
+        for (form, secret) in [("contact", SECRET), ("other", "other")] {
+            site.post_as(form, secret, now(), &lead(id)).await;
+            site.post_as(form, secret, now() - 900, &lead(&format!("stale {id}")))
+                .await;
+        }
+    };
+    trouble("shown").await;
+    site.deliveries_reach("failed", 2).await;
+    let shown = page(&site, "/rejected?form=contact").await;
+    assert_has(&shown, &["Jan Kowalski", "expires", "HTTP 400"]);
+    trouble("later").await;
+    site.deliveries_reach("failed", 4).await;
+
+    let retry = form_of(&shown, "Retry these (1)");
+    let (first, second) = tokio::join!(
+        click(&site, "/retry", &retry),
+        click(&site, "/retry", &retry)
+    );
+    for address in [&first, &second] {
+        assert!(address.starts_with("/rejected?form=contact&"));
+        assert_has(&page(&site, address).await, &["Queued 1 delivery for crm"]);
+    }
+    assert_lacks(&page(&site, &second).await, &["Queued"]);
+    eventually("it has failed again", async || {
+        site.count("attempts").await == 5
+    })
+    .await;
+    let cancelled = click(&site, "/cancel", &form_of(&shown, "Cancel these (1)")).await;
+    assert_has(&page(&site, &cancelled).await, &["Nothing was done"]);
+    click(
+        &site,
+        "/rejected/clear",
+        &form_of(&shown, "Remove these (1)"),
+    )
+    .await;
+    assert_eq!(site.count("rejected").await, 3);
+
+    let other = page(&site, "/rejected?form=other").await;
+    click(&site, "/cancel", &form_of(&other, "Cancel these (2)")).await;
+    click(
+        &site,
+        "/rejected/accept",
+        &form_of(&other, "Accept the stale ones (2)"),
+    )
+    .await;
+    assert_eq!(site.count("deliveries WHERE state = 'cancelled'").await, 2);
+    assert_eq!(site.count("rejected").await, 1);
+    for (path, status) in [
+        ("/leads/x", 400),
+        ("/rejected?state=x", 400),
+        ("/nowhere", 404),
+    ] {
+        let (answered, page) = as_admin(CLIENT.get(site.admin_url(path))).await;
+        assert_eq!(answered, status);
+        assert_has(&page, &["<html", "Back to the overview"]);
+    }
+}
+
+/// `SCREENSHOTS=FOLDER` saves each page.
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn thirty_forms_with_long_names_fit_a_phone_and_a_laptop_in_both_languages() {
+    let fine = Mock::answering(200).await;
+    let broken = Mock::answering(401).await;
+    let long = "hotel_nad_wisla.kontakt_rezerwacje_grupowe_i_konferencje.2026";
+    let mut rest =
+        fine.as_destination("biuro") + "[destinations.newsletter]\ntype = 'log'\nwhen = 'fields.x'";
+    rest += &broken.as_destination(&format!("'{long}'"));
+    rest += &format!("[forms.'{long}']\nsecret = 'long'\ndeliver_to = ['{long}', 'biuro']\n");
+    for number in 0..28 {
+        let to = ["biuro", "log", "newsletter"][number % 3];
+        rest += &format!("[forms.klient-{number}]\nsecret = 's{number}'\ndeliver_to = '{to}'\n");
+    }
+    let browser = Browser::start().await;
+    for (language, dismiss, dismissed) in [
+        ("en", "Dismiss", "Dismissed: lead unrouted"),
+        ("pl", "Zamknij", "Zamknięto sprawę"),
+    ] {
+        let site = Site::with_form(Db::Sqlite, &["biuro"], &rest)
+            .with("ADMIN__PASSWORD", "sesame")
+            .with("LANGUAGE", language);
+        let _server = site.start().await;
+        for id in 0..7 {
+            site.post_as(
+                long,
+                "long",
+                now(),
+                &lead(&format!("018f5c2e-0000-7000-8000-00000000000{id}")),
+            )
+            .await;
+        }
+        for number in [0, 1, 2, 3, 4, 6] {
+            site.post_as(
+                &format!("klient-{number}"),
+                &format!("s{number}"),
+                now(),
+                &lead("1"),
+            )
+            .await;
+        }
+        site.post_as("contact", SECRET, now() - 900, &lead("stale"))
+            .await;
+        site.post_as("kontakt", SECRET, now(), &lead("mistyped"))
+            .await;
+        site.problem("destination_failing").await;
+        site.problem("lead_unrouted").await;
+        let url = |path| site.admin_url(path).replace("//", "//admin:sesame@");
+        for width in [360, 1280] {
+            browser.set_width(width).await;
+            for (name, path) in [
+                ("overview", "/"),
+                ("rejected", "/rejected"),
+                ("leads", "/leads"),
+                ("lead", "/leads/1"),
+            ] {
+                browser.open(&url(path)).await;
+                browser
+                    .save_screenshot(&format!("{name}-{language}-{width}"))
+                    .await;
+                let fits = browser
+                    .evaluate("document.documentElement.scrollWidth <= innerWidth")
+                    .await;
+                assert_eq!(fits, true, "{path} in {language} at {width}");
+            }
+        }
+        browser.open(&url("/")).await;
+        browser.click(dismiss).await;
+        browser.shows(dismissed).await;
+    }
 }

@@ -36,6 +36,7 @@ mod faults;
 mod heavy;
 mod leads;
 mod mistakes;
+mod problems;
 mod protocol;
 mod proxies;
 mod queue;

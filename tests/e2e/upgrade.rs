@@ -18,6 +18,7 @@ async fn a_released_replica_goes_on_working_beside_a_new_one() {
     let old = Site::with_form(Db::Postgres, &["crm"], &crm.as_destination("crm"));
     let new = old.replica();
     let old_server = start_released(&old).await;
+    assert_eq!(old.count("schema_versions").await, 1);
     let mut new_server = None;
     let upgrade = async {
         crm.wait_for(10).await;

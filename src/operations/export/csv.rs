@@ -7,8 +7,8 @@ use csv::{Terminator, WriterBuilder};
 
 use super::Rows;
 use super::columns::{Cell, Columns};
-use crate::config::Locale;
 use crate::lead::as_text;
+use crate::words::Locale;
 
 pub fn write(
     out: &mut impl Write,

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::Rows;
 use super::columns::{Cell, Columns};
-use crate::config::Locale;
 use crate::lead::as_text;
+use crate::words::Locale;
 
 const MAX_ROWS: u32 = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 14;

@@ -6,3 +6,11 @@ SET sql = replace(sql, 'INTEGER PRIMARY KEY,', 'INTEGER PRIMARY KEY AUTOINCREMEN
 WHERE type = 'table' AND name = 'leads';
 PRAGMA writable_schema = RESET;
 INSERT INTO sqlite_sequence (name, seq) SELECT 'leads', COALESCE(MAX(number), 0) FROM leads;
+
+-- Verified leads that got a 503. A row goes when a later try has been stored.
+CREATE TABLE missed (
+    form TEXT NOT NULL,
+    id   BLOB NOT NULL,
+    at   INTEGER NOT NULL,
+    PRIMARY KEY (form, id)
+);

@@ -21,7 +21,7 @@ const MIGRATIONS: &[Migration] = &[
     },
     Migration {
         sqlite: include_str!("2.sqlite.sql"),
-        postgres: "",
+        postgres: include_str!("2.postgres.sql"),
         common: include_str!("2.common.sql"),
     },
 ];

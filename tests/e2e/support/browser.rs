@@ -2,6 +2,7 @@
 
 use std::process::{Command, Stdio};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -117,6 +118,27 @@ impl Browser {
             json!({"text": format!("{text}\u{e007}")}),
         )
         .await;
+    }
+
+    pub async fn save_screenshot(&self, name: &str) {
+        let Ok(folder) = std::env::var("SCREENSHOTS") else {
+            return;
+        };
+        let size = self
+            .evaluate("[innerWidth, Math.min(document.body.scrollHeight, 1700)]")
+            .await;
+        let clip = json!({"x": 0, "y": 0, "width": size[0], "height": size[1], "scale": 1});
+        let params = json!({"captureBeyondViewport": true, "clip": clip});
+        let shot = self
+            .call(
+                "/goog/cdp/execute",
+                json!({"cmd": "Page.captureScreenshot", "params": params}),
+            )
+            .await;
+        let png = BASE64_STANDARD
+            .decode(shot["data"].as_str().unwrap())
+            .unwrap();
+        std::fs::write(format!("{folder}/{name}.png"), png).unwrap();
     }
 
     pub async fn set_width(&self, width: u32) {

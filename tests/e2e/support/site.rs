@@ -206,6 +206,14 @@ impl Site {
         message.unwrap()
     }
 
+    pub async fn is_well(&self) -> bool {
+        self.output(&["status", "--check"]).await.status.success()
+    }
+
+    pub async fn becomes_well(&self) {
+        eventually("all is well", async || self.is_well().await).await;
+    }
+
     pub async fn metrics(&self) -> String {
         let response = CLIENT.get(self.admin_url("/metrics")).send().await.unwrap();
         response.text().await.unwrap()

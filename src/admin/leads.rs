@@ -1,20 +1,19 @@
-//! The console's pages. Nothing here changes anything.
+//! The console's pages of leads. Nothing here changes anything.
 
-use axum::extract::{Path, Query, State};
-use futures_util::TryStreamExt;
+use axum::extract::{Path, Query};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
 
-use super::Shared;
-use super::render::{Page, Trouble, page};
-use crate::lead::as_text;
+use super::render::{Page, Trouble, View};
 use crate::lead::search::Person;
+use crate::lead::spell;
 use crate::name::Name;
 use crate::operations::erase::{self, Target};
 use crate::operations::leads::{self, Listed};
-use crate::operations::{rejected, status};
-use crate::store::{self, Cursor, DeliveryFilter, LeadFilter};
+use crate::operations::waiting::Explainer;
+
+use crate::store::{self, Cursor, LeadFilter};
 
 const PAGE: usize = 50;
 
@@ -29,9 +28,8 @@ pub struct Params {
     after: Option<i64>,
     id: Option<String>,
     person: Option<String>,
-    /// What the last action did, and to how many.
-    done: Option<String>,
-    count: Option<i64>,
+    #[serde(default)]
+    unrouted: bool,
 }
 
 impl Params {
@@ -51,6 +49,7 @@ impl Params {
             form: self.form(),
             search,
             number: self.lead,
+            unrouted: self.unrouted,
             ..LeadFilter::default()
         }
     }
@@ -82,20 +81,9 @@ fn rows(leads: &[Listed]) -> Value {
     leads.iter().map(row).collect()
 }
 
-pub async fn overview(State(context): Shared) -> Page {
-    let setup = context.setup();
-    let status = status::gather(&context.store, &setup).await?;
-    let has_alerts = !setup.config.alerts.deliver_to.is_empty();
-    page(
-        "overview.html",
-        &setup.config.locale,
-        context! { status => Serde(&status), has_alerts },
-    )
-}
-
-pub async fn leads(State(context): Shared, Query(params): Query<Params>) -> Page {
-    let store = &context.store;
-    let setup = context.setup();
+pub async fn list(view: View, Query(params): Query<Params>) -> Page {
+    let store = &view.context.store;
+    let setup = &view.setup;
     let after = params
         .time
         .zip(params.after)
@@ -111,46 +99,46 @@ pub async fn leads(State(context): Shared, Query(params): Query<Params>) -> Page
         .filter(|_| has_more)
         .map(store::StoredLead::cursor);
     let data = context! {
-        leads => rows(&leads::describe(store, &setup, &found).await?),
+        leads => rows(&leads::describe(store, setup, &found).await?),
         next => next.map(|next| context! { time => next.received_at, after => next.number }),
         forms => Serde(&setup.config.forms.keys().collect::<Vec<_>>()),
         chosen => Serde(&params.form().map(|form| setup.config.form_name(&form))),
         is_person => params.search.as_deref().and_then(Person::parse).is_some(),
         params => Serde(&params),
     };
-    page("leads.html", &setup.config.locale, data)
+    view.render("leads.html", data)
 }
 
-pub async fn lead(
-    State(context): Shared,
-    Path(number): Path<i64>,
-    Query(params): Query<Params>,
-) -> Page {
-    let store = &context.store;
-    let setup = context.setup();
+pub async fn lead(view: View, Path(number): Path<i64>, Query(params): Query<Params>) -> Page {
+    let store = &view.context.store;
+    let setup = &view.setup;
     let story = leads::story(
         store,
-        &setup,
+        setup,
         &store
             .lead(number)
             .await?
-            .ok_or_else(Trouble::no_such_lead)?,
+            .ok_or_else(|| Trouble::new("no-such-lead").not_found())?,
     )
     .await?;
     let texts = |values: &serde_json::Map<String, serde_json::Value>| -> Value {
-        let text = |value: &serde_json::Value| {
-            value.as_bool().map_or_else(
-                || as_text(value).into_owned(),
-                |on| if on { "yes" } else { "no" }.into(),
-            )
-        };
+        let text = |value| spell(value, view.language());
         values
             .iter()
             .map(|(name, value)| context! { name => name.as_str(), text => text(value) })
             .collect()
     };
     let lead = &story.listed.lead;
+    let explainer = Explainer::new(store, setup, setup.config.locale.clone()).await?;
+    let delivery = |delivery: &store::Delivery| {
+        context! {
+            why => explainer.explain(delivery),
+            can_retry => delivery.can_retry(),
+            ..Value::from(Serde(delivery))
+        }
+    };
     let data = context! {
+        deliveries => story.listed.deliveries.iter().map(delivery).collect::<Value>(),
         lead => row(&story.listed),
         fields => texts(&lead.fields),
         meta => texts(&lead.meta),
@@ -159,15 +147,15 @@ pub async fn lead(
         destinations => Serde(&setup.destinations_in_use().collect::<Vec<_>>()),
         params => Serde(&params),
     };
-    page("lead.html", &setup.config.locale, data)
+    view.render("lead.html", data)
 }
 
-pub async fn erasure(State(context): Shared, Query(params): Query<Params>) -> Page {
-    let setup = context.setup();
-    context.drain_spool().await?;
+pub async fn erasure(view: View, Query(params): Query<Params>) -> Page {
+    let setup = &view.setup;
+    view.context.drain_spool().await?;
     let plan = erase::plan(
-        &context.store,
-        &setup,
+        &view.context.store,
+        setup,
         &params.target()?,
         params.form().as_ref(),
     )
@@ -178,39 +166,5 @@ pub async fn erasure(State(context): Shared, Query(params): Query<Params>) -> Pa
         mentions => plan.mentions,
         params => Serde(&params),
     };
-    page("erase.html", &setup.config.locale, data)
-}
-
-pub async fn rejected(State(context): Shared, Query(params): Query<Params>) -> Page {
-    let store = &context.store;
-    let setup = context.setup();
-    let mut requests = rejected::all(store, None, params.after.unwrap_or(0));
-    let mut kept = Vec::new();
-    while kept.len() <= PAGE
-        && let Some(mut request) = requests.try_next().await?
-    {
-        request.form = setup.config.form_name(&request.form);
-        request.body = Vec::new();
-        kept.push(request);
-    }
-    let filter = DeliveryFilter {
-        state: Some(store::State::Failed),
-        ..DeliveryFilter::default()
-    };
-    let mut failed = store.deliveries(&filter, None, PAGE).await?;
-    for delivery in &mut failed {
-        leads::respell(delivery, &setup);
-    }
-    let data = context! {
-        next => kept.get(PAGE).map(|first| first.number - 1),
-        kept => Serde(&&kept[..kept.len().min(PAGE)]),
-        counts => Serde(&rejected::counts(store, &setup.config).await?),
-        failed => failed.iter().map(|row| context! {
-            number => row.lead_number,
-            row => Serde(row),
-        }).collect::<Value>(),
-        failed_total => store.count_deliveries(store::State::Failed).await?.values().sum::<i64>(),
-        params => Serde(&params),
-    };
-    page("rejected.html", &setup.config.locale, data)
+    view.render("erase.html", data)
 }

@@ -1,0 +1,80 @@
+//! How each destination is doing. The lanes write this, and everyone else reads it here.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::Store;
+use super::queue::WITH_PENDING;
+use super::row::from_row;
+use super::sql::sql;
+use crate::name::Name;
+
+#[derive(Clone)]
+pub struct Health {
+    destination: Name,
+    oldest_untried: Option<Timestamp>,
+    oldest_tried: Option<Timestamp>,
+    /// The first failure worth retrying since the last success.
+    first_failure: Option<Timestamp>,
+    recovered_at: Option<Timestamp>,
+    /// The end of a pause that the destination asked for.
+    pub paused_until: Option<Timestamp>,
+    pub last_error: Option<String>,
+    pub last_error_at: Option<Timestamp>,
+}
+
+from_row!(Health {
+    destination,
+    oldest_untried,
+    oldest_tried,
+    first_failure,
+    recovered_at,
+    paused_until,
+    last_error,
+    last_error_at
+});
+
+impl Health {
+    pub fn oldest_pending(&self) -> Option<Timestamp> {
+        self.oldest_untried
+            .into_iter()
+            .chain(self.oldest_tried)
+            .min()
+    }
+
+    /// Only while deliveries wait. An outage that outlived its backlog counts from the next lead.
+    pub fn failing_since(&self) -> Option<Timestamp> {
+        Some(self.first_failure?.max(self.oldest_pending()?))
+    }
+
+    /// Whether a delivery has succeeded since the last error.
+    pub fn has_recovered(&self) -> bool {
+        self.recovered_at.is_some() && self.first_failure.is_none()
+    }
+}
+
+impl Store {
+    /// Of each destination that has a pending delivery or has ever had an error.
+    pub async fn health(&self) -> Result<HashMap<Name, Health>> {
+        // Apart, the untried are one step in the index.
+        let oldest = "SELECT MIN(queued_at) FROM deliveries
+                      WHERE state = 'pending' AND destination = known.name";
+        let query = format!(
+            "{WITH_PENDING}
+             SELECT known.name AS destination, failing_since AS first_failure, recovered_at,
+                 paused_until, last_error, last_error_at,
+                 ({oldest} AND due_at = 0) AS oldest_untried,
+                 ({oldest} AND due_at > 0) AS oldest_tried
+             FROM (SELECT name FROM found WHERE name IS NOT NULL
+                   UNION SELECT name FROM destinations) AS known
+             LEFT JOIN destinations ON destinations.name = known.name"
+        );
+        let rows: Vec<Health> = self.read(sql!(query)).await?;
+        Ok(rows
+            .into_iter()
+            .map(|row| (row.destination.clone(), row))
+            .collect())
+    }
+}

@@ -1,0 +1,194 @@
+//! Wording for people, from a catalogue for each language.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use fluent_bundle::concurrent::FluentBundle;
+use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+type Catalogue = FluentBundle<FluentResource>;
+
+const ENGLISH: &str = include_str!("en.ftl");
+const POLISH: &str = include_str!("pl.ftl");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    English,
+    Polish,
+}
+
+#[derive(Clone)]
+pub struct Locale {
+    pub timezone: TimeZone,
+    pub language: Language,
+}
+
+impl Locale {
+    pub fn time(&self, time: Timestamp) -> String {
+        let local = self.timezone.to_datetime(time);
+        local.strftime("%Y-%m-%d %H:%M:%S").to_string()
+    }
+
+    /// For the commands and the log.
+    pub fn in_english(&self) -> Self {
+        Self {
+            timezone: self.timezone.clone(),
+            language: Language::English,
+        }
+    }
+}
+
+impl Language {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Polish => "pl",
+        }
+    }
+
+    fn catalogue(self) -> &'static Catalogue {
+        static IN_ENGLISH: LazyLock<Catalogue> = LazyLock::new(|| load("en", ENGLISH));
+        static IN_POLISH: LazyLock<Catalogue> = LazyLock::new(|| load("pl", POLISH));
+        match self {
+            Self::English => &IN_ENGLISH,
+            Self::Polish => &IN_POLISH,
+        }
+    }
+
+    pub fn word(self, id: &str) -> String {
+        self.say(id, &[])
+    }
+
+    /// An id that the catalogue lacks, as a newer replica may store, is shown as it is.
+    pub fn say(self, id: &str, arguments: &[(&str, FluentValue<'_>)]) -> String {
+        self.find(id, arguments).unwrap_or_else(|| id.to_owned())
+    }
+
+    fn find(self, id: &str, arguments: &[(&str, FluentValue<'_>)]) -> Option<String> {
+        let catalogue = self.catalogue();
+        let pattern = catalogue.get_message(id)?.value()?;
+        let arguments: FluentArgs<'_> = arguments.iter().cloned().collect();
+        let text = catalogue.format_pattern(pattern, Some(&arguments), &mut Vec::new());
+        // In the files a message is wrapped like any prose.
+        Some(text.replace('\n', " "))
+    }
+
+    /// Rounded down to one unit.
+    pub fn span(self, duration: Duration) -> String {
+        match duration.as_secs() {
+            seconds @ ..120 => format!("{seconds} s"),
+            seconds @ ..7200 => format!("{} min", seconds / 60),
+            seconds @ ..172_800 => self.say("hours", &[("count", (seconds / 3600).into())]),
+            seconds => self.say("days", &[("count", (seconds / 86_400).into())]),
+        }
+    }
+
+    /// An attempt's summary is stored in English, as it is logged. Its fixed phrases are looked up
+    /// by their own words; a status or a system's message stays as it came.
+    pub fn summary(self, english: &str) -> String {
+        let translate = |phrase: &str| {
+            let words = phrase.split(|c: char| !c.is_ascii_alphanumeric());
+            let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+            let id = format!("said-{}", words.join("-").to_lowercase());
+            self.find(&id, &[]).unwrap_or_else(|| phrase.to_owned())
+        };
+        let clause = |clause: &str| match clause.split_once(": ") {
+            Some((ours, theirs)) => format!("{}: {}", translate(ours), translate(theirs)),
+            None => translate(clause),
+        };
+        let clauses: Vec<String> = english.split("; ").map(clause).collect();
+        clauses.join("; ")
+    }
+}
+
+/// The tests hold the files to be whole, so errors are passed over here.
+fn load(code: &str, source: &str) -> Catalogue {
+    let resource =
+        FluentResource::try_new(source.to_owned()).unwrap_or_else(|(partial, _)| partial);
+    let mut catalogue = Catalogue::new_concurrent(code.parse().into_iter().collect());
+    catalogue.set_use_isolating(false);
+    catalogue.add_resource_overriding(resource);
+    catalogue
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::path::Path;
+
+    use strum::VariantNames;
+
+    use super::*;
+    use crate::operations::admission::Reason;
+    use crate::problem::Kind;
+    use crate::store::State;
+
+    fn ids(source: &str) -> BTreeSet<&str> {
+        assert!(FluentResource::try_new(source.to_owned()).is_ok());
+        let entries = source
+            .lines()
+            .filter(|line| line.starts_with(char::is_alphabetic));
+        let ids = entries.map(|line| line.split(' ').next().unwrap());
+        ids.filter(|id| !id.starts_with("said-")).collect()
+    }
+
+    fn sources(folder: &Path) -> String {
+        let paths = folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let read = |path: std::path::PathBuf| match std::fs::read_to_string(&path) {
+            Ok(text) => text.split("#[cfg(test)]").next().unwrap().to_owned(),
+            Err(_) => sources(&path),
+        };
+        paths.map(read).collect()
+    }
+
+    #[test]
+    fn both_catalogues_have_every_message_that_is_asked_for() {
+        let known = ids(ENGLISH);
+        assert_eq!(known, ids(POLISH));
+        let mut asked: Vec<String> = Vec::new();
+        for (prefix, names) in [
+            ("kind", Kind::VARIANTS),
+            ("cause", Reason::VARIANTS),
+            ("state", State::VARIANTS),
+        ] {
+            asked.extend(names.iter().map(|name| format!("{prefix}-{name}")));
+        }
+        let source = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+        for call in [
+            " t(",
+            "(t(",
+            ".say(",
+            ".word(",
+            "Part::new(",
+            "Notice::new(",
+            "Trouble::new(",
+        ] {
+            let arguments = source.split(call).skip(1);
+            let literals = arguments.filter_map(|rest| rest.trim_start().strip_prefix('"'));
+            asked.extend(literals.map(|rest| rest.split('"').next().unwrap().to_owned()));
+        }
+        assert!(asked.len() > 150);
+        asked.retain(|id| !id.ends_with('-') && !known.contains(id.as_str()));
+        assert_eq!(asked, [""; 0]);
+    }
+
+    #[test]
+    fn polish_has_its_three_plural_forms() {
+        let leads = |count: i64| Language::Polish.say("leads", &[("count", count.into())]);
+        assert_eq!(
+            [1, 2, 5, 12, 22].map(leads),
+            [
+                "1 zgłoszenie",
+                "2 zgłoszenia",
+                "5 zgłoszeń",
+                "12 zgłoszeń",
+                "22 zgłoszenia"
+            ]
+        );
+    }
+}

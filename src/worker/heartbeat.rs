@@ -1,0 +1,76 @@
+//! Signs of life: to the store, of when leads could be received, and to a dead man's switch.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use tokio::time::{sleep, timeout};
+use tracing::warn;
+use url::Url;
+
+use crate::context::Context;
+use crate::destination::{describe_http_error, http_client};
+use crate::problem::uptime;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const PING_EVERY: Duration = Duration::from_mins(1);
+const PING_WITHIN: Duration = Duration::from_secs(10);
+
+/// The keeper takes these spans to the store. While that is away, they go into the spool.
+pub async fn note_uptime(context: Arc<Context>) {
+    loop {
+        if context.intake.is_ready() {
+            uptime::extend(&mut context.uptime.lock(), Timestamp::now());
+            let span = context.uptime.lock().last().copied();
+            if context.store_trouble.lock().is_some()
+                && let Some(spool) = &context.intake.spool
+                && let Some(span) = span
+            {
+                // It is still in memory, so a failure matters only if this process dies too.
+                let _ = timeout(
+                    LOOK_EVERY,
+                    spool.blocking(move |spool| spool.note_uptime(span)),
+                )
+                .await;
+            }
+        }
+        sleep(LOOK_EVERY).await;
+    }
+}
+
+pub async fn ping(context: Arc<Context>) {
+    let mut last: Option<Instant> = None;
+    loop {
+        if let Some(url) = context.setup().config.alerts.heartbeat_url.clone()
+            && last.is_none_or(|at| at.elapsed() >= PING_EVERY)
+            && all_is_known(&context)
+        {
+            last = Some(Instant::now());
+            if let Err(error) = get(url).await {
+                warn!("cannot reach alerts.heartbeat_url: {error}");
+            }
+        }
+        sleep(LOOK_EVERY / 4).await;
+    }
+}
+
+/// Leads can be received, and somebody has been told of each problem.
+fn all_is_known(context: &Context) -> bool {
+    let on_machine = context.on_machine.read();
+    let in_store = match &*context.in_store.read() {
+        Ok(findings) if *context.intake.store_works().borrow() => findings.all_are_reported,
+        // That the store is away is among the machine's problems, from its next look.
+        _ => !on_machine.problems.is_empty(),
+    };
+    context.intake.is_ready() && in_store && on_machine.all_are_reported
+}
+
+async fn get(url: Url) -> Result<(), String> {
+    let request = http_client()?.get(url).timeout(PING_WITHIN);
+    let status = request.send().await.map_err(describe_http_error)?.status();
+    if status.is_success() {
+        Ok(())
+    } else {
+        Err(format!("HTTP {status}"))
+    }
+}
