@@ -32,6 +32,14 @@ impl Journal {
         });
     }
 
+    pub fn recipient_refused(&self, destination: &Name, recipient: &str) {
+        let part = Part::new("recipient-refused")
+            .because(recipient)
+            .detail(recipient)
+            .loss();
+        self.record(Kind::RecipientRefused, destination, part);
+    }
+
     /// Notes that a condition has been mended.
     pub fn end(&self, kind: Kind, subject: impl ToString) {
         self.add(Entry {

@@ -17,6 +17,7 @@ mod server;
 mod setup;
 mod store;
 mod template;
+mod text;
 mod units;
 mod webhook;
 mod words;

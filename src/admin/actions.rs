@@ -57,15 +57,17 @@ pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
         Ok(Notice::new(
             "done-queued",
             queued,
-            name_or_all(rows.destination, &context),
+            name_or_all(rows.destination.or(rows.form), &context),
         ))
     };
     click.perform(&page, action).await
 }
 
 pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
-    if rows.destination.is_none() {
-        return Err(Trouble::bad_request("no destination is named"));
+    if rows.destination.is_none() && rows.form.is_none() {
+        return Err(Trouble::bad_request(
+            "neither a destination nor a form is named",
+        ));
     }
     let page = rows.page();
     let action = async move |Console { context, .. }| {
@@ -73,7 +75,7 @@ pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
         Ok(Notice::new(
             "done-cancelled",
             cancelled,
-            name_or_all(rows.destination, &context),
+            name_or_all(rows.destination.or(rows.form), &context),
         ))
     };
     click.perform(&page, action).await

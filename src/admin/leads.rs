@@ -30,6 +30,7 @@ pub struct Params {
     person: Option<String>,
     #[serde(default)]
     unrouted: bool,
+    state: Option<store::State>,
 }
 
 impl Params {
@@ -50,6 +51,7 @@ impl Params {
             search,
             number: self.lead,
             unrouted: self.unrouted,
+            state: self.state,
             ..LeadFilter::default()
         }
     }

@@ -65,6 +65,7 @@ fn is_about_a_form(kind: Kind) -> bool {
             | RejectedExpiring
             | RejectedExpired
             | LeadUnrouted
+            | LeadsHeld
             | SecretRotation
             | FormSilent
     )
@@ -90,6 +91,7 @@ fn show_problem(problem: &Problem, view: &View) -> Value {
             Some(format!("/rejected?form={subject}&only=requests"))
         }
         Kind::LeadUnrouted => Some(format!("/leads?form={subject}&unrouted=true")),
+        Kind::LeadsHeld => Some(format!("/leads?form={subject}&state=held")),
         Kind::FormSilent => Some(format!("/leads?form={subject}")),
         _ => None,
     };
@@ -111,6 +113,7 @@ fn show_form(form: &FormStatus, status: &Status, problems: &[Problem], view: &Vi
         Some(_) => None,
     };
     context! {
+        title => view.setup.config.form_title(&form.form),
         note,
         has_trouble => touches_form(problems, &form.form),
         has_refusals => form.rejected > 0 || status.refusals.iter().any(|count| count.form == form.form),

@@ -51,6 +51,7 @@ pub async fn page(view: View, Query(wanted): Query<Wanted>) -> Page {
         shows_deliveries,
         shows_requests,
         deliveries => if shows_deliveries { delivery_groups(&view, &wanted).await? } else { Vec::new() },
+        held => if shows_deliveries { held_groups(&view, form.as_ref()).await? } else { Vec::new() },
         requests => if shows_requests { request_groups(&view, &wanted).await? } else { Vec::new() },
         counts => Serde(&rejected::counts(&view.context.store, config, form.as_ref()).await?),
         forms => Serde(&forms),
@@ -104,6 +105,14 @@ async fn delivery_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         }
     }
     Ok(groups)
+}
+
+async fn held_groups(view: &View, only: Option<&Name>) -> Result<Vec<Value>> {
+    let mut groups = view.context.store.count_held(None).await?;
+    groups.retain(|(form, _)| only.is_none_or(|only| only == form));
+    let group =
+        |(form, count)| context! { form => Serde(&view.setup.config.form_name(&form)), count };
+    Ok(groups.into_iter().map(group).collect())
 }
 
 async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {

@@ -41,6 +41,12 @@ pub enum Command {
         /// Print what would be sent, and send nothing
         #[arg(long, requires = "destination")]
         dry_run: bool,
+        /// Render this stored lead in place of the sample
+        #[arg(long, requires = "dry_run", value_name = "ID")]
+        lead: Option<String>,
+        /// Needed if several forms have that id
+        #[arg(long, requires = "lead")]
+        form: Option<Name>,
     },
     /// Sign and post a sample lead as OctaForms would, retries included
     Send(Send),
@@ -147,6 +153,17 @@ pub enum Leads {
         #[arg(long)]
         form: Option<Name>,
         /// Erase, for good
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Preview, or with --yes deliver held leads
+    Release {
+        /// Only this lead
+        #[arg(long)]
+        id: Option<String>,
+        #[command(flatten)]
+        filter: Filter,
+        /// Queue them
         #[arg(long)]
         yes: bool,
     },

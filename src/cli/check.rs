@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 
 use super::output::{Table, lines, printable, say};
+use super::{Opened, leads};
 use crate::app::init_logging;
-use crate::destination::{Failure, Letter, Message};
+use crate::destination::{Destination, Failure, Letter, Message};
 use crate::lead::sample;
 use crate::name::Name;
 use crate::setup::Setup;
@@ -71,26 +72,77 @@ async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()
     let id = sample::id(now);
     let form = form.map_or_else(|| Name::new("test"), |form| form.name.clone());
     let body = sample::body(&id, None, now).to_string();
-    let message = Message::of_lead(Letter::new(form, id, now, body.into()), name, 0);
-    let failed = |Failure { receipt, .. }| {
-        anyhow!(
-            "`{name}` failed: {}",
-            format!("{} {}", receipt.summary, receipt.reply).trim()
-        )
-    };
-
-    if !destination.wants(&message).map_err(failed)? {
-        say!("`when` is false for the sample lead; a real one like it would be skipped.")?;
-    }
+    let message = Message::of_lead(
+        Letter::new(&setup.config, &form, id, now, body.into()),
+        name,
+        0,
+    );
+    check_when(destination, &message)?;
     if dry_run {
-        return lines(destination.preview(&message).map_err(failed)?.trim_end());
+        return preview(destination, &message);
     }
+    let receipt = destination
+        .send(message, None)
+        .await
+        .map_err(|failure| explain(name, failure))?;
+    ensure!(
+        receipt.dead.is_empty(),
+        "the others got it, but these were refused: {}",
+        receipt.dead.join(", ")
+    );
     say!(
-        "The test lead was delivered to `{name}`: {}",
-        destination
-            .send(message, None)
-            .await
-            .map_err(failed)?
-            .summary
+        "The test lead was {} `{name}`: {}",
+        if receipt.is_skipped {
+            "skipped by"
+        } else {
+            "delivered to"
+        },
+        receipt.summary
+    )
+}
+
+pub async fn render_stored(
+    opened: &Opened,
+    name: &Name,
+    id: &str,
+    form: Option<Name>,
+) -> Result<()> {
+    let destination = opened.setup.destination(name)?;
+    let stored = leads::find(opened, id, form).await?;
+    let letter = Letter::new(
+        &opened.setup.config,
+        &stored.form,
+        id.to_owned(),
+        stored.received_at,
+        stored.body.into(),
+    );
+    let message = Message::of_lead(letter, name, 0);
+    check_when(destination, &message)?;
+    preview(destination, &message)
+}
+
+fn check_when(destination: &Destination, message: &Message) -> Result<()> {
+    if !destination
+        .wants(message)
+        .map_err(|failure| explain(&destination.name, failure))?
+    {
+        say!("`when` is false for this lead; a real one like it would be skipped.")?;
+    }
+    Ok(())
+}
+
+fn preview(destination: &Destination, message: &Message) -> Result<()> {
+    let text = destination
+        .preview(message)
+        .map_err(|failure| explain(&destination.name, failure))?;
+    lines(text.trim_end())
+}
+
+fn explain(name: &Name, Failure { receipt, .. }: Failure) -> Error {
+    let reply = if receipt.reply.is_empty() { "" } else { ": " };
+    anyhow!(
+        "`{name}` failed: {}{reply}{}",
+        receipt.summary,
+        receipt.reply.trim()
     )
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
@@ -14,9 +14,9 @@ use crate::config::Location;
 use crate::lead::as_text;
 use crate::name::Name;
 use crate::operations::erase::{self, Target};
-use crate::operations::leads::{self, Listed, Story};
+use crate::operations::leads::{self, Bulk, Listed, Story};
 use crate::operations::waiting::Explainer;
-use crate::store::{LeadFilter, StoredLead};
+use crate::store::{LeadFilter, State, StoredLead};
 use crate::units::{counted, parse_duration};
 use crate::words::Locale;
 
@@ -81,7 +81,17 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
             id,
             filter,
             yes,
-        } => resend(opened, &to, id, filter, yes).await,
+        } => {
+            apply(
+                opened,
+                Bulk::Resend(&opened.setup.destination(&to)?.name),
+                id,
+                filter,
+                yes,
+            )
+            .await
+        }
+        Leads::Release { id, filter, yes } => apply(opened, Bulk::Release, id, filter, yes).await,
     }
 }
 
@@ -107,7 +117,7 @@ async fn resolve(opened: &Opened, filter: Filter) -> Result<LeadFilter> {
     })
 }
 
-async fn find(opened: &Opened, id: &str, form: Option<Name>) -> Result<StoredLead> {
+pub(super) async fn find(opened: &Opened, id: &str, form: Option<Name>) -> Result<StoredLead> {
     let found = leads::with_id(&opened.store, id, opened.known_form(form).await?.as_ref()).await?;
     found.with_context(|| {
         format!("no lead with the id {id} is stored; try `leads list --search` and `rejected list`")
@@ -280,29 +290,31 @@ async fn erase(
     }
 }
 
-async fn resend(
+async fn apply(
     opened @ Opened { setup, store }: &Opened,
-    to: &Name,
+    bulk: Bulk<'_>,
     id: Option<String>,
     filter: Filter,
     yes: bool,
 ) -> Result<()> {
-    let to = &setup.destination(to)?.name;
     let limit = filter.limit.unwrap_or(usize::MAX);
-    let filter = resolve(opened, filter).await?;
-    let mut pages = match id {
-        Some(id) => {
-            stream::iter([Ok(vec![find(opened, &id, filter.form.clone()).await?])]).left_stream()
-        }
-        None => leads::pages(store, &filter, limit).right_stream(),
-    };
-    if yes {
-        let queued = leads::resend(store, pages, to).await?;
-        return say!(
-            "Queued {} for {to}. Any that were pending there stay as they were.",
-            counted(queued, "lead")
-        );
+    let mut filter = resolve(opened, filter).await?;
+    if let Some(id) = id {
+        filter.number = Some(find(opened, &id, filter.form.clone()).await?.number);
     }
+    if matches!(bulk, Bulk::Release) {
+        filter.state = Some(State::Held);
+    }
+    if yes {
+        let leads = counted(leads::apply(store, bulk, &filter, limit).await?, "lead");
+        return match bulk {
+            Bulk::Resend(to) => {
+                say!("Queued {leads} for {to}. Any that were pending there stay as they were.")
+            }
+            Bulk::Release => say!("Released {leads}."),
+        };
+    }
+    let mut pages = leads::pages(store, &filter, limit);
     let mut count = 0;
     while let Some(page) = pages.try_next().await? {
         if count == 0 {
@@ -315,8 +327,9 @@ async fn resend(
         }
         count += page.len();
     }
-    say!(
-        "This would send {} to {to}. Add --yes to do it.",
-        counted(count, "lead")
-    )
+    let leads = counted(count, "lead");
+    match bulk {
+        Bulk::Resend(to) => say!("This would send {leads} to {to}. Add --yes to do it."),
+        Bulk::Release => say!("This would release {leads}. Add --yes to do it."),
+    }
 }

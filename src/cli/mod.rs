@@ -70,8 +70,15 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
     match command.unwrap_or(Command::Serve) {
         Command::Serve => app::serve(sources).await,
         Command::Check {
+            destination: Some(destination),
+            lead: Some(id),
+            form,
+            ..
+        } => check::render_stored(&open().await?, &destination, &id, form).await,
+        Command::Check {
             destination,
             dry_run,
+            ..
         } => check::run(&load()?, destination.as_ref(), dry_run).await,
         Command::Send(send) => client::send(&load()?, send).await,
         Command::Health => client::health(&sources).await,

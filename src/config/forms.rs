@@ -1,5 +1,6 @@
 //! `[forms.NAME]`.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,10 +8,12 @@ use anyhow::{Error, Result};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
 
+use super::holding::Holding;
 use super::mistake::{Effect, Mistake};
 use super::section::Section;
 use crate::name::Name;
 use crate::signature::hmac_sha256;
+use crate::text::fold;
 
 pub type Forms = IndexMap<Name, Arc<Form>>;
 
@@ -31,6 +34,10 @@ pub struct Form {
     pub secrets: Vec<SecretString>,
     pub form_id: Option<String>,
     pub aliases: Vec<Name>,
+    pub title: Option<String>,
+    /// By the field's name, folded.
+    labels: HashMap<String, String>,
+    pub holding: Option<Holding>,
     pub deliver_to: Vec<Name>,
     pub expect_every: Option<Duration>,
     pub retention: Option<Duration>,
@@ -44,6 +51,9 @@ impl Form {
             secrets: Vec::new(),
             form_id: None,
             aliases: Vec::new(),
+            title: None,
+            labels: HashMap::new(),
+            holding: None,
             deliver_to: Vec::new(),
             expect_every: None,
             retention: None,
@@ -64,6 +74,9 @@ impl Form {
         form.deliver_to = noting(errors, deliver_to(section, known.destinations))
             .unwrap_or_else(|| vec![Name::new("log")]);
         form.aliases = noting(errors, read_aliases(section, &known.paths)).unwrap_or_default();
+        form.title = noting(errors, section.text("title"));
+        form.labels = noting(errors, read_labels(section)).unwrap_or_default();
+        form.holding = noting(errors, Holding::read(section));
         form.expect_every = noting(errors, section.duration("expect_every"));
         form.retention = noting(errors, section.duration("retention"));
         errors.extend(section.finish().err());
@@ -81,6 +94,10 @@ impl Form {
             }
         }
         form
+    }
+
+    pub fn label<'a>(&'a self, field: &'a str) -> &'a str {
+        self.labels.get(&fold(field)).map_or(field, String::as_str)
     }
 
     /// Changes when the secrets do. Too short to help anyone guess them.
@@ -137,6 +154,15 @@ fn read_aliases(section: &mut Section, paths: &[Name]) -> Result<Option<Vec<Name
         aliases.push(alias);
     }
     Ok(Some(aliases))
+}
+
+fn read_labels(section: &mut Section) -> Result<Option<HashMap<String, String>>> {
+    let mut table = section.section("labels")?;
+    let mut labels = HashMap::new();
+    for field in table.keys() {
+        labels.extend(table.text(&field)?.map(|label| (fold(&field), label)));
+    }
+    Ok(Some(labels))
 }
 
 fn noting<T>(errors: &mut Vec<Error>, read: Result<Option<T>>) -> Option<T> {

@@ -19,6 +19,8 @@ pub enum Effect {
     FormRefuses,
     FormWaits,
     DestinationWaits,
+    /// A named mail account, whose destinations then have a mistake each.
+    AccountWaits,
 }
 
 impl Mistake {
@@ -35,6 +37,7 @@ impl Mistake {
         match self.effect {
             Effect::FormRefuses | Effect::FormWaits => format!("forms.{}", self.name),
             Effect::DestinationWaits => format!("destinations.{}", self.name),
+            Effect::AccountWaits => format!("smtp.{}", self.name),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod delivery;
 mod files;
 mod forms;
+mod holding;
 mod mistake;
 mod section;
 mod smtp;
@@ -24,9 +25,12 @@ use url::Url;
 pub use self::delivery::Delivery;
 pub use self::files::FilesRead;
 pub use self::forms::{Ability, Form, Forms};
+pub use self::holding::Holding;
 pub use self::mistake::{Effect, Mistake};
 pub use self::section::{A_URL, Section, parse_url};
-pub use self::smtp::{MAILBOX, Smtp};
+pub use self::smtp::{
+    Account, Accounts, Login, MAILBOX, OAuth, Security, ascii_address, parse_mailbox,
+};
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 use crate::name::Name;
@@ -44,7 +48,7 @@ pub struct Config {
     pub delivery: Delivery,
     pub admin: Admin,
     pub alerts: Alerts,
-    pub smtp: Option<Smtp>,
+    pub smtp: Accounts,
     pub forms: Forms,
 }
 
@@ -120,7 +124,7 @@ impl Config {
                     heartbeat_url: alerts.secret_url("heartbeat_url")?,
                 })
             })?,
-            smtp: smtp::read(root.section("smtp")?)?,
+            smtp: smtp::read(root.section("smtp")?, &mut mistakes)?,
             forms: forms::read(&mut root, &names, running, &mut mistakes)?,
         };
         root.finish()?;
@@ -155,6 +159,16 @@ impl Config {
             .values()
             .filter(|form| form.deliver_to.contains(destination));
         forms.map(|form| form.name.to_string()).collect()
+    }
+
+    /// What people are shown in place of a form's name.
+    pub fn form_title(&self, name: &Name) -> String {
+        let title = self.forms.get(name).and_then(|form| form.title.clone());
+        title.unwrap_or_else(|| self.form_name(name).to_string())
+    }
+
+    pub fn label<'a>(&'a self, form: &Name, field: &'a str) -> &'a str {
+        self.forms.get(form).map_or(field, |form| form.label(field))
     }
 
     /// A stored name as the configuration spells it, if it still has it.

@@ -16,7 +16,7 @@ use url::Url;
 
 use super::files::FilesRead;
 use crate::name::{Name, key_of};
-use crate::template::Template;
+use crate::template::{self, Template};
 use crate::units::parse_duration;
 
 pub const A_URL: &str = "an http:// or https:// URL";
@@ -65,6 +65,11 @@ impl Section {
 
     pub fn has(&self, key: &str) -> bool {
         self.find(key).is_some()
+    }
+
+    pub fn has_table(&self, key: &str) -> bool {
+        self.find(key)
+            .is_some_and(|value| matches!(value.kind, ValueKind::Table(_)))
     }
 
     pub fn keys(&self) -> Vec<String> {
@@ -149,7 +154,28 @@ impl Section {
         self.error(key, format!("collides with `{twin}`: {rule}"))
     }
 
+    /// Text that is used as it stands.
     pub fn text(&mut self, key: &str) -> Result<Option<String>> {
+        self.refuse_templates(key)?;
+        self.source(key)
+    }
+
+    /// Braces here would be sent as they are, which is never what was meant.
+    pub fn refuse_templates(&self, key: &str) -> Result<()> {
+        match self.find(key) {
+            Some(value) if template::looks_like_one(&value.to_string()) => {
+                Err(self.no_templates(key))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn no_templates(&self, key: &str) -> Error {
+        self.error(key, "takes no templates; remove the {{ }}")
+    }
+
+    /// Text that may be a template.
+    pub fn source(&mut self, key: &str) -> Result<Option<String>> {
         match self.any(key).map(|value| value.kind) {
             None => Ok(None),
             Some(ValueKind::String(text)) if text.trim().is_empty() => {
@@ -167,6 +193,7 @@ impl Section {
         expected: &str,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>> {
+        self.refuse_templates(key)?;
         let Some(value) = self.any(key) else {
             return Ok(None);
         };
@@ -248,6 +275,20 @@ impl Section {
 
     /// Credentials from `key`, or one a line from the file that `key_file` names.
     pub fn secrets(&mut self, key: &str) -> Result<Option<Vec<SecretString>>> {
+        self.credentials_in(key, |file| file.lines().map(str::to_owned).collect())
+    }
+
+    /// One credential that may have several lines, such as a key file.
+    pub fn long_secret(&mut self, key: &str) -> Result<Option<SecretString>> {
+        let secrets = self.credentials_in(key, |file| vec![file.to_owned()])?;
+        Ok(secrets.and_then(|mut secrets| secrets.pop()))
+    }
+
+    fn credentials_in(
+        &mut self,
+        key: &str,
+        split: fn(&str) -> Vec<String>,
+    ) -> Result<Option<Vec<SecretString>>> {
         let file_key = format!("{key}_file");
         let texts = match (self.unsplit_list(key)?, self.text(&file_key)?) {
             (None, None) => return Ok(None),
@@ -268,9 +309,9 @@ impl Section {
                         ),
                     )
                 })?;
-                text.lines()
+                split(&text)
+                    .into_iter()
                     .filter(|line| !line.trim().is_empty())
-                    .map(str::to_owned)
                     .collect()
             }
         };
@@ -296,6 +337,9 @@ impl Section {
         let Some(text) = self.secret(key)? else {
             return Ok(None);
         };
+        if template::looks_like_one(text.expose_secret()) {
+            return Err(self.no_templates(key));
+        }
         let url = parse_url(text.expose_secret());
         url.map(Some)
             .ok_or_else(|| self.error(key, format!("must be {A_URL}")))
@@ -316,13 +360,24 @@ impl Section {
     }
 
     pub fn template(&mut self, key: &str) -> Result<Option<Template>> {
-        self.text(key)?
+        self.source(key)?
             .map(|source| self.compile(key, &source))
             .transpose()
     }
 
+    /// A condition or another single expression, over these variables.
+    pub fn expression(&mut self, key: &str, variables: &[&str]) -> Result<Option<Template>> {
+        let Some(source) = self.source(key)? else {
+            return Ok(None);
+        };
+        let compiled = Template::compile_expression(variables, key, &source);
+        compiled
+            .map(Some)
+            .map_err(|problem| self.error(key, format!("is not a valid condition: {problem}")))
+    }
+
     pub fn compile(&self, key: &str, source: &str) -> Result<Template> {
-        Template::compile(source)
+        Template::compile(key, source)
             .map_err(|problem| self.error(key, format!("is not a valid template: {problem}")))
     }
 

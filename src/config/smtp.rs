@@ -1,50 +1,209 @@
-//! `[smtp]`, shared by all `email` destinations.
+//! `[smtp]` and each `[smtp.NAME]`: the accounts that `email` destinations send through.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use anyhow::Result;
+use lettre::Address;
 use lettre::message::Mailbox;
-use secrecy::ExposeSecret;
-use url::Url;
+use percent_encoding::percent_decode_str;
+use secrecy::{ExposeSecret, SecretString};
+use url::{Host, Url};
 
-use super::section::Section;
+use super::mistake::{Effect, Mistake};
+use super::section::{A_URL, Section, parse_url};
+use crate::name::Name;
 
 pub const MAILBOX: &str =
     "an address such as \"forms@example.com\" or \"Forms <forms@example.com>\"";
+const AN_SMTP_URL: &str = "\"smtps://host\", \"smtp://host?tls=required\" or \"smtp://relay\"";
 
-pub struct Smtp {
-    pub url: Url,
-    pub from: Option<Mailbox>,
+#[derive(Default)]
+pub struct Accounts {
+    pub default: Option<Arc<Account>>,
+    /// Those that have no mistake.
+    pub named: HashMap<Name, Arc<Account>>,
 }
 
-pub(super) fn read(mut section: Section) -> Result<Option<Smtp>> {
-    if section.keys().is_empty() {
-        return Ok(None);
+pub struct Account {
+    pub host: String,
+    pub port: u16,
+    pub security: Security,
+    /// The URL's path, if it has one, is the name to greet with.
+    pub greeting: Option<String>,
+    pub login: Option<Login>,
+    pub from: Option<Mailbox>,
+    /// For hiding them, and for telling when the account has changed.
+    pub credentials: Vec<SecretString>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Security {
+    Tls,
+    StartTls,
+    ClearText,
+}
+
+pub enum Login {
+    Password {
+        user: String,
+        password: SecretString,
+    },
+    OAuth {
+        user: String,
+        client: Box<OAuth>,
+    },
+}
+
+pub struct OAuth {
+    pub token_url: Url,
+    pub client_id: String,
+    pub client_secret: SecretString,
+}
+
+pub(super) fn read(mut section: Section, mistakes: &mut Vec<Mistake>) -> Result<Accounts> {
+    let mut accounts = Accounts::default();
+    let mut has_own_keys = false;
+    for key in section.keys() {
+        if !section.has_table(&key) || key.eq_ignore_ascii_case("oauth") {
+            has_own_keys = true;
+            continue;
+        }
+        let name = Name::sanitized(&key);
+        match read_account(&mut section.section(&key)?) {
+            Ok(account) => drop(accounts.named.insert(name, Arc::new(account))),
+            Err(error) => mistakes.push(Mistake::new(&name, Effect::AccountWaits, &error)),
+        }
     }
-    let expected = "\"smtps://user:password@host\", \"smtp://user:password@host?tls=required\" or \
-                    \"smtp://relay\", with any of / ? # % in the password percent-encoded";
+    if has_own_keys {
+        accounts.default = Some(Arc::new(read_account(&mut section)?));
+    }
+    Ok(accounts)
+}
+
+fn read_account(section: &mut Section) -> Result<Account> {
     let url = section.secret("url")?;
-    let from = section.parsed("from", MAILBOX, |text| text.parse().ok())?;
-    let url = Url::parse(section.finish_with(url, "url", expected)?.expose_secret()).ok();
-    let Some(url) = url.filter(Url::has_host) else {
-        return Err(section.error("url", format!("must be {expected}")));
+    let from = section.parsed("from", MAILBOX, parse_mailbox)?;
+    let user = section.text("user")?;
+    let password = section.secret("password")?;
+    let client = read_oauth(section)?;
+    let url = Url::parse(
+        section
+            .finish_with(url, "url", AN_SMTP_URL)?
+            .expose_secret(),
+    );
+    let advice = "with the login in `user` and `password`";
+    let bad_url = || section.error("url", format!("must be {AN_SMTP_URL}, {advice}"));
+    let url = url.map_err(|_| bad_url())?;
+    let (security, usual_port) = match (url.scheme(), url.query()) {
+        ("smtps", None | Some("tls=required")) => (Security::Tls, 465),
+        ("smtp", Some("tls=required")) => (Security::StartTls, 587),
+        ("smtp", None) => (Security::ClearText, 25),
+        _ => return Err(bad_url()),
     };
-    let encrypted = match (url.scheme(), url.query()) {
-        ("smtps", None | Some("tls=required")) | ("smtp", Some("tls=required")) => true,
-        ("smtp", None) => false,
-        _ => return Err(section.error("url", format!("must be {expected}"))),
-    };
-    if !encrypted && url.password().is_some() && !is_loopback(&url) {
+    let host = url
+        .host_str()
+        .ok_or_else(bad_url)?
+        .trim_matches(['[', ']'])
+        .to_owned();
+    let login = read_login(section, &url, user, password, client)?;
+    if security == Security::ClearText && login.is_some() && !is_loopback(&host) {
         let remedy = "use smtps:// (TLS, port 465) or add ?tls=required (STARTTLS, port 587)";
         return Err(section.error(
             "url",
             format!("would send its password in clear text; {remedy}"),
         ));
     }
-    Ok(Some(Smtp { url, from }))
+    let mut credentials = section.credentials().to_vec();
+    if let Some(Login::Password { user, .. } | Login::OAuth { user, .. }) = &login {
+        credentials.push(format!("user={user}").into());
+    }
+    Ok(Account {
+        host,
+        port: url.port().unwrap_or(usual_port),
+        security,
+        greeting: Some(url.path().trim_matches('/').to_owned()).filter(|path| !path.is_empty()),
+        login,
+        from,
+        credentials,
+    })
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+fn read_login(
+    section: &Section,
+    url: &Url,
+    user: Option<String>,
+    password: Option<SecretString>,
+    client: Option<OAuth>,
+) -> Result<Option<Login>> {
+    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    if (user.is_some() && !url.username().is_empty())
+        || (password.is_some() && url.password().is_some())
+    {
+        return Err(section.error("url", "has a login too; remove it there"));
+    }
+    let user = user.or_else(|| Some(decode(url.username())).filter(|user| !user.is_empty()));
+    let password = password.or_else(|| url.password().map(|password| decode(password).into()));
+    match (user, password, client) {
+        (_, Some(_), Some(_)) => {
+            Err(section.error("oauth", "is set together with a password; keep one"))
+        }
+        (Some(user), Some(password), None) => Ok(Some(Login::Password { user, password })),
+        (Some(user), None, Some(client)) => Ok(Some(Login::OAuth {
+            user,
+            client: Box::new(client),
+        })),
+        (_, None, None) if section.has("user") => {
+            Err(section.missing("password", "the user's password, or set `oauth`"))
+        }
+        (_, None, None) => Ok(None),
+        (None, _, _) => Err(section.missing("user", "the mailbox's address")),
+    }
+}
+
+fn read_oauth(section: &mut Section) -> Result<Option<OAuth>> {
+    let mut table = section.section("oauth")?;
+    if table.keys().is_empty() {
+        return Ok(None);
+    }
+    let tenant = table.text("tenant")?;
+    let token_url = table.parsed("token_url", A_URL, parse_url)?;
+    let client_id = table.text("client_id")?;
+    let client_secret = table.secret("client_secret")?;
+    let microsoft = |tenant| {
+        parse_url(&format!(
+            "https://login.microsoftonline.com/{tenant}/oauth2/v2.0/token"
+        ))
+    };
+    let token_url = token_url.or_else(|| microsoft(tenant?));
+    let client = OAuth {
+        token_url: table.finish_with(token_url, "tenant", "the directory's id")?,
+        client_id: table.finish_with(client_id, "client_id", "the application's id")?,
+        client_secret: table.finish_with(client_secret, "client_secret", "the secret's value")?,
+    };
+    section.adopt_credential(client.client_secret.clone());
+    section.adopt_credential(format!("client={}@{}", client.client_id, client.token_url).into());
+    Ok(Some(client))
+}
+
+fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+pub fn parse_mailbox(text: &str) -> Option<Mailbox> {
+    let Mailbox { name, email } = text.trim().parse().ok()?;
+    Some(Mailbox::new(name, ascii_address(email)?))
+}
+
+/// With its domain in punycode, which every server carries.
+pub fn ascii_address(address: Address) -> Option<Address> {
+    if address.domain().is_ascii() {
+        return Some(address);
+    }
+    Address::new(
+        address.user(),
+        Host::parse(address.domain()).ok()?.to_string(),
+    )
+    .ok()
 }

@@ -14,7 +14,7 @@ use crate::name::key_of;
 const DEFAULT_FILE: &str = "config/receiver.toml";
 
 /// Tables whose keys are the operator's own and keep their letter case.
-const FREE_FORM: [&str; 3] = ["json", "urlencoded", "headers"];
+const FREE_FORM: [&str; 5] = ["json", "urlencoded", "headers", "labels", "routes"];
 
 pub struct Sources {
     file: Option<PathBuf>,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::summary::{Summary, fit, fit_text, utf16_len};
 use super::{Content, Failure};
 use crate::config::{Config, Section};
-use crate::template::{Scope, Template};
+use crate::template::Template;
 use crate::words::Locale;
 
 const MAX_LINK_BYTES: usize = 500;
@@ -45,9 +45,7 @@ impl Composer {
             .filter(|link| link.len() <= MAX_LINK_BYTES);
         let room = limit - link.as_ref().map_or(0, |link| link.len() + 8);
         let custom = match (&self.template, content) {
-            (Some(template), Content::Lead(letter)) => {
-                Some(template.render(&Scope::of(letter.lead()?))?)
-            }
+            (Some(template), Content::Lead(letter)) => Some(template.render(letter.scope()?)?),
             _ => None,
         };
         // No service takes an empty message.

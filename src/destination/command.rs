@@ -19,6 +19,7 @@ struct Command {
 }
 
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
+    // Braces are the program's own business.
     let run = section.list("run")?;
     let run = run.as_deref().and_then(<[String]>::split_first);
     let (program, arguments) =

@@ -1,16 +1,15 @@
-//! What the CRMs share: who the person is, the note, and steps that a retry does not repeat.
+//! What the CRMs share: who the person is, and the note.
 
 use anyhow::Result;
 use indexmap::IndexMap;
 use jiff::Timestamp;
-use serde_json::{Map, Value};
 
 use super::summary::{Summary, escape_markup, fit, one_line};
-use super::{Failure, Message, Notes, Progress};
+use super::{Failure, Message};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 use crate::lead::contact::Contact;
-use crate::template::{Scope, Template};
+use crate::template::Template;
 use crate::words::Locale;
 
 /// Under HubSpot's 65,536 and Pipedrive's 100,000, with room for the link.
@@ -58,7 +57,7 @@ impl Mapper {
             .chain(extra)
             .map(|key| key.to_lowercase())
         {
-            let Some(text) = table.text(&key)? else {
+            let Some(text) = table.source(&key)? else {
                 continue;
             };
             // A constant address would make no sense, so there plain text names a field.
@@ -80,7 +79,7 @@ impl Mapper {
         let lead = message.lead()?;
         let mut contact = Contact::find(lead);
         let mut extra = IndexMap::new();
-        let scope = Scope::of(lead);
+        let scope = message.letter()?.scope()?;
         for (key, source) in &self.map {
             let text = match source {
                 Source::Field(name) => lead
@@ -89,7 +88,7 @@ impl Mapper {
                     .map(as_text)
                     .unwrap_or_default()
                     .into_owned(),
-                Source::Template(template) => template.render(&scope)?,
+                Source::Template(template) => template.render(scope)?,
             };
             let text = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
             match key.as_str() {
@@ -115,7 +114,7 @@ impl Mapper {
         }
         Ok(Record {
             lead_id: lead.id.clone(),
-            created: lead.created.unwrap_or(lead.received_at),
+            created: lead.submitted_at(),
             contact,
             extra,
             title: summary.title,
@@ -132,51 +131,5 @@ impl Record {
             .or(email.as_ref())
             .or(phone.as_ref())
             .unwrap_or(&self.title)
-    }
-}
-
-pub struct Steps<'a> {
-    done: Map<String, Value>,
-    progress: Notes<'a>,
-}
-
-impl<'a> Steps<'a> {
-    pub fn resume(progress: Notes<'a>) -> Self {
-        let saved = progress
-            .and_then(Progress::saved)
-            .and_then(|json| serde_json::from_str(json).ok());
-        Self {
-            done: saved.unwrap_or_default(),
-            progress,
-        }
-    }
-
-    pub fn is_done(&self, step: &str) -> bool {
-        self.done.contains_key(step)
-    }
-
-    /// The id that `step` gave in an earlier attempt, or else the one that `work` gives now.
-    pub async fn once(
-        &mut self,
-        step: &str,
-        work: impl Future<Output = Result<Value, Failure>>,
-    ) -> Result<Value, Failure> {
-        if let Some(id) = self.done.get(step) {
-            return Ok(id.clone());
-        }
-        let id = work.await?;
-        if id.is_null() {
-            return Err(Failure::retry(format!(
-                "the reply for the {step} has no id; check `api_url`"
-            )));
-        }
-        self.done.insert(step.to_owned(), id.clone());
-        if let Some(progress) = self.progress {
-            let saved = progress
-                .save(Value::Object(self.done.clone()).to_string())
-                .await;
-            saved.map_err(|error| Failure::retry(format!("cannot save progress: {error:#}")))?;
-        }
-        Ok(id)
     }
 }

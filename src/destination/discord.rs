@@ -14,6 +14,7 @@ use super::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const CONTENT_LIMIT: usize = 2000;
+const NEEDS_A_THREAD: u32 = 220_001;
 const SUPPRESS_EMBEDS: u8 = 4;
 /// Discord's firewall expects this form.
 const AGENT: &str = concat!(
@@ -76,6 +77,9 @@ impl Sender for Discord {
                     Remedy::Operator,
                     "; the webhook was deleted, so set a new URL",
                 ));
+            }
+            if reply.json()["code"] == NEEDS_A_THREAD {
+                return Err(reply.failure(Remedy::Operator, "; add ?thread_id=… to a forum's URL"));
             }
             let spent = reply.header("x-ratelimit-remaining") == Some("0");
             let reset = reply

@@ -12,16 +12,19 @@ use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 
-use super::web::{Request, finish_with_url, secret_header};
+use super::address::Address;
+use super::web::{Reply, Request, secret_header};
 use super::{Alerts, Content, Failure, Message, Notes, Sender, Sending};
+use super::{Outcome, Remedy};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 use crate::signature::hmac_sha256;
-use crate::template::{Scope, Template};
+use crate::template::{OF_REPLY, Scope, Template, Unfilled};
 
 struct Http {
-    url: Url,
+    address: Address,
     method: Method,
+    delivered_when: Option<Template>,
     headers: HeaderMap,
     keys: Vec<SecretSlice<u8>>,
     body: Body,
@@ -79,7 +82,8 @@ pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
         headers,
         keys,
         body,
-        url: finish_with_url(section)?,
+        delivered_when: section.expression("delivered_when", OF_REPLY)?,
+        address: Address::read(section)?,
     }))
 }
 
@@ -158,7 +162,7 @@ impl Shape {
         })
     }
 
-    fn fill(&self, scope: &Scope) -> Result<Value, minijinja::Error> {
+    fn fill(&self, scope: &Scope) -> Result<Value, Unfilled> {
         match self {
             Self::Template(template) => template.to_json(scope),
             Self::Constant(value) => Ok(value.clone()),
@@ -187,21 +191,23 @@ fn urlencode(table: &Value) -> String {
 
 impl Http {
     fn request(&self, message: &Message) -> Result<Request, Failure> {
-        let request = Request::new(self.method.clone(), self.url.clone());
+        let request = Request::new(self.method.clone(), self.address.of(message)?);
         let mut request = match (&message.content, &self.body) {
             (Content::Alerts(_), _) => request.body("application/json", message.json_line()?),
             (Content::Lead(letter), Body::Raw) => {
                 request.body("application/json", letter.body.clone())
             }
             (Content::Lead(letter), Body::Json(shape)) => {
-                request.json(&shape.fill(&Scope::of(letter.lead()?))?)
+                request.json(&shape.fill(letter.scope()?)?)
             }
             (Content::Lead(letter), Body::Urlencoded(shape)) => {
-                let table = shape.fill(&Scope::of(letter.lead()?))?;
+                let table = shape.fill(letter.scope()?)?;
                 request.body("application/x-www-form-urlencoded", urlencode(&table))
             }
         };
-        request.body_patience = Duration::from_millis(250);
+        if self.delivered_when.is_none() {
+            request.body_patience = Duration::from_millis(250);
+        }
         request.headers.extend(self.headers.clone());
 
         let mut ours = vec![
@@ -227,16 +233,50 @@ impl Http {
         }
         Ok(request)
     }
+
+    fn judge(&self, reply: &Reply) -> Outcome {
+        if let Some(condition) = &self.delivered_when {
+            let body = serde_json::from_str(&reply.text()).unwrap_or_else(|_| reply.text().into());
+            match condition.is_true(&Scope::of_reply(reply.status.as_u16(), body)) {
+                Ok(true) => return Ok(reply.receipt("")),
+                Ok(false) if reply.status.is_success() => {
+                    return Err(reply.failure(Remedy::Operator, "; `delivered_when` is false"));
+                }
+                Err(_) if reply.status.is_success() => {
+                    return Err(reply.failure(Remedy::Operator, "; `delivered_when` failed on it"));
+                }
+                _ => {}
+            }
+        }
+        let location = reply
+            .header("location")
+            .and_then(|location| Url::parse(location).ok());
+        match reply.status.as_u16() {
+            // Google Apps Script has run by now, and only points to its output.
+            302 if location.as_ref().and_then(Url::host_str)
+                == Some("script.googleusercontent.com") =>
+            {
+                Ok(reply.receipt(""))
+            }
+            400 | 410 if reply.says(&["queue is full", "no scenario listening"]) => {
+                Err(reply.failure(Remedy::Operator, "; the scenario is off or out of credits"))
+            }
+            _ => reply.judge(),
+        }
+    }
 }
 
 impl Sender for Http {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let request = self.request(message)?;
-        Ok(Box::pin(async { request.send().await?.judge() }))
+        Ok(Box::pin(async { self.judge(&request.send().await?) }))
     }
 
     fn alerts(&self) -> Alerts {
-        Alerts::OneByOne
+        match self.address {
+            Address::Fixed(_) => Alerts::OneByOne,
+            Address::Templated { .. } => Alerts::Never,
+        }
     }
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {

@@ -9,7 +9,8 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::crm::{Mapper, Record, Steps};
+use super::crm::{Mapper, Record};
+use super::steps::Steps;
 use super::web::{Reply, Request, read_api_url, secret_header, under};
 use super::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
@@ -36,7 +37,9 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     }))
 }
 
-fn properties(record: &Record) -> Map<String, Value> {
+type Properties = Map<String, Value>;
+
+fn properties(record: &Record) -> Properties {
     let contact = &record.contact;
     let (first, last) = match (&contact.name, &contact.email) {
         (Some(name), _) => name
@@ -77,7 +80,32 @@ fn judge(reply: &Reply) -> Result<Value, Failure> {
         StatusCode::TOO_MANY_REQUESTS if answer["policyName"] == "DAILY" => {
             Err(reply.failure(Remedy::Operator, "; the account's daily limit is spent"))
         }
+        StatusCode::FORBIDDEN => Err(reply.failure(
+            Remedy::Operator,
+            "; the key must be allowed to read and write contacts",
+        )),
         _ => reply.judge().map(|_| answer),
+    }
+}
+
+/// Of the properties that were sent, those that a reply refuses.
+fn refused_properties(reply: &Reply, sent: &Properties) -> Vec<String> {
+    let answer = reply.json();
+    if reply.status != StatusCode::BAD_REQUEST || answer["category"] != "VALIDATION_ERROR" {
+        return Vec::new();
+    }
+    // Older replies name them only in JSON inside the message, which is not always valid.
+    let text = format!("{} {}", as_text(&answer["message"]), answer["errors"]);
+    let is_named = |name: &&String| {
+        text.contains(&format!("\"name\":\"{name}\""))
+            || text.contains(&format!("\"propertyName\":[\"{name}\""))
+    };
+    let named: Vec<String> = sent.keys().filter(is_named).cloned().collect();
+    // If it names none, the last goes: the mapped ones come after the usual.
+    if named.is_empty() {
+        sent.keys().next_back().cloned().into_iter().collect()
+    } else {
+        named
     }
 }
 
@@ -86,8 +114,8 @@ impl HubSpot {
         Request::new(method, url).header(AUTHORIZATION, self.authorization.clone())
     }
 
-    fn create_contact(&self, record: &Record) -> Request {
-        let body = json!({"properties": properties(record), "associations": []});
+    fn create_contact(&self, properties: &Properties) -> Request {
+        let body = json!({"properties": properties, "associations": []});
         self.request(Method::POST, under(&self.objects, &["contacts"]))
             .json(&body)
     }
@@ -105,23 +133,52 @@ impl HubSpot {
             }))
     }
 
+    /// Leaves out the properties that HubSpot refuses, and adds them to `left_out`. The note has
+    /// every field all the same.
+    async fn send_valid(
+        &self,
+        properties: &mut Properties,
+        left_out: &mut Vec<String>,
+        request: impl Fn(&Properties) -> Request,
+    ) -> Result<Reply, Failure> {
+        loop {
+            let reply = request(properties).send().await?;
+            let refused = refused_properties(&reply, properties);
+            if refused.is_empty() {
+                return Ok(reply);
+            }
+            properties.retain(|name, _| !refused.contains(name));
+            left_out.extend(refused);
+        }
+    }
+
     /// Creating comes first because search lags behind writes, while a known address always
     /// conflicts.
-    async fn find_or_create(&self, record: &Record) -> Result<Value, Failure> {
-        let created = self.create_contact(record).send().await?;
-        let Some(email) = record
-            .contact
-            .email
-            .as_ref()
-            .filter(|_| created.status == StatusCode::CONFLICT)
-        else {
+    async fn find_or_create(
+        &self,
+        record: &Record,
+        left_out: &mut Vec<String>,
+    ) -> Result<Value, Failure> {
+        let mut ours = properties(record);
+        let create = |properties: &Properties| {
+            let mut named = properties.clone();
+            if !["email", "firstname", "lastname"]
+                .iter()
+                .any(|key| named.contains_key(*key))
+            {
+                named.insert("firstname".into(), record.name().into());
+            }
+            self.create_contact(&named)
+        };
+        let created = self.send_valid(&mut ours, left_out, create).await?;
+        let email = ours.get("email").and_then(Value::as_str);
+        let Some(email) = email.filter(|_| created.status == StatusCode::CONFLICT) else {
             return Ok(judge(&created)?["id"].clone());
         };
         let mut by_email = under(&self.objects, &["contacts", email]);
         by_email
             .query_pairs_mut()
             .append_pair("idProperty", "email");
-        let mut ours = properties(record);
         let mut with_properties = by_email.clone();
         let names: Vec<&str> = ours.keys().map(String::as_str).collect();
         with_properties
@@ -132,13 +189,14 @@ impl HubSpot {
         // Anyone can type anyone's address into a form, so a lead only fills what is blank.
         ours.retain(|key, _| key != "email" && as_text(&known["properties"][key]).is_empty());
         if !ours.is_empty() {
-            judge(
-                &self
-                    .request(Method::PATCH, by_email)
-                    .json(&json!({"properties": ours}))
-                    .send()
-                    .await?,
-            )?;
+            let update = |properties: &Properties| {
+                self.request(Method::PATCH, by_email.clone())
+                    .json(&json!({"properties": properties}))
+            };
+            let updated = self.send_valid(&mut ours, left_out, update).await?;
+            if !ours.is_empty() {
+                judge(&updated)?;
+            }
         }
         Ok(known["id"].clone())
     }
@@ -149,12 +207,19 @@ impl Sender for HubSpot {
         let record = self.mapper.record(message)?;
         Ok(Box::pin(async move {
             let mut steps = Steps::resume(notes);
-            let contact = steps.once("contact", self.find_or_create(&record)).await?;
+            let mut left_out = Vec::new();
+            let contact = steps
+                .once("contact", self.find_or_create(&record, &mut left_out))
+                .await?;
             let note = async {
                 Ok(judge(&self.create_note(&record, &contact).send().await?)?["id"].clone())
             };
             let note = steps.once("note", note).await?;
-            Ok(Receipt::new("contact and note saved")
+            let mut summary = "contact and note saved".to_owned();
+            if !left_out.is_empty() {
+                summary += &format!("; left out as invalid: {}", left_out.join(", "));
+            }
+            Ok(Receipt::new(summary)
                 .with_reply(json!({"contact": contact, "note": note}).to_string()))
         }))
     }
@@ -162,7 +227,7 @@ impl Sender for HubSpot {
     fn preview(&self, message: &Message) -> Result<String, Failure> {
         let record = self.mapper.record(message)?;
         let requests = [
-            self.create_contact(&record),
+            self.create_contact(&properties(&record)),
             self.create_note(&record, &json!("<contact>")),
         ];
         Ok(requests.map(|request| request.preview()).join("\n\n"))

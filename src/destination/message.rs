@@ -1,16 +1,19 @@
 //! What a destination is asked to send.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
 
 use super::outcome::Failure;
+use crate::config::{Config, Form};
 use crate::lead::Lead;
 use crate::name::Name;
 use crate::problem::Alert;
+use crate::template::Scope;
 
 pub struct Message {
     /// The same on every retry, so that the receiving side can drop repeats.
@@ -30,18 +33,46 @@ pub struct Letter {
     id: String,
     received_at: Timestamp,
     pub body: Bytes,
+    settings: Option<Arc<Form>>,
+    timezone: TimeZone,
     parsed: OnceLock<Option<Lead>>,
+    scope: OnceLock<Scope>,
 }
 
 impl Letter {
-    pub fn new(form: Name, id: String, received_at: Timestamp, body: Bytes) -> Self {
+    pub fn new(
+        config: &Config,
+        form: &Name,
+        id: String,
+        received_at: Timestamp,
+        body: Bytes,
+    ) -> Self {
         Self {
-            form,
+            form: config.form_name(form),
             id,
             received_at,
             body,
+            settings: config.forms.get(form).cloned(),
+            timezone: config.locale.timezone.clone(),
             parsed: OnceLock::new(),
+            scope: OnceLock::new(),
         }
+    }
+
+    pub fn form_title(&self) -> String {
+        let title = self.settings.as_ref().and_then(|form| form.title.clone());
+        title.unwrap_or_else(|| self.form.to_string())
+    }
+
+    pub fn label<'a>(&'a self, field: &'a str) -> &'a str {
+        self.settings
+            .as_ref()
+            .map_or(field, |form| form.label(field))
+    }
+
+    pub fn scope(&self) -> Result<&Scope, Failure> {
+        let lead = self.lead()?;
+        Ok(self.scope.get_or_init(|| Scope::of(lead, &self.timezone)))
     }
 
     pub fn lead(&self) -> Result<&Lead, Failure> {
@@ -54,7 +85,9 @@ impl Letter {
 /// Notes that outlast an attempt, for a delivery of several steps.
 pub trait Progress: Sync {
     fn saved(&self) -> Option<&str>;
-    fn save(&self, progress: String) -> BoxFuture<'_, anyhow::Result<()>>;
+    fn save(&self, progress: String) -> BoxFuture<'_, Result<(), Failure>>;
+    /// Takes one of the destination's confirmations for `address`, if its rations allow.
+    fn may_confirm(&self, address: String) -> BoxFuture<'_, Result<bool, Failure>>;
 }
 
 impl Message {
@@ -98,8 +131,12 @@ impl Message {
 
     /// For the types that take no alerts.
     pub fn lead(&self) -> Result<&Lead, Failure> {
+        self.letter()?.lead()
+    }
+
+    pub fn letter(&self) -> Result<&Letter, Failure> {
         match &self.content {
-            Content::Lead(letter) => letter.lead(),
+            Content::Lead(letter) => Ok(letter),
             Content::Alerts(_) => Err(Failure::permanent(
                 "this type of destination takes no alerts",
             )),

@@ -1,6 +1,7 @@
 //! Where leads and alerts go. A destination answers delivered, retry or failed, and never sees the
 //! store.
 
+mod address;
 mod chat;
 mod command;
 mod crm;
@@ -14,9 +15,14 @@ mod message;
 mod outcome;
 mod pipedrive;
 mod redact;
+mod sheets;
 mod slack;
+mod smsapi;
+mod steps;
 mod summary;
+mod teams;
 mod telegram;
+mod token;
 mod web;
 
 use std::time::Duration;
@@ -33,13 +39,13 @@ pub use self::web::{client as http_client, describe as describe_http_error};
 use crate::config::{Config, Delivery, Section};
 
 use crate::name::Name;
-use crate::template::{Scope, Template};
+use crate::template::{OF_LEAD, Template};
 use crate::units::rough;
 
 /// Reads a type's own keys, and ends with `Section::finish`.
 type Build = fn(&mut Section, &Config) -> Result<Box<dyn Sender>>;
 
-const TYPES: [(&str, Build); 10] = [
+const TYPES: [(&str, Build); 13] = [
     ("log", log::build),
     ("file", file::build),
     ("http", http::build),
@@ -50,6 +56,9 @@ const TYPES: [(&str, Build); 10] = [
     ("telegram", telegram::build),
     ("hubspot", hubspot::build),
     ("pipedrive", pipedrive::build),
+    ("sheets", sheets::build),
+    ("teams", teams::build),
+    ("smsapi", smsapi::build),
 ];
 
 /// The part of an attempt that waits. It is dropped at the timeout.
@@ -73,6 +82,11 @@ trait Sender: Send + Sync {
 
     fn alerts(&self) -> Alerts {
         Alerts::Merged
+    }
+
+    /// Whether this is one of the recipients that the operator has listed.
+    fn has_recipient(&self, _address: &str) -> bool {
+        false
     }
 }
 
@@ -109,13 +123,7 @@ impl Destination {
             ));
         };
         let mut delivery = config.delivery.overridden_by(&mut section)?;
-        let when = section
-            .text("when")?
-            .map(|source| Template::compile_condition(&source))
-            .transpose();
-        let when = when.map_err(|problem| {
-            section.error("when", format!("is not a valid condition: {problem}"))
-        })?;
+        let when = section.expression("when", OF_LEAD)?;
         let is_paused = section.flag("paused")?;
         let sender = build(&mut section, config)?;
         if !sender.pace().is_zero() {
@@ -136,6 +144,10 @@ impl Destination {
         })
     }
 
+    pub fn has_recipient(&self, address: &str) -> bool {
+        self.sender.has_recipient(address)
+    }
+
     pub fn alerts(&self) -> Alerts {
         self.sender.alerts()
     }
@@ -148,7 +160,7 @@ impl Destination {
     /// Whether `when` lets the lead through.
     pub fn wants(&self, message: &Message) -> Result<bool, Failure> {
         match &self.when {
-            Some(when) => Ok(when.is_true(&Scope::of(message.lead()?))?),
+            Some(when) => Ok(when.is_true(message.letter()?.scope()?)?),
             None => Ok(true),
         }
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::retry::LONGEST_PAUSE;
+use crate::template::{self, Unfilled};
 
 pub type Outcome = Result<Receipt, Failure>;
 
@@ -14,6 +15,10 @@ pub struct Receipt {
     pub reply: String,
     /// How long the destination asked to be left alone.
     pub retry_after: Option<Duration>,
+    /// The operator's recipients that did not get what the others did.
+    pub dead: Vec<String>,
+    /// Nothing was sent, and rightly so.
+    pub is_skipped: bool,
 }
 
 #[derive(Debug)]
@@ -39,6 +44,15 @@ impl Receipt {
             summary: summary.into(),
             reply: String::new(),
             retry_after: None,
+            dead: Vec::new(),
+            is_skipped: false,
+        }
+    }
+
+    pub fn skipped(self) -> Self {
+        Self {
+            is_skipped: true,
+            ..self
         }
     }
 
@@ -74,15 +88,15 @@ impl Failure {
     }
 }
 
-impl From<minijinja::Error> for Failure {
-    fn from(error: minijinja::Error) -> Self {
+impl From<Unfilled> for Failure {
+    fn from(Unfilled { key, error }: Unfilled) -> Self {
         let summary = format!(
-            "a template failed on this lead ({}); correct it and retry",
+            "`{key}` failed on this lead ({}); correct it and retry",
             error.kind()
         );
         Self::new(
             Remedy::GiveUp,
-            Receipt::new(summary).with_reply(error.to_string()),
+            Receipt::new(summary).with_reply(template::describe(error)),
         )
     }
 }

@@ -64,7 +64,7 @@ impl Sender for Slack {
         Ok(Box::pin(async {
             let reply = request.send().await?;
             match reply.status {
-                StatusCode::NOT_FOUND => {
+                StatusCode::NOT_FOUND | StatusCode::GONE => {
                     Err(reply.failure(Remedy::Operator, "; the webhook or its channel is gone"))
                 }
                 _ => reply.judge(),

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Content, Failure};
+use super::{Content, Failure, Letter};
 use crate::lead::contact::Contact;
+use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
 use crate::problem::Alert;
-use crate::words::Locale;
+use crate::words::{Language, Locale};
 
 type Rows = Vec<(String, String)>;
 
@@ -25,7 +26,7 @@ pub struct Summary {
 impl Summary {
     pub fn of(content: &Content, locale: &Locale) -> Result<Self, Failure> {
         Ok(match content {
-            Content::Lead(letter) => Self::of_lead(letter.lead()?, locale),
+            Content::Lead(letter) => Self::of_lead(letter, letter.lead()?, locale),
             Content::Alerts(alerts) => Self::of_alerts(alerts, locale),
         })
     }
@@ -57,27 +58,32 @@ impl Summary {
         }
     }
 
-    fn of_lead(lead: &Lead, locale: &Locale) -> Self {
+    fn of_lead(letter: &Letter, lead: &Lead, locale: &Locale) -> Self {
+        let form = letter.form_title();
         let language = locale.language;
         let contact = Contact::find(lead);
         let (what, who) = match lead.meta_text("tab") {
             Some("callback") => (language.word("callback"), contact.phone),
             _ => (language.word("new-lead"), contact.name),
         };
-        let heading = format!("{what} ({})", lead.form);
+        let heading = format!("{what} ({form})");
         let title = who.map_or_else(
             || heading.clone(),
-            |who| format!("{what}: {} ({})", one_line(&who, 80), lead.form),
+            |who| format!("{what}: {} ({form})", one_line(&who, 80)),
         );
         let details = [
-            (language.word("form"), Some(lead.form.to_string())),
+            (language.word("form"), Some(form)),
             (
                 language.word("time"),
-                Some(locale.time(lead.created.unwrap_or(lead.received_at))),
+                Some(locale.time(lead.submitted_at())),
             ),
             (
                 language.word("page"),
                 lead.meta_text("form-url").map(str::to_owned),
+            ),
+            (
+                language.word("source"),
+                Some(one_line(&source_of(lead, language), 200)),
             ),
             ("ID".to_owned(), Some(lead.id.clone())),
         ];
@@ -87,7 +93,7 @@ impl Summary {
             fields: lead
                 .fields
                 .iter()
-                .map(|(name, value)| (one_line(name, 200), spell(value, language)))
+                .map(|(name, value)| (one_line(letter.label(name), 200), spell(value, language)))
                 .collect(),
             details: details
                 .into_iter()
@@ -128,6 +134,18 @@ impl Summary {
             .map(|link| format!("\n\n{}: {link}", self.link_label));
         self.text(usize::MAX) + &link.unwrap_or_default()
     }
+}
+
+/// With the campaign, if there is one.
+pub fn source_of(lead: &Lead, language: Language) -> String {
+    let source = Source::of(lead);
+    let name = source
+        .name
+        .clone()
+        .unwrap_or_else(|| language.word("direct"));
+    source
+        .campaign()
+        .map_or_else(|| name.clone(), |campaign| format!("{name} ({campaign})"))
 }
 
 pub fn cut(text: &str, limit: usize) -> String {

@@ -16,12 +16,24 @@ use super::{Failure, Message, Notes, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const TEXT_LIMIT: usize = 4096;
+/// What a 400 says when the fault is the set-up's and not the message's.
+const SET_UP_FAULTS: [&str; 7] = [
+    "chat not found",
+    "thread not found",
+    "topic_closed",
+    "topic_deleted",
+    "rights",
+    "chat_write_forbidden",
+    "chat_restricted",
+];
 const A_CHAT: &str = "a chat's number, or \"@channel\"";
 
 struct Telegram {
     composer: Composer,
     url: Url,
     chat_id: Value,
+    /// A forum's topic.
+    thread: Option<usize>,
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
@@ -33,6 +45,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     };
     let token = section.secret("token")?;
     let chat_id = section.parsed("chat_id", A_CHAT, chat)?;
+    let thread = section.count("message_thread_id")?;
     let composer = Composer::read(section, config)?;
     let api = read_api_url(section, "https://api.telegram.org")?;
     let token = section.finish_with(token, "token", "the bot's token from @BotFather")?;
@@ -43,6 +56,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     Ok(Box::new(Telegram {
         composer,
         url,
+        thread,
         chat_id: section.finish_with(chat_id, "chat_id", A_CHAT)?,
     }))
 }
@@ -59,12 +73,16 @@ impl Telegram {
                 .link
                 .map(|link| format!("\n{link}"))
                 .unwrap_or_default();
-        Ok(json!({
+        let mut body = json!({
             "chat_id": self.chat_id,
             "text": text,
             "entities": entities,
             "link_preview_options": {"is_disabled": true},
-        }))
+        });
+        if let Some(thread) = self.thread {
+            body["message_thread_id"] = thread.into();
+        }
+        Ok(body)
     }
 
     fn request(&self, body: &Value) -> Request {
@@ -90,6 +108,14 @@ impl Sender for Telegram {
                 Err(_) if reply.status == StatusCode::NOT_FOUND => {
                     Err(reply.failure(Remedy::Operator, "; check the token"))
                 }
+                Err(_) if reply.status == StatusCode::FORBIDDEN => Err(reply.failure(
+                    Remedy::Operator,
+                    "; the bot was blocked, or is not in the chat",
+                )),
+                Err(_) if reply.says(&SET_UP_FAULTS) => Err(reply.failure(
+                    Remedy::Operator,
+                    "; check the chat, its topic and the bot's rights",
+                )),
                 judged => judged,
             }
             .map_err(|failure| {

@@ -1,5 +1,6 @@
 //! One HTTP exchange, and what its status means for a delivery.
 
+use std::borrow::Cow;
 use std::error::Error;
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -12,7 +13,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AF
 use reqwest::{Client, Method, StatusCode, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use super::redact::HIDDEN;
 use super::{Failure, Outcome, Receipt, Remedy};
@@ -124,6 +125,13 @@ impl Request {
         self.body("application/json", body.to_string())
     }
 
+    pub fn form(self, pairs: Vec<(&str, String)>) -> Self {
+        let encoded = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(pairs)
+            .finish();
+        self.body("application/x-www-form-urlencoded", encoded)
+    }
+
     pub fn preview(&self) -> String {
         let has_more = self.url.path() != "/" || self.url.query().is_some();
         let origin = self.url.origin().ascii_serialization();
@@ -180,6 +188,16 @@ impl Reply {
         serde_json::from_slice(&self.body).unwrap_or_default()
     }
 
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.body)
+    }
+
+    /// Whether the body has any of these lower-case phrases, in any case.
+    pub fn says(&self, phrases: &[&str]) -> bool {
+        let text = self.text().to_lowercase();
+        phrases.iter().any(|phrase| text.contains(phrase))
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
@@ -192,7 +210,12 @@ impl Reply {
                 Remedy::Wait,
                 "; redirects are not followed, so set the final URL",
             ),
-            401..=403 => self.failure(Remedy::Operator, "; check the token"),
+            401 => self.failure(Remedy::Operator, "; check the token"),
+            402 => self.failure(Remedy::Operator, "; check the account's plan and payments"),
+            403 => self.failure(
+                Remedy::Operator,
+                "; check what this token or address is allowed",
+            ),
             404 => self.failure(Remedy::Wait, "; check the URL"),
             400 | 410 | 413 | 422 => self.failure(Remedy::GiveUp, ""),
             _ => self.failure(Remedy::Wait, ""),
@@ -210,7 +233,7 @@ impl Reply {
         Failure::new(remedy, self.receipt(advice)).or_after(retry_after)
     }
 
-    fn receipt(&self, advice: &str) -> Receipt {
+    pub fn receipt(&self, advice: &str) -> Receipt {
         let reason = self
             .status
             .canonical_reason()

@@ -4,6 +4,7 @@ pub mod contact;
 mod json;
 pub mod sample;
 pub mod search;
+pub mod source;
 
 use std::borrow::Cow;
 
@@ -93,6 +94,10 @@ impl Lead {
     /// Made by `send` or `check`, and not by a visitor.
     pub fn is_test(&self) -> bool {
         self.meta.get("test") == Some(&Value::Bool(true))
+    }
+
+    pub fn submitted_at(&self) -> Timestamp {
+        self.created.unwrap_or(self.received_at)
     }
 
     pub fn meta_text(&self, key: &str) -> Option<&str> {

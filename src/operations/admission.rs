@@ -178,8 +178,10 @@ impl Verified {
             return Err(Reason::WrongForm);
         }
         let deliver_to = match form.ability {
-            Ability::Delivers => form.deliver_to.clone(),
-            Ability::Stores | Ability::Refuses => vec![Name::undecided()],
+            Ability::Delivers if form.holding.is_none() || form.deliver_to.is_empty() => {
+                form.deliver_to.clone()
+            }
+            _ => vec![Name::undecided()],
         };
         Ok(NewLead::new(&lead, *at, body.clone(), deliver_to))
     }

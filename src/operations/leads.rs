@@ -123,17 +123,28 @@ pub async fn story(store: &Store, setup: &Setup, stored: &StoredLead) -> Result<
     Ok(Story { listed, attempts })
 }
 
-/// Queues every page for `to`, and returns how many deliveries that made.
-pub async fn resend(
+/// What can be done to many leads at once.
+#[derive(Clone, Copy)]
+pub enum Bulk<'a> {
+    Resend(&'a Name),
+    Release,
+}
+
+/// Returns how many of the leads that match it changed.
+pub async fn apply(
     store: &Store,
-    mut pages: impl Stream<Item = Result<Vec<StoredLead>>> + Unpin,
-    to: &Name,
+    bulk: Bulk<'_>,
+    filter: &LeadFilter,
+    limit: usize,
 ) -> Result<u64> {
-    let mut queued = 0;
+    let mut pages = pages(store, filter, limit);
+    let mut changed = 0;
     while let Some(page) = pages.try_next().await? {
-        queued += store
-            .resend(&page.iter().map(|lead| lead.number).collect::<Vec<_>>(), to)
-            .await?;
+        let numbers: Vec<i64> = page.iter().map(|lead| lead.number).collect();
+        changed += match bulk {
+            Bulk::Resend(to) => store.resend(&numbers, to).await?,
+            Bulk::Release => store.release(&numbers).await?,
+        };
     }
-    Ok(queued)
+    Ok(changed)
 }

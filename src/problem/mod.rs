@@ -50,7 +50,9 @@ pub enum Kind {
     DestinationFailing,
     DestinationRemoved,
     DestinationBacklog,
+    RecipientRefused,
     LeadUnrouted,
+    LeadsHeld,
     SecretRotation,
     FormSilent,
     /// Only ever an alert.
@@ -79,7 +81,7 @@ pub struct Problem {
 /// One sentence of a problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Part {
-    /// A message of the catalogue; after a colon, the cause that it quotes.
+    /// A message of the catalogue; after a colon, which cause or case of it this is.
     pub code: String,
     pub count: i64,
     pub since: Option<Timestamp>,

@@ -14,7 +14,7 @@ use super::value::Value;
 use crate::config::Location;
 use crate::disk::folder_of;
 
-const TABLES: [&str; 13] = [
+const TABLES: [&str; 15] = [
     "leads",
     "deliveries",
     "attempts",
@@ -28,6 +28,8 @@ const TABLES: [&str; 13] = [
     "skips",
     "uptime",
     "alert_book",
+    "screenings",
+    "confirmations",
 ];
 const BATCH_ROWS: usize = 200;
 

@@ -117,33 +117,19 @@ impl IntakeTransaction<'_> {
             results.push(Stored::Accepted);
             deliveries.extend(lead.deliver_to.iter().map(|to| (number, to)));
         }
-        self.store
-            .commit_with_deliveries(self.tx, &deliveries)
-            .await?;
-        Ok(results)
-    }
-}
-
-impl Store {
-    /// Queues each lead for its destination, commits, and wakes the destinations' lanes.
-    pub(super) async fn commit_with_deliveries(
-        &self,
-        mut tx: Transaction<'_>,
-        deliveries: &[(i64, &Name)],
-    ) -> Result<()> {
         let now = Timestamp::now();
         for chunk in deliveries.chunks(DELIVERIES_PER_STATEMENT) {
             let rows = chunk
                 .iter()
                 .map(|&(number, to)| [number.into(), to.into(), now.into()]);
             let insert = sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows);
-            tx.run(insert).await?;
+            self.tx.run(insert).await?;
         }
-        tx.commit().await?;
+        self.tx.commit().await?;
         let destinations: HashSet<&Name> = deliveries.iter().map(|&(_, to)| to).collect();
         for destination in destinations {
-            self.waker(destination).notify_one();
+            self.store.waker(destination).notify_one();
         }
-        Ok(())
+        Ok(results)
     }
 }

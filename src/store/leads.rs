@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::Store;
 use super::row::from_row;
 use super::sql::sql;
+use super::{State, Store};
 use crate::config::Config;
 use crate::lead::{Lead, search};
 use crate::name::Name;
@@ -46,6 +46,8 @@ pub struct LeadFilter {
     pub since: Option<Timestamp>,
     pub search: Option<String>,
     pub number: Option<i64>,
+    /// Of any of its deliveries.
+    pub state: Option<State>,
     /// Only those that every destination skipped, and that have not been dismissed.
     pub unrouted: bool,
     /// Leaves out whatever is newer.
@@ -70,6 +72,15 @@ impl Store {
             .filter(" AND form = ", filter.form.as_ref())
             .filter(" AND received_at >= ", filter.since)
             .filter(" AND number = ", filter.number);
+        if let Some(state) = filter.state {
+            query = query.nest(
+                " AND number IN ",
+                sql!(
+                    "SELECT lead FROM deliveries WHERE state = $1",
+                    state.as_str()
+                ),
+            );
+        }
         if filter.unrouted {
             query = query.then(" AND number IN (SELECT lead FROM skips)");
         }

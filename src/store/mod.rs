@@ -1,5 +1,6 @@
 //! The database: one `Store` and one set of SQL for SQLite and PostgreSQL.
 
+mod confirmations;
 mod connections;
 mod copy;
 mod counts;
@@ -43,6 +44,7 @@ pub use self::problems::Entry;
 pub use self::queue::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::refusals::RefusalCount;
 pub use self::rejected::{Kept, KeptGroup, NewRejected, Rejected, RejectedFilter};
+pub use self::routing::{FLOOD, Screened};
 use crate::config::Location;
 use crate::name::Name;
 

@@ -90,6 +90,8 @@ pub struct Finished {
     pub lead: i64,
     pub token: i64,
     pub state: State,
+    /// Skipped by `when`.
+    pub is_unwanted: bool,
     /// Until the next attempt, if the state is pending.
     pub wait: Duration,
     pub attempt: Attempt,
@@ -255,7 +257,7 @@ impl QueueTransaction<'_> {
         }
         let skipped = finished
             .iter()
-            .filter(|done| done.state == State::Skipped && standing.contains(&done.lead));
+            .filter(|done| done.is_unwanted && standing.contains(&done.lead));
         self.note_skips(skipped.map(|done| done.lead).collect())
             .await?;
         let rows = finished

@@ -200,9 +200,15 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
     }
     // Deliveries go first: a worker that is finishing one then cannot add an attempt behind us.
     let tables: &[&str] = match remember {
-        Remember::ForGood => &["deliveries", "attempts", "skips"],
+        Remember::ForGood => &[
+            "deliveries",
+            "attempts",
+            "screenings",
+            "confirmations",
+            "skips",
+        ],
         // Growing old does not mend a lead that nobody got.
-        Remember::ForDedupeTtl => &["deliveries", "attempts"],
+        Remember::ForDedupeTtl => &["deliveries", "attempts", "screenings"],
     };
     for table in tables {
         tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied()))

@@ -1,24 +1,42 @@
-//! Leads that were stored before their destinations could be chosen.
+//! Leads that were stored before their destinations could be chosen, and holding them.
 //!
 //! Each has one pending delivery to [`Name::undecided`], so that it waits, shows and outlasts
 //! retention like any other that is not delivered yet.
 
-use anyhow::Result;
+use std::time::Duration;
 
-use super::Store;
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::connections::Transaction;
 use super::row::from_row;
 use super::sql::sql;
-use crate::config::Form;
+use super::{State, Store, StoredLead};
+use crate::config::{Form, Holding};
 use crate::name::Name;
 
-const BATCH_ROWS: usize = 200;
+const BATCH_ROWS: usize = 32;
+const HOUR: Duration = Duration::from_hours(1);
 
-struct Queued {
-    lead: i64,
-    destination: Name,
+const MATCH: &str = "`hold_when` is true";
+const REPEAT: &str = "it repeats an earlier lead";
+pub const FLOOD: &str = "more leads came than `hold_above`";
+
+/// What can be told from a lead alone.
+pub struct Screened {
+    pub number: i64,
+    pub received_at: Timestamp,
+    /// Of its fields.
+    pub digest: String,
+    pub matches_hold_when: bool,
 }
 
-from_row!(Queued { lead, destination });
+struct HeldForm {
+    form: Name,
+    count: i64,
+}
+
+from_row!(HeldForm { form, count });
 
 impl Store {
     pub async fn forms_with_undecided_leads(&self) -> Result<Vec<Name>> {
@@ -27,34 +45,131 @@ impl Store {
         self.read(sql!(query, &Name::undecided())).await
     }
 
-    /// Queues the oldest of the form's undecided leads for its destinations. Returns how many.
-    pub async fn route(&self, form: &Form) -> Result<usize> {
-        let undecided = Name::undecided();
-        let oldest = "SELECT lead FROM deliveries
-                      WHERE state = 'pending' AND destination = $1
-                          AND (SELECT form FROM leads WHERE number = lead) = $2
-                      ORDER BY due_at, queued_at, lead LIMIT $3";
-        let oldest = sql!(oldest, &undecided, &form.name, BATCH_ROWS)
-            .then(self.connector.dialect.skip_locked);
-        let take = sql!("DELETE FROM deliveries WHERE destination = $1", &undecided)
-            .nest(" AND lead IN ", oldest);
+    /// The oldest few.
+    pub async fn undecided_leads(&self, form: &Name) -> Result<Vec<StoredLead>> {
+        let query = "SELECT number, form, received_at, body FROM leads WHERE number IN (
+                         SELECT lead FROM deliveries
+                         WHERE state = 'pending' AND destination = $1
+                             AND (SELECT form FROM leads WHERE number = lead) = $2
+                         ORDER BY due_at, queued_at, lead LIMIT $3)
+                     ORDER BY received_at, number";
+        self.read(sql!(query, &Name::undecided(), form, BATCH_ROWS))
+            .await
+    }
+
+    /// Queues or holds each lead for the form's destinations, unless another replica has done so.
+    pub async fn route(&self, form: &Form, leads: &[Screened]) -> Result<()> {
+        let now = Timestamp::now();
         let mut tx = self.begin().await?;
-        let leads: Vec<i64> = tx.fetch(take.then(" RETURNING lead")).await?;
-        let mut deliveries = Vec::new();
-        for &lead in &leads {
-            deliveries.extend(form.deliver_to.iter().map(|to| (lead, to)));
-        }
-        if !leads.is_empty() {
-            // A resend may have come first.
-            let resent = sql!("SELECT lead, destination FROM deliveries WHERE lead IN ");
-            for resent in tx
-                .fetch::<Queued>(resent.list(leads.iter().copied()))
-                .await?
-            {
-                deliveries.retain(|&(lead, to)| lead != resent.lead || *to != resent.destination);
+        // Holding the form's row makes replicas decide one after another, each seeing the last.
+        let lock = "INSERT INTO forms (name, heard_at) VALUES ($1, $2)
+                    ON CONFLICT (name) DO UPDATE SET heard_at = forms.heard_at";
+        tx.run(sql!(lock, &form.name, now)).await?;
+        let take = "DELETE FROM deliveries WHERE state || '' = 'pending' AND destination = $1 AND lead IN ";
+        let take = sql!(take, &Name::undecided()).list(leads.iter().map(|lead| lead.number));
+        let ours: Vec<i64> = tx.fetch(take.then(" RETURNING lead")).await?;
+        for lead in leads.iter().filter(|lead| ours.contains(&lead.number)) {
+            let reason = match &form.holding {
+                Some(rules) => judge(&mut tx, &form.name, rules, lead).await?,
+                None => None,
+            };
+            let state = if reason.is_some() {
+                State::Held
+            } else {
+                State::Pending
+            };
+            if !form.deliver_to.is_empty() {
+                let rows = form.deliver_to.iter().map(|to| {
+                    [
+                        lead.number.into(),
+                        to.into(),
+                        now.into(),
+                        state.as_str().into(),
+                        reason.into(),
+                    ]
+                });
+                let insert =
+                    sql!("INSERT INTO deliveries (lead, destination, queued_at, state, error)");
+                // A resend may have come first.
+                tx.run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
+                    .await?;
             }
         }
-        self.commit_with_deliveries(tx, &deliveries).await?;
-        Ok(leads.len())
+        tx.commit().await?;
+        for destination in &form.deliver_to {
+            self.waker(destination).notify_one();
+        }
+        Ok(())
     }
+
+    /// How many leads each form has held: for one reason, or for any.
+    pub async fn count_held(&self, reason: Option<&str>) -> Result<Vec<(Name, i64)>> {
+        let held = sql!("SELECT lead FROM deliveries WHERE state = 'held'")
+            .filter(" AND error = ", reason);
+        let query =
+            sql!("SELECT form, COUNT(*) AS count FROM leads").nest(" WHERE number IN ", held);
+        let rows: Vec<HeldForm> = self
+            .read(query.then(" GROUP BY form ORDER BY form"))
+            .await?;
+        Ok(rows.into_iter().map(|row| (row.form, row.count)).collect())
+    }
+
+    /// Queues the held deliveries of these leads. Returns how many leads had any.
+    pub async fn release(&self, leads: &[i64]) -> Result<u64> {
+        let update = "UPDATE deliveries SET state = 'pending', queued_at = $1, error = NULL
+                      WHERE state || '' = 'held' AND lead IN ";
+        let update = sql!(update, Timestamp::now()).list(leads.iter().copied());
+        let mut tx = self.begin().await?;
+        let mut released: Vec<i64> = tx.fetch(update.then(" RETURNING lead")).await?;
+        tx.commit().await?;
+        released.sort_unstable();
+        released.dedup();
+        Ok(released.len() as u64)
+    }
+}
+
+/// Why the lead is to be held, if it is.
+async fn judge(
+    tx: &mut Transaction<'_>,
+    form: &Name,
+    rules: &Holding,
+    lead: &Screened,
+) -> Result<Option<&'static str>> {
+    let at = lead.received_at;
+    let mut reason = lead.matches_hold_when.then_some(MATCH);
+    if reason.is_none()
+        && let Some(window) = rules.repeats
+    {
+        let same = "SELECT 1 FROM screenings
+                    WHERE form = $1 AND digest = $2 AND at BETWEEN $3 AND $4 LIMIT 1";
+        let is_repeat = tx
+            .exists(sql!(same, form, &*lead.digest, at - window, at + window))
+            .await?;
+        reason = is_repeat.then_some(REPEAT);
+    }
+    if reason.is_none()
+        && let Some(most) = rules.above
+    {
+        // Junk that another rule has caught does not make real leads wait.
+        let last_allowed = "SELECT 1 FROM screenings
+                            WHERE form = $1 AND at BETWEEN $2 AND $3 AND COALESCE(reason, $4) = $4
+                            LIMIT 1 OFFSET $5";
+        let is_flood = tx
+            .exists(sql!(
+                last_allowed,
+                form,
+                at - HOUR,
+                at + HOUR,
+                FLOOD,
+                most - 1
+            ))
+            .await?;
+        reason = is_flood.then_some(FLOOD);
+    }
+    let insert =
+        "INSERT INTO screenings (lead, form, at, digest, reason) VALUES ($1, $2, $3, $4, $5)
+                  ON CONFLICT DO NOTHING";
+    tx.run(sql!(insert, lead.number, form, at, &*lead.digest, reason))
+        .await?;
+    Ok(reason)
 }

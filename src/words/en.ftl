@@ -24,6 +24,9 @@ callback = Callback request
 form = Form
 time = Time
 page = Page
+source = Source
+direct = direct
+other-fields = Other fields
 open-in-panel = Open in OctaForms
 alert = Alert: { $kind } ({ $subject })
 alerts = { $count } alerts from octaforms-receiver
@@ -48,6 +51,8 @@ kind-destination_failing = destination failing
 kind-destination_removed = destination removed
 kind-destination_backlog = destination backlog
 kind-lead_unrouted = lead unrouted
+kind-recipient_refused = recipient refused
+kind-leads_held = leads held
 kind-secret_rotation = secret rotation
 kind-form_silent = form silent
 kind-destination_recovered = destination recovered
@@ -76,6 +81,14 @@ mistake-form_waits = { $detail }. Unless the server still has this form's earlie
     are stored and wait until it is mended.
 mistake-destination_waits = { $detail }. Unless the server still has this destination's earlier
     settings, its deliveries wait until it is mended.
+mistake-account_waits = { $detail }. Destinations that use this account wait until it is mended.
+recipient-refused = { $detail } was refused as a recipient of { $subject }, and missed { $count }
+    { $count ->
+        [one] message
+       *[other] messages
+    } between { $since } and { $until }; the others got them. Correct or remove it.
+held = Form { $subject } has { leads } held, because more came in an hour than `hold_above`. Look at
+    them with `leads list --state held`, then release, cancel or erase them.
 spooled = The spool at { $detail } has { leads } waiting for the store, the oldest for { $span }.
     Keep that folder; it drains by itself once the store takes them.
 spool-unreadable = The spool cannot be read: { $detail }.
@@ -238,6 +251,9 @@ group-failed = { $destination }: { $count } failed
 group-pending = { $destination }: { $count } waiting
 retry-these = Retry these ({ $count })
 cancel-these = Cancel these ({ $count })
+held-heading = Held leads
+release = Release
+release-these = Release these ({ $count })
 retry-now = Retry now
 cancel = Cancel
 give-up = Cancel

@@ -28,6 +28,9 @@ callback = Prośba o oddzwonienie
 form = Formularz
 time = Czas
 page = Strona
+source = Źródło
+direct = wejście bezpośrednie
+other-fields = Pozostałe pola
 open-in-panel = Otwórz w OctaForms
 alert = Alarm: { $kind } ({ $subject })
 alerts = { $count } { $count ->
@@ -55,6 +58,8 @@ kind-destination_failing = odbiorca nie działa
 kind-destination_removed = odbiorca usunięty
 kind-destination_backlog = zaległe wysyłki
 kind-lead_unrouted = zgłoszenie bez odbiorcy
+kind-recipient_refused = adresat odrzucony
+kind-leads_held = wstrzymane zgłoszenia
 kind-secret_rotation = rotacja sekretu
 kind-form_silent = brak zgłoszeń
 kind-destination_recovered = odbiorca znów działa
@@ -83,6 +88,12 @@ mistake-form_waits = Błąd w ustawieniach formularza: { $detail }. Jeśli serwe
     wcześniejszych ustawień, zgłoszenia są zapisywane i czekają na poprawkę.
 mistake-destination_waits = Błąd w ustawieniach odbiorcy: { $detail }. Jeśli serwer nie ma jego
     wcześniejszych ustawień, wysyłki czekają na poprawkę.
+mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odbiorcy, którzy z niego
+    korzystają, czekają na poprawkę.
+recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }. Pominięte wiadomości
+    między { $since } a { $until }: { $count }; pozostali adresaci je dostali. Popraw go albo usuń.
+held = Formularz { $subject } wstrzymał { leads }, bo w ciągu godziny przyszło ich więcej, niż pozwala
+    `hold_above`. Przejrzyj je, a potem zwolnij, anuluj albo usuń.
 spooled = Bufor { $detail } przechowuje { leads } do zapisania w bazie, najstarsze od { $span }. Nie
     usuwaj tego katalogu; opróżni się sam, gdy baza je przyjmie.
 spool-unreadable = Nie można odczytać bufora: { $detail }.
@@ -251,6 +262,9 @@ group-failed = { $destination }: { $count } { $count ->
 group-pending = { $destination }: { $count } w kolejce
 retry-these = Ponów te ({ $count })
 cancel-these = Anuluj te ({ $count })
+held-heading = Wstrzymane zgłoszenia
+release = Zwolnij
+release-these = Zwolnij te ({ $count })
 retry-now = Ponów teraz
 cancel = Wróć
 give-up = Anuluj
@@ -359,3 +373,19 @@ said-the-database-is-locked-by-another-program-or-by-an-erasure = bazę blokuje 
     trwające usuwanie danych
 said-logged = zapisano w dzienniku
 said-written = zapisano
+
+said-check-the-login = sprawdź login i hasło
+said-check-the-account-s-plan-and-payments = sprawdź abonament i płatności
+said-check-what-this-token-or-address-is-allowed = sprawdź uprawnienia tokenu lub adresu
+said-the-account-s-daily-limit-is-spent = wyczerpano dzienny limit konta
+said-every-recipient-was-refused = odrzucono wszystkich adresatów
+said-several-leads-have-failed-like-this-so-the-rest-wait = tak samo zawiodło kilka zgłoszeń, więc
+    pozostałe czekają
+said-correct-it-and-retry = popraw to i ponów
+said-top-the-account-up = doładuj konto
+said-hold-when-is-true = spełniony jest warunek `hold_when`
+said-it-repeats-an-earlier-lead = to powtórka wcześniejszego zgłoszenia
+said-more-leads-came-than-hold-above = przyszło więcej zgłoszeń, niż pozwala `hold_above`
+said-the-lead-has-no-valid-address = zgłoszenie nie ma poprawnego adresu
+said-sent-by-an-earlier-attempt = wysłano we wcześniejszej próbie
+said-row-added = dodano wiersz

@@ -7,10 +7,13 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, debug, error_span, warn};
 
+use super::pattern::Pattern;
 use crate::context::Context;
+
 use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt, Remedy};
 use crate::retry::Backoff;
 use crate::store::{Attempt, Claimed, Finished, State};
@@ -44,6 +47,7 @@ impl Verdict {
 pub struct Job {
     pub context: Arc<Context>,
     pub destination: Arc<Destination>,
+    pub pattern: Arc<Mutex<Pattern>>,
     pub claimed: Claimed,
 }
 
@@ -69,6 +73,7 @@ impl Job {
         let result = abandon
             .run_until_cancelled(surviving_a_panic(self.deliver(body)))
             .await;
+        let is_unwanted = matches!(result, Some(Ok(None)));
         let Verdict {
             state,
             wait,
@@ -110,7 +115,14 @@ impl Job {
             summary,
             reply,
             retry_after,
+            dead,
+            ..
         } = receipt;
+        for recipient in dead {
+            self.context
+                .journal
+                .recipient_refused(destination, &recipient);
+        }
         let duration_ms = took.as_millis().try_into().unwrap_or(i64::MAX);
         let attempt = Attempt {
             number: *number,
@@ -125,6 +137,7 @@ impl Job {
                 lead: *lead,
                 token: *token,
                 state,
+                is_unwanted,
                 wait,
                 attempt,
             },
@@ -135,12 +148,27 @@ impl Job {
 
     /// `result` is `None` if a shutdown cut the attempt short.
     fn judge(&self, result: Option<Result<Option<Receipt>, Failure>>) -> Verdict {
-        let failure = match result {
+        let mut failure = match result {
             None => return Verdict::new(State::Pending, Receipt::new("interrupted by a shutdown")),
             Some(Ok(None)) => return Verdict::new(State::Skipped, Receipt::new("`when` is false")),
-            Some(Ok(Some(receipt))) => return Verdict::new(State::Delivered, receipt),
+            Some(Ok(Some(receipt))) if receipt.is_skipped => {
+                return Verdict::new(State::Skipped, receipt);
+            }
+            Some(Ok(Some(receipt))) => {
+                self.pattern.lock().succeeded();
+                return Verdict::new(State::Delivered, receipt);
+            }
             Some(Err(failure)) => failure,
         };
+        if failure.remedy == Remedy::GiveUp
+            && self
+                .pattern
+                .lock()
+                .spares(self.claimed.lead, &failure.receipt.summary)
+        {
+            failure.remedy = Remedy::Operator;
+            failure.receipt.summary += "; several leads have failed like this, so the rest wait";
+        }
         let mut verdict = Verdict::new(State::Failed, failure.receipt);
         if failure.remedy == Remedy::GiveUp {
             // The trouble is this lead's own, so the others have nothing to wait for.
@@ -168,8 +196,13 @@ impl Job {
             Some(body) => body,
             None => self.read_body().await?,
         };
-        let form = self.context.setup().config.form_name(&claimed.form);
-        let letter = Letter::new(form, claimed.id.clone(), claimed.received_at, body.into());
+        let letter = Letter::new(
+            &self.context.setup().config,
+            &claimed.form,
+            claimed.id.clone(),
+            claimed.received_at,
+            body.into(),
+        );
         let message = Message::of_lead(letter, &self.destination.name, claimed.round);
         if !self.destination.wants(&message)? {
             return Ok(None);
@@ -204,15 +237,32 @@ impl Progress for Job {
         self.claimed.progress.as_deref()
     }
 
-    fn save(&self, progress: String) -> BoxFuture<'_, anyhow::Result<()>> {
-        let store = &self.context.store;
-        let Claimed { lead, token, .. } = &self.claimed;
+    fn save(&self, progress: String) -> BoxFuture<'_, Result<(), Failure>> {
+        let Claimed { lead, token, .. } = self.claimed;
         Box::pin(async move {
-            store
-                .save_progress(&self.destination.name, *lead, *token, &progress)
-                .await
+            let saving =
+                self.context
+                    .store
+                    .save_progress(&self.destination.name, lead, token, &progress);
+            saving.await.map_err(cannot_save)
         })
     }
+
+    fn may_confirm(&self, address: String) -> BoxFuture<'_, Result<bool, Failure>> {
+        Box::pin(async move {
+            let rationing = self.context.store.ration_confirmation(
+                &self.destination.name,
+                &self.claimed,
+                &address,
+                Timestamp::now(),
+            );
+            rationing.await.map_err(cannot_save)
+        })
+    }
+}
+
+fn cannot_save(error: anyhow::Error) -> Failure {
+    Failure::retry(format!("cannot save progress: {error:#}"))
 }
 
 /// A panic is a failed attempt: it must not take the lane, and with it the process, down.
@@ -259,6 +309,7 @@ mod tests {
         let job = Job {
             context,
             destination,
+            pattern: Arc::default(),
             claimed,
         };
 

@@ -133,6 +133,9 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
             }
             None => Err(Failure::retry("its settings have a mistake")),
         };
+        for recipient in outcome.iter().flat_map(|receipt| &receipt.dead) {
+            context.journal.recipient_refused(&name, recipient);
+        }
         let Err(Failure { remedy, receipt }) = outcome else {
             report.sent.extend_from_slice(notices);
             if started.elapsed() > ROUND {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -15,6 +16,7 @@ use tracing::{debug, warn};
 
 use super::attempt::{Done, Job, backoff_for};
 use super::breaker::{Breaker, Release};
+use super::pattern::Pattern;
 
 use crate::context::Context;
 use crate::destination::{Destination, Remedy};
@@ -38,6 +40,7 @@ pub struct Lane {
     commit_took: Duration,
     abandon: CancellationToken,
     breaker: Breaker,
+    pattern: Arc<Mutex<Pattern>>,
     /// Of the settings that the lane last knew.
     fingerprint: String,
     has_stepped: bool,
@@ -57,6 +60,7 @@ impl Lane {
             running: JoinSet::new(),
             abandon: CancellationToken::new(),
             breaker: Breaker::default(),
+            pattern: Arc::default(),
             claimed_at: HashMap::new(),
             commit_took: Duration::ZERO,
             fingerprint: destination.fingerprint.clone(),
@@ -196,6 +200,7 @@ impl Lane {
             let job = Job {
                 context: context.clone(),
                 destination: destination.clone(),
+                pattern: self.pattern.clone(),
                 claimed,
             };
             self.running

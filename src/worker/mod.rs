@@ -6,6 +6,7 @@ mod courier;
 pub mod heartbeat;
 pub mod keeper;
 mod lane;
+mod pattern;
 pub mod router;
 pub mod upkeep;
 pub mod watch;

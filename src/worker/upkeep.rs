@@ -91,6 +91,7 @@ async fn remove_once(context: &Context, setup: &Setup) -> Result<()> {
             debug!(%form, removed, "applied retention");
         }
     }
+    store.forget_confirmations(now).await?;
     store.forget_ids(now - storage.dedupe_ttl).await?;
     // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
     let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));

@@ -172,7 +172,7 @@ async fn the_built_in_message_reads_well_in_polish_and_links_only_to_the_web() {
         "meta": {"tab": "callback", "form-url": "https://example.com/"},
     });
     let expected = "Prośba o oddzwonienie: 500 600 700 (contact)\n\nzgoda: tak\nnewsletter: nie\nusługi: seo, www\nTelefon: 500 600 700\n\n\
-                    Formularz: contact\nCzas: 2026-07-15 12:30:00\nStrona: https://example.com/\nID: 1";
+                    Formularz: contact\nCzas: 2026-07-15 12:30:00\nStrona: https://example.com/\nŹródło: wejście bezpośrednie\nID: 1";
     assert_eq!(
         deliver(site, &chat, &[body.to_string()]).await[0].json()["text"],
         expected
@@ -219,15 +219,23 @@ async fn credential_errors_are_retried_and_hopeless_requests_are_not() {
     for (kind, status, body, outcome) in [
         ("slack", 403, json!("invalid_token"), "retry"),
         ("slack", 404, json!("no_service"), "retry"),
-        ("slack", 410, json!("channel_is_archived"), "failed"),
+        ("slack", 410, json!("channel_is_archived"), "retry"),
+        ("slack", 400, json!("invalid_payload"), "failed"),
         ("discord", 404, json!({"code": 10015}), "retry"),
-        ("discord", 400, json!({"code": 220_001}), "failed"),
+        ("discord", 400, json!({"code": 220_001}), "retry"),
+        ("discord", 400, json!({"code": 200_000}), "failed"),
         ("telegram", 401, json!({"ok": false}), "retry"),
         ("telegram", 200, json!({"ok": false}), "retry"),
         (
             "telegram",
             400,
             json!({"ok": false, "description": "Bad Request: chat not found"}),
+            "retry",
+        ),
+        (
+            "telegram",
+            400,
+            json!({"ok": false, "description": "Bad Request: message is too long"}),
             "failed",
         ),
     ] {
@@ -263,4 +271,13 @@ async fn a_telegram_group_that_became_a_supergroup_still_gets_its_leads() {
         deliver(site_for("telegram", &chat, ""), &chat, &[lead("1")]).await[1].json()["chat_id"],
         -100_123
     );
+}
+
+#[tokio::test]
+async fn telegram_posts_into_a_forums_topic() {
+    let chat = Mock::start(|_| reply(200, json!({"ok": true}))).await;
+    let site = site_for("telegram", &chat, "message_thread_id = 42");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    assert_eq!(chat.wait_for(1).await[0].json()["message_thread_id"], 42);
 }

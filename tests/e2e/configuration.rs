@@ -16,6 +16,11 @@ async fn each_mistake_names_its_place_and_never_a_secret() {
             "type = 'http'\nurl = 'http://localhost/hunter2'\n{keys}"
         ))
     };
+    let mail = |keys: &str| {
+        to(&format!(
+            "type = 'email'\n{keys}\n[smtp]\nurl = 'smtp://relay'\nfrom = 'a@example.com'"
+        ))
+    };
     for (config, expected) in [
         (
             "[forms.a]\nsecret = \"hunter2".into(),
@@ -83,6 +88,36 @@ async fn each_mistake_names_its_place_and_never_a_secret() {
         (
             format!("timezone = 'Warsaw'\n{FORM}"),
             "`timezone` must be a time zone",
+        ),
+        (http("when = 'meta.form-url'"), "write `meta['form-url']`"),
+        (http("delivered_when = 'fields.x'"), "one of status, reply"),
+        (
+            to("type = 'http'\nurl = 'http://{{ fields.x }}.example/hunter2'"),
+            "not in its host",
+        ),
+        (
+            to("type = 'slack'\nurl = 'http://localhost/hunter2/{{ id }}'"),
+            "`destinations.x.url` takes no templates",
+        ),
+        (
+            mail("to = 'a@example.com'\nfrom = '{{ contact.name }} <a@example.com>'"),
+            "`destinations.x.from` takes no templates",
+        ),
+        (
+            mail("to = ['{{ contact.email }}']"),
+            "`destinations.x.to` takes no templates",
+        ),
+        (
+            mail("to_visitor = true\nsubject = 'a'\ntext = '{{ fields.x }}'"),
+            "`destinations.x.text` takes no templates",
+        ),
+        (
+            mail("to_visitor = true\nsubject = 'a'\ntext = 'b'\nbcc = 'a@example.com'"),
+            "`destinations.x.bcc` is not a known key",
+        ),
+        (
+            to("type = 'sheets'\ncredentials = 'hunter2'\nspreadsheet = 'x'"),
+            "must be a service account's JSON key",
         ),
         (
             to("type = 'fax'"),
@@ -259,6 +294,7 @@ async fn the_example_and_every_toml_block_in_the_docs_load() {
                 .map(|block| block.split("```").next().unwrap().to_owned()),
         );
     }
+    let key_file = service_account("https://example.com/token").to_string();
     assert!(configs.len() > 10, "the examples in the docs were found");
     for config in configs {
         let site = Site::new(Db::Sqlite, &config.replace("/run/secrets/", "secrets/"))
@@ -266,6 +302,8 @@ async fn the_example_and_every_toml_block_in_the_docs_load() {
         for named in config.split('"').filter(|text| text.contains("secrets/")) {
             let contents = if named.ends_with("url") {
                 "https://example.com/hook"
+            } else if named.ends_with(".json") {
+                &key_file
             } else {
                 named
             };

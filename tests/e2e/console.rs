@@ -125,9 +125,15 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
 
 on_both_databases!(every_page_and_button_works_empty_and_full);
 
+/// Not always in the same way, or the destination would count as failing.
+async fn refusing_each_lead() -> Mock {
+    let mut statuses = [422, 400].into_iter().cycle();
+    Mock::start(move |_| reply(statuses.next()?, "")).await
+}
+
 async fn every_page_and_button_works_empty_and_full(db: Db) {
-    let crm = Mock::answering(400).await;
-    let site = site_for(db, &crm);
+    let crm = refusing_each_lead().await;
+    let site = site_for(db, &crm).with("DELIVERY__CONCURRENCY", "1");
     let _server = site.start().await;
     let shows = async |path: &str, parts: &[&str]| {
         let (status, page) = as_admin(CLIENT.get(site.admin_url(path))).await;
@@ -149,7 +155,7 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
     site.post_as("contact", SECRET, now() - 900, &lead("stale"))
         .await;
     site.deliveries_reach("failed", 51).await;
-    shows("/", &["51 failed deliveries", "today: 51", "HTTP 400"]).await;
+    shows("/", &["51 failed deliveries", "today: 51", "HTTP 422"]).await;
     let first = shows("/leads?form=contact&search=visitor", &["Visitor 50."]).await;
     let older = first
         .split("rel=\"next\" href=\"")
@@ -289,7 +295,7 @@ pub async fn click(site: &Site, path: &str, form: &str) -> String {
 on_both_databases!(a_button_touches_only_what_its_page_showed_and_acts_once);
 
 async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
-    let crm = Mock::answering(400).await;
+    let crm = refusing_each_lead().await;
     let rest = crm.as_destination("crm") + "[forms.other]\nsecret = 'other'\ndeliver_to = ['crm']";
     let site = Site::with_form(db, &["crm"], &rest).with("ADMIN__PASSWORD", "sesame");
     let _server = site.start().await;
@@ -303,7 +309,7 @@ async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
     trouble("shown").await;
     site.deliveries_reach("failed", 2).await;
     let shown = page(&site, "/rejected?form=contact").await;
-    assert_has(&shown, &["Jan Kowalski", "expires", "HTTP 400"]);
+    assert_has(&shown, &["Jan Kowalski", "expires", "HTTP 4"]);
     trouble("later").await;
     site.deliveries_reach("failed", 4).await;
 

@@ -44,6 +44,16 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
     }
     let path = seen.uri.strip_prefix("/crm/objects/2026-03/")?;
     let id = |id: usize| json!({"id": id.to_string()});
+    for (name, value) in [("email", "jan@gmail.con"), ("industry", "Unknown")] {
+        if seen.body.contains(&format!("\"{name}\":\"{value}\"")) {
+            let invalid = json!([{"isValid": false, "error": "INVALID", "name": name}]);
+            let message = format!("Property values were not valid: {invalid}");
+            return reply(
+                400,
+                json!({"category": "VALIDATION_ERROR", "message": message}),
+            );
+        }
+    }
     let mut by_email = |email: &str| {
         account
             .all("contacts")
@@ -363,4 +373,28 @@ async fn each_crms_odd_replies_are_retried_after_the_wait_they_name() {
             "{kind} {status}"
         );
     }
+}
+
+#[tokio::test]
+async fn hubspot_gets_the_contact_and_the_note_without_a_property_that_it_refuses() {
+    let keys = "map = { industry = '{{ fields.industry }}', company = 'Firma' }";
+    let bodies = [
+        lead_with(
+            "1",
+            json!({"name": "Jan Kot", "email": "jan@gmail.con", "industry": "Unknown"}),
+        ),
+        lead_with("2", json!({"email": "jan@gmail.con"})),
+    ];
+    let (mut account, _) = deliver(Db::Sqlite, "hubspot", keys, Account::default(), &bodies).await;
+    assert_eq!(
+        json!(account.all("contacts")),
+        json!([
+            {"firstname": "Jan", "lastname": "Kot", "company": "Firma"},
+            {"company": "Firma", "firstname": "jan@gmail.con"},
+        ])
+    );
+    assert_has(
+        &account.all("notes")[0].to_string(),
+        &["jan@gmail.con", "Unknown"],
+    );
 }

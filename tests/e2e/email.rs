@@ -204,3 +204,175 @@ async fn the_heaviest_leads_are_mailed_whole() {
     assert_has(mail[0]["text"].as_str().unwrap(), &["field 9979"]);
     assert_has(mail[1]["text"].as_str().unwrap(), &["the end"]);
 }
+
+fn header<'a>(mail: &'a Value, name: &str) -> &'a str {
+    mail["headers"][name].as_str().unwrap_or_default()
+}
+
+/// The form delivers to `out`, whose keys follow.
+async fn site_with_out(keys: &str) -> (Site, Process) {
+    let out = format!("[destinations.out]\ntype = 'email'\n{keys}");
+    let (site, smtp) = site_with_server("plain", "smtp://127.0.0.1:PORT", &out).await;
+    (site.with("FORMS__CONTACT__DELIVER_TO", "out"), smtp)
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_dead_or_busy_address_costs_the_others_nothing_and_is_named() {
+    let keys = "to = ['dead@example.com', 'Biuro <biuro@żółć.pl>']\ncc = 'busy@example.com'\nbcc = 'hidden@example.com'";
+    let (site, _smtp) = site_with_out(keys).await;
+    site.write("busy", "");
+    let _server = site.start().await;
+    site.accept(&lead_with("1", json!({"email": "jan@żółć.pl"})))
+        .await;
+    eventually("it is retried", async || site.count("attempts").await > 1).await;
+    site.remove("busy");
+    site.deliveries_reach("delivered", 1).await;
+    let mail = mail(&site);
+    let recipients: Vec<&Value> = mail.iter().map(|mail| &mail["recipients"]).collect();
+    assert_eq!(
+        json!(recipients),
+        json!([
+            ["biuro@xn--kda4b0koi.pl", "hidden@example.com"],
+            ["busy@example.com"]
+        ])
+    );
+    assert_eq!(header(&mail[0], "Reply-To"), "jan@xn--kda4b0koi.pl");
+    assert_eq!(mail[0]["hello"], "example.com");
+    assert_lacks(&mail[0]["headers"].to_string(), &["hidden"]);
+    assert_has(
+        &site.problem("recipient_refused").await,
+        &["dead@example.com"],
+    );
+    site.write(
+        "config/receiver.toml",
+        site.read("config/receiver.toml").replace("dead@", "alive@"),
+    );
+    site.becomes_well().await;
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_spent_quota_and_a_disabled_login_are_not_the_leads_fault() {
+    let (site, _smtp) = site_with_out("to = 'a@example.com'").await;
+    site.write(
+        "replies",
+        "550 5.4.5 Daily user sending limit exceeded\n550 5.7.30 Basic is off",
+    );
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("delivered", 1).await;
+    assert_has(&site.log(), &["daily limit", "set `oauth` as docs/mail.md"]);
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn named_accounts_log_in_with_a_password_as_typed_and_with_oauth() {
+    let tokens = Mock::start(|seen| {
+        let expected = "grant_type=client_credentials&client_id=app&client_secret=s%26cret\
+                        &scope=https%3A%2F%2Foutlook.office365.com%2F.default";
+        match seen.body == expected {
+            true => reply(200, json!({"access_token": "ACCESS", "expires_in": 3599})),
+            false => reply(401, json!({"error": "invalid_client"})),
+        }
+    })
+    .await;
+    let tables = format!(
+        "[smtp.typed]\nurl_file = 'url'\nfrom = 'a@example.com'\nuser = 'typed'\npassword = 'a%41b'
+         [smtp.hotel]\nurl_file = 'url'\nfrom = 'hotel@hotel.example'\nuser = 'hotel@example.com'
+         oauth = {{ token_url = '{}', client_id = 'app', client_secret = 's&cret' }}
+         [smtp.broken]\nurl_file = 'missing'
+         [destinations.a]\ntype = 'email'\nsmtp = 'typed'\nto = 'a@example.com'
+         [destinations.b]\ntype = 'email'\nsmtp = 'Hotel'\nto = 'b@example.com'",
+        tokens.url
+    );
+    let (site, _smtp) =
+        site_with_server("starttls", "smtp://localhost:PORT?tls=required", &tables).await;
+    let site = site.with("FORMS__CONTACT__DELIVER_TO", "a,b");
+    let _server = site.start().await;
+    for (count, id) in [(2, "1"), (4, "2")] {
+        site.accept(&lead(id)).await;
+        site.deliveries_reach("delivered", count).await;
+    }
+    assert!(mail(&site).iter().all(|mail| mail["login"] == true));
+    assert_eq!(tokens.count(), 1);
+    assert_has(&site.cli_error("check").await, &["smtp.broken.url_file"]);
+    assert_lacks(&site.log(), &["ACCESS", "s&cret"]);
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn routes_pick_recipients_and_a_visitors_text_is_never_one() {
+    let keys = "to = 'biuro@example.com'\nreply_to = 'szef@example.com'\nto_by = 'fields.miasto'
+                routes = { 'Łódź' = 'lodz@example.com', 'Zielona Góra' = ['zg@example.com'] }
+                [forms.contact.labels]\nMiasto = 'Twoje miasto'";
+    let (site, _smtp) = site_with_out(keys).await;
+    let site = site.with("FORMS__CONTACT__TITLE", "Hotel Nad Wisłą");
+    let _server = site.start().await;
+    let cases = [
+        (json!(" LODZ "), json!(["lodz@example.com"])),
+        (
+            json!(["zielona  gora", "Łódź", "Pcim"]),
+            json!(["zg@example.com", "lodz@example.com"]),
+        ),
+        (json!("evil@example.org"), json!(["biuro@example.com"])),
+        (json!(null), json!(["biuro@example.com"])),
+    ];
+    for (count, (city, recipients)) in (1..).zip(cases) {
+        site.accept(&lead_with(&count.to_string(), json!({"miasto": city})))
+            .await;
+        site.deliveries_reach("delivered", count).await;
+        assert_eq!(mail(&site).pop().unwrap()["recipients"], recipients);
+    }
+    let first = &mail(&site)[0];
+    assert_eq!(header(first, "Reply-To"), "szef@example.com");
+    let parts = [
+        "(Hotel Nad Wisłą)",
+        "Twoje miasto:",
+        "Source: www.google.com",
+    ];
+    assert_has(first["text"].as_str().unwrap(), &parts);
+    let shown = site.cli("check --destination out --dry-run --lead 1").await;
+    assert_has(&shown, &["To: lodz@example.com", "LODZ"]);
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_confirmation_is_no_spam_relay() {
+    let (site, _smtp) =
+        site_with_out("to_visitor = true\nsubject = 'Dziękujemy'\ntext = 'Odpowiemy.'").await;
+    let server = site.start().await;
+    let from = |id: &str, email: &str| lead_with(id, json!({"name": HOSTILE_TEXT, "email": email}));
+    site.accept(&from("first", "jan@example.com")).await;
+    site.deliveries_reach("delivered", 1).await;
+    server.stop().await;
+    let _server = site.start().await;
+    let skipped = [
+        "JAN@example.com",
+        "j**@example.com",
+        "",
+        "dead@example.com",
+        "a@example.com\r\nBcc: b@example.com",
+        "a@example.com, b@example.com",
+    ];
+    for (id, email) in skipped.iter().enumerate() {
+        site.accept(&from(&format!("skipped {id}"), email)).await;
+    }
+    site.deliveries_reach("skipped", 6).await;
+    assert!(site.is_well().await);
+    let [only] = &mail(&site)[..] else {
+        panic!("{:?}", mail(&site))
+    };
+    assert_eq!(
+        json!([only["recipients"], only["text"].as_str().unwrap().trim()]),
+        json!([["jan@example.com"], "Odpowiemy."])
+    );
+
+    for id in 0..110 {
+        site.accept(&from(&id.to_string(), &format!("{id}@example.com")))
+            .await;
+    }
+    site.deliveries_reach("pending", 0).await;
+    // The dead address has used one of the hundred.
+    assert_eq!(mail(&site).len(), 99);
+}

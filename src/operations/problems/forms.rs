@@ -11,7 +11,7 @@ use crate::name::Name;
 use crate::operations::admission::Reason;
 use crate::problem::{Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{KeptGroup, Loss, Store};
+use crate::store::{FLOOD, KeptGroup, Loss, Store};
 use crate::units::elapsed;
 
 /// Before a kept request expires; or half its life, if that is less.
@@ -36,6 +36,13 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<
         if !setup.may_skip_all(&loss.form) {
             problems.push(problem(Kind::LeadUnrouted, Part::new("unrouted"), loss));
         }
+    }
+    for (form, count) in store.count_held(Some(FLOOD)).await? {
+        problems.push(Problem::new(
+            Kind::LeadsHeld,
+            config.form_name(&form),
+            Part::new("held").count(count),
+        ));
     }
     problems.extend(silent(store, config, now).await?);
     Ok(problems)

@@ -59,6 +59,12 @@ fn still_holds(problem: &Problem, setup: &Setup) -> bool {
     let subject = problem.subject.clone().into();
     match problem.kind {
         Kind::AlertsFailing => setup.config.alerts.deliver_to.contains(&subject),
+        Kind::RecipientRefused => setup.destinations.get(&subject).is_some_and(|destination| {
+            problem
+                .parts
+                .iter()
+                .all(|part| destination.has_recipient(&part.detail))
+        }),
         Kind::SecretRotation => setup.config.forms.get(&subject).is_some_and(|form| {
             let is_current =
                 |part: &Part| part.code != "rotation" || part.detail == form.secrets_mark();

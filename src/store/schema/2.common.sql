@@ -50,3 +50,25 @@ CREATE TABLE alert_book (
     book    TEXT
 );
 INSERT INTO alert_book VALUES (0, NULL);
+
+-- The leads that a form's rules for holding have seen. digest is of the fields, and reason is why the
+-- lead was held, if it was.
+CREATE TABLE screenings (
+    lead   BIGINT PRIMARY KEY,
+    form   TEXT NOT NULL,
+    at     BIGINT NOT NULL,
+    digest TEXT NOT NULL,
+    reason TEXT
+);
+CREATE INDEX screenings_by_digest ON screenings (form, digest, at);
+CREATE INDEX screenings_by_time ON screenings (form, at);
+
+-- The confirmations of the last day, by a digest of the address.
+CREATE TABLE confirmations (
+    destination TEXT NOT NULL,
+    digest      TEXT NOT NULL,
+    lead        BIGINT NOT NULL,
+    round       BIGINT NOT NULL,
+    at          BIGINT NOT NULL,
+    PRIMARY KEY (destination, digest)
+);

@@ -232,6 +232,21 @@ pub fn make_certificates(folder: &Path) {
     );
 }
 
+/// A new key file, as Google's console gives one.
+pub fn service_account(token_uri: &str) -> Value {
+    use aws_lc_rs::encoding::AsDer;
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let key = aws_lc_rs::rsa::KeyPair::generate(aws_lc_rs::rsa::KeySize::Rsa2048).unwrap();
+    let encoded = BASE64_STANDARD.encode(key.as_der().unwrap().as_ref());
+    json!({
+        "type": "service_account",
+        "private_key_id": "key-1",
+        "private_key": format!("-----BEGIN PRIVATE KEY-----\n{encoded}\n-----END PRIVATE KEY-----\n"),
+        "client_email": "leads@project.iam.gserviceaccount.com",
+        "token_uri": token_uri,
+    })
+}
+
 /// Builds the library that, preloaded, makes a process's disk slow, full or failing.
 pub fn disk_shim(folder: &Path) -> PathBuf {
     let source = project_file("tests/e2e/support/disk.c");

@@ -2,9 +2,12 @@
 
 Appends each message to mail.jsonl as Python's own parser reads it. The first
 line of the file `replies`, if there is one, is used up as the next reply.
+A recipient named dead is refused, and one named busy is put off while the
+file `busy` exists.
 """
 
 import asyncio
+import base64
 import email
 import email.policy
 import json
@@ -16,6 +19,19 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 
 class Handler:
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("dead@"):
+            return "550 5.1.1 No such user"
+        if address.startswith("busy@") and Path("busy").exists():
+            return "450 4.2.0 Greylisted"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def auth_XOAUTH2(self, server, arguments):
+        expected = b"user=hotel@example.com\1auth=Bearer ACCESS\1\1"
+        known = base64.b64decode(arguments[1]) == expected
+        return AuthResult(success=known, handled=False)
+
     async def handle_DATA(self, server, session, envelope):
         replies = Path("replies")
         waiting = replies.read_text().splitlines() if replies.exists() else []
@@ -28,6 +44,7 @@ class Handler:
             "recipients": envelope.rcpt_tos,
             "login": bool(session.authenticated),
             "peer": session.peer[1],
+            "hello": session.host_name,
             "headers": {name: str(value) for name, value in mail.items()},
             "text": mail.get_body(("plain",)).get_content(),
             "html": mail.get_body(("html",)).get_content(),
@@ -40,7 +57,8 @@ class Handler:
 
 
 def authenticate(server, session, envelope, mechanism, given):
-    known = (given.login, given.password) == (b"forms@example.com", b"p@ss/1")
+    logins = [(b"forms@example.com", b"p@ss/1"), (b"typed", b"a%41b")]
+    known = (given.login, given.password) in logins
     return AuthResult(success=known, handled=False)
 
 

@@ -1,0 +1,224 @@
+//! Google Sheets: <https://developers.google.com/sheets/api/reference/rest>
+
+mod account;
+mod row;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use reqwest::Method;
+use reqwest::header::{AUTHORIZATION, HeaderValue};
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+use url::Url;
+
+use self::account::ServiceAccount;
+use self::row::Row;
+use super::steps::Steps;
+use super::web::{Request, read_api_url, under};
+use super::{Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
+use crate::config::{Config, Section};
+use crate::lead::as_text;
+use crate::words::Locale;
+
+/// Google may go on working at a request for this long after we have stopped waiting.
+const WORKS_ON_FOR_SECONDS: i64 = 180;
+/// The step whose value is the time until which an append that was sent may still take effect.
+const APPEND: &str = "append";
+
+struct Sheets {
+    account: ServiceAccount,
+    values: Url,
+    /// As in `'Leady'!`; empty for the first sheet.
+    sheet: String,
+    locale: Locale,
+}
+
+pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
+    let key_file = "a service account's JSON key";
+    let an_id = "a spreadsheet's id or URL";
+    let credentials = section.long_secret("credentials")?;
+    let spreadsheet = section.parsed("spreadsheet", an_id, spreadsheet_id)?;
+    let sheet = section.text("sheet")?;
+    let api = read_api_url(section, "https://sheets.googleapis.com")?;
+    let credentials = section.finish_with(credentials, "credentials", key_file)?;
+    let account = ServiceAccount::parse(credentials.expose_secret());
+    let spreadsheet = section.finish_with(spreadsheet, "spreadsheet", an_id)?;
+    Ok(Box::new(Sheets {
+        account: account
+            .ok_or_else(|| section.error("credentials", format!("must be {key_file}")))?,
+        values: under(&api, &["v4", "spreadsheets", &spreadsheet, "values"]),
+        sheet: sheet
+            .map(|name| format!("'{}'!", name.replace('\'', "''")))
+            .unwrap_or_default(),
+        locale: config.locale.clone(),
+    }))
+}
+
+fn spreadsheet_id(text: &str) -> Option<String> {
+    let id = text
+        .split_once("/d/")
+        .map_or(text, |(_, rest)| rest)
+        .split(['/', '?', '#'])
+        .next()?;
+    let is_id = !id.is_empty()
+        && id
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    is_id.then(|| id.to_owned())
+}
+
+/// `A` for 0, `AA` for 26.
+fn column_name(index: usize) -> String {
+    let before = if index < 26 {
+        String::new()
+    } else {
+        column_name(index / 26 - 1)
+    };
+    format!("{before}{}", char::from(b'A' + (index % 26) as u8))
+}
+
+impl Sheets {
+    /// Sends `row`, if there is one. `RAW` keeps its values from being read as formulas or numbers.
+    async fn call(
+        &self,
+        method: Method,
+        range: &str,
+        row: Option<Value>,
+    ) -> Result<Value, Failure> {
+        let bearer = format!("Bearer {}", self.account.token().await?.expose_secret());
+        let bearer =
+            HeaderValue::try_from(bearer).map_err(|_| Failure::retry("the token is unreadable"))?;
+        let url = under(&self.values, &[&format!("{}{range}", self.sheet)]);
+        let mut request = Request::new(method.clone(), url).header(AUTHORIZATION, bearer);
+        if let Some(row) = row {
+            request = request.json(&json!({"values": [row]}));
+            request
+                .url
+                .query_pairs_mut()
+                .append_pair("valueInputOption", "RAW");
+        }
+        if method == Method::POST {
+            request
+                .url
+                .query_pairs_mut()
+                .append_pair("insertDataOption", "INSERT_ROWS");
+        }
+        let reply = request.send().await?;
+        let advice = match reply.status.as_u16() {
+            400 => "; check `sheet`, and that the spreadsheet is not full".into(),
+            401 => {
+                self.account.tokens.forget();
+                return Err(reply.failure(Remedy::Wait, "; a new token will be fetched"));
+            }
+            403 => format!(
+                "; turn on the Sheets API, and share the spreadsheet with {}",
+                self.account.email
+            ),
+            404 => "; check `spreadsheet`".into(),
+            _ => return reply.judge().map(|_| reply.json()),
+        };
+        Err(reply.failure(Remedy::Operator, &advice))
+    }
+
+    async fn read_headers(&self) -> Result<Vec<String>, Failure> {
+        let answer = self.call(Method::GET, "1:1", None).await?;
+        let cells = answer["values"][0].as_array().into_iter().flatten();
+        Ok(cells.map(|cell| as_text(cell).into_owned()).collect())
+    }
+
+    async fn headers_for(&self, row: &Row) -> Result<Vec<String>, Failure> {
+        let headers = self.read_headers().await?;
+        let missing = row.missing_headers(&headers);
+        if missing.is_empty() {
+            return Ok(headers);
+        }
+        // From A1, since a range that starts past the grid is refused. A null leaves a cell alone.
+        let untouched = headers.iter().map(|_| Value::Null);
+        self.call(
+            Method::PUT,
+            "A1",
+            Some(
+                untouched
+                    .chain(missing.into_iter().map(Value::from))
+                    .collect(),
+            ),
+        )
+        .await?;
+        let headers = self.read_headers().await?;
+        if row.missing_headers(&headers).is_empty() {
+            Ok(headers)
+        } else {
+            Err(Failure::retry("the header row changed meanwhile"))
+        }
+    }
+
+    async fn has_row(&self, headers: &[String], id: &str) -> Result<bool, Failure> {
+        let column = column_name(Row::id_column(headers).unwrap_or(0));
+        let answer = self
+            .call(Method::GET, &format!("{column}:{column}"), None)
+            .await?;
+        Ok(answer["values"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|row| row[0] == id))
+    }
+
+    async fn append(&self, row: Row, mut steps: Steps<'_>) -> Outcome {
+        let headers = self.headers_for(&row).await?;
+        let now = || Timestamp::now().as_second();
+        if let Some(may_land_until) = steps.get(APPEND).and_then(Value::as_i64) {
+            let is_settled = now() >= may_land_until;
+            if self.has_row(&headers, &row.id).await? {
+                return Ok(Receipt::new("sent by an earlier attempt"));
+            }
+            if !is_settled {
+                return Err(Failure::retry("an earlier attempt may still add the row"));
+            }
+        }
+        // Google puts the row under the table that it finds, from that table's first column.
+        let first = headers
+            .iter()
+            .position(|header| !header.is_empty())
+            .unwrap_or(0);
+        let values = row.values(&headers).split_off(first);
+        steps
+            .save(APPEND, (now() + WORKS_ON_FOR_SECONDS).into())
+            .await?;
+        let range = format!("{}1:append", column_name(first));
+        if let Err(failure) = self.call(Method::POST, &range, Some(values.into())).await {
+            // It has ended, one way or the other. Only a timeout leaves it running.
+            steps.save(APPEND, 0.into()).await?;
+            return Err(failure);
+        }
+        Ok(Receipt::new("row added"))
+    }
+}
+
+impl Sender for Sheets {
+    fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let row = Row::of(message.letter()?, &self.locale)?;
+        Ok(Box::pin(self.append(row, Steps::resume(notes))))
+    }
+
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
+        let row = Row::of(message.letter()?, &self.locale)?;
+        let headers = row.missing_headers(&[]);
+        let cells = headers.iter().zip(row.values(&headers));
+        let lines: String = cells
+            .map(|(header, text)| format!("{header}: {text}\n"))
+            .collect();
+        Ok(format!("A row, as {}\n\n{lines}", self.account.email))
+    }
+
+    /// Google allows 60 reads and 60 writes a minute.
+    fn pace(&self) -> Duration {
+        Duration::from_millis(1200)
+    }
+
+    fn alerts(&self) -> Alerts {
+        Alerts::Never
+    }
+}

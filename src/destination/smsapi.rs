@@ -1,0 +1,195 @@
+//! Text messages through SMSAPI.pl: <https://www.smsapi.pl/docs>
+
+use std::time::Duration;
+
+use anyhow::Result;
+use reqwest::Method;
+use reqwest::header::{AUTHORIZATION, HeaderValue};
+use url::Url;
+
+use super::steps::Steps;
+use super::summary::{Summary, cut, one_line};
+use super::web::{Reply, Request, read_api_url, secret_header, under};
+use super::{Content, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
+use crate::config::{Config, Section};
+use crate::lead::contact::{Contact, is_phone};
+use crate::template::Template;
+use crate::words::Locale;
+
+/// Three parts, with Polish letters. Each part is billed.
+const MAX_UNITS: usize = 200;
+const NO_VALID_NUMBER: u64 = 13;
+const SENT_BEFORE: u64 = 53;
+
+struct SmsApi {
+    url: Url,
+    authorization: HeaderValue,
+    /// Digits only.
+    to: Vec<String>,
+    from: Option<String>,
+    text: Option<Template>,
+    locale: Locale,
+}
+
+pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
+    let numbers = "a list of phone numbers, such as [\"+48 500 600 700\"]";
+    let token = section.secret("token")?;
+    let to = section.list("to")?.filter(|to| !to.is_empty());
+    let from = section.text("from")?;
+    let text = section.template("text")?;
+    let url = under(
+        &read_api_url(section, "https://api.smsapi.pl")?,
+        &["sms.do"],
+    );
+    let token = section.finish_with(token, "token", "an SMSAPI token")?;
+    let to = section.finish_with(to, "to", numbers)?;
+    if !to.iter().all(|number| is_phone(number)) {
+        return Err(section.error("to", format!("must be {numbers}")));
+    }
+    Ok(Box::new(SmsApi {
+        url,
+        authorization: secret_header(section, "token", "Bearer ", &token)?,
+        to: to.iter().map(|number| with_country(number)).collect(),
+        from,
+        text,
+        locale: config.locale.clone(),
+    }))
+}
+
+fn with_country(number: &str) -> String {
+    let digits: String = number.chars().filter(char::is_ascii_digit).collect();
+    let digits = digits.trim_start_matches('0');
+    if digits.len() == 9 {
+        format!("48{digits}")
+    } else {
+        digits.to_owned()
+    }
+}
+
+impl SmsApi {
+    fn text(&self, message: &Message) -> Result<String, Failure> {
+        let mut text = Summary::of(&message.content, &self.locale)?.heading;
+        if let Content::Lead(letter) = &message.content {
+            let custom = self
+                .text
+                .as_ref()
+                .map(|text| Ok::<_, Failure>(text.render(letter.scope()?)?))
+                .transpose()?;
+            match custom.filter(|custom| !custom.trim().is_empty()) {
+                Some(custom) => text = custom,
+                None => {
+                    // Letters alone make no link, for which the service would refuse the message.
+                    let Contact { name, phone, .. } = Contact::find(letter.lead()?).usable();
+                    let name = name
+                        .unwrap_or_default()
+                        .replace(|c: char| !c.is_alphabetic() && c != '-', " ");
+                    text = format!(
+                        "{text}: {} {}",
+                        one_line(&name, 40),
+                        phone.unwrap_or_default()
+                    );
+                }
+            }
+        }
+        // The service expands `[%…%]`.
+        let text = one_line(&text, MAX_UNITS).replace("[%", "[ %");
+        let mut units = 0;
+        let fitting = text.chars().take_while(|c| {
+            units += c.len_utf16();
+            units <= MAX_UNITS
+        });
+        Ok(cut(&text, fitting.count()))
+    }
+
+    fn requests(&self, message: &Message) -> Result<Vec<Request>, Failure> {
+        let text = self.text(message)?;
+        let request = |number: &String| {
+            let key = format!("{}{number}", message.id.replace('_', ""));
+            let mut form = vec![
+                ("to", number.clone()),
+                ("message", text.clone()),
+                ("format", "json".into()),
+                ("encoding", "utf-8".into()),
+                ("idx", key),
+                ("check_idx", "1".into()),
+            ];
+            form.extend(self.from.clone().map(|from| ("from", from)));
+            Request::new(Method::POST, self.url.clone())
+                .header(AUTHORIZATION, self.authorization.clone())
+                .form(form)
+        };
+        Ok(self.to.iter().map(request).collect())
+    }
+}
+
+/// Errors come with a 200.
+fn judge(reply: &Reply) -> Outcome {
+    let answer = reply.json();
+    let Some(code) = answer["error"].as_u64() else {
+        return match reply.judge() {
+            Ok(_) if !answer["list"].is_array() => {
+                Err(reply.failure(Remedy::Wait, ", but without `list`"))
+            }
+            judged => judged,
+        };
+    };
+    let (remedy, advice) = match code {
+        SENT_BEFORE => return Ok(reply.receipt("; sent by an earlier attempt")),
+        11 | 12 => (Remedy::GiveUp, "the text is empty or too long"),
+        94 => (Remedy::GiveUp, "the account may not send links"),
+        NO_VALID_NUMBER => (Remedy::Operator, "check `to`"),
+        14 => (Remedy::Operator, "`from` is not a verified sender"),
+        101 | 102 => (Remedy::Operator, "check the token"),
+        103 => (Remedy::Operator, "top the account up"),
+        105 => (
+            Remedy::Operator,
+            "allow this server's address in the account",
+        ),
+        110 | 1000 | 1001 => (Remedy::Operator, "the account may not do this"),
+        _ => (Remedy::Wait, "it will be retried"),
+    };
+    let receipt = Receipt::new(format!("SMSAPI error {code}; {advice}"));
+    Err(Failure::new(remedy, receipt.with_reply(reply.text())))
+}
+
+impl Sender for SmsApi {
+    fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let requests = self.requests(message)?;
+        Ok(Box::pin(async move {
+            // The service remembers `idx` only for a while, so the steps are saved too.
+            let mut steps = Steps::resume(notes);
+            let mut receipt = Receipt::new("sent by an earlier attempt");
+            let mut dead = Vec::new();
+            for (number, request) in self.to.iter().zip(requests) {
+                if steps.is_done(number) {
+                    continue;
+                }
+                let reply = request.send().await?;
+                if reply.json()["error"] == NO_VALID_NUMBER && dead.len() + 1 < self.to.len() {
+                    dead.push(number.clone());
+                    continue;
+                }
+                receipt = judge(&reply)?;
+                steps.save(number, true.into()).await?;
+            }
+            Ok(Receipt { dead, ..receipt })
+        }))
+    }
+
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
+        Ok(format!(
+            "SMS to {}\n\n{}",
+            self.to.join(", "),
+            self.text(message)?
+        ))
+    }
+
+    /// The service takes ten messages a minute for one number.
+    fn pace(&self) -> Duration {
+        Duration::from_secs(6)
+    }
+
+    fn has_recipient(&self, number: &str) -> bool {
+        self.to.iter().any(|known| known == number)
+    }
+}

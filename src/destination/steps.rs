@@ -1,0 +1,61 @@
+//! The steps of a delivery that a retry must not repeat.
+
+use serde_json::{Map, Value};
+
+use super::{Failure, Notes, Progress};
+
+pub struct Steps<'a> {
+    done: Map<String, Value>,
+    notes: Notes<'a>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn resume(notes: Notes<'a>) -> Self {
+        let saved = notes
+            .and_then(Progress::saved)
+            .and_then(|json| serde_json::from_str(json).ok());
+        Self {
+            done: saved.unwrap_or_default(),
+            notes,
+        }
+    }
+
+    pub fn get(&self, step: &str) -> Option<&Value> {
+        self.done.get(step)
+    }
+
+    pub fn is_done(&self, step: &str) -> bool {
+        self.done.contains_key(step)
+    }
+
+    pub async fn save(&mut self, step: &str, result: Value) -> Result<(), Failure> {
+        self.done.insert(step.to_owned(), result);
+        match self.notes {
+            Some(notes) => {
+                notes
+                    .save(Value::Object(self.done.clone()).to_string())
+                    .await
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The id that `step` gave in an earlier attempt, or else the one that `work` gives now.
+    pub async fn once(
+        &mut self,
+        step: &str,
+        work: impl Future<Output = Result<Value, Failure>>,
+    ) -> Result<Value, Failure> {
+        if let Some(id) = self.get(step) {
+            return Ok(id.clone());
+        }
+        let id = work.await?;
+        if id.is_null() {
+            return Err(Failure::retry(format!(
+                "the reply for the {step} has no id; check `api_url`"
+            )));
+        }
+        self.save(step, id.clone()).await?;
+        Ok(id)
+    }
+}

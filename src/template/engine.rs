@@ -1,0 +1,128 @@
+//! The filters, tests and printing rules that every template has.
+
+use std::sync::LazyLock;
+
+use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
+use minijinja::{AutoEscape, Environment, Error, Output, State, UndefinedBehavior, Value};
+use minijinja_contrib::filters;
+
+use super::json::is_null;
+
+/// A timeout cannot interrupt a template, so this does. One unit is a step or about 64 bytes.
+const FUEL: u64 = 3_000_000;
+
+/// The built-in filters that would fail on a missing field.
+const STRICT: [&str; 28] = [
+    "abs",
+    "attr",
+    "batch",
+    "count",
+    "dictsort",
+    "first",
+    "float",
+    "groupby",
+    "int",
+    "items",
+    "join",
+    "last",
+    "length",
+    "lines",
+    "list",
+    "split",
+    "map",
+    "max",
+    "min",
+    "reject",
+    "rejectattr",
+    "reverse",
+    "round",
+    "select",
+    "selectattr",
+    "sort",
+    "sum",
+    "unique",
+];
+
+static BUILT_IN: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = Environment::new();
+    engine.set_debug(false);
+    engine.set_fuel(Some(FUEL));
+    engine.set_auto_escape_callback(|_| AutoEscape::None);
+    engine.set_undefined_behavior(UndefinedBehavior::Chainable);
+    engine.set_formatter(print);
+    engine.add_test("none", is_null);
+    engine.add_test("checked", is_checked);
+    engine
+});
+
+pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = BUILT_IN.clone();
+    for name in STRICT {
+        let built_in = move |state: &mut State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
+            let arguments = arguments.into_values();
+            // It runs on fuel of its own, so the template pays for the size of its input.
+            let size = arguments.first().and_then(Value::len).unwrap_or(0);
+            state.consume_fuel(size as u64 / 64)?;
+            BUILT_IN.empty_state().apply_filter(name, &arguments)
+        };
+        add_lenient(&mut engine, name, Value::from_function(built_in));
+    }
+    add_lenient(
+        &mut engine,
+        "truncate",
+        Value::from_function(filters::truncate),
+    );
+    add_lenient(
+        &mut engine,
+        "dateformat",
+        Value::from_function(filters::dateformat),
+    );
+    add_lenient(
+        &mut engine,
+        "timeformat",
+        Value::from_function(filters::timeformat),
+    );
+    add_lenient(
+        &mut engine,
+        "datetimeformat",
+        Value::from_function(filters::datetimeformat),
+    );
+    engine
+});
+
+/// Where `filter` fails on a field that is missing or was left empty, the result is empty.
+fn add_lenient(engine: &mut Environment<'static>, name: &'static str, filter: Value) {
+    let is_missing =
+        |value: &Value| value.is_undefined() || is_null(value) || value.as_str() == Some("");
+    engine.add_filter(
+        name,
+        move |state: &mut State<'_, '_>, arguments: Rest<Value>| match filter
+            .call(state, &arguments)
+        {
+            Err(_) if arguments.first().is_some_and(is_missing) => Ok(Value::UNDEFINED),
+            result => result,
+        },
+    );
+}
+
+/// Jinja would print Python's `None` and `True`.
+fn print(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Result<(), Error> {
+    match value.kind() {
+        ValueKind::None => Ok(()),
+        ValueKind::Bool => Ok(write!(out, "{}", value.is_true())?),
+        _ => minijinja::escape_formatter(out, state, value),
+    }
+}
+
+/// Only a plain yes: consent must not be read into a masked or unexpected value.
+fn is_checked(value: &Value) -> bool {
+    let text = value.to_string().trim().to_lowercase();
+    matches!(text.as_str(), "true" | "tak" | "yes" | "on" | "1")
+}
+
+/// As in Jinja, except that text which says no, or is masked, is false.
+pub fn holds(value: &Value) -> bool {
+    let text = value.as_str().unwrap_or_default().trim().to_lowercase();
+    let is_masked = !text.is_empty() && text.chars().all(|c| c == '*');
+    value.is_true() && !is_masked && !matches!(text.as_str(), "nie" | "no" | "false" | "0")
+}

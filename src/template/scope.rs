@@ -1,0 +1,58 @@
+//! What templates and conditions can see.
+
+use jiff::tz::TimeZone;
+use minijinja::Value;
+use serde_json::{Value as Json, json};
+
+use super::json::from_json;
+use crate::lead::Lead;
+use crate::lead::contact::Contact;
+use crate::lead::source::Source;
+
+pub const OF_LEAD: &[&str] = &[
+    "id",
+    "form",
+    "formId",
+    "overviewUrl",
+    "created",
+    "receivedAt",
+    "fields",
+    "meta",
+    "contact",
+    "source",
+    "local",
+    "test",
+];
+pub const OF_REPLY: &[&str] = &["status", "reply"];
+
+pub struct Scope(pub(super) Value);
+
+impl Scope {
+    pub fn of(lead: &Lead, zone: &TimeZone) -> Self {
+        let mut scope = json!(lead);
+        let Contact { name, email, phone } = Contact::find(lead);
+        let found = [("name", name), ("email", email), ("phone", phone)];
+        scope["contact"] = found
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
+            .collect();
+        let source = Source::of(lead);
+        scope["source"] = json!(source.parameters);
+        scope["source"]["name"] = source.name.as_deref().unwrap_or("direct").into();
+        let local = zone.to_datetime(lead.submitted_at());
+        scope["local"] = json!({
+            "date": local.date(),
+            "time": local.strftime("%H:%M").to_string(),
+            "hour": local.hour(),
+            "weekday": local.weekday().to_monday_one_offset(),
+        });
+        scope["test"] = lead.is_test().into();
+        // The date filters look for this.
+        scope["TIMEZONE"] = zone.iana_name().unwrap_or("UTC").into();
+        Self(from_json(&scope))
+    }
+
+    pub fn of_reply(status: u16, reply: Json) -> Self {
+        Self(from_json(&json!({"status": status, "reply": reply})))
+    }
+}

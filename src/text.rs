@@ -1,0 +1,44 @@
+//! Comparing text as people mean it.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// In lower case, without diacritics or invisible characters, and with single spaces.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    if text.is_ascii() {
+        for word in text.split_whitespace() {
+            folded.extend([word, " "]);
+        }
+        folded.make_ascii_lowercase();
+    } else {
+        let letters = text
+            .nfkd()
+            .filter(|c| !is_combining_mark(*c) && !is_invisible(*c));
+        let plain: String = letters
+            .flat_map(char::to_lowercase)
+            .map(without_stroke)
+            .collect();
+        for word in plain.split_whitespace() {
+            folded.extend([word, " "]);
+        }
+    }
+    folded.pop();
+    folded
+}
+
+/// Unicode does not decompose these.
+fn without_stroke(letter: char) -> char {
+    match letter {
+        'ł' => 'l',
+        'đ' => 'd',
+        'ø' => 'o',
+        'ı' => 'i',
+        other => other,
+    }
+}
+
+/// What comes along when a number or an address is copied from a phone or a web page.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}

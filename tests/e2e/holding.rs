@@ -1,0 +1,74 @@
+//! Junk is stored and answered, and goes nowhere until someone says so.
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::support::*;
+
+on_both_databases!(junk_and_repeats_are_held_with_their_reason_and_outlast_retention);
+
+async fn junk_and_repeats_are_held_with_their_reason_and_outlast_retention(db: Db) {
+    let crm = Mock::answering(200).await;
+    let rules = "hold_when = \"'casino' in fields.message | lower or fields.n and fields.n + 1\"
+                 hold_repeats = '10m'\nretention = '3s'"
+        .to_owned();
+    let site = Site::with_form(db, &["crm"], &(rules + &crm.as_destination("crm")));
+    let _server = site.start().await;
+    for (id, fields) in [
+        ("junk", json!({"message": "Best CASINO"})),
+        ("first", json!({"name": "Ewa", "message": "Dzień dobry"})),
+        ("double", json!({"message": "Dzień dobry", "name": "Ewa"})),
+        ("rule-fails", json!({"n": "text"})),
+    ] {
+        site.accept(&lead_with(id, fields)).await;
+    }
+    site.deliveries_reach("held", 2).await;
+    crm.wait_for(2).await;
+    assert!(site.is_well().await);
+    let listed = site.cli("deliveries list --state held").await;
+    assert_has(&listed, &["`hold_when` is true", "repeats an earlier lead"]);
+    eventually("the delivered ones are gone", async || {
+        site.json("leads list").await.len() == 2
+    })
+    .await;
+
+    assert_has(&site.cli("leads release").await, &["would release 2 leads"]);
+    assert_has(
+        &site.cli("leads release --id double --yes").await,
+        &["Released 1 lead"],
+    );
+    assert_eq!(crm.wait_for(3).await[2].json()["id"], "double");
+    site.cli("deliveries cancel --yes").await;
+    eventually("all are gone", async || site.count("screenings").await == 0).await;
+    assert_eq!(crm.count(), 3);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_flood_and_a_double_submit_over_two_replicas_are_decided_once() {
+    let crm = Mock::answering(200).await;
+    let ops = Mock::answering(200).await;
+    let rest = "hold_above = 60\nhold_repeats = '10m'".to_owned()
+        + &crm.as_destination("crm")
+        + &ops.as_alerts();
+    let first = Site::with_form(Db::Postgres, &["crm"], &rest).with("ADMIN__PASSWORD", "sesame");
+    let sites = [first.replica(), first];
+    let _servers = join_all(sites.iter().map(Site::start)).await;
+    let send = async |id: usize| {
+        let body = lead_with(&id.to_string(), json!({"visitor": id / 2}));
+        sites[id % 2].accept(&body).await;
+    };
+    join_all((0..300).map(send)).await;
+    let site = &sites[1];
+    site.deliveries_reach("held", 240).await;
+    site.deliveries_reach("delivered", 60).await;
+    assert_eq!(crm.count(), 60);
+    ops.alert("leads_held").await;
+    assert_has(&site.problem("leads_held").await, &["90 leads"]);
+
+    let page = crate::console::page(site, "/rejected").await;
+    let release = crate::console::form_of(&page, "Release these (240)");
+    crate::console::click(site, "/retry", &release).await;
+    site.deliveries_reach("delivered", 300).await;
+    site.becomes_well().await;
+}
