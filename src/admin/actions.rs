@@ -7,13 +7,13 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Console;
-use super::leads::Params;
+
 use super::once::{Notice, Posted};
 use super::render::Trouble;
 use crate::context::Context;
 use crate::name::Name;
 use crate::operations::admission::Reason;
-use crate::operations::{erase, problems, rejected};
+use crate::operations::{problems, rejected};
 use crate::problem::Kind;
 use crate::store::{DeliveryFilter, RejectedFilter, State, Stored};
 
@@ -134,22 +134,6 @@ pub async fn resend(
         ))
     };
     click.perform(&format!("/leads/{number}"), action).await
-}
-
-pub async fn erase(Posted(params, click): Posted<Params>) -> Action {
-    let action = async move |Console { context, .. }| {
-        context.drain_spool().await?;
-        let plan = erase::plan(
-            &context.store,
-            &context.setup(),
-            &params.target()?,
-            params.form().as_ref(),
-        )
-        .await?;
-        erase::carry_out(&context.store, &plan).await?;
-        Ok(Notice::new("done-erased", plan.leads.len() as u64, ""))
-    };
-    click.perform("/leads", action).await
 }
 
 /// Kept requests, by the range of their numbers.

@@ -3,24 +3,20 @@
 use std::io::{self, BufWriter, Write};
 
 use axum::body::Body;
-use axum::extract::{Query, State};
+use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
-use serde::Deserialize;
+
 use tokio::sync::mpsc;
-use tracing::warn;
 
 use super::Console;
-use super::leads::Params;
+use super::once::Notice;
+use super::query::Query;
 use super::render::Trouble;
-use crate::operations::export::{Export, Format};
-use crate::words::Language;
-
-#[derive(Deserialize)]
-pub struct Wanted {
-    format: Format,
-}
+use crate::operations::export::{Export, Format, usual_delimiter};
+use crate::operations::selection::Selection;
+use crate::text::fold;
 
 struct Chunks(mpsc::Sender<anyhow::Result<Vec<u8>>>);
 
@@ -38,23 +34,28 @@ impl Write for Chunks {
 }
 
 pub async fn export(
-    State(Console { context, .. }): State<Console>,
-    Query(params): Query<Params>,
-    Query(Wanted { format }): Query<Wanted>,
+    State(Console { context, memory }): State<Console>,
+    query: Query,
 ) -> Result<impl IntoResponse, Trouble> {
+    // A filter that was ignored would hand one client another's leads.
+    if let Some(name) = &query.unknown {
+        return Err(Trouble::bad_request(format!(
+            "`{name}` is no parameter of an export"
+        )));
+    }
+    let format = query.format.or(query.is_report.then_some(Format::Xlsx));
+    let format = format.ok_or_else(|| Trouble::bad_request("`format` is missing"))?;
+    let filter = query.filter(&context).await?;
+    let name = file_name(&query.selection);
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
         let setup = context.setup();
-        // What Excel expects in each language.
-        let delimiter = if matches!(setup.config.locale.language, Language::Polish) {
-            b';'
-        } else {
-            b','
-        };
+        let delimiter = usual_delimiter(setup.config.locale.language);
         let export = Export {
             store: &context.store,
             config: &setup.config,
-            filter: params.filter(),
+            filter,
+            is_report: query.is_report,
             limit: usize::MAX,
             progress: &|_, _| {},
         };
@@ -63,11 +64,8 @@ pub async fn export(
             delimiter,
             BufWriter::with_capacity(64 << 10, Chunks(sender.clone())),
         ) {
-            Ok(report) if report.cut > 0 => {
-                warn!(
-                    values = report.cut,
-                    "an export cut values that were too long for a cell"
-                )
+            Ok(written) if written.cut > 0 => {
+                *memory.for_next_page.lock() = Some(Notice::new("done-cut", written.cut, ""));
             }
             Ok(_) => {}
             // An error in the stream breaks off the download, so it cannot pass for a whole one.
@@ -82,7 +80,7 @@ pub async fn export(
         Format::Csv => "text/csv; charset=utf-8",
         Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     };
-    let disposition = format!("attachment; filename=\"leads.{extension}\"");
+    let disposition = format!("attachment; filename=\"{name}.{extension}\"");
     Ok((
         [
             (header::CONTENT_TYPE, content_type.to_owned()),
@@ -90,4 +88,22 @@ pub async fn export(
         ],
         Body::from_stream(body),
     ))
+}
+
+/// The forms and the period, in characters that every header and file system takes.
+fn file_name(selection: &Selection) -> String {
+    let mut parts = vec!["leads".to_owned()];
+    parts.extend(selection.forms.iter().take(3).cloned());
+    parts.extend(selection.month.clone());
+    parts.extend(
+        selection
+            .since
+            .as_ref()
+            .map(|since| format!("from_{since}")),
+    );
+    parts.extend(selection.until.as_ref().map(|until| format!("to_{until}")));
+    fold(&parts.join("_")).replace(
+        |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c),
+        "",
+    )
 }

@@ -1,172 +1,211 @@
-//! The console's pages of leads. Nothing here changes anything.
+//! The console's list of leads, and the page of one. Nothing here changes anything.
 
-use axum::extract::{Path, Query};
+use axum::extract::{self, Path};
+use axum::response::Redirect;
+use indexmap::IndexSet;
+use jiff::ToSpan;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use strum::VariantNames;
 
+use super::once::is_local;
+use super::query::Query;
 use super::render::{Page, Trouble, View};
-use crate::lead::search::Person;
-use crate::lead::spell;
+use crate::lead::contact::Field;
+use crate::lead::person::Person;
+use crate::lead::phone::Phone;
+use crate::lead::{Lead, spell};
 use crate::name::Name;
-use crate::operations::erase::{self, Target};
 use crate::operations::leads::{self, Listed};
 use crate::operations::waiting::Explainer;
-
-use crate::store::{self, Cursor, LeadFilter};
+use crate::store::{Cursor, Delivery, State, StoredLead};
 
 const PAGE: usize = 50;
 
-/// Every parameter that a console URL or form may carry.
-#[derive(Deserialize, Serialize)]
-pub struct Params {
-    search: Option<String>,
-    form: Option<String>,
-    lead: Option<i64>,
-    /// Where the previous page ended.
-    time: Option<i64>,
-    after: Option<i64>,
-    id: Option<String>,
-    person: Option<String>,
-    #[serde(default)]
-    unrouted: bool,
-    state: Option<store::State>,
-}
-
-impl Params {
-    pub fn form(&self) -> Option<Name> {
-        self.form
-            .as_deref()
-            .filter(|form| !form.is_empty())
-            .map(Name::sanitized)
-    }
-
-    pub fn filter(&self) -> LeadFilter {
-        let search = self
-            .search
-            .clone()
-            .filter(|search| !search.trim().is_empty());
-        LeadFilter {
-            form: self.form(),
-            search,
-            number: self.lead,
-            unrouted: self.unrouted,
-            state: self.state,
-            ..LeadFilter::default()
-        }
-    }
-
-    pub fn target(&self) -> Result<Target, Trouble> {
-        Target::new(self.id.as_deref(), self.person.as_deref()).map_err(Trouble::bad_request)
-    }
-}
-
-fn row(
+pub fn row(
     Listed {
         cursor,
         lead,
         contact,
         deliveries,
     }: &Listed,
+    view: &View,
 ) -> Value {
     context! {
         number => cursor.number,
         id => lead.id.as_str(),
-        form => Serde(&lead.form),
+        form => view.setup.config.form_title(&lead.form),
         received => Serde(&lead.received_at),
+        is_test => lead.is_test(),
         contact => Serde(contact),
         deliveries => Serde(deliveries),
     }
 }
 
-fn rows(leads: &[Listed]) -> Value {
-    leads.iter().map(row).collect()
+/// The controls are posted, so that the search is in no address.
+pub async fn search(view: View, mut query: Query) -> Redirect {
+    // The button for last month sets the two dates.
+    if query.selection.month.take().is_some() {
+        let today = view
+            .setup
+            .config
+            .locale
+            .timezone
+            .to_datetime(view.now)
+            .date();
+        let last_day = today.first_of_month() - 1.day();
+        query.selection.since = Some(last_day.first_of_month().to_string());
+        query.selection.until = Some(last_day.to_string());
+    }
+    Redirect::to(&query.link(None))
 }
 
-pub async fn list(view: View, Query(params): Query<Params>) -> Page {
+pub async fn list(view: View, query: Query) -> Page {
     let store = &view.context.store;
-    let setup = &view.setup;
-    let after = params
-        .time
-        .zip(params.after)
-        .map(|(received_at, number)| Cursor {
-            received_at,
-            number,
-        });
-    let mut found = store.leads(&params.filter(), after, PAGE + 1).await?;
+    let config = &view.setup.config;
+    let filter = query.filter(&view.context).await?;
+    let mut after = query.after;
+    if query.newer
+        && let Some(start) = after
+    {
+        after = store
+            .newer_leads(&filter, start, PAGE)
+            .await?
+            .get(PAGE - 1)
+            .map(StoredLead::cursor);
+    }
+    let mut found = store.leads(&filter, after, PAGE + 1).await?;
     let has_more = found.len() > PAGE;
     found.truncate(PAGE);
-    let next = found
-        .last()
-        .filter(|_| has_more)
-        .map(store::StoredLead::cursor);
+    let older: Option<Cursor> = found.last().filter(|_| has_more).map(StoredLead::cursor);
+    let count = if has_more || after.is_some() {
+        store.count_matching(&filter).await?
+    } else {
+        found.len() as i64
+    };
+
+    let selection = &query.selection;
+    let stored = store.forms_with_leads().await?;
+    let chosen: Vec<Name> = selection.forms.iter().cloned().map(Name::from).collect();
+    let forms: IndexSet<&Name> = config.forms.keys().chain(&stored).chain(&chosen).collect();
+    let form = |name: &&Name| {
+        context! {
+            name => Serde(name),
+            title => config.form_title(name),
+            is_gone => !config.forms.contains_key(*name) && stored.contains(name),
+            is_chosen => chosen.first() == Some(name),
+        }
+    };
+    let listed = leads::describe(store, &view.setup, &found).await?;
     let data = context! {
-        leads => rows(&leads::describe(store, setup, &found).await?),
-        next => next.map(|next| context! { time => next.received_at, after => next.number }),
-        forms => Serde(&setup.config.forms.keys().collect::<Vec<_>>()),
-        chosen => Serde(&params.form().map(|form| setup.config.form_name(&form))),
-        is_person => params.search.as_deref().and_then(Person::parse).is_some(),
-        params => Serde(&params),
+        leads => listed.iter().map(|listed| row(listed, &view)).collect::<Value>(),
+        count,
+        forms => forms.iter().map(form).collect::<Value>(),
+        more_forms => Serde(&chosen.get(1..).unwrap_or_default()),
+        states => Serde(&State::VARIANTS),
+        search => selection.search.as_deref(),
+        state => selection.state.map(State::as_str),
+        since => filter.since.map(|since| config.locale.timezone.to_datetime(since).date().to_string()),
+        until => filter.before.map(|before| config.locale.timezone.to_datetime(before - 1.millisecond()).date().to_string()),
+        unrouted => query.unrouted,
+        is_filtered => query.link(None) != "/leads",
+        is_person => selection.search.as_deref().and_then(Person::parse).is_some(),
+        place => query.link(after),
+        newer => after.map(|after| query.link(Some(after)) + "&newer=true"),
+        older => older.map(|older| query.link(Some(older))),
     };
     view.render("leads.html", data)
 }
 
-pub async fn lead(view: View, Path(number): Path<i64>, Query(params): Query<Params>) -> Page {
+#[derive(Deserialize)]
+pub struct Visit {
+    /// The place in the list that it came from.
+    back: Option<String>,
+    /// A destination that is not the lead's own, to be confirmed.
+    to: Option<String>,
+}
+
+pub async fn lead(
+    view: View,
+    Path(number): Path<i64>,
+    extract::Query(visit): extract::Query<Visit>,
+) -> Page {
     let store = &view.context.store;
     let setup = &view.setup;
-    let story = leads::story(
-        store,
-        setup,
-        &store
-            .lead(number)
-            .await?
-            .ok_or_else(|| Trouble::new("no-such-lead").not_found())?,
-    )
-    .await?;
-    let texts = |values: &serde_json::Map<String, serde_json::Value>| -> Value {
-        let text = |value| spell(value, view.language());
-        values
-            .iter()
-            .map(|(name, value)| context! { name => name.as_str(), text => text(value) })
-            .collect()
-    };
-    let lead = &story.listed.lead;
+    let stored = store
+        .lead(number)
+        .await?
+        .ok_or_else(|| Trouble::new("no-such-lead").not_found())?;
+    let story = leads::story(store, setup, &stored).await?;
+    let Listed {
+        lead, deliveries, ..
+    } = &story.listed;
     let explainer = Explainer::new(store, setup, setup.config.locale.clone()).await?;
-    let delivery = |delivery: &store::Delivery| {
+    let delivery = |delivery: &Delivery| {
         context! {
             why => explainer.explain(delivery),
             can_retry => delivery.can_retry(),
             ..Value::from(Serde(delivery))
         }
     };
+    let its_forms = setup
+        .config
+        .forms
+        .get(&lead.form)
+        .map_or(&[][..], |form| &form.deliver_to);
+    let is_own = |name: &&Name| {
+        its_forms.contains(name)
+            || deliveries
+                .iter()
+                .any(|delivery| delivery.destination == **name)
+    };
+    let (own, others): (Vec<&Name>, Vec<&Name>) = setup.destinations_in_use().partition(is_own);
+    let to = visit.to.map(Name::from).filter(|to| others.contains(&to));
     let data = context! {
-        deliveries => story.listed.deliveries.iter().map(delivery).collect::<Value>(),
-        lead => row(&story.listed),
-        fields => texts(&lead.fields),
-        meta => texts(&lead.meta),
+        lead => row(&story.listed, &view),
+        deliveries => deliveries.iter().map(delivery).collect::<Value>(),
+        fields => values(lead, &lead.fields, &view),
+        meta => values(lead, &lead.meta, &view),
         link => lead.link(),
         attempts => Serde(&story.attempts),
-        destinations => Serde(&setup.destinations_in_use().collect::<Vec<_>>()),
-        params => Serde(&params),
+        own => Serde(&own),
+        others => Serde(&others),
+        forms_of_to => to.as_ref().map(|to| setup.config.forms_delivering_to(to).join(", ")),
+        to => Serde(&to),
+        back => visit.back.filter(|back| is_local(back)).unwrap_or_else(|| "/leads".into()),
     };
     view.render("lead.html", data)
 }
 
-pub async fn erasure(view: View, Query(params): Query<Params>) -> Page {
-    let setup = &view.setup;
-    view.context.drain_spool().await?;
-    let plan = erase::plan(
-        &view.context.store,
-        setup,
-        &params.target()?,
-        params.form().as_ref(),
-    )
-    .await?;
-    let data = context! {
-        leads => rows(&plan.leads),
-        rejected => plan.rejected.len(),
-        mentions => plan.mentions,
-        params => Serde(&params),
+fn values(lead: &Lead, members: &serde_json::Map<String, serde_json::Value>, view: &View) -> Value {
+    let mut links = std::collections::HashMap::new();
+    for field in Field::all_in(members) {
+        if let Some(link) = link_of(&field) {
+            links.entry(field.name).or_insert(link);
+        }
+    }
+    let value = |(name, value): (&String, &serde_json::Value)| {
+        context! {
+            name => view.setup.config.label(&lead.form, name),
+            text => spell(value, view.language()),
+            link => links.get(name.as_str()).map(String::as_str),
+        }
     };
-    view.render("erase.html", data)
+    members.iter().map(value).collect()
+}
+
+/// Made of the address or the digits alone, so nothing else of the visitor's gets into it.
+fn link_of(field: &Field<'_>) -> Option<String> {
+    let named = || {
+        Phone::all_in(field.text)
+            .into_iter()
+            .next()
+            .filter(|_| field.is_named_for_a_phone())
+    };
+    let phone = || named().or_else(|| field.bare_phone().filter(Phone::is_unmistakable));
+    match field.bare_address() {
+        Some(address) => Some(format!("mailto:{address}")),
+        None => Some(format!("tel:{}", phone()?)),
+    }
 }

@@ -2,10 +2,12 @@
 
 mod actions;
 mod download;
+mod erasure;
 mod guard;
 mod leads;
 mod once;
 mod overview;
+mod query;
 mod render;
 mod scrape;
 mod stuck;
@@ -43,11 +45,15 @@ pub fn router(context: Arc<Context>) -> Router {
     Router::new()
         .route("/", get(overview::page))
         .route("/dismiss", post(actions::dismiss))
-        .route("/leads", get(leads::list))
-        .route("/leads/export", get(download::export))
+        .route("/leads", get(leads::list).post(leads::search))
+        .route(
+            "/leads/export",
+            get(download::export).post(download::export),
+        )
         .route("/leads/{number}", get(leads::lead))
         .route("/leads/{number}/resend", post(actions::resend))
-        .route("/erase", get(leads::erasure).post(actions::erase))
+        .route("/erase", get(erasure::preview).post(erasure::erase))
+        .route("/erase/preview", post(erasure::preview))
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))
         .route("/rejected", get(stuck::page))

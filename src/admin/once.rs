@@ -5,6 +5,7 @@ use std::hash::Hash;
 use axum::extract::{Form, FromRequest, RawForm, Request};
 use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
+use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use indexmap::IndexMap;
@@ -42,9 +43,22 @@ impl Notice {
 pub struct Memory {
     actions: Mutex<IndexMap<[u8; 32], Shared<BoxFuture<'static, Outcome>>>>,
     notices: Mutex<IndexMap<u64, Notice>>,
+    searches: Mutex<IndexMap<u64, String>>,
+    /// Of a download, which has no page of its own to show it on.
+    pub for_next_page: Mutex<Option<Notice>>,
 }
 
 impl Memory {
+    pub fn keep_search(&self, text: &str) -> u64 {
+        let token = fastrand::u64(..);
+        remember(&mut self.searches.lock(), token, text.to_owned());
+        token
+    }
+
+    pub fn search(&self, token: u64) -> Option<String> {
+        self.searches.lock().get(&token).cloned()
+    }
+
     pub fn take_notice(&self, id: u64) -> Option<Notice> {
         self.notices.lock().shift_remove(&id)
     }
@@ -65,6 +79,8 @@ pub struct Click {
     /// The same for two clicks on one button of one page. A script's request has none.
     identity: Option<[u8; 32]>,
     back: Option<String>,
+    /// The form as it came.
+    pub body: Bytes,
 }
 
 impl<T: DeserializeOwned> FromRequest<Console> for Posted<T> {
@@ -93,6 +109,7 @@ impl<T: DeserializeOwned> FromRequest<Console> for Posted<T> {
                     .finalize()
                     .into()
             }),
+            body: bytes.clone(),
             back: field("back").filter(|back| is_local(back)),
         };
         let fields = Form::from_request(Request::from_parts(head, bytes.into()), &()).await;

@@ -70,6 +70,9 @@ impl FromRequestParts<Console> for View {
                 query.append_pair(&name, &value);
             }
         }
+        view.notice = view
+            .notice
+            .or_else(|| console.memory.for_next_page.lock().take());
         view.here = format!("{}?{}", parts.uri.path(), query.finish())
             .trim_end_matches('?')
             .to_owned();

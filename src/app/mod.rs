@@ -103,6 +103,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     tasks.spawn("refusal counting", receiver.save_refusal_counts());
 
     tasks.spawn("recovery", upkeep::reconcile(context.clone()));
+    tasks.spawn("indexing", upkeep::index(context.clone()));
     tasks.spawn("retention", upkeep::remove_expired(context.clone()));
     tasks.spawn(
         "reload",

@@ -9,6 +9,7 @@ use strum::{ParseError, VariantNames};
 
 use crate::name::Name;
 use crate::operations::export::Format;
+use crate::operations::selection::Selection;
 use crate::problem::Kind;
 use crate::store::State;
 
@@ -98,7 +99,8 @@ pub struct Send {
     /// The lead's id [default: a new one]
     #[arg(long)]
     pub id: Option<String>,
-    /// A field to send in place of the sample's; `true` and `false` are checkboxes
+    /// A field to send; any of these replaces all of the sample's fields. `true` and `false` are
+    /// checkboxes
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
     pub field: Vec<(String, String)>,
     /// Send this file's bytes as the body
@@ -129,38 +131,21 @@ pub enum Leads {
     },
     /// Export all leads that match
     Export {
-        #[arg(long, ignore_case = true, value_parser = one_of::<Format>())]
-        format: Format,
-        /// Write to this file, not to standard output
-        #[arg(long, value_name = "FILE")]
-        output: Option<PathBuf>,
-        /// For csv; Excel in Polish expects ';'
-        #[arg(long, value_name = "CHARACTER", default_value = ",", value_parser = delimiter)]
-        delimiter: u8,
+        #[command(flatten)]
+        options: Export,
         #[command(flatten)]
         filter: Filter,
     },
     /// Preview an erasure, or with --yes carry it out
-    #[command(group(ArgGroup::new("target").required(true).args(["id", "person"])))]
     Erase {
-        /// One lead
-        #[arg(long)]
-        id: Option<String>,
-        /// Every lead of this person
-        #[arg(long, value_name = "EMAIL_OR_PHONE")]
-        person: Option<String>,
-        /// Only on this form
-        #[arg(long)]
-        form: Option<Name>,
+        #[command(flatten)]
+        filter: Filter,
         /// Erase, for good
         #[arg(long)]
         yes: bool,
     },
     /// Preview, or with --yes deliver held leads
     Release {
-        /// Only this lead
-        #[arg(long)]
-        id: Option<String>,
         #[command(flatten)]
         filter: Filter,
         /// Queue them
@@ -168,13 +153,10 @@ pub enum Leads {
         yes: bool,
     },
     /// Preview, or with --yes deliver stored leads again or to a new destination
-    #[command(mut_arg("form", |form| form.required(true)))]
+    #[command(group(ArgGroup::new("whose").required(true).multiple(true).args(["form", "id"])))]
     Resend {
         #[arg(long, value_name = "DESTINATION")]
         to: Name,
-        /// Only this lead
-        #[arg(long, conflicts_with_all = ["since", "search", "limit"])]
-        id: Option<String>,
         #[command(flatten)]
         filter: Filter,
         /// Queue them
@@ -184,19 +166,71 @@ pub enum Leads {
 }
 
 #[derive(Args)]
-pub struct Filter {
-    /// Only this form's leads
+#[group(skip)]
+pub struct Export {
+    /// [default with --report: xlsx]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Format>())]
+    #[arg(required_unless_present = "report")]
+    pub format: Option<Format>,
+    /// For a client to read: labels, sources and counts, and no test or held leads
     #[arg(long)]
-    pub form: Option<Name>,
-    /// A date (2026-07-15), a time (2026-07-15T10:30) or a duration (7d)
-    #[arg(long, value_name = "WHEN")]
-    pub since: Option<String>,
-    /// Text in any value, a phone number however spaced, or a lead's id
+    pub report: bool,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// For csv [default: ',', but ';' for a report in Polish]
+    #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
+    pub delimiter: Option<u8>,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// This form's leads; may be repeated, and may have a *, as in 'hotel-*'
+    #[arg(long)]
+    form: Vec<String>,
+    /// This lead; may be repeated
+    #[arg(long)]
+    id: Vec<String>,
+    /// This person's own leads; may be repeated
+    #[arg(long, value_name = "EMAIL_OR_PHONE")]
+    person: Vec<String>,
+    /// Words in any values, a phone number however spaced, or a lead's id
     #[arg(long, value_name = "TEXT")]
-    pub search: Option<String>,
+    search: Option<String>,
+    /// Leads with a delivery in this state
+    #[arg(long, ignore_case = true, value_parser = one_of::<State>())]
+    state: Option<State>,
+    /// Arrived since a date (2026-07-15), a time (2026-07-15T10:30) or a duration ago (7d)
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// The same; a date includes that day
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
+    /// A month, such as 2026-11
+    #[arg(long)]
+    month: Option<String>,
     /// Only the newest N
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
+}
+
+impl Filter {
+    pub fn selection(&self) -> Selection {
+        Selection {
+            forms: self.form.clone(),
+            ids: self.id.clone(),
+            persons: self.person.clone(),
+            search: self.search.clone(),
+            state: self.state,
+            since: self.since.clone(),
+            until: self.until.clone(),
+            month: self.month.clone(),
+        }
+    }
+
+    pub fn most(&self) -> usize {
+        self.limit.unwrap_or(usize::MAX)
+    }
 }
 
 #[derive(Subcommand)]

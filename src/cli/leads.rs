@@ -2,22 +2,20 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures_util::TryStreamExt;
-use jiff::Timestamp;
-use jiff::civil::DateTime;
 
 use super::args::{Filter, Leads};
 use super::output::{self, Raw, Table, lines, say};
-use super::{Opened, transfer};
-use crate::config::Location;
+use super::{Opened, erase, transfer};
+
 use crate::lead::as_text;
 use crate::name::Name;
-use crate::operations::erase::{self, Target};
 use crate::operations::leads::{self, Bulk, Listed, Story};
+use crate::operations::selection::Selection;
 use crate::operations::waiting::Explainer;
 use crate::store::{LeadFilter, State, StoredLead};
-use crate::units::{counted, parse_duration};
+use crate::units::counted;
 use crate::words::Locale;
 
 const TABLE_ROWS: usize = 50;
@@ -46,75 +44,41 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 show(&story, &explainer, &locale)
             }
         }
-        Leads::Export {
-            format,
-            output,
-            delimiter,
-            filter,
-        } => {
-            let limit = filter.limit.unwrap_or(usize::MAX);
-            transfer::export(
-                opened,
-                resolve(opened, filter).await?,
-                limit,
-                format,
-                delimiter,
-                output.as_deref(),
-            )
-        }
-        Leads::Erase {
-            id,
-            person,
-            form,
-            yes,
-        } => {
-            erase(
-                opened,
-                &Target::new(id.as_deref(), person.as_deref())?,
-                form,
-                yes,
-            )
-            .await
-        }
-        Leads::Resend {
-            to,
-            id,
-            filter,
-            yes,
-        } => {
+        Leads::Export { options, filter } => transfer::export(
+            opened,
+            resolve(opened, &filter).await?,
+            filter.most(),
+            &options,
+        ),
+        Leads::Erase { filter, yes } => erase::run(opened, &filter, yes).await,
+        Leads::Resend { to, filter, yes } => {
             apply(
                 opened,
                 Bulk::Resend(&opened.setup.destination(&to)?.name),
-                id,
-                filter,
+                &filter,
                 yes,
             )
             .await
         }
-        Leads::Release { id, filter, yes } => apply(opened, Bulk::Release, id, filter, yes).await,
+        Leads::Release { filter, yes } => apply(opened, Bulk::Release, &filter, yes).await,
     }
 }
 
-async fn resolve(opened: &Opened, filter: Filter) -> Result<LeadFilter> {
-    let since = |text: String| {
-        let text = text.trim();
-        let zone = &opened.setup.config.locale.timezone;
-        let local = || zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-        let ago = || Some(Timestamp::now() - parse_duration(text)?);
-        text.parse()
-            .ok()
-            .or_else(local)
-            .or_else(ago)
-            .context("--since takes a date such as 2026-07-15, or a duration such as 7d")
-    };
-    let form = opened.known_form(filter.form).await?;
-    let since = filter.since.map(since).transpose()?;
-    Ok(LeadFilter {
-        form,
-        since,
-        search: filter.search,
-        ..LeadFilter::default()
-    })
+async fn resolve(opened: &Opened, filter: &Filter) -> Result<LeadFilter> {
+    filter
+        .selection()
+        .resolve(&opened.store, &opened.setup.config)
+        .await
+}
+
+/// An id that several forms have must not touch them all unasked.
+pub(super) async fn require_one_form_each(opened: &Opened, selection: &Selection) -> Result<()> {
+    if selection.forms.is_empty() {
+        for id in &selection.ids {
+            leads::with_id(&opened.store, id, None).await?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) async fn find(opened: &Opened, id: &str, form: Option<Name>) -> Result<StoredLead> {
@@ -128,7 +92,7 @@ fn table() -> Table<6> {
     Table::new(["RECEIVED", "FORM", "ID", "NAME", "ADDRESS", "DELIVERIES"])
 }
 
-fn row(
+pub(super) fn row(
     Listed {
         lead,
         contact,
@@ -158,7 +122,7 @@ fn row(
 
 async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: bool) -> Result<()> {
     let asked = filter.limit;
-    let filter = resolve(opened, filter).await?;
+    let filter = resolve(opened, &filter).await?;
     let limit = asked.unwrap_or(if json { usize::MAX } else { TABLE_ROWS });
     let mut pages = leads::pages(store, &filter, limit);
     let mut table = table();
@@ -242,65 +206,25 @@ fn show(
     )
 }
 
-async fn erase(
-    opened @ Opened { setup, store }: &Opened,
-    target: &Target,
-    form: Option<Name>,
-    yes: bool,
-) -> Result<()> {
-    opened.drain_spool().await?;
-    if matches!(setup.config.storage.location, Location::Postgres(_)) {
-        say!("Leads that wait in other machines' spools cannot be seen from here.")?;
-    }
-    let plan = erase::plan(
-        store,
-        setup,
-        target,
-        opened.known_form(form).await?.as_ref(),
-    )
-    .await?;
-    table().print(
-        plan.leads
-            .iter()
-            .map(|listed| row(listed, &setup.config.locale)),
-    )?;
-    if plan.mentions > 0 {
-        say!(
-            "Mentioned in {} of other people, which stay; see `leads list --search`.",
-            counted(plan.mentions, "lead")
-        )?;
-    }
-    if yes {
-        erase::carry_out(store, &plan).await?;
-    }
-    let what = format!(
-        "{} and {}",
-        counted(plan.leads.len(), "lead"),
-        counted(plan.rejected.len(), "refused request")
-    );
-    match (plan.leads.is_empty() && plan.rejected.is_empty(), yes) {
-        (true, _) => say!("Nothing matches, so nothing is erased."),
-        (false, true) => {
-            say!(
-                "Erased {what}. Copies in backups and at the destinations above are yours to \
-                 erase."
-            )
-        }
-        (false, false) => say!("This would erase {what}. Add --yes to do it."),
-    }
-}
-
 async fn apply(
     opened @ Opened { setup, store }: &Opened,
     bulk: Bulk<'_>,
-    id: Option<String>,
-    filter: Filter,
+    filter: &Filter,
     yes: bool,
 ) -> Result<()> {
-    let limit = filter.limit.unwrap_or(usize::MAX);
+    let limit = filter.most();
+    require_one_form_each(opened, &filter.selection()).await?;
     let mut filter = resolve(opened, filter).await?;
-    if let Some(id) = id {
-        filter.number = Some(find(opened, &id, filter.form.clone()).await?.number);
+    for id in &filter.ids {
+        let one = LeadFilter {
+            forms: filter.forms.clone(),
+            ids: vec![id.clone()],
+            ..LeadFilter::default()
+        };
+        ensure!(
+            store.count_matching(&one).await? > 0,
+            "no lead with the id {id} is stored"
+        );
     }
     if matches!(bulk, Bulk::Release) {
         filter.state = Some(State::Held);

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod client;
 mod deliveries;
+mod erase;
 mod leads;
 mod output;
 mod rejected;

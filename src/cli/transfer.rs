@@ -7,10 +7,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Opened;
 use super::output::{Raw, Table, progress_bar, say};
+use super::{Opened, args};
 use crate::config::Location;
-use crate::operations::export::{Export, Format};
+use crate::operations::export::{Export, Format, usual_delimiter};
 use crate::store::{LeadFilter, Store};
 use crate::units::counted;
 
@@ -18,10 +18,21 @@ pub fn export(
     Opened { setup, store }: &Opened,
     filter: LeadFilter,
     limit: usize,
-    format: Format,
-    delimiter: u8,
-    path: Option<&Path>,
+    options: &args::Export,
 ) -> Result<()> {
+    let path = options.output.as_deref();
+    let is_csv = path
+        .and_then(Path::extension)
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    let format = options
+        .format
+        .unwrap_or(if is_csv { Format::Csv } else { Format::Xlsx });
+    let usual = if options.report {
+        usual_delimiter(setup.config.locale.language)
+    } else {
+        b','
+    };
+    let delimiter = options.delimiter.unwrap_or(usual);
     let to_terminal = path.is_none() && io::stdout().is_terminal();
     ensure!(
         !to_terminal || format != Format::Xlsx,
@@ -57,6 +68,7 @@ pub fn export(
         config: &setup.config,
         filter,
         limit,
+        is_report: options.report,
         progress: &progress,
     };
     let report =

@@ -12,7 +12,8 @@ use super::summary::{Summary, cut, one_line};
 use super::web::{Reply, Request, read_api_url, secret_header, under};
 use super::{Content, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
-use crate::lead::contact::{Contact, is_phone};
+use crate::lead::contact::Contact;
+use crate::lead::phone::Phone;
 use crate::template::Template;
 use crate::words::Locale;
 
@@ -43,27 +44,16 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     );
     let token = section.finish_with(token, "token", "an SMSAPI token")?;
     let to = section.finish_with(to, "to", numbers)?;
-    if !to.iter().all(|number| is_phone(number)) {
-        return Err(section.error("to", format!("must be {numbers}")));
-    }
+    let digits = |number: &String| Some(Phone::alone_in(number)?.digits().to_owned());
+    let to: Option<Vec<String>> = to.iter().map(digits).collect();
     Ok(Box::new(SmsApi {
         url,
         authorization: secret_header(section, "token", "Bearer ", &token)?,
-        to: to.iter().map(|number| with_country(number)).collect(),
+        to: to.ok_or_else(|| section.error("to", format!("must be {numbers}")))?,
         from,
         text,
         locale: config.locale.clone(),
     }))
-}
-
-fn with_country(number: &str) -> String {
-    let digits: String = number.chars().filter(char::is_ascii_digit).collect();
-    let digits = digits.trim_start_matches('0');
-    if digits.len() == 9 {
-        format!("48{digits}")
-    } else {
-        digits.to_owned()
-    }
 }
 
 impl SmsApi {

@@ -1,9 +1,11 @@
-//! Who sent a lead, found among fields that each form's owner named as they liked.
+//! Who a lead is from, found among fields that each form's owner named as they liked.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Lead;
+use super::phone::Phone;
+use crate::text::{fold, is_invisible};
 
 // Field names as `squash` leaves them, the most telling first.
 const FULL_NAME: &[&str] = &[
@@ -37,8 +39,24 @@ const PHONE: &[&str] = &[
     "komorka",
 ];
 
-pub const EMAIL_STEMS: &[&str] = &["mail"];
-pub const PHONE_STEMS: &[&str] = &["phone", "tel", "komork"];
+// How a word in a field's name may begin.
+const PHONE_WORDS: &[&str] = &["tel", "phone", "komork", "mobil", "cell", "gsm", "whatsapp"];
+const SOMEONE_ELSE: &[&str] = &[
+    "polec",
+    "refer",
+    "recommend",
+    "friend",
+    "znajom",
+    "przyjac",
+    "koleg",
+    "kolezan",
+    "obdarow",
+];
+const ANOTHER_NUMBER: &[&str] = &[
+    "nip", "regon", "pesel", "krs", "vat", "tax", "zamow", "order", "faktur", "invoice", "kod",
+    "code", "rachun", "account", "kwot", "budzet", "budget", "cena", "price", "wartosc", "polis",
+    "seryj", "serial", "umow", "id",
+];
 
 /// The values as they were sent, which may be masked or mistyped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -48,25 +66,178 @@ pub struct Contact {
     pub phone: Option<String>,
 }
 
+/// One text or number in a lead, at any depth.
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    /// Of its own name, folded.
+    words: Vec<String>,
+    /// By its own name or that of anything around it, as for a referrer or a friend.
+    pub is_about_someone_else: bool,
+}
+
+impl<'a> Field<'a> {
+    /// In the sender's order.
+    pub fn all_in(members: &'a Map<String, Value>) -> Vec<Self> {
+        let mut fields = Vec::new();
+        for (name, value) in members {
+            collect(name, &words_of(name), value, false, &mut fields);
+        }
+        fields
+    }
+
+    pub fn is_named_for_mail(&self) -> bool {
+        self.words
+            .iter()
+            .any(|word| word.contains("mail") || word == "poczta")
+    }
+
+    pub fn is_named_for_a_phone(&self) -> bool {
+        has_word(&self.words, PHONE_WORDS)
+            || self
+                .words
+                .iter()
+                .any(|word| word.contains("phone") || word.contains("telefon") || word == "nrtel")
+    }
+
+    /// The phone number that is all of this field, unless its name says that it is something else.
+    pub fn bare_phone(&self) -> Option<Phone> {
+        if has_word(&self.words, ANOTHER_NUMBER) || self.text.len() > 64 {
+            return None;
+        }
+        Phone::alone_in(self.text)
+    }
+
+    /// The address that is all of this field, with or without a display name.
+    pub fn bare_address(&self) -> Option<String> {
+        let inside = self
+            .text
+            .strip_suffix('>')
+            .and_then(|text| text.rsplit_once('<'));
+        let text = inside.map_or(self.text, |(_, address)| address);
+        if text.contains(char::is_whitespace) {
+            None
+        } else {
+            only(addresses_in(text))
+        }
+    }
+
+    /// `Twoje imię:` becomes `imie`.
+    fn squashed(&self) -> String {
+        let squashed = self.words.concat();
+        let bare = ["your", "twoje", "twoj"]
+            .iter()
+            .find_map(|prefix| squashed.strip_prefix(prefix));
+        bare.unwrap_or(&squashed).to_owned()
+    }
+}
+
+fn collect<'a>(
+    name: &'a str,
+    words: &[String],
+    value: &'a Value,
+    is_in_anothers: bool,
+    fields: &mut Vec<Field<'a>>,
+) {
+    let is_about_someone_else = is_in_anothers || has_word(words, SOMEONE_ELSE);
+    let text = match value {
+        Value::String(text) => text.trim(),
+        Value::Number(number) => number.as_str(),
+        Value::Array(items) => {
+            for item in items {
+                collect(name, words, item, is_about_someone_else, fields);
+            }
+            return;
+        }
+        Value::Object(members) => {
+            for (name, member) in members {
+                collect(name, &words_of(name), member, is_about_someone_else, fields);
+            }
+            return;
+        }
+        Value::Null | Value::Bool(_) => return,
+    };
+    if !text.is_empty() {
+        fields.push(Field {
+            name,
+            text,
+            words: words.to_vec(),
+            is_about_someone_else,
+        });
+    }
+}
+
+/// `friendEmail` and `E-mail znajomego` alike. The end of a very long name says nothing more.
+fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    for c in name.chars().take(120) {
+        if follows_lower_case && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        follows_lower_case = c.is_lowercase();
+        spaced.push(c);
+    }
+    let folded = fold(&spaced);
+    let words = folded
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.map(str::to_owned).collect()
+}
+
+fn has_word(words: &[String], beginnings: &[&str]) -> bool {
+    words.iter().any(|word| {
+        beginnings
+            .iter()
+            .any(|beginning| word.starts_with(beginning))
+    })
+}
+
+fn only<T>(mut items: Vec<T>) -> Option<T> {
+    items.pop().filter(|_| items.is_empty())
+}
+
 impl Contact {
     pub fn find(lead: &Lead) -> Self {
-        let fields: Vec<(String, &str)> = lead
-            .fields
-            .iter()
-            .filter_map(|(name, value)| Some((squash(name), scalar(value)?)))
-            .collect();
+        let mut fields = Field::all_in(&lead.fields);
+        fields.retain(|field| !field.is_about_someone_else);
+        let squashed: Vec<String> = fields.iter().map(Field::squashed).collect();
         let named = |names: &[&str]| {
-            let with = |name: &&str| fields.iter().find(|(field, _)| field == name);
-            names.iter().find_map(with).map(|(_, value)| *value)
+            let index = names
+                .iter()
+                .find_map(|name| squashed.iter().position(|field| field == name))?;
+            Some(fields[index].text)
+        };
+        let first_that = |fits: fn(&Field<'_>) -> bool| {
+            fields
+                .iter()
+                .find(|field| fits(field))
+                .map(|field| field.text)
         };
         let name = match (named(FIRST_NAME).or(named(FULL_NAME)), named(LAST_NAME)) {
             (Some(first), Some(last)) if !first.ends_with(last) => Some(format!("{first} {last}")),
             (first, last) => named(FULL_NAME).or(first).or(last).map(str::to_owned),
         };
         let email = named(EMAIL)
-            .or_else(|| values_named_like(lead, EMAIL_STEMS).find(|value| is_email(value)));
+            .or_else(|| {
+                first_that(|field| {
+                    field.is_named_for_mail() && !addresses_in(field.text).is_empty()
+                })
+            })
+            .or_else(|| first_that(|field| field.bare_address().is_some()));
         let phone = named(PHONE)
-            .or_else(|| values_named_like(lead, PHONE_STEMS).find(|value| is_phone(value)));
+            .or_else(|| {
+                first_that(|field| {
+                    field.is_named_for_a_phone() && !Phone::all_in(field.text).is_empty()
+                })
+            })
+            .or_else(|| {
+                first_that(|field| {
+                    field
+                        .bare_phone()
+                        .is_some_and(|phone| phone.is_unmistakable())
+                })
+            });
         Self {
             name,
             email: email.map(str::to_owned),
@@ -74,74 +245,38 @@ impl Contact {
         }
     }
 
-    /// Without the values that are masked or malformed, and so identify nobody.
+    /// One bare address and one number in its international form. What is masked or malformed
+    /// identifies nobody, and is left out.
     pub fn usable(self) -> Self {
+        let phone = self.phone.filter(|phone| !phone.contains(is_mask));
         Self {
-            name: self.name.filter(|name| !is_masked(name)),
-            email: self.email.filter(|email| is_email(email)),
-            phone: self.phone.filter(|phone| is_phone(phone)),
+            name: self.name.filter(|name| !name.contains(is_mask)),
+            email: self.email.and_then(|email| only(addresses_in(&email))),
+            phone: phone.and_then(|phone| Phone::all_in(&phone).first().map(Phone::to_string)),
         }
     }
 }
 
-/// Finds `email_firmowy`, and `zgoda_email` too: the caller must judge each value.
-pub fn values_named_like<'a>(lead: &'a Lead, stems: &'a [&str]) -> impl Iterator<Item = &'a str> {
-    let has_stem = |field: String| stems.iter().any(|stem| field.contains(stem));
-    lead.fields
-        .iter()
-        .filter(move |(name, _)| has_stem(squash(name)))
-        .filter_map(|(_, value)| scalar(value))
+fn is_mask(c: char) -> bool {
+    matches!(c, '*' | '•' | '●' | '█' | '…')
 }
 
-fn is_masked(text: &str) -> bool {
-    text.contains(['*', '•', '●', '█', '…'])
-}
-
-pub fn is_email(text: &str) -> bool {
-    let plain = !is_masked(text) && !text.contains(|c: char| c.is_whitespace() || c == '"');
-    plain
-        && text
-            .parse::<lettre::Address>()
-            .is_ok_and(|address| address.domain().contains('.'))
-}
-
-pub fn is_phone(text: &str) -> bool {
-    text.chars().all(is_phone_character)
-        && (7..=17).contains(&text.chars().filter(char::is_ascii_digit).count())
-}
-
-pub fn is_phone_character(c: char) -> bool {
-    c.is_ascii_digit()
-        || matches!(
-            c,
-            '+' | '-' | '(' | ')' | '.' | '/' | ' ' | '\u{a0}' | '\u{202f}' | '‑' | '–'
-        )
-}
-
-fn scalar(value: &Value) -> Option<&str> {
-    let text = value
-        .as_str()
-        .or_else(|| Some(value.as_number()?.as_str()))?;
-    Some(text.trim()).filter(|text| !text.is_empty())
-}
-
-/// `Twoje imię:` becomes `imie`.
-fn squash(field: &str) -> String {
-    let unaccented = |c| {
-        "ąćęłńóśźż"
-            .chars()
-            .zip("acelnoszz".chars())
-            .find(|pair| pair.0 == c)
+/// Every whole, unmasked address in a text.
+pub fn addresses_in(text: &str) -> Vec<String> {
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    let visible = text.replace(is_invisible, "");
+    let words =
+        visible.split(|c: char| !c.is_alphanumeric() && !"@.-_+'".contains(c) && !is_mask(c));
+    let is_address = |word: &&str| {
+        let parsed = word.parse::<lettre::Address>();
+        !word.contains(is_mask) && parsed.is_ok_and(|address| address.domain().contains('.'))
     };
-    let lower = field.to_lowercase();
-    let letters = lower
-        .chars()
-        .map(|c| unaccented(c).map_or(c, |pair| pair.1));
-    let squashed: String = letters.filter(char::is_ascii_alphanumeric).collect();
-    let bare = ["your", "twoje", "twoj"]
-        .iter()
-        .find_map(|prefix| squashed.strip_prefix(prefix));
-    bare.unwrap_or(&squashed).to_owned()
+    let candidates = words
+        .map(|word| word.trim_matches(['.', '\'']))
+        .filter(|word| word.contains('@') && word.len() <= 254);
+    candidates.filter(is_address).map(str::to_owned).collect()
 }
 
 #[cfg(test)]
@@ -166,8 +301,21 @@ mod tests {
                 "your-email": email,
                 "phoneNumber": phone,
             }),
-            json!({"zgoda_email": "tak", "hotel": "Bristol", "full_name": name, "last_name": "Kowalski",
-                   "email": "", "email_firmowy": email, "telefon_kontaktowy": phone}),
+            json!({
+                "zgoda_email": "tak",
+                "hotel": "Bristol",
+                "full_name": name,
+                "last_name": "Kowalski",
+                "email": "",
+                "email_firmowy": email,
+                "telefon_kontaktowy": phone,
+            }),
+            json!({
+                "friend": {"name": "Ewa", "email": "ewa@example.com"},
+                "REGON": "123456785",
+                "me": {"name": name, "a": email},
+                "Preferowany numer": phone,
+            }),
         ] {
             let found = serde_json::to_value(Contact::find(&with_fields(&fields))).unwrap();
             assert_eq!(
@@ -181,7 +329,7 @@ mod tests {
     #[test]
     fn masked_values_identify_nobody() {
         let fields =
-            json!({"name": "J** K***", "email": "j**@example.com", "phone": "+48*******00"});
+            json!({"name": "J** K***", "email": "j**n@example.com", "phone": "+48500600***"});
         assert_eq!(
             Contact::find(&with_fields(&fields)).usable(),
             Contact::default()

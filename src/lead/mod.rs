@@ -2,6 +2,8 @@
 
 pub mod contact;
 mod json;
+pub mod person;
+pub mod phone;
 pub mod sample;
 pub mod search;
 pub mod source;

@@ -1,221 +1,124 @@
 //! Finding leads by what a visitor typed.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::Lead;
-use super::contact::{
-    Contact, EMAIL_STEMS, PHONE_STEMS, is_email, is_phone, is_phone_character, values_named_like,
-};
+use super::phone::{Phone, is_phone_character};
+use crate::text::fold;
 
-/// What is stored beside a lead for searching: its values in lower case, and the bare digits of
-/// every number that was written with spacing.
-pub fn haystack(lead: &Lead) -> String {
-    let mut haystack = String::with_capacity(256);
-    for text in all_texts(lead) {
-        haystack.push_str(&text.to_lowercase());
-        haystack.push('\n');
-        for run in digit_runs(text).filter(|run| !run.bytes().all(|byte| byte.is_ascii_digit())) {
-            haystack.extend(run.chars().filter(char::is_ascii_digit));
-            haystack.push('\n');
-        }
-    }
-    haystack
+/// Typed before a number, these are no part of what is looked for.
+const PHONE_LABELS: [&str; 6] = ["tel", "telefon", "phone", "nr", "numer", "kom"];
+/// With fewer digits than this, spaced numbers are looked for one by one.
+const FEWEST_IN_A_PHONE: usize = 6;
+
+/// What is stored beside a lead for searching: lines of text, in two parts.
+#[derive(Default)]
+pub struct Haystack {
+    /// The values in lower case, and the bare digits of every number that was written with spacing.
+    /// A replica of the first release searches this alone.
+    pub plain: String,
+    /// The values that folding or decoding changes further, as they then are. Usually few.
+    pub folded: String,
 }
 
-/// What to look for in a [`haystack`].
-pub fn needle(query: &str) -> String {
-    let query = query.trim();
-    let digits = canonical_phone(query);
-    let is_number = query.chars().all(is_phone_character) && !digits.is_empty();
-    if is_number {
-        digits
-    } else {
-        query.to_lowercase()
-    }
-}
-
-/// Someone who asked to be erased.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Person {
-    Email(String),
-    Phone(String),
-}
-
-impl Person {
-    pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
-        if is_email(text) {
-            Some(Self::Email(text.to_lowercase()))
-        } else {
-            is_phone(text).then(|| Self::Phone(canonical_phone(text)))
-        }
-    }
-
-    /// Every lead of this person has this in its [`haystack`].
-    pub fn needle(&self) -> &str {
-        let (Self::Email(text) | Self::Phone(text)) = self;
-        text
-    }
-
-    /// Whether the lead is theirs. Being mentioned in someone else's is not enough, so other fields
-    /// count only as far as the lead does not say whose it is.
-    pub fn owns(&self, lead: &Lead) -> bool {
-        let Contact { email, phone, .. } = Contact::find(lead).usable();
-        let (same_kind, stems) = match self {
-            Self::Email(_) => (&email, EMAIL_STEMS),
-            Self::Phone(_) => (&phone, PHONE_STEMS),
-        };
-        let is_theirs = |text: &str| Self::parse(text).as_ref() == Some(self);
-        let in_any_field =
-            |holds: &dyn Fn(&str) -> bool| texts(lead.fields.values()).into_iter().any(holds);
-        match same_kind {
-            _ if values_named_like(lead, stems).any(|value| self.appears_in(value)) => true,
-            Some(given) => is_theirs(given),
-            None if email.is_some() || phone.is_some() => in_any_field(&is_theirs),
-            None => in_any_field(&|text| self.appears_in(text)),
-        }
-    }
-
-    pub fn is_mentioned_in(&self, lead: &Lead) -> bool {
-        all_texts(lead).iter().any(|text| self.appears_in(text))
-    }
-
-    /// Whether `text` has the whole address or number, and not as a part of a longer one.
-    pub fn appears_in(&self, text: &str) -> bool {
-        match self {
-            Self::Email(email) => text
-                .split(|c: char| !c.is_alphanumeric() && !"@.-_+'".contains(c))
-                .any(|word| word.trim_matches(['.', '\'']).to_lowercase() == *email),
-            Self::Phone(phone) => digit_runs(text)
-                .flat_map(numbers_in)
-                .any(|number| canonical_phone(number) == *phone),
-        }
-    }
-}
-
-fn all_texts(lead: &Lead) -> Vec<&str> {
-    texts(lead.fields.values().chain(lead.meta.values()))
-}
-
-/// Every string and number, at any depth.
-fn texts<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a str> {
-    let mut texts = Vec::new();
-    let mut unvisited = Vec::from_iter(values);
-    while let Some(value) = unvisited.pop() {
-        match value {
-            Value::String(text) => texts.push(text.as_str()),
-            Value::Number(number) => texts.push(number.as_str()),
-            Value::Array(items) => unvisited.extend(items),
-            Value::Object(members) => unvisited.extend(members.values()),
-            Value::Null | Value::Bool(_) => {}
-        }
-    }
-    texts
-}
-
-/// A run that is too long for one number is several, as in `500600700 / 601602603`.
-fn numbers_in(run: &str) -> impl Iterator<Item = &str> {
-    let is_one = is_phone(run);
-    let has_slash = run.contains('/');
-    run.split(move |c| !is_one && c == if has_slash { '/' } else { ' ' })
-}
-
-/// Each stretch of digits and phone punctuation, from its first digit to its last.
-fn digit_runs(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_phone_character(c))
-        .map(|run| run.trim_matches(|c: char| !c.is_ascii_digit()))
-        .filter(|run| !run.is_empty())
-}
-
-/// The digits alone. Poland's prefix is dropped, since Poles give their number with and without it.
-fn canonical_phone(text: &str) -> String {
-    let digits: String = text.chars().filter(char::is_ascii_digit).collect();
-    let bare = digits
-        .strip_prefix("00")
-        .filter(|rest| rest.len() > 9)
-        .unwrap_or(&digits);
-    bare.strip_prefix("48")
-        .filter(|rest| rest.len() == 9)
-        .unwrap_or(bare)
-        .to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::lead::sample::with_fields;
-
-    #[test]
-    fn a_phone_number_is_found_however_either_side_spaced_it() {
-        let spellings = [
-            "500600700",
-            "500 600 700",
-            "+48 500-600-700",
-            "(0048) 50 060 07 00",
-        ];
-        for stored in spellings {
-            let haystack = haystack(&with_fields(
-                &json!({"note": format!("tel. {stored}, po 17")}),
-            ));
-            for query in spellings {
-                assert!(haystack.contains(&needle(query)), "{query} in {stored}");
+impl Haystack {
+    pub fn of(lead: &Lead) -> Self {
+        let mut haystack = Self::default();
+        let mut unvisited = Vec::from_iter(lead.fields.values().chain(lead.meta.values()));
+        while let Some(value) = unvisited.pop() {
+            match value {
+                Value::String(text) => haystack.add(text),
+                Value::Number(number) => haystack.add(number.as_str()),
+                Value::Array(items) => unvisited.extend(items),
+                Value::Object(members) => unvisited.extend(members.values()),
+                Value::Null | Value::Bool(_) => {}
             }
         }
+        haystack
     }
 
-    #[test]
-    fn a_person_owns_only_leads_with_their_whole_address_or_number() {
-        for (person, fields, owns) in [
-            ("jan@example.com", json!({"x": [" JAN@Example.com "]}), true),
-            (
-                "jan@example.com",
-                json!({"text": "Piszcie na jan@example.com."}),
-                true,
-            ),
-            (
-                "jan@example.com",
-                json!({"email": "marjan@example.com"}),
-                false,
-            ),
-            (
-                "jan@example.com",
-                json!({"text": "a.jan@example.com, jan@example.com.pl"}),
-                false,
-            ),
-            (
-                "jan@example.com",
-                json!({"email": "ewa@example.com", "text": "od jan@example.com"}),
-                false,
-            ),
-            (
-                "jan@example.com",
-                json!({"email": "ewa@example.com", "polecił": "jan@example.com"}),
-                false,
-            ),
-            (
-                "jan@example.com",
-                json!({"email": "biuro@example.com", "email prywatny": "jan@example.com"}),
-                true,
-            ),
-            (
-                "500600700",
-                json!({"email": "ewa@example.com", "text": "zamówienie A500600700"}),
-                false,
-            ),
-            (
-                "500600700",
-                json!({"email": "jan@example.com", "telefon": "601 602 603 / 500 600 700"}),
-                true,
-            ),
-            ("500 600 700", json!({"phone": "+48500600700"}), true),
-            ("+48500600700", json!({"text": "tel. 500-600-700"}), true),
-            ("500600700", json!({"phone": "+49 500 600 700"}), false),
-            ("500600700", json!({"nip": "5006007001"}), false),
-        ] {
-            let found = Person::parse(person).unwrap().owns(&with_fields(&fields));
-            assert_eq!(found, owns, "{person} in {fields}");
+    fn add(&mut self, text: &str) {
+        add_line(&mut self.plain, &text.to_lowercase());
+        // Such a number has a zero that is not dialled.
+        let has_trunk_zero = text.contains("(0)");
+        if !text.is_ascii() || has_trunk_zero {
+            add_line(&mut self.folded, &fold(text).replace("(0)", ""));
+        }
+        if let Some(decoded) = url_decoded(text) {
+            add_line(&mut self.folded, &fold(&decoded));
         }
     }
+
+    pub fn has(&self, needle: &str) -> bool {
+        self.plain.contains(needle) || self.folded.contains(needle)
+    }
+}
+
+fn add_line(lines: &mut String, text: &str) {
+    lines.extend([text, "\n"]);
+    let runs = text
+        .split(|c| !is_phone_character(c))
+        .map(|run| run.trim_matches(|c: char| !c.is_ascii_digit()));
+    for run in runs.filter(|run| !run.bytes().all(|byte| byte.is_ascii_digit())) {
+        lines.extend(run.chars().filter(char::is_ascii_digit));
+        lines.push('\n');
+    }
+}
+
+/// `None` if there is nothing to decode.
+pub fn url_decoded(text: &str) -> Option<String> {
+    if !text.contains('%') {
+        return None;
+    }
+    Some(percent_decode_str(text).decode_utf8_lossy().into_owned())
+        .filter(|decoded| decoded != text)
+}
+
+/// What a [`Haystack`] must have, every one, to match `query`.
+pub fn needles(query: &str) -> Vec<String> {
+    let query = fold(&url_decoded(query).unwrap_or_else(|| query.to_owned()));
+    let is_numeric = |word: &str| word.chars().all(is_phone_character);
+    let words: Vec<&str> = query
+        .split([' ', ',', ';'])
+        .filter(|word| !word.is_empty())
+        .collect();
+    let mut needles = Vec::new();
+    for run in words.chunk_by(|a, b| is_numeric(a) && is_numeric(b)) {
+        match phone_needle(&run.join(" ")).filter(|_| is_numeric(run[0])) {
+            Some(digits) => {
+                needles.pop_if(|label: &mut String| PHONE_LABELS.contains(&label.as_str()));
+                needles.push(digits);
+            }
+            None => needles.extend(run.iter().map(|word| without_punctuation(word).to_owned())),
+        }
+    }
+    if needles.is_empty() && !query.is_empty() {
+        needles.push(query);
+    }
+    needles
+}
+
+/// The digits of a number or of its beginning, without Poland's prefix.
+fn phone_needle(text: &str) -> Option<String> {
+    if let Some(phone) = Phone::alone_in(text)
+        && phone.is_unmistakable()
+        && phone.core().len() == 9
+    {
+        return Some(phone.core().to_owned());
+    }
+    let text = text.replace("(0)", "");
+    let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+    let dialled = digits.strip_prefix("00").filter(|_| digits.len() > 7);
+    let international = dialled.or(text.contains('+').then_some(&digits));
+    let bare = international.map_or(&digits[..], |digits| {
+        digits.strip_prefix("48").unwrap_or(digits)
+    });
+    (digits.len() >= FEWEST_IN_A_PHONE || (international.is_some() && !bare.is_empty()))
+        .then(|| bare.to_owned())
+}
+
+fn without_punctuation(word: &str) -> &str {
+    let bare = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '@');
+    if bare.is_empty() { word } else { bare }
 }

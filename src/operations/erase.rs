@@ -1,108 +1,222 @@
-//! Erasing a lead or a person: first the plan, which is the preview, and then carrying it out.
+//! Planning an erasure. The plan is the preview, and exactly what is then erased.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures_util::TryStreamExt;
 
 use super::leads::{self, Listed};
 use super::rejected;
-use crate::lead::search::Person;
+use crate::config::Config;
+use crate::lead::contact::Contact;
+use crate::lead::person::{Person, Relation};
 use crate::lead::{Lead, peek_id};
-use crate::name::Name;
 use crate::setup::Setup;
-use crate::store::{LeadFilter, Rejected, RejectedFilter, Store};
+use crate::store::{LeadFilter, Rejected, RejectedFilter, Store, StoredLead};
+use crate::text::fold;
 
-pub enum Target {
-    Id(String),
-    Person(Person),
-}
-
-impl Target {
-    pub fn new(id: Option<&str>, person: Option<&str>) -> Result<Self> {
-        match id {
-            Some(id) => Ok(Self::Id(id.to_owned())),
-            None => person
-                .and_then(Person::parse)
-                .map(Self::Person)
-                .context("give a whole e-mail address or phone number"),
-        }
-    }
-
-    fn covers(&self, kept: &Rejected) -> bool {
-        match self {
-            Self::Id(id) => peek_id(&kept.body).as_ref() == Some(id),
-            Self::Person(person) => {
-                match Lead::parse(kept.form.clone(), kept.received_at, &kept.body) {
-                    Ok(lead) => person.owns(&lead),
-                    Err(_) => person.appears_in(&String::from_utf8_lossy(&kept.body)),
-                }
-            }
-        }
-    }
-}
+/// Of each kind of lead in a plan. A spam run may have a million.
+const SHOWN: usize = 200;
+const MAX_LINKS: usize = 20;
 
 #[derive(Default)]
 pub struct Plan {
-    pub leads: Vec<Listed>,
+    /// Every lead that goes.
+    pub numbers: Vec<i64>,
+    /// The newest of them.
+    pub shown: Vec<Found>,
     pub rejected: Vec<Rejected>,
     /// Other people's leads that name the person. They stay.
-    pub mentions: usize,
+    pub mentions: Vec<Found>,
+    /// Leads that stay, though they share another address or number with one that goes.
+    pub linked: Vec<Found>,
+    /// An address or a number that was asked for belongs to more than one person.
+    pub is_ambiguous: bool,
 }
 
-pub async fn plan(
-    store: &Store,
-    setup: &Setup,
-    target: &Target,
-    form: Option<&Name>,
-) -> Result<Plan> {
+pub struct Found {
+    pub listed: Listed,
+    /// The field that has the person's address or number, if it was found by one.
+    pub field: Option<String>,
+}
+
+pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usize) -> Result<Plan> {
     let mut plan = Plan::default();
-    match target {
-        Target::Id(id) => {
-            plan.leads = leads::describe(
-                store,
-                setup,
-                leads::with_id(store, id, form).await?.as_slice(),
-            )
-            .await?
-        }
-        Target::Person(person) => {
-            let filter = LeadFilter {
-                form: form.cloned(),
-                search: Some(person.needle().to_owned()),
-                ..LeadFilter::default()
-            };
-            let mut pages = leads::pages(store, &filter, usize::MAX);
-            while let Some(page) = pages.try_next().await? {
-                for listed in leads::describe(store, setup, &page).await? {
-                    if person.owns(&listed.lead) {
-                        plan.leads.push(listed);
-                    } else if person.is_mentioned_in(&listed.lead) {
-                        plan.mentions += 1;
+    let mut senders: Vec<(&Person, Contact)> = Vec::new();
+    let mut links: Vec<Person> = Vec::new();
+    let wider = LeadFilter {
+        with_mentions: true,
+        ..filter.clone()
+    };
+    let mut pages = leads::pages(
+        store,
+        &wider,
+        if filter.persons.is_empty() {
+            limit
+        } else {
+            usize::MAX
+        },
+    );
+    while let Some(page) = pages.try_next().await? {
+        for stored in &page {
+            if filter.persons.is_empty() {
+                plan.numbers.push(stored.number);
+                show(&mut plan.shown, stored, None, store, setup).await?;
+                continue;
+            }
+            let lead = stored.parse(&setup.config)?;
+            match closest(&filter.persons, &lead) {
+                Some((person, Relation::Theirs(field))) if plan.numbers.len() < limit => {
+                    plan.numbers.push(stored.number);
+                    show(&mut plan.shown, stored, Some(field), store, setup).await?;
+                    let sender = Contact::find(&lead).usable();
+                    plan.is_ambiguous |= senders.iter().any(|(same, other)| {
+                        *same == person && are_two_people(person, &sender, other)
+                    });
+                    add_new(&mut senders, (person, sender), SHOWN);
+                    for link in Person::all_of(&lead)
+                        .into_iter()
+                        .filter(|link| !filter.persons.contains(link))
+                    {
+                        add_new(&mut links, link, MAX_LINKS);
                     }
                 }
+                Some((_, Relation::Mention(field))) => {
+                    show(&mut plan.mentions, stored, Some(field), store, setup).await?
+                }
+                _ => {}
             }
         }
     }
+    // Whoever names the ids has picked among them.
+    plan.is_ambiguous &= filter.ids.is_empty();
+    plan.linked = linked(store, setup, links, &plan.numbers).await?;
+    plan.mentions.retain(|mention| {
+        plan.linked
+            .iter()
+            .all(|link| link.listed.cursor.number != mention.listed.cursor.number)
+    });
+
     let mut requests = rejected::all(store, RejectedFilter::default());
     while let Some(kept) = requests.try_next().await? {
-        // A request to a mistyped URL may have been meant for any form.
-        let in_scope = form.is_none_or(|form| {
-            setup
-                .config
-                .form_at(&kept.form)
-                .is_none_or(|its| its.name == *form)
-        });
-        if in_scope && target.covers(&kept) {
+        if limit == usize::MAX && covers(filter, &kept, &setup.config) {
             plan.rejected.push(kept);
         }
     }
     Ok(plan)
 }
 
-pub async fn carry_out(store: &Store, plan: &Plan) -> Result<()> {
-    let leads: Vec<i64> = plan
-        .leads
+fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T, most: usize) {
+    if list.len() < most && !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+async fn show(
+    list: &mut Vec<Found>,
+    stored: &StoredLead,
+    field: Option<String>,
+    store: &Store,
+    setup: &Setup,
+) -> Result<()> {
+    if list.len() < SHOWN
+        && let Some(mut listed) = leads::describe(store, setup, std::slice::from_ref(stored))
+            .await?
+            .pop()
+    {
+        // A preview shows only who sent it.
+        listed.lead.fields.clear();
+        list.push(Found { listed, field });
+    }
+    Ok(())
+}
+
+fn closest<'a>(persons: &'a [Person], lead: &Lead) -> Option<(&'a Person, Relation)> {
+    let relations = persons
         .iter()
-        .map(|listed| listed.cursor.number)
-        .collect();
-    store.erase(&leads, &plan.rejected).await
+        .filter_map(|person| Some((person, person.relation_to(lead)?)));
+    relations.min_by_key(|(_, relation)| matches!(relation, Relation::Mention(_)))
+}
+
+async fn linked(
+    store: &Store,
+    setup: &Setup,
+    links: Vec<Person>,
+    going: &[i64],
+) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    if links.is_empty() {
+        return Ok(found);
+    }
+    let filter = LeadFilter {
+        persons: links,
+        ..LeadFilter::default()
+    };
+    let mut pages = leads::pages(store, &filter, going.len() + SHOWN);
+    while let Some(page) = pages.try_next().await? {
+        for stored in page.iter().filter(|stored| !going.contains(&stored.number)) {
+            if let Some((_, Relation::Theirs(field))) =
+                closest(&filter.persons, &stored.parse(&setup.config)?)
+            {
+                show(&mut found, stored, Some(field), store, setup).await?;
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Families and offices share a number, and more rarely a mailbox.
+fn are_two_people(shared: &Person, a: &Contact, b: &Contact) -> bool {
+    let names_differ = a
+        .name
+        .as_ref()
+        .zip(b.name.as_ref())
+        .is_some_and(|(a, b)| !is_short_for(a, b) && !is_short_for(b, a));
+    let emails = a.email.as_ref().zip(b.email.as_ref());
+    match shared {
+        Person::Phone(_) => names_differ && emails.is_none_or(|(a, b)| !a.eq_ignore_ascii_case(b)),
+        Person::Email(_) => {
+            names_differ && a.phone.is_some() && b.phone.is_some() && a.phone != b.phone
+        }
+    }
+}
+
+/// As `J. Kowalski` is for `Kowalski Jan`.
+fn is_short_for(short: &str, full: &str) -> bool {
+    let full = fold(full);
+    let is_in_full = |word: &str| {
+        full.split(' ').any(|whole| {
+            whole == word
+                || word
+                    .strip_suffix('.')
+                    .is_some_and(|initial| whole.starts_with(initial))
+        })
+    };
+    fold(short).split(' ').take(10).all(is_in_full)
+}
+
+fn covers(filter: &LeadFilter, kept: &Rejected, config: &Config) -> bool {
+    let names_someone = !filter.ids.is_empty() || !filter.persons.is_empty();
+    let is_of_form = match config.form_at(&kept.form) {
+        _ if filter.forms.is_empty() || filter.forms.contains(&kept.form) => true,
+        Some(form) => filter.forms.contains(&form.name),
+        // A request to a mistyped URL may have been meant for any form.
+        None => names_someone,
+    };
+    let is_in_time = filter.since.is_none_or(|since| kept.received_at >= since)
+        && filter.before.is_none_or(|before| kept.received_at < before);
+    let is_only_for_leads = filter.state.is_some() || filter.unrouted || !filter.numbers.is_empty();
+    if !is_of_form || !is_in_time || is_only_for_leads {
+        return false;
+    }
+    if !filter.ids.is_empty() && peek_id(&kept.body).is_none_or(|id| !filter.ids.contains(&id)) {
+        return false;
+    }
+    match Lead::parse(kept.form.clone(), kept.received_at, &kept.body) {
+        Ok(lead) => filter.admits_text(&lead),
+        Err(_) => {
+            let text = String::from_utf8_lossy(&kept.body);
+            filter.search.is_none()
+                && (filter.persons.is_empty()
+                    || filter.persons.iter().any(|person| person.appears_in(&text)))
+        }
+    }
 }

@@ -6,5 +6,6 @@ pub mod export;
 pub mod leads;
 pub mod problems;
 pub mod rejected;
+pub mod selection;
 pub mod status;
 pub mod waiting;

@@ -10,7 +10,8 @@ use super::Store;
 use super::connections::Transaction;
 use super::row::from_row;
 use super::sql::sql;
-use crate::lead::{Lead, search};
+use crate::lead::Lead;
+use crate::lead::search::Haystack;
 use crate::name::Name;
 
 const DELIVERIES_PER_STATEMENT: usize = 64;
@@ -22,7 +23,7 @@ pub struct NewLead {
     pub body: Bytes,
     pub deliver_to: Vec<Name>,
     pub is_test: bool,
-    search: String,
+    haystack: Haystack,
 }
 
 impl NewLead {
@@ -34,7 +35,7 @@ impl NewLead {
             body,
             deliver_to,
             is_test: lead.is_test(),
-            search: search::haystack(lead),
+            haystack: Haystack::of(lead),
         }
     }
 
@@ -93,11 +94,12 @@ impl IntakeTransaction<'_> {
                 (&lead.form).into(),
                 lead.id.as_bytes().into(),
                 lead.received_at.into(),
-                lead.search.as_bytes().into(),
+                lead.haystack.plain.as_bytes().into(),
+                lead.haystack.folded.as_bytes().into(),
                 lead.body[..].into(),
             ]
         });
-        let insert = sql!("INSERT INTO leads (form, id, received_at, search, body)")
+        let insert = sql!("INSERT INTO leads (form, id, received_at, search, folded, body)")
             .values(rows)
             .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
         let inserted: Vec<Inserted> = self.tx.fetch(insert).await?;

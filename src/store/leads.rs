@@ -3,14 +3,18 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
+use super::Store;
+use super::filter::{Cursor, LeadFilter};
 use super::row::from_row;
-use super::sql::sql;
-use super::{State, Store};
+use super::sql::{Sql, sql};
 use crate::config::Config;
-use crate::lead::{Lead, search};
+use crate::lead::Lead;
 use crate::name::Name;
 
 const SELECT: &str = "SELECT number, form, received_at, body FROM leads WHERE body IS NOT NULL";
+
+/// Rows read at a time while looking for those that only their bodies can tell.
+const CANDIDATES: usize = 200;
 
 pub struct StoredLead {
     pub number: i64,
@@ -26,7 +30,28 @@ from_row!(StoredLead {
     body
 });
 
+struct Tally {
+    candidates: i64,
+    doubtful: i64,
+}
+
+from_row!(Tally {
+    candidates,
+    doubtful
+});
+
+fn beyond(comparison: &str, cursor: Cursor) -> Sql {
+    let query = format!("{SELECT} AND (received_at, number) {comparison} ($1, $2)");
+    sql!(query, cursor.received_at, cursor.number)
+}
+
 impl StoredLead {
+    /// A damaged lead is let through, so that whoever asked hears of it.
+    fn is_admitted_by(&self, filter: &LeadFilter) -> bool {
+        let lead = Lead::parse(self.form.clone(), self.received_at, &self.body);
+        lead.ok().is_none_or(|lead| filter.admits_text(&lead))
+    }
+
     pub fn parse(&self, config: &Config) -> Result<Lead> {
         Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
             .context("a stored lead is damaged; restore a backup")
@@ -40,73 +65,102 @@ impl StoredLead {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct LeadFilter {
-    pub form: Option<Name>,
-    pub since: Option<Timestamp>,
-    pub search: Option<String>,
-    pub number: Option<i64>,
-    /// Of any of its deliveries.
-    pub state: Option<State>,
-    /// Only those that every destination skipped, and that have not been dismissed.
-    pub unrouted: bool,
-    /// Leaves out whatever is newer.
-    pub up_to: Option<Cursor>,
-}
-
-/// A place in the list of leads, which runs from the newest to the oldest.
-#[derive(Clone, Copy)]
-pub struct Cursor {
-    pub received_at: i64,
-    pub number: i64,
-}
-
 impl Store {
+    /// Newest first, continuing after `after`.
     pub async fn leads(
         &self,
         filter: &LeadFilter,
         after: Option<Cursor>,
         limit: usize,
     ) -> Result<Vec<StoredLead>> {
-        let mut query = sql!(SELECT)
-            .filter(" AND form = ", filter.form.as_ref())
-            .filter(" AND received_at >= ", filter.since)
-            .filter(" AND number = ", filter.number);
-        if let Some(state) = filter.state {
-            query = query.nest(
-                " AND number IN ",
-                sql!(
-                    "SELECT lead FROM deliveries WHERE state = $1",
-                    state.as_str()
-                ),
-            );
+        let start = |after: Option<Cursor>| match (after, filter.up_to) {
+            // One bound only: given two, the planner may start each page's scan from the wrong one.
+            (Some(after), _) => beyond("<", after),
+            (None, Some(newest)) => beyond("<=", newest),
+            (None, None) => sql!(SELECT),
+        };
+        self.scan(filter, start, "DESC", after, limit).await
+    }
+
+    /// Oldest first, from just above `after`.
+    pub async fn newer_leads(
+        &self,
+        filter: &LeadFilter,
+        after: Cursor,
+        limit: usize,
+    ) -> Result<Vec<StoredLead>> {
+        self.scan(
+            filter,
+            |next| beyond(">", next.unwrap_or(after)),
+            "ASC",
+            None,
+            limit,
+        )
+        .await
+    }
+
+    async fn scan(
+        &self,
+        filter: &LeadFilter,
+        start: impl Fn(Option<Cursor>) -> Sql,
+        order: &str,
+        mut after: Option<Cursor>,
+        limit: usize,
+    ) -> Result<Vec<StoredLead>> {
+        let order = format!(" ORDER BY received_at {order}, number {order} LIMIT ");
+        let mut found = Vec::new();
+        let mut wanted = limit;
+        loop {
+            let query = filter.narrow(start(after)).bind(&order, wanted);
+            let mut candidates: Vec<StoredLead> = self.read(query).await?;
+            let is_last = candidates.len() < wanted;
+            after = candidates.last().map(StoredLead::cursor);
+            if filter.looks_at_text() {
+                candidates.retain(|stored| stored.is_admitted_by(filter));
+            }
+            found.extend(candidates);
+            if is_last || found.len() >= limit {
+                found.truncate(limit);
+                return Ok(found);
+            }
+            wanted = CANDIDATES;
         }
-        if filter.unrouted {
-            query = query.then(" AND number IN (SELECT lead FROM skips)");
+    }
+
+    pub async fn count_matching(&self, filter: &LeadFilter) -> Result<i64> {
+        // SQL is exact but for people, and for text in a lead that is not indexed.
+        let doubtful = match (filter.persons.is_empty(), filter.looks_at_text()) {
+            (false, _) => "TRUE",
+            (true, true) => "folded IS NULL",
+            (true, false) => "FALSE",
+        };
+        let tally = format!(
+            "SELECT COUNT(*) AS candidates, COUNT(CASE WHEN {doubtful} THEN 1 END) AS doubtful
+             FROM leads WHERE body IS NOT NULL"
+        );
+        let tally: Option<Tally> = self.read(filter.narrow(sql!(tally))).await?.pop();
+        let tally = tally.context("the database gave no count")?;
+        let mut count = tally.candidates - tally.doubtful;
+        let mut last = 0;
+        let mut left = tally.doubtful;
+        while left > 0 {
+            let query = sql!(format!("{SELECT} AND {doubtful} AND number > $1"), last);
+            let page: Vec<StoredLead> = self
+                .read(
+                    filter
+                        .narrow(query)
+                        .bind(" ORDER BY number LIMIT ", CANDIDATES),
+                )
+                .await?;
+            count += page
+                .iter()
+                .filter(|stored| stored.is_admitted_by(filter))
+                .count() as i64;
+            let Some(stored) = page.last() else { break };
+            last = stored.number;
+            left -= page.len() as i64;
         }
-        if let Some(text) = &filter.search {
-            let needle = search::needle(text);
-            let matches = sql!(
-                "instr(search, $1) > 0 OR id = $2",
-                needle.as_bytes(),
-                text.trim().as_bytes()
-            );
-            query = query.nest(" AND ", matches);
-        }
-        // One bound only: given two, the planner may start each page's scan from the wrong one.
-        if let Some(after) = after {
-            query = query.nest(
-                " AND (received_at, number) < ",
-                sql!("$1, $2", after.received_at, after.number),
-            );
-        } else if let Some(newest) = filter.up_to {
-            query = query.nest(
-                " AND (received_at, number) <= ",
-                sql!("$1, $2", newest.received_at, newest.number),
-            );
-        }
-        self.read(query.bind(" ORDER BY received_at DESC, number DESC LIMIT ", limit))
-            .await
+        Ok(count)
     }
 
     pub async fn lead(&self, number: i64) -> Result<Option<StoredLead>> {

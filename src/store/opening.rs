@@ -1,6 +1,6 @@
 //! Opening the store, finding out whether it works, and closing it.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use jiff::Timestamp;
 
 use super::Store;
@@ -86,12 +86,12 @@ impl Store {
     }
 
     /// The likely cause when opening or a write takes seconds.
-    pub fn why_slow(&self) -> String {
+    pub fn why_slow(&self) -> Error {
         match self.connector.sqlite() {
-            Some(sqlite) if sqlite.is_locked() => Fault::Locked.to_string(),
-            _ if !self.connections.is_open() => "it is still being opened or migrated".into(),
-            Some(_) => "the disk hangs: a write has not finished for seconds".into(),
-            None => "the database does not answer".into(),
+            Some(sqlite) if sqlite.is_locked() => Fault::Locked.into(),
+            _ if !self.connections.is_open() => anyhow!("it is still being opened or migrated"),
+            Some(_) => anyhow!("the disk hangs: a write has not finished for seconds"),
+            None => anyhow!("the database does not answer"),
         }
     }
 }

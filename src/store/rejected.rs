@@ -325,6 +325,7 @@ impl Store {
                     .loss();
                 let form = spell(&request.bucket).to_string();
                 record(&mut tx, Kind::RejectedExpired, &form, &part).await?;
+                self.mark_unscrubbed(&mut tx).await?;
             }
             tx.commit().await?;
             if expired.is_empty() {

@@ -1,7 +1,6 @@
 //! Removing leads: on request, by age, and to stay within the memory cap.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
@@ -11,15 +10,12 @@ use super::row::from_row;
 use super::sql::sql;
 use super::{Rejected, Store};
 use crate::config::Location;
-use crate::disk::folder_of;
+
 use crate::lead::peek_id;
 use crate::name::Name;
 
 const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
-/// About 20 s of tries.
-const MAX_READERS_MET: usize = 400;
-const EMPTY_LOG_WITHIN: Duration = Duration::from_mins(5);
 
 /// `|| ''` prevents a plan that reads all pending deliveries, by the index on `state`, for each
 /// lead.
@@ -46,90 +42,38 @@ from_row!(Removed {
     received_at
 });
 
-/// What `wal_checkpoint` answers.
-struct Checkpoint {
-    busy: bool,
-    /// The pages in the log, or -1 if another checkpoint kept this one from starting.
-    log: i64,
-}
-
-from_row!(Checkpoint { busy, log });
-
 impl Store {
     /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay
     /// duplicates.
-    pub async fn erase(&self, leads: &[i64], rejected: &[Rejected]) -> Result<()> {
-        if !leads.is_empty() || !rejected.is_empty() {
-            self.write(sql!("UPDATE heartbeat SET unscrubbed = 1"))
-                .await?;
-        }
+    pub async fn erase(&self, leads: &[i64], rejected: &[Rejected]) -> Result<u64> {
+        let mut erased = 0;
+
         for batch in leads.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
-            remove(&mut tx, batch, Remember::ForGood).await?;
+            erased += remove(&mut tx, batch, Remember::ForGood).await?;
+            self.mark_unscrubbed(&mut tx).await?;
             tx.commit().await?;
             let_others_write().await;
         }
         for kept in rejected {
+            let mut tx = self.begin().await?;
             // An unverified request must not be able to block an id.
             if let Some(id) = peek_id(&kept.body).filter(|_| kept.verified) {
                 let mark = "INSERT INTO leads (form, id, received_at) VALUES ($1, $2, $3) ON \
                             CONFLICT DO NOTHING";
-                self.write(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
+                tx.run(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
                     .await?;
             }
-            self.drop_rejected(kept.number).await?;
+            tx.run(sql!("DELETE FROM rejected WHERE number = $1", kept.number))
+                .await?;
+            self.mark_unscrubbed(&mut tx).await?;
+            tx.commit().await?;
         }
         // Also finishes an earlier erasure that stopped halfway.
-        if self
-            .read::<bool>(sql!("SELECT unscrubbed FROM heartbeat"))
-            .await?
-            == [true]
-        {
-            self.scrub()
-                .await
-                .context("the leads are erased, but their bytes may remain on disk; erase again")?;
-            self.write(sql!("UPDATE heartbeat SET unscrubbed = 0"))
-                .await?;
-        }
-        Ok(())
-    }
-
-    /// Leaves no byte of a deleted row in SQLite's files. Leads are spooled meanwhile.
-    ///
-    /// `secure_delete` zeroes the row itself, but not the stale copies left where SQLite once moved
-    /// it between pages, nor those in the log. So the file is rebuilt and the log emptied.
-    async fn scrub(&self) -> Result<()> {
-        let Location::Sqlite(path) = &self.location else {
-            return Ok(());
-        };
-
-        let mut connection = self.connector.connect().await?;
-        // The copy is as large and as private as the store, so it goes beside it.
-        let folder = folder_of(path).to_string_lossy().replace('\'', "''");
-        connection
-            .script(&format!("PRAGMA temp_store_directory = '{folder}'"))
-            .await?;
-        connection
-            .script("PRAGMA temp_store = FILE; VACUUM")
+        self.scrub()
             .await
-            .context("cannot rebuild the database file")?;
-        // A checkpoint that waits for a reader holds the write lock meanwhile, so none may wait.
-        connection.script("PRAGMA busy_timeout = 0").await?;
-        let started = Instant::now();
-        let mut readers_met = 0;
-        while readers_met < MAX_READERS_MET && started.elapsed() < EMPTY_LOG_WITHIN {
-            let checkpoint = connection
-                .fetch(sql!("PRAGMA wal_checkpoint(TRUNCATE)"))
-                .await?;
-            match checkpoint[..] {
-                [Checkpoint { busy: false, .. }] => return Ok(()),
-                // The server is copying the rebuilt file out of the log, which holds up no write.
-                [Checkpoint { log: -1, .. }] => {}
-                _ => readers_met += 1,
-            }
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-        bail!("the database is being read or copied, so its log cannot be emptied")
+            .context("the leads are erased, but their bytes may remain on disk; erase again")?;
+        Ok(erased)
     }
 
     /// Removes the form's leads from before `cutoff` that have no pending or failed delivery.
@@ -151,6 +95,7 @@ impl Store {
                 .then(self.connector.dialect.skip_locked);
             let still: Vec<i64> = tx.fetch(still).await?;
             remove(&mut tx, &still, Remember::ForDedupeTtl).await?;
+            self.mark_unscrubbed(&mut tx).await?;
             tx.commit().await?;
             total += still.len();
             let_others_write().await;
@@ -194,9 +139,10 @@ impl Store {
     }
 }
 
-async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> Result<()> {
+/// Returns how many of the leads were still there.
+async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> Result<u64> {
     if leads.is_empty() {
-        return Ok(());
+        return Ok(0);
     }
     // Deliveries go first: a worker that is finishing one then cannot add an attempt behind us.
     let tables: &[&str] = match remember {
@@ -221,7 +167,7 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
         .fetch(delete.then(" RETURNING form, id, received_at"))
         .await?;
     if removed.is_empty() {
-        return Ok(());
+        return Ok(0);
     }
     let markers = removed.iter().map(|lead| {
         let forget_from = matches!(remember, Remember::ForDedupeTtl).then_some(lead.received_at);
@@ -248,5 +194,5 @@ async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> 
         ))
         .await?;
     }
-    Ok(())
+    Ok(removed.len() as u64)
 }

@@ -94,15 +94,14 @@ pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
 fn add_lenient(engine: &mut Environment<'static>, name: &'static str, filter: Value) {
     let is_missing =
         |value: &Value| value.is_undefined() || is_null(value) || value.as_str() == Some("");
-    engine.add_filter(
-        name,
-        move |state: &mut State<'_, '_>, arguments: Rest<Value>| match filter
-            .call(state, &arguments)
-        {
+    let lenient = move |state: &mut State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
+        let arguments = arguments.into_values();
+        match filter.call(state, &arguments) {
             Err(_) if arguments.first().is_some_and(is_missing) => Ok(Value::UNDEFINED),
             result => result,
-        },
-    );
+        }
+    };
+    engine.add_filter(name, lenient);
 }
 
 /// Jinja would print Python's `None` and `True`.

@@ -275,7 +275,23 @@ actions = Działania
 show-all = Pokaż wszystkie ({ $count })
 older = Starsze
 newer = Nowsze
-newest = Najnowsze
+any-state = Dowolny stan
+to = Do
+last-month = Poprzedni miesiąc
+client-report = Raport dla klienta
+test-lead = próbne
+next = Dalej…
+search-expired = To wyszukiwanie wygasło. Wyszukaj ponownie.
+erase-these = Usuń te zgłoszenia…
+erase-in-all-forms = Przeszukano wszystkie formularze.
+erase-only-in = Przeszukano tylko te formularze: { $forms }.
+erase-ambiguous = Te zgłoszenia pochodzą od różnych osób. Zaznacz te, które mają zostać usunięte.
+erase-unshown = Starsze pasujące zgłoszenia, których tu nie pokazano: { $count }.
+matched-by-field = Pasuje pole
+matched-by-filters = Pasuje do filtrów
+linked = Te zgłoszenia mają inny adres lub numer tej samej osoby. Zostaną, jeśli ich nie zaznaczysz.
+confirm-resend = { $to } nie jest odbiorcą tego zgłoszenia. Formularze, które tam wysyłają: { $forms }.
+confirm-resend-button = Mimo to wyślij do { $to }
 refused-requests = Odrzucone żądania
 refused-lede = Popraw konfigurację, a żądania, które przejdą wtedy wszystkie kontrole, same staną się
     zgłoszeniami.
@@ -320,13 +336,13 @@ erase-warning = Tego nie da się cofnąć. Usunięcie nie obejmuje kopii zapasow
 erase-for-good = Usuń bezpowrotnie
 nothing-to-erase = Nie ma czego usuwać
 nothing-to-erase-text = Nie pasuje żadne zgłoszenie ani odrzucone żądanie. Poszukaj innej pisowni.
-mentions = Tę osobę wymieniają też zgłoszenia innych osób ({ $count }); one zostają.
+mentions = Tę osobę wymieniają też zgłoszenia innych osób ({ $count }). Zostaną, jeśli ich nie zaznaczysz.
 fields = Pola
 no-fields = To zgłoszenie nie ma pól.
 context = Kontekst
 no-destination = Tylko zapisane: formularz nie miał odbiorców.
-send-to = Wyślij do
-resend = Wyślij ponownie
+send-to = Wyślij gdzie indziej
+resend = Wyślij ponownie do { $to }
 timeline = Historia
 received-and-stored = Odebrano i zapisano
 attempt = próba { $number }
@@ -349,6 +365,16 @@ done-duplicate = Formularz miał już to zgłoszenie, więc żądanie usunięto.
 done-dismissed = Zamknięto sprawę: { $name }.
 done-nothing = Nic nie zrobiono: stan zmienił się od wczytania strony.
 everything = wszystkie
+done-cut = W ostatnim eksporcie skrócono wartości zbyt długie na komórkę: { $count }. CSV zachowuje je w
+    całości.
+
+## Reports
+
+summary = Podsumowanie
+campaign = Kampania
+day = Dzień
+leads-per-day = Zgłoszenia dziennie
+other-sources = inne
 
 ## The fixed phrases of attempts' summaries, by their English words
 

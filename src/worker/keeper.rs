@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
 use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 use tracing::warn;
@@ -15,11 +15,13 @@ use crate::operations::problems;
 use crate::problem::{Kind, Part, Problem, uptime};
 use crate::spool::Spool;
 use crate::store::Fault;
+use crate::units::elapsed;
 
 /// Each probe is a synced write.
 const PROBE_EVERY: Duration = Duration::from_secs(5);
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 const SLOW_AFTER: Duration = Duration::from_secs(4);
+const LONGEST_REBUILD: Duration = Duration::from_mins(2);
 /// Draining stops this often for a probe.
 const DRAIN_FOR: Duration = Duration::from_secs(2);
 
@@ -29,7 +31,7 @@ pub async fn keep_store(context: Arc<Context>) -> Result<()> {
 
     loop {
         let checked = check(&context).await;
-        set_trouble(&context, checked.as_ref().err());
+        set_trouble(&context, checked.as_ref().err()).await;
         report_faults(&context);
         match checked {
             Ok(()) => {
@@ -68,7 +70,7 @@ async fn check(context: &Context) -> Result<()> {
         if let Ok(result) = timeout(SLOW_AFTER, &mut checking).await {
             return result;
         }
-        set_trouble(context, Some(&anyhow!(store.why_slow())));
+        set_trouble(context, Some(&store.why_slow())).await;
     }
 }
 
@@ -91,15 +93,42 @@ pub async fn probe(context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn set_trouble(context: &Context, error: Option<&Error>) {
-    *context.store_trouble.lock() = error.map(|error| match error.downcast_ref() {
-        Some(Fault::Damaged(_)) => problems::unreadable(error),
-        _ => {
-            let part = Part::new("store-cannot-write").detail(format!("{error:#}"));
-            Problem::new(Kind::StoreUnavailable, "store", part)
-        }
-    });
+async fn set_trouble(context: &Context, error: Option<&Error>) {
     context.intake.set_store_works(error.is_none());
+    let trouble = match error {
+        Some(error) => Some(describe(context, error).await),
+        None => None,
+    };
+    *context.store_trouble.lock() = trouble;
+}
+
+async fn describe(context: &Context, error: &Error) -> Problem {
+    let fault = error.downcast_ref();
+    if matches!(fault, Some(Fault::Damaged(_))) {
+        return problems::unreadable(error);
+    }
+    let now = Timestamp::now();
+    let earlier = context
+        .store_trouble
+        .lock()
+        .as_ref()
+        .and_then(|trouble| trouble.parts.first()?.since);
+    let since = earlier.unwrap_or(now);
+    // Our own rebuild of the file wakes nobody, as long as the spool stands in.
+    let is_rebuilding = matches!(fault, Some(Fault::Locked))
+        && context.intake.is_ready()
+        && elapsed(since, now) < LONGEST_REBUILD
+        && matches!(
+            timeout(RETRY_AFTER, context.store.is_unscrubbed()).await,
+            Ok(Ok(true))
+        );
+    let part = Part::new("store-cannot-write")
+        .during(since, now)
+        .detail(format!("{error:#}"));
+    Problem {
+        calls_for_alert: !is_rebuilding,
+        ..Problem::new(Kind::StoreUnavailable, "store", part)
+    }
 }
 
 async fn can_spool(context: &Context) -> bool {

@@ -1,11 +1,11 @@
-//! The recurring duties: recovering refused requests and removing old data.
+//! The recurring duties: recovering refused requests, indexing, and removing old data.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tracing::{debug, warn};
 
 use crate::config::{Ability, Config, Location};
@@ -47,13 +47,31 @@ async fn reconcile_once(context: &Context) -> Result<()> {
     rejected::recover(store, &setup.config).await
 }
 
+pub async fn index(context: Arc<Context>) {
+    loop {
+        context.until_store_works().await;
+        if let Err(error) = context.store.index_older_leads().await {
+            warn!("cannot index older leads, and will retry: {error:#}");
+        }
+        // For what a replica of the first release stores during an upgrade.
+        sleep(Duration::from_mins(10)).await;
+    }
+}
+
 pub async fn remove_expired(context: Arc<Context>) {
+    let mut scrubbed_at: Option<Instant> = None;
     let mut reloads = context.reloads();
     loop {
         context.until_store_works().await;
         let setup = context.setup();
         if let Err(error) = remove_once(&context, &setup).await {
             warn!("cannot remove old data, and will retry: {error:#}");
+        }
+        if scrubbed_at.is_none_or(|at| at.elapsed() >= scrub_interval(&setup.config)) {
+            if let Err(error) = context.store.scrub().await {
+                warn!("cannot clear removed leads out of the file, and will retry: {error:#}");
+            }
+            scrubbed_at = Some(Instant::now());
         }
         // A reload and the timeout both start the next sweep.
         let _ = timeout(sweep_interval(&setup.config), reloads.changed()).await;
@@ -107,6 +125,18 @@ fn retention(config: &Config, own: Option<Duration>) -> Option<Duration> {
     let in_memory =
         (config.storage.location == Location::Memory).then_some(config.storage.dedupe_ttl);
     configured.into_iter().chain(in_memory).min()
+}
+
+/// Rebuilding the file is costly, so it is done once a day, or once in the shortest retention.
+fn scrub_interval(config: &Config) -> Duration {
+    let retentions = config
+        .forms
+        .values()
+        .filter_map(|form| retention(config, form.retention));
+    retentions
+        .chain([Duration::from_hours(24)])
+        .min()
+        .unwrap_or_default()
 }
 
 /// A tenth of the shortest lifetime, so that nothing outstays its own by much.

@@ -164,7 +164,9 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
         .split('"')
         .next()
         .unwrap()
-        .replace("&amp;", "&");
+        .replace("&amp;", "&")
+        .replace("&#x2f;", "/");
+    assert_lacks(&older, &["visitor"]);
     assert_lacks(&shows(&older, &["Visitor 0."]).await, &["Visitor 1."]);
     shows(
         "/leads/export?format=csv&search=visitor+7.",

@@ -239,12 +239,12 @@ async fn hubspot_fills_only_blanks_and_matches_nobody_on_a_masked_address() {
             "email": "jan@example.com",
             "firstname": "Jan",
             "lastname": "Kowalski",
-            "phone": "500 600 700",
+            "phone": "+48500600700",
         })
     );
     assert_eq!(
         contacts[1],
-        json!({"firstname": "600 700 800", "phone": "600 700 800"})
+        json!({"firstname": "+48600700800", "phone": "+48600700800"})
     );
     let owners: Vec<&Value> = account
         .all("notes")
@@ -265,7 +265,7 @@ async fn pipedrive_finds_or_creates_the_person_and_matches_nobody_on_a_masked_ad
     );
     assert_eq!(
         account.all("persons")[1],
-        json!({"name": "600 700 800", "phones": [{"value": "600 700 800", "primary": true}]})
+        json!({"name": "+48600700800", "phones": [{"value": "+48600700800", "primary": true}]})
     );
     let owners: Vec<&Value> = account
         .all("leads")

@@ -353,7 +353,7 @@ async fn a_confirmation_is_no_spam_relay() {
         "",
         "dead@example.com",
         "a@example.com\r\nBcc: b@example.com",
-        "a@example.com, b@example.com",
+        "a@example.com; b@example.com",
     ];
     for (id, email) in skipped.iter().enumerate() {
         site.accept(&from(&format!("skipped {id}"), email)).await;

@@ -247,7 +247,7 @@ let mut body = body.into_bytes();
         }
         if let Some(lead) = parse(&body) {
             let again = parse(&serde_json::to_vec(&lead).unwrap()).unwrap();
-            prop_assert_eq!(search::haystack(&again), search::haystack(&lead));
+            prop_assert_eq!(search::Haystack::of(&again).plain, search::Haystack::of(&lead).plain);
         }
     }
 }

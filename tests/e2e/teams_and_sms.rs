@@ -106,7 +106,7 @@ async fn an_sms_is_short_charged_once_and_its_errors_are_read_from_a_200() {
     assert_eq!(numbers[2..], ["48500100200", "48100200300", "48500300400"]);
     assert_eq!(
         forms[0]["message"],
-        "New lead (contact): Żaneta idzdo a pl 601 602 603"
+        "New lead (contact): Żaneta idzdo a pl +48601602603"
     );
     assert_has(&site.log(), &["top the account up"]);
     assert_has(&site.problem("recipient_refused").await, &["48100200300"]);

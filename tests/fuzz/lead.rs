@@ -3,8 +3,9 @@
 #![no_main]
 
 use jiff::Timestamp;
-use octaforms_receiver::lead::contact::Contact;
-use octaforms_receiver::lead::search::{Person, haystack, needle};
+use octaforms_receiver::lead::person::Person;
+use octaforms_receiver::lead::search::{Haystack, needles};
+use octaforms_receiver::lead::source::Source;
 use octaforms_receiver::lead::{Lead, peek_id};
 use octaforms_receiver::name::Name;
 
@@ -20,12 +21,10 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     );
 
     lead.link();
-    let Contact { email, phone, .. } = Contact::find(&lead).usable();
-    for person in [email, phone]
-        .iter()
-        .flatten()
-        .map(|text| Person::parse(text).unwrap())
-    {
-        assert!(person.owns(&lead) && haystack(&lead).contains(&needle(person.needle())));
+    Source::of(&lead);
+    let haystack = Haystack::of(&lead);
+    for person in Person::all_of(&lead) {
+        assert!(person.owns(&lead) && haystack.has(&person.needle()));
     }
+    needles(&lead.id);
 });

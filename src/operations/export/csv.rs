@@ -5,15 +5,14 @@ use std::io::Write;
 use anyhow::Result;
 use csv::{Terminator, WriterBuilder};
 
-use super::Rows;
-use super::columns::{Cell, Columns};
+use super::table::{Cell, Layout, Rows};
 use crate::lead::as_text;
 use crate::words::Locale;
 
 pub fn write(
     out: &mut impl Write,
     delimiter: u8,
-    columns: &Columns,
+    columns: &dyn Layout,
     locale: &Locale,
     rows: impl Rows,
 ) -> Result<()> {
@@ -25,11 +24,13 @@ pub fn write(
         .from_writer(out);
     csv.write_record(columns.headers().iter().map(|header| defuse(header)))?;
     rows(&mut |lead| {
-        Ok(csv.write_record(columns.cells(lead).map(|cell| match cell {
-            Cell::Time(time) => locale.time(time),
-            Cell::Value(value) if value.is_number() => value.to_string(),
-            Cell::Value(value) => defuse(&as_text(&value)),
-        }))?)
+        Ok(
+            csv.write_record(columns.cells(lead).into_iter().map(|cell| match cell {
+                Cell::Time(time) => locale.time(time),
+                Cell::Value(value) if value.is_number() => value.to_string(),
+                Cell::Value(value) => defuse(&as_text(&value)),
+            }))?,
+        )
     })?;
     Ok(csv.flush()?)
 }

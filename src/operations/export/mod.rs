@@ -1,22 +1,28 @@
 //! Exporting leads, a page at a time.
 
-mod columns;
 mod csv;
+mod raw;
+mod report;
+mod summary;
+mod table;
 mod xlsx;
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures_util::TryStreamExt;
 use serde::Deserialize;
 use strum::{EnumString, IntoStaticStr, VariantNames};
 use tokio::runtime::Handle;
 
-use self::columns::Columns;
+use self::raw::Columns;
+use self::report::Report;
+use self::table::Layout;
 use super::leads;
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{LeadFilter, Store};
+use crate::words::Language;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -32,12 +38,14 @@ pub struct Export<'a> {
     pub config: &'a Config,
     pub filter: LeadFilter,
     pub limit: usize,
+    /// For a client to read, and so without test leads and held ones.
+    pub is_report: bool,
     /// Told how many leads are written, and of how many.
     pub progress: &'a dyn Fn(u64, u64),
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct Written {
     pub leads: u64,
     /// Values that were too long for a spreadsheet's cell.
     pub cut: u64,
@@ -50,26 +58,37 @@ impl Export<'_> {
         format: Format,
         delimiter: u8,
         mut out: impl Write + Send,
-    ) -> Result<Report> {
+    ) -> Result<Written> {
+        ensure!(
+            !self.is_report || format != Format::Jsonl,
+            "a report is xlsx or csv"
+        );
+        self.filter.without_held = self.is_report;
         // A first pass finds the columns, and fixes the set of leads while new ones keep arriving.
         let newest = Handle::current()
             .block_on(self.store.leads(&self.filter, None, 1))?
             .pop();
         self.filter.up_to = newest.map(|lead| lead.cursor());
-        let mut columns = Columns::default();
-        let mut report = Report::default();
+        let mut raw = Columns::default();
+        let mut report = self.is_report.then(|| Report::new(self.config));
+        let mut written = Written::default();
         self.each(|lead| {
-            columns.add(lead);
-            report.leads += 1;
+            match &mut report {
+                Some(report) => report.add(lead),
+                None => raw.add(lead),
+            }
+            written.leads += 1;
             Ok(())
         })?;
-        self.limit = self.limit.min(report.leads.try_into()?);
+        self.limit = self.limit.min(written.leads.try_into()?);
 
+        let columns = report.as_ref().map_or(&raw as &dyn Layout, |report| report);
+        let locale = &self.config.locale;
         let rows = |write: &mut dyn FnMut(&Lead) -> Result<()>| {
-            let mut written = 0;
+            let mut done = 0;
             self.each(|lead| {
-                written += 1;
-                (self.progress)(written, report.leads);
+                done += 1;
+                (self.progress)(done, written.leads);
                 write(lead)
             })
         };
@@ -77,26 +96,37 @@ impl Export<'_> {
             Format::Jsonl => {
                 rows(&mut |lead| Ok(writeln!(out, "{}", serde_json::to_string(lead)?)?))?
             }
-            Format::Csv => csv::write(&mut out, delimiter, &columns, &self.config.locale, rows)?,
+            Format::Csv => csv::write(&mut out, delimiter, columns, locale, rows)?,
             Format::Xlsx => {
-                report.cut = xlsx::write(&mut out, &columns, &self.config.locale, rows)?
+                written.cut = xlsx::write(&mut out, columns, report.as_ref(), locale, rows)?
             }
         }
         out.flush()?;
-        Ok(report)
+        Ok(written)
     }
 
     fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
-        let mut pages = leads::pages(self.store, &self.filter, self.limit);
-        while let Some(page) = Handle::current().block_on(pages.try_next())? {
+        let mut pages = leads::pages(self.store, &self.filter, usize::MAX);
+        let mut left = self.limit;
+        while left > 0
+            && let Some(page) = Handle::current().block_on(pages.try_next())?
+        {
             for stored in &page {
-                visit(&stored.parse(self.config)?)?;
+                let lead = stored.parse(self.config)?;
+                if left > 0 && !(self.is_report && lead.is_test()) {
+                    visit(&lead)?;
+                    left -= 1;
+                }
             }
         }
         Ok(())
     }
 }
 
-/// Calls its argument for each lead.
-trait Rows: FnOnce(&mut dyn FnMut(&Lead) -> Result<()>) -> Result<()> {}
-impl<F: FnOnce(&mut dyn FnMut(&Lead) -> Result<()>) -> Result<()>> Rows for F {}
+/// What Excel expects in each language.
+pub fn usual_delimiter(language: Language) -> u8 {
+    match language {
+        Language::English => b',',
+        Language::Polish => b';',
+    }
+}

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 use serde_json::Value;
 
-use super::Rows;
-use super::columns::{Cell, Columns};
+use super::report::Report;
+use super::summary;
+use super::table::{Cell, Layout, Rows};
 use crate::lead::as_text;
 use crate::words::Locale;
 
@@ -20,7 +21,8 @@ const MAX_DIGITS: usize = 15;
 /// Returns how many values were cut to fit a cell.
 pub fn write(
     out: &mut (impl Write + Send),
-    columns: &Columns,
+    columns: &dyn Layout,
+    report: Option<&Report<'_>>,
     locale: &Locale,
     rows: impl Rows,
 ) -> Result<u64> {
@@ -33,7 +35,13 @@ pub fn write(
     let mut workbook = Workbook::new();
     let mut row = 0;
     let mut cut = 0;
-    add_sheet(&mut workbook, &headers, &mut cut)?;
+    if let Some(report) = report {
+        summary::add_sheet(&mut workbook, report, locale.language)?;
+    }
+    let sheet = add_sheet(&mut workbook, &headers, &mut cut)?;
+    if let Some(report) = report {
+        dress(sheet, report, &headers, locale)?;
+    }
     rows(&mut |lead| {
         row += 1;
         if row == MAX_ROWS {
@@ -72,7 +80,37 @@ pub fn write(
     Ok(cut)
 }
 
-fn add_sheet(workbook: &mut Workbook, headers: &[String], cut: &mut u64) -> Result<()> {
+/// Makes a sheet fit to be read as it is.
+fn dress(
+    sheet: &mut Worksheet,
+    report: &Report<'_>,
+    headers: &[String],
+    locale: &Locale,
+) -> Result<()> {
+    let leads: u32 = report.by_form.values().sum();
+    sheet
+        .set_name(locale.language.word("leads-page"))?
+        .set_landscape()
+        .set_print_fit_to_pages(1, 0);
+    sheet.autofilter(
+        0,
+        0,
+        leads.min(MAX_ROWS - 1),
+        u16::try_from(headers.len() - 1)?,
+    )?;
+    for ((column, header), width) in (0..).zip(headers).zip(report.widths()) {
+        // The header shares its cell with the filter's button.
+        let width = width.max(header.chars().count() + 3).clamp(8, 50) + 2;
+        sheet.set_column_width(column, width as f64)?;
+    }
+    Ok(())
+}
+
+fn add_sheet<'a>(
+    workbook: &'a mut Workbook,
+    headers: &[String],
+    cut: &mut u64,
+) -> Result<&'a mut Worksheet> {
     let sheet = workbook
         .add_worksheet_with_constant_memory()
         .context("cannot create a temporary file; set TMPDIR to a writable folder")?;
@@ -82,7 +120,7 @@ fn add_sheet(workbook: &mut Workbook, headers: &[String], cut: &mut u64) -> Resu
             .set_column_width(column, 22)?
             .write_string_with_format(0, column, fit(header, cut), &Format::new().set_bold())?;
     }
-    Ok(())
+    Ok(sheet)
 }
 
 /// The ellipsis shows in the sheet itself where a value was cut.

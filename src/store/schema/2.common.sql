@@ -72,3 +72,6 @@ CREATE TABLE confirmations (
     at          BIGINT NOT NULL,
     PRIMARY KEY (destination, digest)
 );
+
+-- The number up to which leads have been looked at for a missing folded.
+ALTER TABLE heartbeat ADD COLUMN indexed_up_to BIGINT NOT NULL DEFAULT 0;

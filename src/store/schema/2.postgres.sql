@@ -6,3 +6,5 @@ CREATE TABLE missed (
     at   BIGINT NOT NULL,
     PRIMARY KEY (form, id)
 );
+
+ALTER TABLE leads ADD COLUMN folded BYTEA;

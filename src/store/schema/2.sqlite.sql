@@ -7,6 +7,9 @@ WHERE type = 'table' AND name = 'leads';
 PRAGMA writable_schema = RESET;
 INSERT INTO sqlite_sequence (name, seq) SELECT 'leads', COALESCE(MAX(number), 0) FROM leads;
 
+-- What searching needs beyond search. NULL in a lead that version 1 stored, until it is indexed.
+ALTER TABLE leads ADD COLUMN folded BLOB;
+
 -- Verified leads that got a 503. A row goes when a later try has been stored.
 CREATE TABLE missed (
     form TEXT NOT NULL,

@@ -1,11 +1,12 @@
-//! Leads as a table: one column for each field.
+//! The table for programs: a column for each field, under its own name.
 
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
-use jiff::Timestamp;
+
 use serde_json::Value;
 
+use super::table::{Cell, Layout};
 use crate::lead::Lead;
 
 const BEFORE: [&str; 4] = ["id", "form", "receivedAt", "created"];
@@ -18,18 +19,13 @@ const AFTER: [&str; 5] = [
     "overviewUrl",
 ];
 
-pub enum Cell<'a> {
-    Time(Timestamp),
-    Value(Cow<'a, Value>),
-}
-
 #[derive(Default)]
 pub struct Columns {
     fields: IndexSet<String>,
 }
 
-impl Columns {
-    pub fn add(&mut self, lead: &Lead) {
+impl Layout for Columns {
+    fn add(&mut self, lead: &Lead) {
         for name in lead.fields.keys() {
             if !self.fields.contains(name) {
                 self.fields.insert(name.clone());
@@ -37,7 +33,7 @@ impl Columns {
         }
     }
 
-    pub fn headers(&self) -> Vec<String> {
+    fn headers(&self) -> Vec<String> {
         let is_taken = |name: &str| BEFORE.contains(&name) || AFTER.contains(&name);
         let fields = self.fields.iter().map(|name| {
             if is_taken(name) {
@@ -54,7 +50,7 @@ impl Columns {
             .collect()
     }
 
-    pub fn cells<'a>(&'a self, lead: &'a Lead) -> impl Iterator<Item = Cell<'a>> {
+    fn cells<'a>(&'a self, lead: &'a Lead) -> Vec<Cell<'a>> {
         let owned = |value: Value| Cell::Value(Cow::Owned(value));
         let given =
             |value: Option<&'a Value>| Cell::Value(Cow::Borrowed(value.unwrap_or(&Value::Null)));
@@ -79,5 +75,6 @@ impl Columns {
                     .map(move |name| given(lead.fields.get(name))),
             )
             .chain(after)
+            .collect()
     }
 }

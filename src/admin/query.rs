@@ -1,0 +1,146 @@
+//! Which leads a page is about, as its address or its form says.
+//!
+//! A proxy logs addresses, so what was searched for stays in memory and a link carries its token.
+
+use axum::extract::{FromRequest, RawForm, Request};
+use url::form_urlencoded;
+
+use super::Console;
+use super::once::is_local;
+use super::render::Trouble;
+use crate::context::Context;
+use crate::operations::export::Format;
+use crate::operations::selection::Selection;
+use crate::store::{Cursor, LeadFilter};
+
+#[derive(Clone, Default)]
+pub struct Query {
+    pub selection: Selection,
+    /// Stands for `selection.search`.
+    token: Option<u64>,
+    pub lead: Option<i64>,
+    pub unrouted: bool,
+    /// Where the previous page ended.
+    pub after: Option<Cursor>,
+    /// Asks for the page before the one that starts after `after`.
+    pub newer: bool,
+    pub format: Option<Format>,
+    pub is_report: bool,
+    pub back: Option<String>,
+    /// The first parameter that means nothing here.
+    pub unknown: Option<String>,
+}
+
+impl FromRequest<Console> for Query {
+    type Rejection = Trouble;
+
+    async fn from_request(request: Request, console: &Console) -> Result<Self, Trouble> {
+        let RawForm(bytes) = RawForm::from_request(request, &())
+            .await
+            .map_err(Trouble::bad_request)?;
+        Self::parse(&bytes, console)
+    }
+}
+
+impl Query {
+    pub fn parse(bytes: &[u8], console: &Console) -> Result<Self, Trouble> {
+        let mut query = Self::default();
+        let mut time = None;
+        let mut number = None;
+        // A control that was left empty is no filter.
+        for (name, value) in
+            form_urlencoded::parse(bytes).filter(|(_, value)| !value.trim().is_empty())
+        {
+            let selection = &mut query.selection;
+            let value = value.into_owned();
+            match &*name {
+                "form" => selection.forms.push(value),
+                "id" => selection.ids.push(value),
+                "person" => selection.persons.push(value),
+                "search" => selection.search = Some(value),
+                "state" => selection.state = Some(parsed(&name, &value)?),
+                "since" => selection.since = Some(value),
+                "until" => selection.until = Some(value),
+                "month" => selection.month = Some(value),
+                "q" => query.token = Some(parsed(&name, &value)?),
+                "lead" => query.lead = Some(parsed(&name, &value)?),
+                "unrouted" => query.unrouted = parsed(&name, &value)?,
+                "time" => time = Some(parsed(&name, &value)?),
+                "after" => number = Some(parsed(&name, &value)?),
+                "newer" => query.newer = parsed(&name, &value)?,
+                "format" => query.format = Some(parsed(&name, &value)?),
+                "report" => query.is_report = parsed(&name, &value)?,
+                "back" => query.back = Some(value).filter(|back| is_local(back)),
+                _ => query.unknown = query.unknown.or(Some(name.into_owned())),
+            }
+        }
+        query.after = time.zip(number).map(|(received_at, number)| Cursor {
+            received_at,
+            number,
+        });
+        match (&query.selection.search, query.token) {
+            (Some(text), _) => query.token = Some(console.memory.keep_search(text)),
+            (None, Some(token)) => {
+                let text = console
+                    .memory
+                    .search(token)
+                    .ok_or_else(|| Trouble::new("search-expired"))?;
+                query.selection.search = Some(text);
+            }
+            (None, None) => {}
+        }
+        Ok(query)
+    }
+
+    pub async fn filter(&self, context: &Context) -> Result<LeadFilter, Trouble> {
+        let setup = context.setup();
+        let filter = self
+            .selection
+            .resolve(&context.store, &setup.config)
+            .await
+            .map_err(Trouble::bad_request)?;
+        Ok(LeadFilter {
+            numbers: Vec::from_iter(self.lead),
+            unrouted: self.unrouted,
+            ..filter
+        })
+    }
+
+    /// The list with these filters, from `after`.
+    pub fn link(&self, after: Option<Cursor>) -> String {
+        let selection = &self.selection;
+        let mut pairs: Vec<(&str, String)> = selection
+            .forms
+            .iter()
+            .map(|form| ("form", form.clone()))
+            .collect();
+        let optional = [
+            ("q", self.token.map(|token| token.to_string())),
+            (
+                "state",
+                selection.state.map(|state| state.as_str().to_owned()),
+            ),
+            ("since", selection.since.clone()),
+            ("until", selection.until.clone()),
+            ("month", selection.month.clone()),
+            ("unrouted", self.unrouted.then(|| "true".to_owned())),
+            ("time", after.map(|after| after.received_at.to_string())),
+            ("after", after.map(|after| after.number.to_string())),
+        ];
+        pairs.extend(
+            optional
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(pairs)
+            .finish();
+        format!("/leads?{query}").trim_end_matches('?').to_owned()
+    }
+}
+
+fn parsed<T: std::str::FromStr>(name: &str, value: &str) -> Result<T, Trouble> {
+    value
+        .parse()
+        .map_err(|_| Trouble::bad_request(format!("`{name}` has a value that it does not take")))
+}

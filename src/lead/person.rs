@@ -1,0 +1,198 @@
+//! Someone who asks to see or to erase their data, and which leads are theirs.
+
+use std::fmt;
+
+use url::Host;
+
+use super::Lead;
+use super::contact::{Contact, Field, addresses_in};
+use super::phone::Phone;
+use super::search::url_decoded;
+use crate::text::fold;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Person {
+    /// In lower case, with its domain in punycode.
+    Email(String),
+    Phone(Phone),
+}
+
+/// Each names the field that shows it.
+#[derive(Debug, PartialEq)]
+pub enum Relation {
+    Theirs(String),
+    Mention(String),
+}
+
+impl Person {
+    pub fn parse(text: &str) -> Option<Self> {
+        match &addresses_in(text)[..] {
+            [address] => Some(Self::email(address)),
+            [] => Phone::alone_in(text).map(Self::Phone),
+            _ => None,
+        }
+    }
+
+    fn email(address: &str) -> Self {
+        let address = address.to_lowercase();
+        let (user, domain) = address.rsplit_once('@').unwrap_or_default();
+        let ascii = Host::parse(domain).map_or_else(|_| domain.to_owned(), |host| host.to_string());
+        Self::Email(format!("{user}@{ascii}"))
+    }
+
+    /// The address and the number that a lead's sender gave.
+    pub fn all_of(lead: &Lead) -> Vec<Self> {
+        let Contact { email, phone, .. } = Contact::find(lead).usable();
+        email
+            .iter()
+            .chain(&phone)
+            .filter_map(|text| Self::parse(text))
+            .collect()
+    }
+
+    /// Every lead that names this person has this in its searchable text.
+    pub fn needle(&self) -> String {
+        match self {
+            Self::Email(address) => fold(address.split_inclusive('@').next().unwrap_or_default()),
+            Self::Phone(phone) => phone.core().to_owned(),
+        }
+    }
+
+    pub fn owns(&self, lead: &Lead) -> bool {
+        matches!(self.relation_to(lead), Some(Relation::Theirs(_)))
+    }
+
+    /// A field that is not named for an address or a number counts only as far as the lead does not
+    /// say whose it is.
+    pub fn relation_to(&self, lead: &Lead) -> Option<Relation> {
+        let mut naming = Field::all_in(&lead.fields);
+        naming.retain(|field| self.appears_in(field.text));
+        let Contact { email, phone, .. } = if naming.is_empty() {
+            Contact::default()
+        } else {
+            Contact::find(lead).usable()
+        };
+        let gives_no_contact = email.is_none() && phone.is_none();
+        let shows_it_is_theirs = |field: &&Field<'_>| {
+            let is_contact = match self {
+                Self::Email(_) => {
+                    field.is_named_for_mail()
+                        || (field.bare_address().is_some()
+                            && email.as_deref().is_none_or(|own| self.appears_in(own)))
+                }
+                Self::Phone(_) => {
+                    field.is_named_for_a_phone()
+                        || (field.bare_phone().is_some()
+                            && phone.as_deref().is_none_or(|own| self.appears_in(own)))
+                }
+            };
+            let is_free_text = field.text.contains(char::is_alphabetic);
+            !field.is_about_someone_else && (is_contact || (gives_no_contact && is_free_text))
+        };
+        if let Some(field) = naming.iter().find(shows_it_is_theirs) {
+            return Some(Relation::Theirs(field.name.to_owned()));
+        }
+        let everything = Field::all_in(&lead.fields)
+            .into_iter()
+            .chain(Field::all_in(&lead.meta));
+        let mut mentions = everything.filter(|field| {
+            self.appears_in(field.text)
+                || url_decoded(field.text).is_some_and(|text| self.appears_in(&text))
+        });
+        mentions
+            .next()
+            .map(|field| Relation::Mention(field.name.to_owned()))
+    }
+
+    /// Whether `text` has the whole address or number, and not as a part of a longer one.
+    pub fn appears_in(&self, text: &str) -> bool {
+        match self {
+            Self::Email(_) => addresses_in(text)
+                .iter()
+                .any(|address| Self::email(address) == *self),
+            Self::Phone(phone) => Phone::all_in(text).contains(phone),
+        }
+    }
+}
+
+impl fmt::Display for Person {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Email(address) => address.fmt(f),
+            Self::Phone(phone) => phone.fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::lead::sample::with_fields;
+
+    #[test]
+    fn a_person_owns_only_leads_with_their_whole_address_or_number() {
+        let jan = "jan@example.com";
+        for (person, fields, owns) in [
+            (jan, json!({"x": [" JAN@Example.com "]}), true),
+            (jan, json!({"text": "Piszcie na jan@example.com."}), true),
+            (jan, json!({"email": "marjan@example.com"}), false),
+            (
+                jan,
+                json!({"text": "a.jan@example.com, jan@example.com.pl"}),
+                false,
+            ),
+            (
+                jan,
+                json!({"email": "ewa@example.com", "text": "od jan@example.com"}),
+                false,
+            ),
+            (
+                jan,
+                json!({"email": "ewa@example.com", "polecił": jan}),
+                false,
+            ),
+            (jan, json!({"name": "Ewa", "friendEmail": jan}), false),
+            (
+                jan,
+                json!({"email": "biuro@example.com", "email prywatny": jan}),
+                true,
+            ),
+            (
+                "jan@żółć.pl",
+                json!({"email": "jan@xn--kda4b0koi.pl"}),
+                true,
+            ),
+            (
+                "500600700",
+                json!({"email": "ewa@example.com", "text": "zamówienie A500600700"}),
+                false,
+            ),
+            (
+                "500600700",
+                json!({"email": jan, "telefon": "601 602 603 / 500 600 700"}),
+                true,
+            ),
+            (
+                "500 600 700",
+                json!({"phone": "+48500600700 wew. 12"}),
+                true,
+            ),
+            ("500 600 700", json!({"phone": "500 600 700 8-16"}), true),
+            ("+48500600700", json!({"text": "tel. 500-600-700"}), true),
+            ("500600700", json!({"phone": "+49 500 600 700"}), false),
+            (
+                "0049 171 2345678",
+                json!({"phone": "+49 (0) 171 234 56 78"}),
+                true,
+            ),
+            ("171234567", json!({"phone": "0171 234 567 89"}), false),
+            ("500600700", json!({"nip": "5006007001"}), false),
+            ("500600700", json!({"REGON": "500600700"}), false),
+        ] {
+            let found = Person::parse(person).unwrap().owns(&with_fields(&fields));
+            assert_eq!(found, owns, "{person} in {fields}");
+        }
+    }
+}
