@@ -7,11 +7,13 @@ WORKDIR /build
 # The dependencies get a layer of their own, which a change to the source leaves cached.
 COPY Cargo.toml Cargo.lock ./
 RUN mkdir -p src benches/throughput \
-    && echo 'fn main() {}' | tee src/main.rs > benches/throughput/main.rs \
+    && echo 'fn main() {}' | tee src/main.rs src/build.rs > benches/throughput/main.rs \
     && cargo build --release --locked
 
 COPY src src
-RUN touch src/main.rs src/lib.rs && cargo build --release --locked && strip target/release/octaforms-receiver
+# For `--version`.
+ARG BUILD_COMMIT
+RUN touch src/*.rs && cargo build --release --locked && strip target/release/octaforms-receiver
 
 FROM ${RUNTIME_IMAGE}
 RUN install -d -o 65532 -g 65532 -m 700 /data && mkdir /config

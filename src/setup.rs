@@ -116,6 +116,15 @@ impl Setup {
         })
     }
 
+    /// The destinations that write to the visitor, and so tell nobody of the lead.
+    pub fn confirmations(&self) -> Vec<&Name> {
+        self.destinations
+            .values()
+            .filter(|destination| destination.is_for_the_visitor())
+            .map(|destination| &destination.name)
+            .collect()
+    }
+
     /// All but a `log` that no form delivers to.
     pub fn destinations_in_use(&self) -> impl Iterator<Item = &Name> {
         let is_used = |name: &Name| {

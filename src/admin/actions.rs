@@ -7,12 +7,11 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Console;
-
 use super::once::{Notice, Posted};
 use super::render::Trouble;
 use crate::context::Context;
 use crate::name::Name;
-use crate::operations::admission::Reason;
+use crate::operations::admission::is_only_stale;
 use crate::operations::{problems, rejected};
 use crate::problem::Kind;
 use crate::store::{DeliveryFilter, RejectedFilter, State, Stored};
@@ -178,7 +177,7 @@ pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
         let mut requests = rejected::all(&context.store, shown.filter(&context).await?);
         let mut accepted = 0;
         while let Some(kept) = requests.try_next().await? {
-            if kept.verified && kept.reason == Reason::StaleTimestamp.code() {
+            if is_only_stale(kept.verified, &kept.reason) {
                 // One that fails another check stays on the page, with its cause.
                 let stored = rejected::accept(&context.store, &setup.config, &kept).await;
                 accepted += u64::from(stored.is_ok());

@@ -24,10 +24,15 @@ async fn plan(context: &Context, mut query: Query) -> Result<Plan, Trouble> {
         query.selection.ids = vec![stored.parse(&context.setup().config)?.id];
         query.selection.forms = vec![stored.form.to_string()];
     }
-    query
-        .selection
-        .require_narrow()
-        .map_err(Trouble::bad_request)?;
+    let selection = &query.selection;
+    selection.require_narrow().map_err(Trouble::bad_request)?;
+    // A script's unset variable or mistyped name must not widen an erasure to a whole form.
+    let names_nobody = selection.ids.is_empty() && selection.persons.is_empty();
+    if names_nobody && let Some(name) = query.empty.as_ref().or(query.unknown.as_ref()) {
+        return Err(Trouble::bad_request(format!(
+            "`{name}` is empty, or no filter; correct it or leave it out"
+        )));
+    }
     context.drain_spool().await?;
     let filter = query.filter(context).await?;
     Ok(erase::plan(&context.store, &context.setup(), &filter, usize::MAX).await?)

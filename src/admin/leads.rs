@@ -61,7 +61,11 @@ pub async fn search(view: View, mut query: Query) -> Redirect {
     Redirect::to(&query.link(None))
 }
 
-pub async fn list(view: View, query: Query) -> Page {
+pub async fn list(view: View, mut query: Query) -> Page {
+    // The page's links cannot carry these, and must act on the leads that it shows.
+    query.selection.ids.clear();
+    query.selection.persons.clear();
+    query.lead = None;
     let store = &view.context.store;
     let config = &view.setup.config;
     let filter = query.filter(&view.context).await?;

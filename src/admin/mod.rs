@@ -15,6 +15,7 @@ mod stuck;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::http::header;
 use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::{get, post};
@@ -23,6 +24,9 @@ use self::guard::Guard;
 use self::once::Memory;
 use self::render::Trouble;
 use crate::context::Context;
+
+/// A confirmation lists the number of each lead, and this is room for millions.
+const ERASURE_BYTES: usize = 32 << 20;
 
 #[derive(Clone)]
 struct Console {
@@ -52,7 +56,12 @@ pub fn router(context: Arc<Context>) -> Router {
         )
         .route("/leads/{number}", get(leads::lead))
         .route("/leads/{number}/resend", post(actions::resend))
-        .route("/erase", get(erasure::preview).post(erasure::erase))
+        .route(
+            "/erase",
+            get(erasure::preview)
+                .post(erasure::erase)
+                .layer(DefaultBodyLimit::max(ERASURE_BYTES)),
+        )
         .route("/erase/preview", post(erasure::preview))
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))

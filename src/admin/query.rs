@@ -29,6 +29,8 @@ pub struct Query {
     pub back: Option<String>,
     /// The first parameter that means nothing here.
     pub unknown: Option<String>,
+    /// The first that has no value, as a control that was left empty has none.
+    pub empty: Option<String>,
 }
 
 impl FromRequest<Console> for Query {
@@ -47,10 +49,11 @@ impl Query {
         let mut query = Self::default();
         let mut time = None;
         let mut number = None;
-        // A control that was left empty is no filter.
-        for (name, value) in
-            form_urlencoded::parse(bytes).filter(|(_, value)| !value.trim().is_empty())
-        {
+        for (name, value) in form_urlencoded::parse(bytes) {
+            if value.trim().is_empty() {
+                query.empty.get_or_insert(name.into_owned());
+                continue;
+            }
             let selection = &mut query.selection;
             let value = value.into_owned();
             match &*name {

@@ -13,7 +13,7 @@ use super::render::{Page, View};
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
 use crate::name::Name;
-use crate::operations::admission::Reason;
+use crate::operations::admission::is_only_stale;
 use crate::operations::rejected;
 use crate::operations::waiting::Explainer;
 use crate::store::{Delivery, DeliveryFilter, KeptGroup, Rejected, RejectedFilter, State};
@@ -157,10 +157,6 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         });
     }
     Ok(shown)
-}
-
-fn is_only_stale(verified: bool, reason: &str) -> bool {
-    verified && reason == Reason::StaleTimestamp.code()
 }
 
 fn request_row(kept: &Rejected, view: &View) -> Value {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap_complete::Shell;
 use strum::{ParseError, VariantNames};
 
 use crate::name::Name;
@@ -15,7 +16,7 @@ use crate::store::State;
 
 /// Receives OctaForms webhooks, stores each lead and delivers it.
 #[derive(Parser)]
-#[command(name = "octaforms-receiver", version)]
+#[command(name = "octaforms-receiver", version = env!("VERSION_AND_COMMIT"))]
 pub struct Cli {
     /// The configuration file [default: config/receiver.toml, if it exists]
     #[arg(
@@ -79,13 +80,39 @@ pub enum Command {
     #[command(subcommand)]
     Rejected(Rejected),
     /// Write a consistent copy of the SQLite store to a new file
-    Backup { file: PathBuf },
+    Backup {
+        /// Or -, for standard output
+        file: PathBuf,
+    },
     /// Copy the SQLite store into an empty PostgreSQL database
     CopyStore {
         /// postgres://user:password@host/database
         #[arg(long, value_name = "URL")]
         to: String,
     },
+    /// Print a script that completes these commands in a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+    /// Write the man pages, for a package
+    #[command(hide = true)]
+    Man { folder: PathBuf },
+}
+
+impl Command {
+    /// Whether nothing is left undone or untold if its reader stops early, as `head` does.
+    pub fn only_prints(&self) -> bool {
+        matches!(
+            self,
+            Self::Status { check: false, .. }
+                | Self::Leads(Leads::List { .. } | Leads::Show { .. } | Leads::Export { .. })
+                | Self::Deliveries(Deliveries::List { .. })
+                | Self::Rejected(Rejected::List { .. } | Rejected::Show { .. })
+                | Self::Check { dry_run: true, .. }
+                | Self::Completions { .. }
+        )
+    }
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ mod client;
 mod deliveries;
 mod erase;
 mod leads;
+mod manual;
 mod output;
 mod rejected;
 mod status;
@@ -22,12 +23,14 @@ use self::args::{Cli, Command};
 use crate::app;
 use crate::config::{FilesRead, Sources};
 use crate::name::Name;
+use crate::operations::selection::known_forms;
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::Store;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    let only_prints = cli.command.as_ref().is_some_and(Command::only_prints);
     let result = tokio::runtime::Runtime::new()
         .map_err(Into::into)
         .and_then(|runtime| {
@@ -36,26 +39,22 @@ pub fn main() -> ExitCode {
             runtime.shutdown_background();
             result
         });
-    // A reader such as `head` may stop early.
-    let is_closed_pipe = |error: &anyhow::Error| {
-        error.chain().any(|cause| {
-            cause
-                .downcast_ref::<io::Error>()
-                .is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
-        })
+    let message = match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(error) if !is_closed_pipe(&error) => output::printable(&format!("{error:#}")),
+        Err(_) if only_prints => return ExitCode::SUCCESS,
+        Err(_) => "a pipe was closed before the command had finished; run it again".into(),
     };
-    match result {
-        Err(error) if !is_closed_pipe(&error) => {
-            // If stderr is closed too, the exit code is all that is left.
-            let _ = writeln!(
-                io::stderr(),
-                "error: {}",
-                output::printable(&format!("{error:#}"))
-            );
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
-    }
+    // If stderr is closed too, the exit code is all that is left.
+    let _ = writeln!(io::stderr(), "error: {message}");
+    ExitCode::FAILURE
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == ErrorKind::BrokenPipe)
 }
 
 async fn run(Cli { config, command }: Cli) -> Result<()> {
@@ -92,6 +91,8 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         Command::Rejected(command) => rejected::run(&open().await?, command).await,
         Command::Backup { file } => transfer::backup(&open().await?, &file).await,
         Command::CopyStore { to } => transfer::copy_store(&open().await?, &to).await,
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::man_pages(&folder),
     }
 }
 
@@ -111,19 +112,12 @@ impl Opened {
 
     /// A mistyped form must not look like a form with nothing in it.
     async fn known_form(&self, form: Option<Name>) -> Result<Option<Name>> {
-        if let Some(form) = form
-            .as_ref()
-            .filter(|&form| !self.setup.config.forms.contains_key(form))
-        {
-            let is_stored = self.store.forms_with_leads().await?.contains(form)
-                || *form == Name::unknown_forms()
-                || self
-                    .store
-                    .kept_groups(None)
-                    .await?
-                    .iter()
-                    .any(|group| group.form == *form);
-            ensure!(is_stored, "there is no form `{form}`; `status` lists them");
+        if let Some(form) = &form {
+            let known = known_forms(&self.store, &self.setup.config).await?;
+            ensure!(
+                known.contains(form) || *form == Name::unknown_forms(),
+                "there is no form `{form}`; `status` lists them"
+            );
         }
         Ok(form)
     }

@@ -33,6 +33,10 @@ pub fn export(
         b','
     };
     let delimiter = options.delimiter.unwrap_or(usual);
+    ensure!(
+        !options.report || format != Format::Jsonl,
+        "a report is xlsx or csv"
+    );
     let to_terminal = path.is_none() && io::stdout().is_terminal();
     ensure!(
         !to_terminal || format != Format::Xlsx,
@@ -86,7 +90,17 @@ pub fn export(
 }
 
 pub async fn backup(opened: &Opened, file: &Path) -> Result<()> {
+    let to_stdout = file == Path::new("-");
+    ensure!(
+        !to_stdout || !io::stdout().is_terminal(),
+        "a backup cannot be shown in a terminal; redirect it, or name a file"
+    );
     opened.drain_spool().await?;
+    if to_stdout {
+        let mut out = io::stdout();
+        io::copy(&mut opened.store.nameless_backup().await?, &mut out)?;
+        return Ok(out.flush()?);
+    }
     opened.store.backup(file).await?;
     say!(
         "Wrote {}. It holds personal data: keep it as safe as the store.",

@@ -57,18 +57,19 @@ impl std::fmt::Display for Location {
 
 pub(super) fn read(mut section: Section) -> Result<Storage> {
     let expected = "must be \"sqlite://PATH\" (with no options), \"postgres://…\" or \"memory\"";
+    let folder = PathBuf::from(section.text("folder")?.unwrap_or_else(|| "data".into()));
     let location = match section.secret("url")? {
         Some(url) => {
             Location::parse(url.expose_secret()).ok_or_else(|| section.error("url", expected))?
         }
-        None => Location::Sqlite("data/leads.db".into()),
+        None => Location::Sqlite(folder.join("leads.db")),
     };
     let spool = match (section.text("spool")?, &location) {
         (Some(text), _) if text.eq_ignore_ascii_case("off") => None,
         (Some(folder), _) => Some(folder.into()),
         (None, Location::Memory) => None,
         (None, Location::Sqlite(file)) => Some(file.with_file_name("spool")),
-        (None, Location::Postgres(_)) => Some("data/spool".into()),
+        (None, Location::Postgres(_)) => Some(folder.join("spool")),
     };
     let storage = Storage {
         location,

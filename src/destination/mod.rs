@@ -84,6 +84,10 @@ trait Sender: Send + Sync {
         Alerts::Merged
     }
 
+    fn is_for_the_visitor(&self) -> bool {
+        false
+    }
+
     /// Whether this is one of the recipients that the operator has listed.
     fn has_recipient(&self, _address: &str) -> bool {
         false
@@ -146,6 +150,10 @@ impl Destination {
 
     pub fn has_recipient(&self, address: &str) -> bool {
         self.sender.has_recipient(address)
+    }
+
+    pub fn is_for_the_visitor(&self) -> bool {
+        self.sender.is_for_the_visitor()
     }
 
     pub fn alerts(&self) -> Alerts {

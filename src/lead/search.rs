@@ -16,7 +16,7 @@ const FEWEST_IN_A_PHONE: usize = 6;
 #[derive(Default)]
 pub struct Haystack {
     /// The values in lower case, and the bare digits of every number that was written with spacing.
-    /// A replica of the first release searches this alone.
+    /// A replica that knows only schema 1 searches this alone.
     pub plain: String,
     /// The values that folding or decoding changes further, as they then are. Usually few.
     pub folded: String,
@@ -42,7 +42,12 @@ impl Haystack {
         add_line(&mut self.plain, &text.to_lowercase());
         // Such a number has a zero that is not dialled.
         let has_trunk_zero = text.contains("(0)");
-        if !text.is_ascii() || has_trunk_zero {
+        let breaks_after_a_digit = text
+            .split(|c: char| c.is_ascii_control())
+            .rev()
+            .skip(1)
+            .any(|part| part.ends_with(is_phone_character));
+        if !text.is_ascii() || has_trunk_zero || breaks_after_a_digit {
             add_line(&mut self.folded, &fold(text).replace("(0)", ""));
         }
         if let Some(decoded) = url_decoded(text) {

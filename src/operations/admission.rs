@@ -186,3 +186,8 @@ impl Verified {
         Ok(NewLead::new(&lead, *at, body.clone(), deliver_to))
     }
 }
+
+/// Whether a kept request is genuine, and was refused for its time alone.
+pub fn is_only_stale(verified: bool, reason: &str) -> bool {
+    verified && reason == Reason::StaleTimestamp.code()
+}

@@ -71,15 +71,7 @@ impl Selection {
         if self.forms.is_empty() && self.ids.is_empty() {
             return Ok(Vec::new());
         }
-        let mut known: IndexSet<Name> = config.forms.keys().cloned().collect();
-        known.extend(store.forms_with_leads().await?);
-        known.extend(
-            store
-                .kept_groups(None)
-                .await?
-                .into_iter()
-                .map(|group| group.form),
-        );
+        let known = known_forms(store, config).await?;
         if self.forms.is_empty() {
             return Ok(known.into_iter().collect());
         }
@@ -141,6 +133,15 @@ impl Selection {
         }
         Ok(())
     }
+}
+
+/// Those that are configured, and those that have left leads or kept requests.
+pub async fn known_forms(store: &Store, config: &Config) -> Result<IndexSet<Name>> {
+    let mut known: IndexSet<Name> = config.forms.keys().cloned().collect();
+    known.extend(store.forms_with_leads().await?);
+    let kept = store.kept_groups(None).await?;
+    known.extend(kept.into_iter().map(|group| group.form));
+    Ok(known)
 }
 
 fn matches(pattern: &str, name: &str) -> bool {

@@ -179,12 +179,14 @@ fn take_batch<'a>(entries: &mut &'a [Entry]) -> &'a [Entry] {
 /// It was verified before it was spooled, and is not again.
 fn new_lead(record: Record) -> Option<NewLead> {
     let lead = Lead::parse(record.form, record.received_at, &record.body).ok()?;
-    Some(NewLead::new(
+    let mut new = NewLead::new(
         &lead,
         record.received_at,
         record.body.into(),
         record.deliver_to,
-    ))
+    );
+    new.was_spooled = true;
+    Some(new)
 }
 
 /// Returns how many leads the store has now.
@@ -194,6 +196,8 @@ async fn commit(store: &Store, files: &mut [Taken]) -> Result<usize> {
         .flat_map(|file| &file.leads)
         .map(Arc::as_ref)
         .collect();
+    // Unlike the writer's batch this keeps the order of arrival. Should it deadlock with a replica's,
+    // one of the two fails and goes on a lead at a time.
     if store.begin_intake().await?.commit(&leads).await.is_ok() {
         return Ok(leads.len());
     }

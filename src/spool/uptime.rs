@@ -20,8 +20,7 @@ impl Spool {
         file.set_modified(span.until.try_into().map_err(io::Error::other)?)
     }
 
-    /// Removes the notes and returns them.
-    pub fn take_uptime(&self) -> io::Result<Vec<Span>> {
+    pub fn noted_uptime(&self) -> io::Result<Vec<Span>> {
         let mut spans = Vec::new();
         for entry in self
             .entries()?
@@ -34,8 +33,14 @@ impl Spool {
                 since: entry.written_at,
                 until,
             });
-            fs::remove_file(self.path(entry))?;
         }
         Ok(spans)
+    }
+
+    pub fn forget_uptime(&self, spans: &[Span]) -> io::Result<()> {
+        for span in spans {
+            fs::remove_file(self.path(Entry::of_uptime(span.since)))?;
+        }
+        Ok(())
     }
 }

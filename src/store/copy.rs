@@ -1,18 +1,12 @@
-//! Whole copies of a SQLite store: into a file, and into PostgreSQL.
+//! Copying a SQLite store into PostgreSQL.
 
-use std::fs::{File, OpenOptions};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Store;
 use super::driver::Connection;
 use super::row::from_row;
 use super::sql::sql;
 use super::value::Value;
-use crate::config::Location;
-use crate::disk::folder_of;
 
 const TABLES: [&str; 15] = [
     "leads",
@@ -52,37 +46,6 @@ from_row!(TableColumn {
 });
 
 impl Store {
-    pub async fn backup(&self, path: &Path) -> Result<()> {
-        ensure!(
-            matches!(self.location, Location::Sqlite(_)),
-            "`backup` copies SQLite; for PostgreSQL use pg_dump"
-        );
-        let file = OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .mode(0o600)
-            .open(path);
-        let file = file.with_context(|| {
-            format!(
-                "cannot create {}; name a new file in a writable folder",
-                path.display()
-            )
-        })?;
-        let copy = async {
-            let target = std::path::absolute(path)?;
-            let mut connection = self.connector.connect().await?;
-            connection
-                .run(sql!("VACUUM INTO $1", &*target.to_string_lossy()))
-                .await?;
-            file.sync_all()?;
-            anyhow::Ok(File::open(folder_of(path))?.sync_all()?)
-        };
-        // Half a backup must not be mistaken for a whole one.
-        copy.await
-            .inspect_err(|_| drop(std::fs::remove_file(path)))
-            .context("the backup failed")
-    }
-
     pub async fn count_rows(&self) -> Result<u64> {
         let counts = count_tables(&mut self.connector.connect().await?).await?;
         Ok(counts.iter().map(|count| count.rows.unsigned_abs()).sum())

@@ -138,10 +138,11 @@ impl DeliveryFilter {
         query
     }
 
-    /// The state that was asked for, or else `usual`.
-    fn states(&self, usual: &[State]) -> Vec<State> {
-        self.state
-            .map_or_else(|| usual.to_vec(), |state| vec![state])
+    /// Those of `states` that the filter lets through.
+    fn among(&self, states: &[State]) -> Vec<State> {
+        let mut states = states.to_vec();
+        states.retain(|&state| self.state.is_none_or(|wanted| wanted == state));
+        states
     }
 }
 
@@ -199,15 +200,19 @@ impl Store {
     }
 
     /// Queues failed deliveries again and makes waiting ones due. Each starts its backoff and its
-    /// `give_up_after` afresh. A cancelled one is taken only if its lead is named.
+    /// `give_up_after` afresh. A cancelled one is taken only if its lead is named, and a held one
+    /// only if that state is.
     pub async fn retry(&self, filter: &DeliveryFilter) -> Result<u64> {
-        let mut usual = vec![State::Pending, State::Failed];
+        let mut states = vec![State::Pending, State::Failed];
         if filter.lead_number.is_some() || filter.lead_id.is_some() {
-            usual.push(State::Cancelled);
+            states.push(State::Cancelled);
+        }
+        if filter.state == Some(State::Held) {
+            states.push(State::Held);
         }
         let now = Timestamp::now();
         let mut total = 0;
-        for state in filter.states(&usual) {
+        for state in filter.among(&states) {
             for destination in self.destinations_in(state, filter).await? {
                 // What this call has queued has `queued_at = now`, and is not taken a second time.
                 let rows = rows_of(state, &destination, filter).bind(" AND queued_at <> ", now);
@@ -217,8 +222,8 @@ impl Store {
                     ""
                 };
                 let rows = rows.then(" AND claim IS NULL").then(tried);
-                let set =
-                    "SET state = 'pending', due_at = 0, attempts_before = attempts, queued_at = ";
+                let set = "SET state = 'pending', due_at = 0, attempts_before = attempts,
+                               error = CASE WHEN state <> 'held' THEN error END, queued_at = ";
                 total += self
                     .update_deliveries(
                         sql!("UPDATE deliveries ").bind(set, now),
@@ -239,7 +244,7 @@ impl Store {
     /// arrive.
     pub async fn cancel(&self, filter: &DeliveryFilter) -> Result<u64> {
         let mut total = 0;
-        for state in filter.states(&UNFINISHED) {
+        for state in filter.among(&UNFINISHED) {
             for destination in self.destinations_in(state, filter).await? {
                 let update = "UPDATE deliveries SET state = 'cancelled', claim = NULL, due_at = $1";
                 let rows = rows_of(state, &destination, filter);
@@ -253,7 +258,7 @@ impl Store {
 
     /// How many deliveries `cancel` would take.
     pub async fn count_unfinished(&self, filter: &DeliveryFilter) -> Result<i64> {
-        let states = filter.states(&UNFINISHED).into_iter().map(State::as_str);
+        let states = UNFINISHED.map(State::as_str);
         let query = sql!("SELECT COUNT(*) FROM deliveries WHERE state IN ").list(states);
         let query = query.filter(" AND destination = ", filter.destination.as_ref());
         Ok(self.read(filter.narrow(query)).await?.pop().unwrap_or(0))

@@ -74,11 +74,12 @@ impl LeadFilter {
             query = query.then(" AND number IN (SELECT lead FROM skips)");
         }
         if let Some(text) = &self.search {
-            let mut has_all = sql!("folded IS NULL OR id = $1 OR TRUE", text.trim().as_bytes());
+            let mut has_all = sql!("TRUE");
             for needle in needles(text) {
                 has_all = has_all.nest(" AND ", has(&needle));
             }
-            query = query.nest(" AND ", has_all);
+            let may_match = sql!("folded IS NULL OR id = $1", text.trim().as_bytes());
+            query = query.nest(" AND ", may_match.nest(" OR ", has_all));
         }
         if !self.persons.is_empty() {
             let mut has_any = sql!("folded IS NULL");

@@ -1,12 +1,13 @@
 //! How each destination is doing. The lanes write this, and everyone else reads it here.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Store;
-use super::queue::WITH_PENDING;
+use super::queue::{NOW, QueueTransaction, WITH_PENDING};
 use super::row::from_row;
 use super::sql::sql;
 use crate::name::Name;
@@ -76,5 +77,76 @@ impl Store {
             .into_iter()
             .map(|row| (row.destination.clone(), row))
             .collect())
+    }
+}
+
+impl QueueTransaction<'_> {
+    /// `failing` is false for an error that was one lead's own.
+    pub async fn note_error(&mut self, error: &str, at: Timestamp, failing: bool) -> Result<()> {
+        let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) \
+                      VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
+                          recovered_at = NULL, failing_since = COALESCE(destinations.failing_since, $4)";
+        self.tx
+            .run(sql!(
+                upsert,
+                self.destination,
+                error,
+                at,
+                failing.then_some(at)
+            ))
+            .await
+            .map(drop)
+    }
+
+    pub async fn note_success(&mut self) -> Result<()> {
+        let update = "UPDATE destinations SET failing_since = NULL, recovered_at = $2
+                      WHERE name = $1 AND (failing_since IS NOT NULL OR recovered_at IS NULL)";
+        self.tx
+            .run(sql!(update, self.destination, Timestamp::now()))
+            .await
+            .map(drop)
+    }
+
+    /// While the operator pauses a destination, nothing is known of it.
+    pub async fn forget_failing(&mut self) -> Result<()> {
+        let update = "UPDATE destinations SET failing_since = NULL
+                      WHERE name = $1 AND failing_since IS NOT NULL";
+        self.tx.run(sql!(update, self.destination)).await.map(drop)
+    }
+
+    /// Stops every replica's claims for `wait`, unless a longer pause stands.
+    pub async fn pause(&mut self, wait: Duration) -> Result<()> {
+        let update = format!(
+            "INSERT INTO destinations (name, paused_until) VALUES ($1, {NOW} + $2)
+             ON CONFLICT (name) DO UPDATE SET paused_until = excluded.paused_until
+             WHERE COALESCE(destinations.paused_until, 0) < excluded.paused_until"
+        );
+        self.tx
+            .run(sql!(update, self.destination, wait))
+            .await
+            .map(drop)
+    }
+
+    /// Whether the operator has asked for a retry since the last call.
+    pub async fn take_nudge(&mut self) -> Result<bool> {
+        Ok(self
+            .tx
+            .run(sql!(
+                "UPDATE destinations SET nudged = 0 WHERE name = $1 AND nudged = 1",
+                self.destination
+            ))
+            .await?
+            > 0)
+    }
+
+    pub async fn resume(&mut self) -> Result<()> {
+        self.tx
+            .run(sql!(
+                "UPDATE destinations SET paused_until = NULL WHERE name = $1",
+                self.destination
+            ))
+            .await
+            .map(drop)
     }
 }

@@ -23,6 +23,8 @@ pub struct NewLead {
     pub body: Bytes,
     pub deliver_to: Vec<Name>,
     pub is_test: bool,
+    /// Its deliveries have then been waiting since it arrived.
+    pub was_spooled: bool,
     haystack: Haystack,
 }
 
@@ -35,6 +37,7 @@ impl NewLead {
             body,
             deliver_to,
             is_test: lead.is_test(),
+            was_spooled: false,
             haystack: Haystack::of(lead),
         }
     }
@@ -111,24 +114,29 @@ impl IntakeTransaction<'_> {
             .collect();
         let mut results = Vec::new();
         let mut deliveries = Vec::new();
+        let now = Timestamp::now();
         for lead in leads {
             let Some(number) = numbers.remove(&lead.key()) else {
                 results.push(Stored::Duplicate);
                 continue;
             };
             results.push(Stored::Accepted);
-            deliveries.extend(lead.deliver_to.iter().map(|to| (number, to)));
+            let queued_at = if lead.was_spooled {
+                lead.received_at
+            } else {
+                now
+            };
+            deliveries.extend(lead.deliver_to.iter().map(|to| (number, to, queued_at)));
         }
-        let now = Timestamp::now();
         for chunk in deliveries.chunks(DELIVERIES_PER_STATEMENT) {
             let rows = chunk
                 .iter()
-                .map(|&(number, to)| [number.into(), to.into(), now.into()]);
+                .map(|&(number, to, queued_at)| [number.into(), to.into(), queued_at.into()]);
             let insert = sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows);
             self.tx.run(insert).await?;
         }
         self.tx.commit().await?;
-        let destinations: HashSet<&Name> = deliveries.iter().map(|&(_, to)| to).collect();
+        let destinations: HashSet<&Name> = deliveries.iter().map(|&(_, to, _)| to).collect();
         for destination in destinations {
             self.store.waker(destination).notify_one();
         }

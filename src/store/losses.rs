@@ -1,21 +1,30 @@
-//! Leads that reached nobody: missed with a 503, skipped by all, or sent while no server was up.
+//! Leads that reached nobody: missed with a 503, or skipped by all.
 
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Store;
-use super::connections::Transaction;
 use super::row::from_row;
-use super::sql::sql;
+use super::sql::{Sql, sql};
 use crate::name::Name;
-use crate::problem::uptime::{LONGEST_BRIDGED, Span};
 
 const BATCH_ROWS: usize = 500;
 
-const IS_STORED: &str = "EXISTS (SELECT 1 FROM leads WHERE form = missed.form AND id = missed.id)";
-/// `|| ''` prevents a plan that goes through the index on `state`, and not by the lead.
-const IS_ROUTED: &str =
-    "EXISTS (SELECT 1 FROM deliveries WHERE lead = skips.lead AND state || '' <> 'skipped')";
+/// Finds what overtakes a row of `missed`: another try of the lead was stored.
+fn stored() -> Sql {
+    sql!("SELECT 1 FROM leads WHERE form = missed.form AND id = missed.id")
+}
+
+/// Finds what overtakes a row of `skips`: a delivery to somebody other than the visitor.
+fn routed(confirmations: &[&Name]) -> Sql {
+    // `|| ''` prevents a plan that goes through the index on `state`, and not by the lead.
+    let mut query =
+        sql!("SELECT 1 FROM deliveries WHERE lead = skips.lead AND state || '' <> 'skipped'");
+    for &name in confirmations {
+        query = query.bind(" AND deliveries.destination <> ", name);
+    }
+    query
+}
 
 pub struct Missed {
     pub form: Name,
@@ -42,8 +51,6 @@ from_row!(Loss {
     overtaken
 });
 
-from_row!(Span { since, until });
-
 impl Store {
     pub async fn note_missed(&self, missed: &[Missed]) -> Result<()> {
         for batch in missed.chunks(BATCH_ROWS) {
@@ -61,35 +68,34 @@ impl Store {
     }
 
     pub async fn missed(&self) -> Result<Vec<Loss>> {
-        self.losses("missed", "id", IS_STORED).await
+        self.losses("missed", "id", stored()).await
     }
 
-    pub async fn unrouted(&self) -> Result<Vec<Loss>> {
-        self.losses("skips", "lead", IS_ROUTED).await
+    pub async fn unrouted(&self, confirmations: &[&Name]) -> Result<Vec<Loss>> {
+        self.losses("skips", "lead", routed(confirmations)).await
     }
 
-    async fn losses(&self, table: &str, lead: &str, is_overtaken: &str) -> Result<Vec<Loss>> {
-        let query = format!(
-            "SELECT form, COUNT(DISTINCT lost) AS count, MIN(at) AS since, MAX(at) AS until,
-                 COUNT(*) - COUNT(lost) AS overtaken
-             FROM (SELECT form, at, CASE WHEN NOT {is_overtaken} THEN {lead} END AS lost
-                   FROM {table}) AS judged
-             GROUP BY form"
-        );
-        self.read(sql!(query)).await
+    async fn losses(&self, table: &str, lead: &str, overtaking: Sql) -> Result<Vec<Loss>> {
+        let judged = sql!("SELECT form, at, CASE")
+            .nest(" WHEN NOT EXISTS ", overtaking)
+            .then(&format!(" THEN {lead} END AS lost FROM {table}"));
+        let totals = "SELECT form, COUNT(DISTINCT lost) AS count, MIN(at) AS since,
+                          MAX(at) AS until, COUNT(*) - COUNT(lost) AS overtaken";
+        let query = sql!(totals).nest(" FROM ", judged);
+        self.read(query.then(" AS judged GROUP BY form")).await
     }
 
     /// Or they would count again once retention has removed their leads.
-    pub async fn drop_overtaken_losses(&self) -> Result<()> {
+    pub async fn drop_overtaken_losses(&self, confirmations: &[&Name]) -> Result<()> {
         let tables = [
-            ("missed", "form, id", IS_STORED),
-            ("skips", "lead, destination", IS_ROUTED),
+            ("missed", "form, id", stored()),
+            ("skips", "lead, destination", routed(confirmations)),
         ];
-        for (table, key, is_overtaken) in tables {
-            let batch =
-                format!("SELECT {key} FROM {table} WHERE {is_overtaken} LIMIT {BATCH_ROWS}");
-            let delete =
-                sql!(format!("DELETE FROM {table} WHERE ({key})")).nest(" IN ", sql!(batch));
+        for (table, key, overtaking) in tables {
+            let batch = sql!(format!("SELECT {key} FROM {table}"))
+                .nest(" WHERE EXISTS ", overtaking)
+                .bind(" LIMIT ", BATCH_ROWS);
+            let delete = sql!(format!("DELETE FROM {table} WHERE ({key})")).nest(" IN ", batch);
             self.write_in_batches(delete).await?;
         }
         Ok(())
@@ -112,29 +118,4 @@ impl Store {
         ))
         .await
     }
-
-    pub async fn uptime(&self) -> Result<Vec<Span>> {
-        self.read(sql!("SELECT since, until FROM uptime")).await
-    }
-
-    pub async fn dismiss_gap(&self, gap: Span) -> Result<()> {
-        let mut tx = self.begin().await?;
-        note_uptime(&mut tx, gap).await?;
-        tx.commit().await
-    }
-}
-
-/// Lengthens a span that this one continues, so that only a gap adds a row.
-pub(super) async fn note_uptime(tx: &mut Transaction<'_>, span: Span) -> Result<()> {
-    let lengthen = "UPDATE uptime SET until = CASE WHEN until < $2 THEN $2 ELSE until END
-                    WHERE since <= $1 AND until + $3 >= $1";
-    if tx
-        .run(sql!(lengthen, span.since, span.until, LONGEST_BRIDGED))
-        .await?
-        == 0
-    {
-        let insert = "INSERT INTO uptime (since, until) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-        tx.run(sql!(insert, span.since, span.until)).await?;
-    }
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The database: one `Store` and one set of SQL for SQLite and PostgreSQL.
 
+mod backup;
 mod confirmations;
 mod connections;
 mod copy;
@@ -25,6 +26,7 @@ mod row;
 mod schema;
 mod scrub;
 mod sql;
+mod uptime;
 mod value;
 
 use std::collections::HashMap;

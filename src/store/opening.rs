@@ -5,8 +5,8 @@ use jiff::Timestamp;
 
 use super::Store;
 use super::fault::Fault;
-use super::losses::note_uptime;
 use super::sql::sql;
+use super::uptime::note_uptime;
 use crate::config::Location;
 use crate::problem::uptime::Span;
 

@@ -11,7 +11,7 @@ use super::sql::{Sql, sql};
 use super::{Attempt, State, Store};
 use crate::name::Name;
 
-const NOW: &str = "(SELECT now FROM clock)";
+pub(super) const NOW: &str = "(SELECT now FROM clock)";
 /// `found` steps through the index from one destination with pending deliveries to the next.
 pub(super) const WITH_PENDING: &str = "WITH RECURSIVE found (name) AS (
     SELECT MIN(destination) FROM deliveries WHERE state = 'pending'
@@ -106,8 +106,8 @@ pub enum Pick {
 
 /// One transaction on one destination's queue, so that finishing and claiming share a commit.
 pub struct QueueTransaction<'a> {
-    tx: Transaction<'a>,
-    destination: &'a Name,
+    pub(super) tx: Transaction<'a>,
+    pub(super) destination: &'a Name,
     skip_locked: &'static str,
 }
 
@@ -367,74 +367,5 @@ impl QueueTransaction<'_> {
         let update =
             sql!(update, self.destination).nest(" AND lead IN ", leads.then(self.skip_locked));
         self.tx.run(update).await
-    }
-
-    /// `failing` is false for an error that was one lead's own.
-    pub async fn note_error(&mut self, error: &str, at: Timestamp, failing: bool) -> Result<()> {
-        let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) \
-                      VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
-                          recovered_at = NULL, failing_since = COALESCE(destinations.failing_since, $4)";
-        self.tx
-            .run(sql!(
-                upsert,
-                self.destination,
-                error,
-                at,
-                failing.then_some(at)
-            ))
-            .await
-            .map(drop)
-    }
-
-    pub async fn note_success(&mut self) -> Result<()> {
-        let update = "UPDATE destinations SET failing_since = NULL, recovered_at = $2
-                      WHERE name = $1 AND (failing_since IS NOT NULL OR recovered_at IS NULL)";
-        self.tx
-            .run(sql!(update, self.destination, Timestamp::now()))
-            .await
-            .map(drop)
-    }
-
-    /// While the operator pauses a destination, nothing is known of it.
-    pub async fn forget_failing(&mut self) -> Result<()> {
-        let update = "UPDATE destinations SET failing_since = NULL
-                      WHERE name = $1 AND failing_since IS NOT NULL";
-        self.tx.run(sql!(update, self.destination)).await.map(drop)
-    }
-
-    /// Stops every replica's claims for `wait`, unless a longer pause stands.
-    pub async fn pause(&mut self, wait: Duration) -> Result<()> {
-        let update = format!(
-            "INSERT INTO destinations (name, paused_until) VALUES ($1, {NOW} + $2)
-             ON CONFLICT (name) DO UPDATE SET paused_until = excluded.paused_until
-             WHERE COALESCE(destinations.paused_until, 0) < excluded.paused_until"
-        );
-        self.tx
-            .run(sql!(update, self.destination, wait))
-            .await
-            .map(drop)
-    }
-
-    /// Whether the operator has asked for a retry since the last call.
-    pub async fn take_nudge(&mut self) -> Result<bool> {
-        Ok(self
-            .tx
-            .run(sql!(
-                "UPDATE destinations SET nudged = 0 WHERE name = $1 AND nudged = 1",
-                self.destination
-            ))
-            .await?
-            > 0)
-    }
-
-    pub async fn resume(&mut self) -> Result<()> {
-        self.tx
-            .run(sql!(
-                "UPDATE destinations SET paused_until = NULL WHERE name = $1",
-                self.destination
-            ))
-            .await
-            .map(drop)
     }
 }

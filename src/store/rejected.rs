@@ -295,8 +295,21 @@ impl Store {
         let batch = filter
             .apply("SELECT number FROM rejected")
             .then(" LIMIT 200");
-        self.write_in_batches(sql!("DELETE FROM rejected").nest(" WHERE number IN ", batch))
-            .await
+        let delete = sql!("DELETE FROM rejected").nest(" WHERE number IN ", batch);
+        let mut total = 0;
+        loop {
+            let mut tx = self.begin().await?;
+            let removed = tx.run(delete.clone()).await?;
+            if removed > 0 {
+                self.mark_unscrubbed(&mut tx).await?;
+            }
+            tx.commit().await?;
+            if removed == 0 {
+                return Ok(total);
+            }
+            total += removed;
+            let_others_write().await;
+        }
     }
 
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.

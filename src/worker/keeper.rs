@@ -2,7 +2,6 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
@@ -28,7 +27,6 @@ const DRAIN_FOR: Duration = Duration::from_secs(2);
 /// Ends only if the store must not be used, or if at the start nothing at all can be written.
 pub async fn keep_store(context: Arc<Context>) -> Result<()> {
     let mut is_starting = true;
-
     loop {
         let checked = check(&context).await;
         set_trouble(&context, checked.as_ref().err()).await;
@@ -64,6 +62,8 @@ async fn check(context: &Context) -> Result<()> {
         store
             .open(|| report_loss(context, "store", Part::new("store-replaced")))
             .await?;
+        // First, so that a new store never looks well before it tells what became of the old one.
+        context.journal.save(store).await?;
         probe(context).await
     });
     loop {
@@ -76,19 +76,24 @@ async fn check(context: &Context) -> Result<()> {
 
 /// The same write tells the store when this server, and any that shared its spool, could receive.
 pub async fn probe(context: &Context) -> Result<()> {
-    let is_back = !*context.intake.store_works().borrow();
-    if is_back && let Some(spool) = &context.intake.spool {
-        // Only then, so that a store that is still away does not cost the notes.
-        context.store.probe(&[]).await?;
-        if let Ok(Ok(noted)) = timeout(RETRY_AFTER, spool.blocking(Spool::take_uptime)).await {
-            context.uptime.lock().splice(..0, noted);
-        }
+    let spool = context.intake.spool.as_ref();
+    let mut noted = Vec::new();
+    if let Some(spool) = spool
+        && let Ok(Ok(spans)) = timeout(RETRY_AFTER, spool.blocking(Spool::noted_uptime)).await
+    {
+        noted = spans;
     }
-    let mut spans = context.uptime.lock().clone();
-    let closed = spans.len().saturating_sub(1);
-    uptime::extend(&mut spans, Timestamp::now());
-    if context.store.probe(&spans).await? {
-        context.uptime.lock().drain(..closed);
+    let mut own = context.uptime.lock().clone();
+    let closed = own.len().saturating_sub(1);
+    uptime::extend(&mut own, Timestamp::now());
+    if !context.store.probe(&[&noted[..], &own].concat()).await? {
+        return Ok(());
+    }
+    context.uptime.lock().drain(..closed);
+    if let Some(spool) = spool.filter(|_| !noted.is_empty()) {
+        let forgetting = spool.blocking(move |spool| spool.forget_uptime(&noted));
+        // A note that stays is only recorded again.
+        let _ = timeout(RETRY_AFTER, forgetting).await;
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ pub async fn deliver(context: Arc<Context>, queue_thread: Handle, stop: Cancella
         tokio::select! {
             biased;
             () = stop.cancelled() => break,
-            _ = lanes.join_next() => return,
+            Some(_) = lanes.join_next() => return,
             _ = reloads.changed() => {}
         }
     }

@@ -14,6 +14,10 @@ use crate::name::Name;
 use crate::operations::rejected;
 use crate::setup::Setup;
 
+/// Rebuilding the file is costly. It is done more often only for a shorter retention.
+const SCRUB_EVERY: Duration = Duration::from_hours(24);
+const RETRY_SCRUB_AFTER: Duration = Duration::from_mins(30);
+
 /// Brings the store into line with the configuration, at start and after each reload.
 pub async fn reconcile(context: Arc<Context>) {
     let mut reloads = context.reloads();
@@ -53,13 +57,14 @@ pub async fn index(context: Arc<Context>) {
         if let Err(error) = context.store.index_older_leads().await {
             warn!("cannot index older leads, and will retry: {error:#}");
         }
-        // For what a replica of the first release stores during an upgrade.
+        // For what a replica that knows only schema 1 stores during an upgrade.
         sleep(Duration::from_mins(10)).await;
     }
 }
 
 pub async fn remove_expired(context: Arc<Context>) {
     let mut scrubbed_at: Option<Instant> = None;
+    let mut longest_rest = SCRUB_EVERY;
     let mut reloads = context.reloads();
     loop {
         context.until_store_works().await;
@@ -67,8 +72,11 @@ pub async fn remove_expired(context: Arc<Context>) {
         if let Err(error) = remove_once(&context, &setup).await {
             warn!("cannot remove old data, and will retry: {error:#}");
         }
-        if scrubbed_at.is_none_or(|at| at.elapsed() >= scrub_interval(&setup.config)) {
+        let rest = shortest_retention(&setup.config).min(longest_rest);
+        if scrubbed_at.is_none_or(|at| at.elapsed() >= rest) {
+            longest_rest = SCRUB_EVERY;
             if let Err(error) = context.store.scrub().await {
+                longest_rest = RETRY_SCRUB_AFTER;
                 warn!("cannot clear removed leads out of the file, and will retry: {error:#}");
             }
             scrubbed_at = Some(Instant::now());
@@ -83,13 +91,14 @@ async fn remove_once(context: &Context, setup: &Setup) -> Result<()> {
     let store = &context.store;
     let storage = &config.storage;
     let now = Timestamp::now();
-    let unrouted = store.unrouted().await?;
+    let confirmations = setup.confirmations();
+    let unrouted = store.unrouted(&confirmations).await?;
     if unrouted
         .iter()
         .chain(&store.missed().await?)
         .any(|loss| loss.overtaken > 0)
     {
-        store.drop_overtaken_losses().await?;
+        store.drop_overtaken_losses(&confirmations).await?;
     }
     for loss in unrouted
         .iter()
@@ -127,26 +136,23 @@ fn retention(config: &Config, own: Option<Duration>) -> Option<Duration> {
     configured.into_iter().chain(in_memory).min()
 }
 
-/// Rebuilding the file is costly, so it is done once a day, or once in the shortest retention.
-fn scrub_interval(config: &Config) -> Duration {
+fn shortest_retention(config: &Config) -> Duration {
     let retentions = config
         .forms
         .values()
         .filter_map(|form| retention(config, form.retention));
-    retentions
-        .chain([Duration::from_hours(24)])
-        .min()
-        .unwrap_or_default()
+    retentions.min().unwrap_or(Duration::MAX)
 }
 
 /// A tenth of the shortest lifetime, so that nothing outstays its own by much.
 fn sweep_interval(config: &Config) -> Duration {
-    let retentions = config
-        .forms
-        .values()
-        .filter_map(|form| retention(config, form.retention));
-    let lifetimes = retentions.chain([config.storage.dedupe_ttl, config.storage.keep_rejected]);
+    let lifetimes = [
+        shortest_retention(config),
+        config.storage.dedupe_ttl,
+        config.storage.keep_rejected,
+    ];
     let shortest = lifetimes
+        .into_iter()
         .filter(|lifetime| !lifetime.is_zero())
         .min()
         .unwrap_or(Duration::MAX);

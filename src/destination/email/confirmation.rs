@@ -76,6 +76,10 @@ impl Sender for Confirmation {
         })
     }
 
+    fn is_for_the_visitor(&self) -> bool {
+        true
+    }
+
     fn alerts(&self) -> Alerts {
         Alerts::Never
     }

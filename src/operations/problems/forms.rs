@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::config::Config;
 use crate::name::Name;
-use crate::operations::admission::Reason;
+use crate::operations::admission::is_only_stale;
 use crate::problem::{Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::store::{FLOOD, KeptGroup, Loss, Store};
@@ -24,7 +24,7 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<
     let mut problems = kept(&store.kept_groups(Some(expiring_before)).await?, config);
 
     let missed = store.missed().await?;
-    let unrouted = store.unrouted().await?;
+    let unrouted = store.unrouted(&setup.confirmations()).await?;
     let problem = |kind, part: Part, loss: &Loss| {
         let part = part.count(loss.count).during(loss.since, loss.until).loss();
         Problem::new(kind, config.form_name(&loss.form), part)
@@ -53,8 +53,7 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
     let mut expiring: BTreeMap<String, Part> = BTreeMap::new();
     for group in groups {
         let form = config.bucket(&group.form).to_string();
-        let is_only_stale = group.verified && group.reason == Reason::StaleTimestamp.code();
-        let cause = if is_only_stale {
+        let cause = if is_only_stale(group.verified, &group.reason) {
             "stale_but_signed"
         } else {
             &group.reason
