@@ -32,6 +32,5 @@ pub mod lead;
 pub mod name;
 #[doc(hidden)]
 pub mod signature;
-
 #[doc(hidden)]
 pub mod spool;

@@ -40,6 +40,11 @@ impl Name {
         Self::new(&safe.take(MAX_LENGTH + 1).collect::<String>())
     }
 
+    /// The destination that every configuration has.
+    pub fn log() -> Self {
+        Self::new("log")
+    }
+
     /// Stands for all forms that are not configured, which keeps counts and labels bounded.
     pub fn unknown_forms() -> Self {
         Self::new("(unknown)")

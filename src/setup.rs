@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources};
 use crate::destination::{Alerts, Destination};
 use crate::name::Name;
+use crate::retry::Backoff;
 
 pub struct Setup {
     pub config: Config,
@@ -101,6 +102,14 @@ impl Setup {
             .is_some_and(|destination| destination.is_paused)
     }
 
+    /// A destination's own backoff, or the usual one if it is no longer configured.
+    pub fn backoff_of(&self, name: &Name) -> Backoff {
+        self.destinations
+            .get(name)
+            .map_or(self.config.delivery, |destination| destination.delivery)
+            .backoff
+    }
+
     pub fn is_removed(&self, name: &Name) -> bool {
         !self.destinations.contains_key(name)
             && self.mistake_of_destination(name).is_none()
@@ -110,8 +119,7 @@ impl Setup {
     /// Whether the form's settings say that a lead which every destination skips is no problem.
     pub fn may_skip_all(&self, form: &Name) -> bool {
         self.config.forms.get(form).is_some_and(|form| {
-            let declares =
-                form.deliver_to.is_empty() || form.deliver_to.contains(&Name::new("log"));
+            let declares = form.deliver_to.is_empty() || form.deliver_to.contains(&Name::log());
             declares && form.ability == Ability::Delivers
         })
     }
@@ -135,7 +143,7 @@ impl Setup {
         };
         self.destinations
             .keys()
-            .filter(move |name| name.key() != "log" || is_used(name))
+            .filter(move |name| **name != Name::log() || is_used(name))
     }
 
     /// A stored name as the configuration spells it, if it still has it.

@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Console;
-use super::once::{Notice, Posted};
-use super::render::Trouble;
+use super::memory::Notice;
+use super::once::Posted;
+use super::trouble::Trouble;
 use crate::context::Context;
 use crate::name::Name;
 use crate::operations::admission::is_only_stale;

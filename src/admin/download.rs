@@ -11,9 +11,9 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::mpsc;
 
 use super::Console;
-use super::once::Notice;
+use super::memory::Notice;
 use super::query::Query;
-use super::render::Trouble;
+use super::trouble::Trouble;
 use crate::operations::export::{Export, Format, usual_delimiter};
 use crate::operations::selection::Selection;
 use crate::text::fold;

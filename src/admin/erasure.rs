@@ -7,9 +7,11 @@ use url::form_urlencoded;
 
 use super::Console;
 use super::leads::row;
-use super::once::{Notice, Posted};
+use super::memory::Notice;
+use super::once::Posted;
 use super::query::Query;
-use super::render::{Page, Trouble, View};
+use super::render::{Page, View};
+use super::trouble::Trouble;
 use crate::context::Context;
 use crate::operations::erase::{self, Found, Plan};
 

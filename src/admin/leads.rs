@@ -11,8 +11,9 @@ use strum::VariantNames;
 
 use super::once::is_local;
 use super::query::Query;
-use super::render::{Page, Trouble, View};
-use crate::lead::contact::Field;
+use super::render::{Page, View};
+use super::trouble::Trouble;
+use crate::lead::field::Field;
 use crate::lead::person::Person;
 use crate::lead::phone::Phone;
 use crate::lead::{Lead, spell};
@@ -102,6 +103,7 @@ pub async fn list(view: View, mut query: Query) -> Page {
         }
     };
     let listed = leads::describe(store, &view.setup, &found).await?;
+    let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
     let data = context! {
         leads => listed.iter().map(|listed| row(listed, &view)).collect::<Value>(),
         count,
@@ -110,8 +112,8 @@ pub async fn list(view: View, mut query: Query) -> Page {
         states => Serde(&State::VARIANTS),
         search => selection.search.as_deref(),
         state => selection.state.map(State::as_str),
-        since => filter.since.map(|since| config.locale.timezone.to_datetime(since).date().to_string()),
-        until => filter.before.map(|before| config.locale.timezone.to_datetime(before - 1.millisecond()).date().to_string()),
+        since => filter.since.map(date),
+        until => filter.before.map(|before| date(before - 1.millisecond())),
         unrouted => query.unrouted,
         is_filtered => query.link(None) != "/leads",
         is_person => selection.search.as_deref().and_then(Person::parse).is_some(),

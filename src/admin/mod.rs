@@ -5,12 +5,14 @@ mod download;
 mod erasure;
 mod guard;
 mod leads;
+mod memory;
 mod once;
 mod overview;
 mod query;
 mod render;
 mod scrape;
 mod stuck;
+mod trouble;
 
 use std::sync::Arc;
 
@@ -21,8 +23,8 @@ use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::{get, post};
 
 use self::guard::Guard;
-use self::once::Memory;
-use self::render::Trouble;
+use self::memory::Memory;
+use self::trouble::Trouble;
 use crate::context::Context;
 
 /// A confirmation lists the number of each lead, and this is room for millions.

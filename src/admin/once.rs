@@ -1,75 +1,17 @@
 //! Doing a button's work once however often it is clicked, and saying once what came of it.
 
-use std::hash::Hash;
-
 use axum::extract::{Form, FromRequest, RawForm, Request};
 use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use bytes::Bytes;
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
-use indexmap::IndexMap;
-use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use url::form_urlencoded;
 
 use super::Console;
-use super::render::Trouble;
-
-const REMEMBERED: usize = 256;
-
-pub type Outcome = Result<Notice, Trouble>;
-
-#[derive(Clone)]
-pub struct Notice {
-    pub id: &'static str,
-    pub count: u64,
-    pub name: String,
-}
-
-impl Notice {
-    pub fn new(id: &'static str, count: u64, name: impl ToString) -> Self {
-        let id = if count == 0 { "done-nothing" } else { id };
-        Self {
-            id,
-            count,
-            name: name.to_string(),
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Memory {
-    actions: Mutex<IndexMap<[u8; 32], Shared<BoxFuture<'static, Outcome>>>>,
-    notices: Mutex<IndexMap<u64, Notice>>,
-    searches: Mutex<IndexMap<u64, String>>,
-    /// Of a download, which has no page of its own to show it on.
-    pub for_next_page: Mutex<Option<Notice>>,
-}
-
-impl Memory {
-    pub fn keep_search(&self, text: &str) -> u64 {
-        let token = fastrand::u64(..);
-        remember(&mut self.searches.lock(), token, text.to_owned());
-        token
-    }
-
-    pub fn search(&self, token: u64) -> Option<String> {
-        self.searches.lock().get(&token).cloned()
-    }
-
-    pub fn take_notice(&self, id: u64) -> Option<Notice> {
-        self.notices.lock().shift_remove(&id)
-    }
-}
-
-fn remember<K: Hash + Eq, V>(map: &mut IndexMap<K, V>, key: K, value: V) {
-    if map.len() == REMEMBERED {
-        map.shift_remove_index(0);
-    }
-    map.insert(key, value);
-}
+use super::memory::{Outcome, remember};
+use super::trouble::Trouble;
 
 /// A posted form: its own fields, and the click that sent them.
 pub struct Posted<T>(pub T, pub Click);
@@ -153,9 +95,7 @@ impl Click {
                 outcome
             })
         };
-        let notice = outcome.await?;
-        let id = fastrand::u64(..);
-        remember(&mut memory.notices.lock(), id, notice);
+        let id = memory.keep_notice(outcome.await?);
         let page = self.back.as_deref().unwrap_or(usual_page);
         let separator = if page.contains('?') { '&' } else { '?' };
         Ok(Redirect::to(&format!("{page}{separator}notice={id}")))

@@ -46,9 +46,10 @@ pub async fn page(view: View) -> Page {
             ..Value::from(Serde(to))
         }
     };
+    let form = |form| show_form(form, &status, &problems, &view);
     let data = context! {
         problems => problems.iter().map(|problem| show_problem(problem, &view)).collect::<Value>(),
-        forms => forms.iter().map(|form| show_form(form, &status, &problems, &view)).collect::<Value>(),
+        forms => forms.iter().copied().map(form).collect::<Value>(),
         destinations => destinations.iter().map(destination).collect::<Value>(),
         alerts => alerts.join(", "),
         alerts_fail => problems.iter().any(|problem| problem.kind == Kind::AlertsFailing),
@@ -109,14 +110,15 @@ fn show_form(form: &FormStatus, status: &Status, problems: &[Problem], view: &Vi
     let note = match settings.map(|settings| &settings.deliver_to[..]) {
         None => Some("not-configured"),
         Some([]) => Some("only-stored"),
-        Some([only]) if only.key() == "log" => Some("only-logs"),
+        Some([only]) if *only == Name::log() => Some("only-logs"),
         Some(_) => None,
     };
+    let has_counts = status.refusals.iter().any(|count| count.form == form.form);
     context! {
         title => view.setup.config.form_title(&form.form),
         note,
         has_trouble => touches_form(problems, &form.form),
-        has_refusals => form.rejected > 0 || status.refusals.iter().any(|count| count.form == form.form),
+        has_refusals => form.rejected > 0 || has_counts,
         ..Value::from(Serde(form))
     }
 }

@@ -7,7 +7,7 @@ use url::form_urlencoded;
 
 use super::Console;
 use super::once::is_local;
-use super::render::Trouble;
+use super::trouble::Trouble;
 use crate::context::Context;
 use crate::operations::export::Format;
 use crate::operations::selection::Selection;

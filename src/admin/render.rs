@@ -1,7 +1,6 @@
 //! Turning data into HTML. Templates escape everything.
 
 use std::convert::Infallible;
-use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
 
 use axum::body::to_bytes;
@@ -16,7 +15,8 @@ use minijinja::{Environment, Value, context};
 use url::form_urlencoded;
 
 use super::Console;
-use super::once::Notice;
+use super::memory::Notice;
+use super::trouble::Trouble;
 use crate::context::Context;
 use crate::setup::Setup;
 use crate::units::elapsed;
@@ -108,11 +108,14 @@ impl View {
                 ],
             )
         });
+        let translate = move |id: &str, arguments: Kwargs| say(language, id, &arguments);
+        let time = move |time: &str| locale.time(time.parse().unwrap_or(now));
+        let age = move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now));
         let common = context! {
-            t => Value::from_function(move |id: &str, arguments: Kwargs| say(language, id, &arguments)),
+            t => Value::from_function(translate),
             said => Value::from_function(move |summary: &str| language.summary(summary)),
-            time => Value::from_function(move |time: &str| locale.time(time.parse().unwrap_or(now))),
-            age => Value::from_function(move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now))),
+            time => Value::from_function(time),
+            age => Value::from_function(age),
             language => language.code(),
             as_of => now.to_string(),
             once => fastrand::u64(..).to_string(),
@@ -143,53 +146,6 @@ fn say(language: Language, id: &str, arguments: &Kwargs) -> Result<String, minij
         ));
     }
     Ok(language.say(id, &values))
-}
-
-#[derive(Clone)]
-pub struct Trouble {
-    status: StatusCode,
-    id: &'static str,
-    detail: String,
-}
-
-impl Trouble {
-    pub fn new(id: &'static str) -> Self {
-        Self {
-            status: StatusCode::BAD_REQUEST,
-            id,
-            detail: String::new(),
-        }
-    }
-
-    pub fn not_found(self) -> Self {
-        Self {
-            status: StatusCode::NOT_FOUND,
-            ..self
-        }
-    }
-
-    pub fn bad_request(error: impl Display) -> Self {
-        Self {
-            detail: format!("{error:#}"),
-            ..Trouble::new("bad-request")
-        }
-    }
-}
-
-impl From<anyhow::Error> for Trouble {
-    fn from(error: anyhow::Error) -> Self {
-        Self {
-            status: StatusCode::INTERNAL_SERVER_ERROR,
-            detail: format!("{error:#}"),
-            ..Trouble::new("failure")
-        }
-    }
-}
-
-impl IntoResponse for Trouble {
-    fn into_response(self) -> Response {
-        (self.status, axum::Extension(self)).into_response()
-    }
 }
 
 /// Makes a page of each error, axum's own plain ones included.

@@ -47,12 +47,22 @@ pub async fn page(view: View, Query(wanted): Query<Wanted>) -> Page {
     let shows_deliveries = wanted.only.is_none();
     let mut forms: Vec<Name> = config.forms.keys().cloned().collect();
     forms.push(Name::unknown_forms());
+    let mut deliveries = Vec::new();
+    let mut held = Vec::new();
+    if shows_deliveries {
+        deliveries = delivery_groups(&view, &wanted).await?;
+        held = held_groups(&view, form.as_ref()).await?;
+    }
+    let mut requests = Vec::new();
+    if shows_requests {
+        requests = request_groups(&view, &wanted).await?;
+    }
     let data = context! {
         shows_deliveries,
         shows_requests,
-        deliveries => if shows_deliveries { delivery_groups(&view, &wanted).await? } else { Vec::new() },
-        held => if shows_deliveries { held_groups(&view, form.as_ref()).await? } else { Vec::new() },
-        requests => if shows_requests { request_groups(&view, &wanted).await? } else { Vec::new() },
+        deliveries,
+        held,
+        requests,
         counts => Serde(&rejected::counts(&view.context.store, config, form.as_ref()).await?),
         forms => Serde(&forms),
         form => Serde(&form.map(|form| config.form_name(&form))),
@@ -146,9 +156,12 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         let stale = groups
             .iter()
             .filter(|group| is_only_stale(group.verified, &group.reason));
+        // Asked for under a URL's own name, the buttons reach no further than that.
+        let form = only
+            .as_ref()
+            .map_or(form, |only| view.setup.config.form_name(only).to_string());
         shown.push(context! {
-            // Asked for under a URL's own name, the buttons reach no further than that.
-            form => only.as_ref().map_or(form, |only| view.setup.config.form_name(only).to_string()),
+            form,
             count => groups.iter().map(|group| group.count).sum::<i64>(),
             stale => stale.map(|group| group.count).sum::<i64>(),
             up_to => filter.up_to,

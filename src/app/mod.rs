@@ -28,7 +28,7 @@ use crate::spool::Spool;
 use crate::store::{self, Store};
 use crate::webhook::Receiver;
 use crate::worker::watch::{Place, watch};
-use crate::worker::{self, heartbeat, keeper, router, upkeep};
+use crate::worker::{self, heartbeat, keeper, router, upkeep, uptime};
 use crate::{admin, server};
 
 const ADMIN_CONNECTIONS: usize = 64;
@@ -96,7 +96,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let watchers = [Place::Store, Place::Machine]
         .map(|place| watch(context.clone(), place, stop_alerting.clone()));
     let alerts = tasks.spawn("alert", join_all(watchers).map(drop));
-    tasks.spawn("uptime", heartbeat::note_uptime(context.clone()));
+    tasks.spawn("uptime", uptime::note(context.clone()));
     tasks.spawn("heartbeat", heartbeat::ping(context.clone()));
     tasks.spawn("lookout", worker::look_out(context.clone()));
     tasks.spawn("routing", router::route(context.clone()));

@@ -72,7 +72,7 @@ impl Form {
         form.form_id = noting(errors, section.text("form_id"));
         let is_readable = errors.is_empty();
         form.deliver_to = noting(errors, deliver_to(section, known.destinations))
-            .unwrap_or_else(|| vec![Name::new("log")]);
+            .unwrap_or_else(|| vec![Name::log()]);
         form.aliases = noting(errors, read_aliases(section, &known.paths)).unwrap_or_default();
         form.title = noting(errors, section.text("title"));
         form.labels = noting(errors, read_labels(section)).unwrap_or_default();

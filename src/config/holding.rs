@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::section::Section;
 use crate::template::{OF_LEAD, Template};
 
-#[derive(Default)]
 pub struct Holding {
     pub when: Option<Template>,
     /// The same fields under another id, within this time.

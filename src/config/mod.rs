@@ -81,7 +81,7 @@ impl Config {
     pub fn load(sources: &Sources, files: &FilesRead, running: &Forms) -> Result<Loaded> {
         let mut root = sources.read(files)?;
         let mut destinations = root.named_sections("destinations")?;
-        let log = Name::new("log");
+        let log = Name::log();
         if !destinations.contains_key(&log) {
             let entries = [("type".to_owned(), "log".into())].into();
             let built_in = Section::root(entries, "built in".as_ref(), files.clone());

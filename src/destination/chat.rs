@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::summary::{Summary, fit, fit_text, utf16_len};
+use super::fit::{fit_text, utf16_len};
+use super::summary::{Summary, fit};
 use super::{Content, Failure};
 use crate::config::{Config, Section};
 use crate::template::Template;
@@ -44,12 +45,7 @@ impl Composer {
             .clone()
             .filter(|link| link.len() <= MAX_LINK_BYTES);
         let room = limit - link.as_ref().map_or(0, |link| link.len() + 8);
-        let custom = match (&self.template, content) {
-            (Some(template), Content::Lead(letter)) => Some(template.render(letter.scope()?)?),
-            _ => None,
-        };
-        // No service takes an empty message.
-        let (text, link) = match custom.filter(|text| !text.trim().is_empty()) {
+        let (text, link) = match content.worded_by(self.template.as_ref())? {
             Some(text) if utf16_len(&escape(&text)) <= limit => (escape(&text), None),
             Some(text) => (fit_text(&text, room, escape), link),
             None => (fit(&summary, room, escape), link),

@@ -4,7 +4,8 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::summary::{Summary, escape_markup, fit, one_line};
+use super::fit::{escape_markup, one_line};
+use super::summary::{Summary, fit};
 use super::{Failure, Message};
 use crate::config::{Config, Section};
 use crate::lead::as_text;

@@ -21,7 +21,7 @@ fn field_names(lead: &Lead) -> Vec<&String> {
 impl Sender for Log {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let lead = message.lead()?;
-        // The attempt's span has the form and the id too, but only this line is meant to be parsed.
+        // Outside the attempt's span, which would give the form and the id a second time.
         info!(parent: None, form = %lead.form, id = lead.id, fields = ?field_names(lead), "lead");
         Ok(Box::pin(async { Ok(Receipt::new("logged")) }))
     }

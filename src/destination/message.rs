@@ -13,7 +13,7 @@ use crate::config::{Config, Form};
 use crate::lead::Lead;
 use crate::name::Name;
 use crate::problem::Alert;
-use crate::template::Scope;
+use crate::template::{Scope, Template};
 
 pub struct Message {
     /// The same on every retry, so that the receiving side can drop repeats.
@@ -25,6 +25,17 @@ pub enum Content {
     Lead(Box<Letter>),
     /// Several only for a type that merges them.
     Alerts(Vec<Alert>),
+}
+
+impl Content {
+    /// The operator's own wording of a lead. An alert has none, and no service takes a blank one.
+    pub fn worded_by(&self, template: Option<&Template>) -> Result<Option<String>, Failure> {
+        let (Some(template), Self::Lead(letter)) = (template, self) else {
+            return Ok(None);
+        };
+        let text = template.render(letter.scope()?)?;
+        Ok(Some(text).filter(|text| !text.trim().is_empty()))
+    }
 }
 
 /// A lead as it arrived. Parsed, it takes many times its size, so that waits until it is needed.

@@ -8,6 +8,7 @@ mod crm;
 mod discord;
 mod email;
 mod file;
+mod fit;
 mod http;
 mod hubspot;
 mod log;

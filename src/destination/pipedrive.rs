@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::crm::{Mapper, Record};
+use super::fit::one_line;
 use super::steps::Steps;
-use super::summary::one_line;
 use super::web::{Request, read_api_url, seconds, secret_header, under};
 use super::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};

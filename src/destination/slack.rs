@@ -8,7 +8,7 @@ use serde_json::json;
 use url::Url;
 
 use super::chat::Composer;
-use super::summary::escape_markup;
+use super::fit::escape_markup;
 use super::web::{Request, finish_with_url};
 use super::{Failure, Message, Notes, Remedy, Sender, Sending};
 use crate::config::{Config, Section};

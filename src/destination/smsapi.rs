@@ -7,8 +7,9 @@ use reqwest::Method;
 use reqwest::header::{AUTHORIZATION, HeaderValue};
 use url::Url;
 
+use super::fit::{cut, one_line};
 use super::steps::Steps;
-use super::summary::{Summary, cut, one_line};
+use super::summary::Summary;
 use super::web::{Reply, Request, read_api_url, secret_header, under};
 use super::{Content, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
@@ -57,30 +58,26 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 }
 
 impl SmsApi {
+    fn built_in_text(&self, content: &Content) -> Result<String, Failure> {
+        let heading = Summary::of(content, &self.locale)?.heading;
+        let Content::Lead(letter) = content else {
+            return Ok(heading);
+        };
+        let contact = Contact::find(letter.lead()?).usable();
+        // Letters alone make no link, for which the service would refuse the message.
+        let name = contact
+            .name
+            .unwrap_or_default()
+            .replace(|c: char| !c.is_alphabetic() && c != '-', " ");
+        let phone = contact.phone.unwrap_or_default();
+        Ok(format!("{heading}: {} {phone}", one_line(&name, 40)))
+    }
+
     fn text(&self, message: &Message) -> Result<String, Failure> {
-        let mut text = Summary::of(&message.content, &self.locale)?.heading;
-        if let Content::Lead(letter) = &message.content {
-            let custom = self
-                .text
-                .as_ref()
-                .map(|text| Ok::<_, Failure>(text.render(letter.scope()?)?))
-                .transpose()?;
-            match custom.filter(|custom| !custom.trim().is_empty()) {
-                Some(custom) => text = custom,
-                None => {
-                    // Letters alone make no link, for which the service would refuse the message.
-                    let Contact { name, phone, .. } = Contact::find(letter.lead()?).usable();
-                    let name = name
-                        .unwrap_or_default()
-                        .replace(|c: char| !c.is_alphabetic() && c != '-', " ");
-                    text = format!(
-                        "{text}: {} {}",
-                        one_line(&name, 40),
-                        phone.unwrap_or_default()
-                    );
-                }
-            }
-        }
+        let text = match message.content.worded_by(self.text.as_ref())? {
+            Some(text) => text,
+            None => self.built_in_text(&message.content)?,
+        };
         // The service expands `[%…%]`.
         let text = one_line(&text, MAX_UNITS).replace("[%", "[ %");
         let mut units = 0;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::fit::{cut, fit_text, largest, one_line, utf16_len};
 use super::{Content, Failure, Letter};
 use crate::lead::contact::Contact;
 use crate::lead::source::Source;
@@ -148,20 +149,6 @@ pub fn source_of(lead: &Lead, language: Language) -> String {
         .map_or_else(|| name.clone(), |campaign| format!("{name} ({campaign})"))
 }
 
-pub fn cut(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-pub fn one_line(text: &str, limit: usize) -> String {
-    let words = text
-        .split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty());
-    cut(&words.collect::<Vec<_>>().join(" "), limit)
-}
-
 /// The summary through `render`, within `limit` UTF-16 units. The longest values give way first,
 /// so a phone number survives the essay before it.
 pub fn fit(summary: &Summary, limit: usize, render: impl Fn(&str) -> String) -> String {
@@ -170,37 +157,4 @@ pub fn fit(summary: &Summary, limit: usize, render: impl Fn(&str) -> String) -> 
         utf16_len(&render(&summary.text(n))) <= limit
     });
     fit_text(&summary.text(value_limit), limit, render)
-}
-
-pub fn fit_text(text: &str, limit: usize, render: impl Fn(&str) -> String) -> String {
-    render(&cut(
-        text,
-        largest(0, limit, |n| utf16_len(&render(&cut(text, n))) <= limit),
-    ))
-}
-
-/// The greatest number in the range that fits, or else its start.
-fn largest(mut low: usize, mut high: usize, fits: impl Fn(usize) -> bool) -> usize {
-    if fits(high) {
-        return high;
-    }
-    while high.saturating_sub(low) > 1 {
-        let middle = low.midpoint(high);
-        if fits(middle) {
-            low = middle
-        } else {
-            high = middle
-        }
-    }
-    low
-}
-
-pub fn utf16_len(text: &str) -> usize {
-    text.encode_utf16().count()
-}
-
-pub fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
 }

@@ -10,7 +10,7 @@ use tracing::warn;
 use url::Url;
 
 use super::chat::Composer;
-use super::summary::utf16_len;
+use super::fit::utf16_len;
 use super::web::{Request, read_api_url, seconds, under};
 use super::{Failure, Message, Notes, Remedy, Sender, Sending};
 use crate::config::{Config, Section};

@@ -1,13 +1,12 @@
 //! Who a lead is from, found among fields that each form's owner named as they liked.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use super::Lead;
+use super::field::{Field, addresses_in, is_mask, only};
 use super::phone::Phone;
-use crate::text::{fold, is_invisible};
 
-// Field names as `squash` leaves them, the most telling first.
+// Field names as `Field::squashed` leaves them, the most telling first.
 const FULL_NAME: &[&str] = &[
     "imieinazwisko",
     "imienazwisko",
@@ -39,162 +38,12 @@ const PHONE: &[&str] = &[
     "komorka",
 ];
 
-// How a word in a field's name may begin.
-const PHONE_WORDS: &[&str] = &["tel", "phone", "komork", "mobil", "cell", "gsm", "whatsapp"];
-const SOMEONE_ELSE: &[&str] = &[
-    "polec",
-    "refer",
-    "recommend",
-    "friend",
-    "znajom",
-    "przyjac",
-    "koleg",
-    "kolezan",
-    "obdarow",
-];
-const ANOTHER_NUMBER: &[&str] = &[
-    "nip", "regon", "pesel", "krs", "vat", "tax", "zamow", "order", "faktur", "invoice", "kod",
-    "code", "rachun", "account", "kwot", "budzet", "budget", "cena", "price", "wartosc", "polis",
-    "seryj", "serial", "umow", "id",
-];
-
 /// The values as they were sent, which may be masked or mistyped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Contact {
     pub name: Option<String>,
     pub email: Option<String>,
     pub phone: Option<String>,
-}
-
-/// One text or number in a lead, at any depth.
-pub struct Field<'a> {
-    pub name: &'a str,
-    pub text: &'a str,
-    /// Of its own name, folded.
-    words: Vec<String>,
-    /// By its own name or that of anything around it, as for a referrer or a friend.
-    pub is_about_someone_else: bool,
-}
-
-impl<'a> Field<'a> {
-    /// In the sender's order.
-    pub fn all_in(members: &'a Map<String, Value>) -> Vec<Self> {
-        let mut fields = Vec::new();
-        for (name, value) in members {
-            collect(name, &words_of(name), value, false, &mut fields);
-        }
-        fields
-    }
-
-    pub fn is_named_for_mail(&self) -> bool {
-        self.words
-            .iter()
-            .any(|word| word.contains("mail") || word == "poczta")
-    }
-
-    pub fn is_named_for_a_phone(&self) -> bool {
-        has_word(&self.words, PHONE_WORDS)
-            || self
-                .words
-                .iter()
-                .any(|word| word.contains("phone") || word.contains("telefon") || word == "nrtel")
-    }
-
-    /// The phone number that is all of this field, unless its name says that it is something else.
-    pub fn bare_phone(&self) -> Option<Phone> {
-        if has_word(&self.words, ANOTHER_NUMBER) || self.text.len() > 64 {
-            return None;
-        }
-        Phone::alone_in(self.text)
-    }
-
-    /// The address that is all of this field, with or without a display name.
-    pub fn bare_address(&self) -> Option<String> {
-        let inside = self
-            .text
-            .strip_suffix('>')
-            .and_then(|text| text.rsplit_once('<'));
-        let text = inside.map_or(self.text, |(_, address)| address);
-        if text.contains(char::is_whitespace) {
-            None
-        } else {
-            only(addresses_in(text))
-        }
-    }
-
-    /// `Twoje imię:` becomes `imie`.
-    fn squashed(&self) -> String {
-        let squashed = self.words.concat();
-        let bare = ["your", "twoje", "twoj"]
-            .iter()
-            .find_map(|prefix| squashed.strip_prefix(prefix));
-        bare.unwrap_or(&squashed).to_owned()
-    }
-}
-
-fn collect<'a>(
-    name: &'a str,
-    words: &[String],
-    value: &'a Value,
-    is_in_anothers: bool,
-    fields: &mut Vec<Field<'a>>,
-) {
-    let is_about_someone_else = is_in_anothers || has_word(words, SOMEONE_ELSE);
-    let text = match value {
-        Value::String(text) => text.trim(),
-        Value::Number(number) => number.as_str(),
-        Value::Array(items) => {
-            for item in items {
-                collect(name, words, item, is_about_someone_else, fields);
-            }
-            return;
-        }
-        Value::Object(members) => {
-            for (name, member) in members {
-                collect(name, &words_of(name), member, is_about_someone_else, fields);
-            }
-            return;
-        }
-        Value::Null | Value::Bool(_) => return,
-    };
-    if !text.is_empty() {
-        fields.push(Field {
-            name,
-            text,
-            words: words.to_vec(),
-            is_about_someone_else,
-        });
-    }
-}
-
-/// `friendEmail` and `E-mail znajomego` alike. The end of a very long name says nothing more.
-fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut follows_lower_case = false;
-    for c in name.chars().take(120) {
-        if follows_lower_case && c.is_uppercase() {
-            spaced.push(' ');
-        }
-        follows_lower_case = c.is_lowercase();
-        spaced.push(c);
-    }
-    let folded = fold(&spaced);
-    let words = folded
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.map(str::to_owned).collect()
-}
-
-fn has_word(words: &[String], beginnings: &[&str]) -> bool {
-    words.iter().any(|word| {
-        beginnings
-            .iter()
-            .any(|beginning| word.starts_with(beginning))
-    })
-}
-
-fn only<T>(mut items: Vec<T>) -> Option<T> {
-    items.pop().filter(|_| items.is_empty())
 }
 
 impl Contact {
@@ -255,28 +104,6 @@ impl Contact {
             phone: phone.and_then(|phone| Phone::all_in(&phone).first().map(Phone::to_string)),
         }
     }
-}
-
-fn is_mask(c: char) -> bool {
-    matches!(c, '*' | '•' | '●' | '█' | '…')
-}
-
-/// Every whole, unmasked address in a text.
-pub fn addresses_in(text: &str) -> Vec<String> {
-    if !text.contains('@') {
-        return Vec::new();
-    }
-    let visible = text.replace(is_invisible, "");
-    let words =
-        visible.split(|c: char| !c.is_alphanumeric() && !"@.-_+'".contains(c) && !is_mask(c));
-    let is_address = |word: &&str| {
-        let parsed = word.parse::<lettre::Address>();
-        !word.contains(is_mask) && parsed.is_ok_and(|address| address.domain().contains('.'))
-    };
-    let candidates = words
-        .map(|word| word.trim_matches(['.', '\'']))
-        .filter(|word| word.contains('@') && word.len() <= 254);
-    candidates.filter(is_address).map(str::to_owned).collect()
 }
 
 #[cfg(test)]

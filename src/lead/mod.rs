@@ -1,6 +1,7 @@
 //! A form submission, read from the body that OctaForms sent.
 
 pub mod contact;
+pub mod field;
 mod json;
 pub mod person;
 pub mod phone;

@@ -1,11 +1,10 @@
 //! Someone who asks to see or to erase their data, and which leads are theirs.
 
-use std::fmt;
-
 use url::Host;
 
 use super::Lead;
-use super::contact::{Contact, Field, addresses_in};
+use super::contact::Contact;
+use super::field::{Field, addresses_in};
 use super::phone::Phone;
 use super::search::url_decoded;
 use crate::text::fold;
@@ -111,15 +110,6 @@ impl Person {
                 .iter()
                 .any(|address| Self::email(address) == *self),
             Self::Phone(phone) => Phone::all_in(text).contains(phone),
-        }
-    }
-}
-
-impl fmt::Display for Person {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Email(address) => address.fmt(f),
-            Self::Phone(phone) => phone.fmt(f),
         }
     }
 }

@@ -95,7 +95,7 @@ pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Opt
 pub struct Story {
     #[serde(flatten)]
     pub listed: Listed,
-    /// Oldest first. A number is missing if the process was killed during that attempt.
+    /// Oldest first.
     pub attempts: Vec<Event>,
 }
 

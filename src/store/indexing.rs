@@ -1,4 +1,4 @@
-//! Indexing, for search, the leads that the first release stored. Until then their bodies are read.
+//! Indexing, for search, the leads stored under schema 1. Until then their bodies are read.
 
 use anyhow::Result;
 

@@ -76,7 +76,7 @@ impl Store {
         Ok(erased)
     }
 
-    /// Removes the form's leads from before `cutoff` that have no pending or failed delivery.
+    /// Removes the form's leads from before `cutoff` that have no pending, held or failed delivery.
     pub async fn remove_older(&self, form: &Name, cutoff: Timestamp) -> Result<usize> {
         let mut total = 0;
         loop {

@@ -51,12 +51,14 @@ impl<'a> Refusal<'a> {
             Evidence::Body(body) | Evidence::Whole(Unverified { body, .. }) => peek_id(body),
             Evidence::Nothing | Evidence::Header(_) => None,
         };
+        let genuine =
+            matches!(&evidence, Evidence::Whole(request) if request.is_genuine(reason, form));
         Self {
             arrival,
             reason,
             bucket: form.map_or_else(Name::unknown_forms, |form| form.name.clone()),
             id,
-            genuine: matches!(&evidence, Evidence::Whole(request) if request.is_genuine(reason, form)),
+            genuine,
             evidence,
             cause: OnceLock::new(),
         }

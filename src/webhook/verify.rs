@@ -39,43 +39,37 @@ impl FromRequest<Arc<Receiver>> for Signed {
         };
         let server = &arrival.setup.config.server;
 
-        let signature = Signature::parse(
-            head.headers
-                .get_all(signature::HEADER)
-                .iter()
-                .map(HeaderValue::as_bytes),
-        );
-        let (reason, evidence) = match (
-            receiver.buffers.read(body, server.max_body).await,
-            signature,
-        ) {
-            (Ok(body), Some(signature)) => {
-                let request = Unverified {
-                    signature,
-                    body,
-                    at,
-                };
-                match form
-                    .ok_or(Reason::UnknownForm)
-                    .and_then(|form| Ok((request.verify(&form, server.tolerance)?, form)))
-                {
-                    Ok((body, form)) => {
-                        return Ok(Self {
-                            arrival,
-                            form,
-                            body,
-                        });
-                    }
-                    Err(reason) => (reason, Evidence::Whole(request)),
-                }
+        let refuse =
+            async |reason, evidence| Err(receiver.refuse(&arrival, reason, evidence).await);
+
+        let headers = head.headers.get_all(signature::HEADER);
+        let signature = Signature::parse(headers.iter().map(HeaderValue::as_bytes));
+        let body = match receiver.buffers.read(body, server.max_body).await {
+            Ok(body) => body,
+            Err(reason) => {
+                let evidence = signature.map_or(Evidence::Nothing, Evidence::Header);
+                return refuse(reason, evidence).await;
             }
-            (Ok(body), None) => (
-                form.map_or(Reason::UnknownForm, |_| Reason::MissingSignature),
-                Evidence::Body(body),
-            ),
-            (Err(reason), Some(signature)) => (reason, Evidence::Header(signature)),
-            (Err(reason), None) => (reason, Evidence::Nothing),
         };
-        Err(receiver.refuse(&arrival, reason, evidence).await)
+        let Some(signature) = signature else {
+            let reason = form.map_or(Reason::UnknownForm, |_| Reason::MissingSignature);
+            return refuse(reason, Evidence::Body(body)).await;
+        };
+        let request = Unverified {
+            signature,
+            body,
+            at,
+        };
+        let Some(form) = form else {
+            return refuse(Reason::UnknownForm, Evidence::Whole(request)).await;
+        };
+        match request.verify(&form, server.tolerance) {
+            Ok(body) => Ok(Self {
+                arrival,
+                form,
+                body,
+            }),
+            Err(reason) => refuse(reason, Evidence::Whole(request)).await,
+        }
     }
 }

@@ -150,9 +150,7 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
         if remedy == Remedy::GiveUp {
             report.refused.extend_from_slice(notices);
         } else {
-            let usual = destination
-                .map_or(setup.config.delivery, |to| to.delivery)
-                .backoff;
+            let usual = setup.backoff_of(&name);
             let backoff = backoff_for(
                 remedy,
                 Backoff {

@@ -1,42 +1,18 @@
-//! Signs of life: to the store, of when leads could be received, and to a dead man's switch.
+//! A sign of life to a dead man's switch, while all that is wrong has been told.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tracing::warn;
 use url::Url;
 
 use crate::context::Context;
 use crate::destination::{describe_http_error, http_client};
-use crate::problem::uptime;
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
 const PING_EVERY: Duration = Duration::from_mins(1);
 const PING_WITHIN: Duration = Duration::from_secs(10);
-
-/// The keeper takes these spans to the store. While that is away, they go into the spool.
-pub async fn note_uptime(context: Arc<Context>) {
-    loop {
-        if context.intake.is_ready() {
-            uptime::extend(&mut context.uptime.lock(), Timestamp::now());
-            let span = context.uptime.lock().last().copied();
-            if context.store_trouble.lock().is_some()
-                && let Some(spool) = &context.intake.spool
-                && let Some(span) = span
-            {
-                // It is still in memory, so a failure matters only if this process dies too.
-                let _ = timeout(
-                    LOOK_EVERY,
-                    spool.blocking(move |spool| spool.note_uptime(span)),
-                )
-                .await;
-            }
-        }
-        sleep(LOOK_EVERY).await;
-    }
-}
 
 pub async fn ping(context: Arc<Context>) {
     let mut last: Option<Instant> = None;
@@ -50,7 +26,7 @@ pub async fn ping(context: Arc<Context>) {
                 warn!("cannot reach alerts.heartbeat_url: {error}");
             }
         }
-        sleep(LOOK_EVERY / 4).await;
+        sleep(LOOK_EVERY).await;
     }
 }
 

@@ -132,12 +132,7 @@ impl Lane {
         let lead = done.finished.lead;
         self.claimed_at.remove(&lead);
         if let Some(remedy) = done.setback {
-            let setup = self.context.setup();
-            let usual = setup
-                .destinations
-                .get(&self.name)
-                .map_or(setup.config.delivery, |to| to.delivery)
-                .backoff;
+            let usual = self.context.setup().backoff_of(&self.name);
             self.breaker.failed(lead, Instant::now(), |failures| {
                 probe_backoff(remedy, usual).delay(failures, fastrand::f64())
             });

@@ -9,6 +9,7 @@ mod lane;
 mod pattern;
 pub mod router;
 pub mod upkeep;
+pub mod uptime;
 pub mod watch;
 
 use std::collections::HashSet;

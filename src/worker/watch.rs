@@ -18,6 +18,8 @@ use crate::operations::problems;
 use crate::problem::book::{Book, Survey};
 use crate::problem::{Problem, merged};
 
+/// A version that the store's book never has, so that it is read again.
+const UNREAD: i64 = -1;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// What the journal has not got into the store by then is told from memory.
 const SAVED_WITHIN: Duration = Duration::from_secs(3);
@@ -43,7 +45,7 @@ pub async fn watch(context: Arc<Context>, place: Place, stop: CancellationToken)
         courier: Courier::new(context.clone()),
         context,
         book: Book::default(),
-        version: -1,
+        version: UNREAD,
         has_failed: false,
         logged: Vec::new(),
     };
@@ -69,12 +71,12 @@ impl Watcher {
         match place {
             Place::Machine => self.look_at_machine().await,
             // Then the keeper has a problem of its own, which names the cause better.
-            Place::Store if !*self.context.intake.store_works().borrow() => self.version = -1,
+            Place::Store if !*self.context.intake.store_works().borrow() => self.version = UNREAD,
             Place::Store => match self.look_at_store().await {
                 Ok(()) => self.has_failed = false,
                 Err(error) => {
                     // The next store may be another one.
-                    self.version = -1;
+                    self.version = UNREAD;
                     self.context.intake.trouble.notify_one();
                     if std::mem::replace(&mut self.has_failed, true) {
                         *self.context.in_store.write() = Err(problems::unreadable(&error));

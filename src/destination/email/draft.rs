@@ -8,7 +8,8 @@ use minijinja::{Environment, context};
 
 use crate::config::ascii_address;
 use crate::destination::Failure;
-use crate::destination::summary::{Summary, one_line};
+use crate::destination::fit::one_line;
+use crate::destination::summary::Summary;
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
 

@@ -16,7 +16,7 @@ use self::recipients::{Recipients, read_mailboxes};
 use self::session::Server;
 use super::steps::Steps;
 use super::summary::Summary;
-use super::{Content, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
+use super::{Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, MAILBOX, Section, parse_mailbox};
 use crate::name::Name;
 use crate::template::Template;
@@ -84,13 +84,8 @@ fn read_outbox(section: &mut Section, config: &Config) -> Result<Outbox> {
 impl Notification {
     fn draft(&self, message: &Message) -> Result<Draft, Failure> {
         let summary = Summary::of(&message.content, &self.locale)?;
-        let render = |template: &Option<Template>| match (template, &message.content) {
-            (Some(template), Content::Lead(letter)) => {
-                let text = template.render(letter.scope()?)?;
-                Ok::<_, Failure>(Some(text).filter(|text| !text.trim().is_empty()))
-            }
-            _ => Ok(None),
-        };
+        let subject = message.content.worded_by(self.subject.as_ref())?;
+        let text = message.content.worded_by(self.text.as_ref())?;
         let mut reply_to = self.outbox.reply_to.clone();
         if reply_to.is_empty() {
             reply_to.extend(message.lead().ok().and_then(visitor_of).map(Mailbox::from));
@@ -100,8 +95,8 @@ impl Notification {
             to: self.recipients.to(message)?,
             cc: self.recipients.cc.clone(),
             reply_to,
-            subject: render(&self.subject)?.unwrap_or_else(|| summary.title.clone()),
-            body: render(&self.text)?.map_or(Body::Summary(summary), Body::Text),
+            subject: subject.unwrap_or_else(|| summary.title.clone()),
+            body: text.map_or(Body::Summary(summary), Body::Text),
             auto_submitted: "auto-generated",
         })
     }

@@ -1,6 +1,7 @@
 //! A lead as a row, under whatever headers the sheet has.
 
-use crate::destination::summary::{cut, one_line, source_of};
+use crate::destination::fit::{cut, one_line};
+use crate::destination::summary::source_of;
 use crate::destination::{Failure, Letter};
 use crate::lead::spell;
 use crate::text::fold;

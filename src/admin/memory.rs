@@ -1,0 +1,69 @@
+//! What the console remembers between requests: recent clicks, notices and searches.
+
+use std::hash::Hash;
+
+use futures_util::future::{BoxFuture, Shared};
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+
+use super::trouble::Trouble;
+
+const REMEMBERED: usize = 256;
+
+pub type Outcome = Result<Notice, Trouble>;
+
+#[derive(Clone)]
+pub struct Notice {
+    pub id: &'static str,
+    pub count: u64,
+    pub name: String,
+}
+
+impl Notice {
+    pub fn new(id: &'static str, count: u64, name: impl ToString) -> Self {
+        let id = if count == 0 { "done-nothing" } else { id };
+        Self {
+            id,
+            count,
+            name: name.to_string(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Memory {
+    pub actions: Mutex<IndexMap<[u8; 32], Shared<BoxFuture<'static, Outcome>>>>,
+    notices: Mutex<IndexMap<u64, Notice>>,
+    searches: Mutex<IndexMap<u64, String>>,
+    /// Of a download, which has no page of its own to show it on.
+    pub for_next_page: Mutex<Option<Notice>>,
+}
+
+impl Memory {
+    pub fn keep_search(&self, text: &str) -> u64 {
+        let token = fastrand::u64(..);
+        remember(&mut self.searches.lock(), token, text.to_owned());
+        token
+    }
+
+    pub fn search(&self, token: u64) -> Option<String> {
+        self.searches.lock().get(&token).cloned()
+    }
+
+    pub fn keep_notice(&self, notice: Notice) -> u64 {
+        let id = fastrand::u64(..);
+        remember(&mut self.notices.lock(), id, notice);
+        id
+    }
+
+    pub fn take_notice(&self, id: u64) -> Option<Notice> {
+        self.notices.lock().shift_remove(&id)
+    }
+}
+
+pub fn remember<K: Hash + Eq, V>(map: &mut IndexMap<K, V>, key: K, value: V) {
+    if map.len() == REMEMBERED {
+        map.shift_remove_index(0);
+    }
+    map.insert(key, value);
+}
