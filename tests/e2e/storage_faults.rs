@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::FileExt;
 
+use futures_util::future::join_all;
+
 use crate::support::*;
 
 #[tokio::test]
@@ -177,4 +179,53 @@ async fn the_number_of_a_forgotten_lead_is_not_used_again() {
     .await;
     site.accept(&lead("second")).await;
     assert_eq!(site.count("leads WHERE number = 1").await, 0);
+}
+
+/// `kill -9` leaves the page cache alone, so only the order of system calls speaks for power loss.
+#[tokio::test]
+#[ignore = "needs strace"]
+async fn the_sync_has_finished_before_the_200_is_written() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    let mut strace = site.command("strace");
+    // With -D the server is our child, and the tracer ends with it.
+    strace.args([
+        "-D",
+        "-f",
+        "-y",
+        "-s",
+        "5000",
+        "-o",
+        "trace",
+        "-e",
+        "trace=pwrite64,fsync,fdatasync,write,sendto,writev",
+    ]);
+    let server = site
+        .ready(site.spawn(strace.arg(env!("CARGO_BIN_EXE_octaforms-receiver"))))
+        .await;
+    let ids: Vec<String> = (10..40).map(|n| format!("traced-{n}")).collect();
+    join_all(ids.iter().map(async |id| site.accept(&lead(id)).await)).await;
+    server.stop().await;
+    eventually("the trace is whole", async || {
+        site.read("trace").contains("stopped")
+    })
+    .await;
+
+    let trace = site.read("trace");
+    let calls: Vec<&str> = trace.lines().collect();
+    let after = |from: usize, parts: &[&str]| {
+        from + calls[from..]
+            .iter()
+            .position(|call| parts.iter().all(|part| call.contains(part)))
+            .unwrap()
+    };
+    for id in &ids {
+        let written = after(0, &["pwrite64(", "leads.db-wal>", id]);
+        let sync_began = after(written, &["sync(", "leads.db-wal>"]);
+        let thread = calls[sync_began].split(' ').next().unwrap();
+        let synced = after(sync_began, &[&format!("{thread} "), "sync", "= 0"]);
+        assert!(
+            synced < after(0, &["HTTP/1.1 200", id]),
+            "{id} was answered before its sync ended"
+        );
+    }
 }

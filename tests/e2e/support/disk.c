@@ -2,12 +2,15 @@
 //
 // SYNC_DELAY_US adds that many microseconds to each sync. While the working directory has a file
 // named `disk-full`, the store's and the spool's writes fail; while it has `sync-fails`, syncs do.
-// While it has `sync-slow`, a sync takes 7 s; while it has `sync-hangs`, none ends.
+// While it has `sync-slow`, a sync takes 7 s; while it has `sync-hangs`, none ends. While it has
+// `store-read-only`, only the store's writes fail.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static int (*real_fsync)(int);
@@ -40,6 +43,14 @@ int fsync(int file) { return sync_with(real_fsync, file); }
 
 int fdatasync(int file) { return sync_with(real_fdatasync, file); }
 
+static int is_the_store(int file) {
+    char link[32];
+    char path[4096] = {0};
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "leads.db");
+}
+
 ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {
+    if (fails("store-read-only", EROFS) && is_the_store(file)) return -1;
     return fails("disk-full", ENOSPC) ? -1 : real_pwrite64(file, bytes, count, offset);
 }

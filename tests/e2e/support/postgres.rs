@@ -1,10 +1,12 @@
 //! A throw-away PostgreSQL cluster.
 
+use std::fs;
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
 use super::{free_port, make_certificates, run};
@@ -81,6 +83,22 @@ impl Postgres {
         run(self
             .tool("pg_ctl")
             .args(["start", "-w", "-l", "log", "-o", &self.options]));
+    }
+
+    /// To the postmaster, and then to each process that it started.
+    pub fn signal(&self, signal: Signal) {
+        let pid_file = fs::read_to_string(self.folder.path().join("data/postmaster.pid")).unwrap();
+        let postmaster = pid_file.lines().next().unwrap();
+        let send = |pid: &str| kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), signal);
+        send(postmaster).unwrap();
+        let children = Command::new("pgrep")
+            .args(["--parent", postmaster])
+            .output()
+            .unwrap();
+        for child in String::from_utf8(children.stdout).unwrap().lines() {
+            // It may have ended meanwhile.
+            let _ = send(child);
+        }
     }
 
     /// Every row, with bytes written as text.

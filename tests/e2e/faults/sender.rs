@@ -1,0 +1,118 @@
+//! A steady stream of leads, each tried as OctaForms tries it, with no proxy to hold a request.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::time::{interval, sleep};
+
+use super::ledger::{Answer, Ledger};
+use crate::support::{SECRET, eventually, now, sign};
+
+pub const RARE_SECRET: &str = "rare-secret";
+/// Few enough that all are kept while this form's secret is unusable.
+const RARE_ONE_IN: usize = 300;
+/// A lead that is being retried keeps its place, so the stream slows while none is answered.
+const AT_ONCE: usize = 256;
+const TICKS_A_SECOND: u32 = 50;
+
+pub struct Sender {
+    ledger: Arc<Ledger>,
+    /// Of each replica.
+    urls: Vec<String>,
+    client: reqwest::Client,
+    is_paused: AtomicBool,
+}
+
+impl Sender {
+    pub fn start(ledger: Arc<Ledger>, urls: Vec<String>, leads_a_second: u32) -> Arc<Self> {
+        let client = reqwest::Client::builder()
+            .no_proxy()
+            .timeout(Duration::from_secs(10));
+        let sender = Arc::new(Self {
+            ledger,
+            urls,
+            client: client.build().unwrap(),
+            is_paused: AtomicBool::new(false),
+        });
+        tokio::spawn(sender.clone().flow(leads_a_second));
+        sender
+    }
+
+    /// Returns once every lead has had its last answer.
+    pub async fn pause(&self) {
+        self.is_paused.store(true, Ordering::SeqCst);
+        eventually("every lead is answered", async || {
+            let pages = self.ledger.pages();
+            pages.answers == pages.entries.len()
+        })
+        .await;
+    }
+
+    pub fn resume(&self) {
+        self.is_paused.store(false, Ordering::SeqCst);
+    }
+
+    async fn flow(self: Arc<Self>, leads_a_second: u32) {
+        let places = Arc::new(Semaphore::new(AT_ONCE));
+        let mut ticks = interval(Duration::from_secs(1) / TICKS_A_SECOND);
+        loop {
+            ticks.tick().await;
+            for _ in 0..leads_a_second / TICKS_A_SECOND {
+                let Ok(place) = places.clone().try_acquire_owned() else {
+                    break;
+                };
+                if self.is_paused.load(Ordering::SeqCst) {
+                    break;
+                }
+                let number = self.ledger.offer();
+                let sender = self.clone();
+                tokio::spawn(async move {
+                    let answer = sender.send(number).await;
+                    sender.ledger.answer(number, answer);
+                    drop(place);
+                });
+            }
+        }
+    }
+
+    async fn send(&self, number: usize) -> Answer {
+        let body = self.ledger.body(number);
+        for (tries, wait) in [0, 1, 2, 4].into_iter().enumerate() {
+            sleep(Duration::from_secs(wait)).await;
+            if self.try_once(number, number + tries, &body).await {
+                return Answer::Acknowledged(self.ledger.now());
+            }
+        }
+        Answer::GaveUp(self.ledger.now())
+    }
+
+    /// Like a load balancer, it passes over a replica that refuses the connection.
+    async fn try_once(&self, number: usize, first_replica: usize, body: &str) -> bool {
+        let (form, secret) = match number % RARE_ONE_IN {
+            0 => ("rare", RARE_SECRET),
+            _ => ("contact", SECRET),
+        };
+        for replica in first_replica..first_replica + self.urls.len() {
+            let url = format!("{}/{form}", self.urls[replica % self.urls.len()]);
+            let request = self
+                .client
+                .post(url)
+                .header("x-octaforms-signature", sign(secret, now(), body))
+                .body(body.to_owned());
+            match request.send().await {
+                Ok(response) => {
+                    let status = response.status();
+                    assert!(status == 200 || status == 503, "{status}");
+                    // Reading to the end frees the connection for the next lead.
+                    let _ = response.bytes().await;
+                    return status == 200;
+                }
+                Err(error) if error.is_connect() => {}
+                Err(_) => return false,
+            }
+        }
+        false
+    }
+}
