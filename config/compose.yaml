@@ -1,8 +1,10 @@
-# One receiver on SQLite, behind Caddy. docs/deployment.md has the steps.
+# One receiver on SQLite, behind Caddy. docs/installing.md has the steps.
 name: octaforms
 
 services:
   receiver:
+    # With IMAGE set in .env, that ready image is used and nothing is built.
+    image: ${IMAGE:-}
     build: ..
     restart: unless-stopped
     # Reaps the children that a `command` destination leaves behind.
