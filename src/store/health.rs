@@ -78,6 +78,15 @@ impl Store {
             .map(|row| (row.destination.clone(), row))
             .collect())
     }
+
+    /// The error of the delivery that last failed for good. The destination's own last error may
+    /// be that of another delivery, which is still being tried.
+    pub async fn last_failure(&self, destination: &Name) -> Result<Option<String>> {
+        let query = "SELECT error FROM deliveries WHERE state = 'failed' AND destination = $1
+                     ORDER BY due_at DESC LIMIT 1";
+        let errors: Vec<Option<String>> = self.read(sql!(query, destination)).await?;
+        Ok(errors.into_iter().flatten().next())
+    }
 }
 
 impl QueueTransaction<'_> {

@@ -345,9 +345,10 @@ impl QueueTransaction<'_> {
                 .then(due)
                 .bind(" AND queued_at <= ", cutoff)
                 .bind(" LIMIT ", SWEEP_ROWS);
-            let error = "the destination was down until give_up_after";
+            let error = "'the destination was down until give_up_after' || COALESCE(
+                             '; ' || (SELECT last_error FROM destinations WHERE name = $1), '')";
             self.update(
-                &format!("state = 'failed', due_at = {NOW}, error = '{error}'"),
+                &format!("state = 'failed', due_at = {NOW}, error = {error}"),
                 expired,
             )
             .await?;

@@ -55,10 +55,8 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Surv
     let failed = store.group_deliveries(State::Failed, None).await?;
     for groups in failed.chunk_by(|a, b| a.destination == b.destination) {
         let name = setup.destination_name(&groups[0].destination);
-        let error = all_health
-            .get(&name)
-            .and_then(|health| health.last_error.as_deref());
-        let part = Part::new("failed").detail(error.unwrap_or("?"));
+        let error = store.last_failure(&name).await?;
+        let part = Part::new("failed").detail(error.as_deref().unwrap_or("?"));
         survey
             .problems
             .push(of_groups(Kind::DeliveryFailed, &name, part, groups, setup));
