@@ -270,18 +270,21 @@ async fn files_as_windows_saves_them_and_the_environment_over_them_all_work() {
 }
 
 #[tokio::test]
-async fn the_example_and_every_toml_block_in_the_docs_load() {
-    let example = fs::read_to_string(project_file("config/receiver.example.toml")).unwrap();
+async fn the_examples_and_every_toml_block_in_the_docs_load() {
+    let shipped = |name: &str| fs::read_to_string(project_file("config").join(name)).unwrap();
+    let example = shipped("receiver.example.toml");
     assert_has(
         &Site::new(Db::Sqlite, &example).cli_error("check").await,
         &["secret"],
     );
-    let uncommented = example.lines().map(|line| {
-        line.strip_prefix('#')
-            .filter(|rest| !rest.starts_with(' '))
-            .unwrap_or(line)
-    });
-    let mut configs = vec![example.clone(), uncommented.collect::<Vec<_>>().join("\n")];
+    let packaged = shipped("debian/receiver.toml").replace("secret = \"\"", "secret = 'filled in'");
+    let mut configs = vec![
+        uncommented(&example),
+        uncommented(&packaged),
+        example,
+        packaged,
+        shipped("receiver.agency.toml"),
+    ];
     for page in fs::read_dir(project_file("docs"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -311,6 +314,16 @@ async fn the_example_and_every_toml_block_in_the_docs_load() {
         }
         assert_has(&site.cli("check").await, &["is valid"]);
     }
+}
+
+/// With each setting turned on. A comment has a space after its `#`, and a setting has none.
+fn uncommented(example: &str) -> String {
+    let lines = example.lines().map(|line| {
+        line.strip_prefix('#')
+            .filter(|rest| !rest.starts_with(' '))
+            .unwrap_or(line)
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 #[tokio::test]

@@ -209,6 +209,20 @@ fn header<'a>(mail: &'a Value, name: &str) -> &'a str {
     mail["headers"][name].as_str().unwrap_or_default()
 }
 
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_lead_that_only_its_visitor_heard_of_is_unrouted() {
+    let keys = "to_visitor = true\nsubject = 'Thanks'\ntext = 'Thanks'\n\
+                [destinations.never]\ntype = 'log'\nwhen = 'false'";
+    let (site, _smtp) = site_with_out(keys).await;
+    let site = site.with("FORMS__CONTACT__DELIVER_TO", "out,never");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("delivered", 1).await;
+    site.deliveries_reach("skipped", 1).await;
+    assert_has(&site.problem("lead_unrouted").await, &["contact"]);
+}
+
 /// The form delivers to `out`, whose keys follow.
 async fn site_with_out(keys: &str) -> (Site, Process) {
     let out = format!("[destinations.out]\ntype = 'email'\n{keys}");

@@ -117,6 +117,20 @@ async fn an_erased_lead_leaves_nothing_when_its_running_delivery_ends(db: Db) {
 }
 
 #[tokio::test]
+async fn the_next_rebuild_leaves_no_byte_of_cleared_requests() {
+    let site = Site::with_form(Db::Sqlite, &[], "").with("STORAGE__RETENTION", "1s");
+    let _server = site.start().await;
+    site.post_as("contact", "wrong", now(), &lead("1")).await;
+    site.problem("requests_refused").await;
+    assert_has(&stored_text(&site), &["kowalski"]);
+    site.cli("rejected clear --form contact").await;
+    eventually("its text is gone", async || {
+        !stored_text(&site).contains("kowalski")
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn no_byte_remains_of_leads_that_sqlite_has_moved_between_pages() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let _server = site.start().await;

@@ -35,6 +35,7 @@ mod erasure;
 mod faults;
 mod heavy;
 mod holding;
+mod installing;
 mod leads;
 mod mistakes;
 mod people;

@@ -9,6 +9,20 @@ async fn status_of(site: &Site, form: &str, secret: &str) -> u16 {
     site.post_as(form, secret, now(), &body).await.0
 }
 
+#[tokio::test]
+async fn a_broken_table_named_log_is_not_replaced_by_the_built_in_one() {
+    let site = Site::with_form(Db::Sqlite, &["log"], "[destinations.log]\ntype = 'file'");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    assert_has(&site.problem("config_mistake").await, &["destinations.log"]);
+    site.write(
+        "config/receiver.toml",
+        site.read("config/receiver.toml") + "\npath = 'leads.jsonl'",
+    );
+    site.deliveries_reach("delivered", 1).await;
+    assert_has(&site.read("leads.jsonl"), &["Kowalski"]);
+}
+
 async fn each_broken_table_waits_alone_and_catches_up_when_mended(db: Db) {
     let ops = Mock::answering(200).await;
     let mut rest = ops.as_alerts();

@@ -116,7 +116,7 @@ fn spelling(number: u32, random: &mut fastrand::Rng) -> String {
         .unwrap()
         .to_owned();
     let separator = random
-        .choice([" ", "-", ".", "\u{a0}", "\u{200b}", "‑"])
+        .choice([" ", "-", ".", "\t", "\u{a0}", "\u{200b}", "‑"])
         .unwrap();
     let breaks = random
         .choice([&[][..], &[3, 6], &[2, 5, 7], &[3, 5, 7]])
@@ -289,6 +289,21 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
         ids(&site, &[]).await,
         ["meanwhile", "joanna", "callback", "ewa", "jan"]
     );
+}
+
+#[tokio::test]
+async fn a_scripts_empty_or_mistyped_parameter_does_not_widen_an_erasure() {
+    let (site, _server) = with_family(Db::Sqlite).await;
+    for form in ["form=contact&search=", "form=contact&serach=anna"] {
+        let request = CLIENT
+            .post(site.admin_url("/erase"))
+            .basic_auth("admin", Some("sesame"))
+            .header("content-type", "application/x-www-form-urlencoded");
+        let response = request.body(form).send().await.unwrap();
+        assert_eq!(response.status(), 400);
+        assert_has(&response.text().await.unwrap(), &["is empty, or no filter"]);
+    }
+    assert_eq!(ids(&site, &[]).await.len(), 5);
 }
 
 fn file_text(site: &Site) -> String {

@@ -92,6 +92,11 @@ async fn an_export_takes_the_controls_names_its_file_and_refuses_what_it_does_no
         &["is no parameter"],
     );
 
+    assert_has(
+        &site.cli_error("leads export --report --format jsonl").await,
+        &["xlsx or csv"],
+    );
+
     site.accept(&lead_with("long", json!({"text": "x".repeat(40_000)})))
         .await;
     export("format=xlsx").await.bytes().await.unwrap();

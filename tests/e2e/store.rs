@@ -11,6 +11,7 @@ on_both_databases!(
     a_newer_schema_is_refused_and_left_untouched,
     retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl,
     a_store_written_in_format_1_opens_whole,
+    a_store_written_in_format_2_opens_whole,
 );
 
 async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: Db) {
@@ -95,25 +96,42 @@ async fn retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl(db: Db)
     .await;
 }
 
-/// The fixtures are dumps of real stores. They are never edited: a new format adds its own.
 async fn a_store_written_in_format_1_opens_whole(db: Db) {
+    opens_whole(db, 1).await;
+}
+
+/// Its form `junk` has a held lead, a cancelled one and one that no destination took.
+async fn a_store_written_in_format_2_opens_whole(db: Db) {
+    let (site, _server) = opens_whole(db, 2).await;
+    for state in ["held", "cancelled", "skipped"] {
+        let leads = site.json(&format!("leads list --state {state}")).await;
+        assert_eq!((leads.len(), &leads[0]["id"]), (1, &json!(state)));
+    }
+    assert_eq!(site.json("leads list --search zolc").await.len(), 3);
+    assert_has(&site.problem("lead_unrouted").await, &["junk"]);
+    assert_has(&site.problem("requests_refused").await, &["junk"]);
+}
+
+/// The fixtures are dumps of real stores. They are never edited: a new format adds its own.
+async fn opens_whole(db: Db, format: u32) -> (Site, Server) {
     let crm = Mock::answering(200).await;
     let rest =
         crm.as_destination("crm") + "give_up_after = '36000d'\n[storage]\nkeep_rejected = '36000d'";
     let site = Site::new(
         db,
-        &format!("[forms.contact]\nsecret = ['{SECRET}', 'rotated']\ndeliver_to = ['crm']\n{rest}"),
+        &format!(
+            "[forms.contact]\nsecret = ['{SECRET}', 'rotated']\ndeliver_to = ['crm']\n\
+             [forms.junk]\nsecret = 'junk'\ndeliver_to = ['crm']\n{rest}"
+        ),
     );
-    if db == Db::Sqlite {
+    let dump = if db == Db::Sqlite {
         site.write("data/leads.db", "");
-    }
-    site.sql(if db == Db::Sqlite {
-        include_str!("../stores/1.sqlite.sql")
+        project_file(&format!("tests/stores/{format}.sqlite.sql"))
     } else {
-        include_str!("../stores/1.postgres.sql")
-    })
-    .await;
-    let _server = site.start().await;
+        project_file(&format!("tests/stores/{format}.postgres.sql"))
+    };
+    site.sql(&std::fs::read_to_string(dump).unwrap()).await;
+    let server = site.start().await;
     site.deliveries_reach("delivered", 3).await;
 
     let mut sent: Vec<String> = crm
@@ -132,11 +150,14 @@ async fn a_store_written_in_format_1_opens_whole(db: Db) {
         ]),
         json!(["Łucja", "failed", "HTTP 400 Bad Request"])
     );
+    // The destination's last error is the pending delivery's 500.
+    assert_has(&site.problem("delivery_failed").await, &["HTTP 400"]);
     assert_eq!(site.json("leads list --search łucja").await.len(), 4);
     for id in ["delivered", "erased"] {
         assert_eq!(site.post(&lead(id)).await.1["status"], "duplicate");
     }
     site.accept(&lead("new")).await;
+    (site, server)
 }
 
 #[tokio::test]
@@ -203,6 +224,29 @@ async fn a_backup_made_while_running_serves_when_restored() {
     let _restored = restored.start().await;
     assert_eq!(restored.post(&lead("1")).await.1["status"], "duplicate");
     assert_eq!(crm.wait_for(1).await[0].body, lead("1"));
+}
+
+#[tokio::test]
+async fn a_backup_to_standard_output_is_whole_and_leaves_no_file() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.write("data/leads.db.outgoing", "from a backup that was killed");
+    let (first, second) =
+        tokio::join!(site.output(&["backup", "-"]), site.output(&["backup", "-"]));
+    for output in [first, second] {
+        assert!(output.status.success());
+        let restored = Site::with_form(Db::Sqlite, &[], "");
+        restored.write("data/leads.db", output.stdout);
+        assert_eq!(restored.json("leads list").await[0]["id"], "1");
+    }
+    assert!(!site.path("-").exists());
+    assert!(!site.path("data/leads.db.outgoing").exists());
+
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let cut_short = site.binary().args(["backup", "-"]).stdout(writer).output();
+    assert_eq!(cut_short.unwrap().status.code(), Some(1));
 }
 
 async fn a_form_that_is_removed_keeps_its_own_retention(db: Db) {

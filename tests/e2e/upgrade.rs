@@ -3,12 +3,81 @@
 use std::collections::HashSet;
 
 use futures_util::future::join_all;
+use serde_json::json;
 
 use crate::support::*;
 
 async fn start_released(site: &Site) -> Server {
     let mut released = site.command(&released_binary("dev"));
     site.ready(site.spawn(&mut released)).await
+}
+
+#[tokio::test]
+#[ignore = "needs the previous release"]
+async fn an_upgrade_keeps_every_lead_and_each_webhook_id_on_sqlite() {
+    upgrade_a_filled_store(Db::Sqlite).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL and the previous release"]
+async fn an_upgrade_keeps_every_lead_and_each_webhook_id_on_postgres() {
+    upgrade_a_filled_store(Db::Postgres).await;
+}
+
+async fn upgrade_a_filled_store(db: Db) {
+    let crm = Mock::start(|seen| match seen.json()["id"].as_str().unwrap() {
+        "delivered" | "erased" => reply(200, ""),
+        "failed" => reply(400, "no"),
+        _ => reply(500, ""),
+    })
+    .await;
+    let site = Site::with_form(db, &["crm"], &crm.as_destination("crm")).with_fast_retries();
+    let released = |arguments: &str| {
+        run(site
+            .command(&released_binary("dev"))
+            .args(arguments.split(' ')))
+    };
+    let old_server = start_released(&site).await;
+    for id in ["delivered", "erased", "failed", "pending", "waiting"] {
+        site.accept(&lead_with(id, json!({"name": "Łukasz Żółć"})))
+            .await;
+    }
+    site.post_as("contact", "rotated", now(), &lead("refused"))
+        .await;
+    site.deliveries_reach("delivered", 2).await;
+    site.deliveries_reach("failed", 1).await;
+    released("leads erase --id erased --yes");
+    eventually("each has been tried", async || {
+        webhook_ids(&crm.seen(), &["pending", "waiting"]).len() == 2
+    })
+    .await;
+    old_server.stop().await;
+    let export = released("leads export --format jsonl");
+    let before = crm.seen();
+
+    crm.answer(200);
+    let _server = site.start().await;
+    site.cli("deliveries retry").await;
+    site.deliveries_reach("delivered", 4).await;
+    let unfinished = ["failed", "pending", "waiting"];
+    let after = crm.seen().split_off(before.len());
+    assert_eq!(
+        webhook_ids(&after, &unfinished),
+        webhook_ids(&before, &unfinished)
+    );
+    assert_eq!(after.len(), unfinished.len());
+    assert_eq!(site.cli("leads export --format jsonl").await, export);
+    assert_eq!(site.json("leads list --search zolc").await.len(), 4);
+    assert_eq!(site.post(&lead("erased")).await.1["status"], "duplicate");
+    assert_eq!(site.json("rejected list").await.len(), 1);
+}
+
+fn webhook_ids(requests: &[Seen], leads: &[&str]) -> HashSet<String> {
+    requests
+        .iter()
+        .filter(|seen| leads.contains(&seen.json()["id"].as_str().unwrap()))
+        .map(|seen| seen.header("webhook-id").to_owned())
+        .collect()
 }
 
 #[tokio::test]

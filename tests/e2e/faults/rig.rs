@@ -118,7 +118,11 @@ impl Rig {
             }
             Fault::FileDeleted => {
                 site.remove("data/leads.db");
-                site.problem("store_replaced").await;
+                eventually("there is a new store", async || {
+                    let said = site.output(&["status", "--json"]).await.stdout;
+                    String::from_utf8(said).unwrap().contains("store_replaced")
+                })
+                .await;
             }
             Fault::FewFiles => self.ration_files(target, lasting).await,
             Fault::Reload => self.servers[target].0.signal(Signal::HUP),
@@ -173,7 +177,7 @@ impl Rig {
         let site = &self.sites[0];
         site.write(flag, "");
         eventually("the fault bites", async || {
-            !site.is_ready().await || site.metrics().await.contains("store_up 0")
+            !site.is_ready().await || !site.spool_files(".leads").is_empty()
         })
         .await;
         sleep(lasting).await;

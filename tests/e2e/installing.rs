@@ -1,0 +1,57 @@
+//! What a package and a server's set-up need from the binary.
+
+use axum::http::Method;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn the_version_the_completions_and_the_man_pages_need_no_configuration() {
+    let site = Site::new(Db::Sqlite, "not TOML");
+    let version = site.cli("--version").await;
+    assert_eq!(
+        version.split_whitespace().nth(1),
+        Some(env!("CARGO_PKG_VERSION"))
+    );
+    if project_file(".git").exists() {
+        assert_has(&version, &[" ("]);
+    }
+    for shell in ["bash", "zsh", "Fish"] {
+        let script = site.cli(&format!("completions {shell}")).await;
+        assert_has(&script, &["copy-store", "person"]);
+    }
+    site.cli("man .").await;
+    assert_has(&site.read("octaforms-receiver-leads-erase.1"), &["person"]);
+}
+
+#[tokio::test]
+async fn the_store_and_the_spool_are_in_the_storage_folder() {
+    let site = Site::with_form(Db::Sqlite, &[], "").with("STORAGE__FOLDER", "state");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    assert_eq!(site.json("leads list").await.len(), 1);
+    assert!(site.path("state/leads.db").exists());
+    assert!(site.path("state/spool").exists());
+    assert!(!site.path("data").exists());
+}
+
+#[tokio::test]
+async fn deliveries_go_through_the_proxy_unless_their_host_is_exempt() {
+    let proxy = Mock::answering(502).await;
+    let crm = Mock::answering(200).await;
+    let target = format!("localhost:{}", free_port());
+    let rest = format!("[destinations.far]\ntype = 'http'\nurl = 'https://{target}'");
+    let site = Site::with_form(
+        Db::Sqlite,
+        &["far", "near"],
+        &(rest + &crm.as_destination("near")),
+    )
+    .with_variable("HTTPS_PROXY", &proxy.url)
+    .with_variable("HTTP_PROXY", &proxy.url)
+    .with_variable("NO_PROXY", "127.0.0.1");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    crm.wait_for(1).await;
+    for seen in proxy.wait_for(1).await {
+        assert_eq!((seen.method, &seen.uri), (Method::CONNECT, &target));
+    }
+}
