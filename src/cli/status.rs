@@ -26,10 +26,10 @@ pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
     let of_machine = problems::of_machine(setup, spool.as_ref(), now).await;
     let gather = async {
         let store = Store::open_existing(&setup.config.storage.location).await?;
+        // Asked first: a server that returns meanwhile ends this, and only then shows as a gap.
+        let no_server = problems::no_server(&store, now).await?;
         let mut status = status::gather(&store, setup, now).await?;
-        status
-            .problems
-            .extend(problems::no_server(&store, now).await?);
+        status.problems.extend(no_server);
         anyhow::Ok(status)
     };
     let mut status = match gather.await {

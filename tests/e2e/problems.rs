@@ -185,6 +185,31 @@ async fn a_time_when_nobody_received_is_named(db: Db) {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_server_that_returns_while_status_runs_does_not_hide_its_absence() {
+    let site = Site::with_form(Db::Postgres, &[], "");
+    site.start().await.stop().await;
+    site.sql("UPDATE uptime SET since = 1000, until = 2000; UPDATE heartbeat SET at = 2000")
+        .await;
+    // This holds `status` after it has looked for gaps.
+    let lock = site.lock("LOCK TABLE problems").await;
+    let first_write = async {
+        eventually("status waits", async || {
+            site.count("pg_locks WHERE NOT granted").await > 0
+        })
+        .await;
+        let at = now() * 1000;
+        site.sql(&format!(
+            "UPDATE heartbeat SET at = {at}; INSERT INTO uptime VALUES ({at}, {at})"
+        ))
+        .await;
+        drop(lock);
+    };
+    let (status, ()) = tokio::join!(site.cli("status"), first_write);
+    assert_has(&status, &["No server"]);
+}
+
+#[tokio::test]
 async fn time_spent_spooling_is_no_gap_even_across_a_kill() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let server = site.start().await;
