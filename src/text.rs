@@ -34,6 +34,7 @@ fn without_stroke(letter: char) -> char {
         'đ' => 'd',
         'ø' => 'o',
         'ı' => 'i',
+        'ς' => 'σ',
         other => other,
     }
 }

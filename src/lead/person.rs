@@ -66,21 +66,24 @@ impl Person {
     pub fn relation_to(&self, lead: &Lead) -> Option<Relation> {
         let mut naming = Field::all_in(&lead.fields);
         naming.retain(|field| self.appears_in(field.text));
-        let Contact { email, phone, .. } = if naming.is_empty() {
+        let as_sent = if naming.is_empty() {
             Contact::default()
         } else {
-            Contact::find(lead).usable()
+            Contact::find(lead)
         };
+        let Contact { email, phone, .. } = as_sent.clone().usable();
         let gives_no_contact = email.is_none() && phone.is_none();
         let shows_it_is_theirs = |field: &&Field<'_>| {
             let is_contact = match self {
                 Self::Email(_) => {
                     field.is_named_for_mail()
+                        || as_sent.email.as_deref() == Some(field.text)
                         || (field.bare_address().is_some()
                             && email.as_deref().is_none_or(|own| self.appears_in(own)))
                 }
                 Self::Phone(_) => {
                     field.is_named_for_a_phone()
+                        || as_sent.phone.as_deref() == Some(field.text)
                         || (field.bare_phone().is_some()
                             && phone.as_deref().is_none_or(|own| self.appears_in(own)))
                 }
@@ -120,6 +123,7 @@ mod tests {
 
     use super::*;
     use crate::lead::sample::with_fields;
+    use crate::lead::search::Haystack;
 
     #[test]
     fn a_person_owns_only_leads_with_their_whole_address_or_number() {
@@ -178,11 +182,28 @@ mod tests {
                 true,
             ),
             ("171234567", json!({"phone": "0171 234 567 89"}), false),
+            ("500600700", json!({"Tele fon": "po 16: 500600700"}), true),
+            (jan, json!({"e ma il": "tylko jan@example.com"}), true),
             ("500600700", json!({"nip": "5006007001"}), false),
             ("500600700", json!({"REGON": "500600700"}), false),
         ] {
             let found = Person::parse(person).unwrap().owns(&with_fields(&fields));
             assert_eq!(found, owns, "{person} in {fields}");
+        }
+    }
+
+    #[test]
+    fn however_odd_a_number_is_its_sender_owns_the_lead_and_is_found() {
+        for phone in [
+            "0000 600 700 800",
+            "+0048 0 500 600 700",
+            "500 (0) 600 700",
+            "+49 ( 0 ) 171 2345678",
+        ] {
+            let lead = with_fields(&json!({"phone": phone}));
+            let person = &Person::all_of(&lead)[0];
+            assert!(person.owns(&lead), "{phone}");
+            assert!(Haystack::of(&lead).has(&person.needle()), "{phone}");
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::text::fold;
 const POLAND: &str = "48";
 const POLISH_DIGITS: usize = 9;
 const PLAUSIBLE_DIGITS: RangeInclusive<usize> = 7..=15;
+/// Written but not dialled, as in `+49 (0) 171`.
+pub const TRUNK_ZERO: &str = "(0)";
 
 #[derive(Clone, Debug)]
 pub struct Phone {
@@ -27,7 +29,8 @@ impl Phone {
     /// Every number in a text.
     pub fn all_in(text: &str) -> Vec<Self> {
         let mut phones = Vec::new();
-        for run in fold(text).split(|c| !is_phone_character(c)) {
+        let text = fold(text).replace(TRUNK_ZERO, "");
+        for run in text.split(|c| !is_phone_character(c)) {
             let groups = groups_of(run);
             let mut rest = &groups[..];
             while !rest.is_empty() {
@@ -124,23 +127,30 @@ fn read(groups: &[Group<'_>]) -> (Option<Phone>, usize) {
         if used > 0 && starts_another {
             break;
         }
-        // As in `+49 (0) 171`.
-        if !(used > 0 && group.digits == "0" && group.before.contains('(')) {
-            digits.push_str(group.digits);
-        }
+        digits.push_str(group.digits);
         used += 1;
     }
-    let dialled = digits.strip_prefix("00");
-    let has_country = dialled.is_some() || groups[0].before.contains('+');
-    let digits = dialled.unwrap_or(&digits).to_owned();
+    (read_whole(&digits, groups[0].before.contains('+')), used)
+}
 
-    (
-        PLAUSIBLE_DIGITS.contains(&digits.len()).then_some(Phone {
-            digits,
+/// The result, written out and read again, is the same number.
+fn read_whole(digits: &str, has_plus: bool) -> Option<Phone> {
+    // No country's code begins with a zero.
+    let dialled = digits
+        .strip_prefix("00")
+        .filter(|rest| !rest.starts_with('0'));
+    let has_country = has_plus || dialled.is_some();
+    let whole = Group {
+        before: if has_country { "+" } else { "" },
+        digits: dialled.unwrap_or(digits),
+    };
+    let foreign = PLAUSIBLE_DIGITS
+        .contains(&whole.digits.len())
+        .then(|| Phone {
+            digits: whole.digits.to_owned(),
             has_country,
-        }),
-        used,
-    )
+        });
+    read_polish(&[whole]).map(|(phone, _)| phone).or(foreign)
 }
 
 fn read_polish(groups: &[Group<'_>]) -> Option<(Phone, usize)> {

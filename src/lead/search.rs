@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::Lead;
-use super::phone::{Phone, is_phone_character};
+use super::phone::{Phone, TRUNK_ZERO, is_phone_character};
 use crate::text::fold;
 
 /// Typed before a number, these are no part of what is looked for.
@@ -40,15 +40,13 @@ impl Haystack {
 
     fn add(&mut self, text: &str) {
         add_line(&mut self.plain, &text.to_lowercase());
-        // Such a number has a zero that is not dialled.
-        let has_trunk_zero = text.contains("(0)");
         let breaks_after_a_digit = text
             .split(|c: char| c.is_ascii_control())
             .rev()
             .skip(1)
             .any(|part| part.ends_with(is_phone_character));
-        if !text.is_ascii() || has_trunk_zero || breaks_after_a_digit {
-            add_line(&mut self.folded, &fold(text).replace("(0)", ""));
+        if !text.is_ascii() || text.contains(TRUNK_ZERO) || breaks_after_a_digit {
+            add_line(&mut self.folded, &fold(text).replace(TRUNK_ZERO, ""));
         }
         if let Some(decoded) = url_decoded(text) {
             add_line(&mut self.folded, &fold(&decoded));
@@ -112,7 +110,7 @@ fn phone_needle(text: &str) -> Option<String> {
     {
         return Some(phone.core().to_owned());
     }
-    let text = text.replace("(0)", "");
+    let text = text.replace(TRUNK_ZERO, "");
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
     let dialled = digits.strip_prefix("00").filter(|_| digits.len() > 7);
     let international = dialled.or(text.contains('+').then_some(&digits));
