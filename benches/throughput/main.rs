@@ -100,8 +100,13 @@ async fn measure() {
     if wants("delivery") {
         println!();
         idle().await;
-        sustained("SQLite", express, || None).await;
-        sustained("PostgreSQL", express, || Some(Postgres::start(true))).await;
+        sustained("SQLite", express, |url| site_with(url, None)).await;
+        let on_postgres = |url: &str| site_with(url, Some(Postgres::start(true)));
+        sustained("PostgreSQL", express, on_postgres).await;
+        sustained("PostgreSQL, 64 at once", express, |url| {
+            on_postgres(url).with("DELIVERY__CONCURRENCY", "64")
+        })
+        .await;
     }
     if wants("trouble") {
         println!();
@@ -227,11 +232,11 @@ async fn idle() {
 }
 
 /// Raises the rate of arrival until delivery no longer keeps up with it.
-async fn sustained(name: &str, express: f64, database: fn() -> Option<Postgres>) {
+async fn sustained(name: &str, express: f64, site_for: impl Fn(&str) -> Site) {
     for factor in [0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0] {
         let sink = load::Sink::start().await;
         let rate = express * factor;
-        let site = site_with(&sink.url, database());
+        let site = site_for(&sink.url);
         let server = site.start().await;
         let measured = Load {
             rate: Some(rate),
