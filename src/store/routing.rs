@@ -150,20 +150,7 @@ async fn judge(
     if reason.is_none()
         && let Some(most) = rules.above
     {
-        // Junk that another rule has caught does not make real leads wait.
-        let last_allowed = "SELECT 1 FROM screenings
-                            WHERE form = $1 AND at BETWEEN $2 AND $3 AND COALESCE(reason, $4) = $4
-                            LIMIT 1 OFFSET $5";
-        let is_flood = tx
-            .exists(sql!(
-                last_allowed,
-                form,
-                at - HOUR,
-                at + HOUR,
-                FLOOD,
-                most - 1
-            ))
-            .await?;
+        let is_flood = is_in_a_flood(tx, form, at, most).await?;
         reason = is_flood.then_some(FLOOD);
     }
     let insert =
@@ -172,4 +159,30 @@ async fn judge(
     tx.run(sql!(insert, lead.number, form, at, &*lead.digest, reason))
         .await?;
     Ok(reason)
+}
+
+/// Whether a lead that came `at` makes more than `most` within some hour. Replicas drain their
+/// spools in any order, so leads that came after it may have been screened before it.
+async fn is_in_a_flood(
+    tx: &mut Transaction<'_>,
+    form: &Name,
+    at: Timestamp,
+    most: usize,
+) -> Result<bool> {
+    // Junk that another rule has caught does not make real leads wait.
+    let counted = format!(
+        "SELECT at FROM screenings WHERE form = $1 AND COALESCE(reason, '{FLOOD}') = '{FLOOD}'"
+    );
+    // If any hour has too many, so has one that takes only the nearest on each side.
+    let nearest = format!(
+        "SELECT at FROM ({counted} AND at > $2 AND at <= $3 ORDER BY at DESC LIMIT $5) AS earlier
+         UNION ALL
+         SELECT at FROM ({counted} AND at > $3 AND at < $4 ORDER BY at LIMIT $5) AS later"
+    );
+    let nearest = sql!(nearest, form, at - HOUR, at, at + HOUR, most);
+    let mut times: Vec<i64> = tx.fetch(nearest).await?;
+    times.push(at.as_millisecond());
+    times.sort_unstable();
+    let mut spans = times.iter().zip(times.iter().skip(most));
+    Ok(spans.any(|(first, last)| u128::from(first.abs_diff(*last)) < HOUR.as_millis()))
 }

@@ -5,7 +5,39 @@ use serde_json::json;
 
 use crate::support::*;
 
-on_both_databases!(junk_and_repeats_are_held_with_their_reason_and_outlast_retention);
+on_both_databases!(
+    junk_and_repeats_are_held_with_their_reason_and_outlast_retention,
+    only_a_real_hour_with_too_many_holds_a_lead_in_any_order
+);
+
+async fn only_a_real_hour_with_too_many_holds_a_lead_in_any_order(db: Db) {
+    let site = Site::with_form(db, &["log"], "hold_above = 3");
+    let _server = site.start().await;
+    // The minutes, from now, of the leads that were screened before one that comes now.
+    let cases: [(&[i64], bool); 7] = [
+        (&[-50, -25, 25, 50], false),
+        (&[-59, -58, 5, 58, 61], false),
+        (&[-61, -2, -1], false),
+        (&[-59, -2, -1], true),
+        (&[1, 2, 58], true),
+        (&[-55, -30, 10, 25], true),
+        (&[-59, -58, -57, -56, -55, 30], true),
+    ];
+    for (number, (minutes, is_held)) in (1..).zip(cases) {
+        let mut statements = "DELETE FROM screenings;".to_owned();
+        for (lead, minute) in (1000..).zip(minutes) {
+            let at = (now() + minute * 60) * 1000;
+            statements +=
+                &format!("INSERT INTO screenings VALUES ({lead}, 'contact', {at}, '', NULL);");
+        }
+        site.sql(&statements).await;
+        site.accept(&lead(&number.to_string())).await;
+        let screening = format!("screenings WHERE lead = {number}");
+        eventually("it is screened", async || site.count(&screening).await == 1).await;
+        let held = format!("deliveries WHERE lead = {number} AND state = 'held'");
+        assert_eq!(site.count(&held).await == 1, is_held, "{minutes:?}");
+    }
+}
 
 async fn junk_and_repeats_are_held_with_their_reason_and_outlast_retention(db: Db) {
     let crm = Mock::answering(200).await;
