@@ -47,6 +47,17 @@ struct Outbox {
 pub struct Notice {
     pub problem: Problem,
     pub at: Timestamp,
+    /// How often the destination has refused a message that had this in it.
+    #[serde(default)]
+    pub refusals: u32,
+    /// After a refusal it waits alone, so that the others need not.
+    retry_at: Option<Timestamp>,
+}
+
+impl Notice {
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.at == other.at && self.problem.is_same_as(&other.problem)
+    }
 }
 
 /// What one look at the store or the machine found.
@@ -59,7 +70,10 @@ pub struct Survey {
 
 /// Notices that one server has taken on.
 pub struct Round {
+    /// Those that were refused least come first.
     pub notices: Vec<Notice>,
+    /// A notice that was refused is not due yet.
+    pub leaves_refused: bool,
     /// Of the rounds before it, in a row.
     pub failures: u32,
 }
@@ -68,8 +82,9 @@ pub struct Round {
 pub struct Report {
     pub destination: String,
     pub sent: Vec<Notice>,
-    /// Those that this destination will never take.
-    pub refused: Vec<Notice>,
+    /// Each with the wait until it is tried again.
+    pub refused: Vec<(Notice, Duration)>,
+    /// The destination itself failed, whatever the notice.
     pub has_failed: bool,
     pub rest: Duration,
 }
@@ -77,8 +92,7 @@ pub struct Report {
 impl Book {
     /// Posts to `destinations` whatever has begun, or has been deferred long enough.
     pub fn observe(&mut self, survey: &Survey, destinations: &[&str], now: Timestamp) {
-        self.outboxes
-            .retain(|name, _| destinations.contains(&name.as_str()));
+        self.keep_outboxes_of(destinations);
         let due: Vec<&Problem> = survey
             .problems
             .iter()
@@ -128,6 +142,11 @@ impl Book {
         }
     }
 
+    fn keep_outboxes_of(&mut self, destinations: &[&str]) {
+        self.outboxes
+            .retain(|name, _| destinations.contains(&name.as_str()));
+    }
+
     fn post(&mut self, problem: &Problem, destinations: &[&str], at: Timestamp) {
         for &name in destinations {
             if problem.kind == Kind::AlertsFailing && crate::name::key_of(&problem.subject) == name
@@ -140,15 +159,21 @@ impl Book {
             notices.push(Notice {
                 problem: problem.clone(),
                 at,
+                refusals: 0,
+                retry_at: None,
             });
         }
     }
 
     /// New settings may have mended a destination, so nothing waits, and what reached nobody is
     /// posted again.
-    pub fn try_afresh(&mut self) {
+    pub fn try_afresh(&mut self, destinations: &[&str]) {
+        self.keep_outboxes_of(destinations);
         for outbox in self.outboxes.values_mut() {
             outbox.rests_until = None;
+            for notice in &mut outbox.notices {
+                notice.retry_at = None;
+            }
         }
         for tally in &mut self.tallies {
             let mut notices = self.outboxes.values().flat_map(|outbox| &outbox.notices);
@@ -159,11 +184,13 @@ impl Book {
 
     pub fn claim(&mut self, destination: &str, lease: Duration, now: Timestamp) -> Option<Round> {
         let outbox = self.outboxes.get_mut(destination)?;
-        if outbox.notices.is_empty() || outbox.claimed_until.max(outbox.rests_until) > Some(now) {
+        let mut notices = outbox.notices.clone();
+        notices.retain(|notice| notice.retry_at <= Some(now));
+        if notices.is_empty() || outbox.claimed_until.max(outbox.rests_until) > Some(now) {
             return None;
         }
         outbox.claimed_until = Some(now + lease);
-        let mut notices = outbox.notices.clone();
+        notices.sort_by_key(|notice| notice.refusals);
         for Notice { problem, .. } in &mut notices {
             let is_over = |tally: &Tally| tally.problem.is_same_as(problem) && !tally.is_standing;
             if self.tallies.iter().any(is_over) {
@@ -171,6 +198,7 @@ impl Book {
             }
         }
         Some(Round {
+            leaves_refused: notices.len() < outbox.notices.len(),
             notices,
             failures: outbox.failures,
         })
@@ -184,10 +212,15 @@ impl Book {
         let Some(outbox) = self.outboxes.get_mut(&report.destination) else {
             return;
         };
-        for done in report.sent.iter().chain(&report.refused) {
-            outbox
-                .notices
-                .retain(|notice| notice.at != done.at || !notice.problem.is_same_as(&done.problem));
+        for sent in &report.sent {
+            outbox.notices.retain(|notice| !notice.is_same_as(sent));
+        }
+        for (refused, wait) in &report.refused {
+            let mut notices = outbox.notices.iter_mut();
+            if let Some(notice) = notices.find(|notice| notice.is_same_as(refused)) {
+                notice.refusals = refused.refusals.saturating_add(1);
+                notice.retry_at = Some(now + *wait);
+            }
         }
         outbox.claimed_until = None;
         outbox.rests_until = Some(now + report.rest);

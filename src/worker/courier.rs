@@ -61,19 +61,16 @@ impl Courier {
         for report in &self.reports {
             book.settle(report, now);
         }
+        let names = &setup.config.alerts.deliver_to;
+        let keys: Vec<&str> = names.iter().map(Name::key).collect();
         if !self
             .setup
             .as_ref()
             .is_some_and(|known| Arc::ptr_eq(known, &setup))
         {
-            book.try_afresh();
+            book.try_afresh(&keys);
         }
-        let names = &setup.config.alerts.deliver_to;
-        book.observe(
-            survey,
-            &names.iter().map(Name::key).collect::<Vec<_>>(),
-            now,
-        );
+        book.observe(survey, &keys, now);
         let mut rounds = Vec::new();
         for name in names {
             let one_alert = setup
@@ -123,7 +120,12 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
         },
     };
     let started = Instant::now();
-    for notices in round.notices.chunks(if merges { usize::MAX } else { 1 }) {
+    // What was refused goes alone, since any one notice of a message may have been the cause.
+    let go_together = |_: &Notice, next: &Notice| merges && next.refusals == 0;
+    for notices in round.notices.chunk_by(go_together) {
+        if started.elapsed() > ROUND {
+            break;
+        }
         let alerts = notices.iter().map(|notice| word(notice, &setup)).collect();
         let outcome = match destination {
             Some(destination) => {
@@ -138,33 +140,38 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
         }
         let Err(Failure { remedy, receipt }) = outcome else {
             report.sent.extend_from_slice(notices);
-            if started.elapsed() > ROUND {
-                break;
-            }
             continue;
         };
         warn!(destination = %name, error = receipt.summary, "cannot send an alert");
         let part = Part::new("alerts-failing").detail(&receipt.summary).loss();
         context.journal.record(Kind::AlertsFailing, &name, part);
-        report.has_failed = true;
+        let usual = setup.backoff_of(&name);
         if remedy == Remedy::GiveUp {
-            report.refused.extend_from_slice(notices);
-        } else {
-            let usual = setup.backoff_of(&name);
-            let backoff = backoff_for(
-                remedy,
-                Backoff {
-                    max: usual.max.min(LONGEST_RETRY),
-                    ..usual
-                },
-            );
-            let wait = backoff.delay(round.failures.saturating_add(1), fastrand::f64());
-            report.rest = wait.max(receipt.retry_after.unwrap_or_default());
+            for notice in notices {
+                let wait = wait_after(notice.refusals, remedy, usual);
+                report.refused.push((notice.clone(), wait));
+            }
+            continue;
         }
-        return report;
+        report.has_failed = true;
+        report.rest = wait_after(round.failures, remedy, usual);
+        if let Some(asked_for) = receipt.retry_after {
+            report.rest = report.rest.max(asked_for);
+            break;
+        }
     }
-    context.journal.end(Kind::AlertsFailing, &name);
+    if !report.has_failed && report.refused.is_empty() && !round.leaves_refused {
+        context.journal.end(Kind::AlertsFailing, &name);
+    }
     report
+}
+
+fn wait_after(earlier_failures: u32, remedy: Remedy, usual: Backoff) -> Duration {
+    let capped = Backoff {
+        max: usual.max.min(LONGEST_RETRY),
+        ..usual
+    };
+    backoff_for(remedy, capped).delay(earlier_failures.saturating_add(1), fastrand::f64())
 }
 
 fn word(notice: &Notice, setup: &Setup) -> Alert {

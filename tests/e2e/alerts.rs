@@ -141,3 +141,51 @@ async fn an_alert_that_reached_nobody_is_sent_after_a_restart(db: Db) {
     let _server = site.start().await;
     right.alert("requests_refused").await;
 }
+
+#[tokio::test]
+async fn a_refused_alert_is_retried_until_it_arrives_and_holds_no_other_back() {
+    let run = async |kind: &str, status: u16| {
+        let ops = Mock::start(move |seen| match seen.body.contains("no secret matches") {
+            true => reply(status, "no"),
+            false => reply(200, "ok"),
+        })
+        .await;
+        let crm = Mock::answering(400).await;
+        let alerts = ops.as_alerts().replace("'http'", kind);
+        let rest = alerts + &crm.as_destination("crm");
+        let site = Site::with_form(Db::Sqlite, &["crm"], &rest).with_fast_retries();
+        let _server = site.start().await;
+        site.post_as("contact", "guess", now(), &lead("1")).await;
+        ops.wait_for(2).await;
+        site.accept(&lead("2")).await;
+        let is_the_other = |seen: &Seen| !seen.body.contains("no secret matches");
+        eventually("the other arrives", async || {
+            ops.seen().iter().any(is_the_other)
+        })
+        .await;
+        assert_has(
+            &site.problem("alerts_failing").await,
+            &[&status.to_string()],
+        );
+
+        ops.answer(200);
+        eventually("the refused one arrives", async || {
+            !site.cli("status").await.contains("Alerts to ops")
+        })
+        .await;
+        assert_eq!(ops.seen().into_iter().filter(is_the_other).count(), 1);
+    };
+    tokio::join!(run("'http'", 400), run("'http'", 500), run("'slack'", 400));
+}
+
+#[tokio::test]
+async fn a_refused_alert_goes_to_the_destination_that_replaces_its_own() {
+    let wrong = Mock::answering(400).await;
+    let right = Mock::answering(200).await;
+    let site = Site::with_form(Db::Sqlite, &[], &wrong.as_alerts());
+    let _server = site.start().await;
+    site.post_as("contact", "guess", now(), &lead("1")).await;
+    wrong.wait_for(1).await;
+    site.configure_form(&[], &right.as_alerts().replace("ops", "other"));
+    right.alert("requests_refused").await;
+}
