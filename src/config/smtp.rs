@@ -38,6 +38,18 @@ pub struct Account {
     pub credentials: Vec<SecretString>,
 }
 
+impl Account {
+    /// The mailbox in lower case, if it is at Microsoft 365. No other provider takes our OAuth.
+    pub fn microsoft_mailbox(&self) -> Option<String> {
+        let host = self.host.trim_end_matches('.').to_ascii_lowercase();
+        let is_microsoft = host.ends_with(".office365.com") || host.ends_with(".outlook.com");
+        match self.login.as_ref()? {
+            Login::Password { .. } if !is_microsoft => None,
+            Login::Password { user, .. } | Login::OAuth { user, .. } => Some(user.to_lowercase()),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Security {
     Tls,
@@ -206,4 +218,36 @@ pub fn ascii_address(address: Address) -> Option<Address> {
         Host::parse(address.domain()).ok()?.to_string(),
     )
     .ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_account_is_known_as_microsofts_by_its_host() {
+        let mailbox_at = |host: &str| {
+            let account = Account {
+                host: host.into(),
+                port: 587,
+                security: Security::StartTls,
+                greeting: None,
+                login: Some(Login::Password {
+                    user: "Forms@example.com".into(),
+                    password: "password".into(),
+                }),
+                from: None,
+                credentials: Vec::new(),
+            };
+            account.microsoft_mailbox()
+        };
+        for host in [
+            "smtp.office365.com",
+            "SMTP.Office365.com.",
+            "smtp-mail.outlook.com",
+        ] {
+            assert_eq!(mailbox_at(host).unwrap(), "forms@example.com");
+        }
+        assert_eq!(mailbox_at("smtp.office365.com.example"), None);
+    }
 }

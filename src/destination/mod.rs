@@ -81,6 +81,16 @@ trait Sender: Send + Sync {
         Duration::ZERO
     }
 
+    /// More attempts at once than this would spend their timeout waiting for each other.
+    fn max_concurrency(&self) -> usize {
+        usize::MAX
+    }
+
+    /// Whether a delivery that got this far may have arrived, and is better missed than sent twice.
+    fn must_not_repeat(&self, _progress: &str) -> bool {
+        false
+    }
+
     fn alerts(&self) -> Alerts {
         Alerts::Merged
     }
@@ -131,6 +141,7 @@ impl Destination {
         let when = section.expression("when", OF_LEAD)?;
         let is_paused = section.flag("paused")?;
         let sender = build(&mut section, config)?;
+        delivery.concurrency = delivery.concurrency.min(sender.max_concurrency());
         if !sender.pace().is_zero() {
             delivery.concurrency = 1;
         }
@@ -155,6 +166,10 @@ impl Destination {
 
     pub fn is_for_the_visitor(&self) -> bool {
         self.sender.is_for_the_visitor()
+    }
+
+    pub fn must_not_repeat(&self, progress: &str) -> bool {
+        self.sender.must_not_repeat(progress)
     }
 
     pub fn alerts(&self) -> Alerts {

@@ -19,6 +19,9 @@ use crate::retry::Backoff;
 use crate::store::{Attempt, Claimed, Finished, State};
 use crate::units::elapsed;
 
+const OUTCOME_UNKNOWN: &str =
+    "the outcome is unknown: the message may have arrived, so it is not sent again";
+
 pub struct Done {
     pub finished: Finished,
     /// Set if the attempt failed in a way that may be the destination's trouble and not the lead's.
@@ -49,6 +52,8 @@ pub struct Job {
     pub destination: Arc<Destination>,
     pub pattern: Arc<Mutex<Pattern>>,
     pub claimed: Claimed,
+    /// What this attempt saved last, which outlasts its timeout.
+    pub new_progress: Mutex<Option<String>>,
 }
 
 pub fn backoff_for(remedy: Remedy, usual: Backoff) -> Backoff {
@@ -149,6 +154,13 @@ impl Job {
     /// `result` is `None` if a shutdown cut the attempt short.
     fn judge(&self, result: Option<Result<Option<Receipt>, Failure>>) -> Verdict {
         let mut failure = match result {
+            None | Some(Err(_)) if self.must_not_repeat() => {
+                warn!(destination = %self.destination.name, "{OUTCOME_UNKNOWN}");
+                let failure = result.and_then(Result::err);
+                let cause = failure.map(|failure| failure.receipt.summary);
+                let receipt = Receipt::new(OUTCOME_UNKNOWN).with_reply(cause.unwrap_or_default());
+                return Verdict::new(State::Skipped, receipt);
+            }
             None => return Verdict::new(State::Pending, Receipt::new("interrupted by a shutdown")),
             Some(Ok(None)) => return Verdict::new(State::Skipped, Receipt::new("`when` is false")),
             Some(Ok(Some(receipt))) if receipt.is_skipped => {
@@ -184,10 +196,16 @@ impl Job {
         verdict
     }
 
+    fn must_not_repeat(&self) -> bool {
+        let new_progress = self.new_progress.lock();
+        let progress = new_progress.as_deref().or(self.saved());
+        progress.is_some_and(|progress| self.destination.must_not_repeat(progress))
+    }
+
     /// `None` when the lead is skipped.
     async fn deliver(&self, body: Option<Vec<u8>>) -> Result<Option<Receipt>, Failure> {
         let claimed = &self.claimed;
-        if claimed.is_cut_off {
+        if claimed.is_cut_off || self.must_not_repeat() {
             return Err(Failure::retry(
                 "the attempt was cut off: its server stopped or stalled",
             ));
@@ -244,7 +262,9 @@ impl Progress for Job {
                 self.context
                     .store
                     .save_progress(&self.destination.name, lead, token, &progress);
-            saving.await.map_err(cannot_save)
+            saving.await.map_err(cannot_save)?;
+            *self.new_progress.lock() = Some(progress);
+            Ok(())
         })
     }
 
@@ -311,6 +331,7 @@ mod tests {
             destination,
             pattern: Arc::default(),
             claimed,
+            new_progress: Mutex::default(),
         };
 
         let done = job.run(CancellationToken::new()).await;

@@ -197,6 +197,7 @@ impl Lane {
                 destination: destination.clone(),
                 pattern: self.pattern.clone(),
                 claimed,
+                new_progress: Mutex::default(),
             };
             self.running
                 .spawn_on(job.run(self.abandon.clone()), &self.runtime);

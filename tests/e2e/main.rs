@@ -37,6 +37,7 @@ mod heavy;
 mod holding;
 mod installing;
 mod leads;
+mod mail_replies;
 mod mistakes;
 mod people;
 mod problems;

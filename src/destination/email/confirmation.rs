@@ -4,14 +4,22 @@
 //! one address, and seldom.
 
 use anyhow::Result;
+use lettre::Address;
 use lettre::message::Mailbox;
+use serde_json::Value;
 
 use super::Outbox;
 use super::draft::{Body, Draft, visitor_of};
+use super::refusal::Fault;
 use crate::config::Section;
-use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Sender, Sending};
+use crate::destination::steps::Steps;
+use crate::destination::{
+    Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending,
+};
 
 const NO_ADDRESS: &str = "the lead has no valid address";
+/// The step that is true from just before the message goes, unless the server then refuses it.
+const HANDED_OVER: &str = "handed_over";
 
 pub struct Confirmation {
     outbox: Outbox,
@@ -41,6 +49,31 @@ impl Confirmation {
             auto_submitted: "auto-replied",
         }
     }
+
+    async fn send(&self, visitor: Address, mail: &[u8], mut steps: Steps<'_>) -> Outcome {
+        let mut envelope = self.outbox.server.address(&[visitor]).await?;
+        if let Some((_, refusal)) = envelope.dead.pop() {
+            return Ok(refusal.skipped());
+        }
+        let Some(transfer) = envelope.transfer else {
+            let no_answer = || Failure::retry("SMTP: no answer");
+            return Err(envelope.setback.unwrap_or_else(no_answer));
+        };
+        steps.save(HANDED_OVER, Value::Bool(true)).await?;
+        let refusal = match transfer.send(mail).await {
+            Ok(receipt) => return Ok(receipt),
+            Err(refusal) => refusal,
+        };
+        if refusal.fault != Fault::Unknown {
+            steps.save(HANDED_OVER, Value::Bool(false)).await?;
+        }
+        match refusal.fault {
+            Fault::Mailbox => Ok(refusal.receipt.skipped()),
+            // The words are the operator's, and the same for every lead.
+            Fault::Message => Err(Failure::new(Remedy::Operator, refusal.receipt)),
+            _ => Err(refusal.into()),
+        }
+    }
 }
 
 impl Sender for Confirmation {
@@ -58,14 +91,7 @@ impl Sender for Confirmation {
                 let why = "the address has had its confirmation today, or 100 went out this hour";
                 return Ok(Receipt::new(why).skipped());
             }
-            let mut sent = self.outbox.server.send(&[visitor], &mail).await?;
-            if let Some((_, refusal)) = sent.dead.pop() {
-                return Ok(refusal.receipt.skipped());
-            }
-            sent.receipt.ok_or_else(|| {
-                sent.setback
-                    .unwrap_or_else(|| Failure::retry("SMTP: no answer"))
-            })
+            self.send(visitor, &mail, Steps::resume(notes)).await
         }))
     }
 
@@ -74,6 +100,14 @@ impl Sender for Confirmation {
             Some(visitor) => self.draft(visitor.into()).preview(&[]),
             None => format!("Nothing: {NO_ADDRESS}."),
         })
+    }
+
+    fn max_concurrency(&self) -> usize {
+        self.outbox.server.max_connections()
+    }
+
+    fn must_not_repeat(&self, progress: &str) -> bool {
+        serde_json::from_str(progress).is_ok_and(|steps: Value| steps[HANDED_OVER] == true)
     }
 
     fn is_for_the_visitor(&self) -> bool {

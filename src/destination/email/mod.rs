@@ -2,7 +2,9 @@
 
 mod confirmation;
 mod draft;
+mod pool;
 mod recipients;
+mod refusal;
 mod session;
 
 use anyhow::Result;
@@ -110,33 +112,27 @@ impl Notification {
     ) -> Outcome {
         let everyone = recipients.len();
         recipients.retain(|address| !steps.is_done(address.as_ref()));
-        let mut sent = self.outbox.server.send(&recipients, mail).await?;
-        if let Some(setback) = sent.setback {
-            for address in &sent.accepted {
+        let mut envelope = self.outbox.server.address(&recipients).await?;
+        let receipt = match envelope.transfer {
+            Some(transfer) => Some(transfer.send(mail).await?),
+            None => None,
+        };
+        if let Some(setback) = envelope.setback {
+            for address in &envelope.accepted {
                 steps.save(address.as_ref(), Value::Bool(true)).await?;
             }
             return Err(setback);
         }
-        let dead: Vec<String> = sent
+        let dead: Vec<String> = envelope
             .dead
             .iter()
             .map(|(address, _)| address.to_string())
             .collect();
-        let receipt = match (sent.receipt, sent.dead.pop()) {
+        let receipt = match (receipt, envelope.dead.pop()) {
             (Some(receipt), _) => receipt,
-            (None, Some((_, refusal))) if dead.len() == everyone => {
-                let summary = format!(
-                    "{}; every recipient was refused: {}",
-                    refusal.receipt.summary,
-                    dead.join(", ")
-                );
-                return Err(Failure::new(
-                    Remedy::Operator,
-                    Receipt {
-                        summary,
-                        ..refusal.receipt
-                    },
-                ));
+            (None, Some((_, mut refusal))) if dead.len() == everyone => {
+                refusal.summary += &format!("; every recipient was refused: {}", dead.join(", "));
+                return Err(Failure::new(Remedy::Operator, refusal));
             }
             (None, _) => Receipt::new("sent by an earlier attempt"),
         };
@@ -161,6 +157,10 @@ impl Sender for Notification {
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(self.draft(message)?.preview(&self.recipients.bcc))
+    }
+
+    fn max_concurrency(&self) -> usize {
+        self.outbox.server.max_connections()
     }
 
     fn has_recipient(&self, address: &str) -> bool {

@@ -1,7 +1,6 @@
 //! Talking to a mail server. lettre's own transport gives a message up at its first dead address.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use lettre::Address;
 use lettre::transport::smtp::Error;
@@ -9,108 +8,141 @@ use lettre::transport::smtp::authentication::{Credentials, Mechanism};
 use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
 use lettre::transport::smtp::commands::{Data, Mail, Rcpt, Rset};
 use lettre::transport::smtp::extension::{ClientId, MailParameter};
-use parking_lot::Mutex;
+use lettre::transport::smtp::response::Response;
 use secrecy::ExposeSecret;
 
+use super::pool::{Pool, Slot};
+use super::refusal::{Fault, Refusal, Stage};
 use crate::config::{Account, Login, OAuth, Security};
 use crate::destination::token::Tokens;
-use crate::destination::{Failure, Receipt, Remedy};
+use crate::destination::{Failure, Receipt};
 
-const REUSE_WITHIN: Duration = Duration::from_secs(30);
 const MICROSOFT_SCOPE: &str = "https://outlook.office365.com/.default";
 
 pub struct Server {
     account: Arc<Account>,
     sender: Address,
     tokens: Tokens,
-    /// An attempt returns its connection only if it ran to its end, or a late reply could be taken
-    /// for the next message's.
-    idle: Mutex<Vec<(AsyncSmtpConnection, Instant)>>,
+    pool: Arc<Pool>,
 }
 
-/// What became of each recipient.
+/// What the server said to each recipient.
 #[derive(Default)]
-pub struct Sent {
+pub struct Envelope<'a> {
     pub accepted: Vec<Address>,
     /// Refused for good, for what the address is.
-    pub dead: Vec<(Address, Failure)>,
+    pub dead: Vec<(Address, Receipt)>,
     /// Of the last one that was refused for another reason.
     pub setback: Option<Failure>,
     /// If anyone was accepted.
-    pub receipt: Option<Receipt>,
+    pub transfer: Option<Transfer<'a>>,
+}
+
+/// The server is waiting for the message. If this is dropped, nothing was sent.
+pub struct Transfer<'a> {
+    server: &'a Server,
+    connection: AsyncSmtpConnection,
+    slot: Slot<'a>,
+}
+
+impl Transfer<'_> {
+    pub async fn send(mut self, message: &[u8]) -> Result<Receipt, Refusal> {
+        let reply = self.connection.message(message).await;
+        let response = self.server.require(reply, &[250], Stage::Message)?;
+        self.slot.keep(self.connection);
+        let receipt = Receipt::new(format!("SMTP {}", response.code()));
+        Ok(receipt.with_reply(response.first_line().unwrap_or_default()))
+    }
 }
 
 impl Server {
     pub fn new(account: Arc<Account>, sender: Address) -> Self {
         Self {
+            pool: Pool::of(&account),
             account,
             sender,
             tokens: Tokens::default(),
-            idle: Mutex::default(),
         }
     }
 
-    pub async fn send(&self, recipients: &[Address], message: &[u8]) -> Result<Sent, Failure> {
-        let mut connection = self.connection().await?;
+    pub fn max_connections(&self) -> usize {
+        self.pool.limit
+    }
+
+    /// Everything that comes before the message.
+    pub async fn address(&self, recipients: &[Address]) -> Result<Envelope<'_>, Failure> {
+        let (slot, kept) = self.pool.take(&self.account).await?;
+        let mut connection = self.connection(kept).await?;
         let is_ascii = |address: &Address| address.user().is_ascii();
         let needs_utf8 = !is_ascii(&self.sender) || !recipients.iter().all(is_ascii);
         let options = Vec::from_iter(needs_utf8.then_some(MailParameter::SmtpUtfEight));
-        connection
-            .command(Mail::new(Some(self.sender.clone()), options))
-            .await
-            .map_err(set_up_fault)?;
-        let mut sent = Sent::default();
+        let mail = Mail::new(Some(self.sender.clone()), options);
+        self.require(connection.command(mail).await, &[250], Stage::SetUp)?;
+        let mut envelope = Envelope::default();
         for address in recipients {
-            match connection
-                .command(Rcpt::new(address.clone(), Vec::new()))
-                .await
-                .map_err(|error| judge(&error))
-            {
-                Ok(_) => sent.accepted.push(address.clone()),
-                Err(failure) if failure.remedy == Remedy::GiveUp => {
-                    sent.dead.push((address.clone(), failure))
-                }
-                Err(failure) => sent.setback = Some(failure),
+            let rcpt = Rcpt::new(address.clone(), Vec::new());
+            let reply = connection.command(rcpt).await;
+            let Err(refusal) = self.require(reply, &[250, 251, 252], Stage::Recipient) else {
+                envelope.accepted.push(address.clone());
+                continue;
+            };
+            match refusal.fault {
+                // The replies that follow could belong to any command.
+                Fault::Unknown => return Err(refusal.into()),
+                Fault::Mailbox => envelope.dead.push((address.clone(), refusal.receipt)),
+                _ => envelope.setback = Some(refusal.into()),
             }
         }
-        if sent.accepted.is_empty() {
-            // The connection is tested before it is used again.
-            let _ = connection.command(Rset).await;
-        } else {
-            connection
-                .command(Data)
-                .await
-                .map_err(|error| judge(&error))?;
-            let response = connection
-                .message(message)
-                .await
-                .map_err(|error| judge(&error))?;
-            let receipt = Receipt::new(format!("SMTP {}", response.code()));
-            sent.receipt = Some(receipt.with_reply(response.first_line().unwrap_or_default()));
+        if !envelope.accepted.is_empty() {
+            self.require(connection.command(Data).await, &[354], Stage::SetUp)?;
+            envelope.transfer = Some(Transfer {
+                server: self,
+                connection,
+                slot,
+            });
+        } else if connection.command(Rset).await.is_ok() {
+            slot.keep(connection);
         }
-        self.idle.lock().push((connection, Instant::now()));
-        Ok(sent)
+        Ok(envelope)
     }
 
-    async fn connection(&self) -> Result<AsyncSmtpConnection, Failure> {
-        self.idle
-            .lock()
-            .retain(|(_, since)| since.elapsed() < REUSE_WITHIN);
-        let kept = self.idle.lock().pop();
-        if let Some((mut connection, _)) = kept
+    /// lettre takes any 2xx or 3xx for a yes, whatever was asked.
+    fn require(
+        &self,
+        reply: Result<Response, Error>,
+        codes: &[u16],
+        stage: Stage,
+    ) -> Result<Response, Refusal> {
+        let response = reply.map_err(|error| self.refusal(&error, stage))?;
+        if codes.contains(&response.code().into()) {
+            return Ok(response);
+        }
+        let text = response.first_line().unwrap_or_default();
+        Err(Refusal::unreadable(format!("{} {text}", response.code())))
+    }
+
+    fn refusal(&self, error: &Error, stage: Stage) -> Refusal {
+        Refusal::of(error, stage, self.account.login.as_ref())
+    }
+
+    async fn connection(
+        &self,
+        kept: Option<AsyncSmtpConnection>,
+    ) -> Result<AsyncSmtpConnection, Failure> {
+        if let Some(mut connection) = kept
             && connection.test_connected().await
         {
             return Ok(connection);
         }
-        let mut connection = self.connect().await.map_err(set_up_fault)?;
-        match &self.account.login {
-            None => {}
+        let connected = self.connect().await;
+        let mut connection = connected.map_err(|error| self.refusal(&error, Stage::SetUp))?;
+        let reply = match &self.account.login {
+            None => return Ok(connection),
             Some(Login::Password { user, password }) => {
                 let credentials = Credentials::new(user.clone(), password.expose_secret().into());
                 connection
                     .auth(&[Mechanism::Plain, Mechanism::Login], &credentials)
                     .await
-                    .map_err(set_up_fault)?;
             }
             Some(Login::OAuth { user, client }) => {
                 let token = self
@@ -118,12 +150,11 @@ impl Server {
                     .get(&client.token_url, || Ok(grant(client)))
                     .await?;
                 let credentials = Credentials::new(user.clone(), token.expose_secret().into());
-                let login = connection.auth(&[Mechanism::Xoauth2], &credentials).await;
-                login
-                    .inspect_err(|_| self.tokens.forget())
-                    .map_err(set_up_fault)?;
+                let reply = connection.auth(&[Mechanism::Xoauth2], &credentials).await;
+                reply.inspect_err(|_| self.tokens.forget())
             }
-        }
+        };
+        self.require(reply, &[235], Stage::SetUp)?;
         Ok(connection)
     }
 
@@ -166,55 +197,4 @@ fn grant(client: &OAuth) -> Vec<(&'static str, String)> {
         ("client_secret", client.client_secret.expose_secret().into()),
         ("scope", MICROSOFT_SCOPE.into()),
     ]
-}
-
-/// Before the server has seen a recipient or the message, no refusal is the lead's fault.
-fn set_up_fault(error: Error) -> Failure {
-    let mut failure = judge(&error);
-    if failure.remedy == Remedy::GiveUp {
-        failure.remedy = Remedy::Operator;
-    }
-    failure
-}
-
-fn judge(error: &Error) -> Failure {
-    let reply = error.to_string();
-    let Some(code) = error.status().map(u16::from) else {
-        // A reply that cannot be parsed is quoted in the error, and may echo the message.
-        let summary = if error.is_response() {
-            "SMTP: an unreadable reply".into()
-        } else {
-            format!("SMTP: {reply}")
-        };
-        return Failure::new(Remedy::Wait, Receipt::new(summary).with_reply(reply));
-    };
-    let says = |words: &[&str]| words.iter().any(|word| reply.to_lowercase().contains(word));
-    let (remedy, advice) = match code {
-        _ if says(&["5.7.30", "5.7.139"]) => (
-            Remedy::Operator,
-            "; password login is off, so set `oauth` as docs/mail.md describes",
-        ),
-        534 if says(&["5.7.9"]) => (
-            Remedy::Operator,
-            "; use an app password, as docs/mail.md describes",
-        ),
-        _ if matches!(code, 454 | 530 | 534 | 535 | 538) || says(&["5.7.8", "authenticat"]) => {
-            (Remedy::Operator, "; check the login")
-        }
-        _ if says(&["5.4.5"]) => (Remedy::Operator, "; the account's daily limit is spent"),
-        _ if says(&["5.7.60", "sendasdenied"]) => {
-            (Remedy::Operator, "; the account may not send as `from`")
-        }
-        500.. if says(&["relay"]) && says(&["denied", "not permitted", "unable to"]) => (
-            Remedy::Operator,
-            "; the server does not relay for this account",
-        ),
-        552 if says(&["too many recipients", ".5.3"]) => (Remedy::Wait, ""),
-        500.. => (Remedy::GiveUp, ""),
-        _ => (Remedy::Wait, ""),
-    };
-    Failure::new(
-        remedy,
-        Receipt::new(format!("SMTP {code}{advice}")).with_reply(reply),
-    )
 }

@@ -1,0 +1,217 @@
+//! Whose fault it is when a mail server does not say yes.
+
+use std::error::Error as _;
+
+use lettre::transport::smtp::Error;
+
+use crate::config::Login;
+use crate::destination::{Failure, Receipt, Remedy};
+
+/// How servers that give no precise status say that an address leads nowhere.
+const NO_MAILBOX: [&str; 16] = [
+    "no such user",
+    "no such mailbox",
+    "no such recipient",
+    "no mailbox",
+    "unknown user",
+    "unknown recipient",
+    "user unknown",
+    "user not found",
+    "recipient unknown",
+    "recipient not found",
+    "invalid recipient",
+    "invalid mailbox",
+    "mailbox not found",
+    "mailbox unavailable",
+    "mailbox does not exist",
+    "unrouteable address",
+];
+const OVER_A_LIMIT: [&str; 6] = [
+    "quota",
+    "rate limit",
+    "sending limit",
+    "too many messages",
+    "per hour",
+    "per day",
+];
+
+/// What the server was answering.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// The greeting, the login, `MAIL` or `DATA`, which are the same for every lead.
+    SetUp,
+    Recipient,
+    Message,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// No reply could be read, so the server may have done what it was asked.
+    Unknown,
+    Temporary,
+    /// Also every refusal that is not clearly the mailbox's or the message's.
+    Account,
+    Mailbox,
+    Message,
+}
+
+pub struct Refusal {
+    pub fault: Fault,
+    pub receipt: Receipt,
+}
+
+impl Refusal {
+    pub fn of(error: &Error, stage: Stage, login: Option<&Login>) -> Self {
+        let Some(code) = error.status().map(u16::from) else {
+            // A reply that cannot be parsed is quoted in the error, and may echo the message.
+            if error.is_response() {
+                return Self::unreadable(error.to_string());
+            }
+            return Self {
+                fault: Fault::Unknown,
+                receipt: Receipt::new(format!("SMTP: {error}")).with_reply(error.to_string()),
+            };
+        };
+        let text = error.source().map(ToString::to_string).unwrap_or_default();
+        let has_oauth = matches!(login, Some(Login::OAuth { .. }));
+        let (fault, advice) = Reply::new(code, &text).judge(stage, has_oauth);
+        Self {
+            fault,
+            receipt: Receipt::new(format!("SMTP {code}{advice}")).with_reply(error.to_string()),
+        }
+    }
+
+    pub fn unreadable(reply: String) -> Self {
+        Self {
+            fault: Fault::Unknown,
+            receipt: Receipt::new("SMTP: an unreadable reply").with_reply(reply),
+        }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(Refusal { fault, receipt }: Refusal) -> Self {
+        let remedy = match fault {
+            Fault::Unknown | Fault::Temporary => Remedy::Wait,
+            Fault::Account | Fault::Mailbox => Remedy::Operator,
+            Fault::Message => Remedy::GiveUp,
+        };
+        Self::new(remedy, receipt)
+    }
+}
+
+struct Reply {
+    code: u16,
+    /// The enhanced status of RFC 3463, without its class: `5.7.1` is `(7, 1)`.
+    status: Option<(u16, u16)>,
+    /// In lower case, and without addresses, since a visitor chooses what those spell.
+    words: String,
+}
+
+impl Reply {
+    fn new(code: u16, text: &str) -> Self {
+        let words = text.split_whitespace().filter(|word| !word.contains('@'));
+        let words: Vec<&str> = words.collect();
+        Self {
+            code,
+            status: words.iter().copied().find_map(parse_status),
+            words: words.join(" ").to_lowercase(),
+        }
+    }
+
+    fn says(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.words.contains(phrase))
+    }
+
+    fn judge(&self, stage: Stage, has_oauth: bool) -> (Fault, &'static str) {
+        if let Some(advice) = self.advice_on_login(has_oauth) {
+            return (Fault::Account, advice);
+        }
+        let is_too_many_recipients =
+            self.code == 552 && (self.status == Some((5, 3)) || self.says(&["many recipients"]));
+        if self.code < 500 || is_too_many_recipients {
+            return (Fault::Temporary, "");
+        }
+        if self.is_about_the_mailbox(stage) {
+            return (Fault::Mailbox, "");
+        }
+        match self.advice_on_sender() {
+            Some(advice) => (Fault::Account, advice),
+            None if stage == Stage::Message => (Fault::Message, ""),
+            None => (Fault::Account, ""),
+        }
+    }
+
+    fn advice_on_login(&self, has_oauth: bool) -> Option<&'static str> {
+        Some(match self.status {
+            Some((7, 30 | 139)) if has_oauth || self.says(&["smtpclientauthentication"]) => {
+                "; SMTP AUTH is off for the mailbox or its tenant, so turn it on as docs/mail.md \
+                 describes"
+            }
+            Some((7, 30 | 139)) => {
+                "; password login is off, so set `oauth` as docs/mail.md describes"
+            }
+            Some((7, 9)) if self.code == 534 && !has_oauth => {
+                "; use an app password, as docs/mail.md describes"
+            }
+            Some((7, 8)) => "; check the login",
+            _ if matches!(self.code, 454 | 530 | 534 | 535 | 538)
+                || self.says(&["authenticat"]) =>
+            {
+                "; check the login"
+            }
+            _ => return None,
+        })
+    }
+
+    /// Many servers hold a fault of the sender back until `RCPT`, or until the message has ended.
+    fn advice_on_sender(&self) -> Option<&'static str> {
+        const MAY_NOT_SEND: &str = "; the account may not send as `from`";
+        const DAILY_LIMIT: &str = "; the account's daily limit is spent";
+        const OTHER_LIMIT: &str = "; the account is over one of its limits";
+        Some(match self.status {
+            Some((7, 60) | (1, 7 | 8)) => MAY_NOT_SEND,
+            _ if self.says(&["sendasdenied"]) => MAY_NOT_SEND,
+            Some((4, 5) | (1, 90)) => DAILY_LIMIT,
+            _ if self.says(&["submissionquotaexceeded"]) => DAILY_LIMIT,
+            // Microsoft 365: the sender's own mailbox is full, or the sender is throttled.
+            Some((2, 2 | 251..=255)) => OTHER_LIMIT,
+            // Forpsi's hourly limit.
+            Some((1, 0)) if self.says(&["policy violation"]) => OTHER_LIMIT,
+            _ if self.says(&OVER_A_LIMIT) => OTHER_LIMIT,
+            _ if self.says(&["sender address", "sender verif", "sender rejected"]) => MAY_NOT_SEND,
+            _ if self.says(&["relay"]) && self.says(&["denied", "not permitted", "unable to"]) => {
+                "; the server does not relay for this account"
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_about_the_mailbox(&self, stage: Stage) -> bool {
+        if stage == Stage::SetUp || self.says(&["sender", "submission"]) {
+            return false;
+        }
+        match self.status {
+            Some((1, 1..=4 | 6 | 10)) => true,
+            _ if stage == Stage::Message => false,
+            // Disabled, or full.
+            Some((2, 1 | 2)) => true,
+            _ if self.advice_on_sender().is_some() => false,
+            // How Exchange Online refuses an address that is not in its directory.
+            Some((4, 1)) => self.says(&["recipient address rejected"]),
+            // The address is malformed, or its domain takes no mail.
+            None if matches!(self.code, 501 | 556) => true,
+            _ => self.says(&NO_MAILBOX),
+        }
+    }
+}
+
+/// qmail puts it at the end, as `(#5.1.1)`.
+fn parse_status(word: &str) -> Option<(u16, u16)> {
+    let word = word.trim_matches(|letter: char| letter.is_ascii_punctuation());
+    let (subject, detail) = word
+        .strip_prefix(['4', '5'])?
+        .strip_prefix('.')?
+        .split_once('.')?;
+    Some((subject.parse().ok()?, detail.parse().ok()?))
+}
