@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use reqwest::header::{HeaderValue, USER_AGENT};
 use reqwest::{Method, StatusCode};
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Number, json};
 use url::Url;
 
 use super::chat::Composer;
@@ -26,6 +27,16 @@ const AGENT: &str = concat!(
 struct Discord {
     composer: Composer,
     url: Url,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    code: u32,
+}
+
+#[derive(Deserialize)]
+struct RateLimit {
+    retry_after: Number,
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
@@ -63,7 +74,8 @@ impl Discord {
         });
         Ok(Request::new(Method::POST, self.url.clone())
             .header(USER_AGENT, HeaderValue::from_static(AGENT))
-            .json(&body))
+            .json(&body)
+            .status_is_enough())
     }
 }
 
@@ -78,7 +90,9 @@ impl Sender for Discord {
                     "; the webhook was deleted, so set a new URL",
                 ));
             }
-            if reply.json()["code"] == NEEDS_A_THREAD {
+            if reply.status == StatusCode::BAD_REQUEST
+                && reply.parse::<Refusal>()?.code == NEEDS_A_THREAD
+            {
                 return Err(reply.failure(Remedy::Operator, "; add ?thread_id=… to a forum's URL"));
             }
             let spent = reply.header("x-ratelimit-remaining") == Some("0");
@@ -92,7 +106,9 @@ impl Sender for Discord {
                     ..receipt
                 }),
                 Err(failure) => {
-                    Err(failure.or_after(seconds(&reply.json()["retry_after"].to_string())))
+                    let limit = reply.parse::<RateLimit>().ok();
+                    Err(failure
+                        .or_after(limit.and_then(|limit| seconds(limit.retry_after.as_str()))))
                 }
             }
         }))

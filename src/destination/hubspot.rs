@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::Result;
 use reqwest::header::{AUTHORIZATION, HeaderValue};
 use reqwest::{Method, StatusCode};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::crm::{Mapper, Record};
 use super::steps::Steps;
-use super::web::{Reply, Request, read_api_url, secret_header, under};
+use super::web::{Created, Id, Reply, Request, read_api_url, secret_header, under};
 use super::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
@@ -69,44 +70,67 @@ fn properties(record: &Record) -> Properties {
         .collect()
 }
 
-fn judge(reply: &Reply) -> Result<Value, Failure> {
+#[derive(Deserialize)]
+struct Contact {
+    id: Id,
+    properties: Properties,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    category: String,
+    #[serde(default)]
+    message: String,
+    #[serde(default)]
+    errors: Value,
+}
+
+#[derive(Deserialize)]
+struct RateLimit {
+    #[serde(rename = "policyName")]
+    policy: String,
+}
+
+/// The body of a successful reply.
+fn judge<'a, T: Deserialize<'a>>(reply: &'a Reply) -> Result<T, Failure> {
     let wait = |seconds| Some(Duration::from_secs(seconds));
-    let answer = reply.json();
+    let is_daily = |limit: RateLimit| limit.policy == "DAILY";
     match reply.status {
         StatusCode::MULTI_STATUS => {
             Err(reply.failure(Remedy::Wait, "; a part of the request failed"))
         }
         StatusCode::LOCKED => Err(reply.failure(Remedy::Wait, "").or_after(wait(2))),
-        StatusCode::TOO_MANY_REQUESTS if answer["policyName"] == "DAILY" => {
+        StatusCode::TOO_MANY_REQUESTS if reply.parse().is_ok_and(is_daily) => {
             Err(reply.failure(Remedy::Operator, "; the account's daily limit is spent"))
         }
         StatusCode::FORBIDDEN => Err(reply.failure(
             Remedy::Operator,
             "; the key must be allowed to read and write contacts",
         )),
-        _ => reply.judge().map(|_| answer),
+        _ => reply.judge().and_then(|_| reply.parse()),
     }
 }
 
-/// Of the properties that were sent, those that a reply refuses.
-fn refused_properties(reply: &Reply, sent: &Properties) -> Vec<String> {
-    let answer = reply.json();
-    if reply.status != StatusCode::BAD_REQUEST || answer["category"] != "VALIDATION_ERROR" {
-        return Vec::new();
+fn saved_id(reply: &Reply) -> Result<Value, Failure> {
+    Ok(judge::<Created>(reply)?.id.0)
+}
+
+/// Of the properties that were sent, those that a reply refuses by name.
+fn refused_properties(reply: &Reply, sent: &Properties) -> Result<Vec<String>, Failure> {
+    if reply.status != StatusCode::BAD_REQUEST {
+        return Ok(Vec::new());
+    }
+    let refusal: Refusal = reply.parse()?;
+    if refusal.category != "VALIDATION_ERROR" {
+        return Ok(Vec::new());
     }
     // Older replies name them only in JSON inside the message, which is not always valid.
-    let text = format!("{} {}", as_text(&answer["message"]), answer["errors"]);
+    let text = format!("{} {}", refusal.message, refusal.errors);
     let is_named = |name: &&String| {
         text.contains(&format!("\"name\":\"{name}\""))
             || text.contains(&format!("\"propertyName\":[\"{name}\""))
     };
-    let named: Vec<String> = sent.keys().filter(is_named).cloned().collect();
-    // If it names none, the last goes: the mapped ones come after the usual.
-    if named.is_empty() {
-        sent.keys().next_back().cloned().into_iter().collect()
-    } else {
-        named
-    }
+    Ok(sent.keys().filter(is_named).cloned().collect())
 }
 
 impl HubSpot {
@@ -143,7 +167,7 @@ impl HubSpot {
     ) -> Result<Reply, Failure> {
         loop {
             let reply = request(properties).send().await?;
-            let refused = refused_properties(&reply, properties);
+            let refused = refused_properties(&reply, properties)?;
             if refused.is_empty() {
                 return Ok(reply);
             }
@@ -173,7 +197,7 @@ impl HubSpot {
         let created = self.send_valid(&mut ours, left_out, create).await?;
         let email = ours.get("email").and_then(Value::as_str);
         let Some(email) = email.filter(|_| created.status == StatusCode::CONFLICT) else {
-            return Ok(judge(&created)?["id"].clone());
+            return saved_id(&created);
         };
         let mut by_email = under(&self.objects, &["contacts", email]);
         by_email
@@ -184,10 +208,21 @@ impl HubSpot {
         with_properties
             .query_pairs_mut()
             .append_pair("properties", &names.join(","));
-        let known = judge(&self.request(Method::GET, with_properties).send().await?)?;
+        let reply = self.request(Method::GET, with_properties).send().await?;
+        let known: Contact = judge(&reply)?;
+        // It was found by its address, so a reply without one does not list what it has.
+        if !known.properties.contains_key("email") {
+            return Err(reply.wrong_shape());
+        }
 
         // Anyone can type anyone's address into a form, so a lead only fills what is blank.
-        ours.retain(|key, _| key != "email" && as_text(&known["properties"][key]).is_empty());
+        let is_blank = |key: &str| {
+            known
+                .properties
+                .get(key)
+                .is_none_or(|value| as_text(value).is_empty())
+        };
+        ours.retain(|key, _| key != "email" && is_blank(key));
         if !ours.is_empty() {
             let update = |properties: &Properties| {
                 self.request(Method::PATCH, by_email.clone())
@@ -195,10 +230,10 @@ impl HubSpot {
             };
             let updated = self.send_valid(&mut ours, left_out, update).await?;
             if !ours.is_empty() {
-                judge(&updated)?;
+                saved_id(&updated)?;
             }
         }
-        Ok(known["id"].clone())
+        Ok(known.id.0)
     }
 }
 
@@ -211,9 +246,7 @@ impl Sender for HubSpot {
             let contact = steps
                 .once("contact", self.find_or_create(&record, &mut left_out))
                 .await?;
-            let note = async {
-                Ok(judge(&self.create_note(&record, &contact).send().await?)?["id"].clone())
-            };
+            let note = async { saved_id(&self.create_note(&record, &contact).send().await?) };
             let note = steps.once("note", note).await?;
             let mut summary = "contact and note saved".to_owned();
             if !left_out.is_empty() {

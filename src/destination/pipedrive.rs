@@ -6,13 +6,15 @@ use std::time::Duration;
 use anyhow::Result;
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::crm::{Mapper, Record};
 use super::fit::one_line;
 use super::steps::Steps;
-use super::web::{Request, read_api_url, seconds, secret_header, under};
+use super::web::{Created, Id, Request, read_api_url, seconds, secret_header, under};
 use super::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
@@ -35,13 +37,55 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     }))
 }
 
-/// The `data` of a successful reply.
-async fn call(request: Request) -> Result<Value, Failure> {
+#[derive(Deserialize)]
+struct Answer<T> {
+    success: bool,
+    /// Must be there, even where it may be null.
+    #[serde(deserialize_with = "T::deserialize", bound = "T: DeserializeOwned")]
+    data: T,
+    additional_data: Option<AdditionalData>,
+}
+
+#[derive(Deserialize)]
+struct AdditionalData {
+    pagination: Option<Pagination>,
+}
+
+#[derive(Deserialize)]
+struct Pagination {
+    #[serde(default)]
+    more_items_in_collection: bool,
+}
+
+#[derive(Deserialize)]
+struct Hits {
+    items: Vec<Hit>,
+}
+
+#[derive(Deserialize)]
+struct Hit {
+    item: Created,
+}
+
+#[derive(Deserialize)]
+struct ListedLead {
+    id: Id,
+    origin_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct ListedNote {
+    id: Id,
+    content: String,
+}
+
+async fn call<T: DeserializeOwned>(request: Request) -> Result<Answer<T>, Failure> {
     let reply = request.send().await?;
-    let answer = reply.json();
     match reply.judge() {
-        Ok(_) if answer["success"] == true => Ok(answer["data"].clone()),
-        Ok(_) => Err(reply.failure(Remedy::Wait, ", but without `success`")),
+        Ok(_) => match reply.parse()? {
+            answer @ Answer { success: true, .. } => Ok(answer),
+            _ => Err(reply.failure(Remedy::Wait, ", but without `success`")),
+        },
         Err(failure) if reply.status == StatusCode::TOO_MANY_REQUESTS => {
             Err(failure.or_after(reply.header("x-ratelimit-reset").and_then(seconds)))
         }
@@ -52,23 +96,8 @@ async fn call(request: Request) -> Result<Value, Failure> {
     }
 }
 
-/// The id of what `create` makes, unless `earlier` lists an item that shows it was made already.
-async fn create_unless(
-    earlier: Option<Request>,
-    is_ours: impl Fn(&Value) -> bool,
-    create: Request,
-) -> Result<Value, Failure> {
-    if let Some(list) = earlier
-        && let Some(found) = call(list)
-            .await?
-            .as_array()
-            .into_iter()
-            .flatten()
-            .find(|item| is_ours(item))
-    {
-        return Ok(found["id"].clone());
-    }
-    Ok(call(create).await?["id"].clone())
+async fn create(request: Request) -> Result<Value, Failure> {
+    Ok(call::<Created>(request).await?.data.id.0)
 }
 
 impl Pipedrive {
@@ -81,6 +110,61 @@ impl Pipedrive {
         let mut request = self.request(Method::GET, path);
         request.url.query_pairs_mut().extend_pairs(query);
         request
+    }
+
+    /// The first id that `pick` gives for an item of a list, on whichever page it is.
+    async fn find_listed<T: DeserializeOwned>(
+        &self,
+        list: &str,
+        filter: (&str, &str),
+        pick: impl Fn(T) -> Option<Id>,
+    ) -> Result<Option<Id>, Failure> {
+        let mut start = 0;
+        loop {
+            let request = self.get(&["v1", list], &[filter, ("start", &start.to_string())]);
+            let page = call::<Option<Vec<T>>>(request).await?;
+            // An empty list comes as null.
+            let items = page.data.unwrap_or_default();
+            let count = items.len();
+            let found = items.into_iter().find_map(&pick);
+            let pagination = page.additional_data.and_then(|data| data.pagination);
+            let has_more = pagination.is_some_and(|page| page.more_items_in_collection);
+            if found.is_some() || !has_more {
+                return Ok(found);
+            }
+            if count == 0 {
+                return Err(Failure::retry("a list has an empty page before its end"));
+            }
+            start += count;
+        }
+    }
+
+    async fn save_lead(
+        &self,
+        record: &Record,
+        person: &Value,
+        was_tried: bool,
+    ) -> Result<Value, Failure> {
+        let ours = |lead: ListedLead| (lead.origin_id? == record.lead_id).then_some(lead.id);
+        let filter = ("person_id", &*as_text(person));
+        if was_tried && let Some(id) = self.find_listed("leads", filter, ours).await? {
+            return Ok(id.0);
+        }
+        create(self.create_lead(record, person)).await
+    }
+
+    async fn save_note(
+        &self,
+        record: &Record,
+        lead: &Value,
+        was_tried: bool,
+    ) -> Result<Value, Failure> {
+        let ours = |note: ListedNote| note.content.contains(&record.lead_id).then_some(note.id);
+        let filter = ("lead_id", &*as_text(lead));
+        if was_tried && let Some(id) = self.find_listed("notes", filter, ours).await? {
+            return Ok(id.0);
+        }
+        create(self.create_note(record, lead)).await
     }
 
     fn create_person(&self, record: &Record) -> Request {
@@ -123,12 +207,13 @@ impl Pipedrive {
             .map(|phone| ("phone", phone)))
         {
             let query = [("term", term), ("fields", field), ("exact_match", "true")];
-            let hits = call(self.get(&["api", "v2", "persons", "search"], &query)).await?;
-            if let Some(id) = hits.pointer("/items/0/item/id") {
-                return Ok(id.clone());
+            let search = self.get(&["api", "v2", "persons", "search"], &query);
+            let hits = call::<Hits>(search).await?.data.items;
+            if let Some(hit) = hits.into_iter().next() {
+                return Ok(hit.item.id.0);
             }
         }
-        Ok(call(self.create_person(record)).await?["id"].clone())
+        create(self.create_person(record)).await
     }
 }
 
@@ -141,25 +226,11 @@ impl Sender for Pipedrive {
             let lead_was_tried = steps.is_done("person");
             let note_was_tried = steps.is_done("lead");
             let person = steps.once("person", self.find_or_create(&record)).await?;
-
-            let earlier = lead_was_tried
-                .then(|| self.get(&["v1", "leads"], &[("person_id", &as_text(&person))]));
-            let is_ours = |item: &Value| item["origin_id"] == record.lead_id;
             let crm_lead = steps
-                .once(
-                    "lead",
-                    create_unless(earlier, is_ours, self.create_lead(&record, &person)),
-                )
+                .once("lead", self.save_lead(&record, &person, lead_was_tried))
                 .await?;
-
-            let earlier = note_was_tried
-                .then(|| self.get(&["v1", "notes"], &[("lead_id", &as_text(&crm_lead))]));
-            let is_ours = |item: &Value| as_text(&item["content"]).contains(&record.lead_id);
             let note = steps
-                .once(
-                    "note",
-                    create_unless(earlier, is_ours, self.create_note(&record, &crm_lead)),
-                )
+                .once("note", self.save_note(&record, &crm_lead, note_was_tried))
                 .await?;
             let ids = json!({"person": person, "lead": crm_lead, "note": note});
             Ok(Receipt::new("person, lead and note saved").with_reply(ids.to_string()))

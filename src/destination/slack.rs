@@ -54,7 +54,9 @@ impl Slack {
             "unfurl_links": false,
             "unfurl_media": false,
         });
-        Ok(Request::new(Method::POST, self.url.clone()).json(&body))
+        Ok(Request::new(Method::POST, self.url.clone())
+            .json(&body)
+            .status_is_enough())
     }
 }
 

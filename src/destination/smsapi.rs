@@ -5,13 +5,14 @@ use std::time::Duration;
 use anyhow::Result;
 use reqwest::Method;
 use reqwest::header::{AUTHORIZATION, HeaderValue};
+use serde::Deserialize;
 use url::Url;
 
 use super::fit::{cut, one_line};
 use super::steps::Steps;
 use super::summary::Summary;
-use super::web::{Reply, Request, read_api_url, secret_header, under};
-use super::{Content, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
+use super::web::{Created, Reply, Request, read_api_url, secret_header, under};
+use super::{Content, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::contact::Contact;
 use crate::lead::phone::Phone;
@@ -20,8 +21,6 @@ use crate::words::Locale;
 
 /// Three parts, with Polish letters. Each part is billed.
 const MAX_UNITS: usize = 200;
-const NO_VALID_NUMBER: u64 = 13;
-const SENT_BEFORE: u64 = 53;
 
 struct SmsApi {
     url: Url,
@@ -110,33 +109,61 @@ impl SmsApi {
 }
 
 /// Errors come with a 200.
-fn judge(reply: &Reply) -> Outcome {
-    let answer = reply.json();
-    let Some(code) = answer["error"].as_u64() else {
-        return match reply.judge() {
-            Ok(_) if !answer["list"].is_array() => {
-                Err(reply.failure(Remedy::Wait, ", but without `list`"))
-            }
-            judged => judged,
-        };
+#[derive(Deserialize)]
+struct Refusal {
+    error: u64,
+}
+
+#[derive(Deserialize)]
+struct Queued {
+    list: Vec<Created>,
+}
+
+/// What came of one number. A failure that concerns all of them is an `Err` instead.
+enum ForNumber {
+    Sent(Receipt),
+    Refused(Failure),
+    Postponed(Failure),
+}
+
+fn judge(reply: &Reply) -> Result<ForNumber, Failure> {
+    let Ok(Refusal { error: code }) = reply.parse() else {
+        let receipt = reply.judge()?;
+        if reply.parse::<Queued>()?.list.is_empty() {
+            return Err(reply.wrong_shape());
+        }
+        return Ok(ForNumber::Sent(receipt));
     };
-    let (remedy, advice) = match code {
-        SENT_BEFORE => return Ok(reply.receipt("; sent by an earlier attempt")),
-        11 | 12 => (Remedy::GiveUp, "the text is empty or too long"),
-        94 => (Remedy::GiveUp, "the account may not send links"),
-        NO_VALID_NUMBER => (Remedy::Operator, "check `to`"),
-        14 => (Remedy::Operator, "`from` is not a verified sender"),
-        101 | 102 => (Remedy::Operator, "check the token"),
-        103 => (Remedy::Operator, "top the account up"),
-        105 => (
+    let text = reply.text()?;
+    let failure = |remedy, advice: &str| {
+        let receipt = Receipt::new(format!("SMSAPI error {code}; {advice}"));
+        Failure::new(remedy, receipt.with_reply(&*text))
+    };
+    let retry = failure(Remedy::Wait, "it will be retried");
+    Err(match code {
+        53 => {
+            return Ok(ForNumber::Sent(
+                reply.receipt("; sent by an earlier attempt"),
+            ));
+        }
+        // Invalid, foreign, blacklisted, or not allowed on a trial account.
+        13 | 32 | 57 | 98 => {
+            return Ok(ForNumber::Refused(failure(Remedy::Operator, "check `to`")));
+        }
+        // Too many messages to this number in a minute.
+        52 => return Ok(ForNumber::Postponed(retry)),
+        11 | 12 => failure(Remedy::GiveUp, "the text is empty or too long"),
+        94 => failure(Remedy::GiveUp, "the account may not send links"),
+        14 => failure(Remedy::Operator, "`from` is not a verified sender"),
+        101 | 102 => failure(Remedy::Operator, "check the token"),
+        103 => failure(Remedy::Operator, "top the account up"),
+        105 => failure(
             Remedy::Operator,
             "allow this server's address in the account",
         ),
-        110 | 1000 | 1001 => (Remedy::Operator, "the account may not do this"),
-        _ => (Remedy::Wait, "it will be retried"),
-    };
-    let receipt = Receipt::new(format!("SMSAPI error {code}; {advice}"));
-    Err(Failure::new(remedy, receipt.with_reply(reply.text())))
+        110 | 1000 | 1001 => failure(Remedy::Operator, "the account may not do this"),
+        _ => retry,
+    })
 }
 
 impl Sender for SmsApi {
@@ -147,19 +174,26 @@ impl Sender for SmsApi {
             let mut steps = Steps::resume(notes);
             let mut receipt = Receipt::new("sent by an earlier attempt");
             let mut dead = Vec::new();
+            let mut setback = None;
             for (number, request) in self.to.iter().zip(requests) {
                 if steps.is_done(number) {
                     continue;
                 }
-                let reply = request.send().await?;
-                if reply.json()["error"] == NO_VALID_NUMBER && dead.len() + 1 < self.to.len() {
-                    dead.push(number.clone());
-                    continue;
+                match judge(&request.send().await?)? {
+                    ForNumber::Sent(sent) => {
+                        receipt = sent;
+                        steps.save(number, true.into()).await?;
+                    }
+                    ForNumber::Refused(failure) => {
+                        dead.push(number.clone());
+                        if dead.len() == self.to.len() {
+                            return Err(failure);
+                        }
+                    }
+                    ForNumber::Postponed(failure) => setback = Some(failure),
                 }
-                receipt = judge(&reply)?;
-                steps.save(number, true.into()).await?;
             }
-            Ok(Receipt { dead, ..receipt })
+            setback.map_or(Ok(Receipt { dead, ..receipt }), Err)
         }))
     }
 

@@ -50,11 +50,6 @@ impl<'a> Steps<'a> {
             return Ok(id.clone());
         }
         let id = work.await?;
-        if id.is_null() {
-            return Err(Failure::retry(format!(
-                "the reply for the {step} has no id; check `api_url`"
-            )));
-        }
         self.save(step, id.clone()).await?;
         Ok(id)
     }

@@ -62,7 +62,9 @@ impl Teams {
             "content": card,
         });
         let body = json!({"type": "message", "attachments": [attachment]});
-        Ok(Request::new(Method::POST, self.url.clone()).json(&body))
+        Ok(Request::new(Method::POST, self.url.clone())
+            .json(&body)
+            .status_is_enough())
     }
 }
 

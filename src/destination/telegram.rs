@@ -5,14 +5,15 @@ use std::time::Duration;
 use anyhow::Result;
 use reqwest::{Method, StatusCode};
 use secrecy::ExposeSecret;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::warn;
 use url::Url;
 
 use super::chat::Composer;
 use super::fit::utf16_len;
-use super::web::{Request, read_api_url, seconds, under};
-use super::{Failure, Message, Notes, Remedy, Sender, Sending};
+use super::web::{Reply, Request, read_api_url, under};
+use super::{Failure, Message, Notes, Outcome, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 
 const TEXT_LIMIT: usize = 4096;
@@ -34,6 +35,19 @@ struct Telegram {
     chat_id: Value,
     /// A forum's topic.
     thread: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    ok: bool,
+    #[serde(default)]
+    parameters: Parameters,
+}
+
+#[derive(Default, Deserialize)]
+struct Parameters {
+    migrate_to_chat_id: Option<i64>,
+    retry_after: Option<u64>,
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
@@ -90,37 +104,48 @@ impl Telegram {
     }
 }
 
+fn judge(reply: &Reply) -> Outcome {
+    let answer = reply.parse::<Answer>();
+    let advice = match reply.status {
+        StatusCode::NOT_FOUND => "; check the token",
+        StatusCode::FORBIDDEN => "; the bot was blocked, or is not in the chat",
+        StatusCode::BAD_REQUEST => {
+            answer?;
+            if !reply.says(&SET_UP_FAULTS)? {
+                return reply.judge();
+            }
+            "; check the chat, its topic and the bot's rights"
+        }
+        status if status.is_success() => {
+            return if answer?.ok {
+                reply.judge()
+            } else {
+                Err(reply.failure(Remedy::Wait, ", but without `ok`"))
+            };
+        }
+        _ => {
+            let wait = answer.ok().and_then(|answer| answer.parameters.retry_after);
+            return reply
+                .judge()
+                .map_err(|failure| failure.or_after(wait.map(Duration::from_secs)));
+        }
+    };
+    Err(reply.failure(Remedy::Operator, advice))
+}
+
 impl Sender for Telegram {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let mut body = self.body(message)?;
         Ok(Box::pin(async move {
             let mut reply = self.request(&body).send().await?;
-            if let Some(moved) = reply.json()["parameters"]["migrate_to_chat_id"].as_i64() {
+            if let Ok(answer) = reply.parse::<Answer>()
+                && let Some(moved) = answer.parameters.migrate_to_chat_id
+            {
                 warn!("a Telegram group became a supergroup; change its `chat_id` to {moved}");
                 body["chat_id"] = moved.into();
                 reply = self.request(&body).send().await?;
             }
-            let answer = reply.json();
-            match reply.judge() {
-                Ok(_) if answer["ok"] != true => {
-                    Err(reply.failure(Remedy::Wait, ", but without `ok`"))
-                }
-                Err(_) if reply.status == StatusCode::NOT_FOUND => {
-                    Err(reply.failure(Remedy::Operator, "; check the token"))
-                }
-                Err(_) if reply.status == StatusCode::FORBIDDEN => Err(reply.failure(
-                    Remedy::Operator,
-                    "; the bot was blocked, or is not in the chat",
-                )),
-                Err(_) if reply.says(&SET_UP_FAULTS) => Err(reply.failure(
-                    Remedy::Operator,
-                    "; check the chat, its topic and the bot's rights",
-                )),
-                judged => judged,
-            }
-            .map_err(|failure| {
-                failure.or_after(seconds(&answer["parameters"]["retry_after"].to_string()))
-            })
+            judge(&reply)
         }))
     }
 

@@ -5,12 +5,43 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use reqwest::Method;
 use secrecy::SecretString;
+use serde::Deserialize;
+use serde_json::Value;
 use url::Url;
 
 use super::outcome::{Failure, Remedy};
-use super::web::Request;
+use super::web::{Reply, Request};
 
 const RENEW_AHEAD: Duration = Duration::from_mins(2);
+
+#[derive(Deserialize)]
+struct Granted {
+    access_token: String,
+    /// Without a number here, the token is used once.
+    #[serde(default)]
+    expires_in: Value,
+}
+
+fn granted(reply: &Reply) -> Result<Granted, Failure> {
+    match reply.status.as_u16() {
+        200..300 => {}
+        408 | 429 | 500.. => {
+            return Err(reply.failure(Remedy::Wait, "; the token server is failing"));
+        }
+        _ => {
+            let advice = "; no token was given, so check the credentials";
+            return Err(reply.failure(Remedy::Operator, advice));
+        }
+    }
+    let mut failure = match reply.parse::<Granted>() {
+        Ok(granted) if !granted.access_token.is_empty() => return Ok(granted),
+        Ok(_) => reply.wrong_shape(),
+        Err(failure) => failure,
+    };
+    // What did come may hold a token.
+    failure.receipt.reply.clear();
+    Err(failure)
+}
 
 #[derive(Default)]
 pub struct Tokens(Mutex<Option<(SecretString, Instant)>>);
@@ -31,24 +62,14 @@ impl Tokens {
             .form(grant()?)
             .send()
             .await?;
-        let answer = reply.json();
-        let Some(token) = answer["access_token"].as_str() else {
-            let status = reply.status.as_u16();
-            return Err(if matches!(status, 408 | 429 | 500..) {
-                reply.failure(Remedy::Wait, "; the token server is failing")
-            } else {
-                reply.failure(
-                    Remedy::Operator,
-                    "; no token was given, so check the credentials",
-                )
-            });
-        };
-        let life = Duration::from_secs(answer["expires_in"].as_u64().unwrap_or(0).min(86_400));
+        let granted = granted(&reply)?;
+        let token = SecretString::from(granted.access_token);
+        let life = Duration::from_secs(granted.expires_in.as_u64().unwrap_or(0).min(86_400));
         *self.0.lock() = Some((
-            token.into(),
+            token.clone(),
             Instant::now() + life.saturating_sub(RENEW_AHEAD),
         ));
-        Ok(token.into())
+        Ok(token)
     }
 
     /// For when the service has refused it.

@@ -12,7 +12,7 @@ fn units(text: &Value) -> usize {
     text.as_str().unwrap_or_default().encode_utf16().count()
 }
 
-fn slack(seen: &Seen) -> Option<Response> {
+pub fn slack(seen: &Seen) -> Option<Response> {
     let fits = seen.json()["blocks"]
         .as_array()?
         .iter()
@@ -24,7 +24,7 @@ fn slack(seen: &Seen) -> Option<Response> {
     }
 }
 
-fn discord(seen: &Seen) -> Option<Response> {
+pub fn discord(seen: &Seen) -> Option<Response> {
     match units(&seen.json()["content"]) {
         _ if !seen.header("user-agent").starts_with("DiscordBot (") => {
             reply(403, json!({"code": 40333}))
@@ -35,7 +35,7 @@ fn discord(seen: &Seen) -> Option<Response> {
     }
 }
 
-fn telegram(seen: &Seen) -> Option<Response> {
+pub fn telegram(seen: &Seen) -> Option<Response> {
     let failure = |code: u16, description: &str| {
         reply(
             code,

@@ -10,14 +10,14 @@ use crate::support::*;
 
 /// Objects by kind. An object's id is its place, from 1.
 #[derive(Default)]
-struct Account {
+pub struct Account {
     objects: HashMap<&'static str, Vec<Value>>,
     /// Kinds whose next creation gets a 502: before it happens (false) or after (true).
-    mishaps: HashMap<&'static str, bool>,
+    pub mishaps: HashMap<&'static str, bool>,
 }
 
 impl Account {
-    fn all(&mut self, kind: &'static str) -> &mut Vec<Value> {
+    pub fn all(&mut self, kind: &'static str) -> &mut Vec<Value> {
         self.objects.entry(kind).or_default()
     }
 
@@ -38,7 +38,7 @@ impl Account {
     }
 }
 
-fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
+pub fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
     if seen.header("authorization") != "Bearer token" {
         return reply(401, json!({"category": "INVALID_AUTHENTICATION"}));
     }
@@ -110,7 +110,7 @@ fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
     }
 }
 
-fn pipedrive(account: &mut Account, seen: &Seen) -> Option<Response> {
+pub fn pipedrive(account: &mut Account, seen: &Seen) -> Option<Response> {
     if seen.header("x-api-token") != "token" {
         return reply(
             401,
@@ -161,7 +161,12 @@ fn pipedrive(account: &mut Account, seen: &Seen) -> Option<Response> {
             (1..)
                 .zip(&mut listed)
                 .for_each(|(id, item)| item["id"] = format!("uuid-{id}").into());
-            reply(200, success(listed.into()))
+            let start = query.get("start").map_or(0, |start| start.parse().unwrap());
+            let has_more = listed.len() > start + 100;
+            let items: Vec<Value> = listed.into_iter().skip(start).take(100).collect();
+            let mut page = success(json!((!items.is_empty()).then_some(items)));
+            page["additional_data"] = json!({"pagination": {"more_items_in_collection": has_more}});
+            reply(200, page)
         }
         _ => reply(400, json!({"success": false, "error": "bad request"})),
     }
@@ -397,4 +402,30 @@ async fn hubspot_gets_the_contact_and_the_note_without_a_property_that_it_refuse
         &account.all("notes")[0].to_string(),
         &["jan@gmail.con", "Unknown"],
     );
+}
+
+#[tokio::test]
+async fn pipedrive_finds_its_earlier_lead_past_the_first_page() {
+    let account = Account {
+        objects: [("leads", vec![json!({"origin_id": null}); 150])].into(),
+        mishaps: [("leads", true)].into(),
+    };
+    let (mut account, _) = deliver(Db::Sqlite, "pipedrive", "", account, &[lead("1")]).await;
+    assert_eq!(account.all("leads").len(), 151);
+    assert_eq!(account.all("notes")[0]["lead_id"], "uuid-151");
+}
+
+#[tokio::test]
+async fn hubspot_loses_no_property_to_a_refusal_that_names_none() {
+    let refusal = json!({"category": "VALIDATION_ERROR", "message": "Invalid input"});
+    let crm = Mock::start(move |_| reply(400, &refusal)).await;
+    let table = format!(
+        "[destinations.crm]\ntype = 'hubspot'\ntoken = 't'\napi_url = '{}'",
+        crm.url
+    );
+    let site = Site::with_form(Db::Sqlite, &["crm"], &table);
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("failed", 1).await;
+    assert_eq!(crm.count(), 1);
 }

@@ -24,6 +24,7 @@ macro_rules! on_both_databases {
 }
 
 mod alerts;
+mod bad_replies;
 mod chats;
 mod configuration;
 mod connections;

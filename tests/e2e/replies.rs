@@ -51,6 +51,7 @@ async fn each_ordinary_reply_is_judged_for_what_it_means() {
             r#"{"error":103}"#,
             ["retry", "`delivered_when` is false"],
         ),
+        (rule, 200, "", r#"{"error":10"#, ["retry", "cut off"]),
         (rule, 409, "", "already added", ["delivered", "409"]),
         (rule, 422, "", "", ["failed", "422"]),
         (

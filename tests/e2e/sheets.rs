@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 #[derive(Default)]
-struct Google {
-    key_file: Value,
-    grid: Vec<Vec<Value>>,
+pub struct Google {
+    pub key_file: Value,
+    pub grid: Vec<Vec<Value>>,
     /// For the next append: whether it takes effect, and the status, if there is a reply at all.
-    mishap: Option<(bool, Option<u16>)>,
+    pub mishap: Option<(bool, Option<u16>)>,
 }
 
 impl Google {
@@ -37,7 +37,7 @@ impl Google {
         reply(200, json!({"access_token": "ACCESS", "expires_in": 3599}))
     }
 
-    fn answer(&mut self, seen: &Seen) -> Option<Response> {
+    pub fn answer(&mut self, seen: &Seen) -> Option<Response> {
         if seen.uri == "/token" {
             return self
                 .token(seen)
@@ -55,11 +55,13 @@ impl Google {
         };
         let row = || seen.json()["values"][0].as_array().unwrap().clone();
         match (seen.method.as_str(), range) {
-            ("GET", "1:1") => reply(200, json!({"values": self.grid[..1]})),
-            ("GET", column) => {
+            ("GET", "1:1") if self.grid[0].is_empty() => reply(200, json!({"range": "A1:Z1"})),
+            ("GET", "1:1") => reply(200, json!({"range": "A1:Z1", "values": self.grid[..1]})),
+            ("GET", column) if column.ends_with("?majorDimension=COLUMNS&prettyPrint=false") => {
                 let index = usize::from(column.as_bytes()[0] - b'A');
-                let cells: Vec<_> = self.grid.iter().map(|row| [row.get(index)]).collect();
-                reply(200, json!({"values": cells}))
+                let cells = self.grid.iter().map(|row| row.get(index)?.as_str());
+                let cells: Vec<&str> = cells.map(Option::unwrap_or_default).collect();
+                reply(200, json!({"range": column[..3], "values": [cells]}))
             }
             ("PUT", "A1?valueInputOption=RAW") => {
                 let known = self.grid[0].len();
@@ -76,7 +78,11 @@ impl Google {
                 }
                 let (takes_effect, status) = self.mishap.take().unwrap_or((true, Some(200)));
                 self.grid.extend(takes_effect.then(row));
-                reply(status?, "{}")
+                match status? {
+                    200 => reply(200, json!({"updates": {"updatedRows": 1}})),
+                    502 => reply(502, "<html>Bad Gateway</html>"),
+                    status => reply(status, json!({"error": {"code": status}})),
+                }
             }
             _ => invalid(),
         }
@@ -166,4 +172,66 @@ async fn each_lead_is_one_row_of_text_under_the_sheets_own_headers() {
             .count(),
         1
     );
+}
+
+/// The keys of a destination for the sheet that `Google` keeps.
+pub fn keys(url: &str, key_file: &str) -> String {
+    format!(
+        "type = 'sheets'\ncredentials_file = '{key_file}'\nspreadsheet = '1A-b_c'\nsheet = \"Leady O'K\"\napi_url = '{url}'"
+    )
+}
+
+async fn site_with(google: Google) -> (Site, Mock, Arc<Mutex<Google>>) {
+    let google = Arc::new(Mutex::new(google));
+    let shared = google.clone();
+    let service = Mock::start(move |seen| shared.lock().unwrap().answer(seen)).await;
+    let table = format!("[destinations.out]\n{}", keys(&service.url, "key.json"));
+    let site = Site::with_form(Db::Sqlite, &["out"], &table).with_fast_retries();
+    let key_file = service_account(&format!("{}/token", service.url));
+    site.write("key.json", key_file.to_string());
+    google.lock().unwrap().key_file = key_file;
+    (site, service, google)
+}
+
+#[tokio::test]
+async fn one_read_finds_the_row_of_a_lost_reply_among_200_000() {
+    let id = |row: u32| format!("7c2e1a9d-0000-4000-8000-{row:012}");
+    let mut grid = vec![vec![json!("ID")]];
+    grid.extend((0..200_000).map(|row| vec![json!(id(row))]));
+    let (site, service, google) = site_with(Google {
+        grid,
+        mishap: Some((true, Some(502))),
+        ..Google::default()
+    })
+    .await;
+    let server = site.start().await;
+    let before = server.0.megabytes("VmHWM");
+    site.accept(&lead(&id(200_000))).await;
+    site.deliveries_reach("delivered", 1).await;
+    assert_eq!(google.lock().unwrap().grid.len(), 200_002);
+    let seen = service.seen();
+    assert_eq!(
+        seen.iter().filter(|seen| seen.uri.contains("A:A")).count(),
+        1
+    );
+    let growth = server.0.megabytes("VmHWM") - before;
+    assert!(growth < 60.0, "{growth} MB");
+}
+
+#[tokio::test]
+async fn an_append_that_may_still_land_is_not_repeated_until_its_time_is_up() {
+    let (site, _service, google) = site_with(Google {
+        grid: vec![Vec::new()],
+        mishap: Some((false, Some(502))),
+        ..Google::default()
+    })
+    .await;
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.logs("an earlier attempt may still add the row").await;
+    assert_eq!(google.lock().unwrap().grid.len(), 1);
+    site.sql(r#"UPDATE deliveries SET progress = '{"append":1}'"#)
+        .await;
+    site.deliveries_reach("delivered", 1).await;
+    assert_eq!(google.lock().unwrap().grid.len(), 2);
 }

@@ -114,3 +114,38 @@ async fn an_sms_is_short_charged_once_and_its_errors_are_read_from_a_200() {
     assert_has(&own, &["[ %idzdo"]);
     assert!(own.encode_utf16().count() < 230);
 }
+
+#[tokio::test]
+async fn an_error_about_one_number_does_not_stop_the_numbers_after_it() {
+    let mut is_busy = true;
+    // A number's last two digits are its error.
+    let service = Mock::start(move |seen| match form(seen)["to"][9..].parse().unwrap() {
+        code @ (13 | 32 | 57 | 98) => reply(200, json!({"error": code})),
+        52 if std::mem::take(&mut is_busy) => reply(200, json!({"error": 52})),
+        _ => reply(200, json!({"count": 1, "list": [{"id": "1"}]})),
+    })
+    .await;
+    let keys = format!(
+        "type = 'smsapi'\ntoken = 'token'\napi_url = '{}'",
+        service.url
+    );
+    let table = format!(
+        "[destinations.some]\n{keys}\nto = ['500100013', '500100032', '500100057', '500100098', '500100000']
+         [destinations.none]\n{keys}\nto = ['500200057', '500200098']
+         [destinations.busy]\n{keys}\nto = ['500300052', '500300000']"
+    );
+    let site = Site::with_form(Db::Sqlite, &["some", "none", "busy"], &table);
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.logs("SMSAPI error 98; check `to`").await;
+    site.logs("SMSAPI error 52").await;
+    site.deliveries_reach("delivered", 1).await;
+    let numbers: Vec<String> = service
+        .seen()
+        .iter()
+        .map(|seen| form(seen)["to"].clone())
+        .collect();
+    assert_has(&numbers.join(" "), &["48500100000", "48500300000"]);
+    assert_has(&site.problem("recipient_refused").await, &["485001000"]);
+    assert_eq!(site.count("deliveries WHERE state = 'pending'").await, 2);
+}

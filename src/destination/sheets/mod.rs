@@ -7,16 +7,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use reqwest::Method;
 use reqwest::header::{AUTHORIZATION, HeaderValue};
+use reqwest::{Method, StatusCode};
 use secrecy::ExposeSecret;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
 use self::account::ServiceAccount;
 use self::row::Row;
 use super::steps::Steps;
-use super::web::{Request, read_api_url, under};
+use super::web::{Reply, Request, read_api_url, under};
 use super::{Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
@@ -26,6 +28,9 @@ use crate::words::Locale;
 const WORKS_ON_FOR_SECONDS: i64 = 180;
 /// The step whose value is the time until which an append that was sent may still take effect.
 const APPEND: &str = "append";
+/// Room for 800,000 ids. The column is read at once: that takes one of the 60 reads a minute, and
+/// no row can slip between two pages while somebody sorts the sheet.
+const MAX_COLUMN_BYTES: usize = 32 << 20;
 
 struct Sheets {
     account: ServiceAccount,
@@ -79,33 +84,70 @@ fn column_name(index: usize) -> String {
     format!("{before}{}", char::from(b'A' + (index % 26) as u8))
 }
 
+#[derive(Deserialize)]
+struct ValueRange<Cell> {
+    range: Option<String>,
+    values: Option<Vec<Vec<Cell>>>,
+}
+
+#[derive(Deserialize)]
+struct Appended {
+    #[serde(rename = "updates")]
+    _updates: serde_json::Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    #[serde(rename = "error")]
+    _error: serde_json::Map<String, Value>,
+}
+
+/// The cells of one row or one column.
+fn cells<'a, Cell: Deserialize<'a>>(
+    reply: &'a Reply,
+) -> Result<impl Iterator<Item = Cell>, Failure> {
+    let ValueRange { range, values } = reply.parse()?;
+    // Google leaves `values` out for an empty range, but still names the range.
+    if range.is_none() && values.is_none() {
+        return Err(reply.wrong_shape());
+    }
+    Ok(values.into_iter().flatten().flatten())
+}
+
+/// Whether a failed request has certainly stopped. A gateway answers while Google works on.
+fn has_ended(reply: &Reply) -> bool {
+    !reply.status.is_server_error()
+        || (reply.status != StatusCode::GATEWAY_TIMEOUT && reply.parse::<Refusal>().is_ok())
+}
+
 impl Sheets {
-    /// Sends `row`, if there is one. `RAW` keeps its values from being read as formulas or numbers.
-    async fn call(
-        &self,
-        method: Method,
-        range: &str,
-        row: Option<Value>,
-    ) -> Result<Value, Failure> {
+    async fn request(&self, method: Method, range: &str) -> Result<Request, Failure> {
         let bearer = format!("Bearer {}", self.account.token().await?.expose_secret());
         let bearer =
             HeaderValue::try_from(bearer).map_err(|_| Failure::retry("the token is unreadable"))?;
         let url = under(&self.values, &[&format!("{}{range}", self.sheet)]);
-        let mut request = Request::new(method.clone(), url).header(AUTHORIZATION, bearer);
-        if let Some(row) = row {
-            request = request.json(&json!({"values": [row]}));
-            request
-                .url
-                .query_pairs_mut()
-                .append_pair("valueInputOption", "RAW");
-        }
-        if method == Method::POST {
-            request
-                .url
-                .query_pairs_mut()
-                .append_pair("insertDataOption", "INSERT_ROWS");
-        }
+        Ok(Request::new(method, url).header(AUTHORIZATION, bearer))
+    }
+
+    /// `RAW` keeps the values from being read as formulas or numbers.
+    async fn write_request(
+        &self,
+        method: Method,
+        range: &str,
+        row: Value,
+    ) -> Result<Request, Failure> {
+        let mut request = self.request(method, range).await?;
+        request.url.set_query(Some("valueInputOption=RAW"));
+        Ok(request.json(&json!({"values": [row]})))
+    }
+
+    async fn call(&self, request: Request) -> Result<Reply, Failure> {
         let reply = request.send().await?;
+        self.judge(&reply)?;
+        Ok(reply)
+    }
+
+    fn judge(&self, reply: &Reply) -> Outcome {
         let advice = match reply.status.as_u16() {
             400 => "; check `sheet`, and that the spreadsheet is not full".into(),
             401 => {
@@ -117,15 +159,16 @@ impl Sheets {
                 self.account.email
             ),
             404 => "; check `spreadsheet`".into(),
-            _ => return reply.judge().map(|_| reply.json()),
+            _ => return reply.judge(),
         };
         Err(reply.failure(Remedy::Operator, &advice))
     }
 
     async fn read_headers(&self) -> Result<Vec<String>, Failure> {
-        let answer = self.call(Method::GET, "1:1", None).await?;
-        let cells = answer["values"][0].as_array().into_iter().flatten();
-        Ok(cells.map(|cell| as_text(cell).into_owned()).collect())
+        let reply = self.call(self.request(Method::GET, "1:1").await?).await?;
+        Ok(cells(&reply)?
+            .map(|cell: Value| as_text(&cell).into_owned())
+            .collect())
     }
 
     async fn headers_for(&self, row: &Row) -> Result<Vec<String>, Failure> {
@@ -136,16 +179,11 @@ impl Sheets {
         }
         // From A1, since a range that starts past the grid is refused. A null leaves a cell alone.
         let untouched = headers.iter().map(|_| Value::Null);
-        self.call(
-            Method::PUT,
-            "A1",
-            Some(
-                untouched
-                    .chain(missing.into_iter().map(Value::from))
-                    .collect(),
-            ),
-        )
-        .await?;
+        let cells = untouched.chain(missing.into_iter().map(Value::from));
+        let request = self
+            .write_request(Method::PUT, "A1", cells.collect())
+            .await?;
+        self.call(request.status_is_enough()).await?;
         let headers = self.read_headers().await?;
         if row.missing_headers(&headers).is_empty() {
             Ok(headers)
@@ -156,14 +194,18 @@ impl Sheets {
 
     async fn has_row(&self, headers: &[String], id: &str) -> Result<bool, Failure> {
         let column = column_name(Row::id_column(headers).unwrap_or(0));
-        let answer = self
-            .call(Method::GET, &format!("{column}:{column}"), None)
+        let mut request = self
+            .request(Method::GET, &format!("{column}:{column}"))
             .await?;
-        Ok(answer["values"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .any(|row| row[0] == id))
+        request
+            .url
+            .set_query(Some("majorDimension=COLUMNS&prettyPrint=false"));
+        request.max_reply_bytes = MAX_COLUMN_BYTES;
+        let reply = self.call(request).await?;
+        // One cell is decoded at a time, so a long column takes little more than its own size.
+        let is_ours =
+            |cell: &RawValue| serde_json::from_str(cell.get()).is_ok_and(|text: String| text == id);
+        Ok(cells(&reply)?.any(is_ours))
     }
 
     async fn append(&self, row: Row, mut steps: Steps<'_>) -> Outcome {
@@ -184,14 +226,28 @@ impl Sheets {
             .position(|header| !header.is_empty())
             .unwrap_or(0);
         let values = row.values(&headers).split_off(first);
+        let range = format!("{}1:append", column_name(first));
+        let mut request = self
+            .write_request(Method::POST, &range, values.into())
+            .await?;
+        request
+            .url
+            .query_pairs_mut()
+            .append_pair("insertDataOption", "INSERT_ROWS");
         steps
             .save(APPEND, (now() + WORKS_ON_FOR_SECONDS).into())
             .await?;
-        let range = format!("{}1:append", column_name(first));
-        if let Err(failure) = self.call(Method::POST, &range, Some(values.into())).await {
-            // It has ended, one way or the other. Only a timeout leaves it running.
-            steps.save(APPEND, 0.into()).await?;
+        let reply = request.send().await?;
+        if let Err(failure) = self.judge(&reply) {
+            if has_ended(&reply) {
+                steps.save(APPEND, 0.into()).await?;
+            }
             return Err(failure);
+        }
+        if let Err(unreadable) = reply.parse::<Appended>()
+            && !self.has_row(&headers, &row.id).await?
+        {
+            return Err(unreadable);
         }
         Ok(Receipt::new("row added"))
     }

@@ -1,24 +1,23 @@
-//! One HTTP exchange, and what its status means for a delivery.
+//! One HTTP exchange.
 
-use std::borrow::Cow;
+mod reply;
+
 use std::error::Error;
 use std::fmt::Write;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use anyhow::Result;
 use bytes::Bytes;
-use jiff::Timestamp;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, Method, StatusCode, redirect};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, Method, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 
+pub use self::reply::{Created, Id, Reply, seconds};
+use super::Failure;
 use super::redact::HIDDEN;
-use super::{Failure, Outcome, Receipt, Remedy};
 use crate::config::{A_URL, Section, parse_url};
-use crate::retry::LONGEST_PAUSE;
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
@@ -93,8 +92,9 @@ pub struct Request {
     pub url: Url,
     pub headers: HeaderMap,
     pub body: Bytes,
-    /// Where the status alone decides, a slow body must not turn a success into a timeout.
-    pub body_patience: Duration,
+    pub max_reply_bytes: usize,
+    /// Where the status alone shows a success, a slow body must not turn it into a timeout.
+    pub is_status_enough: bool,
 }
 
 impl Request {
@@ -104,7 +104,15 @@ impl Request {
             url,
             headers: HeaderMap::new(),
             body: Bytes::new(),
-            body_patience: LONGEST_PAUSE,
+            max_reply_bytes: MAX_REPLY_BYTES,
+            is_status_enough: false,
+        }
+    }
+
+    pub fn status_is_enough(self) -> Self {
+        Self {
+            is_status_enough: true,
+            ..self
         }
     }
 
@@ -153,105 +161,11 @@ impl Request {
             .map_err(Failure::retry)?
             .request(self.method, self.url)
             .headers(self.headers);
-        let mut response = request
+        let response = request
             .body(self.body)
             .send()
             .await
             .map_err(|error| Failure::retry(describe(error)))?;
-        let mut body = Vec::new();
-        let read_body = async {
-            while body.len() < MAX_REPLY_BYTES
-                && let Ok(Some(chunk)) = response.chunk().await
-            {
-                body.extend_from_slice(&chunk);
-            }
-        };
-        // At the timeout, the part that has come is enough.
-        let _ = tokio::time::timeout(self.body_patience, read_body).await;
-        Ok(Reply {
-            status: response.status(),
-            headers: std::mem::take(response.headers_mut()),
-            body,
-        })
+        Ok(Reply::read(response, self.max_reply_bytes, self.is_status_enough).await)
     }
-}
-
-pub struct Reply {
-    pub status: StatusCode,
-    headers: HeaderMap,
-    body: Vec<u8>,
-}
-
-impl Reply {
-    /// `null` if the body is not JSON.
-    pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.body).unwrap_or_default()
-    }
-
-    pub fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.body)
-    }
-
-    /// Whether the body has any of these lower-case phrases, in any case.
-    pub fn says(&self, phrases: &[&str]) -> bool {
-        let text = self.text().to_lowercase();
-        phrases.iter().any(|phrase| text.contains(phrase))
-    }
-
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
-    }
-
-    /// The rule for every service, unless its contract says more.
-    pub fn judge(&self) -> Outcome {
-        Err(match self.status.as_u16() {
-            200..300 => return Ok(self.receipt("")),
-            300..400 => self.failure(
-                Remedy::Wait,
-                "; redirects are not followed, so set the final URL",
-            ),
-            401 => self.failure(Remedy::Operator, "; check the token"),
-            402 => self.failure(Remedy::Operator, "; check the account's plan and payments"),
-            403 => self.failure(
-                Remedy::Operator,
-                "; check what this token or address is allowed",
-            ),
-            404 => self.failure(Remedy::Wait, "; check the URL"),
-            400 | 410 | 413 | 422 => self.failure(Remedy::GiveUp, ""),
-            _ => self.failure(Remedy::Wait, ""),
-        })
-    }
-
-    pub fn failure(&self, remedy: Remedy, advice: &str) -> Failure {
-        let until_date = |date: &str| {
-            let date = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
-            Duration::try_from(date.duration_since(Timestamp::now())).ok()
-        };
-        let retry_after = self
-            .header(RETRY_AFTER.as_str())
-            .and_then(|value| seconds(value).or_else(|| until_date(value)));
-        Failure::new(remedy, self.receipt(advice)).or_after(retry_after)
-    }
-
-    pub fn receipt(&self, advice: &str) -> Receipt {
-        let reason = self
-            .status
-            .canonical_reason()
-            .map(|reason| format!(" {reason}"))
-            .unwrap_or_default();
-        let summary = format!("HTTP {}{reason}{advice}", self.status.as_u16());
-        Receipt::new(summary).with_reply(String::from_utf8_lossy(&self.body))
-    }
-}
-
-/// A whole or fractional number of seconds.
-pub fn seconds(text: &str) -> Option<Duration> {
-    let seconds = text
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|seconds| *seconds >= 0.0)?;
-    Some(Duration::from_secs_f64(
-        seconds.min(LONGEST_PAUSE.as_secs_f64()),
-    ))
 }

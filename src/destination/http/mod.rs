@@ -1,6 +1,6 @@
 //! Any HTTP endpoint, signed by Standard Webhooks: <https://www.standardwebhooks.com>
 
-use std::time::Duration;
+mod verdict;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,21 +10,21 @@ use reqwest::Method;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use serde_json::Value;
-use url::{Url, form_urlencoded};
+use url::form_urlencoded;
 
+use self::verdict::Verdict;
 use super::address::Address;
-use super::web::{Reply, Request, secret_header};
+use super::web::{Request, secret_header};
 use super::{Alerts, Content, Failure, Message, Notes, Sender, Sending};
-use super::{Outcome, Remedy};
 use crate::config::{Config, Section};
 use crate::lead::as_text;
 use crate::signature::hmac_sha256;
-use crate::template::{OF_REPLY, Scope, Template, Unfilled};
+use crate::template::{Scope, Template, Unfilled};
 
 struct Http {
     address: Address,
     method: Method,
-    delivered_when: Option<Template>,
+    verdict: Verdict,
     headers: HeaderMap,
     keys: Vec<SecretSlice<u8>>,
     body: Body,
@@ -82,7 +82,7 @@ pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
         headers,
         keys,
         body,
-        delivered_when: section.expression("delivered_when", OF_REPLY)?,
+        verdict: Verdict::read(section)?,
         address: Address::read(section)?,
     }))
 }
@@ -205,9 +205,7 @@ impl Http {
                 request.body("application/x-www-form-urlencoded", urlencode(&table))
             }
         };
-        if self.delivered_when.is_none() {
-            request.body_patience = Duration::from_millis(250);
-        }
+        self.verdict.prepare(&mut request);
         request.headers.extend(self.headers.clone());
 
         let mut ours = vec![
@@ -233,43 +231,15 @@ impl Http {
         }
         Ok(request)
     }
-
-    fn judge(&self, reply: &Reply) -> Outcome {
-        if let Some(condition) = &self.delivered_when {
-            let body = serde_json::from_str(&reply.text()).unwrap_or_else(|_| reply.text().into());
-            match condition.is_true(&Scope::of_reply(reply.status.as_u16(), body)) {
-                Ok(true) => return Ok(reply.receipt("")),
-                Ok(false) if reply.status.is_success() => {
-                    return Err(reply.failure(Remedy::Operator, "; `delivered_when` is false"));
-                }
-                Err(_) if reply.status.is_success() => {
-                    return Err(reply.failure(Remedy::Operator, "; `delivered_when` failed on it"));
-                }
-                _ => {}
-            }
-        }
-        let location = reply
-            .header("location")
-            .and_then(|location| Url::parse(location).ok());
-        match reply.status.as_u16() {
-            // Google Apps Script has run by now, and only points to its output.
-            302 if location.as_ref().and_then(Url::host_str)
-                == Some("script.googleusercontent.com") =>
-            {
-                Ok(reply.receipt(""))
-            }
-            400 | 410 if reply.says(&["queue is full", "no scenario listening"]) => {
-                Err(reply.failure(Remedy::Operator, "; the scenario is off or out of credits"))
-            }
-            _ => reply.judge(),
-        }
-    }
 }
 
 impl Sender for Http {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let request = self.request(message)?;
-        Ok(Box::pin(async { self.judge(&request.send().await?) }))
+        let url = request.url.clone();
+        Ok(Box::pin(async move {
+            self.verdict.judge(&url, &request.send().await?)
+        }))
     }
 
     fn alerts(&self) -> Alerts {
