@@ -2,6 +2,7 @@
 
 mod admin;
 mod app;
+mod clock;
 mod config;
 mod context;
 mod destination;

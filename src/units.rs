@@ -6,6 +6,7 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 
 /// Keeps every sum of a time and a duration far from overflow.
 const CENTURY: Duration = Duration::from_hours(24 * 36_525);
+const MONTH: Duration = Duration::from_mins(36_525 * 24 * 60 / 1200);
 
 /// `500ms`, `30s`, `1h 30m`, `7 Days`, `2w`.
 pub fn parse_duration(text: &str) -> Option<Duration> {
@@ -14,6 +15,16 @@ pub fn parse_duration(text: &str) -> Option<Duration> {
     Duration::try_from(signed)
         .ok()
         .filter(|duration| *duration <= CENTURY)
+}
+
+/// Also `24 months`, `24mo` and `2y`. A year is 365¼ days, and a month a twelfth of that.
+pub fn parse_retention(text: &str) -> Option<Duration> {
+    let span: Span = text.trim().to_lowercase().parse().ok()?;
+    let months = i32::from(span.get_years()) * 12 + span.get_months();
+    let rest = span.years(0).months(0);
+    let rest = rest.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    let total = MONTH * u32::try_from(months).ok()? + Duration::try_from(rest).ok()?;
+    (total <= CENTURY).then_some(total)
 }
 
 /// `4096`, `512KiB`, `1 MB`.
@@ -77,6 +88,17 @@ mod tests {
         assert_eq!(parse_duration("7 Days"), parse_duration("1w"));
         for text in ["5", "-5m", "1 month", "", "999999d"] {
             assert_eq!(parse_duration(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_retention_may_be_in_months_or_years() {
+        for text in ["24 months", "24mo", "2y", " 2 Years", "1y 12mo", "730d 12h"] {
+            assert_eq!(parse_retention(text), parse_duration("17532h"), "{text}");
+        }
+        assert_eq!(parse_retention("24m"), parse_duration("24 minutes"));
+        for text in ["24", "-2y", "2 years ago", "101y"] {
+            assert_eq!(parse_retention(text), None, "{text}");
         }
     }
 

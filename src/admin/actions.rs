@@ -9,10 +9,12 @@ use serde::Deserialize;
 use super::Console;
 use super::memory::Notice;
 use super::once::Posted;
+use super::query::stored_lead;
 use super::trouble::Trouble;
 use crate::context::Context;
 use crate::name::Name;
 use crate::operations::admission::is_only_stale;
+use crate::operations::reference::Reference;
 use crate::operations::{problems, rejected};
 use crate::problem::Kind;
 use crate::store::{DeliveryFilter, RejectedFilter, State, Stored};
@@ -21,7 +23,7 @@ type Action = Result<Redirect, Trouble>;
 
 #[derive(Deserialize)]
 pub struct Deliveries {
-    lead: Option<i64>,
+    lead: Option<Reference>,
     destination: Option<String>,
     form: Option<String>,
     state: Option<State>,
@@ -31,18 +33,22 @@ pub struct Deliveries {
 impl Deliveries {
     fn page(&self) -> String {
         self.lead
-            .map_or_else(|| "/rejected".into(), |number| format!("/leads/{number}"))
+            .map_or_else(|| "/rejected".into(), |lead| format!("/leads/{lead}"))
     }
 
-    fn filter(&self) -> DeliveryFilter {
-        DeliveryFilter {
+    async fn filter(&self, context: &Context) -> Result<DeliveryFilter, Trouble> {
+        let lead_number = match self.lead {
+            Some(lead) => Some(stored_lead(context, lead).await?.number),
+            None => None,
+        };
+        Ok(DeliveryFilter {
             state: self.state,
             form: self.form.clone().map(Name::from),
             destination: self.destination.clone().map(Name::from),
-            lead_number: self.lead,
+            lead_number,
             lead_id: None,
             as_of: self.as_of,
-        }
+        })
     }
 }
 
@@ -53,7 +59,7 @@ fn name_or_all(name: Option<String>, context: &Context) -> String {
 pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
     let page = rows.page();
     let action = async move |Console { context, .. }| {
-        let queued = context.store.retry(&rows.filter()).await?;
+        let queued = context.store.retry(&rows.filter(&context).await?).await?;
         Ok(Notice::new(
             "done-queued",
             queued,
@@ -71,7 +77,7 @@ pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
     }
     let page = rows.page();
     let action = async move |Console { context, .. }| {
-        let cancelled = context.store.cancel(&rows.filter()).await?;
+        let cancelled = context.store.cancel(&rows.filter(&context).await?).await?;
         Ok(Notice::new(
             "done-cancelled",
             cancelled,
@@ -117,7 +123,7 @@ pub struct Resend {
 }
 
 pub async fn resend(
-    Path(number): Path<i64>,
+    Path(lead): Path<Reference>,
     Posted(Resend { to }, click): Posted<Resend>,
 ) -> Action {
     let action = async move |Console { context, .. }| {
@@ -127,13 +133,14 @@ pub async fn resend(
             .map_err(Trouble::bad_request)?
             .name
             .clone();
+        let number = stored_lead(&context, lead).await?.number;
         Ok(Notice::new(
             "done-queued",
             context.store.resend(&[number], &to).await?,
             to,
         ))
     };
-    click.perform(&format!("/leads/{number}"), action).await
+    click.perform(&format!("/leads/{lead}"), action).await
 }
 
 /// Kept requests, by the range of their numbers.
@@ -141,7 +148,7 @@ pub async fn resend(
 pub struct Requests {
     form: Option<String>,
     after: Option<i64>,
-    up_to: Option<i64>,
+    up_to: Option<Reference>,
 }
 
 impl Requests {
@@ -149,19 +156,22 @@ impl Requests {
         let form = self.form.clone().map(Name::from);
         let of_form =
             rejected::of_form(&context.store, &context.setup().config, form.as_ref()).await?;
+        let up_to = match self.up_to {
+            Some(last) => Some(last.last_request(&context.store).await?),
+            None => None,
+        };
         Ok(RejectedFilter {
             after: self.after.unwrap_or(0),
-            up_to: self.up_to,
+            up_to,
             ..of_form
         })
     }
 }
 
-pub async fn accept(Path(number): Path<i64>, Posted(_, click): Posted<Requests>) -> Action {
+pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Requests>) -> Action {
     let action = async move |Console { context, .. }| {
-        let kept = rejected::find(&context.store, number)
-            .await
-            .map_err(Trouble::bad_request)?;
+        let kept = request.request(&context.store).await?;
+        let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
         let stored = rejected::accept(&context.store, &context.setup().config, &kept).await;
         let form = context.setup().config.bucket(&kept.form);
         Ok(match stored.map_err(Trouble::bad_request)? {

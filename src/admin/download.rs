@@ -15,7 +15,7 @@ use super::memory::Notice;
 use super::query::Query;
 use super::trouble::Trouble;
 use crate::operations::export::{Export, Format, usual_delimiter};
-use crate::operations::selection::Selection;
+use crate::operations::selection::{Key, Selection};
 use crate::text::fold;
 
 struct Chunks(mpsc::Sender<anyhow::Result<Vec<u8>>>);
@@ -93,15 +93,10 @@ pub async fn export(
 /// The forms and the period, in characters that every header and file system takes.
 fn file_name(selection: &Selection) -> String {
     let mut parts = vec!["leads".to_owned()];
-    parts.extend(selection.forms.iter().take(3).cloned());
-    parts.extend(selection.month.clone());
-    parts.extend(
-        selection
-            .since
-            .as_ref()
-            .map(|since| format!("from_{since}")),
-    );
-    parts.extend(selection.until.as_ref().map(|until| format!("to_{until}")));
+    parts.extend(selection.values(Key::Form).iter().take(3).cloned());
+    for (key, prefix) in [(Key::Month, ""), (Key::Since, "from_"), (Key::Until, "to_")] {
+        parts.extend(selection.first(key).map(|time| format!("{prefix}{time}")));
+    }
     fold(&parts.join("_")).replace(
         |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c),
         "",

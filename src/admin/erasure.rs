@@ -9,42 +9,44 @@ use super::Console;
 use super::leads::row;
 use super::memory::Notice;
 use super::once::Posted;
-use super::query::Query;
+use super::query::{Query, stored_lead};
 use super::render::{Page, View};
 use super::trouble::Trouble;
 use crate::context::Context;
 use crate::operations::erase::{self, Found, Plan};
+use crate::operations::reference::Reference;
+use crate::operations::selection::Key;
 
 async fn plan(context: &Context, mut query: Query) -> Result<Plan, Trouble> {
     // From a lead's page, its kept requests go with it.
-    if let Some(number) = query.lead.take() {
-        let stored = context
-            .store
-            .lead(number)
-            .await?
-            .ok_or_else(|| Trouble::new("no-such-lead").not_found())?;
-        query.selection.ids = vec![stored.parse(&context.setup().config)?.id];
-        query.selection.forms = vec![stored.form.to_string()];
+    if let Some(lead) = query.lead.take() {
+        let stored = stored_lead(context, lead).await?;
+        let id = stored.parse(&context.setup().config)?.id;
+        for (key, value) in [(Key::Id, id), (Key::Form, stored.form.to_string())] {
+            query.selection.remove(key);
+            query.selection.add(key, [value]);
+        }
     }
     let selection = &query.selection;
-    selection.require_narrow().map_err(Trouble::bad_request)?;
     // A script's unset variable or mistyped name must not widen an erasure to a whole form.
-    let names_nobody = selection.ids.is_empty() && selection.persons.is_empty();
+    let names_nobody = !selection.has(Key::Id) && !selection.has(Key::Person);
     if names_nobody && let Some(name) = query.empty.as_ref().or(query.unknown.as_ref()) {
         return Err(Trouble::bad_request(format!(
             "`{name}` is empty, or no filter; correct it or leave it out"
         )));
     }
     context.drain_spool().await?;
-    let filter = query.filter(context).await?;
-    Ok(erase::plan(&context.store, &context.setup(), &filter, usize::MAX).await?)
+    let setup = context.setup();
+    let filter = selection
+        .resolve_narrow(&context.store, &setup.config)
+        .await;
+    let filter = filter.map_err(Trouble::bad_request)?;
+    Ok(erase::plan(&context.store, &setup, &filter, usize::MAX).await?)
 }
 
-fn joined(numbers: impl Iterator<Item = i64>) -> String {
-    numbers
-        .map(|number| number.to_string())
-        .collect::<Vec<_>>()
-        .join(" ")
+fn joined(references: &[Reference]) -> String {
+    let written: Vec<String> = references.iter().map(Reference::to_string).collect();
+    written.join(" ")
 }
 
 pub async fn preview(view: View, query: Query) -> Page {
@@ -57,16 +59,16 @@ pub async fn preview(view: View, query: Query) -> Page {
     };
     let selection = &query.selection;
     let data = context! {
-        count => plan.numbers.len(),
+        count => plan.leads.len(),
         leads => rows(&plan.shown),
-        unshown => joined(plan.numbers.iter().skip(plan.shown.len()).copied()),
-        requests => joined(plan.rejected.iter().map(|kept| kept.number)),
+        unshown => joined(plan.leads.get(plan.shown.len()..).unwrap_or_default()),
+        requests => joined(&plan.rejected),
         request_count => plan.rejected.len(),
         mentions => rows(&plan.mentions),
         linked => rows(&plan.linked),
         is_ambiguous => plan.is_ambiguous,
-        is_person => !selection.persons.is_empty(),
-        forms => selection.forms.join(", "),
+        is_person => selection.has(Key::Person),
+        forms => selection.values(Key::Form).join(", "),
         back => query.back.as_deref().unwrap_or("/leads"),
     };
     view.render("erase.html", data)
@@ -78,17 +80,15 @@ pub struct Confirmation {
     previewed: Option<bool>,
 }
 
-/// The numbers in every field of this name.
-fn numbers_in(form: &[u8], field: &str) -> Vec<i64> {
-    let mut numbers = Vec::new();
+/// Those in every field of this name.
+fn references_in(form: &[u8], field: &str) -> Result<Vec<Reference>, Trouble> {
+    let mut references = Vec::new();
     for (_, value) in form_urlencoded::parse(form).filter(|(name, _)| name == field) {
-        numbers.extend(
-            value
-                .split(' ')
-                .filter_map(|number| number.parse::<i64>().ok()),
-        );
+        for written in value.split_whitespace() {
+            references.push(written.parse().map_err(Trouble::bad_request)?);
+        }
     }
-    numbers
+    Ok(references)
 }
 
 pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<Redirect, Trouble> {
@@ -97,19 +97,18 @@ pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<
         let store = &console.context.store;
         let mut going = Plan::default();
         if confirmation.previewed.is_some() {
-            going.numbers = numbers_in(&form, "leads");
-            for number in numbers_in(&form, "requests") {
-                going.rejected.extend(store.rejected_request(number).await?);
-            }
+            going.leads = references_in(&form, "leads")?;
+            going.rejected = references_in(&form, "requests")?;
         } else {
             going = plan(&console.context, Query::parse(&form, &console)?).await?;
             if going.is_ambiguous {
                 return Err(Trouble::new("erase-ambiguous"));
             }
         }
-        Ok(match store.erase(&going.numbers, &going.rejected).await? {
-            0 => Notice::new("done-removed", going.rejected.len() as u64, "–"),
-            erased => Notice::new("done-erased", erased, ""),
+        let erased = erase::carry_out(store, &going.leads, &going.rejected).await?;
+        Ok(match erased.leads {
+            0 => Notice::new("done-removed", erased.requests, "–"),
+            leads => Notice::new("done-erased", leads, ""),
         })
     };
     click.perform("/leads", action).await

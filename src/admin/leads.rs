@@ -10,15 +10,16 @@ use serde::Deserialize;
 use strum::VariantNames;
 
 use super::once::is_local;
-use super::query::Query;
+use super::query::{Query, stored_lead};
 use super::render::{Page, View};
-use super::trouble::Trouble;
 use crate::lead::field::Field;
 use crate::lead::person::Person;
 use crate::lead::phone::Phone;
 use crate::lead::{Lead, spell};
 use crate::name::Name;
 use crate::operations::leads::{self, Listed};
+use crate::operations::reference::Reference;
+use crate::operations::selection::Key;
 use crate::operations::waiting::Explainer;
 use crate::store::{Cursor, Delivery, State, StoredLead};
 
@@ -35,6 +36,7 @@ pub fn row(
 ) -> Value {
     context! {
         number => cursor.number,
+        reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
         id => lead.id.as_str(),
         form => view.setup.config.form_title(&lead.form),
         received => Serde(&lead.received_at),
@@ -47,7 +49,7 @@ pub fn row(
 /// The controls are posted, so that the search is in no address.
 pub async fn search(view: View, mut query: Query) -> Redirect {
     // The button for last month sets the two dates.
-    if query.selection.month.take().is_some() {
+    if !query.selection.remove(Key::Month).is_empty() {
         let today = view
             .setup
             .config
@@ -56,16 +58,21 @@ pub async fn search(view: View, mut query: Query) -> Redirect {
             .to_datetime(view.now)
             .date();
         let last_day = today.first_of_month() - 1.day();
-        query.selection.since = Some(last_day.first_of_month().to_string());
-        query.selection.until = Some(last_day.to_string());
+        for (key, date) in [
+            (Key::Since, last_day.first_of_month()),
+            (Key::Until, last_day),
+        ] {
+            query.selection.remove(key);
+            query.selection.add(key, [date]);
+        }
     }
     Redirect::to(&query.link(None))
 }
 
 pub async fn list(view: View, mut query: Query) -> Page {
     // The page's links cannot carry these, and must act on the leads that it shows.
-    query.selection.ids.clear();
-    query.selection.persons.clear();
+    query.selection.remove(Key::Id);
+    query.selection.remove(Key::Person);
     query.lead = None;
     let store = &view.context.store;
     let config = &view.setup.config;
@@ -92,7 +99,12 @@ pub async fn list(view: View, mut query: Query) -> Page {
 
     let selection = &query.selection;
     let stored = store.forms_with_leads().await?;
-    let chosen: Vec<Name> = selection.forms.iter().cloned().map(Name::from).collect();
+    let chosen: Vec<Name> = selection
+        .values(Key::Form)
+        .iter()
+        .cloned()
+        .map(Name::from)
+        .collect();
     let forms: IndexSet<&Name> = config.forms.keys().chain(&stored).chain(&chosen).collect();
     let form = |name: &&Name| {
         context! {
@@ -110,13 +122,13 @@ pub async fn list(view: View, mut query: Query) -> Page {
         forms => forms.iter().map(form).collect::<Value>(),
         more_forms => Serde(&chosen.get(1..).unwrap_or_default()),
         states => Serde(&State::VARIANTS),
-        search => selection.search.as_deref(),
-        state => selection.state.map(State::as_str),
-        since => filter.since.map(date),
-        until => filter.before.map(|before| date(before - 1.millisecond())),
-        unrouted => query.unrouted,
+        search => selection.first(Key::Search),
+        state => selection.first(Key::State).map(str::to_lowercase),
+        since => filter.since().map(date),
+        until => filter.before().map(|before| date(before - 1.millisecond())),
+        unrouted => selection.first(Key::Unrouted) == Some("true"),
         is_filtered => query.link(None) != "/leads",
-        is_person => selection.search.as_deref().and_then(Person::parse).is_some(),
+        is_person => selection.first(Key::Search).and_then(Person::parse).is_some(),
         place => query.link(after),
         newer => after.map(|after| query.link(Some(after)) + "&newer=true"),
         older => older.map(|older| query.link(Some(older))),
@@ -134,15 +146,12 @@ pub struct Visit {
 
 pub async fn lead(
     view: View,
-    Path(number): Path<i64>,
+    Path(reference): Path<Reference>,
     extract::Query(visit): extract::Query<Visit>,
 ) -> Page {
     let store = &view.context.store;
     let setup = &view.setup;
-    let stored = store
-        .lead(number)
-        .await?
-        .ok_or_else(|| Trouble::new("no-such-lead").not_found())?;
+    let stored = stored_lead(&view.context, reference).await?;
     let story = leads::story(store, setup, &stored).await?;
     let Listed {
         lead, deliveries, ..

@@ -27,8 +27,8 @@ use self::memory::Memory;
 use self::trouble::Trouble;
 use crate::context::Context;
 
-/// A confirmation lists the number of each lead, and this is room for millions.
-const ERASURE_BYTES: usize = 32 << 20;
+/// A confirmation lists each lead, and this is room for millions.
+const ERASURE_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 struct Console {
@@ -56,8 +56,8 @@ pub fn router(context: Arc<Context>) -> Router {
             "/leads/export",
             get(download::export).post(download::export),
         )
-        .route("/leads/{number}", get(leads::lead))
-        .route("/leads/{number}/resend", post(actions::resend))
+        .route("/leads/{lead}", get(leads::lead))
+        .route("/leads/{lead}/resend", post(actions::resend))
         .route(
             "/erase",
             get(erasure::preview)
@@ -68,7 +68,7 @@ pub fn router(context: Arc<Context>) -> Router {
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))
         .route("/rejected", get(stuck::page))
-        .route("/rejected/{number}/accept", post(actions::accept))
+        .route("/rejected/{request}/accept", post(actions::accept))
         .route("/rejected/accept", post(actions::accept_stale))
         .route("/rejected/clear", post(actions::remove))
         .route("/console.css", get(stylesheet))

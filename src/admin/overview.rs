@@ -67,6 +67,7 @@ fn is_about_a_form(kind: Kind) -> bool {
             | RejectedExpired
             | LeadUnrouted
             | LeadsHeld
+            | RetentionShortened
             | SecretRotation
             | FormSilent
     )

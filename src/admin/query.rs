@@ -10,16 +10,16 @@ use super::once::is_local;
 use super::trouble::Trouble;
 use crate::context::Context;
 use crate::operations::export::Format;
-use crate::operations::selection::Selection;
-use crate::store::{Cursor, LeadFilter};
+use crate::operations::reference::Reference;
+use crate::operations::selection::{Key, Selection};
+use crate::store::{Condition, Cursor, LeadFilter, StoredLead};
 
 #[derive(Clone, Default)]
 pub struct Query {
     pub selection: Selection,
-    /// Stands for `selection.search`.
+    /// Stands for the search.
     token: Option<u64>,
-    pub lead: Option<i64>,
-    pub unrouted: bool,
+    pub lead: Option<Reference>,
     /// Where the previous page ended.
     pub after: Option<Cursor>,
     /// Asks for the page before the one that starts after `after`.
@@ -54,20 +54,14 @@ impl Query {
                 query.empty.get_or_insert(name.into_owned());
                 continue;
             }
-            let selection = &mut query.selection;
             let value = value.into_owned();
+            if let Ok(key) = name.parse() {
+                query.selection.add(key, [value]);
+                continue;
+            }
             match &*name {
-                "form" => selection.forms.push(value),
-                "id" => selection.ids.push(value),
-                "person" => selection.persons.push(value),
-                "search" => selection.search = Some(value),
-                "state" => selection.state = Some(parsed(&name, &value)?),
-                "since" => selection.since = Some(value),
-                "until" => selection.until = Some(value),
-                "month" => selection.month = Some(value),
                 "q" => query.token = Some(parsed(&name, &value)?),
                 "lead" => query.lead = Some(parsed(&name, &value)?),
-                "unrouted" => query.unrouted = parsed(&name, &value)?,
                 "time" => time = Some(parsed(&name, &value)?),
                 "after" => number = Some(parsed(&name, &value)?),
                 "newer" => query.newer = parsed(&name, &value)?,
@@ -81,14 +75,14 @@ impl Query {
             received_at,
             number,
         });
-        match (&query.selection.search, query.token) {
+        match (query.selection.first(Key::Search), query.token) {
             (Some(text), _) => query.token = Some(console.memory.keep_search(text)),
             (None, Some(token)) => {
                 let text = console
                     .memory
                     .search(token)
                     .ok_or_else(|| Trouble::new("search-expired"))?;
-                query.selection.search = Some(text);
+                query.selection.add(Key::Search, [text]);
             }
             (None, None) => {}
         }
@@ -102,44 +96,38 @@ impl Query {
             .resolve(&context.store, &setup.config)
             .await
             .map_err(Trouble::bad_request)?;
-        Ok(LeadFilter {
-            numbers: Vec::from_iter(self.lead),
-            unrouted: self.unrouted,
-            ..filter
+        Ok(match self.lead {
+            Some(lead) => filter.and(Condition::Number(stored_lead(context, lead).await?.number)),
+            None => filter,
         })
     }
 
     /// The list with these filters, from `after`.
     pub fn link(&self, after: Option<Cursor>) -> String {
-        let selection = &self.selection;
-        let mut pairs: Vec<(&str, String)> = selection
-            .forms
-            .iter()
-            .map(|form| ("form", form.clone()))
-            .collect();
-        let optional = [
-            ("q", self.token.map(|token| token.to_string())),
-            (
-                "state",
-                selection.state.map(|state| state.as_str().to_owned()),
-            ),
-            ("since", selection.since.clone()),
-            ("until", selection.until.clone()),
-            ("month", selection.month.clone()),
-            ("unrouted", self.unrouted.then(|| "true".to_owned())),
-            ("time", after.map(|after| after.received_at.to_string())),
-            ("after", after.map(|after| after.number.to_string())),
-        ];
-        pairs.extend(
-            optional
-                .into_iter()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
+        let mut pairs: Vec<(&str, String)> = Vec::new();
+        for (key, value) in self.selection.pairs() {
+            if key != Key::Search {
+                pairs.push((key.into(), value.to_owned()));
+            }
+        }
+        pairs.extend(self.token.map(|token| ("q", token.to_string())));
+        if let Some(after) = after {
+            pairs.push(("time", after.received_at.to_string()));
+            pairs.push(("after", after.number.to_string()));
+        }
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(pairs)
             .finish();
         format!("/leads?{query}").trim_end_matches('?').to_owned()
     }
+}
+
+pub async fn stored_lead(context: &Context, lead: Reference) -> Result<StoredLead, Trouble> {
+    let stored = match lead.lead_number(&context.store).await? {
+        Some(number) => context.store.lead(number).await?,
+        None => None,
+    };
+    stored.ok_or_else(|| Trouble::new("no-such-lead").not_found())
 }
 
 fn parsed<T: std::str::FromStr>(name: &str, value: &str) -> Result<T, Trouble> {

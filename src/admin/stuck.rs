@@ -14,6 +14,7 @@ use crate::lead::Lead;
 use crate::lead::contact::Contact;
 use crate::name::Name;
 use crate::operations::admission::is_only_stale;
+use crate::operations::reference::Reference;
 use crate::operations::rejected;
 use crate::operations::waiting::Explainer;
 use crate::store::{Delivery, DeliveryFilter, KeptGroup, Rejected, RejectedFilter, State};
@@ -96,7 +97,7 @@ async fn delivery_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
             let rows = store.deliveries(&filter, after, limit).await?;
             let row = |delivery: &Delivery| {
                 context! {
-                    number => delivery.lead_number,
+                    reference => Reference::to_lead(delivery.lead_number, &delivery.form, &delivery.lead).to_string(),
                     form => Serde(&view.setup.config.form_name(&delivery.form)),
                     why => explainer.explain(delivery),
                     can_retry => delivery.can_retry(),
@@ -160,11 +161,15 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         let form = only
             .as_ref()
             .map_or(form, |only| view.setup.config.form_name(only).to_string());
+        let newest = store.rejected_request(filter.up_to.unwrap_or(0)).await?;
+        let Some(newest) = newest else {
+            continue;
+        };
         shown.push(context! {
             form,
             count => groups.iter().map(|group| group.count).sum::<i64>(),
             stale => stale.map(|group| group.count).sum::<i64>(),
-            up_to => filter.up_to,
+            up_to => Reference::to_request(&newest).to_string(),
             next => (rows.len() == PAGE).then_some(last),
             rows,
         });
@@ -181,6 +186,7 @@ fn request_row(kept: &Rejected, view: &View) -> Value {
         &kept.body,
     );
     context! {
+        reference => Reference::to_request(kept).to_string(),
         form => Serde(&config.form_name(&kept.form)),
         contact => Serde(&lead.map(|lead| Contact::find(&lead)).unwrap_or_default()),
         cause => rejected::explain(kept, config, view.language()),

@@ -5,6 +5,8 @@ use std::fmt::Display;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use crate::operations::reference::Outdated;
+
 #[derive(Clone)]
 pub struct Trouble {
     status: StatusCode,
@@ -38,6 +40,9 @@ impl Trouble {
 
 impl From<anyhow::Error> for Trouble {
     fn from(error: anyhow::Error) -> Self {
+        if error.is::<Outdated>() {
+            return Trouble::new("outdated-page").not_found();
+        }
         Self {
             status: StatusCode::INTERNAL_SERVER_ERROR,
             detail: format!("{error:#}"),

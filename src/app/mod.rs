@@ -104,6 +104,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
 
     tasks.spawn("recovery", upkeep::reconcile(context.clone()));
     tasks.spawn("indexing", upkeep::index(context.clone()));
+    tasks.spawn("scrubbing", upkeep::scrub(context.clone()));
     tasks.spawn("retention", upkeep::remove_expired(context.clone()));
     tasks.spawn(
         "reload",

@@ -10,7 +10,7 @@ use strum::{ParseError, VariantNames};
 
 use crate::name::Name;
 use crate::operations::export::Format;
-use crate::operations::selection::Selection;
+use crate::operations::selection::{Key, Selection};
 use crate::problem::Kind;
 use crate::store::State;
 
@@ -243,16 +243,28 @@ pub struct Filter {
 
 impl Filter {
     pub fn selection(&self) -> Selection {
-        Selection {
-            forms: self.form.clone(),
-            ids: self.id.clone(),
-            persons: self.person.clone(),
-            search: self.search.clone(),
-            state: self.state,
-            since: self.since.clone(),
-            until: self.until.clone(),
-            month: self.month.clone(),
-        }
+        // Taken apart by name, so that a new flag cannot be left out here.
+        let Self {
+            form,
+            id,
+            person,
+            search,
+            state,
+            since,
+            until,
+            month,
+            limit: _,
+        } = self;
+        let mut selection = Selection::default();
+        selection.add(Key::Form, form);
+        selection.add(Key::Id, id);
+        selection.add(Key::Person, person);
+        selection.add(Key::Search, search);
+        selection.add(Key::State, state.map(State::as_str));
+        selection.add(Key::Since, since);
+        selection.add(Key::Until, until);
+        selection.add(Key::Month, month);
+        selection
     }
 
     pub fn most(&self) -> usize {

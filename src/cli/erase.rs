@@ -8,6 +8,7 @@ use super::leads::{require_one_form_each, row};
 use super::output::{Table, lines, say};
 use crate::config::Location;
 use crate::operations::erase::{self, Found};
+use crate::operations::selection::Key;
 use crate::units::counted;
 use crate::words::Locale;
 
@@ -17,17 +18,16 @@ pub async fn run(
     yes: bool,
 ) -> Result<()> {
     let selection = filter.selection();
-    selection.require_narrow()?;
     opened.drain_spool().await?;
+    let resolved = selection.resolve_narrow(store, &setup.config).await?;
     require_one_form_each(opened, &selection).await?;
-    let resolved = selection.resolve(store, &setup.config).await?;
     let plan = erase::plan(store, setup, &resolved, filter.most()).await?;
     let locale = &setup.config.locale;
     print(&plan.shown, locale)?;
-    if plan.numbers.len() > plan.shown.len() {
+    if plan.leads.len() > plan.shown.len() {
         say!(
             "… and {} more; `leads list` with the same filters has all.",
-            plan.numbers.len() - plan.shown.len()
+            plan.leads.len() - plan.shown.len()
         )?;
     }
     if !plan.mentions.is_empty() {
@@ -43,7 +43,7 @@ pub async fn run(
         print(&plan.linked, locale)?;
         say!("If they are theirs: leads erase {}", id_flags(&plan.linked))?;
     }
-    if !selection.persons.is_empty() && !selection.forms.is_empty() {
+    if selection.has(Key::Person) && selection.has(Key::Form) {
         say!("Only the forms given were searched; without --form, all are.")?;
     }
     if matches!(setup.config.storage.location, Location::Postgres(_)) {
@@ -62,11 +62,11 @@ pub async fn run(
     }
     if yes {
         // With nothing to erase, this still finishes an erasure that stopped halfway.
-        store.erase(&plan.numbers, &plan.rejected).await?;
+        erase::carry_out(store, &plan.leads, &plan.rejected).await?;
     }
-    let leads = counted(plan.numbers.len(), "lead");
+    let leads = counted(plan.leads.len(), "lead");
     let requests = counted(plan.rejected.len(), "refused request");
-    if plan.numbers.is_empty() && plan.rejected.is_empty() {
+    if plan.leads.is_empty() && plan.rejected.is_empty() {
         say!("Nothing matches, so nothing is erased.")
     } else if yes {
         say!(

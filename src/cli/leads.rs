@@ -12,9 +12,9 @@ use super::{Opened, erase, transfer};
 use crate::lead::as_text;
 use crate::name::Name;
 use crate::operations::leads::{self, Bulk, Listed, Story};
-use crate::operations::selection::Selection;
+use crate::operations::selection::{Key, Selection};
 use crate::operations::waiting::Explainer;
-use crate::store::{LeadFilter, State, StoredLead};
+use crate::store::{Condition, LeadFilter, State, StoredLead};
 use crate::units::counted;
 use crate::words::Locale;
 
@@ -73,8 +73,8 @@ async fn resolve(opened: &Opened, filter: &Filter) -> Result<LeadFilter> {
 
 /// An id that several forms have must not touch them all unasked.
 pub(super) async fn require_one_form_each(opened: &Opened, selection: &Selection) -> Result<()> {
-    if selection.forms.is_empty() {
-        for id in &selection.ids {
+    if !selection.has(Key::Form) {
+        for id in selection.values(Key::Id) {
             leads::with_id(&opened.store, id, None).await?;
         }
     }
@@ -213,21 +213,21 @@ async fn apply(
     yes: bool,
 ) -> Result<()> {
     let limit = filter.most();
-    require_one_form_each(opened, &filter.selection()).await?;
+    let selection = filter.selection();
+    require_one_form_each(opened, &selection).await?;
     let mut filter = resolve(opened, filter).await?;
-    for id in &filter.ids {
-        let one = LeadFilter {
-            forms: filter.forms.clone(),
-            ids: vec![id.clone()],
-            ..LeadFilter::default()
-        };
+    for id in selection.values(Key::Id) {
+        let mut one = Selection::default();
+        one.add(Key::Form, selection.values(Key::Form));
+        one.add(Key::Id, [id]);
+        let one = one.resolve(store, &setup.config).await?;
         ensure!(
             store.count_matching(&one).await? > 0,
             "no lead with the id {id} is stored"
         );
     }
     if matches!(bulk, Bulk::Release) {
-        filter.state = Some(State::Held);
+        filter = filter.and(Condition::State(State::Held));
     }
     if yes {
         let leads = counted(leads::apply(store, bulk, &filter, limit).await?, "lead");

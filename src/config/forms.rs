@@ -11,6 +11,7 @@ use secrecy::{ExposeSecret, SecretString};
 use super::holding::Holding;
 use super::mistake::{Effect, Mistake};
 use super::section::Section;
+use super::storage::read_retention;
 use crate::name::Name;
 use crate::signature::hmac_sha256;
 use crate::text::fold;
@@ -78,7 +79,7 @@ impl Form {
         form.labels = noting(errors, read_labels(section)).unwrap_or_default();
         form.holding = noting(errors, Holding::read(section));
         form.expect_every = noting(errors, section.duration("expect_every"));
-        form.retention = noting(errors, section.duration("retention"));
+        form.retention = noting(errors, read_retention(section));
         errors.extend(section.finish().err());
         match secrets {
             _ if !is_readable => {}

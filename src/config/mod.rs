@@ -34,7 +34,7 @@ pub use self::smtp::{
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 use crate::name::Name;
-use crate::units::parse_size;
+use crate::units::{parse_size, rough};
 use crate::words::{Language, Locale};
 
 const DEFAULT_LISTEN: SocketAddr =
@@ -179,7 +179,7 @@ impl Config {
             .clone()
     }
 
-    pub fn warnings(&self) -> Vec<&'static str> {
+    pub fn warnings(&self) -> Vec<String> {
         let shares_one_way = match &self.alerts.deliver_to[..] {
             [only] => !self.forms_delivering_to(only).is_empty(),
             _ => false,
@@ -202,8 +202,28 @@ impl Config {
         ];
         checks
             .into_iter()
-            .filter_map(|(applies, warning)| applies.then_some(warning))
+            .filter(|(applies, _)| *applies)
+            .map(|(_, warning)| warning.to_owned())
+            .chain(self.short_retentions())
             .collect()
+    }
+
+    fn short_retentions(&self) -> Vec<String> {
+        let mut retentions = vec![("storage".to_owned(), self.storage.retention)];
+        for form in self.forms.values() {
+            retentions.push((format!("forms.{}", form.name), form.retention));
+        }
+        let mut warnings = Vec::new();
+        for (table, retention) in retentions {
+            if let Some(retention) = retention.filter(|kept| *kept < Duration::from_hours(24)) {
+                warnings.push(format!(
+                    "{table}.retention is {}, which is under a day; `m` means minutes, so for \
+                     months write \"24 months\"",
+                    rough(retention)
+                ));
+            }
+        }
+        warnings
     }
 }
 

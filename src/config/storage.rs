@@ -8,6 +8,7 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use super::section::Section;
+use crate::units::parse_retention;
 
 pub struct Storage {
     pub location: Location,
@@ -80,8 +81,15 @@ pub(super) fn read(mut section: Section) -> Result<Storage> {
         keep_rejected: section
             .duration_or_zero("keep_rejected")?
             .unwrap_or(Duration::from_hours(7 * 24)),
-        retention: section.duration("retention")?,
+        retention: read_retention(&mut section)?,
     };
     section.finish()?;
     Ok(storage)
+}
+
+pub(super) fn read_retention(section: &mut Section) -> Result<Option<Duration>> {
+    let expected = "longer than zero, such as \"90d\", \"24 months\" or \"2y\"";
+    section.parsed("retention", expected, |text| {
+        parse_retention(text).filter(|retention| !retention.is_zero())
+    })
 }

@@ -4,13 +4,14 @@ use anyhow::Result;
 use futures_util::TryStreamExt;
 
 use super::leads::{self, Listed};
+use super::reference::{self, Reference};
 use super::rejected;
 use crate::config::Config;
 use crate::lead::contact::Contact;
 use crate::lead::person::{Person, Relation};
 use crate::lead::{Lead, peek_id};
 use crate::setup::Setup;
-use crate::store::{LeadFilter, Rejected, RejectedFilter, Store, StoredLead};
+use crate::store::{Condition, LeadFilter, Rejected, RejectedFilter, Store, StoredLead};
 use crate::text::fold;
 
 /// Of each kind of lead in a plan. A spam run may have a million.
@@ -20,10 +21,10 @@ const MAX_LINKS: usize = 20;
 #[derive(Default)]
 pub struct Plan {
     /// Every lead that goes.
-    pub numbers: Vec<i64>,
+    pub leads: Vec<Reference>,
     /// The newest of them.
     pub shown: Vec<Found>,
-    pub rejected: Vec<Rejected>,
+    pub rejected: Vec<Reference>,
     /// Other people's leads that name the person. They stay.
     pub mentions: Vec<Found>,
     /// Leads that stay, though they share another address or number with one that goes.
@@ -42,30 +43,28 @@ pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usiz
     let mut plan = Plan::default();
     let mut senders: Vec<(&Person, Contact)> = Vec::new();
     let mut links: Vec<Person> = Vec::new();
-    let wider = LeadFilter {
-        with_mentions: true,
-        ..filter.clone()
+    let mut going = Vec::new();
+    let persons = filter.persons();
+    let wider = filter.clone().with_mentions();
+    let candidates = if persons.is_empty() {
+        limit
+    } else {
+        usize::MAX
     };
-    let mut pages = leads::pages(
-        store,
-        &wider,
-        if filter.persons.is_empty() {
-            limit
-        } else {
-            usize::MAX
-        },
-    );
+    let mut pages = leads::pages(store, &wider, candidates);
     while let Some(page) = pages.try_next().await? {
         for stored in &page {
-            if filter.persons.is_empty() {
-                plan.numbers.push(stored.number);
+            if persons.is_empty() {
+                going.push(stored.number);
+                plan.leads.push(reference_to(stored));
                 show(&mut plan.shown, stored, None, store, setup).await?;
                 continue;
             }
             let lead = stored.parse(&setup.config)?;
-            match closest(&filter.persons, &lead) {
-                Some((person, Relation::Theirs(field))) if plan.numbers.len() < limit => {
-                    plan.numbers.push(stored.number);
+            match closest(persons, &lead) {
+                Some((person, Relation::Theirs(field))) if going.len() < limit => {
+                    going.push(stored.number);
+                    plan.leads.push(reference_to(stored));
                     show(&mut plan.shown, stored, Some(field), store, setup).await?;
                     let sender = Contact::find(&lead).usable();
                     plan.is_ambiguous |= senders.iter().any(|(same, other)| {
@@ -74,7 +73,7 @@ pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usiz
                     add_new(&mut senders, (person, sender), SHOWN);
                     for link in Person::all_of(&lead)
                         .into_iter()
-                        .filter(|link| !filter.persons.contains(link))
+                        .filter(|link| !persons.contains(link))
                     {
                         add_new(&mut links, link, MAX_LINKS);
                     }
@@ -87,8 +86,8 @@ pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usiz
         }
     }
     // Whoever names the ids has picked among them.
-    plan.is_ambiguous &= filter.ids.is_empty();
-    plan.linked = linked(store, setup, links, &plan.numbers).await?;
+    plan.is_ambiguous &= filter.ids().is_empty();
+    plan.linked = linked(store, setup, links, &going).await?;
     plan.mentions.retain(|mention| {
         plan.linked
             .iter()
@@ -98,10 +97,37 @@ pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usiz
     let mut requests = rejected::all(store, RejectedFilter::default());
     while let Some(kept) = requests.try_next().await? {
         if limit == usize::MAX && covers(filter, &kept, &setup.config) {
-            plan.rejected.push(kept);
+            plan.rejected.push(Reference::to_request(&kept));
         }
     }
     Ok(plan)
+}
+
+/// Erases nothing if any reference is outdated. Returns how many leads and requests went.
+pub async fn carry_out(
+    store: &Store,
+    leads: &[Reference],
+    requests: &[Reference],
+) -> Result<Erased> {
+    let leads = reference::lead_numbers(store, leads).await?;
+    let requests = reference::requests(store, requests).await?;
+    Ok(Erased {
+        leads: store.erase(&leads, &requests).await?,
+        requests: requests.len() as u64,
+    })
+}
+
+pub struct Erased {
+    pub leads: u64,
+    pub requests: u64,
+}
+
+fn reference_to(stored: &StoredLead) -> Reference {
+    Reference::to_lead(
+        stored.number,
+        &stored.form,
+        &peek_id(&stored.body).unwrap_or_default(),
+    )
 }
 
 fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T, most: usize) {
@@ -146,15 +172,12 @@ async fn linked(
     if links.is_empty() {
         return Ok(found);
     }
-    let filter = LeadFilter {
-        persons: links,
-        ..LeadFilter::default()
-    };
+    let filter = LeadFilter::of(Condition::SentBy(links));
     let mut pages = leads::pages(store, &filter, going.len() + SHOWN);
     while let Some(page) = pages.try_next().await? {
         for stored in page.iter().filter(|stored| !going.contains(&stored.number)) {
             if let Some((_, Relation::Theirs(field))) =
-                closest(&filter.persons, &stored.parse(&setup.config)?)
+                closest(filter.persons(), &stored.parse(&setup.config)?)
             {
                 show(&mut found, stored, Some(field), store, setup).await?;
             }
@@ -193,30 +216,29 @@ fn is_short_for(short: &str, full: &str) -> bool {
     fold(short).split(' ').take(10).all(is_in_full)
 }
 
+/// Whether a kept request meets every condition.
 fn covers(filter: &LeadFilter, kept: &Rejected, config: &Config) -> bool {
-    let names_someone = !filter.ids.is_empty() || !filter.persons.is_empty();
-    let is_of_form = match config.form_at(&kept.form) {
-        _ if filter.forms.is_empty() || filter.forms.contains(&kept.form) => true,
-        Some(form) => filter.forms.contains(&form.name),
-        // A request to a mistyped URL may have been meant for any form.
-        None => names_someone,
-    };
-    let is_in_time = filter.since.is_none_or(|since| kept.received_at >= since)
-        && filter.before.is_none_or(|before| kept.received_at < before);
-    let is_only_for_leads = filter.state.is_some() || filter.unrouted || !filter.numbers.is_empty();
-    if !is_of_form || !is_in_time || is_only_for_leads {
-        return false;
-    }
-    if !filter.ids.is_empty() && peek_id(&kept.body).is_none_or(|id| !filter.ids.contains(&id)) {
-        return false;
-    }
-    match Lead::parse(kept.form.clone(), kept.received_at, &kept.body) {
-        Ok(lead) => filter.admits_text(&lead),
-        Err(_) => {
-            let text = String::from_utf8_lossy(&kept.body);
-            filter.search.is_none()
-                && (filter.persons.is_empty()
-                    || filter.persons.iter().any(|person| person.appears_in(&text)))
-        }
-    }
+    let names_someone = !filter.ids().is_empty() || !filter.persons().is_empty();
+    let lead = Lead::parse(kept.form.clone(), kept.received_at, &kept.body);
+    filter.conditions().iter().all(|condition| match condition {
+        Condition::Forms(forms) => match config.form_at(&kept.form) {
+            _ if forms.contains(&kept.form) => true,
+            Some(form) => forms.contains(&form.name),
+            // A request to a mistyped URL may have been meant for any form.
+            None => names_someone,
+        },
+        Condition::Ids(ids) => peek_id(&kept.body).is_some_and(|id| ids.contains(&id)),
+        Condition::SentBy(persons) | Condition::Naming(persons) => match &lead {
+            Ok(lead) => condition.admits_text(lead),
+            Err(_) => {
+                let text = String::from_utf8_lossy(&kept.body);
+                persons.iter().any(|person| person.appears_in(&text))
+            }
+        },
+        Condition::Search(_) => lead.as_ref().is_ok_and(|lead| condition.admits_text(lead)),
+        Condition::Since(since) => kept.received_at >= *since,
+        Condition::Before(before) => kept.received_at < *before,
+        Condition::NotHeld => true,
+        Condition::Number(_) | Condition::State(_) | Condition::Unrouted => false,
+    })
 }

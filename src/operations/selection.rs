@@ -1,137 +1,201 @@
 //! The filters of the commands and the console, as they were typed.
 
 use anyhow::{Context, Result, ensure};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
+use strum::{EnumString, IntoStaticStr};
 
 use crate::config::Config;
 use crate::lead::person::Person;
 use crate::name::{Name, key_of};
-use crate::store::{LeadFilter, State, Store};
+use crate::store::{Condition, LeadFilter, Store};
 use crate::text::fold;
 use crate::units::parse_duration;
 
-#[derive(Clone, Default)]
-pub struct Selection {
-    /// Names, in which `*` stands for anything.
-    pub forms: Vec<String>,
-    pub ids: Vec<String>,
-    pub persons: Vec<String>,
-    pub search: Option<String>,
-    pub state: Option<State>,
-    pub since: Option<String>,
-    pub until: Option<String>,
-    pub month: Option<String>,
+/// A filter, by the name of its flag and of its parameter in the console.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Key {
+    /// A name, in which `*` stands for anything.
+    Form,
+    Id,
+    Person,
+    Search,
+    State,
+    Since,
+    Until,
+    Month,
+    Unrouted,
 }
 
+#[derive(Clone, Default)]
+pub struct Selection(IndexMap<Key, Vec<String>>);
+
 impl Selection {
-    fn texts(&self) -> impl Iterator<Item = &String> {
-        let lists = self.forms.iter().chain(&self.ids).chain(&self.persons);
-        lists
-            .chain(&self.search)
-            .chain(&self.since)
-            .chain(&self.until)
-            .chain(&self.month)
+    pub fn add(&mut self, key: Key, values: impl IntoIterator<Item: ToString>) {
+        for value in values {
+            self.0.entry(key).or_default().push(value.to_string());
+        }
+    }
+
+    pub fn remove(&mut self, key: Key) -> Vec<String> {
+        self.0.shift_remove(&key).unwrap_or_default()
+    }
+
+    pub fn values(&self, key: Key) -> &[String] {
+        self.0.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn first(&self, key: Key) -> Option<&str> {
+        self.values(key).first().map(String::as_str)
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.0.contains_key(&key)
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (Key, &str)> {
+        self.0
+            .iter()
+            .flat_map(|(key, values)| values.iter().map(|value| (*key, value.as_str())))
     }
 
     /// For what cannot be undone: a script's unset variable must not stand for everything.
-    pub fn require_narrow(&self) -> Result<()> {
+    pub async fn resolve_narrow(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
         ensure!(
-            self.texts().all(|text| !fold(text).is_empty()),
+            self.pairs().all(|(_, text)| !fold(text).is_empty()),
             "a filter is empty; give it a value"
         );
+        let filter = self.resolve(store, config).await?;
         ensure!(
-            self.texts().next().is_some() || self.state.is_some(),
+            !filter.conditions().is_empty(),
             "say which leads, with --person, --id, --form or another filter"
         );
-        Ok(())
-    }
-
-    pub async fn resolve(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
-        let person = |text: &String| {
-            Person::parse(text).context("give a whole e-mail address or phone number")
-        };
-        let mut filter = LeadFilter {
-            forms: self.resolve_forms(store, config).await?,
-            ids: self.ids.clone(),
-            persons: self.persons.iter().map(person).collect::<Result<_>>()?,
-            search: self.search.clone().filter(|text| !text.trim().is_empty()),
-            state: self.state,
-            ..LeadFilter::default()
-        };
-        self.resolve_times(&mut filter, &config.locale.timezone, Timestamp::now())?;
         Ok(filter)
     }
 
-    /// A mistyped form must not look like a form with nothing in it.
-    async fn resolve_forms(&self, store: &Store, config: &Config) -> Result<Vec<Name>> {
-        // With the forms named, an id is one step in the index.
-        if self.forms.is_empty() && self.ids.is_empty() {
-            return Ok(Vec::new());
+    pub async fn resolve(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
+        let mut known = IndexSet::new();
+        if self.has(Key::Form) || self.has(Key::Id) {
+            known = known_forms(store, config).await?;
         }
-        let known = known_forms(store, config).await?;
-        if self.forms.is_empty() {
-            return Ok(known.into_iter().collect());
+        let mut filter = LeadFilter::default();
+        if self.has(Key::Id) && !self.has(Key::Form) {
+            // With the forms named, an id is one step in the index.
+            filter = filter.and(Condition::Forms(known.iter().cloned().collect()));
         }
-        let mut forms = IndexSet::new();
-        for pattern in &self.forms {
-            let key = key_of(pattern.trim());
-            let matching: Vec<&Name> = known
-                .iter()
-                .filter(|name| matches(&key, name.key()))
-                .collect();
-            ensure!(
-                !matching.is_empty(),
-                "there is no form `{pattern}`; `status` lists them"
-            );
-            forms.extend(matching.into_iter().cloned());
+        let times = Times {
+            zone: &config.locale.timezone,
+            now: Timestamp::now(),
+        };
+        for (&key, values) in &self.0 {
+            for condition in conditions(key, values, &known, &times)? {
+                filter = filter.and(condition);
+            }
         }
-        Ok(forms.into_iter().collect())
+        Ok(filter)
+    }
+}
+
+fn conditions(
+    key: Key,
+    values: &[String],
+    known: &IndexSet<Name>,
+    times: &Times<'_>,
+) -> Result<Vec<Condition>> {
+    let each = |read: &dyn Fn(&str) -> Result<Vec<Condition>>| {
+        let lists: Result<Vec<_>> = values.iter().map(|text| read(text.trim())).collect();
+        Ok(lists?.concat())
+    };
+    let usage = |flag| format!("{flag} takes a date such as 2026-07-15, or a duration such as 7d");
+    match key {
+        Key::Form => Ok(vec![Condition::Forms(matching_forms(values, known)?)]),
+        Key::Id => Ok(vec![Condition::Ids(values.to_vec())]),
+        Key::Person => {
+            let persons: Option<_> = values.iter().map(|text| Person::parse(text)).collect();
+            let persons = persons.context("give a whole e-mail address or phone number")?;
+            Ok(vec![Condition::SentBy(persons)])
+        }
+        Key::Search => each(&|text| match text {
+            "" => Ok(Vec::new()),
+            _ => Ok(vec![Condition::Search(text.to_owned())]),
+        }),
+        Key::State => each(&|text| {
+            let state = text.parse().ok();
+            let state = state.context("`state` has a value that it does not take")?;
+            Ok(vec![Condition::State(state)])
+        }),
+        Key::Since => each(&|text| {
+            let since = times.instant(text).with_context(|| usage("--since"))?;
+            Ok(vec![Condition::Since(since)])
+        }),
+        Key::Until => each(&|text| {
+            let end = times.end(text).with_context(|| usage("--until"))?;
+            Ok(vec![Condition::Before(end)])
+        }),
+        Key::Month => each(&|text| {
+            let month = times.month(text);
+            let (since, before) = month.context("--month takes a month such as 2026-11")?;
+            Ok(vec![Condition::Since(since), Condition::Before(before)])
+        }),
+        Key::Unrouted => each(&|text| {
+            let is_asked: bool = text.parse().context("`unrouted` is true or false")?;
+            Ok(Vec::from_iter(is_asked.then_some(Condition::Unrouted)))
+        }),
+    }
+}
+
+/// A mistyped form must not look like a form with nothing in it.
+fn matching_forms(patterns: &[String], known: &IndexSet<Name>) -> Result<Vec<Name>> {
+    let mut forms = IndexSet::new();
+    for pattern in patterns {
+        let key = key_of(pattern.trim());
+        let matching: Vec<&Name> = known
+            .iter()
+            .filter(|name| matches(&key, name.key()))
+            .collect();
+        ensure!(
+            !matching.is_empty(),
+            "there is no form `{pattern}`; `status` lists them"
+        );
+        forms.extend(matching.into_iter().cloned());
+    }
+    Ok(forms.into_iter().collect())
+}
+
+/// Reads times as people type them.
+struct Times<'a> {
+    zone: &'a TimeZone,
+    now: Timestamp,
+}
+
+impl Times<'_> {
+    fn start_of(&self, date: Date) -> Option<Timestamp> {
+        self.zone.to_timestamp(date.at(0, 0, 0, 0)).ok()
     }
 
-    fn resolve_times(
-        &self,
-        filter: &mut LeadFilter,
-        zone: &TimeZone,
-        now: Timestamp,
-    ) -> Result<()> {
-        let start_of = |date: Date| zone.to_timestamp(date.at(0, 0, 0, 0)).ok();
-        let instant = |text: &str| {
-            let local = || zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-            text.parse()
-                .ok()
-                .or_else(local)
-                .or_else(|| Some(now - parse_duration(text)?))
-        };
-        let usage =
-            |flag| format!("{flag} takes a date such as 2026-07-15, or a duration such as 7d");
-        if let Some(text) = &self.since {
-            filter.since = Some(instant(text.trim()).with_context(|| usage("--since"))?);
+    fn instant(&self, text: &str) -> Option<Timestamp> {
+        let local = || self.zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+        text.parse()
+            .ok()
+            .or_else(local)
+            .or_else(|| Some(self.now - parse_duration(text)?))
+    }
+
+    /// A date includes its whole day.
+    fn end(&self, text: &str) -> Option<Timestamp> {
+        match text.parse::<Date>() {
+            Ok(date) if text.len() <= "2026-07-15".len() => self.start_of(date.tomorrow().ok()?),
+            _ => self.instant(text),
         }
-        if let Some(text) = self.until.as_deref().map(str::trim) {
-            let whole_day = text
-                .parse::<Date>()
-                .ok()
-                .filter(|_| text.len() <= "2026-07-15".len());
-            let end = match whole_day {
-                Some(date) => date.tomorrow().ok().and_then(start_of),
-                None => instant(text),
-            };
-            filter.before = Some(end.with_context(|| usage("--until"))?);
-        }
-        if let Some(text) = &self.month {
-            let bounds =
-                |first: Date| start_of(first).zip(start_of(first.checked_add(1.month()).ok()?));
-            let first = format!("{}-01", text.trim()).parse().ok();
-            let (since, before) = first
-                .and_then(bounds)
-                .context("--month takes a month such as 2026-11")?;
-            filter.since = filter.since.max(Some(since));
-            filter.before = Some(filter.before.map_or(before, |earlier| earlier.min(before)));
-        }
-        Ok(())
+    }
+
+    fn month(&self, text: &str) -> Option<(Timestamp, Timestamp)> {
+        let first: Date = format!("{text}-01").parse().ok()?;
+        let next = first.checked_add(1.month()).ok()?;
+        self.start_of(first).zip(self.start_of(next))
     }
 }
 

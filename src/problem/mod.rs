@@ -42,6 +42,8 @@ pub enum Kind {
     ConfigMistake,
     LeadsSpooled,
     SpoolDamaged,
+    RetentionShortened,
+    ErasureUnfinished,
     RequestsRefused,
     RejectedFull,
     RejectedExpiring,

@@ -3,17 +3,44 @@
 use std::fs::{self, File, OpenOptions};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Store;
+use super::copies::{CopyLock, remove_copy};
 use super::sql::sql;
 use crate::config::Location;
 use crate::disk::folder_of;
 
+const WAIT_FOR_ANOTHER: Duration = Duration::from_hours(1);
+
 impl Store {
-    pub async fn backup(&self, path: &Path) -> Result<File> {
-        self.sqlite_file()?;
+    /// Half a backup must not be mistaken for a whole one, so it gets its name last.
+    pub async fn backup(&self, path: &Path) -> Result<()> {
+        let _lock = CopyLock::take(self.sqlite_file()?, WAIT_FOR_ANOTHER).await?;
+        ensure!(
+            path.symlink_metadata().is_err(),
+            "{} exists; name a new file",
+            path.display()
+        );
+        let partial = path.with_added_extension("partial");
+        remove_copy(&partial)?;
+        self.copy_to(&partial).await?;
+        fs::rename(partial, path)?;
+        Ok(File::open(folder_of(path))?.sync_all()?)
+    }
+
+    /// A backup that is gone once it is closed. It is made beside the store, since it is as large
+    /// and as private.
+    pub async fn nameless_backup(&self) -> Result<File> {
+        let lock = CopyLock::take(self.sqlite_file()?, WAIT_FOR_ANOTHER).await?;
+        let file = self.copy_to(&lock.outgoing).await?;
+        remove_copy(&lock.outgoing)?;
+        Ok(file)
+    }
+
+    async fn copy_to(&self, path: &Path) -> Result<File> {
         let file = OpenOptions::new()
             .read(true)
             .write(true)
@@ -32,31 +59,11 @@ impl Store {
             connection
                 .run(sql!("VACUUM INTO $1", &*target.to_string_lossy()))
                 .await?;
-            file.sync_all()?;
-            anyhow::Ok(File::open(folder_of(path))?.sync_all()?)
+            anyhow::Ok(file.sync_all()?)
         };
-        // Half a backup must not be mistaken for a whole one.
         copy.await
-            .inspect_err(|_| drop(fs::remove_file(path)))
+            .inspect_err(|_| drop(remove_copy(path)))
             .context("the backup failed")?;
-        Ok(file)
-    }
-
-    /// A backup that is gone once it is closed. It is made beside the store, since it is as large
-    /// and as private.
-    pub async fn nameless_backup(&self) -> Result<File> {
-        let store = self.sqlite_file()?;
-        // One at a time and under one name, so that each clears away one that was cut short.
-        let folder = File::open(folder_of(store))?;
-        folder.lock()?;
-        let path = store.with_added_extension("outgoing");
-        for leftover in [&path, &store.with_added_extension("outgoing-journal")] {
-            if leftover.try_exists()? {
-                fs::remove_file(leftover)?;
-            }
-        }
-        let file = self.backup(&path).await?;
-        fs::remove_file(path)?;
         Ok(file)
     }
 

@@ -8,7 +8,7 @@ use super::row::from_row;
 use super::sql::sql;
 use super::value::Value;
 
-const TABLES: [&str; 15] = [
+const TABLES: [&str; 16] = [
     "leads",
     "deliveries",
     "attempts",
@@ -24,6 +24,7 @@ const TABLES: [&str; 15] = [
     "alert_book",
     "screenings",
     "confirmations",
+    "retentions",
 ];
 const BATCH_ROWS: usize = 200;
 

@@ -117,23 +117,38 @@ impl Delivery {
 }
 
 impl DeliveryFilter {
-    /// Narrows a query on `deliveries` by all but the state and the destination.
+    /// Narrows a query on `deliveries`.
     fn narrow(&self, query: Sql) -> Sql {
+        // Taken apart by name, so that a new field cannot be left out here.
+        let Self {
+            state,
+            form,
+            destination,
+            lead_number,
+            lead_id,
+            as_of,
+        } = self;
+        // `|| ''` prevents a plan that goes through the index on `state`, and so sorts every match
+        // for each page. Failed deliveries are few, and there that plan wins.
+        let state_is = if *state == Some(State::Failed) {
+            " AND state = "
+        } else {
+            " AND state || '' = "
+        };
         let of_lead = "FROM leads WHERE number = deliveries.lead";
         let mut query = query
-            .filter(
-                &format!(" AND (SELECT form {of_lead}) = "),
-                self.form.as_ref(),
-            )
+            .filter(state_is, state.map(State::as_str))
+            .filter(" AND destination = ", destination.as_ref())
+            .filter(&format!(" AND (SELECT form {of_lead}) = "), form.as_ref())
             .filter(
                 &format!(" AND (SELECT id {of_lead}) = "),
-                self.lead_id.as_deref().map(str::as_bytes),
+                lead_id.as_deref().map(str::as_bytes),
             )
-            .filter(" AND deliveries.lead = ", self.lead_number);
-        if let Some(as_of) = self.as_of {
+            .filter(" AND deliveries.lead = ", *lead_number);
+        if let Some(as_of) = as_of {
             // Once a delivery has ended, `due_at` says when.
             let shown = "queued_at <= $1 AND (state = 'pending' OR due_at <= $1)";
-            query = query.nest(" AND ", sql!(shown, as_of));
+            query = query.nest(" AND ", sql!(shown, *as_of));
         }
         query
     }
@@ -162,17 +177,7 @@ impl Store {
         last: Option<(i64, &Name)>,
         limit: usize,
     ) -> Result<Vec<Delivery>> {
-        // `|| ''` prevents a plan that goes through the index on `state`, and so sorts
-        // every match for each page. Failed deliveries are few, and there that plan wins.
-        let state_is = if filter.state == Some(State::Failed) {
-            " AND state = "
-        } else {
-            " AND state || '' = "
-        };
-        let query = sql!(SELECT)
-            .filter(state_is, filter.state.map(State::as_str))
-            .filter(" AND destination = ", filter.destination.as_ref());
-        let mut query = filter.narrow(query);
+        let mut query = filter.narrow(sql!(SELECT));
         if let Some((lead, destination)) = last {
             let place = sql!("$1, $2", lead, destination);
             query = query.nest(" AND (deliveries.lead, destination) < ", place);
@@ -260,7 +265,6 @@ impl Store {
     pub async fn count_unfinished(&self, filter: &DeliveryFilter) -> Result<i64> {
         let states = UNFINISHED.map(State::as_str);
         let query = sql!("SELECT COUNT(*) FROM deliveries WHERE state IN ").list(states);
-        let query = query.filter(" AND destination = ", filter.destination.as_ref());
         Ok(self.read(filter.narrow(query)).await?.pop().unwrap_or(0))
     }
 

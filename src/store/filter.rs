@@ -9,26 +9,33 @@ use crate::lead::person::Person;
 use crate::lead::search::{Haystack, needles};
 use crate::name::Name;
 
-/// A list that is empty leaves nothing out.
+/// A lead must meet every condition. They can only be added, so none is ever overwritten.
 #[derive(Clone, Default)]
 pub struct LeadFilter {
-    pub forms: Vec<Name>,
-    pub ids: Vec<String>,
-    pub numbers: Vec<i64>,
-    /// The leads that are any of these people's own.
-    pub persons: Vec<Person>,
-    /// Widens `persons` to the leads that only mention them.
-    pub with_mentions: bool,
-    pub search: Option<String>,
-    /// Of any of its deliveries.
-    pub state: Option<State>,
-    pub since: Option<Timestamp>,
-    pub before: Option<Timestamp>,
-    /// Only those that every destination skipped, and that have not been dismissed.
-    pub unrouted: bool,
-    pub without_held: bool,
+    conditions: Vec<Condition>,
     /// Leaves out whatever is newer.
     pub up_to: Option<Cursor>,
+}
+
+/// Whatever applies a filter matches on this with no catch-all arm, so that the compiler finds
+/// each place that a new condition needs. A list is met by any of its items.
+#[derive(Clone)]
+pub enum Condition {
+    Forms(Vec<Name>),
+    Ids(Vec<String>),
+    Number(i64),
+    /// These people's own leads.
+    SentBy(Vec<Person>),
+    /// Their own, and those that only mention them.
+    Naming(Vec<Person>),
+    Search(String),
+    /// Of any of its deliveries.
+    State(State),
+    NotHeld,
+    Since(Timestamp),
+    Before(Timestamp),
+    /// Every destination skipped it, and that has not been dismissed.
+    Unrouted,
 }
 
 /// A place in the list of leads, which runs from the newest to the oldest.
@@ -39,78 +46,159 @@ pub struct Cursor {
 }
 
 impl LeadFilter {
-    /// Adds every condition but `up_to`. A lead that is not indexed passes those on its text.
+    pub fn of(condition: Condition) -> Self {
+        Self::default().and(condition)
+    }
+
+    pub fn and(mut self, condition: Condition) -> Self {
+        self.conditions.push(condition);
+        self
+    }
+
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// Widened to the leads that only mention its people.
+    pub fn with_mentions(mut self) -> Self {
+        for condition in &mut self.conditions {
+            if let Condition::SentBy(persons) = condition {
+                *condition = Condition::Naming(std::mem::take(persons));
+            }
+        }
+        self
+    }
+
+    pub fn persons(&self) -> &[Person] {
+        let found = self
+            .conditions
+            .iter()
+            .find_map(|condition| match condition {
+                Condition::SentBy(persons) | Condition::Naming(persons) => Some(&persons[..]),
+                _ => None,
+            });
+        found.unwrap_or_default()
+    }
+
+    pub fn ids(&self) -> &[String] {
+        let found = self
+            .conditions
+            .iter()
+            .find_map(|condition| match condition {
+                Condition::Ids(ids) => Some(&ids[..]),
+                _ => None,
+            });
+        found.unwrap_or_default()
+    }
+
+    pub fn since(&self) -> Option<Timestamp> {
+        let starts = self
+            .conditions
+            .iter()
+            .filter_map(|condition| match condition {
+                Condition::Since(since) => Some(*since),
+                _ => None,
+            });
+        starts.max()
+    }
+
+    pub fn before(&self) -> Option<Timestamp> {
+        let ends = self
+            .conditions
+            .iter()
+            .filter_map(|condition| match condition {
+                Condition::Before(before) => Some(*before),
+                _ => None,
+            });
+        ends.min()
+    }
+
+    /// Adds every condition, but not `up_to`.
     pub(super) fn narrow(&self, mut query: Sql) -> Sql {
-        if !self.forms.is_empty() {
-            query = query.then(" AND form IN ").list(&self.forms);
-        }
-        if !self.ids.is_empty() {
-            query = query
-                .then(" AND id IN ")
-                .list(self.ids.iter().map(String::as_bytes));
-        }
-        if !self.numbers.is_empty() {
-            query = query
-                .then(" AND number IN ")
-                .list(self.numbers.iter().copied());
-        }
-        query = query
-            .filter(" AND received_at >= ", self.since)
-            .filter(" AND received_at < ", self.before);
-        // `|| ''` prevents a plan that goes through the index on `state` for each lead.
-        let has_state = |state: State| {
-            sql!(
-                "SELECT 1 FROM deliveries WHERE lead = number AND state || '' = $1",
-                state.as_str()
-            )
-        };
-        if let Some(state) = self.state {
-            query = query.nest(" AND EXISTS ", has_state(state));
-        }
-        if self.without_held {
-            query = query.nest(" AND NOT EXISTS ", has_state(State::Held));
-        }
-        if self.unrouted {
-            query = query.then(" AND number IN (SELECT lead FROM skips)");
-        }
-        if let Some(text) = &self.search {
-            let mut has_all = sql!("TRUE");
-            for needle in needles(text) {
-                has_all = has_all.nest(" AND ", has(&needle));
-            }
-            let may_match = sql!("folded IS NULL OR id = $1", text.trim().as_bytes());
-            query = query.nest(" AND ", may_match.nest(" OR ", has_all));
-        }
-        if !self.persons.is_empty() {
-            let mut has_any = sql!("folded IS NULL");
-            for person in &self.persons {
-                has_any = has_any.nest(" OR ", has(&person.needle()));
-            }
-            query = query.nest(" AND ", has_any);
+        for condition in &self.conditions {
+            query = query.nest(" AND ", condition.in_sql());
         }
         query
     }
 
     pub(super) fn looks_at_text(&self) -> bool {
-        self.search.is_some() || !self.persons.is_empty()
+        self.conditions.iter().any(Condition::looks_at_text)
     }
 
-    /// The conditions on what a lead says.
-    pub fn admits_text(&self, lead: &Lead) -> bool {
-        let is_found = |text: &String| {
-            let haystack = Haystack::of(lead);
-            lead.id == text.trim() || needles(text).iter().all(|needle| haystack.has(needle))
-        };
-        let is_related = |person: &Person| {
-            if self.with_mentions {
-                person.relation_to(lead).is_some()
-            } else {
-                person.owns(lead)
-            }
-        };
-        self.search.as_ref().is_none_or(is_found)
-            && (self.persons.is_empty() || self.persons.iter().any(is_related))
+    pub(super) fn admits_text(&self, lead: &Lead) -> bool {
+        self.conditions
+            .iter()
+            .all(|condition| condition.admits_text(lead))
     }
+}
+
+impl Condition {
+    /// A lead that is not indexed passes the conditions on its text.
+    fn in_sql(&self) -> Sql {
+        match self {
+            Self::Forms(forms) if forms.is_empty() => sql!("FALSE"),
+            Self::Forms(forms) => sql!("form IN ").list(forms),
+            Self::Ids(ids) if ids.is_empty() => sql!("FALSE"),
+            Self::Ids(ids) => sql!("id IN ").list(ids.iter().map(String::as_bytes)),
+            Self::Number(number) => sql!("number = $1", *number),
+            Self::SentBy(persons) | Self::Naming(persons) => {
+                let mut has_any = sql!("folded IS NULL");
+                for person in persons {
+                    has_any = has_any.nest(" OR ", has(&person.needle()));
+                }
+                has_any
+            }
+            Self::Search(text) => {
+                let mut has_all = sql!("TRUE");
+                for needle in needles(text) {
+                    has_all = has_all.nest(" AND ", has(&needle));
+                }
+                sql!("folded IS NULL OR id = $1", text.trim().as_bytes()).nest(" OR ", has_all)
+            }
+            Self::State(state) => sql!("").nest("EXISTS ", delivery_in(*state)),
+            Self::NotHeld => sql!("").nest("NOT EXISTS ", delivery_in(State::Held)),
+            Self::Since(since) => sql!("received_at >= $1", *since),
+            Self::Before(before) => sql!("received_at < $1", *before),
+            Self::Unrouted => sql!("number IN (SELECT lead FROM skips)"),
+        }
+    }
+
+    fn looks_at_text(&self) -> bool {
+        match self {
+            Self::SentBy(_) | Self::Naming(_) | Self::Search(_) => true,
+            Self::Forms(_)
+            | Self::Ids(_)
+            | Self::Number(_)
+            | Self::State(_)
+            | Self::NotHeld
+            | Self::Since(_)
+            | Self::Before(_)
+            | Self::Unrouted => false,
+        }
+    }
+
+    /// True for a condition that is not about what a lead says.
+    pub fn admits_text(&self, lead: &Lead) -> bool {
+        match self {
+            Self::SentBy(persons) => persons.iter().any(|person| person.owns(lead)),
+            Self::Naming(persons) => persons
+                .iter()
+                .any(|person| person.relation_to(lead).is_some()),
+            Self::Search(text) => {
+                let haystack = Haystack::of(lead);
+                lead.id == text.trim() || needles(text).iter().all(|needle| haystack.has(needle))
+            }
+            other => !other.looks_at_text(),
+        }
+    }
+}
+
+fn delivery_in(state: State) -> Sql {
+    // `|| ''` prevents a plan that goes through the index on `state` for each lead.
+    sql!(
+        "SELECT 1 FROM deliveries WHERE lead = number AND state || '' = $1",
+        state.as_str()
+    )
 }
 
 fn has(needle: &str) -> Sql {

@@ -30,6 +30,15 @@ from_row!(StoredLead {
     body
 });
 
+/// What makes a lead the one that it is.
+pub struct LeadKey {
+    pub number: i64,
+    pub form: Name,
+    pub id: String,
+}
+
+from_row!(LeadKey { number, form, id });
+
 struct Tally {
     candidates: i64,
     doubtful: i64,
@@ -129,7 +138,7 @@ impl Store {
 
     pub async fn count_matching(&self, filter: &LeadFilter) -> Result<i64> {
         // SQL is exact but for people, and for text in a lead that is not indexed.
-        let doubtful = match (filter.persons.is_empty(), filter.looks_at_text()) {
+        let doubtful = match (filter.persons().is_empty(), filter.looks_at_text()) {
             (false, _) => "TRUE",
             (true, true) => "folded IS NULL",
             (true, false) => "FALSE",
@@ -168,6 +177,13 @@ impl Store {
             .read(sql!(SELECT).bind(" AND number = ", number))
             .await?
             .pop())
+    }
+
+    /// `numbers` must not be empty.
+    pub async fn lead_keys(&self, numbers: &[i64]) -> Result<Vec<LeadKey>> {
+        let query =
+            sql!("SELECT number, form, id FROM leads WHERE body IS NOT NULL AND number IN ");
+        self.read(query.list(numbers.iter().copied())).await
     }
 
     /// One for each form that has this id.

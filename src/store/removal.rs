@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::connections::{Transaction, let_others_write};
 use super::row::from_row;
-use super::sql::sql;
+use super::sql::{Sql, sql};
 use super::{Rejected, Store};
 use crate::config::Location;
 
@@ -51,7 +51,7 @@ impl Store {
         for batch in leads.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
             erased += remove(&mut tx, batch, Remember::ForGood).await?;
-            self.mark_unscrubbed(&mut tx).await?;
+            self.mark_erased(&mut tx).await?;
             tx.commit().await?;
             let_others_write().await;
         }
@@ -66,13 +66,14 @@ impl Store {
             }
             tx.run(sql!("DELETE FROM rejected WHERE number = $1", kept.number))
                 .await?;
-            self.mark_unscrubbed(&mut tx).await?;
+            self.mark_erased(&mut tx).await?;
             tx.commit().await?;
         }
         // Also finishes an earlier erasure that stopped halfway.
-        self.scrub()
-            .await
-            .context("the leads are erased, but their bytes may remain on disk; erase again")?;
+        self.scrub().await.context(
+            "the leads are erased, but their bytes may remain on disk until a running server, or \
+             another `leads erase`, can rebuild the file",
+        )?;
         Ok(erased)
     }
 
@@ -81,9 +82,7 @@ impl Store {
         let mut total = 0;
         loop {
             // The search may pass many unfinished leads, so it is done outside the transaction.
-            let old = sql!(FINISHED)
-                .bind(" AND form = ", form)
-                .bind(" AND received_at < ", cutoff);
+            let old = finished_before(form, cutoff);
             let old: Vec<i64> = self.read(old.bind(" LIMIT ", BATCH_ROWS)).await?;
             if old.is_empty() {
                 return Ok(total);
@@ -100,6 +99,19 @@ impl Store {
             total += still.len();
             let_others_write().await;
         }
+    }
+
+    /// How many leads `remove_older` would take.
+    pub async fn count_older(&self, form: &Name, cutoff: Timestamp) -> Result<i64> {
+        let count = sql!("SELECT COUNT(*)").nest(" FROM ", finished_before(form, cutoff));
+        Ok(self.read(count.then(" AS old")).await?.pop().unwrap_or(0))
+    }
+
+    /// Finished or not.
+    pub async fn has_leads_before(&self, form: &Name, cutoff: Timestamp) -> Result<bool> {
+        let any = "SELECT 1 FROM leads
+                   WHERE body IS NOT NULL AND form = $1 AND received_at < $2 LIMIT 1";
+        Ok(!self.read::<i64>(sql!(any, form, cutoff)).await?.is_empty())
     }
 
     /// Forgets the ids of removed leads that arrived before `cutoff`, except erased ones.
@@ -137,6 +149,12 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn finished_before(form: &Name, cutoff: Timestamp) -> Sql {
+    sql!(FINISHED)
+        .bind(" AND form = ", form)
+        .bind(" AND received_at < ", cutoff)
 }
 
 /// Returns how many of the leads were still there.

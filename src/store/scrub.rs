@@ -3,12 +3,15 @@
 //! `secure_delete` zeroes the row itself, but not the stale copies left where SQLite once moved it
 //! between pages, nor those in the log. So the file is rebuilt and the log emptied.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
 
 use super::Store;
 use super::connections::Transaction;
+use super::copies::CopyLock;
 use super::driver::Connection;
 use super::row::from_row;
 use super::sql::sql;
@@ -18,6 +21,21 @@ use crate::disk::folder_of;
 /// About 20 s of tries.
 const MAX_READERS_MET: usize = 400;
 const WAIT_FOR_ANOTHER: Duration = Duration::from_mins(5);
+
+/// Deleted text may still be in the files.
+pub struct Unscrubbed {
+    mark: i64,
+    /// Of the last erasure, unless only retention has deleted anything.
+    pub erased_at: Option<Timestamp>,
+    /// Why the last try to scrub failed.
+    pub error: Option<String>,
+}
+
+from_row!(Unscrubbed {
+    mark,
+    erased_at,
+    error
+});
 
 /// What `wal_checkpoint` answers.
 struct Checkpoint {
@@ -42,16 +60,25 @@ impl Store {
         Ok(())
     }
 
-    pub async fn is_unscrubbed(&self) -> Result<bool> {
-        Ok(self.scrub_mark().await? != 0)
+    /// The same for an erasure, which cannot wait for the daily rebuild.
+    pub(super) async fn mark_erased(&self, tx: &mut Transaction<'_>) -> Result<()> {
+        if matches!(self.location, Location::Sqlite(_)) {
+            tx.run(sql!(
+                "UPDATE heartbeat SET erased_at = $1",
+                Timestamp::now()
+            ))
+            .await?;
+        }
+        self.mark_unscrubbed(tx).await
     }
 
-    async fn scrub_mark(&self) -> Result<i64> {
-        Ok(self
-            .read(sql!("SELECT unscrubbed FROM heartbeat"))
-            .await?
-            .pop()
-            .unwrap_or(0))
+    pub async fn unscrubbed(&self) -> Result<Option<Unscrubbed>> {
+        if !matches!(self.location, Location::Sqlite(_)) {
+            return Ok(None);
+        }
+        let query = "SELECT unscrubbed AS mark, erased_at, scrub_error AS error
+                     FROM heartbeat WHERE unscrubbed <> 0";
+        Ok(self.read(sql!(query)).await?.pop())
     }
 
     /// Does nothing unless something was deleted. Leads are spooled meanwhile.
@@ -59,30 +86,58 @@ impl Store {
         let Location::Sqlite(path) = &self.location else {
             return Ok(());
         };
-        let mark = self.scrub_mark().await?;
-        if mark == 0 {
-            return Ok(());
+        let scrubbed = self.scrub_file(path).await;
+        if let Err(error) = &scrubbed {
+            let note = "UPDATE heartbeat SET scrub_error = $1 WHERE unscrubbed <> 0";
+            // A store that cannot take even this has a problem of its own.
+            let _ = self.write(sql!(note, &*format!("{error:#}"))).await;
         }
+        scrubbed
+    }
+
+    async fn scrub_file(&self, path: &Path) -> Result<()> {
+        let _lock = CopyLock::take(path, WAIT_FOR_ANOTHER).await?;
+        let Some(unscrubbed) = self.unscrubbed().await? else {
+            return Ok(());
+        };
         let mut connection = self.connector.connect().await?;
-        // The copy is as large and as private as the store, so it goes beside it.
-        let folder = folder_of(path).to_string_lossy().replace('\'', "''");
-        let patience = WAIT_FOR_ANOTHER.as_millis();
-        let rebuild = format!(
-            "PRAGMA temp_store_directory = '{folder}'; PRAGMA temp_store = FILE;
-             PRAGMA busy_timeout = {patience}; VACUUM"
-        );
-        connection
-            .script(&rebuild)
+        if unscrubbed.error.is_some() {
+            // Beside a reader that stays, each rebuild would add the whole store to the log.
+            empty_log(&mut connection).await?;
+        }
+        rebuild(&mut connection, folder_of(path))
             .await
             .context("cannot rebuild the database file")?;
         empty_log(&mut connection).await?;
-        self.write(sql!(
-            "UPDATE heartbeat SET unscrubbed = 0 WHERE unscrubbed = $1",
-            mark
-        ))
-        .await
-        .map(drop)
+        let mut tx = self.begin().await?;
+        tx.run(sql!("UPDATE heartbeat SET scrub_error = NULL"))
+            .await?;
+        let clear = "UPDATE heartbeat SET unscrubbed = 0, erased_at = NULL WHERE unscrubbed = $1";
+        tx.run(sql!(clear, unscrubbed.mark)).await?;
+        tx.commit().await
     }
+}
+
+/// The copy is as large and as private as the store, so it goes in the store's folder.
+async fn rebuild(connection: &mut Connection, folder: &Path) -> Result<()> {
+    let in_use = "SELECT (page_count - freelist_count) * page_size
+                  FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()";
+    let in_use: Vec<i64> = connection.fetch(sql!(in_use)).await?;
+    let needed = in_use.iter().sum::<i64>().unsigned_abs() * 2;
+    let disk = rustix::fs::statvfs(folder)?;
+    // Running out halfway would leave no room for arriving leads either.
+    ensure!(
+        disk.f_bavail.saturating_mul(disk.f_frsize) > needed,
+        "it needs {} MB of free space",
+        needed.div_ceil(1_000_000)
+    );
+    let folder = folder.to_string_lossy().replace('\'', "''");
+    let patience = WAIT_FOR_ANOTHER.as_millis();
+    let script = format!(
+        "PRAGMA temp_store_directory = '{folder}'; PRAGMA temp_store = FILE;
+         PRAGMA busy_timeout = {patience}; VACUUM"
+    );
+    connection.script(&script).await
 }
 
 async fn empty_log(connection: &mut Connection) -> Result<()> {

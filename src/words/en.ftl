@@ -42,6 +42,8 @@ kind-reload_failed = reload failed
 kind-config_mistake = configuration mistake
 kind-leads_spooled = leads spooled
 kind-spool_damaged = spool damaged
+kind-retention_shortened = retention shortened
+kind-erasure_unfinished = erasure unfinished
 kind-requests_refused = requests refused
 kind-rejected_full = rejected full
 kind-rejected_expiring = kept requests expiring
@@ -97,6 +99,10 @@ spool-damaged = The spool at { $detail } has { $count } unreadable { $count ->
        *[other] records
     } from about { $since }. Look up that time in the OctaForms panel, then delete the `*.damaged`
     files.
+retention-shortened = The retention of form { $subject } is now { $detail }, so { leads } will be removed
+    for good at { $until }. If that is a mistake, put the old `retention` back before then.
+erasure-unfinished = The text of erased or expired leads is still in the database's files: { $detail }.
+    Free some disk space, or stop the program that is reading the database. The server keeps trying.
 refused-kept = Form { $subject } has { $count } refused { $count ->
         [one] request
        *[other] requests
@@ -339,6 +345,9 @@ did-not-work = That did not work
 back-to-overview = Back to the overview
 no-such-page = There is no such page.
 no-such-lead = This lead is not stored. It was erased, or its retention has passed.
+no-such-request = This request is no longer kept.
+outdated-page = That link or button was for another lead or request: numbers are used again after a restore.
+    Nothing was changed. Search for it again.
 bad-request = The address or the form has a mistake: { $detail }
 failure = Something failed: { $detail }
 

@@ -49,6 +49,8 @@ kind-reload_failed = nie wczytano konfiguracji
 kind-config_mistake = błąd w konfiguracji
 kind-leads_spooled = zgłoszenia w buforze
 kind-spool_damaged = bufor uszkodzony
+kind-retention_shortened = skrócony czas przechowywania
+kind-erasure_unfinished = niedokończone usuwanie
 kind-requests_refused = odrzucone żądania
 kind-rejected_full = brak miejsca na odrzucone
 kind-rejected_expiring = odrzucone żądania wkrótce wygasną
@@ -102,6 +104,11 @@ spool-damaged = Bufor { $detail } zawiera { $count } { $count ->
         [few] nieczytelne wpisy
        *[many] nieczytelnych wpisów
     } z około { $since }. Sprawdź ten czas w panelu OctaForms, a potem usuń pliki `*.damaged`.
+retention-shortened = Czas przechowywania dla formularza { $subject } wynosi teraz { $detail }, więc
+    { $until } serwer bezpowrotnie usunie { leads }. Jeśli to pomyłka, przywróć wcześniej poprzednią
+    wartość `retention`.
+erasure-unfinished = Treść usuniętych lub wygasłych zgłoszeń nadal jest w plikach bazy: { $detail }. Zwolnij
+    miejsce na dysku albo zatrzymaj program, który czyta bazę. Serwer ponawia próby.
 refused-kept = Formularz { $subject } ma { $count } { $count ->
         [one] odrzucone żądanie, które może być zgłoszeniem
         [few] odrzucone żądania, które mogą być zgłoszeniami
@@ -351,6 +358,9 @@ did-not-work = To się nie udało
 back-to-overview = Wróć do przeglądu
 no-such-page = Nie ma takiej strony.
 no-such-lead = Tego zgłoszenia nie ma w bazie. Zostało usunięte albo minął czas jego przechowywania.
+no-such-request = Tego żądania już nie ma.
+outdated-page = Ten odnośnik lub przycisk dotyczył innego zgłoszenia albo żądania: po przywróceniu kopii numery
+    są nadawane ponownie. Nic nie zmieniono. Wyszukaj je jeszcze raz.
 bad-request = W adresie lub formularzu jest błąd: { $detail }
 failure = Wystąpił błąd: { $detail }
 

@@ -124,8 +124,8 @@ async fn describe(context: &Context, error: &Error) -> Problem {
         && context.intake.is_ready()
         && elapsed(since, now) < LONGEST_REBUILD
         && matches!(
-            timeout(RETRY_AFTER, context.store.is_unscrubbed()).await,
-            Ok(Ok(true))
+            timeout(RETRY_AFTER, context.store.unscrubbed()).await,
+            Ok(Ok(Some(_)))
         );
     let part = Part::new("store-cannot-write")
         .during(since, now)

@@ -5,18 +5,25 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::time::{sleep, timeout};
-use tracing::{debug, warn};
+use tokio::time::{sleep, timeout, timeout_at};
+use tracing::warn;
 
-use crate::config::{Ability, Config, Location};
+use crate::clock::{Reading, SteadyClock};
+use crate::config::{Ability, Config};
 use crate::context::Context;
 use crate::name::Name;
-use crate::operations::rejected;
+use crate::operations::{rejected, retention};
+use crate::retry::Backoff;
 use crate::setup::Setup;
 
 /// Rebuilding the file is costly. It is done more often only for a shorter retention.
 const SCRUB_EVERY: Duration = Duration::from_hours(24);
-const RETRY_SCRUB_AFTER: Duration = Duration::from_mins(30);
+const RETRY_SCRUB: Backoff = Backoff {
+    first: Duration::from_secs(2),
+    max: Duration::from_mins(5),
+};
+/// An erasure that has been still for this long, and has not scrubbed, was interrupted.
+const ERASURE_RESTS: Duration = Duration::from_secs(5);
 
 /// Brings the store into line with the configuration, at start and after each reload.
 pub async fn reconcile(context: Arc<Context>) {
@@ -63,34 +70,79 @@ pub async fn index(context: Arc<Context>) {
 }
 
 pub async fn remove_expired(context: Arc<Context>) {
-    let mut scrubbed_at: Option<Instant> = None;
-    let mut longest_rest = SCRUB_EVERY;
     let mut reloads = context.reloads();
+    let mut clock = start_clock(&context).await;
     loop {
         context.until_store_works().await;
         let setup = context.setup();
-        if let Err(error) = remove_once(&context, &setup).await {
+        if let Err(error) = remove_once(&context, &setup, clock.time(Reading::now())).await {
             warn!("cannot remove old data, and will retry: {error:#}");
         }
-        let rest = shortest_retention(&setup.config).min(longest_rest);
-        if scrubbed_at.is_none_or(|at| at.elapsed() >= rest) {
-            longest_rest = SCRUB_EVERY;
-            if let Err(error) = context.store.scrub().await {
-                longest_rest = RETRY_SCRUB_AFTER;
-                warn!("cannot clear removed leads out of the file, and will retry: {error:#}");
-            }
-            scrubbed_at = Some(Instant::now());
-        }
+        let next = Instant::now() + sweep_interval(&setup.config);
+        let next = clock.doubts_until().map_or(next, |until| until.min(next));
         // A reload and the timeout both start the next sweep.
-        let _ = timeout(sweep_interval(&setup.config), reloads.changed()).await;
+        let _ = timeout_at(next.into(), reloads.changed()).await;
     }
 }
 
-async fn remove_once(context: &Context, setup: &Setup) -> Result<()> {
+async fn start_clock(context: &Context) -> SteadyClock {
+    loop {
+        context.until_store_works().await;
+        match context.store.newest_arrival().await {
+            Ok(proven) => return SteadyClock::new(Reading::now(), proven),
+            // A store that cannot be read has its own problem.
+            Err(_) => sleep(Duration::from_secs(1)).await,
+        }
+    }
+}
+
+/// Clears removed text out of SQLite's files, and finishes any erasure that could not.
+pub async fn scrub(context: Arc<Context>) {
+    let mut scrubbed_at = None;
+    let mut failures = 0;
+    loop {
+        context.until_store_works().await;
+        let rest = match scrub_if_due(&context, &mut scrubbed_at).await {
+            Ok(()) => {
+                failures = 0;
+                sweep_interval(&context.setup().config).min(ERASURE_RESTS)
+            }
+            Err(error) => {
+                warn!("cannot clear removed leads out of the file, and will retry: {error:#}");
+                failures += 1;
+                RETRY_SCRUB.delay(failures, 0.0)
+            }
+        };
+        sleep(rest).await;
+    }
+}
+
+async fn scrub_if_due(context: &Context, scrubbed_at: &mut Option<Instant>) -> Result<()> {
+    let store = &context.store;
+    if !store.remove_leftover_copies().await? {
+        return Ok(());
+    }
+    let Some(unscrubbed) = store.unscrubbed().await? else {
+        return Ok(());
+    };
+    let rest = shortest_retention(&context.setup().config).min(SCRUB_EVERY);
+    let is_due = match unscrubbed.erased_at {
+        _ if unscrubbed.error.is_some() => true,
+        Some(at) => Timestamp::now().duration_since(at).unsigned_abs() > ERASURE_RESTS,
+        None => scrubbed_at.is_none_or(|at| at.elapsed() >= rest),
+    };
+    if is_due {
+        store.scrub().await?;
+        *scrubbed_at = Some(Instant::now());
+    }
+    Ok(())
+}
+
+/// `now` is by the steady clock.
+async fn remove_once(context: &Context, setup: &Setup, now: Timestamp) -> Result<()> {
     let config = &setup.config;
     let store = &context.store;
     let storage = &config.storage;
-    let now = Timestamp::now();
     let confirmations = setup.confirmations();
     let unrouted = store.unrouted(&confirmations).await?;
     if unrouted
@@ -106,18 +158,7 @@ async fn remove_once(context: &Context, setup: &Setup) -> Result<()> {
     {
         store.dismiss_unrouted(&loss.form, now).await?;
     }
-    for form in store.forms_with_leads().await? {
-        let own = match config.forms.get(&form) {
-            Some(form) if form.ability == Ability::Delivers => form.retention,
-            // Its `retention` may be the very thing that is mistyped.
-            Some(_) => continue,
-            None => store.last_retention(&form).await?,
-        };
-        if let Some(retention) = retention(config, own) {
-            let removed = store.remove_older(&form, now - retention).await?;
-            debug!(%form, removed, "applied retention");
-        }
-    }
+    retention::apply(store, config, now).await?;
     store.forget_confirmations(now).await?;
     store.forget_ids(now - storage.dedupe_ttl).await?;
     // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
@@ -129,18 +170,11 @@ async fn remove_once(context: &Context, setup: &Setup) -> Result<()> {
         .await
 }
 
-fn retention(config: &Config, own: Option<Duration>) -> Option<Duration> {
-    let configured = own.or(config.storage.retention);
-    let in_memory =
-        (config.storage.location == Location::Memory).then_some(config.storage.dedupe_ttl);
-    configured.into_iter().chain(in_memory).min()
-}
-
 fn shortest_retention(config: &Config) -> Duration {
     let retentions = config
         .forms
         .values()
-        .filter_map(|form| retention(config, form.retention));
+        .filter_map(|form| retention::capped(config, form.retention.or(config.storage.retention)));
     retentions.min().unwrap_or(Duration::MAX)
 }
 

@@ -92,6 +92,7 @@ async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
     );
 
     server.stop().await;
+    site.sql("UPDATE retentions SET in_force = 1000").await;
     let site = site.with("STORAGE__RETENTION", "1s");
     let _server = site.start().await;
     eventually("the other id is forgotten", async || {

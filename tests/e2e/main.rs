@@ -51,6 +51,7 @@ mod replicas;
 mod replies;
 mod reports;
 mod sheets;
+mod slips;
 mod spool;
 mod storage_faults;
 mod store;

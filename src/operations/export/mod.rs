@@ -21,7 +21,7 @@ use self::table::Layout;
 use super::leads;
 use crate::config::Config;
 use crate::lead::Lead;
-use crate::store::{LeadFilter, Store};
+use crate::store::{Condition, LeadFilter, Store};
 use crate::words::Language;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
@@ -63,7 +63,9 @@ impl Export<'_> {
             !self.is_report || format != Format::Jsonl,
             "a report is xlsx or csv"
         );
-        self.filter.without_held = self.is_report;
+        if self.is_report {
+            self.filter = self.filter.and(Condition::NotHeld);
+        }
         // A first pass finds the columns, and fixes the set of leads while new ones keep arriving.
         let newest = Handle::current()
             .block_on(self.store.leads(&self.filter, None, 1))?

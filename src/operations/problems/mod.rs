@@ -3,6 +3,7 @@
 mod destinations;
 mod dismiss;
 mod forms;
+mod removal;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +31,7 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Surv
     let mut survey = destinations::survey(store, setup, now).await?;
     let mut problems = forms::survey(store, setup, now).await?;
     problems.append(&mut survey.problems);
+    problems.extend(removal::survey(store, &setup.config).await?);
     problems.extend(
         uptime::gaps(store.uptime().await?)
             .into_iter()

@@ -24,6 +24,11 @@ const MIGRATIONS: &[Migration] = &[
         postgres: include_str!("2.postgres.sql"),
         common: include_str!("2.common.sql"),
     },
+    Migration {
+        sqlite: "",
+        postgres: "",
+        common: include_str!("3.common.sql"),
+    },
 ];
 
 const VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM schema_versions";

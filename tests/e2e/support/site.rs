@@ -93,6 +93,24 @@ impl Site {
         self.with_variable("LD_PRELOAD", shim.to_str().unwrap())
     }
 
+    /// Lets `move_clock` set the time of day, and not the monotonic clock, under a running server.
+    pub fn with_movable_clock(self) -> Self {
+        self.move_clock("+0");
+        let library =
+            super::run(Command::new("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]));
+        let file = self.path("clock");
+        self.with_variable("LD_PRELOAD", library.trim())
+            .with_variable("FAKETIME_TIMESTAMP_FILE", file.to_str().unwrap())
+            .with_variable("FAKETIME_NO_CACHE", "1")
+            .with_variable("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+    }
+
+    /// `offset` is as in `+2h`.
+    pub fn move_clock(&self, offset: &str) {
+        self.write("clock.new", offset);
+        fs::rename(self.path("clock.new"), self.path("clock")).unwrap();
+    }
+
     pub fn with_fast_retries(self) -> Self {
         self.with("DELIVERY__RETRY_FIRST", "50ms")
             .with("DELIVERY__RETRY_MAX", "300ms")
