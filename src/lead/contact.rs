@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::Lead;
-use super::field::{Field, addresses_in, is_mask, only};
+use super::address;
+use super::field::{Field, is_mask, only};
 use super::phone::Phone;
 
 // Field names as `Field::squashed` leaves them, the most telling first.
@@ -70,7 +71,7 @@ impl Contact {
         let email = named(EMAIL)
             .or_else(|| {
                 first_that(|field| {
-                    field.is_named_for_mail() && !addresses_in(field.text).is_empty()
+                    field.is_named_for_mail() && !address::given_in(field.text).is_empty()
                 })
             })
             .or_else(|| first_that(|field| field.bare_address().is_some()));
@@ -100,7 +101,7 @@ impl Contact {
         let phone = self.phone.filter(|phone| !phone.contains(is_mask));
         Self {
             name: self.name.filter(|name| !name.contains(is_mask)),
-            email: self.email.and_then(|email| only(addresses_in(&email))),
+            email: self.email.and_then(|email| only(address::given_in(&email))),
             phone: phone.and_then(|phone| Phone::all_in(&phone).first().map(Phone::to_string)),
         }
     }

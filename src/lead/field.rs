@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
+use super::address;
 use super::phone::Phone;
-use crate::text::{fold, is_invisible};
+use crate::text::fold;
 
 // How a word in a field's name may begin.
 const PHONE_WORDS: &[&str] = &["tel", "phone", "komork", "mobil", "cell", "gsm", "whatsapp"];
@@ -76,7 +77,7 @@ impl<'a> Field<'a> {
         if text.contains(char::is_whitespace) {
             None
         } else {
-            only(addresses_in(text))
+            only(address::given_in(text))
         }
     }
 
@@ -157,22 +158,4 @@ pub fn only<T>(mut items: Vec<T>) -> Option<T> {
 
 pub fn is_mask(c: char) -> bool {
     matches!(c, '*' | '•' | '●' | '█' | '…')
-}
-
-/// Every whole, unmasked address in a text.
-pub fn addresses_in(text: &str) -> Vec<String> {
-    if !text.contains('@') {
-        return Vec::new();
-    }
-    let visible = text.replace(is_invisible, "");
-    let words =
-        visible.split(|c: char| !c.is_alphanumeric() && !"@.-_+'".contains(c) && !is_mask(c));
-    let is_address = |word: &&str| {
-        let parsed = word.parse::<lettre::Address>();
-        !word.contains(is_mask) && parsed.is_ok_and(|address| address.domain().contains('.'))
-    };
-    let candidates = words
-        .map(|word| word.trim_matches(['.', '\'']))
-        .filter(|word| word.contains('@') && word.len() <= 254);
-    candidates.filter(is_address).map(str::to_owned).collect()
 }

@@ -1,5 +1,6 @@
 //! A form submission, read from the body that OctaForms sent.
 
+pub mod address;
 pub mod contact;
 pub mod field;
 mod json;

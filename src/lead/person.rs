@@ -3,8 +3,9 @@
 use url::Host;
 
 use super::Lead;
+use super::address;
 use super::contact::Contact;
-use super::field::{Field, addresses_in};
+use super::field::{Field, only};
 use super::phone::Phone;
 use super::search::url_decoded;
 use crate::text::fold;
@@ -25,10 +26,10 @@ pub enum Relation {
 
 impl Person {
     pub fn parse(text: &str) -> Option<Self> {
-        match &addresses_in(text)[..] {
-            [address] => Some(Self::email(address)),
-            [] => Phone::alone_in(text).map(Self::Phone),
-            _ => None,
+        if text.contains('@') {
+            only(address::given_in(text)).map(|address| Self::email(&address))
+        } else {
+            Phone::alone_in(text).map(Self::Phone)
         }
     }
 
@@ -74,22 +75,28 @@ impl Person {
         let Contact { email, phone, .. } = as_sent.clone().usable();
         let gives_no_contact = email.is_none() && phone.is_none();
         let shows_it_is_theirs = |field: &&Field<'_>| {
-            let is_contact = match self {
+            let is_free_text = gives_no_contact && field.text.contains(char::is_alphabetic);
+            let is_theirs = match self {
+                Self::Email(_)
+                    if field.is_named_for_mail()
+                        || as_sent.email.as_deref() == Some(field.text) =>
+                {
+                    self.is_among(address::given_in(field.text))
+                }
                 Self::Email(_) => {
-                    field.is_named_for_mail()
-                        || as_sent.email.as_deref() == Some(field.text)
-                        || (field.bare_address().is_some()
-                            && email.as_deref().is_none_or(|own| self.appears_in(own)))
+                    let has_no_other = email.as_deref().is_none_or(|own| Self::email(own) == *self);
+                    (has_no_other && self.is_among(field.bare_address()))
+                        || (is_free_text && self.is_among(address::written_in(field.text)))
                 }
                 Self::Phone(_) => {
                     field.is_named_for_a_phone()
                         || as_sent.phone.as_deref() == Some(field.text)
                         || (field.bare_phone().is_some()
                             && phone.as_deref().is_none_or(|own| self.appears_in(own)))
+                        || is_free_text
                 }
             };
-            let is_free_text = field.text.contains(char::is_alphabetic);
-            !field.is_about_someone_else && (is_contact || (gives_no_contact && is_free_text))
+            is_theirs && !field.is_about_someone_else
         };
         if let Some(field) = naming.iter().find(shows_it_is_theirs) {
             return Some(Relation::Theirs(field.name.to_owned()));
@@ -109,11 +116,14 @@ impl Person {
     /// Whether `text` has the whole address or number, and not as a part of a longer one.
     pub fn appears_in(&self, text: &str) -> bool {
         match self {
-            Self::Email(_) => addresses_in(text)
-                .iter()
-                .any(|address| Self::email(address) == *self),
+            Self::Email(_) => self.is_among(address::mentioned_in(text)),
             Self::Phone(phone) => Phone::all_in(text).contains(phone),
         }
+    }
+
+    fn is_among(&self, addresses: impl IntoIterator<Item = String>) -> bool {
+        let mut addresses = addresses.into_iter();
+        addresses.any(|address| Self::email(&address) == *self)
     }
 }
 
@@ -183,7 +193,29 @@ mod tests {
             ),
             ("171234567", json!({"phone": "0171 234 567 89"}), false),
             ("500600700", json!({"Tele fon": "po 16: 500600700"}), true),
-            (jan, json!({"e ma il": "tylko jan@example.com"}), true),
+            (jan, json!({"e ma il": "tylko: jan@example.com"}), true),
+            (jan, json!({"e ma il": "anna jan@example.com"}), false),
+            (
+                jan,
+                json!({"email": "ewa@example.com lub jan@example.com"}),
+                true,
+            ),
+            (
+                jan,
+                json!({"email": "ewa@example.com/jan@example.com"}),
+                true,
+            ),
+            (jan, json!({"text": "Piszcie na 'jan@example.com'"}), true),
+            (
+                jan,
+                json!({"text": "Piszcie na ewa&jan@example.com"}),
+                false,
+            ),
+            (
+                jan,
+                json!({"x": "ewa,jan@example.com", "tel": "500600700"}),
+                false,
+            ),
             ("500600700", json!({"nip": "5006007001"}), false),
             ("500600700", json!({"REGON": "500600700"}), false),
         ] {
