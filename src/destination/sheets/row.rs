@@ -1,5 +1,7 @@
 //! A lead as a row, under whatever headers the sheet has.
 
+use std::collections::HashMap;
+
 use crate::destination::fit::{cut, one_line};
 use crate::destination::summary::source_of;
 use crate::destination::{Failure, Letter};
@@ -22,25 +24,39 @@ pub struct Row {
 }
 
 struct Cell {
-    header: String,
-    /// The folded headers that it goes under: its own, and the field's bare name.
-    keys: [String; 2],
+    label: Header,
+    /// The field's bare name, which a sheet may have in place of the label.
+    name: Header,
+    /// For when another field has the label's column, as in `Telefon (tel2)`.
+    distinct: Header,
     text: String,
 }
 
-impl Cell {
-    fn new(header: String, name: &str, text: String) -> Self {
+#[derive(Clone)]
+struct Header {
+    text: String,
+    /// Folded.
+    key: String,
+}
+
+impl Header {
+    fn new(text: String) -> Self {
         Self {
-            keys: [fold(&header), fold(name)],
-            header,
+            key: fold(&text),
             text,
         }
     }
+}
 
-    fn column(&self, keys: &[String]) -> Option<usize> {
-        self.keys
-            .iter()
-            .find_map(|own| keys.iter().position(|key| key == own))
+impl Cell {
+    fn fixed((header, text): (String, String)) -> Self {
+        let header = Header::new(header);
+        Self {
+            label: header.clone(),
+            name: header.clone(),
+            distinct: header,
+            text,
+        }
     }
 }
 
@@ -64,17 +80,24 @@ impl Row {
             header if taken.contains(&fold(&header)) => format!("fields.{header}"),
             header => header,
         };
-        let mut cells: Vec<Cell> = fixed
-            .into_iter()
-            .map(|(header, text)| Cell::new(header.clone(), &header, text))
-            .collect();
+        let mut cells = Vec::from(fixed.map(Cell::fixed));
         let fixed = cells.len();
+        let mut repeats: HashMap<String, usize> = HashMap::new();
         for (name, value) in &lead.fields {
-            cells.push(Cell::new(
-                apart(letter.label(name)),
-                &apart(name),
-                spell(value, language),
-            ));
+            let label = apart(letter.label(name));
+            let mut distinct = format!("{label} ({})", one_line(name, 100));
+            // Names too may differ only in what folding takes away.
+            let count = repeats.entry(fold(&distinct)).or_default();
+            *count += 1;
+            if *count > 1 {
+                distinct = format!("{distinct} {count}");
+            }
+            cells.push(Cell {
+                label: Header::new(label),
+                name: Header::new(apart(name)),
+                distinct: Header::new(distinct),
+                text: spell(value, language),
+            });
         }
         Ok(Self {
             id: lead.id.clone(),
@@ -84,18 +107,38 @@ impl Row {
         })
     }
 
+    /// The column of each cell, among these folded headers. No two cells get the same.
+    fn columns(&self, keys: &[String]) -> Vec<Option<usize>> {
+        let mut free: Vec<Option<&String>> = keys.iter().map(Some).collect();
+        let mut take = |header: &Header| {
+            let column = free.iter().position(|key| *key == Some(&header.key))?;
+            free[column] = None;
+            Some(column)
+        };
+        let mut columns: Vec<_> = self.cells.iter().map(|cell| take(&cell.distinct)).collect();
+        for (cell, column) in self.cells.iter().zip(&mut columns) {
+            *column = column.or_else(|| take(&cell.label));
+        }
+        for (cell, column) in self.cells.iter().zip(&mut columns) {
+            *column = column.or_else(|| take(&cell.name));
+        }
+        columns
+    }
+
     /// The headers to add after `headers`.
     pub fn missing_headers(&self, headers: &[String]) -> Vec<String> {
         let mut keys = keys_of(headers);
         let mut missing = Vec::new();
+        let columns = self.columns(&keys);
         for (index, cell) in self.cells.iter().enumerate() {
-            let has_room = index < self.fixed || keys.len() < MAX_COLUMNS;
-            let header = if has_room {
-                &cell.header
-            } else {
+            let header = if index >= self.fixed && keys.len() >= MAX_COLUMNS {
                 &self.other_header
+            } else if keys.contains(&cell.label.key) {
+                &cell.distinct.text
+            } else {
+                &cell.label.text
             };
-            if cell.column(&keys).is_none() && !keys.contains(&fold(header)) {
+            if columns[index].is_none() && !keys.contains(&fold(header)) {
                 keys.push(fold(header));
                 missing.push(header.clone());
             }
@@ -107,11 +150,11 @@ impl Row {
         let keys = keys_of(headers);
         let other = keys.iter().position(|key| *key == fold(&self.other_header));
         let mut columns = vec![Vec::new(); headers.len()];
-        for cell in &self.cells {
-            match (cell.column(&keys), other) {
+        for (cell, column) in self.cells.iter().zip(self.columns(&keys)) {
+            match (column, other) {
                 (Some(column), _) => columns[column].push(cell.text.clone()),
                 (None, Some(other)) => {
-                    columns[other].push(format!("{}: {}", cell.header, cell.text))
+                    columns[other].push(format!("{}: {}", cell.label.text, cell.text))
                 }
                 (None, None) => {}
             }

@@ -9,6 +9,7 @@ use super::table::{Cell, Layout};
 use crate::config::Config;
 use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
+use crate::name::Name;
 
 /// Past this, fields share one last column.
 const MAX_FIELD_COLUMNS: usize = 50;
@@ -17,8 +18,10 @@ const MAX_SOURCES: usize = 1000;
 
 pub struct Report<'a> {
     config: &'a Config,
-    /// By label, with the length of the longest value.
+    /// By header, with the length of the longest value.
     fields: IndexMap<String, usize>,
+    /// For each form, the index in `fields` by a field's name.
+    columns: HashMap<Name, HashMap<String, usize>>,
     has_other_fields: bool,
     pub by_form: HashMap<String, u32>,
     pub by_day: BTreeMap<Date, u32>,
@@ -30,6 +33,7 @@ impl<'a> Report<'a> {
         Self {
             config,
             fields: IndexMap::new(),
+            columns: HashMap::new(),
             has_other_fields: false,
             by_form: HashMap::new(),
             by_day: BTreeMap::new(),
@@ -53,6 +57,26 @@ impl<'a> Report<'a> {
         widths
     }
 
+    /// Forms share a column by its label, but two fields of one form never do.
+    fn find_or_add_column(&mut self, form: &Name, name: &str) -> Option<usize> {
+        let of_form = self.columns.entry(form.clone()).or_default();
+        if let Some(column) = of_form.get(name) {
+            return Some(*column);
+        }
+        let label = self.config.label(form, name);
+        let is_free = |header: &String| match self.fields.get_index_of(header) {
+            Some(column) => !of_form.values().any(|taken| *taken == column),
+            None => self.fields.len() < MAX_FIELD_COLUMNS,
+        };
+        let headers = [label.to_owned(), format!("{label} ({name})")];
+        let header = headers.into_iter().find(is_free)?;
+        let entry = self.fields.entry(header);
+        let column = entry.index();
+        entry.or_default();
+        of_form.insert(name.to_owned(), column);
+        Some(column)
+    }
+
     fn source_name(&self, source: &Source) -> String {
         source
             .name
@@ -65,9 +89,8 @@ impl Layout for Report<'_> {
     fn add(&mut self, lead: &Lead) {
         let locale = &self.config.locale;
         for (name, value) in &lead.fields {
-            let label = self.config.label(&lead.form, name);
-            if self.fields.len() < MAX_FIELD_COLUMNS || self.fields.contains_key(label) {
-                let width = self.fields.entry(label.to_owned()).or_default();
+            if let Some(column) = self.find_or_add_column(&lead.form, name) {
+                let width = &mut self.fields[column];
                 *width = spell(value, locale.language).chars().count().max(*width);
             } else {
                 self.has_other_fields = true;
@@ -103,11 +126,12 @@ impl Layout for Report<'_> {
 
     fn cells<'a>(&'a self, lead: &'a Lead) -> Vec<Cell<'a>> {
         let mut columns = vec![Vec::new(); self.fields.len() + usize::from(self.has_other_fields)];
+        let of_form = self.columns.get(&lead.form);
         for (name, value) in &lead.fields {
             let label = self.config.label(&lead.form, name);
             let text = spell(value, self.config.locale.language);
-            match self.fields.get_index_of(label) {
-                Some(index) => columns[index].push(text),
+            match of_form.and_then(|of_form| of_form.get(name)) {
+                Some(index) => columns[*index].push(text),
                 None => {
                     if let Some(other) = columns.get_mut(self.fields.len()) {
                         other.push(format!("{label}: {text}"));
