@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
 
 use super::outcome::Failure;
@@ -14,6 +13,7 @@ use crate::lead::Lead;
 use crate::name::Name;
 use crate::problem::Alert;
 use crate::template::{Scope, Template};
+use crate::words::Locale;
 
 pub struct Message {
     /// The same on every retry, so that the receiving side can drop repeats.
@@ -33,7 +33,7 @@ impl Content {
         let (Some(template), Self::Lead(letter)) = (template, self) else {
             return Ok(None);
         };
-        let text = template.render(letter.scope()?)?;
+        let text = template.render_for_people(letter.scope()?, letter.locale.language)?;
         Ok(Some(text).filter(|text| !text.trim().is_empty()))
     }
 }
@@ -45,7 +45,7 @@ pub struct Letter {
     received_at: Timestamp,
     pub body: Bytes,
     settings: Option<Arc<Form>>,
-    timezone: TimeZone,
+    locale: Locale,
     parsed: OnceLock<Option<Lead>>,
     scope: OnceLock<Scope>,
 }
@@ -64,7 +64,7 @@ impl Letter {
             received_at,
             body,
             settings: config.forms.get(form).cloned(),
-            timezone: config.locale.timezone.clone(),
+            locale: config.locale.clone(),
             parsed: OnceLock::new(),
             scope: OnceLock::new(),
         }
@@ -83,7 +83,9 @@ impl Letter {
 
     pub fn scope(&self) -> Result<&Scope, Failure> {
         let lead = self.lead()?;
-        Ok(self.scope.get_or_init(|| Scope::of(lead, &self.timezone)))
+        Ok(self
+            .scope
+            .get_or_init(|| Scope::of(lead, &self.locale.timezone)))
     }
 
     pub fn lead(&self) -> Result<&Lead, Failure> {

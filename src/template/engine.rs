@@ -6,7 +6,9 @@ use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, Output, State, UndefinedBehavior, Value};
 use minijinja_contrib::filters;
 
-use super::json::is_null;
+use super::compare;
+use super::json::{as_number, is_null};
+use super::mentions::mentions;
 
 /// A timeout cannot interrupt a template, so this does. One unit is a step or about 64 bytes.
 const FUEL: u64 = 3_000_000;
@@ -52,18 +54,20 @@ static BUILT_IN: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine.set_formatter(print);
     engine.add_test("none", is_null);
     engine.add_test("checked", is_checked);
+    engine.add_filter("mentions", mentions);
+    compare::add_to(&mut engine);
     engine
 });
 
 pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = BUILT_IN.clone();
     for name in STRICT {
-        let built_in = move |state: &mut State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
-            let arguments = arguments.into_values();
-            // It runs on fuel of its own, so the template pays for the size of its input.
-            let size = arguments.first().and_then(Value::len).unwrap_or(0);
-            state.consume_fuel(size as u64 / 64)?;
-            BUILT_IN.empty_state().apply_filter(name, &arguments)
+        let built_in = move |state: &State, value: &Value, rest: Rest<ValueOrKwargs>| {
+            let value = match name {
+                "join" => as_list(value),
+                _ => value.clone(),
+            };
+            apply_in(&BUILT_IN, state, name, value, rest)
         };
         add_lenient(&mut engine, name, Value::from_function(built_in));
     }
@@ -89,6 +93,29 @@ pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     );
     engine
 });
+
+/// Another engine's filter runs on fuel of its own, so the template pays for the size of its input.
+pub fn apply_in(
+    engine: &Environment<'static>,
+    state: &State,
+    filter: &str,
+    value: Value,
+    rest: Rest<ValueOrKwargs>,
+) -> Result<Value, Error> {
+    state.consume_fuel(value.len().unwrap_or(0) as u64 / 64)?;
+    let mut arguments = vec![value];
+    arguments.extend(rest.into_values());
+    engine.empty_state().apply_filter(filter, &arguments)
+}
+
+/// A single choice is sent bare, and is then a list of one and not of its letters.
+pub fn as_list(value: &Value) -> Value {
+    if matches!(value.kind(), ValueKind::String | ValueKind::Bool) || as_number(value).is_some() {
+        Value::from(vec![value.clone()])
+    } else {
+        value.clone()
+    }
+}
 
 /// Where `filter` fails on a field that is missing or was left empty, the result is empty.
 fn add_lenient(engine: &mut Environment<'static>, name: &'static str, filter: Value) {

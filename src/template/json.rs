@@ -71,6 +71,14 @@ pub fn into_json(value: &Value) -> Json {
     }
 }
 
+/// One with more digits than minijinja keeps is rounded.
+pub fn as_number(value: &Value) -> Option<Value> {
+    match value.downcast_object_ref() {
+        Some(Exact(json)) => json.as_f64().map(Value::from),
+        None => value.is_number().then(|| value.clone()),
+    }
+}
+
 pub fn is_null(value: &Value) -> bool {
     value.is_none() || matches!(value.downcast_object_ref(), Some(Exact(Json::Null)))
 }

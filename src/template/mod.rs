@@ -1,19 +1,26 @@
 //! The operator's templates and conditions, compiled at load. A visitor's text is only ever a
 //! value.
 
+mod compare;
 mod engine;
 mod json;
+mod mentions;
+mod number;
+mod program;
 mod scope;
+mod wording;
 
 use minijinja::machinery::{Instruction, get_compiled_template};
-use minijinja::{Environment, ErrorKind, Expression, Value};
+use minijinja::{Environment, ErrorKind, Value};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value as Json;
 
 use self::engine::ENGINE;
 use self::json::into_json;
+use self::program::Goal;
 pub use self::scope::{OF_LEAD, OF_REPLY, Scope};
 use crate::lead::as_text;
+use crate::words::Language;
 
 const RESERVED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -27,8 +34,8 @@ pub struct Template {
     /// The setting that it came from.
     key: String,
     compiled: Environment<'static>,
-    /// Set when the whole template is one `{{ expression }}`.
-    expression: Option<Expression<'static, 'static>>,
+    /// The whole template is one `{{ expression }}`.
+    is_expression: bool,
 }
 
 /// A template that could not be filled in.
@@ -62,13 +69,13 @@ impl Template {
             .trim()
             .strip_prefix("{{")
             .and_then(|rest| rest.strip_suffix("}}"));
-        let expression = inner
+        let is_expression = inner
             .filter(|inner| !inner.starts_with(['-', '+']) && !inner.contains("{{"))
-            .and_then(|inner| ENGINE.compile_expression_owned(inner.to_owned()).ok());
+            .is_some_and(|inner| ENGINE.compile_expression(inner).is_ok());
         Ok(Self {
             key: key.to_owned(),
             compiled,
-            expression,
+            is_expression,
         })
     }
 
@@ -81,9 +88,10 @@ impl Template {
             format!("{{{{ {source} }}}}")
         };
         let template = Self::compile_over(variables, key, &braced)?;
-        match template.expression {
-            Some(_) => Ok(template),
-            None => Err("write one expression, such as `fields.zgoda`".into()),
+        if template.is_expression {
+            Ok(template)
+        } else {
+            Err("write one expression, such as `fields.zgoda`".into())
         }
     }
 
@@ -104,10 +112,14 @@ impl Template {
     }
 
     pub fn render(&self, scope: &Scope) -> Result<String, Unfilled> {
-        let template = self.compiled.get_template("template");
-        template
-            .and_then(|template| template.render(scope.0.clone()))
-            .map_err(|error| self.unfilled(error))
+        let text = self.run(&self.compiled, scope, Goal::Text)?;
+        Ok(text.to_string())
+    }
+
+    /// Like `render`, except that lists and checkboxes read as in the built-in message.
+    pub fn render_for_people(&self, scope: &Scope, language: Language) -> Result<String, Unfilled> {
+        let text = self.run(wording::engine(language), scope, Goal::TextForPeople)?;
+        Ok(text.to_string())
     }
 
     /// Like `render`, except that a lone expression keeps its type.
@@ -120,19 +132,22 @@ impl Template {
     }
 
     fn evaluate(&self, scope: &Scope) -> Result<Value, Unfilled> {
-        match &self.expression {
-            Some(expression) => expression
-                .eval(scope.0.clone())
-                .map_err(|error| self.unfilled(error)),
-            None => self.render(scope).map(Value::from),
-        }
+        let goal = if self.is_expression {
+            Goal::Value
+        } else {
+            Goal::Text
+        };
+        self.run(&self.compiled, scope, goal)
     }
 
-    fn unfilled(&self, error: minijinja::Error) -> Unfilled {
-        Unfilled {
-            key: self.key.clone(),
-            error,
-        }
+    fn run(&self, engine: &Environment<'_>, scope: &Scope, goal: Goal) -> Result<Value, Unfilled> {
+        self.compiled
+            .get_template("template")
+            .and_then(|template| program::run(engine, &template, &scope.0, goal))
+            .map_err(|error| Unfilled {
+                key: self.key.clone(),
+                error,
+            })
     }
 }
 
@@ -200,130 +215,4 @@ fn with_brackets(source: &str, unknown: &str) -> Option<String> {
 }
 
 #[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-    use crate::lead::sample::with_fields;
-
-    fn scope() -> Scope {
-        let fields = r#"{"imię":"{{ 7*7 }}","zgoda":true,"none":null,"sum":1500.5,
-            "long":[123456789012345678901234567890.5,18446744073709551615]}"#;
-        Scope::of(
-            &with_fields(&serde_json::from_str(fields).unwrap()),
-            &jiff::tz::TimeZone::get("Europe/Warsaw").unwrap(),
-        )
-    }
-
-    #[test]
-    fn a_lone_expression_keeps_its_type_and_every_digit() {
-        for (source, expected) in [
-            ("{{ fields.zgoda }}", "true"),
-            ("{{ fields.sum }}", "1500.5"),
-            (
-                "{{ fields.long }}",
-                "[123456789012345678901234567890.5,18446744073709551615]",
-            ),
-            ("{{ fields.zgoda }}/{{ fields.none }}", "\"true/\""),
-            ("{{ fields.none }}", "null"),
-            ("{{ fields.none is none }}", "true"),
-            (
-                "{{ 'a' ~ fields.none ~ contact.phone ~ fields.none | trim | upper }}",
-                "\"a\"",
-            ),
-            ("{{ contact.phone | default('-') }}", "\"-\""),
-            ("{{ fields.missing.deeper }}", "\"\""),
-            ("{{ fields.imię }}", "\"{{ 7*7 }}\""),
-        ] {
-            let value = Template::compile("key", source)
-                .unwrap()
-                .to_json(&scope())
-                .unwrap();
-            assert_eq!(value.to_string(), expected, "{source}");
-        }
-    }
-
-    #[test]
-    fn a_missing_field_is_false() {
-        for (source, expected) in [
-            ("fields.missing", false),
-            ("fields.missing > 100", false),
-            ("'x' in fields.missing", false),
-            ("{{ fields.sum > 1000 and fields.zgoda }}", true),
-        ] {
-            let found = Template::compile_expression(OF_LEAD, "when", source)
-                .unwrap()
-                .is_true(&scope());
-            assert_eq!(json!(found.unwrap()), json!(expected), "{source}");
-        }
-    }
-
-    #[test]
-    fn mistakes_are_found_at_load_even_in_a_branch_not_taken() {
-        for (source, named) in [
-            ("{{ name }}", "fields.name"),
-            ("{% if fields.x %}{{ fields.x | uper }}{% endif %}", "uper"),
-            ("{{ fields.x is od }}", "od"),
-            ("{{ fields.x.upper() }}", "no methods"),
-            ("{{ fields.x", "syntax"),
-            ("{{ meta.form-url }}", "`meta['form-url']`"),
-        ] {
-            let error = Template::compile("key", source).err().unwrap();
-            assert!(error.contains(named), "{error}");
-        }
-    }
-
-    fn judge(source: &str, value: &Json) -> bool {
-        let scope = Scope::of(
-            &with_fields(&json!({"zgoda": value})),
-            &jiff::tz::TimeZone::UTC,
-        );
-        let condition = Template::compile_expression(OF_LEAD, "when", source).unwrap();
-        condition.is_true(&scope).unwrap()
-    }
-
-    #[test]
-    fn text_that_says_no_is_false_and_only_a_plain_yes_is_checked() {
-        let cases: Json =
-            serde_json::from_str(include_str!("../../tests/cases/people.json")).unwrap();
-        for (answer, expected) in [("yes", true), ("no", false)] {
-            for value in cases["checked"][answer].as_array().unwrap() {
-                assert_eq!(judge("fields.zgoda is checked", value), expected, "{value}");
-                assert_eq!(judge("fields.zgoda", value), expected, "{value}");
-            }
-        }
-        assert!(!judge("fields.zgoda", &json!(" NIE ")));
-        assert!(judge("fields.zgoda", &json!("nie wiem")));
-        assert!(!judge("fields.zgoda is checked", &json!("nie wiem")));
-    }
-
-    #[test]
-    fn no_filter_fails_on_a_missing_field() {
-        let filters = "abs attr('a') batch(2) bool capitalize count dateformat datetimeformat default \
-                       dictsort escape first float groupby('a') indent int items join last length \
-                       lines list lower map('upper') max min reject rejectattr('a') replace('a','b') \
-                       reverse round select selectattr('a') sort split string sum timeformat title \
-                       tojson trim truncate(length=9) unique upper urlencode";
-        for filter in filters.split(' ') {
-            for field in ["missing", "none"] {
-                let template =
-                    Template::compile("key", &format!("{{{{ fields.{field} | {filter} }}}}"));
-                assert!(
-                    template.unwrap().render(&scope()).is_ok(),
-                    "{field} | {filter}"
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn times_are_local() {
-        let source = "{{ local.date }} {{ local.time }} {{ local.hour }} {{ local.weekday }} \
-                      {{ receivedAt | timeformat(format='%H') }} {{ source.name }} {{ test }}";
-        let text = Template::compile("key", source)
-            .unwrap()
-            .render(&scope())
-            .unwrap();
-        assert_eq!(text, "1970-01-01 01:00 1 4 01 direct false");
-    }
-}
+mod tests;

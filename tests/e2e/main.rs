@@ -58,3 +58,4 @@ mod store;
 mod support;
 mod teams_and_sms;
 mod upgrade;
+mod values;
