@@ -16,7 +16,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::load::{Load, Measured};
-use self::support::{CLIENT, Db, Mock, Postgres, Server, Site, free_port, lead, released_binary};
+use self::support::{
+    CLIENT, Db, LAST_RELEASE, Mock, Postgres, Server, Site, free_port, lead, released_binary,
+};
 
 const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_secs(3);
@@ -49,7 +51,7 @@ async fn measure() {
     all.push(Contender::of("SQLite", site_with_dead_destination(None)).await);
     let site = site_with_dead_destination(None);
     let server = site
-        .ready(site.spawn(&mut site.command(&released_binary("release"))))
+        .ready(site.spawn(&mut site.command(&released_binary(LAST_RELEASE, "release"))))
         .await;
     all.push(Contender::new(
         "SQLite, the previous release",

@@ -1,4 +1,4 @@
-//! From the previous release to this one, with the real binaries of both.
+//! From an earlier release to this one, with the real binaries of both.
 
 use std::collections::HashSet;
 
@@ -7,24 +7,28 @@ use serde_json::json;
 
 use crate::support::*;
 
-async fn start_released(site: &Site) -> Server {
-    let mut released = site.command(&released_binary("dev"));
+async fn start_released(site: &Site, release: &str) -> Server {
+    let mut released = site.command(&released_binary(release, "dev"));
     site.ready(site.spawn(&mut released)).await
 }
 
 #[tokio::test]
 #[ignore = "needs the previous release"]
 async fn an_upgrade_keeps_every_lead_and_each_webhook_id_on_sqlite() {
-    upgrade_a_filled_store(Db::Sqlite).await;
+    for release in [FIRST_RELEASE, LAST_RELEASE] {
+        upgrade_a_filled_store(Db::Sqlite, release).await;
+    }
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL and the previous release"]
 async fn an_upgrade_keeps_every_lead_and_each_webhook_id_on_postgres() {
-    upgrade_a_filled_store(Db::Postgres).await;
+    for release in [FIRST_RELEASE, LAST_RELEASE] {
+        upgrade_a_filled_store(Db::Postgres, release).await;
+    }
 }
 
-async fn upgrade_a_filled_store(db: Db) {
+async fn upgrade_a_filled_store(db: Db, release: &str) {
     let crm = Mock::start(|seen| match seen.json()["id"].as_str().unwrap() {
         "delivered" | "erased" => reply(200, ""),
         "failed" => reply(400, "no"),
@@ -34,10 +38,10 @@ async fn upgrade_a_filled_store(db: Db) {
     let site = Site::with_form(db, &["crm"], &crm.as_destination("crm")).with_fast_retries();
     let released = |arguments: &str| {
         run(site
-            .command(&released_binary("dev"))
+            .command(&released_binary(release, "dev"))
             .args(arguments.split(' ')))
     };
-    let old_server = start_released(&site).await;
+    let old_server = start_released(&site, release).await;
     for id in ["delivered", "erased", "failed", "pending", "waiting"] {
         site.accept(&lead_with(id, json!({"name": "Łukasz Żółć"})))
             .await;
@@ -86,8 +90,8 @@ async fn a_released_replica_goes_on_working_beside_a_new_one() {
     let crm = Mock::answering(200).await;
     let old = Site::with_form(Db::Postgres, &["crm"], &crm.as_destination("crm"));
     let new = old.replica();
-    let old_server = start_released(&old).await;
-    assert_eq!(old.count("schema_versions").await, 1);
+    let old_server = start_released(&old, LAST_RELEASE).await;
+    assert_eq!(old.count("schema_versions").await, 2);
     let mut new_server = None;
     let upgrade = async {
         crm.wait_for(10).await;

@@ -116,9 +116,15 @@ pub fn heavy_lead(id: &str) -> String {
     lead_with(id, fields.collect())
 }
 
-/// The previous release, which `scripts/released` builds.
-pub fn released_binary(profile: &str) -> String {
-    format!("{}/../released/{profile}", env!("CARGO_TARGET_TMPDIR"))
+pub const FIRST_RELEASE: &str = "a14cbcd";
+pub const LAST_RELEASE: &str = "0aea215";
+
+/// As `scripts/released` builds it.
+pub fn released_binary(commit: &str, profile: &str) -> String {
+    format!(
+        "{}/../released/{commit}-{profile}",
+        env!("CARGO_TARGET_TMPDIR")
+    )
 }
 
 pub async fn post(url: &str, header: Option<String>, body: &str) -> reqwest::Result<(u16, Value)> {
