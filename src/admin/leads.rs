@@ -12,6 +12,7 @@ use strum::VariantNames;
 use super::once::is_local;
 use super::query::{Query, stored_lead};
 use super::render::{Page, View};
+use crate::lead::address::mailto;
 use crate::lead::field::Field;
 use crate::lead::person::Person;
 use crate::lead::phone::Phone;
@@ -220,7 +221,7 @@ fn link_of(field: &Field<'_>) -> Option<String> {
     };
     let phone = || named().or_else(|| field.bare_phone().filter(Phone::is_unmistakable));
     match field.bare_address() {
-        Some(address) => Some(format!("mailto:{address}")),
+        Some(address) => Some(mailto(&address)),
         None => Some(format!("tel:{}", phone()?)),
     }
 }
