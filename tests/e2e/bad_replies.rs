@@ -301,7 +301,7 @@ async fn no_step_acts_on_a_bad_reply_and_the_lead_arrives_after_it() {
         }
     }
     assert_eq!(
-        site.count("attempts WHERE reply LIKE '%\"access_token%'")
+        site.count("attempts WHERE CAST(reply AS TEXT) LIKE '%\"access_token%'")
             .await,
         0
     );
