@@ -6,7 +6,7 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::watch;
 
 use crate::intake::Intake;
-use crate::journal::Journal;
+use crate::intake::journal::Journal;
 use crate::metrics::Metrics;
 use crate::problem::uptime::Span;
 use crate::problem::{Kind, Problem, merged};

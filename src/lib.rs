@@ -1,28 +1,25 @@
 //! Receives OctaForms webhooks. This is a program: nothing here is a public Rust interface.
 
-mod admin;
+mod actions;
 mod app;
-mod clock;
 mod config;
+mod console;
 mod context;
+mod delivery;
 mod destination;
-mod disk;
+mod export;
 mod intake;
-mod journal;
 mod metrics;
-mod operations;
+mod monitor;
 mod problem;
-mod rate;
-mod retry;
 mod server;
 mod setup;
 mod store;
+mod support;
 mod template;
-mod text;
-mod units;
+mod upkeep;
 mod webhook;
 mod words;
-mod worker;
 
 // For `main`, the tests, the benchmark and the fuzz targets.
 #[doc(hidden)]
@@ -30,8 +27,6 @@ pub mod cli;
 #[doc(hidden)]
 pub mod lead;
 #[doc(hidden)]
-pub mod name;
-#[doc(hidden)]
 pub mod signature;
 #[doc(hidden)]
-pub mod spool;
+pub use self::{intake::spool, support::name};

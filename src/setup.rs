@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 
 use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources};
 use crate::destination::{Alerts, Destination};
-use crate::name::Name;
-use crate::retry::Backoff;
+use crate::support::backoff::Backoff;
+use crate::support::name::Name;
 
 pub struct Setup {
     pub config: Config,

@@ -22,14 +22,15 @@ pub use self::logging::init as init_logging;
 use self::tasks::Tasks;
 use crate::config::{FilesRead, Sources};
 use crate::context::Context;
-use crate::intake::{self, Intake, Queues};
+use crate::delivery::{self, screening};
+use crate::intake::spool::Spool;
+use crate::intake::{self, Intake, Queues, store_check, uptime};
+use crate::monitor::ping;
+use crate::monitor::watch::{Place, watch};
 use crate::setup::Setup;
-use crate::spool::Spool;
 use crate::store::{self, Store};
 use crate::webhook::Receiver;
-use crate::worker::watch::{Place, watch};
-use crate::worker::{self, heartbeat, keeper, router, upkeep, uptime};
-use crate::{admin, server};
+use crate::{console, server, upkeep};
 
 const ADMIN_CONNECTIONS: usize = 64;
 /// So that after an ordinary start, commands work as soon as the server is ready.
@@ -86,7 +87,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     );
     let public = tasks.spawn_on(&receiving, "server", serving.map(Ok));
     let stop_working = CancellationToken::new();
-    let delivering = worker::deliver(
+    let delivering = delivery::deliver(
         context.clone(),
         store::own_thread("queue")?,
         stop_working.clone(),
@@ -97,9 +98,9 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         .map(|place| watch(context.clone(), place, stop_alerting.clone()));
     let alerts = tasks.spawn("alert", join_all(watchers).map(drop));
     tasks.spawn("uptime", uptime::note(context.clone()));
-    tasks.spawn("heartbeat", heartbeat::ping(context.clone()));
-    tasks.spawn("lookout", worker::look_out(context.clone()));
-    tasks.spawn("routing", router::route(context.clone()));
+    tasks.spawn("heartbeat", ping::ping(context.clone()));
+    tasks.spawn("lookout", delivery::look_out(context.clone()));
+    tasks.spawn("routing", screening::route(context.clone()));
     tasks.spawn("refusal counting", receiver.save_refusal_counts());
 
     tasks.spawn("recovery", upkeep::reconcile(context.clone()));
@@ -111,7 +112,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         reload::run(context.clone(), sources, files, hangup),
     );
     if let Some(listener) = admin_listener {
-        let router = admin::router(context.clone());
+        let router = console::router(context.clone());
         tasks.spawn(
             "admin",
             server::serve(
@@ -166,7 +167,7 @@ async fn start_intake(
     tasks.spawn_on(
         &Handle::current(),
         "keeper",
-        keeper::keep_store(context.clone()),
+        store_check::keep_store(context.clone()),
     );
     tokio::select! {
         _ = timeout(STORE_OPENS_WITHIN, context.until_store_works()) => Ok(()),
@@ -191,7 +192,7 @@ fn announce(context: &Context, public: &TcpListener, admin: Option<&TcpListener>
 
 async fn close_store(context: &Context) {
     let last_words = async {
-        keeper::probe(context).await?;
+        store_check::probe(context).await?;
         context.journal.save(&context.store).await
     };
     if !matches!(

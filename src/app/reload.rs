@@ -12,7 +12,6 @@ use tracing::{error, info, warn};
 use crate::config::{FilesRead, Sources};
 use crate::context::Context;
 use crate::problem::{Kind, Part};
-
 use crate::setup::Setup;
 
 const SUBJECT: &str = "configuration";

@@ -8,11 +8,11 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 use clap_complete::Shell;
 use strum::{ParseError, VariantNames};
 
-use crate::name::Name;
-use crate::operations::export::Format;
-use crate::operations::selection::{Key, Selection};
+use crate::actions::selection::{Key, Selection};
+use crate::export::Format;
 use crate::problem::Kind;
 use crate::store::State;
+use crate::support::name::Name;
 
 /// Receives OctaForms webhooks, stores each lead and delivers it.
 #[derive(Parser)]

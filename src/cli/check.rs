@@ -10,9 +10,9 @@ use super::{Opened, leads};
 use crate::app::init_logging;
 use crate::destination::{Destination, Failure, Letter, Message};
 use crate::lead::sample;
-use crate::name::Name;
 use crate::setup::Setup;
-use crate::units::counted;
+use crate::support::name::Name;
+use crate::support::units::counted;
 
 pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Result<()> {
     let config = &setup.config;

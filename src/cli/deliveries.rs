@@ -5,10 +5,10 @@ use anyhow::{Result, ensure};
 use super::Opened;
 use super::args::{Deliveries, Route};
 use super::output::{self, Table, say};
-use crate::operations::leads::respell;
-use crate::operations::waiting::Explainer;
+use crate::actions::leads::respell;
+use crate::actions::waiting::Explainer;
 use crate::store::{Delivery, DeliveryFilter, State};
-use crate::units::counted;
+use crate::support::units::counted;
 
 const PAGE: usize = 2000;
 const PREVIEW_ROWS: usize = 10;

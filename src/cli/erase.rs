@@ -6,10 +6,10 @@ use super::Opened;
 use super::args::Filter;
 use super::leads::{require_one_form_each, row};
 use super::output::{Table, lines, say};
+use crate::actions::erase::{self, Found};
+use crate::actions::selection::Key;
 use crate::config::Location;
-use crate::operations::erase::{self, Found};
-use crate::operations::selection::Key;
-use crate::units::counted;
+use crate::support::units::counted;
 use crate::words::Locale;
 
 pub async fn run(

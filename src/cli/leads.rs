@@ -8,14 +8,13 @@ use futures_util::TryStreamExt;
 use super::args::{Filter, Leads};
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
-
+use crate::actions::leads::{self, Bulk, Listed, Story};
+use crate::actions::selection::{Key, Selection};
+use crate::actions::waiting::Explainer;
 use crate::lead::as_text;
-use crate::name::Name;
-use crate::operations::leads::{self, Bulk, Listed, Story};
-use crate::operations::selection::{Key, Selection};
-use crate::operations::waiting::Explainer;
 use crate::store::{Condition, LeadFilter, State, StoredLead};
-use crate::units::counted;
+use crate::support::name::Name;
+use crate::support::units::counted;
 use crate::words::Locale;
 
 const TABLE_ROWS: usize = 50;

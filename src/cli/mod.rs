@@ -20,13 +20,13 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 
 use self::args::{Cli, Command};
+use crate::actions::selection::known_forms;
 use crate::app;
 use crate::config::{FilesRead, Sources};
-use crate::name::Name;
-use crate::operations::selection::known_forms;
+use crate::intake::spool::Spool;
 use crate::setup::Setup;
-use crate::spool::Spool;
 use crate::store::Store;
+use crate::support::name::Name;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();

@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use super::Opened;
 use super::args::Rejected;
 use super::output::{self, Table, lines, say};
-use crate::name::Name;
-use crate::operations::rejected;
+use crate::actions::rejected;
 use crate::problem::Kind;
 use crate::store::Stored;
-use crate::units::counted;
+use crate::support::name::Name;
+use crate::support::units::counted;
 use crate::words::Language;
 
 pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -> Result<()> {

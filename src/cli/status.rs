@@ -9,25 +9,25 @@ use serde_json::json;
 
 use super::Opened;
 use super::output::{self, Table, lines, say};
-use crate::name::key_of;
-use crate::operations::problems;
-use crate::operations::status::{self, DestinationStatus, Status};
+use crate::actions::status::{self, DestinationStatus, Status};
+use crate::intake::spool::Spool;
+use crate::monitor::detect;
 use crate::problem::{Kind, merged};
 use crate::setup::Setup;
-use crate::spool::Spool;
 use crate::store::{Fault, Store};
-use crate::units::{counted, elapsed, rough};
+use crate::support::name::key_of;
+use crate::support::units::{counted, elapsed, rough};
 use crate::words::Locale;
 
 /// Works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
     let now = Timestamp::now();
     let spool = Spool::of(&setup.config.storage).map(Arc::new);
-    let of_machine = problems::of_machine(setup, spool.as_ref(), now).await;
+    let of_machine = detect::of_machine(setup, spool.as_ref(), now).await;
     let gather = async {
         let store = Store::open_existing(&setup.config.storage.location).await?;
         // Asked first: a server that returns meanwhile ends this, and only then shows as a gap.
-        let no_server = problems::no_server(&store, now).await?;
+        let no_server = detect::no_server(&store, now).await?;
         let mut status = status::gather(&store, setup, now).await?;
         status.problems.extend(no_server);
         anyhow::Ok(status)
@@ -41,7 +41,7 @@ pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
             return Err(error);
         }
         Err(error) => Status {
-            problems: vec![problems::unreadable(&error)],
+            problems: vec![detect::unreadable(&error)],
             ..Status::default()
         },
     };
@@ -170,8 +170,8 @@ pub async fn dismiss(
     let now = Timestamp::now();
     let locale = setup.config.locale.in_english();
     let spool = Spool::of(&setup.config.storage).map(Arc::new);
-    let mut matching = problems::survey(store, setup, now).await?.problems;
-    matching.extend(problems::of_machine(setup, spool.as_ref(), now).await);
+    let mut matching = detect::survey(store, setup, now).await?.problems;
+    matching.extend(detect::of_machine(setup, spool.as_ref(), now).await);
     matching.retain(|problem| {
         problem.kind == kind
             && subject.is_none_or(|subject| key_of(subject.trim()) == key_of(&problem.subject))
@@ -181,7 +181,7 @@ pub async fn dismiss(
     }
     let mut has_dismissed = false;
     for mut problem in matching {
-        if problems::dismiss(store, kind, &problem.subject, now).await? {
+        if crate::monitor::dismiss::dismiss(store, kind, &problem.subject, now).await? {
             say!("Dismissed {} {}.", kind.as_str(), problem.subject)?;
             has_dismissed = true;
         }

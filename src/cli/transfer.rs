@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::output::{Raw, Table, progress_bar, say};
 use super::{Opened, args};
 use crate::config::Location;
-use crate::operations::export::{Export, Format, usual_delimiter};
+use crate::export::{Export, Format, usual_delimiter};
 use crate::store::{LeadFilter, Store};
-use crate::units::counted;
+use crate::support::units::counted;
 
 pub fn export(
     Opened { setup, store }: &Opened,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::section::Section;
-use crate::retry::Backoff;
+use crate::support::backoff::Backoff;
 
 #[derive(Clone, Copy)]
 pub struct Delivery {

@@ -12,9 +12,9 @@ use super::holding::Holding;
 use super::mistake::{Effect, Mistake};
 use super::section::Section;
 use super::storage::read_retention;
-use crate::name::Name;
 use crate::signature::hmac_sha256;
-use crate::text::fold;
+use crate::support::name::Name;
+use crate::support::text::fold;
 
 pub type Forms = IndexMap<Name, Arc<Form>>;
 

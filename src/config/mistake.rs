@@ -2,7 +2,7 @@
 
 use strum::IntoStaticStr;
 
-use crate::name::Name;
+use crate::support::name::Name;
 
 #[derive(Clone)]
 pub struct Mistake {

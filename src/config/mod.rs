@@ -33,8 +33,8 @@ pub use self::smtp::{
 };
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
-use crate::name::Name;
-use crate::units::{parse_size, rough};
+use crate::support::name::Name;
+use crate::support::units::{parse_size, rough};
 use crate::words::{Language, Locale};
 
 const DEFAULT_LISTEN: SocketAddr =

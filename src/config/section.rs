@@ -15,9 +15,9 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::files::FilesRead;
-use crate::name::{Name, key_of};
+use crate::support::name::{Name, key_of};
+use crate::support::units::parse_duration;
 use crate::template::{self, Template};
-use crate::units::parse_duration;
 
 pub const A_URL: &str = "an http:// or https:// URL";
 

@@ -13,7 +13,7 @@ use url::{Host, Url};
 
 use super::mistake::{Effect, Mistake};
 use super::section::{A_URL, Section, parse_url};
-use crate::name::Name;
+use crate::support::name::Name;
 
 pub const MAILBOX: &str =
     "an address such as \"forms@example.com\" or \"Forms <forms@example.com>\"";

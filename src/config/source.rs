@@ -9,7 +9,7 @@ use config::{File, FileFormat, Map, Source, Value, ValueKind};
 
 use super::files::FilesRead;
 use super::section::Section;
-use crate::name::key_of;
+use crate::support::name::key_of;
 
 const DEFAULT_FILE: &str = "config/receiver.toml";
 

@@ -8,7 +8,7 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use super::section::Section;
-use crate::units::parse_retention;
+use crate::support::units::parse_retention;
 
 pub struct Storage {
     pub location: Location,

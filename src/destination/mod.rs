@@ -1,30 +1,11 @@
 //! Where leads and alerts go. A destination answers delivered, retry or failed, and never sees the
 //! store.
 
-mod address;
-mod chat;
-mod command;
-mod crm;
-mod discord;
-mod email;
-mod file;
-mod fit;
-mod http;
-mod hubspot;
-mod log;
+mod client;
 mod message;
 mod outcome;
-mod pipedrive;
-mod redact;
-mod sheets;
-mod slack;
-mod smsapi;
 mod steps;
-mod summary;
-mod teams;
-mod telegram;
-mod token;
-mod web;
+mod types;
 
 use std::time::Duration;
 
@@ -33,33 +14,32 @@ use futures_util::future::BoxFuture;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
 
+use self::client::redact::Redactor;
+pub use self::client::{client as http_client, describe as describe_http_error};
 pub use self::message::{Content, Letter, Message, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
-use self::redact::Redactor;
-pub use self::web::{client as http_client, describe as describe_http_error};
 use crate::config::{Config, Delivery, Section};
-
-use crate::name::Name;
+use crate::support::name::Name;
+use crate::support::units::rough;
 use crate::template::{OF_LEAD, Template};
-use crate::units::rough;
 
 /// Reads a type's own keys, and ends with `Section::finish`.
 type Build = fn(&mut Section, &Config) -> Result<Box<dyn Sender>>;
 
 const TYPES: [(&str, Build); 13] = [
-    ("log", log::build),
-    ("file", file::build),
-    ("http", http::build),
-    ("command", command::build),
-    ("email", email::build),
-    ("slack", slack::build),
-    ("discord", discord::build),
-    ("telegram", telegram::build),
-    ("hubspot", hubspot::build),
-    ("pipedrive", pipedrive::build),
-    ("sheets", sheets::build),
-    ("teams", teams::build),
-    ("smsapi", smsapi::build),
+    ("log", types::log::build),
+    ("file", types::file::build),
+    ("http", types::http::build),
+    ("command", types::command::build),
+    ("email", types::email::build),
+    ("slack", types::slack::build),
+    ("discord", types::discord::build),
+    ("telegram", types::telegram::build),
+    ("hubspot", types::hubspot::build),
+    ("pipedrive", types::pipedrive::build),
+    ("sheets", types::sheets::build),
+    ("teams", types::teams::build),
+    ("smsapi", types::smsapi::build),
 ];
 
 /// The part of an attempt that waits. It is dropped at the timeout.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::retry::LONGEST_PAUSE;
+use crate::support::backoff::LONGEST_PAUSE;
 use crate::template::{self, Unfilled};
 
 pub type Outcome = Result<Receipt, Failure>;

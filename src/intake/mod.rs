@@ -1,7 +1,12 @@
 //! Getting a verified lead onto a disk: into the store or, failing that, into the spool.
 
+pub mod admission;
+pub mod journal;
 mod seen;
+pub mod spool;
 mod spooler;
+pub mod store_check;
+pub mod uptime;
 mod writer;
 
 use std::sync::Arc;
@@ -15,8 +20,8 @@ use tokio::time::{sleep, timeout};
 use tracing::{debug, trace};
 
 use self::seen::{Key, Seen};
+use self::spool::Spool;
 pub use self::writer::write_to_store;
-use crate::spool::Spool;
 use crate::store::{NewLead, Stored};
 
 /// Leaves 2 s of the sender's 10 for the network and the proxy.

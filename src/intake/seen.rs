@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 
-use crate::name::Name;
+use crate::support::name::Name;
 
 const CAPACITY: usize = 100_000;
 

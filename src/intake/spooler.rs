@@ -12,9 +12,9 @@ use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
+use super::spool::Spool;
 use super::writer::gather;
 use super::{Intake, Job};
-use crate::spool::Spool;
 use crate::store::Stored;
 
 /// While the store is away and no lead shows whether the spool works.

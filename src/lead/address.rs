@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use unicode_normalization::char::is_combining_mark;
 
 use super::field::is_mask;
-use crate::text::is_invisible;
+use crate::support::text::is_invisible;
 
 const MAX_BYTES: usize = 254;
 const ENCLOSING: [(char, char); 7] = [

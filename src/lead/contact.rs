@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::Lead;
-use super::address;
 use super::field::{Field, is_mask, only};
 use super::phone::Phone;
+use super::{Lead, address};
 
 // Field names as `Field::squashed` leaves them, the most telling first.
 const FULL_NAME: &[&str] = &[

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::address;
 use super::phone::Phone;
-use crate::text::fold;
+use crate::support::text::fold;
 
 // How a word in a field's name may begin.
 const PHONE_WORDS: &[&str] = &["tel", "phone", "komork", "mobil", "cell", "gsm", "whatsapp"];

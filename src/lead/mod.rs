@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::name::Name;
+use crate::support::name::Name;
 use crate::words::Language;
 
 const MAX_ID_BYTES: usize = 255;

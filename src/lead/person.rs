@@ -2,13 +2,12 @@
 
 use url::Host;
 
-use super::Lead;
-use super::address;
 use super::contact::Contact;
 use super::field::{Field, only};
 use super::phone::Phone;
 use super::search::url_decoded;
-use crate::text::fold;
+use super::{Lead, address};
+use crate::support::text::fold;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Person {

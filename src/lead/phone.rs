@@ -4,7 +4,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::text::fold;
+use crate::support::text::fold;
 
 const POLAND: &str = "48";
 const POLISH_DIGITS: usize = 9;

@@ -27,6 +27,6 @@ pub fn body(id: &str, form_id: Option<&str>, now: Timestamp) -> Value {
 #[cfg(test)]
 pub fn with_fields(fields: &Value) -> super::Lead {
     let body = json!({"id": "1", "fields": fields}).to_string();
-    let form = crate::name::Name::new("contact");
+    let form = crate::support::name::Name::new("contact");
     super::Lead::parse(form, Timestamp::UNIX_EPOCH, body.as_bytes()).unwrap()
 }

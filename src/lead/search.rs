@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Lead;
 use super::phone::{Phone, TRUNK_ZERO, is_phone_character};
-use crate::text::fold;
+use crate::support::text::fold;
 
 /// Typed before a number, these are no part of what is looked for.
 const PHONE_LABELS: [&str; 6] = ["tel", "telefon", "phone", "nr", "numer", "kom"];

@@ -2,7 +2,6 @@
 //!
 //! A problem holds no personal data.
 
-pub mod book;
 pub mod uptime;
 
 use std::collections::BTreeMap;
@@ -11,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use crate::units::elapsed;
+use crate::support::units::elapsed;
 use crate::words::Locale;
 
 /// In the order in which problems are listed.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::units::elapsed;
+use crate::support::units::elapsed;
 
 /// A shorter gap is not reported: a proxy and the sender's retries bridge about this much.
 pub const LONGEST_BRIDGED: Duration = Duration::from_secs(15);

@@ -1,35 +1,10 @@
 //! The database: one `Store` and one set of SQL for SQLite and PostgreSQL.
 
-mod backup;
-mod confirmations;
-mod connections;
-mod copies;
-mod copy;
-mod counts;
-mod deliveries;
-mod driver;
-mod fault;
-mod filter;
-mod forms;
-mod health;
-mod indexing;
-mod intake;
+mod db;
 mod leads;
-mod losses;
-mod opening;
-mod problems;
+mod monitor;
 mod queue;
-mod refusals;
-mod rejected;
-mod removal;
-mod retentions;
-mod routing;
-mod row;
-mod schema;
-mod scrub;
-mod sql;
-mod uptime;
-mod value;
+mod upkeep;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -37,25 +12,25 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use self::connections::Connections;
-pub use self::counts::DeliveryGroup;
-pub use self::deliveries::{Attempt, Delivery, DeliveryFilter, State};
-use self::driver::Connector;
-pub use self::driver::own_thread;
-pub use self::fault::Fault;
-pub use self::filter::{Condition, Cursor, LeadFilter};
-pub use self::health::Health;
-pub use self::intake::{NewLead, Stored};
-pub use self::leads::StoredLead;
-pub use self::losses::{Loss, Missed};
-pub use self::problems::Entry;
-pub use self::queue::{Claim, Claimed, Finished, Pick, QueueTransaction};
-pub use self::refusals::RefusalCount;
-pub use self::rejected::{Kept, KeptGroup, NewRejected, Rejected, RejectedFilter};
-pub use self::retentions::{Retention, Shortening};
-pub use self::routing::{FLOOD, Screened};
+use self::db::connections::Connections;
+use self::db::driver::Connector;
+pub use self::db::driver::own_thread;
+pub use self::db::fault::Fault;
+pub use self::leads::filter::{Condition, Cursor, LeadFilter};
+pub use self::leads::find::StoredLead;
+pub use self::leads::intake::{NewLead, Stored};
+pub use self::leads::refusals::RefusalCount;
+pub use self::leads::rejected::{Kept, KeptGroup, NewRejected, Rejected, RejectedFilter};
+pub use self::monitor::counts::DeliveryGroup;
+pub use self::monitor::losses::{Loss, Missed};
+pub use self::monitor::problems::Entry;
+pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
+pub use self::queue::deliveries::{Attempt, Delivery, DeliveryFilter, State};
+pub use self::queue::health::Health;
+pub use self::queue::screenings::{FLOOD, Screened};
+pub use self::upkeep::retentions::{Retention, Shortening};
 use crate::config::Location;
-use crate::name::Name;
+use crate::support::name::Name;
 
 pub struct Store {
     location: Location,

@@ -3,7 +3,7 @@
 use minijinja::value::{Rest, ValueKind};
 use minijinja::{Error, State, Value};
 
-use crate::text::fold;
+use crate::support::text::fold;
 
 /// Whether any of `phrases` is anywhere in `value`, as whole words.
 pub fn mentions(state: &State, value: &Value, phrases: Rest<Value>) -> Result<bool, Error> {

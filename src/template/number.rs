@@ -2,7 +2,7 @@
 
 use minijinja::Value;
 
-use crate::text::fold;
+use crate::support::text::fold;
 
 const MAX_BYTES: usize = 100;
 /// Folded. Any other word might change the number, as `do` does in `do 500`.

@@ -1,8 +1,7 @@
 //! The public port: webhooks and the two health checks, and nothing else.
 
 mod body;
-mod ledger;
-
+mod limits;
 mod refusal;
 mod verify;
 
@@ -19,17 +18,16 @@ use serde_json::json;
 use tracing::debug;
 
 use self::body::Buffers;
-use self::ledger::Ledger;
-
+use self::limits::Ledger;
 use self::refusal::Evidence;
 use self::verify::Signed;
 use crate::context::Context;
-use crate::name::Name;
-use crate::operations::admission::Reason;
+use crate::intake::admission::Reason;
 use crate::problem::{Kind, Part};
 use crate::setup::Setup;
 use crate::signature;
 use crate::store::Stored;
+use crate::support::name::Name;
 
 pub struct Receiver {
     context: Arc<Context>,

@@ -12,12 +12,12 @@ use jiff::Timestamp;
 use tracing::{debug, warn};
 
 use super::{Arrival, Receiver, error};
+use crate::intake::admission::{Reason, Unverified};
 use crate::lead::peek_id;
-use crate::name::Name;
-use crate::operations::admission::{Reason, Unverified};
 use crate::problem::{Kind, Part};
 use crate::signature::Signature;
 use crate::store::{Kept, NewRejected};
+use crate::support::name::Name;
 use crate::words::Language;
 
 const KEEP_WITHIN: Duration = Duration::from_secs(8);

@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use super::refusal::Evidence;
 use super::{Arrival, Receiver};
 use crate::config::Form;
-use crate::name::Name;
-use crate::operations::admission::{Reason, Unverified, Verified};
+use crate::intake::admission::{Reason, Unverified, Verified};
 use crate::signature::{self, Signature};
+use crate::support::name::Name;
 
 pub(super) struct Signed {
     pub arrival: Arrival,

@@ -121,7 +121,7 @@ mod tests {
     use strum::VariantNames;
 
     use super::*;
-    use crate::operations::admission::Reason;
+    use crate::intake::admission::Reason;
     use crate::problem::Kind;
     use crate::store::State;
 

@@ -1,0 +1,150 @@
+//! Listing leads, telling one's story, and sending them again.
+
+use anyhow::{Context, Result, bail};
+use futures_util::stream::{self, Stream, TryStreamExt};
+use serde::Serialize;
+
+use crate::lead::Lead;
+use crate::lead::contact::Contact;
+use crate::setup::Setup;
+use crate::store::{Attempt, Cursor, Delivery, LeadFilter, Store, StoredLead};
+use crate::support::name::Name;
+
+const PAGE: usize = 200;
+
+/// A lead with the state of its deliveries.
+#[derive(Serialize)]
+pub struct Listed {
+    #[serde(skip)]
+    pub cursor: Cursor,
+    #[serde(flatten)]
+    pub lead: Lead,
+    #[serde(skip)]
+    pub contact: Contact,
+    pub deliveries: Vec<Delivery>,
+}
+
+/// The first `limit` leads that match, newest first, a page at a time.
+pub fn pages<'a>(
+    store: &'a Store,
+    filter: &'a LeadFilter,
+    limit: usize,
+) -> impl Stream<Item = Result<Vec<StoredLead>>> + Unpin + Send + 'a {
+    Box::pin(stream::try_unfold(
+        (None, limit),
+        move |(after, left)| async move {
+            let wanted = left.min(PAGE);
+            let page = if left == 0 {
+                Vec::new()
+            } else {
+                store.leads(filter, after, wanted).await?
+            };
+            let left = if page.len() < wanted {
+                0
+            } else {
+                left - wanted
+            };
+            Ok(page
+                .last()
+                .map(StoredLead::cursor)
+                .map(|last| (page, (Some(last), left))))
+        },
+    ))
+}
+
+pub async fn describe(store: &Store, setup: &Setup, leads: &[StoredLead]) -> Result<Vec<Listed>> {
+    let numbers: Vec<i64> = leads.iter().map(|stored| stored.number).collect();
+    let mut deliveries = store.deliveries_of(&numbers).await?;
+    for delivery in &mut deliveries {
+        respell(delivery, setup);
+    }
+    let listed = leads.iter().map(|stored| {
+        let lead = stored.parse(&setup.config)?;
+        let deliveries = deliveries
+            .extract_if(.., |delivery| delivery.lead_number == stored.number)
+            .collect();
+        Ok(Listed {
+            cursor: stored.cursor(),
+            contact: Contact::find(&lead),
+            lead,
+            deliveries,
+        })
+    });
+    listed.collect()
+}
+
+pub fn respell(delivery: &mut Delivery, setup: &Setup) {
+    delivery.form = setup.config.form_name(&delivery.form);
+    delivery.destination = setup.destination_name(&delivery.destination);
+}
+
+/// The lead with this id, if there is one. Refuses to choose among forms.
+pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Option<StoredLead>> {
+    let mut found = store.leads_with_id(id, form).await?;
+    if found.len() > 1 {
+        let forms: Vec<&str> = found.iter().map(|lead| lead.form.key()).collect();
+        bail!(
+            "several forms have this id ({}); choose one with --form",
+            forms.join(", ")
+        );
+    }
+    Ok(found.pop())
+}
+
+#[derive(Serialize)]
+pub struct Story {
+    #[serde(flatten)]
+    pub listed: Listed,
+    /// Oldest first.
+    pub attempts: Vec<Event>,
+}
+
+#[derive(Serialize)]
+pub struct Event {
+    pub destination: Name,
+    #[serde(flatten)]
+    pub attempt: Attempt,
+}
+
+pub async fn story(store: &Store, setup: &Setup, stored: &StoredLead) -> Result<Story> {
+    let listed = describe(store, setup, std::slice::from_ref(stored))
+        .await?
+        .pop()
+        .context("the lead is gone")?;
+    let mut attempts = Vec::new();
+    for delivery in &listed.deliveries {
+        let event = |attempt| Event {
+            destination: delivery.destination.clone(),
+            attempt,
+        };
+        attempts.extend(store.attempts(delivery).await?.into_iter().map(event));
+    }
+    attempts.sort_by_key(|event| event.attempt.at);
+    Ok(Story { listed, attempts })
+}
+
+/// What can be done to many leads at once.
+#[derive(Clone, Copy)]
+pub enum Bulk<'a> {
+    Resend(&'a Name),
+    Release,
+}
+
+/// Returns how many of the leads that match it changed.
+pub async fn apply(
+    store: &Store,
+    bulk: Bulk<'_>,
+    filter: &LeadFilter,
+    limit: usize,
+) -> Result<u64> {
+    let mut pages = pages(store, filter, limit);
+    let mut changed = 0;
+    while let Some(page) = pages.try_next().await? {
+        let numbers: Vec<i64> = page.iter().map(|lead| lead.number).collect();
+        changed += match bulk {
+            Bulk::Resend(to) => store.resend(&numbers, to).await?,
+            Bulk::Release => store.release(&numbers).await?,
+        };
+    }
+    Ok(changed)
+}

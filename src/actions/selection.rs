@@ -1,0 +1,229 @@
+//! The filters of the commands and the console, as they were typed.
+
+use anyhow::{Context, Result, ensure};
+use indexmap::{IndexMap, IndexSet};
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+use strum::{EnumString, IntoStaticStr};
+
+use crate::config::Config;
+use crate::lead::person::Person;
+use crate::store::{Condition, LeadFilter, Store};
+use crate::support::name::{Name, key_of};
+use crate::support::text::fold;
+use crate::support::units::parse_duration;
+
+/// A filter, by the name of its flag and of its parameter in the console.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Key {
+    /// A name, in which `*` stands for anything.
+    Form,
+    Id,
+    Person,
+    Search,
+    State,
+    Since,
+    Until,
+    Month,
+    Unrouted,
+}
+
+#[derive(Clone, Default)]
+pub struct Selection(IndexMap<Key, Vec<String>>);
+
+impl Selection {
+    pub fn add(&mut self, key: Key, values: impl IntoIterator<Item: ToString>) {
+        for value in values {
+            self.0.entry(key).or_default().push(value.to_string());
+        }
+    }
+
+    pub fn remove(&mut self, key: Key) -> Vec<String> {
+        self.0.shift_remove(&key).unwrap_or_default()
+    }
+
+    pub fn values(&self, key: Key) -> &[String] {
+        self.0.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn first(&self, key: Key) -> Option<&str> {
+        self.values(key).first().map(String::as_str)
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.0.contains_key(&key)
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (Key, &str)> {
+        self.0
+            .iter()
+            .flat_map(|(key, values)| values.iter().map(|value| (*key, value.as_str())))
+    }
+
+    /// For what cannot be undone: a script's unset variable must not stand for everything.
+    pub async fn resolve_narrow(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
+        ensure!(
+            self.pairs().all(|(_, text)| !fold(text).is_empty()),
+            "a filter is empty; give it a value"
+        );
+        let filter = self.resolve(store, config).await?;
+        ensure!(
+            !filter.conditions().is_empty(),
+            "say which leads, with --person, --id, --form or another filter"
+        );
+        Ok(filter)
+    }
+
+    pub async fn resolve(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
+        let mut known = IndexSet::new();
+        if self.has(Key::Form) || self.has(Key::Id) {
+            known = known_forms(store, config).await?;
+        }
+        let mut filter = LeadFilter::default();
+        if self.has(Key::Id) && !self.has(Key::Form) {
+            // With the forms named, an id is one step in the index.
+            filter = filter.and(Condition::Forms(known.iter().cloned().collect()));
+        }
+        let times = Times {
+            zone: &config.locale.timezone,
+            now: Timestamp::now(),
+        };
+        for (&key, values) in &self.0 {
+            for condition in conditions(key, values, &known, &times)? {
+                filter = filter.and(condition);
+            }
+        }
+        Ok(filter)
+    }
+}
+
+fn conditions(
+    key: Key,
+    values: &[String],
+    known: &IndexSet<Name>,
+    times: &Times<'_>,
+) -> Result<Vec<Condition>> {
+    let each = |read: &dyn Fn(&str) -> Result<Vec<Condition>>| {
+        let lists: Result<Vec<_>> = values.iter().map(|text| read(text.trim())).collect();
+        Ok(lists?.concat())
+    };
+    let usage = |flag| format!("{flag} takes a date such as 2026-07-15, or a duration such as 7d");
+    match key {
+        Key::Form => Ok(vec![Condition::Forms(matching_forms(values, known)?)]),
+        Key::Id => Ok(vec![Condition::Ids(values.to_vec())]),
+        Key::Person => {
+            let persons: Option<_> = values.iter().map(|text| Person::parse(text)).collect();
+            let persons = persons.context("give a whole e-mail address or phone number")?;
+            Ok(vec![Condition::SentBy(persons)])
+        }
+        Key::Search => each(&|text| match text {
+            "" => Ok(Vec::new()),
+            _ => Ok(vec![Condition::Search(text.to_owned())]),
+        }),
+        Key::State => each(&|text| {
+            let state = text.parse().ok();
+            let state = state.context("`state` has a value that it does not take")?;
+            Ok(vec![Condition::State(state)])
+        }),
+        Key::Since => each(&|text| {
+            let since = times.instant(text).with_context(|| usage("--since"))?;
+            Ok(vec![Condition::Since(since)])
+        }),
+        Key::Until => each(&|text| {
+            let end = times.end(text).with_context(|| usage("--until"))?;
+            Ok(vec![Condition::Before(end)])
+        }),
+        Key::Month => each(&|text| {
+            let month = times.month(text);
+            let (since, before) = month.context("--month takes a month such as 2026-11")?;
+            Ok(vec![Condition::Since(since), Condition::Before(before)])
+        }),
+        Key::Unrouted => each(&|text| {
+            let is_asked: bool = text.parse().context("`unrouted` is true or false")?;
+            Ok(Vec::from_iter(is_asked.then_some(Condition::Unrouted)))
+        }),
+    }
+}
+
+/// A mistyped form must not look like a form with nothing in it.
+fn matching_forms(patterns: &[String], known: &IndexSet<Name>) -> Result<Vec<Name>> {
+    let mut forms = IndexSet::new();
+    for pattern in patterns {
+        let key = key_of(pattern.trim());
+        let matching: Vec<&Name> = known
+            .iter()
+            .filter(|name| matches(&key, name.key()))
+            .collect();
+        ensure!(
+            !matching.is_empty(),
+            "there is no form `{pattern}`; `status` lists them"
+        );
+        forms.extend(matching.into_iter().cloned());
+    }
+    Ok(forms.into_iter().collect())
+}
+
+/// Reads times as people type them.
+struct Times<'a> {
+    zone: &'a TimeZone,
+    now: Timestamp,
+}
+
+impl Times<'_> {
+    fn start_of(&self, date: Date) -> Option<Timestamp> {
+        self.zone.to_timestamp(date.at(0, 0, 0, 0)).ok()
+    }
+
+    fn instant(&self, text: &str) -> Option<Timestamp> {
+        let local = || self.zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+        text.parse()
+            .ok()
+            .or_else(local)
+            .or_else(|| Some(self.now - parse_duration(text)?))
+    }
+
+    /// A date includes its whole day.
+    fn end(&self, text: &str) -> Option<Timestamp> {
+        match text.parse::<Date>() {
+            Ok(date) if text.len() <= "2026-07-15".len() => self.start_of(date.tomorrow().ok()?),
+            _ => self.instant(text),
+        }
+    }
+
+    fn month(&self, text: &str) -> Option<(Timestamp, Timestamp)> {
+        let first: Date = format!("{text}-01").parse().ok()?;
+        let next = first.checked_add(1.month()).ok()?;
+        self.start_of(first).zip(self.start_of(next))
+    }
+}
+
+/// Those that are configured, and those that have left leads or kept requests.
+pub async fn known_forms(store: &Store, config: &Config) -> Result<IndexSet<Name>> {
+    let mut known: IndexSet<Name> = config.forms.keys().cloned().collect();
+    known.extend(store.forms_with_leads().await?);
+    let kept = store.kept_groups(None).await?;
+    known.extend(kept.into_iter().map(|group| group.form));
+    Ok(known)
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((prefix, rest)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let (middle, suffix) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let Some(mut between) = name
+        .strip_prefix(prefix)
+        .and_then(|name| name.strip_suffix(suffix))
+    else {
+        return false;
+    };
+    for piece in middle.split('*') {
+        let Some((_, after)) = between.split_once(piece) else {
+            return false;
+        };
+        between = after;
+    }
+    true
+}

@@ -1,0 +1,144 @@
+//! Is anything wrong? The state behind `status` and the console's first page.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use indexmap::IndexSet;
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
+use serde::Serialize;
+
+use crate::monitor::detect;
+use crate::problem::Problem;
+use crate::setup::Setup;
+use crate::store::{Health, RefusalCount, State, Store};
+use crate::support::name::Name;
+
+const CHART_DAYS: i64 = 14;
+
+/// Everything that comes from the store.
+#[derive(Default)]
+pub struct Status {
+    pub problems: Vec<Problem>,
+    pub forms: Vec<FormStatus>,
+    pub destinations: Vec<DestinationStatus>,
+    pub refusals: Vec<RefusalCount>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FormStatus {
+    pub form: Name,
+    pub leads: i64,
+    pub last_lead: Option<Timestamp>,
+    pub rejected: i64,
+    /// Ends with today.
+    pub per_day: Vec<Day>,
+}
+
+#[derive(Serialize)]
+pub struct Day {
+    pub date: Date,
+    pub leads: i64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DestinationStatus {
+    pub destination: Name,
+    pub pending: i64,
+    pub delivered: i64,
+    pub skipped: i64,
+    pub failed: i64,
+    pub held: i64,
+    pub cancelled: i64,
+    pub paused: bool,
+    pub oldest_pending: Option<Timestamp>,
+    pub failing_since: Option<Timestamp>,
+    pub last_error: Option<String>,
+    pub last_error_at: Option<Timestamp>,
+    pub last_error_is_over: bool,
+}
+
+pub async fn gather(store: &Store, setup: &Setup, now: Timestamp) -> Result<Status> {
+    let (survey, forms, destinations) = tokio::try_join!(
+        detect::survey(store, setup, now),
+        forms(store, setup, now),
+        destinations(store, setup)
+    )?;
+    Ok(Status {
+        problems: survey.problems,
+        forms,
+        destinations,
+        refusals: store.refusal_counts().await?,
+    })
+}
+
+async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormStatus>> {
+    let config = &setup.config;
+    let zone = &config.locale.timezone;
+    let first = zone.to_datetime(now).date() - (CHART_DAYS - 1).days();
+    let dates: Vec<Date> = (0..CHART_DAYS).map(|day| first + day.days()).collect();
+    let mut bounds = vec![Timestamp::UNIX_EPOCH];
+    for date in &dates {
+        bounds.push(zone.to_timestamp(date.at(0, 0, 0, 0))?);
+    }
+    bounds.push(Timestamp::MAX);
+
+    let stored = store.forms_with_leads().await?;
+    let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
+    let heard = store.last_heard(&Vec::from_iter(&stored)).await?;
+    let mut rejected: HashMap<Name, i64> = HashMap::new();
+    for group in store.kept_groups(None).await? {
+        *rejected.entry(config.bucket(&group.form)).or_default() += group.count;
+    }
+    let mut forms = Vec::new();
+    for form in names {
+        let counts = store.count_leads(form, &bounds).await?;
+        let per_day = dates.iter().zip(counts.iter().skip(1));
+        let heard = heard.iter().find(|heard| heard.form == *form);
+        forms.push(FormStatus {
+            form: form.clone(),
+            leads: counts.iter().sum(),
+            last_lead: heard.and_then(|heard| heard.last_lead),
+            rejected: rejected.get(form).copied().unwrap_or(0),
+            per_day: per_day.map(|(&date, &leads)| Day { date, leads }).collect(),
+        });
+    }
+    Ok(forms)
+}
+
+async fn destinations(store: &Store, setup: &Setup) -> Result<Vec<DestinationStatus>> {
+    let pending = store.count_deliveries(State::Pending).await?;
+    let failed = store.count_deliveries(State::Failed).await?;
+    let held = store.count_deliveries(State::Held).await?;
+    let delivered = store.count_deliveries(State::Delivered).await?;
+    let skipped = store.count_deliveries(State::Skipped).await?;
+    let cancelled = store.count_deliveries(State::Cancelled).await?;
+    let all_health = store.health().await?;
+
+    let unfinished = pending.keys().chain(failed.keys()).chain(held.keys());
+    let names: IndexSet<&Name> = setup.destinations_in_use().chain(unfinished).collect();
+    let mut destinations = Vec::new();
+    for name in names {
+        let count = |counts: &HashMap<Name, i64>| counts.get(name).copied().unwrap_or(0);
+        let health = all_health.get(name);
+        destinations.push(DestinationStatus {
+            destination: setup.destination_name(name),
+            pending: count(&pending),
+            delivered: count(&delivered),
+            skipped: count(&skipped),
+            failed: count(&failed),
+            held: count(&held),
+            cancelled: count(&cancelled),
+            paused: setup.is_paused(name),
+            oldest_pending: health.and_then(Health::oldest_pending),
+            failing_since: health.and_then(Health::failing_since),
+            last_error: health.and_then(|health| health.last_error.clone()),
+            last_error_at: health.and_then(|health| health.last_error_at),
+            last_error_is_over: health
+                .is_some_and(|health| health.last_error.is_some() && health.has_recovered()),
+        });
+    }
+    Ok(destinations)
+}

@@ -1,0 +1,220 @@
+//! The console's buttons. Each touches only what its page showed.
+
+use axum::extract::Path;
+use axum::response::Redirect;
+use futures_util::TryStreamExt;
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::Console;
+use super::memory::Notice;
+use super::once::Posted;
+use super::query::stored_lead;
+use super::trouble::Trouble;
+use crate::actions::reference::Reference;
+use crate::actions::rejected;
+use crate::context::Context;
+use crate::intake::admission::is_only_stale;
+use crate::monitor::dismiss;
+use crate::problem::Kind;
+use crate::store::{DeliveryFilter, RejectedFilter, State, Stored};
+use crate::support::name::Name;
+
+type Action = Result<Redirect, Trouble>;
+
+#[derive(Deserialize)]
+pub struct Deliveries {
+    lead: Option<Reference>,
+    destination: Option<String>,
+    form: Option<String>,
+    state: Option<State>,
+    as_of: Option<Timestamp>,
+}
+
+impl Deliveries {
+    fn page(&self) -> String {
+        self.lead
+            .map_or_else(|| "/rejected".into(), |lead| format!("/leads/{lead}"))
+    }
+
+    async fn filter(&self, context: &Context) -> Result<DeliveryFilter, Trouble> {
+        let lead_number = match self.lead {
+            Some(lead) => Some(stored_lead(context, lead).await?.number),
+            None => None,
+        };
+        Ok(DeliveryFilter {
+            state: self.state,
+            form: self.form.clone().map(Name::from),
+            destination: self.destination.clone().map(Name::from),
+            lead_number,
+            lead_id: None,
+            as_of: self.as_of,
+        })
+    }
+}
+
+fn name_or_all(name: Option<String>, context: &Context) -> String {
+    name.unwrap_or_else(|| context.setup().config.locale.language.word("everything"))
+}
+
+pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
+    let page = rows.page();
+    let action = async move |Console { context, .. }| {
+        let queued = context.store.retry(&rows.filter(&context).await?).await?;
+        Ok(Notice::new(
+            "done-queued",
+            queued,
+            name_or_all(rows.destination.or(rows.form), &context),
+        ))
+    };
+    click.perform(&page, action).await
+}
+
+pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
+    if rows.destination.is_none() && rows.form.is_none() {
+        return Err(Trouble::bad_request(
+            "neither a destination nor a form is named",
+        ));
+    }
+    let page = rows.page();
+    let action = async move |Console { context, .. }| {
+        let cancelled = context.store.cancel(&rows.filter(&context).await?).await?;
+        Ok(Notice::new(
+            "done-cancelled",
+            cancelled,
+            name_or_all(rows.destination.or(rows.form), &context),
+        ))
+    };
+    click.perform(&page, action).await
+}
+
+#[derive(Deserialize)]
+pub struct Dismissal {
+    kind: Kind,
+    subject: String,
+    as_of: Timestamp,
+}
+
+pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let Dismissal {
+            kind,
+            subject,
+            as_of,
+        } = shown;
+        let dismissed = dismiss::dismiss(&context.store, kind, &subject, as_of).await?;
+        let kind = context
+            .setup()
+            .config
+            .locale
+            .language
+            .word(&format!("kind-{}", kind.as_str()));
+        Ok(Notice::new(
+            "done-dismissed",
+            dismissed.into(),
+            format!("{kind} ({subject})"),
+        ))
+    };
+    click.perform("/", action).await
+}
+
+#[derive(Deserialize)]
+pub struct Resend {
+    to: String,
+}
+
+pub async fn resend(
+    Path(lead): Path<Reference>,
+    Posted(Resend { to }, click): Posted<Resend>,
+) -> Action {
+    let action = async move |Console { context, .. }| {
+        let to = context
+            .setup()
+            .destination(&to.into())
+            .map_err(Trouble::bad_request)?
+            .name
+            .clone();
+        let number = stored_lead(&context, lead).await?.number;
+        Ok(Notice::new(
+            "done-queued",
+            context.store.resend(&[number], &to).await?,
+            to,
+        ))
+    };
+    click.perform(&format!("/leads/{lead}"), action).await
+}
+
+/// Kept requests, by the range of their numbers.
+#[derive(Deserialize)]
+pub struct Requests {
+    form: Option<String>,
+    after: Option<i64>,
+    up_to: Option<Reference>,
+}
+
+impl Requests {
+    async fn filter(&self, context: &Context) -> anyhow::Result<RejectedFilter> {
+        let form = self.form.clone().map(Name::from);
+        let of_form =
+            rejected::of_form(&context.store, &context.setup().config, form.as_ref()).await?;
+        let up_to = match self.up_to {
+            Some(last) => Some(last.last_request(&context.store).await?),
+            None => None,
+        };
+        Ok(RejectedFilter {
+            after: self.after.unwrap_or(0),
+            up_to,
+            ..of_form
+        })
+    }
+}
+
+pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Requests>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let kept = request.request(&context.store).await?;
+        let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
+        let stored = rejected::accept(&context.store, &context.setup().config, &kept).await;
+        let form = context.setup().config.bucket(&kept.form);
+        Ok(match stored.map_err(Trouble::bad_request)? {
+            Stored::Accepted => Notice::new("done-accepted", 1, form),
+            Stored::Duplicate => Notice::new("done-duplicate", 1, form),
+        })
+    };
+    click.perform("/rejected", action).await
+}
+
+pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let setup = context.setup();
+        let mut requests = rejected::all(&context.store, shown.filter(&context).await?);
+        let mut accepted = 0;
+        while let Some(kept) = requests.try_next().await? {
+            if is_only_stale(kept.verified, &kept.reason) {
+                // One that fails another check stays on the page, with its cause.
+                let stored = rejected::accept(&context.store, &setup.config, &kept).await;
+                accepted += u64::from(stored.is_ok());
+            }
+        }
+        Ok(Notice::new(
+            "done-accepted",
+            accepted,
+            name_or_all(shown.form, &context),
+        ))
+    };
+    click.perform("/rejected", action).await
+}
+
+pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
+    let action = async move |Console { context, .. }| {
+        let removed = context
+            .store
+            .remove_rejected(&shown.filter(&context).await?)
+            .await?;
+        Ok(Notice::new(
+            "done-removed",
+            removed,
+            name_or_all(shown.form, &context),
+        ))
+    };
+    click.perform("/rejected", action).await
+}

@@ -1,0 +1,104 @@
+//! An export, streamed to the browser as it is written.
+
+use std::io::{self, BufWriter, Write};
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use futures_util::{StreamExt, stream};
+
+use tokio::sync::mpsc;
+
+use super::Console;
+use super::memory::Notice;
+use super::query::Query;
+use super::trouble::Trouble;
+use crate::actions::selection::{Key, Selection};
+use crate::export::{Export, Format, usual_delimiter};
+use crate::support::text::fold;
+
+struct Chunks(mpsc::Sender<anyhow::Result<Vec<u8>>>);
+
+impl Write for Chunks {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0
+            .blocking_send(Ok(bytes.to_vec()))
+            .map(|()| bytes.len())
+            .map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub async fn export(
+    State(Console { context, memory }): State<Console>,
+    query: Query,
+) -> Result<impl IntoResponse, Trouble> {
+    // A filter that was ignored would hand one client another's leads.
+    if let Some(name) = &query.unknown {
+        return Err(Trouble::bad_request(format!(
+            "`{name}` is no parameter of an export"
+        )));
+    }
+    let format = query.format.or(query.is_report.then_some(Format::Xlsx));
+    let format = format.ok_or_else(|| Trouble::bad_request("`format` is missing"))?;
+    let filter = query.filter(&context).await?;
+    let name = file_name(&query.selection);
+    let (sender, mut chunks) = mpsc::channel(4);
+    tokio::task::spawn_blocking(move || {
+        let setup = context.setup();
+        let delimiter = usual_delimiter(setup.config.locale.language);
+        let export = Export {
+            store: &context.store,
+            config: &setup.config,
+            filter,
+            is_report: query.is_report,
+            limit: usize::MAX,
+            progress: &|_, _| {},
+        };
+        match export.write(
+            format,
+            delimiter,
+            BufWriter::with_capacity(64 << 10, Chunks(sender.clone())),
+        ) {
+            Ok(written) if written.cut > 0 => {
+                *memory.for_next_page.lock() = Some(Notice::new("done-cut", written.cut, ""));
+            }
+            Ok(_) => {}
+            // An error in the stream breaks off the download, so it cannot pass for a whole one.
+            Err(error) => drop(sender.blocking_send(Err(error))),
+        }
+    });
+    let first = chunks.recv().await.transpose()?;
+    let body = stream::iter(first.map(Ok)).chain(stream::poll_fn(move |cx| chunks.poll_recv(cx)));
+    let extension: &str = format.into();
+    let content_type = match format {
+        Format::Jsonl => "application/jsonl",
+        Format::Csv => "text/csv; charset=utf-8",
+        Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    };
+    let disposition = format!("attachment; filename=\"{name}.{extension}\"");
+    Ok((
+        [
+            (header::CONTENT_TYPE, content_type.to_owned()),
+            (header::CONTENT_DISPOSITION, disposition),
+        ],
+        Body::from_stream(body),
+    ))
+}
+
+/// The forms and the period, in characters that every header and file system takes.
+fn file_name(selection: &Selection) -> String {
+    let mut parts = vec!["leads".to_owned()];
+    parts.extend(selection.values(Key::Form).iter().take(3).cloned());
+    for (key, prefix) in [(Key::Month, ""), (Key::Since, "from_"), (Key::Until, "to_")] {
+        parts.extend(selection.first(key).map(|time| format!("{prefix}{time}")));
+    }
+    fold(&parts.join("_")).replace(
+        |c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c),
+        "",
+    )
+}

@@ -1,0 +1,227 @@
+//! The console's list of leads, and the page of one. Nothing here changes anything.
+
+use axum::extract::{self, Path};
+use axum::response::Redirect;
+use indexmap::IndexSet;
+use jiff::ToSpan;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use serde::Deserialize;
+use strum::VariantNames;
+
+use super::once::is_local;
+use super::query::{Query, stored_lead};
+use super::render::{Page, View};
+use crate::actions::leads::{self, Listed};
+use crate::actions::reference::Reference;
+use crate::actions::selection::Key;
+use crate::actions::waiting::Explainer;
+use crate::lead::address::mailto;
+use crate::lead::field::Field;
+use crate::lead::person::Person;
+use crate::lead::phone::Phone;
+use crate::lead::{Lead, spell};
+use crate::store::{Cursor, Delivery, State, StoredLead};
+use crate::support::name::Name;
+
+const PAGE: usize = 50;
+
+pub fn row(
+    Listed {
+        cursor,
+        lead,
+        contact,
+        deliveries,
+    }: &Listed,
+    view: &View,
+) -> Value {
+    context! {
+        number => cursor.number,
+        reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
+        id => lead.id.as_str(),
+        form => view.setup.config.form_title(&lead.form),
+        received => Serde(&lead.received_at),
+        is_test => lead.is_test(),
+        contact => Serde(contact),
+        deliveries => Serde(deliveries),
+    }
+}
+
+/// The controls are posted, so that the search is in no address.
+pub async fn search(view: View, mut query: Query) -> Redirect {
+    // The button for last month sets the two dates.
+    if !query.selection.remove(Key::Month).is_empty() {
+        let today = view
+            .setup
+            .config
+            .locale
+            .timezone
+            .to_datetime(view.now)
+            .date();
+        let last_day = today.first_of_month() - 1.day();
+        for (key, date) in [
+            (Key::Since, last_day.first_of_month()),
+            (Key::Until, last_day),
+        ] {
+            query.selection.remove(key);
+            query.selection.add(key, [date]);
+        }
+    }
+    Redirect::to(&query.link(None))
+}
+
+pub async fn list(view: View, mut query: Query) -> Page {
+    // The page's links cannot carry these, and must act on the leads that it shows.
+    query.selection.remove(Key::Id);
+    query.selection.remove(Key::Person);
+    query.lead = None;
+    let store = &view.context.store;
+    let config = &view.setup.config;
+    let filter = query.filter(&view.context).await?;
+    let mut after = query.after;
+    if query.newer
+        && let Some(start) = after
+    {
+        after = store
+            .newer_leads(&filter, start, PAGE)
+            .await?
+            .get(PAGE - 1)
+            .map(StoredLead::cursor);
+    }
+    let mut found = store.leads(&filter, after, PAGE + 1).await?;
+    let has_more = found.len() > PAGE;
+    found.truncate(PAGE);
+    let older: Option<Cursor> = found.last().filter(|_| has_more).map(StoredLead::cursor);
+    let count = if has_more || after.is_some() {
+        store.count_matching(&filter).await?
+    } else {
+        found.len() as i64
+    };
+
+    let selection = &query.selection;
+    let stored = store.forms_with_leads().await?;
+    let chosen: Vec<Name> = selection
+        .values(Key::Form)
+        .iter()
+        .cloned()
+        .map(Name::from)
+        .collect();
+    let forms: IndexSet<&Name> = config.forms.keys().chain(&stored).chain(&chosen).collect();
+    let form = |name: &&Name| {
+        context! {
+            name => Serde(name),
+            title => config.form_title(name),
+            is_gone => !config.forms.contains_key(*name) && stored.contains(name),
+            is_chosen => chosen.first() == Some(name),
+        }
+    };
+    let listed = leads::describe(store, &view.setup, &found).await?;
+    let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
+    let data = context! {
+        leads => listed.iter().map(|listed| row(listed, &view)).collect::<Value>(),
+        count,
+        forms => forms.iter().map(form).collect::<Value>(),
+        more_forms => Serde(&chosen.get(1..).unwrap_or_default()),
+        states => Serde(&State::VARIANTS),
+        search => selection.first(Key::Search),
+        state => selection.first(Key::State).map(str::to_lowercase),
+        since => filter.since().map(date),
+        until => filter.before().map(|before| date(before - 1.millisecond())),
+        unrouted => selection.first(Key::Unrouted) == Some("true"),
+        is_filtered => query.link(None) != "/leads",
+        is_person => selection.first(Key::Search).and_then(Person::parse).is_some(),
+        place => query.link(after),
+        newer => after.map(|after| query.link(Some(after)) + "&newer=true"),
+        older => older.map(|older| query.link(Some(older))),
+    };
+    view.render("leads.html", data)
+}
+
+#[derive(Deserialize)]
+pub struct Visit {
+    /// The place in the list that it came from.
+    back: Option<String>,
+    /// A destination that is not the lead's own, to be confirmed.
+    to: Option<String>,
+}
+
+pub async fn lead(
+    view: View,
+    Path(reference): Path<Reference>,
+    extract::Query(visit): extract::Query<Visit>,
+) -> Page {
+    let store = &view.context.store;
+    let setup = &view.setup;
+    let stored = stored_lead(&view.context, reference).await?;
+    let story = leads::story(store, setup, &stored).await?;
+    let Listed {
+        lead, deliveries, ..
+    } = &story.listed;
+    let explainer = Explainer::new(store, setup, setup.config.locale.clone()).await?;
+    let delivery = |delivery: &Delivery| {
+        context! {
+            why => explainer.explain(delivery),
+            can_retry => delivery.can_retry(),
+            ..Value::from(Serde(delivery))
+        }
+    };
+    let its_forms = setup
+        .config
+        .forms
+        .get(&lead.form)
+        .map_or(&[][..], |form| &form.deliver_to);
+    let is_own = |name: &&Name| {
+        its_forms.contains(name)
+            || deliveries
+                .iter()
+                .any(|delivery| delivery.destination == **name)
+    };
+    let (own, others): (Vec<&Name>, Vec<&Name>) = setup.destinations_in_use().partition(is_own);
+    let to = visit.to.map(Name::from).filter(|to| others.contains(&to));
+    let data = context! {
+        lead => row(&story.listed, &view),
+        deliveries => deliveries.iter().map(delivery).collect::<Value>(),
+        fields => values(lead, &lead.fields, &view),
+        meta => values(lead, &lead.meta, &view),
+        link => lead.link(),
+        attempts => Serde(&story.attempts),
+        own => Serde(&own),
+        others => Serde(&others),
+        forms_of_to => to.as_ref().map(|to| setup.config.forms_delivering_to(to).join(", ")),
+        to => Serde(&to),
+        back => visit.back.filter(|back| is_local(back)).unwrap_or_else(|| "/leads".into()),
+    };
+    view.render("lead.html", data)
+}
+
+fn values(lead: &Lead, members: &serde_json::Map<String, serde_json::Value>, view: &View) -> Value {
+    let mut links = std::collections::HashMap::new();
+    for field in Field::all_in(members) {
+        if let Some(link) = link_of(&field) {
+            links.entry(field.name).or_insert(link);
+        }
+    }
+    let value = |(name, value): (&String, &serde_json::Value)| {
+        context! {
+            name => view.setup.config.label(&lead.form, name),
+            text => spell(value, view.language()),
+            link => links.get(name.as_str()).map(String::as_str),
+        }
+    };
+    members.iter().map(value).collect()
+}
+
+/// Made of the address or the digits alone, so nothing else of the visitor's gets into it.
+fn link_of(field: &Field<'_>) -> Option<String> {
+    let named = || {
+        Phone::all_in(field.text)
+            .into_iter()
+            .next()
+            .filter(|_| field.is_named_for_a_phone())
+    };
+    let phone = || named().or_else(|| field.bare_phone().filter(Phone::is_unmistakable));
+    match field.bare_address() {
+        Some(address) => Some(mailto(&address)),
+        None => Some(format!("tel:{}", phone()?)),
+    }
+}

@@ -1,0 +1,125 @@
+//! The console's first page: is anything wrong?
+
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use url::form_urlencoded::byte_serialize;
+
+use super::render::{Page, View};
+use crate::actions::status::{self, DestinationStatus, FormStatus, Status};
+use crate::monitor::detect;
+use crate::problem::{Kind, Problem, merged};
+use crate::support::name::Name;
+
+pub async fn page(view: View) -> Page {
+    let context = &view.context;
+    let on_machine = context.on_machine.read().problems.clone();
+    let status = match status::gather(&context.store, &view.setup, view.now).await {
+        Ok(status) => status,
+        Err(error) if on_machine.is_empty() => Status {
+            problems: vec![detect::unreadable(&error)],
+            ..Status::default()
+        },
+        Err(_) => Status::default(),
+    };
+    let problems = merged(status.problems.iter().cloned().chain(on_machine));
+
+    let mut forms: Vec<&FormStatus> = status.forms.iter().collect();
+    forms.sort_by_key(|form| !touches_form(&problems, &form.form));
+    let mut destinations: Vec<&DestinationStatus> = status.destinations.iter().collect();
+    destinations.sort_by_key(|to| {
+        (
+            to.failing_since.is_none() && to.failed == 0,
+            to.pending == 0,
+        )
+    });
+    let alerts: Vec<String> = view
+        .setup
+        .config
+        .alerts
+        .deliver_to
+        .iter()
+        .map(Name::to_string)
+        .collect();
+    let destination = |to: &&DestinationStatus| {
+        context! {
+            forms => view.setup.config.forms_delivering_to(&to.destination),
+            ..Value::from(Serde(to))
+        }
+    };
+    let form = |form| show_form(form, &status, &problems, &view);
+    let data = context! {
+        problems => problems.iter().map(|problem| show_problem(problem, &view)).collect::<Value>(),
+        forms => forms.iter().copied().map(form).collect::<Value>(),
+        destinations => destinations.iter().map(destination).collect::<Value>(),
+        alerts => alerts.join(", "),
+        alerts_fail => problems.iter().any(|problem| problem.kind == Kind::AlertsFailing),
+    };
+    view.render("overview.html", data)
+}
+
+fn is_about_a_form(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(
+        kind,
+        RequestsRefused
+            | RejectedFull
+            | RejectedExpiring
+            | RejectedExpired
+            | LeadUnrouted
+            | LeadsHeld
+            | RetentionShortened
+            | SecretRotation
+            | FormSilent
+    )
+}
+
+fn touches_form(problems: &[Problem], form: &Name) -> bool {
+    let name = form.to_string();
+    problems.iter().any(|problem| {
+        (is_about_a_form(problem.kind) && problem.subject == name)
+            || problem.subject.strip_prefix("forms.") == Some(&name)
+            || problem.forms.contains(&name)
+    })
+}
+
+fn show_problem(problem: &Problem, view: &View) -> Value {
+    let subject: String = byte_serialize(problem.subject.as_bytes()).collect();
+    let link = match problem.kind {
+        Kind::DeliveryFailed => Some(format!("/rejected?destination={subject}&state=failed")),
+        Kind::DestinationFailing | Kind::DestinationRemoved | Kind::DestinationBacklog => {
+            Some(format!("/rejected?destination={subject}&state=pending"))
+        }
+        Kind::RequestsRefused | Kind::RejectedFull | Kind::RejectedExpiring => {
+            Some(format!("/rejected?form={subject}&only=requests"))
+        }
+        Kind::LeadUnrouted => Some(format!("/leads?form={subject}&unrouted=true")),
+        Kind::LeadsHeld => Some(format!("/leads?form={subject}&state=held")),
+        Kind::FormSilent => Some(format!("/leads?form={subject}")),
+        _ => None,
+    };
+    context! {
+        kind => problem.kind.as_str(),
+        subject => problem.subject.as_str(),
+        text => problem.describe(&view.setup.config.locale, view.now),
+        has_loss => problem.has_loss(),
+        link,
+    }
+}
+
+fn show_form(form: &FormStatus, status: &Status, problems: &[Problem], view: &View) -> Value {
+    let settings = view.setup.config.forms.get(&form.form);
+    let note = match settings.map(|settings| &settings.deliver_to[..]) {
+        None => Some("not-configured"),
+        Some([]) => Some("only-stored"),
+        Some([only]) if *only == Name::log() => Some("only-logs"),
+        Some(_) => None,
+    };
+    let has_counts = status.refusals.iter().any(|count| count.form == form.form);
+    context! {
+        title => view.setup.config.form_title(&form.form),
+        note,
+        has_trouble => touches_form(problems, &form.form),
+        has_refusals => form.rejected > 0 || has_counts,
+        ..Value::from(Serde(form))
+    }
+}

@@ -1,0 +1,174 @@
+//! Turning data into HTML. Templates escape everything.
+
+use std::convert::Infallible;
+use std::sync::{Arc, LazyLock};
+
+use axum::body::to_bytes;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use fluent_bundle::FluentValue;
+use jiff::Timestamp;
+use minijinja::value::Kwargs;
+use minijinja::{Environment, Value, context};
+use url::form_urlencoded;
+
+use super::Console;
+use super::memory::Notice;
+use super::trouble::Trouble;
+use crate::context::Context;
+use crate::setup::Setup;
+use crate::support::units::elapsed;
+use crate::words::Language;
+
+const TEMPLATES: [(&str, &str); 8] = [
+    ("layout.html", include_str!("templates/layout.html")),
+    ("parts.html", include_str!("templates/parts.html")),
+    ("overview.html", include_str!("templates/overview.html")),
+    ("leads.html", include_str!("templates/leads.html")),
+    ("lead.html", include_str!("templates/lead.html")),
+    ("erase.html", include_str!("templates/erase.html")),
+    ("rejected.html", include_str!("templates/rejected.html")),
+    ("trouble.html", include_str!("templates/trouble.html")),
+];
+
+static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
+    let mut engine = Environment::new();
+    engine.set_debug(false);
+    engine.set_loader(|wanted| {
+        let found = TEMPLATES.iter().find(|(name, _)| *name == wanted);
+        Ok(found.map(|(_, source)| (*source).to_owned()))
+    });
+    engine
+});
+
+pub type Page = Result<Html<String>, Trouble>;
+
+/// What every page has: the settings and the moment that it shows, and the way back to it.
+pub struct View {
+    pub context: Arc<Context>,
+    pub setup: Arc<Setup>,
+    pub now: Timestamp,
+    here: String,
+    notice: Option<Notice>,
+}
+
+impl FromRequestParts<Console> for View {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Infallible> {
+        let mut view = Self::new(console);
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes()) {
+            if name == "notice" {
+                view.notice = value
+                    .parse()
+                    .ok()
+                    .and_then(|id| console.memory.take_notice(id));
+            } else {
+                query.append_pair(&name, &value);
+            }
+        }
+        view.notice = view
+            .notice
+            .or_else(|| console.memory.for_next_page.lock().take());
+        view.here = format!("{}?{}", parts.uri.path(), query.finish())
+            .trim_end_matches('?')
+            .to_owned();
+        Ok(view)
+    }
+}
+
+impl View {
+    fn new(console: &Console) -> Self {
+        Self {
+            context: console.context.clone(),
+            setup: console.context.setup(),
+            now: Timestamp::now(),
+            here: "/".into(),
+            notice: None,
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        self.setup.config.locale.language
+    }
+
+    pub fn render(&self, template: &str, data: Value) -> Page {
+        let language = self.language();
+        let locale = self.setup.config.locale.clone();
+        let now = self.now;
+        let notice = self.notice.as_ref().map(|notice| {
+            language.say(
+                notice.id,
+                &[
+                    ("count", notice.count.into()),
+                    ("name", notice.name.as_str().into()),
+                ],
+            )
+        });
+        let translate = move |id: &str, arguments: Kwargs| say(language, id, &arguments);
+        let time = move |time: &str| locale.time(time.parse().unwrap_or(now));
+        let age = move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now));
+        let common = context! {
+            t => Value::from_function(translate),
+            said => Value::from_function(move |summary: &str| language.summary(summary)),
+            time => Value::from_function(time),
+            age => Value::from_function(age),
+            language => language.code(),
+            as_of => now.to_string(),
+            once => fastrand::u64(..).to_string(),
+            here => self.here.as_str(),
+            notice,
+        };
+        let mut engine = ENGINE.clone();
+        for name in common.try_iter().map_err(anyhow::Error::from)? {
+            // As globals, so that macros see them too.
+            engine.add_global(name.to_string(), common.get_item(&name).unwrap_or_default());
+        }
+        let page = engine
+            .get_template(template)
+            .and_then(|template| template.render(data));
+        Ok(Html(page.map_err(anyhow::Error::from)?))
+    }
+}
+
+fn say(language: Language, id: &str, arguments: &Kwargs) -> Result<String, minijinja::Error> {
+    let mut values = Vec::new();
+    for name in arguments.args() {
+        let value: Value = arguments.get(name)?;
+        values.push((
+            name,
+            value
+                .as_i64()
+                .map_or_else(|| value.to_string().into(), FluentValue::from),
+        ));
+    }
+    Ok(language.say(id, &values))
+}
+
+/// Makes a page of each error, axum's own plain ones included.
+pub async fn show_trouble(State(console): State<Console>, response: Response) -> Response {
+    if !response.status().is_client_error() && !response.status().is_server_error() {
+        return response;
+    }
+    let (mut head, body) = response.into_parts();
+    let trouble = match head.extensions.remove::<Trouble>() {
+        Some(trouble) => trouble,
+        None if head.status == StatusCode::METHOD_NOT_ALLOWED => Trouble::new("no-such-page"),
+        None => Trouble::bad_request(String::from_utf8_lossy(
+            &to_bytes(body, 4096).await.unwrap_or_default(),
+        )),
+    };
+    let view = View::new(&console);
+    let message = view
+        .language()
+        .say(trouble.id, &[("detail", trouble.detail.into())]);
+    head.headers.remove(header::CONTENT_TYPE);
+    head.headers.remove(header::CONTENT_LENGTH);
+    match view.render("trouble.html", context! { message => message.as_str() }) {
+        Ok(page) => (head, page).into_response(),
+        Err(_) => (head, message).into_response(),
+    }
+}

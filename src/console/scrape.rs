@@ -1,0 +1,71 @@
+//! `/metrics`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use indexmap::IndexSet;
+use jiff::Timestamp;
+use tokio::time::timeout;
+
+use super::Console;
+use crate::context::Context;
+use crate::intake::spool::Spool;
+use crate::metrics::{self, Backlog};
+use crate::store::{self, Health};
+use crate::support::name::Name;
+use crate::support::units::elapsed;
+
+const READ_WITHIN: Duration = Duration::from_secs(2);
+
+/// The counters are served even when the store is away, which is when they are wanted most.
+pub async fn metrics(
+    State(Console { context, .. }): State<Console>,
+) -> Result<impl IntoResponse, StatusCode> {
+    let backlogs = timeout(READ_WITHIN, backlogs(&context))
+        .await
+        .ok()
+        .and_then(Result::ok);
+    let mut spooled = 0;
+    if let Some(spool) = &context.intake.spool
+        && let Ok(Ok(contents)) = timeout(READ_WITHIN, spool.blocking(Spool::contents)).await
+    {
+        spooled = contents.leads;
+    }
+    let text = context
+        .metrics
+        .render(backlogs.as_deref(), spooled, &context.problems());
+    let text = text.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
+    Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
+}
+
+async fn backlogs(context: &Context) -> Result<Vec<Backlog>> {
+    let setup = context.setup();
+    let pending = context
+        .store
+        .count_deliveries(store::State::Pending)
+        .await?;
+    let failed = context.store.count_deliveries(store::State::Failed).await?;
+    let health = context.store.health().await?;
+    let names: IndexSet<&Name> = setup
+        .destinations_in_use()
+        .chain(pending.keys())
+        .chain(failed.keys())
+        .collect();
+    let mut backlogs = Vec::new();
+    for name in names {
+        let oldest = health.get(name).and_then(Health::oldest_pending);
+        let age = oldest
+            .map(|since| elapsed(since, Timestamp::now()))
+            .unwrap_or_default();
+        backlogs.push(Backlog {
+            destination: setup.destination_name(name),
+            pending: pending.get(name).copied().unwrap_or(0),
+            failed: failed.get(name).copied().unwrap_or(0),
+            oldest_seconds: age.as_secs().try_into()?,
+        });
+    }
+    Ok(backlogs)
+}

@@ -1,0 +1,85 @@
+//! Deciding, after the answer, whether a lead is held and where it goes.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use tokio::task::block_in_place;
+use tracing::{debug, warn};
+
+use crate::config::{Ability, Config, Form};
+use crate::context::Context;
+use crate::store::{Screened, StoredLead};
+use crate::support::name::Name;
+use crate::template::Scope;
+
+pub async fn route(context: Arc<Context>) {
+    let waker = context.store.waker(&Name::undecided());
+    loop {
+        waker.notified().await;
+        // The leads stay due, so the lookout wakes this again.
+        if let Err(error) = route_all(&context).await {
+            debug!("cannot route leads: {error:#}");
+        }
+    }
+}
+
+async fn route_all(context: &Context) -> Result<()> {
+    let setup = context.setup();
+    for name in context.store.forms_with_undecided_leads().await? {
+        if let Some(form) = setup.config.forms.get(&name)
+            && form.ability == Ability::Delivers
+        {
+            route_form(context, form, &setup.config).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn route_form(context: &Context, form: &Form, config: &Config) -> Result<()> {
+    let leads = context.store.undecided_leads(&form.name).await?;
+    if leads.is_empty() {
+        return Ok(());
+    }
+    let screened = block_in_place(|| {
+        leads
+            .iter()
+            .map(|lead| screen(lead, form, config))
+            .collect::<Vec<_>>()
+    });
+    context.store.route(form, &screened).await?;
+    // The rest come in the next round, so that one form's flood does not hold up the others.
+    context.store.waker(&Name::undecided()).notify_one();
+    Ok(())
+}
+
+fn screen(stored: &StoredLead, form: &Form, config: &Config) -> Screened {
+    let mut screened = Screened {
+        number: stored.number,
+        received_at: stored.received_at,
+        digest: stored.number.to_string(),
+        matches_hold_when: false,
+    };
+    if let Some(rules) = &form.holding
+        && let Ok(mut lead) = stored.parse(config)
+    {
+        if let Some(when) = &rules.when {
+            match when.is_true(&Scope::of(&lead, &config.locale.timezone)) {
+                Ok(matches) => screened.matches_hold_when = matches,
+                Err(unfilled) => {
+                    let error = unfilled.error.kind();
+                    warn!(
+                        form = %form.name,
+                        id = lead.id,
+                        %error,
+                        "`hold_when` failed, so it holds nothing"
+                    );
+                }
+            }
+        }
+        lead.fields.sort_keys();
+        screened.digest = hex::encode(Sha256::digest(Value::Object(lead.fields).to_string()));
+    }
+    screened
+}

@@ -1,0 +1,173 @@
+//! One HTTP exchange.
+
+pub mod redact;
+mod reply;
+pub mod token;
+
+use std::error::Error;
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use bytes::Bytes;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, Method, redirect};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use url::{Url, form_urlencoded};
+
+use self::redact::HIDDEN;
+pub use self::reply::{Created, Id, Reply, seconds};
+use super::Failure;
+use crate::config::{A_URL, Section, parse_url};
+
+const MAX_REPLY_BYTES: usize = 1 << 20;
+
+/// Built on first use: reading the system's certificates takes time and memory.
+pub fn client() -> Result<&'static Client, String> {
+    static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
+        let agent = concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION"));
+        Client::builder()
+            .redirect(redirect::Policy::none())
+            .user_agent(agent)
+            .build()
+    });
+    CLIENT
+        .as_ref()
+        .map_err(|error| format!("{}; install the CA certificates", root_cause(error)))
+}
+
+/// Leaves out the URL, which may hold a token.
+pub fn describe(error: reqwest::Error) -> String {
+    let what = if error.is_connect() {
+        "cannot connect"
+    } else {
+        "the request failed"
+    };
+    format!("{what}: {}", root_cause(&error.without_url()))
+}
+
+fn root_cause(error: &dyn Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// Reads `url`, which counts as a credential, and ends the section.
+pub fn finish_with_url(section: &mut Section) -> Result<Url> {
+    let url = section.secret_url("url")?;
+    section.finish_with(url, "url", A_URL)
+}
+
+pub fn read_api_url(section: &mut Section, default: &str) -> Result<Url> {
+    section
+        .parsed("api_url", A_URL, parse_url)?
+        .map_or_else(|| Ok(Url::parse(default)?), Ok)
+}
+
+/// `base` with each segment escaped and appended.
+pub fn under(base: &Url, segments: &[&str]) -> Url {
+    let mut url = base.clone();
+    if let Ok(mut path) = url.path_segments_mut() {
+        path.pop_if_empty().extend(segments);
+    }
+    url
+}
+
+pub fn secret_header(
+    section: &Section,
+    key: &str,
+    prefix: &str,
+    secret: &SecretString,
+) -> Result<HeaderValue> {
+    let mut value =
+        HeaderValue::try_from(format!("{prefix}{}", secret.expose_secret())).map_err(|_| {
+            section.error(
+                key,
+                "has a line break or another control character; remove it",
+            )
+        })?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+pub struct Request {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    pub max_reply_bytes: usize,
+    /// Where the status alone shows a success, a slow body must not turn it into a timeout.
+    pub is_status_enough: bool,
+}
+
+impl Request {
+    pub fn new(method: Method, url: Url) -> Self {
+        Self {
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: Bytes::new(),
+            max_reply_bytes: MAX_REPLY_BYTES,
+            is_status_enough: false,
+        }
+    }
+
+    pub fn status_is_enough(self) -> Self {
+        Self {
+            is_status_enough: true,
+            ..self
+        }
+    }
+
+    pub fn header(mut self, name: HeaderName, value: HeaderValue) -> Self {
+        self.headers.insert(name, value);
+        self
+    }
+
+    pub fn body(self, content_type: &'static str, body: impl Into<Bytes>) -> Self {
+        Self {
+            body: body.into(),
+            ..self
+        }
+        .header(CONTENT_TYPE, HeaderValue::from_static(content_type))
+    }
+
+    pub fn json(self, body: &Value) -> Self {
+        self.body("application/json", body.to_string())
+    }
+
+    pub fn form(self, pairs: Vec<(&str, String)>) -> Self {
+        let encoded = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(pairs)
+            .finish();
+        self.body("application/x-www-form-urlencoded", encoded)
+    }
+
+    pub fn preview(&self) -> String {
+        let has_more = self.url.path() != "/" || self.url.query().is_some();
+        let origin = self.url.origin().ascii_serialization();
+        let mut text = format!(
+            "{} {origin}/{}\n",
+            self.method,
+            if has_more { HIDDEN } else { "" }
+        );
+        for (name, value) in &self.headers {
+            let shown = value.to_str().ok().filter(|_| !value.is_sensitive());
+            // Writing to a String cannot fail.
+            let _ = writeln!(text, "{name}: {}", shown.unwrap_or(HIDDEN));
+        }
+        text + "\n" + &String::from_utf8_lossy(&self.body)
+    }
+
+    pub async fn send(self) -> Result<Reply, Failure> {
+        let request = client()
+            .map_err(Failure::retry)?
+            .request(self.method, self.url)
+            .headers(self.headers);
+        let response = request
+            .body(self.body)
+            .send()
+            .await
+            .map_err(|error| Failure::retry(describe(error)))?;
+        Ok(Reply::read(response, self.max_reply_bytes, self.is_status_enough).await)
+    }
+}

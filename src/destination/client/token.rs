@@ -1,0 +1,79 @@
+//! An OAuth access token, fetched when it is needed and kept until it is about to expire.
+
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use reqwest::Method;
+use secrecy::SecretString;
+use serde::Deserialize;
+use serde_json::Value;
+use url::Url;
+
+use super::{Reply, Request};
+use crate::destination::outcome::{Failure, Remedy};
+
+const RENEW_AHEAD: Duration = Duration::from_mins(2);
+
+#[derive(Deserialize)]
+struct Granted {
+    access_token: String,
+    /// Without a number here, the token is used once.
+    #[serde(default)]
+    expires_in: Value,
+}
+
+fn granted(reply: &Reply) -> Result<Granted, Failure> {
+    match reply.status.as_u16() {
+        200..300 => {}
+        408 | 429 | 500.. => {
+            return Err(reply.failure(Remedy::Wait, "; the token server is failing"));
+        }
+        _ => {
+            let advice = "; no token was given, so check the credentials";
+            return Err(reply.failure(Remedy::Operator, advice));
+        }
+    }
+    let mut failure = match reply.parse::<Granted>() {
+        Ok(granted) if !granted.access_token.is_empty() => return Ok(granted),
+        Ok(_) => reply.wrong_shape(),
+        Err(failure) => failure,
+    };
+    // What did come may hold a token.
+    failure.receipt.reply.clear();
+    Err(failure)
+}
+
+#[derive(Default)]
+pub struct Tokens(Mutex<Option<(SecretString, Instant)>>);
+
+impl Tokens {
+    /// `grant` gives the form that asks `url` for a new one.
+    pub async fn get(
+        &self,
+        url: &Url,
+        grant: impl FnOnce() -> Result<Vec<(&'static str, String)>, Failure>,
+    ) -> Result<SecretString, Failure> {
+        if let Some((token, renew_at)) = self.0.lock().clone()
+            && Instant::now() < renew_at
+        {
+            return Ok(token);
+        }
+        let reply = Request::new(Method::POST, url.clone())
+            .form(grant()?)
+            .send()
+            .await?;
+        let granted = granted(&reply)?;
+        let token = SecretString::from(granted.access_token);
+        let life = Duration::from_secs(granted.expires_in.as_u64().unwrap_or(0).min(86_400));
+        *self.0.lock() = Some((
+            token.clone(),
+            Instant::now() + life.saturating_sub(RENEW_AHEAD),
+        ));
+        Ok(token)
+    }
+
+    /// For when the service has refused it.
+    pub fn forget(&self) {
+        self.0.lock().take();
+    }
+}

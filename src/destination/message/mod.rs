@@ -1,0 +1,167 @@
+//! What a destination is asked to send.
+
+pub mod chat;
+pub mod crm;
+pub mod fit;
+pub mod summary;
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::outcome::Failure;
+use crate::config::{Config, Form};
+use crate::lead::Lead;
+use crate::problem::Alert;
+use crate::support::name::Name;
+use crate::template::{Scope, Template};
+use crate::words::Locale;
+
+pub struct Message {
+    /// The same on every retry, so that the receiving side can drop repeats.
+    pub id: String,
+    pub content: Content,
+}
+
+pub enum Content {
+    Lead(Box<Letter>),
+    /// Several only for a type that merges them.
+    Alerts(Vec<Alert>),
+}
+
+impl Content {
+    /// The operator's own wording of a lead. An alert has none, and no service takes a blank one.
+    pub fn worded_by(&self, template: Option<&Template>) -> Result<Option<String>, Failure> {
+        let (Some(template), Self::Lead(letter)) = (template, self) else {
+            return Ok(None);
+        };
+        let text = template.render_for_people(letter.scope()?, letter.locale.language)?;
+        Ok(Some(text).filter(|text| !text.trim().is_empty()))
+    }
+}
+
+/// A lead as it arrived. Parsed, it takes many times its size, so that waits until it is needed.
+pub struct Letter {
+    form: Name,
+    id: String,
+    received_at: Timestamp,
+    pub body: Bytes,
+    settings: Option<Arc<Form>>,
+    locale: Locale,
+    parsed: OnceLock<Option<Lead>>,
+    scope: OnceLock<Scope>,
+}
+
+impl Letter {
+    pub fn new(
+        config: &Config,
+        form: &Name,
+        id: String,
+        received_at: Timestamp,
+        body: Bytes,
+    ) -> Self {
+        Self {
+            form: config.form_name(form),
+            id,
+            received_at,
+            body,
+            settings: config.forms.get(form).cloned(),
+            locale: config.locale.clone(),
+            parsed: OnceLock::new(),
+            scope: OnceLock::new(),
+        }
+    }
+
+    pub fn form_title(&self) -> String {
+        let title = self.settings.as_ref().and_then(|form| form.title.clone());
+        title.unwrap_or_else(|| self.form.to_string())
+    }
+
+    pub fn label<'a>(&'a self, field: &'a str) -> &'a str {
+        self.settings
+            .as_ref()
+            .map_or(field, |form| form.label(field))
+    }
+
+    pub fn scope(&self) -> Result<&Scope, Failure> {
+        let lead = self.lead()?;
+        Ok(self
+            .scope
+            .get_or_init(|| Scope::of(lead, &self.locale.timezone)))
+    }
+
+    pub fn lead(&self) -> Result<&Lead, Failure> {
+        let parse = || Lead::parse(self.form.clone(), self.received_at, &self.body).ok();
+        let lead = self.parsed.get_or_init(parse).as_ref();
+        lead.ok_or_else(|| Failure::permanent("a stored lead is damaged; restore a backup"))
+    }
+}
+
+/// Notes that outlast an attempt, for a delivery of several steps.
+pub trait Progress: Sync {
+    fn saved(&self) -> Option<&str>;
+    fn save(&self, progress: String) -> BoxFuture<'_, Result<(), Failure>>;
+    /// Takes one of the destination's confirmations for `address`, if its rations allow.
+    fn may_confirm(&self, address: String) -> BoxFuture<'_, Result<bool, Failure>>;
+}
+
+impl Message {
+    /// `round` counts resends: each is a new message and must not be dropped as a repeat.
+    pub fn of_lead(letter: Letter, destination: &Name, round: i64) -> Self {
+        let form = letter.form.key();
+        let id = id_from(&format!(
+            "{form}/{}/{round}/{}",
+            destination.key(),
+            letter.id
+        ));
+        Self {
+            id,
+            content: Content::Lead(Box::new(letter)),
+        }
+    }
+
+    pub fn of_alerts(alerts: Vec<Alert>, destination: &Name) -> Self {
+        let mut identity = String::new();
+        for Alert {
+            kind, subject, at, ..
+        } in &alerts
+        {
+            identity += &format!("{} {subject} {at} ", kind.as_str());
+        }
+        Self {
+            id: id_from(&(identity + destination.key())),
+            content: Content::Alerts(alerts),
+        }
+    }
+
+    /// The lead, or the alert, as one line of JSON with its line end.
+    pub fn json_line(&self) -> Result<String, Failure> {
+        let json = match &self.content {
+            Content::Lead(letter) => serde_json::to_string(letter.lead()?),
+            Content::Alerts(alerts) => serde_json::to_string(&alerts.first()),
+        };
+        json.map(|json| json + "\n")
+            .map_err(|_| Failure::permanent("cannot be written as JSON"))
+    }
+
+    /// For the types that take no alerts.
+    pub fn lead(&self) -> Result<&Lead, Failure> {
+        self.letter()?.lead()
+    }
+
+    pub fn letter(&self) -> Result<&Letter, Failure> {
+        match &self.content {
+            Content::Lead(letter) => Ok(letter),
+            Content::Alerts(_) => Err(Failure::permanent(
+                "this type of destination takes no alerts",
+            )),
+        }
+    }
+}
+
+fn id_from(identity: &str) -> String {
+    format!("msg_{}", hex::encode(&Sha256::digest(identity)[..16]))
+}

@@ -1,0 +1,160 @@
+//! A lead or an alert as people read it, for e-mail, chats and CRM notes.
+
+use serde::Serialize;
+
+use super::fit::{cut, fit_text, largest, one_line, utf16_len};
+use crate::destination::{Content, Failure, Letter};
+use crate::lead::contact::Contact;
+use crate::lead::source::Source;
+use crate::lead::{Lead, spell};
+use crate::problem::Alert;
+use crate::words::{Language, Locale};
+
+type Rows = Vec<(String, String)>;
+
+/// All of it is plain text; each destination escapes it in its own way.
+#[derive(Serialize)]
+pub struct Summary {
+    pub title: String,
+    /// A title with no word of the visitor's.
+    pub heading: String,
+    pub fields: Rows,
+    pub details: Rows,
+    pub link: Option<String>,
+    pub link_label: String,
+}
+
+impl Summary {
+    pub fn of(content: &Content, locale: &Locale) -> Result<Self, Failure> {
+        Ok(match content {
+            Content::Lead(letter) => Self::of_lead(letter, letter.lead()?, locale),
+            Content::Alerts(alerts) => Self::of_alerts(alerts, locale),
+        })
+    }
+
+    fn of_alerts(alerts: &[Alert], locale: &Locale) -> Self {
+        let language = locale.language;
+        let title = match alerts {
+            [only] => {
+                let kind = language.word(&format!("kind-{}", only.kind.as_str()));
+                language.say(
+                    "alert",
+                    &[
+                        ("kind", kind.into()),
+                        ("subject", only.subject.as_str().into()),
+                    ],
+                )
+            }
+            _ => language.say("alerts", &[("count", alerts.len().into())]),
+        };
+        let row = |alert: &Alert| (alert.subject.clone(), alert.message.clone());
+        let time = |alert: &Alert| (language.word("time"), locale.time(alert.at));
+        Self {
+            heading: title.clone(),
+            title,
+            fields: alerts.iter().map(row).collect(),
+            details: alerts.last().map(time).into_iter().collect(),
+            link: None,
+            link_label: String::new(),
+        }
+    }
+
+    fn of_lead(letter: &Letter, lead: &Lead, locale: &Locale) -> Self {
+        let form = letter.form_title();
+        let language = locale.language;
+        let contact = Contact::find(lead);
+        let (what, who) = match lead.meta_text("tab") {
+            Some("callback") => (language.word("callback"), contact.phone),
+            _ => (language.word("new-lead"), contact.name),
+        };
+        let heading = format!("{what} ({form})");
+        let title = who.map_or_else(
+            || heading.clone(),
+            |who| format!("{what}: {} ({form})", one_line(&who, 80)),
+        );
+        let details = [
+            (language.word("form"), Some(form)),
+            (
+                language.word("time"),
+                Some(locale.time(lead.submitted_at())),
+            ),
+            (
+                language.word("page"),
+                lead.meta_text("form-url").map(str::to_owned),
+            ),
+            (
+                language.word("source"),
+                Some(one_line(&source_of(lead, language), 200)),
+            ),
+            ("ID".to_owned(), Some(lead.id.clone())),
+        ];
+        Self {
+            title,
+            heading,
+            fields: lead
+                .fields
+                .iter()
+                .map(|(name, value)| (one_line(letter.label(name), 200), spell(value, language)))
+                .collect(),
+            details: details
+                .into_iter()
+                .filter_map(|(label, value)| Some((label, value?)))
+                .collect(),
+            link: lead.link(),
+            link_label: language.word("open-in-panel"),
+        }
+    }
+
+    /// Without the link, and with each value cut to `value_limit` characters.
+    pub fn text(&self, value_limit: usize) -> String {
+        let lines = |rows: &Rows| {
+            // Indented, a line inside a value cannot pose as a field.
+            let line = |(label, value): &(String, String)| {
+                format!(
+                    "{label}: {}\n",
+                    cut(value, value_limit)
+                        .lines()
+                        .collect::<Vec<_>>()
+                        .join("\n  ")
+                )
+            };
+            rows.iter().map(line).collect::<String>()
+        };
+        format!(
+            "{}\n\n{}\n{}",
+            self.title,
+            lines(&self.fields),
+            lines(&self.details).trim_end()
+        )
+    }
+
+    pub fn whole_text(&self) -> String {
+        let link = self
+            .link
+            .as_ref()
+            .map(|link| format!("\n\n{}: {link}", self.link_label));
+        self.text(usize::MAX) + &link.unwrap_or_default()
+    }
+}
+
+/// With the campaign, if there is one.
+pub fn source_of(lead: &Lead, language: Language) -> String {
+    let source = Source::of(lead);
+    let name = source
+        .name
+        .clone()
+        .unwrap_or_else(|| language.word("direct"));
+    source
+        .campaign()
+        .map_or_else(|| name.clone(), |campaign| format!("{name} ({campaign})"))
+}
+
+/// The summary through `render`, within `limit` UTF-16 units. The longest values give way first,
+/// so a phone number survives the essay before it.
+pub fn fit(summary: &Summary, limit: usize, render: impl Fn(&str) -> String) -> String {
+    const SHORTEST_VALUE: usize = 40;
+    let value_limit = largest(SHORTEST_VALUE, limit, |n| {
+        utf16_len(&render(&summary.text(n))) <= limit
+    });
+    fit_text(&summary.text(value_limit), limit, render)
+}

@@ -1,0 +1,171 @@
+//! E-mail, through one of the accounts in `[smtp]`.
+
+mod confirmation;
+mod draft;
+mod pool;
+mod recipients;
+mod refusal;
+mod session;
+
+use anyhow::Result;
+use lettre::Address;
+use lettre::message::Mailbox;
+use serde_json::Value;
+
+use self::confirmation::Confirmation;
+use self::draft::{Body, Draft, visitor_of};
+use self::recipients::{Recipients, read_mailboxes};
+use self::session::Server;
+use crate::config::{Config, MAILBOX, Section, parse_mailbox};
+use crate::destination::message::summary::Summary;
+use crate::destination::steps::Steps;
+use crate::destination::{Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
+use crate::support::name::Name;
+use crate::template::Template;
+use crate::words::Locale;
+
+/// What a notification and a confirmation both need.
+struct Outbox {
+    server: Server,
+    from: Mailbox,
+    reply_to: Vec<Mailbox>,
+}
+
+struct Notification {
+    outbox: Outbox,
+    recipients: Recipients,
+    subject: Option<Template>,
+    text: Option<Template>,
+    locale: Locale,
+}
+
+pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
+    let outbox = read_outbox(section, config)?;
+    if section.flag("to_visitor")? {
+        return Ok(Box::new(Confirmation::read(section, outbox)?));
+    }
+    Ok(Box::new(Notification {
+        outbox,
+        subject: section.template("subject")?,
+        text: section.template("text")?,
+        recipients: Recipients::read(section)?,
+        locale: config.locale.clone(),
+    }))
+}
+
+fn read_outbox(section: &mut Section, config: &Config) -> Result<Outbox> {
+    let from = section.parsed("from", MAILBOX, parse_mailbox)?;
+    let account = match section.text("smtp")?.map(Name::from) {
+        Some(name) => config.smtp.named.get(&name).ok_or_else(|| {
+            section.error(
+                "smtp",
+                format!("names no usable account; add or mend [smtp.{name}]"),
+            )
+        })?,
+        None => config.smtp.default.as_ref().ok_or_else(|| {
+            section.error(
+                "type",
+                "is \"email\", which needs a mail server; set `smtp.url`",
+            )
+        })?,
+    };
+    let from = from.or_else(|| account.from.clone());
+    let from = from.ok_or_else(|| {
+        section.missing("from", "your own address, here or in the account's table")
+    })?;
+    for credential in &account.credentials {
+        section.adopt_credential(credential.clone());
+    }
+    Ok(Outbox {
+        server: Server::new(account.clone(), from.email.clone()),
+        from,
+        reply_to: read_mailboxes(section, "reply_to")?,
+    })
+}
+
+impl Notification {
+    fn draft(&self, message: &Message) -> Result<Draft, Failure> {
+        let summary = Summary::of(&message.content, &self.locale)?;
+        let subject = message.content.worded_by(self.subject.as_ref())?;
+        let text = message.content.worded_by(self.text.as_ref())?;
+        let mut reply_to = self.outbox.reply_to.clone();
+        if reply_to.is_empty() {
+            reply_to.extend(message.lead().ok().and_then(visitor_of).map(Mailbox::from));
+        }
+        Ok(Draft {
+            from: self.outbox.from.clone(),
+            to: self.recipients.to(message)?,
+            cc: self.recipients.cc.clone(),
+            reply_to,
+            subject: subject.unwrap_or_else(|| summary.title.clone()),
+            body: text.map_or(Body::Summary(summary), Body::Text),
+            auto_submitted: "auto-generated",
+        })
+    }
+
+    /// Whoever has the mail from an earlier attempt does not get it again.
+    async fn send(
+        &self,
+        mut recipients: Vec<Address>,
+        mail: &[u8],
+        mut steps: Steps<'_>,
+    ) -> Outcome {
+        let everyone = recipients.len();
+        recipients.retain(|address| !steps.is_done(address.as_ref()));
+        let mut envelope = self.outbox.server.address(&recipients).await?;
+        let receipt = match envelope.transfer {
+            Some(transfer) => Some(transfer.send(mail).await?),
+            None => None,
+        };
+        if let Some(setback) = envelope.setback {
+            for address in &envelope.accepted {
+                steps.save(address.as_ref(), Value::Bool(true)).await?;
+            }
+            return Err(setback);
+        }
+        let dead: Vec<String> = envelope
+            .dead
+            .iter()
+            .map(|(address, _)| address.to_string())
+            .collect();
+        let receipt = match (receipt, envelope.dead.pop()) {
+            (Some(receipt), _) => receipt,
+            (None, Some((_, mut refusal))) if dead.len() == everyone => {
+                refusal.summary += &format!("; every recipient was refused: {}", dead.join(", "));
+                return Err(Failure::new(Remedy::Operator, refusal));
+            }
+            (None, _) => Receipt::new("sent by an earlier attempt"),
+        };
+        Ok(Receipt { dead, ..receipt })
+    }
+}
+
+impl Sender for Notification {
+    fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
+        let draft = self.draft(message)?;
+        let mut recipients: Vec<Address> = Vec::new();
+        for Mailbox { email, .. } in draft.to.iter().chain(&draft.cc).chain(&self.recipients.bcc) {
+            if !recipients.contains(email) {
+                recipients.push(email.clone());
+            }
+        }
+        let mail = draft.format(&message.id)?;
+        Ok(Box::pin(async move {
+            self.send(recipients, &mail, Steps::resume(notes)).await
+        }))
+    }
+
+    fn preview(&self, message: &Message) -> Result<String, Failure> {
+        Ok(self.draft(message)?.preview(&self.recipients.bcc))
+    }
+
+    fn max_concurrency(&self) -> usize {
+        self.outbox.server.max_connections()
+    }
+
+    fn has_recipient(&self, address: &str) -> bool {
+        self.recipients
+            .all()
+            .any(|mailbox| mailbox.email.to_string() == address)
+    }
+}

@@ -1,0 +1,200 @@
+//! Talking to a mail server. lettre's own transport gives a message up at its first dead address.
+
+use std::sync::Arc;
+
+use lettre::Address;
+use lettre::transport::smtp::Error;
+use lettre::transport::smtp::authentication::{Credentials, Mechanism};
+use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
+use lettre::transport::smtp::commands::{Data, Mail, Rcpt, Rset};
+use lettre::transport::smtp::extension::{ClientId, MailParameter};
+use lettre::transport::smtp::response::Response;
+use secrecy::ExposeSecret;
+
+use super::pool::{Pool, Slot};
+use super::refusal::{Fault, Refusal, Stage};
+use crate::config::{Account, Login, OAuth, Security};
+use crate::destination::client::token::Tokens;
+use crate::destination::{Failure, Receipt};
+
+const MICROSOFT_SCOPE: &str = "https://outlook.office365.com/.default";
+
+pub struct Server {
+    account: Arc<Account>,
+    sender: Address,
+    tokens: Tokens,
+    pool: Arc<Pool>,
+}
+
+/// What the server said to each recipient.
+#[derive(Default)]
+pub struct Envelope<'a> {
+    pub accepted: Vec<Address>,
+    /// Refused for good, for what the address is.
+    pub dead: Vec<(Address, Receipt)>,
+    /// Of the last one that was refused for another reason.
+    pub setback: Option<Failure>,
+    /// If anyone was accepted.
+    pub transfer: Option<Transfer<'a>>,
+}
+
+/// The server is waiting for the message. If this is dropped, nothing was sent.
+pub struct Transfer<'a> {
+    server: &'a Server,
+    connection: AsyncSmtpConnection,
+    slot: Slot<'a>,
+}
+
+impl Transfer<'_> {
+    pub async fn send(mut self, message: &[u8]) -> Result<Receipt, Refusal> {
+        let reply = self.connection.message(message).await;
+        let response = self.server.require(reply, &[250], Stage::Message)?;
+        self.slot.keep(self.connection);
+        let receipt = Receipt::new(format!("SMTP {}", response.code()));
+        Ok(receipt.with_reply(response.first_line().unwrap_or_default()))
+    }
+}
+
+impl Server {
+    pub fn new(account: Arc<Account>, sender: Address) -> Self {
+        Self {
+            pool: Pool::of(&account),
+            account,
+            sender,
+            tokens: Tokens::default(),
+        }
+    }
+
+    pub fn max_connections(&self) -> usize {
+        self.pool.limit
+    }
+
+    /// Everything that comes before the message.
+    pub async fn address(&self, recipients: &[Address]) -> Result<Envelope<'_>, Failure> {
+        let (slot, kept) = self.pool.take(&self.account).await?;
+        let mut connection = self.connection(kept).await?;
+        let is_ascii = |address: &Address| address.user().is_ascii();
+        let needs_utf8 = !is_ascii(&self.sender) || !recipients.iter().all(is_ascii);
+        let options = Vec::from_iter(needs_utf8.then_some(MailParameter::SmtpUtfEight));
+        let mail = Mail::new(Some(self.sender.clone()), options);
+        self.require(connection.command(mail).await, &[250], Stage::SetUp)?;
+        let mut envelope = Envelope::default();
+        for address in recipients {
+            let rcpt = Rcpt::new(address.clone(), Vec::new());
+            let reply = connection.command(rcpt).await;
+            let Err(refusal) = self.require(reply, &[250, 251, 252], Stage::Recipient) else {
+                envelope.accepted.push(address.clone());
+                continue;
+            };
+            match refusal.fault {
+                // The replies that follow could belong to any command.
+                Fault::Unknown => return Err(refusal.into()),
+                Fault::Mailbox => envelope.dead.push((address.clone(), refusal.receipt)),
+                _ => envelope.setback = Some(refusal.into()),
+            }
+        }
+        if !envelope.accepted.is_empty() {
+            self.require(connection.command(Data).await, &[354], Stage::SetUp)?;
+            envelope.transfer = Some(Transfer {
+                server: self,
+                connection,
+                slot,
+            });
+        } else if connection.command(Rset).await.is_ok() {
+            slot.keep(connection);
+        }
+        Ok(envelope)
+    }
+
+    /// lettre takes any 2xx or 3xx for a yes, whatever was asked.
+    fn require(
+        &self,
+        reply: Result<Response, Error>,
+        codes: &[u16],
+        stage: Stage,
+    ) -> Result<Response, Refusal> {
+        let response = reply.map_err(|error| self.refusal(&error, stage))?;
+        if codes.contains(&response.code().into()) {
+            return Ok(response);
+        }
+        let text = response.first_line().unwrap_or_default();
+        Err(Refusal::unreadable(format!("{} {text}", response.code())))
+    }
+
+    fn refusal(&self, error: &Error, stage: Stage) -> Refusal {
+        Refusal::of(error, stage, self.account.login.as_ref())
+    }
+
+    async fn connection(
+        &self,
+        kept: Option<AsyncSmtpConnection>,
+    ) -> Result<AsyncSmtpConnection, Failure> {
+        if let Some(mut connection) = kept
+            && connection.test_connected().await
+        {
+            return Ok(connection);
+        }
+        let connected = self.connect().await;
+        let mut connection = connected.map_err(|error| self.refusal(&error, Stage::SetUp))?;
+        let reply = match &self.account.login {
+            None => return Ok(connection),
+            Some(Login::Password { user, password }) => {
+                let credentials = Credentials::new(user.clone(), password.expose_secret().into());
+                connection
+                    .auth(&[Mechanism::Plain, Mechanism::Login], &credentials)
+                    .await
+            }
+            Some(Login::OAuth { user, client }) => {
+                let token = self
+                    .tokens
+                    .get(&client.token_url, || Ok(grant(client)))
+                    .await?;
+                let credentials = Credentials::new(user.clone(), token.expose_secret().into());
+                let reply = connection.auth(&[Mechanism::Xoauth2], &credentials).await;
+                reply.inspect_err(|_| self.tokens.forget())
+            }
+        };
+        self.require(reply, &[235], Stage::SetUp)?;
+        Ok(connection)
+    }
+
+    async fn connect(&self) -> Result<AsyncSmtpConnection, Error> {
+        let Account {
+            host,
+            port,
+            security,
+            greeting,
+            ..
+        } = &*self.account;
+        // Some servers refuse a container's id, which is what the host name would be.
+        let hello = ClientId::Domain(
+            greeting
+                .as_deref()
+                .unwrap_or(self.sender.domain())
+                .to_owned(),
+        );
+        let tls = || TlsParameters::new(host.clone());
+        let from_the_start = (*security == Security::Tls).then(tls).transpose()?;
+        let mut connection = AsyncSmtpConnection::connect_tokio1(
+            (host.as_str(), *port),
+            None,
+            &hello,
+            from_the_start,
+            None,
+        )
+        .await?;
+        if *security == Security::StartTls {
+            connection.starttls(tls()?, &hello).await?;
+        }
+        Ok(connection)
+    }
+}
+
+fn grant(client: &OAuth) -> Vec<(&'static str, String)> {
+    vec![
+        ("grant_type", "client_credentials".into()),
+        ("client_id", client.client_id.clone()),
+        ("client_secret", client.client_secret.expose_secret().into()),
+        ("scope", MICROSOFT_SCOPE.into()),
+    ]
+}

@@ -1,0 +1,134 @@
+//! Exporting leads, a page at a time.
+
+mod csv;
+mod raw;
+mod report;
+mod summary;
+mod table;
+mod xlsx;
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use futures_util::TryStreamExt;
+use serde::Deserialize;
+use strum::{EnumString, IntoStaticStr, VariantNames};
+use tokio::runtime::Handle;
+
+use self::raw::Columns;
+use self::report::Report;
+use self::table::Layout;
+use crate::actions::leads;
+use crate::config::Config;
+use crate::lead::Lead;
+use crate::store::{Condition, LeadFilter, Store};
+use crate::words::Language;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Jsonl,
+    Csv,
+    Xlsx,
+}
+
+pub struct Export<'a> {
+    pub store: &'a Store,
+    pub config: &'a Config,
+    pub filter: LeadFilter,
+    pub limit: usize,
+    /// For a client to read, and so without test leads and held ones.
+    pub is_report: bool,
+    /// Told how many leads are written, and of how many.
+    pub progress: &'a dyn Fn(u64, u64),
+}
+
+#[derive(Default)]
+pub struct Written {
+    pub leads: u64,
+    /// Values that were too long for a spreadsheet's cell.
+    pub cut: u64,
+}
+
+impl Export<'_> {
+    /// Blocks, so it must run on a thread that may.
+    pub fn write(
+        mut self,
+        format: Format,
+        delimiter: u8,
+        mut out: impl Write + Send,
+    ) -> Result<Written> {
+        ensure!(
+            !self.is_report || format != Format::Jsonl,
+            "a report is xlsx or csv"
+        );
+        if self.is_report {
+            self.filter = self.filter.and(Condition::NotHeld);
+        }
+        // A first pass finds the columns, and fixes the set of leads while new ones keep arriving.
+        let newest = Handle::current()
+            .block_on(self.store.leads(&self.filter, None, 1))?
+            .pop();
+        self.filter.up_to = newest.map(|lead| lead.cursor());
+        let mut raw = Columns::default();
+        let mut report = self.is_report.then(|| Report::new(self.config));
+        let mut written = Written::default();
+        self.each(|lead| {
+            match &mut report {
+                Some(report) => report.add(lead),
+                None => raw.add(lead),
+            }
+            written.leads += 1;
+            Ok(())
+        })?;
+        self.limit = self.limit.min(written.leads.try_into()?);
+
+        let columns = report.as_ref().map_or(&raw as &dyn Layout, |report| report);
+        let locale = &self.config.locale;
+        let rows = |write: &mut dyn FnMut(&Lead) -> Result<()>| {
+            let mut done = 0;
+            self.each(|lead| {
+                done += 1;
+                (self.progress)(done, written.leads);
+                write(lead)
+            })
+        };
+        match format {
+            Format::Jsonl => {
+                rows(&mut |lead| Ok(writeln!(out, "{}", serde_json::to_string(lead)?)?))?
+            }
+            Format::Csv => csv::write(&mut out, delimiter, columns, locale, rows)?,
+            Format::Xlsx => {
+                written.cut = xlsx::write(&mut out, columns, report.as_ref(), locale, rows)?
+            }
+        }
+        out.flush()?;
+        Ok(written)
+    }
+
+    fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
+        let mut pages = leads::pages(self.store, &self.filter, usize::MAX);
+        let mut left = self.limit;
+        while left > 0
+            && let Some(page) = Handle::current().block_on(pages.try_next())?
+        {
+            for stored in &page {
+                let lead = stored.parse(self.config)?;
+                if left > 0 && !(self.is_report && lead.is_test()) {
+                    visit(&lead)?;
+                    left -= 1;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What Excel expects in each language.
+pub fn usual_delimiter(language: Language) -> u8 {
+    match language {
+        Language::English => b',',
+        Language::Polish => b';',
+    }
+}

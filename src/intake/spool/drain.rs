@@ -1,0 +1,219 @@
+//! Moving spooled leads into the store.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use tokio::task::spawn_blocking;
+use tracing::{info, warn};
+
+use super::Spool;
+use super::entry::{Entry, Stage};
+use super::record::Record;
+use crate::lead::Lead;
+use crate::store::{NewLead, Store};
+use crate::support::units::counted;
+
+const BATCH_LEADS: u64 = 128;
+const BATCH_BYTES: u64 = 2 << 20;
+/// How long a command waits for a server that is draining the same files.
+const EMPTY_WITHIN: Duration = Duration::from_secs(5);
+
+/// A file that this process has locked and read.
+struct Taken {
+    entry: Entry,
+    leads: Vec<Arc<NewLead>>,
+    unreadable: Vec<u8>,
+    /// Those of `leads` that the store would not have.
+    refused: Vec<Arc<NewLead>>,
+    _lock: File,
+}
+
+impl Spool {
+    /// Moves the oldest leads first, until none is left or `until` has passed. Returns how many.
+    pub async fn drain(self: &Arc<Self>, store: &Store, until: Instant) -> Result<usize> {
+        let mut entries = self.blocking(Self::entries).await?;
+        entries.retain(|entry| matches!(entry.stage, Stage::Leads | Stage::Partial));
+        if entries.is_empty() {
+            return Ok(0);
+        }
+        let mut rest = &entries[..];
+        let mut moved = 0;
+        while !rest.is_empty() && Instant::now() < until {
+            let batch = take_batch(&mut rest).to_vec();
+            let mut files = self
+                .blocking(move |spool| Ok(spool.take_all(&batch)))
+                .await?;
+            moved += commit(store, &mut files).await?;
+            self.blocking(move |spool| files.iter().try_for_each(|file| spool.remove(file)))
+                .await?;
+        }
+        // Counts what is left against the cap.
+        self.blocking(Self::entries).await?;
+        if moved > 0 {
+            info!(leads = moved, "moved spooled leads into the store");
+        }
+        Ok(moved)
+    }
+
+    /// For work that must see every lead. Those that arrive meanwhile do not count.
+    pub async fn empty_into(self: &Arc<Self>, store: &Store) -> Result<()> {
+        let began = jiff::Timestamp::now();
+        let mut deadline = Instant::now() + EMPTY_WITHIN;
+        let mut fewest = u64::MAX;
+        let advice = || format!("cannot empty the spool at {self} first; see `status`");
+        loop {
+            self.drain(store, deadline).await.with_context(advice)?;
+            let left = self.blocking(Self::contents).await?;
+            if left.oldest.is_none_or(|oldest| oldest > began) {
+                return Ok(());
+            }
+            if left.leads < fewest {
+                fewest = left.leads;
+                deadline = Instant::now() + EMPTY_WITHIN;
+            }
+            ensure!(
+                Instant::now() < deadline,
+                "{}: it has {}",
+                advice(),
+                counted(left.leads, "lead")
+            );
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> io::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let spool = self.clone();
+        let result = spawn_blocking(move || work(&spool)).await?;
+        result.with_context(|| format!("cannot use the spool at {self}"))
+    }
+
+    /// A file that cannot be opened stays, and holds up no other.
+    fn take_all(&self, entries: &[Entry]) -> Vec<Taken> {
+        let mut files = Vec::new();
+        for &entry in entries {
+            match self.take(entry) {
+                Ok(taken) => files.extend(taken),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => warn!("cannot read {}: {error}", self.path(entry).display()),
+            }
+        }
+        files
+    }
+
+    /// `None` if another process has the file, or if it holds no lead that got a 200.
+    fn take(&self, entry: Entry) -> io::Result<Option<Taken>> {
+        let path = self.path(entry);
+        let mut file = File::open(&path)?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        if !crate::support::disk::is_at(&file, &path)? {
+            return Ok(None);
+        }
+        if entry.stage == Stage::Partial {
+            return fs::remove_file(path).map(|()| None);
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let mut taken = Taken {
+            entry,
+            leads: Vec::new(),
+            unreadable: Vec::new(),
+            refused: Vec::new(),
+            _lock: file,
+        };
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+            match Record::from_line(line).and_then(new_lead) {
+                Some(lead) => taken.leads.push(Arc::new(lead)),
+                None => taken.unreadable.extend(line),
+            }
+        }
+        Ok(Some(taken))
+    }
+
+    /// Removes a file whose leads are committed, after saving whatever of it was not.
+    fn remove(&self, file: &Taken) -> io::Result<()> {
+        let missing = file.entry.leads.saturating_sub(file.leads.len() as u64);
+        if missing == 0 && file.refused.len() == file.leads.len() {
+            return Ok(());
+        }
+        if missing > 0 {
+            let aside = Entry::new(
+                file.entry.written_at,
+                missing,
+                file.unreadable.len(),
+                Stage::Damaged,
+            );
+            self.write(aside, &file.unreadable)?;
+        }
+        if !file.refused.is_empty() {
+            self.write_leads(file.entry.written_at, &file.refused)?;
+        }
+        fs::remove_file(self.path(file.entry))
+    }
+}
+
+/// At least one entry.
+fn take_batch<'a>(entries: &mut &'a [Entry]) -> &'a [Entry] {
+    let mut leads: u64 = 0;
+    let mut bytes: u64 = 0;
+    let mut length = 0;
+    for entry in *entries {
+        leads = leads.saturating_add(entry.leads.max(1));
+        bytes = bytes.saturating_add(entry.bytes);
+        length += 1;
+        if leads >= BATCH_LEADS || bytes >= BATCH_BYTES {
+            break;
+        }
+    }
+    entries.split_off(..length).unwrap_or_default()
+}
+
+/// It was verified before it was spooled, and is not again.
+fn new_lead(record: Record) -> Option<NewLead> {
+    let lead = Lead::parse(record.form, record.received_at, &record.body).ok()?;
+    let mut new = NewLead::new(
+        &lead,
+        record.received_at,
+        record.body.into(),
+        record.deliver_to,
+    );
+    new.was_spooled = true;
+    Some(new)
+}
+
+/// Returns how many leads the store has now.
+async fn commit(store: &Store, files: &mut [Taken]) -> Result<usize> {
+    let leads: Vec<&NewLead> = files
+        .iter()
+        .flat_map(|file| &file.leads)
+        .map(Arc::as_ref)
+        .collect();
+    // Unlike the writer's batch this keeps the order of arrival. Should it deadlock with a replica's,
+    // one of the two fails and goes on a lead at a time.
+    if store.begin_intake().await?.commit(&leads).await.is_ok() {
+        return Ok(leads.len());
+    }
+    // If the store works, one bad row must not hold up its neighbours.
+    let mut committed = 0;
+    for file in files {
+        for lead in &file.leads {
+            match store.insert(lead).await {
+                Ok(_) => committed += 1,
+                Err(error) => {
+                    store.probe(&[]).await?;
+                    warn!(form = %lead.form, id = lead.id, "a lead stays in the spool: {error:#}");
+                    file.refused.push(lead.clone());
+                }
+            }
+        }
+    }
+    Ok(committed)
+}

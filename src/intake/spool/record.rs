@@ -1,0 +1,57 @@
+//! One spooled lead as one line: a checksum, a space and a JSON object.
+//!
+//! Damage to a line therefore costs that lead alone.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::support::name::Name;
+
+#[derive(Debug, PartialEq)]
+pub struct Record {
+    pub form: Name,
+    pub received_at: Timestamp,
+    pub deliver_to: Vec<Name>,
+    pub body: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Written {
+    form: String,
+    at: Timestamp,
+    to: Vec<String>,
+    body: String,
+}
+
+impl Record {
+    /// With its line end.
+    pub fn to_line(&self) -> serde_json::Result<String> {
+        let json = serde_json::to_string(&Written {
+            form: self.form.to_string(),
+            at: self.received_at,
+            to: self.deliver_to.iter().map(Name::to_string).collect(),
+            body: BASE64_STANDARD.encode(&self.body),
+        })?;
+        Ok(format!("{} {json}\n", checksum(&json)))
+    }
+
+    pub fn from_line(line: &[u8]) -> Option<Self> {
+        let (sum, json) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
+        if sum != checksum(json) {
+            return None;
+        }
+        let written: Written = serde_json::from_str(json).ok()?;
+        Some(Self {
+            form: Name::new(&written.form),
+            received_at: written.at,
+            deliver_to: written.to.iter().map(|to| Name::new(to)).collect(),
+            body: BASE64_STANDARD.decode(written.body).ok()?,
+        })
+    }
+}
+
+fn checksum(json: &str) -> String {
+    hex::encode(&Sha256::digest(json)[..8])
+}

@@ -1,0 +1,4 @@
+//! Telling people of problems.
+
+pub mod log;
+pub mod sender;

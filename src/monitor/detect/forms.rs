@@ -1,0 +1,102 @@
+//! The problems of leads that were refused, missed, skipped by all, or never came.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::config::Config;
+use crate::intake::admission::is_only_stale;
+use crate::problem::{Kind, Part, Problem};
+use crate::setup::Setup;
+use crate::store::{FLOOD, KeptGroup, Loss, Store};
+use crate::support::name::Name;
+use crate::support::units::elapsed;
+
+/// Before a kept request expires; or half its life, if that is less.
+const WARN_AHEAD: Duration = Duration::from_hours(48);
+
+pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
+    let config = &setup.config;
+    let life = config.storage.keep_rejected;
+    let expiring_before = now - (life - WARN_AHEAD.min(life / 2));
+    let mut problems = kept(&store.kept_groups(Some(expiring_before)).await?, config);
+
+    let missed = store.missed().await?;
+    let unrouted = store.unrouted(&setup.confirmations()).await?;
+    let problem = |kind, part: Part, loss: &Loss| {
+        let part = part.count(loss.count).during(loss.since, loss.until).loss();
+        Problem::new(kind, config.form_name(&loss.form), part)
+    };
+    for loss in missed.iter().filter(|loss| loss.count > 0) {
+        problems.push(problem(Kind::RequestsRefused, Part::new("missed"), loss));
+    }
+    for loss in unrouted.iter().filter(|loss| loss.count > 0) {
+        if !setup.may_skip_all(&loss.form) {
+            problems.push(problem(Kind::LeadUnrouted, Part::new("unrouted"), loss));
+        }
+    }
+    for (form, count) in store.count_held(Some(FLOOD)).await? {
+        problems.push(Problem::new(
+            Kind::LeadsHeld,
+            config.form_name(&form),
+            Part::new("held").count(count),
+        ));
+    }
+    problems.extend(silent(store, config, now).await?);
+    Ok(problems)
+}
+
+fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
+    let mut by_cause: BTreeMap<(String, &str), i64> = BTreeMap::new();
+    let mut expiring: BTreeMap<String, Part> = BTreeMap::new();
+    for group in groups {
+        let form = config.bucket(&group.form).to_string();
+        let cause = if is_only_stale(group.verified, &group.reason) {
+            "stale_but_signed"
+        } else {
+            &group.reason
+        };
+        *by_cause.entry((form.clone(), cause)).or_default() += group.count;
+        if group.old > 0 {
+            let expires = group.oldest + config.storage.keep_rejected;
+            let part = expiring
+                .entry(form)
+                .or_insert_with(|| Part::new("expiring").during(expires, expires));
+            part.count += group.old;
+            part.until = part.until.min(Some(expires));
+        }
+    }
+    let mut problems = Vec::new();
+    for ((form, cause), count) in by_cause {
+        let part = Part::new("refused-kept").because(cause).count(count);
+        problems.push(Problem::new(Kind::RequestsRefused, form, part));
+    }
+    for (form, part) in expiring {
+        problems.push(Problem::new(Kind::RejectedExpiring, form, part));
+    }
+    problems
+}
+
+async fn silent(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
+    let watched = config
+        .forms
+        .values()
+        .filter(|form| form.expect_every.is_some());
+    let watched: Vec<&Name> = watched.map(|form| &form.name).collect();
+    let mut problems = Vec::new();
+    for heard in store.last_heard(&watched).await? {
+        if let Some(form) = config.forms.get(&heard.form)
+            && let Some(since) = heard.silent_since()
+            && Some(elapsed(since, now)) > form.expect_every
+        {
+            problems.push(Problem::new(
+                Kind::FormSilent,
+                &form.name,
+                Part::new("silent").during(since, now),
+            ));
+        }
+    }
+    Ok(problems)
+}

@@ -1,0 +1,33 @@
+//! The problems of leads that are about to go, and of text that should be gone.
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::problem::{Kind, Part, Problem};
+use crate::store::Store;
+use crate::support::units::rough;
+
+pub async fn survey(store: &Store, config: &Config) -> Result<Vec<Problem>> {
+    let mut problems = Vec::new();
+    for (form, retention) in store.retentions().await? {
+        let Some(next) = retention.next else {
+            continue;
+        };
+        let count = store.count_older(&form, next.due_at - next.wanted).await?;
+        if count == 0 {
+            continue;
+        }
+        let part = Part::new("retention-shortened")
+            .count(count)
+            .during(next.due_at, next.due_at)
+            .detail(rough(next.wanted));
+        let form = config.form_name(&form);
+        problems.push(Problem::new(Kind::RetentionShortened, form, part));
+    }
+    let unscrubbed = store.unscrubbed().await?;
+    if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error) {
+        let part = Part::new("erasure-unfinished").detail(error);
+        problems.push(Problem::new(Kind::ErasureUnfinished, "store", part));
+    }
+    Ok(problems)
+}

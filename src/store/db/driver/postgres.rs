@@ -1,0 +1,118 @@
+//! PostgreSQL, through sqlx.
+
+use anyhow::{Result, anyhow, bail};
+use futures_util::TryStreamExt;
+use sqlx::postgres::{PgConnectOptions, PgConnection, PgRow};
+use sqlx::{AssertSqlSafe, Column, ConnectOptions, Either, Executor, Row, TypeInfo};
+use url::Url;
+
+use super::deadline::within;
+use super::dialect::Dialect;
+use crate::store::db::fault::Fault;
+use crate::store::db::row::{Output, unexpected};
+use crate::store::db::sql::Sql;
+use crate::store::db::value::Value;
+
+pub const DIALECT: Dialect = Dialect {
+    has_one_writer: false,
+    lock_schema: "SELECT pg_advisory_xact_lock(7318226151)",
+    skip_locked: " FOR UPDATE SKIP LOCKED",
+};
+
+/// The timeouts free the rows that a frozen replica holds. `enable_seqscan` prevents a scan of the
+/// whole table: that is the best plan for an empty queue, and stays cached once the queue has
+/// grown. It does so by making such plans look costly, which would set off `jit` for those that
+/// have no other way.
+const SETTINGS: &str = "SET synchronous_commit = on; SET client_min_messages = error;
+                        SET lock_timeout = '8s'; SET idle_in_transaction_session_timeout = '5s';
+                        SET enable_seqscan = off; SET jit = off";
+
+const CONNECT_WITHIN: std::time::Duration = std::time::Duration::from_secs(5);
+
+pub struct Target(PgConnectOptions);
+
+pub struct Connection(PgConnection);
+
+impl Target {
+    pub fn new(url: &Url) -> Result<Self> {
+        Ok(Self(
+            PgConnectOptions::from_url(url)
+                .map_err(plain)?
+                .disable_statement_logging(),
+        ))
+    }
+
+    pub async fn connect(&self) -> Result<Connection> {
+        within(CONNECT_WITHIN, async {
+            let mut connection = Connection(self.0.connect().await.map_err(plain)?);
+            connection.script(SETTINGS).await?;
+            Ok(connection)
+        })
+        .await
+    }
+}
+
+impl Connection {
+    pub async fn script(&mut self, text: &str) -> Result<()> {
+        self.0
+            .execute(sqlx::raw_sql(AssertSqlSafe(text)))
+            .await
+            .map(drop)
+            .map_err(plain)
+    }
+
+    pub async fn execute(&mut self, sql: Sql) -> Result<Output> {
+        let mut query = sqlx::query(AssertSqlSafe(sql.text));
+        for argument in sql.arguments {
+            query = match argument {
+                Value::Integer(number) => query.bind(number),
+                Value::Text(text) => query.bind(text),
+                Value::Bytes(bytes) => query.bind(bytes),
+            };
+        }
+        let mut results = self.0.fetch_many(query);
+        let mut output = Output::default();
+        while let Some(result) = results.try_next().await.map_err(plain)? {
+            match result {
+                Either::Left(done) => output.changed += done.rows_affected(),
+                Either::Right(row) => {
+                    if output.rows.is_empty() {
+                        let names = row.columns().iter().map(|column| column.name().to_owned());
+                        output.columns = names.collect();
+                    }
+                    output.rows.push(read(&row)?);
+                }
+            }
+        }
+        Ok(output)
+    }
+}
+
+fn read(row: &PgRow) -> Result<Vec<Value>> {
+    let mut values = Vec::with_capacity(row.len());
+    for (index, column) in row.columns().iter().enumerate() {
+        let value = match column.type_info().name() {
+            "TEXT" => row.try_get(index).map(Value::Text),
+            "BYTEA" => row.try_get(index).map(Value::Bytes),
+            // Unchecked, so that it reads an integer of any width.
+            "INT2" | "INT4" | "INT8" => row.try_get_unchecked(index).map(Value::Integer),
+            _ => bail!(unexpected(column.name())),
+        };
+        values.push(value.map_err(plain)?);
+    }
+    Ok(values)
+}
+
+/// sqlx repeats its message in each of an error's sources.
+fn plain(error: sqlx::Error) -> anyhow::Error {
+    match error {
+        // The codes of damaged data and of a damaged index.
+        sqlx::Error::Database(error)
+            if matches!(error.code().as_deref(), Some("XX001" | "XX002")) =>
+        {
+            Fault::Damaged(error.message().into()).into()
+        }
+        sqlx::Error::Database(error) => anyhow!("{}", error.message()),
+        other => anyhow!("{other}"),
+    }
+}

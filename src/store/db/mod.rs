@@ -1,0 +1,10 @@
+//! Connections, statements and the schema, for both databases.
+
+pub mod connections;
+pub mod driver;
+pub mod fault;
+pub mod opening;
+pub mod row;
+pub mod schema;
+pub mod sql;
+pub mod value;

@@ -1,0 +1,97 @@
+//! Opening the store, finding out whether it works, and closing it.
+
+use anyhow::{Context, Error, Result, anyhow, bail};
+use jiff::Timestamp;
+
+use super::fault::Fault;
+use super::sql::sql;
+use crate::config::Location;
+use crate::problem::uptime::Span;
+use crate::store::Store;
+use crate::store::monitor::uptime::note_uptime;
+
+impl Store {
+    /// For commands that work beside a server.
+    pub async fn open_existing(location: &Location) -> Result<Self> {
+        match location {
+            Location::Memory => bail!(Fault::Unusable(
+                "storage.url is \"memory\", which only the running server can see; use its \
+                 console, or store leads in SQLite"
+                    .into()
+            )),
+            Location::Sqlite(path) if matches!(path.try_exists(), Ok(false)) => {
+                bail!(Fault::Unusable(format!(
+                    "there is no store at {}; check storage.url and the working directory, or run \
+                     `serve` first",
+                    path.display()
+                )))
+            }
+            Location::Sqlite(_) | Location::Postgres(_) => {}
+        }
+        let store = Self::new(location)?;
+        store
+            .require_current_schema()
+            .await
+            .with_context(|| store.cannot_open())?;
+        store.connections.set_open(true);
+        Ok(store)
+    }
+
+    /// Creates the store or migrates it, unless it is open already. Calls `on_loss` if SQLite's
+    /// file turns out to have been deleted, replaced or emptied.
+    pub async fn open(&self, on_loss: impl Fn()) -> Result<()> {
+        if self.connections.is_open() {
+            return Ok(());
+        }
+        let open = async {
+            self.connections.clear().await;
+            if let Some(sqlite) = self.connector.sqlite() {
+                sqlite.attach(on_loss).await?;
+            }
+            self.migrate().await
+        };
+        open.await.with_context(|| self.cannot_open())?;
+        self.connections.set_open(true);
+        Ok(())
+    }
+
+    fn cannot_open(&self) -> String {
+        format!("cannot open storage.url, {}", self.location)
+    }
+
+    /// Lets SQLite fold its log into the database file, so that the file stands alone.
+    pub async fn close(&self) {
+        self.connections.set_open(false);
+        self.connections.clear().await;
+        if let Some(sqlite) = self.connector.sqlite() {
+            sqlite.detach();
+        }
+    }
+
+    /// Finds out, by a real write on receiving's own connection, whether a lead could be stored.
+    /// Returns whether the same write recorded `uptime`.
+    pub async fn probe(&self, uptime: &[Span]) -> Result<bool> {
+        let mut tx = self.begin_for_intake().await?;
+        self.make_room(&mut tx).await?;
+        // If another replica holds the row, it is writing the same thing.
+        let free = sql!("SELECT at FROM heartbeat").then(self.connector.dialect.skip_locked);
+        let update = sql!("UPDATE heartbeat SET at = $1", Timestamp::now());
+        let holds_the_row = tx.run(update.nest(" WHERE at IN ", free)).await? > 0;
+        if holds_the_row {
+            for span in uptime {
+                note_uptime(&mut tx, *span).await?;
+            }
+        }
+        tx.commit().await.map(|()| holds_the_row)
+    }
+
+    /// The likely cause when opening or a write takes seconds.
+    pub fn why_slow(&self) -> Error {
+        match self.connector.sqlite() {
+            Some(sqlite) if sqlite.is_locked() => Fault::Locked.into(),
+            _ if !self.connections.is_open() => anyhow!("it is still being opened or migrated"),
+            Some(_) => anyhow!("the disk hangs: a write has not finished for seconds"),
+            None => anyhow!("the database does not answer"),
+        }
+    }
+}

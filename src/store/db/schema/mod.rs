@@ -1,0 +1,95 @@
+//! Creating and migrating the schema. A released migration is never edited; a change adds one.
+
+use anyhow::{Result, bail, ensure};
+
+use super::fault::Fault;
+use super::sql::sql;
+use crate::config::Location;
+use crate::store::Store;
+
+struct Migration {
+    sqlite: &'static str,
+    postgres: &'static str,
+    common: &'static str,
+}
+
+const MIGRATIONS: &[Migration] = &[
+    Migration {
+        sqlite: include_str!("1.sqlite.sql"),
+        postgres: include_str!("1.postgres.sql"),
+        common: include_str!("1.common.sql"),
+    },
+    Migration {
+        sqlite: include_str!("2.sqlite.sql"),
+        postgres: include_str!("2.postgres.sql"),
+        common: include_str!("2.common.sql"),
+    },
+    Migration {
+        sqlite: "",
+        postgres: "",
+        common: include_str!("3.common.sql"),
+    },
+];
+
+const VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM schema_versions";
+
+impl Store {
+    pub(in crate::store) async fn migrate(&self) -> Result<()> {
+        let dialect = self.connector.dialect;
+        // Not the writer: a migration may take longer than its statements are allowed.
+        let mut connection = self.connector.connect().await?;
+
+        connection.begin().await?;
+        connection.script(dialect.lock_schema).await?;
+        connection
+            .script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
+            .await?;
+        let version = known_version(&connection.fetch(sql!(VERSION)).await?)?;
+        for (done, migration) in MIGRATIONS.iter().enumerate().skip(version) {
+            let is_postgres = matches!(self.location, Location::Postgres(_));
+            connection
+                .script(if is_postgres {
+                    migration.postgres
+                } else {
+                    migration.sqlite
+                })
+                .await?;
+            connection.script(migration.common).await?;
+            connection
+                .run(sql!("INSERT INTO schema_versions VALUES ($1)", done + 1))
+                .await?;
+        }
+        connection.commit().await
+    }
+
+    pub(in crate::store) async fn require_current_schema(&self) -> Result<()> {
+        let mut connection = self.connector.connect().await?;
+        let version = match connection.fetch(sql!(VERSION)).await {
+            Ok(rows) => known_version(&rows)?,
+            Err(error) if error.is::<Fault>() => return Err(error),
+            Err(error) => {
+                bail!(
+                    "it holds no store ({error}); check storage.url, or run `serve` to create one"
+                )
+            }
+        };
+        ensure!(
+            version == MIGRATIONS.len(),
+            "its schema is older than this program; run `serve` to migrate it"
+        );
+        Ok(())
+    }
+}
+
+fn known_version(rows: &[i64]) -> Result<usize> {
+    let version = usize::try_from(rows.first().copied().unwrap_or(0))?;
+    ensure!(
+        version <= MIGRATIONS.len(),
+        Fault::Unusable(format!(
+            "its schema (version {version}) is newer than this program's ({}) and was left \
+             untouched; upgrade octaforms-receiver, or restore a backup from before the upgrade",
+            MIGRATIONS.len()
+        ))
+    );
+    Ok(version)
+}

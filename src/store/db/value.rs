@@ -1,0 +1,77 @@
+//! One value, on its way into a statement or out of a column.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::support::name::Name;
+
+/// NULL has a type, because PostgreSQL asks for one.
+#[derive(Clone)]
+pub(in crate::store) enum Value {
+    Integer(Option<i64>),
+    Text(Option<String>),
+    Bytes(Option<Vec<u8>>),
+}
+
+macro_rules! arguments {
+    ($($type:ty => $variant:ident($convert:expr),)*) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Some(value).into()
+            }
+        }
+
+        impl From<Option<$type>> for Value {
+            fn from(value: Option<$type>) -> Self {
+                Self::$variant(value.map($convert))
+            }
+        }
+    )*};
+}
+
+arguments! {
+    i64 => Integer(|number| number),
+    usize => Integer(|count| count.try_into().unwrap_or(i64::MAX)),
+    Timestamp => Integer(Timestamp::as_millisecond),
+    Duration => Integer(|span| span.as_millis().try_into().unwrap_or(i64::MAX)),
+    &str => Text(str::to_owned),
+    &Name => Text(|name| name.key().to_owned()),
+    &[u8] => Bytes(<[u8]>::to_vec),
+}
+
+pub(in crate::store) trait Column: Sized {
+    fn read(value: Value) -> Option<Self>;
+}
+
+macro_rules! columns {
+    ($($type:ty: $($pattern:pat => $read:expr),*;)*) => {$(
+        impl Column for $type {
+            fn read(value: Value) -> Option<Self> {
+                match value {
+                    $($pattern => $read,)*
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+
+columns! {
+    i64: Value::Integer(number) => number;
+    bool: Value::Integer(number) => Some(number? != 0);
+    Timestamp: Value::Integer(millis) => Timestamp::from_millisecond(millis?).ok();
+    Duration: Value::Integer(millis) => Some(Duration::from_millis(millis?.try_into().unwrap_or(0)));
+    String: Value::Text(text) => text, Value::Bytes(bytes) => String::from_utf8(bytes?).ok();
+    Name: Value::Text(text) => Some(Name::new(&text?));
+    Vec<u8>: Value::Bytes(bytes) => bytes;
+}
+
+impl<T: Column> Column for Option<T> {
+    fn read(value: Value) -> Option<Self> {
+        match value {
+            Value::Integer(None) | Value::Text(None) | Value::Bytes(None) => Some(None),
+            value => T::read(value).map(Some),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Which leads are meant. SQL narrows them down, and what SQL cannot tell is judged on the lead.
+
+use jiff::Timestamp;
+
+use crate::lead::Lead;
+use crate::lead::person::Person;
+use crate::lead::search::{Haystack, needles};
+use crate::store::State;
+use crate::store::db::sql::{Sql, sql};
+use crate::support::name::Name;
+
+/// A lead must meet every condition. They can only be added, so none is ever overwritten.
+#[derive(Clone, Default)]
+pub struct LeadFilter {
+    conditions: Vec<Condition>,
+    /// Leaves out whatever is newer.
+    pub up_to: Option<Cursor>,
+}
+
+/// Whatever applies a filter matches on this with no catch-all arm, so that the compiler finds
+/// each place that a new condition needs. A list is met by any of its items.
+#[derive(Clone)]
+pub enum Condition {
+    Forms(Vec<Name>),
+    Ids(Vec<String>),
+    Number(i64),
+    /// These people's own leads.
+    SentBy(Vec<Person>),
+    /// Their own, and those that only mention them.
+    Naming(Vec<Person>),
+    Search(String),
+    /// Of any of its deliveries.
+    State(State),
+    NotHeld,
+    Since(Timestamp),
+    Before(Timestamp),
+    /// Every destination skipped it, and that has not been dismissed.
+    Unrouted,
+}
+
+/// A place in the list of leads, which runs from the newest to the oldest.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub received_at: i64,
+    pub number: i64,
+}
+
+impl LeadFilter {
+    pub fn of(condition: Condition) -> Self {
+        Self::default().and(condition)
+    }
+
+    pub fn and(mut self, condition: Condition) -> Self {
+        self.conditions.push(condition);
+        self
+    }
+
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    /// Widened to the leads that only mention its people.
+    pub fn with_mentions(mut self) -> Self {
+        for condition in &mut self.conditions {
+            if let Condition::SentBy(persons) = condition {
+                *condition = Condition::Naming(std::mem::take(persons));
+            }
+        }
+        self
+    }
+
+    pub fn persons(&self) -> &[Person] {
+        let found = self
+            .conditions
+            .iter()
+            .find_map(|condition| match condition {
+                Condition::SentBy(persons) | Condition::Naming(persons) => Some(&persons[..]),
+                _ => None,
+            });
+        found.unwrap_or_default()
+    }
+
+    pub fn ids(&self) -> &[String] {
+        let found = self
+            .conditions
+            .iter()
+            .find_map(|condition| match condition {
+                Condition::Ids(ids) => Some(&ids[..]),
+                _ => None,
+            });
+        found.unwrap_or_default()
+    }
+
+    pub fn since(&self) -> Option<Timestamp> {
+        let starts = self
+            .conditions
+            .iter()
+            .filter_map(|condition| match condition {
+                Condition::Since(since) => Some(*since),
+                _ => None,
+            });
+        starts.max()
+    }
+
+    pub fn before(&self) -> Option<Timestamp> {
+        let ends = self
+            .conditions
+            .iter()
+            .filter_map(|condition| match condition {
+                Condition::Before(before) => Some(*before),
+                _ => None,
+            });
+        ends.min()
+    }
+
+    /// Adds every condition, but not `up_to`.
+    pub(in crate::store) fn narrow(&self, mut query: Sql) -> Sql {
+        for condition in &self.conditions {
+            query = query.nest(" AND ", condition.in_sql());
+        }
+        query
+    }
+
+    pub(in crate::store) fn looks_at_text(&self) -> bool {
+        self.conditions.iter().any(Condition::looks_at_text)
+    }
+
+    pub(in crate::store) fn admits_text(&self, lead: &Lead) -> bool {
+        self.conditions
+            .iter()
+            .all(|condition| condition.admits_text(lead))
+    }
+}
+
+impl Condition {
+    /// A lead that is not indexed passes the conditions on its text.
+    fn in_sql(&self) -> Sql {
+        match self {
+            Self::Forms(forms) if forms.is_empty() => sql!("FALSE"),
+            Self::Forms(forms) => sql!("form IN ").list(forms),
+            Self::Ids(ids) if ids.is_empty() => sql!("FALSE"),
+            Self::Ids(ids) => sql!("id IN ").list(ids.iter().map(String::as_bytes)),
+            Self::Number(number) => sql!("number = $1", *number),
+            Self::SentBy(persons) | Self::Naming(persons) => {
+                let mut has_any = sql!("folded IS NULL");
+                for person in persons {
+                    has_any = has_any.nest(" OR ", has(&person.needle()));
+                }
+                has_any
+            }
+            Self::Search(text) => {
+                let mut has_all = sql!("TRUE");
+                for needle in needles(text) {
+                    has_all = has_all.nest(" AND ", has(&needle));
+                }
+                sql!("folded IS NULL OR id = $1", text.trim().as_bytes()).nest(" OR ", has_all)
+            }
+            Self::State(state) => sql!("").nest("EXISTS ", delivery_in(*state)),
+            Self::NotHeld => sql!("").nest("NOT EXISTS ", delivery_in(State::Held)),
+            Self::Since(since) => sql!("received_at >= $1", *since),
+            Self::Before(before) => sql!("received_at < $1", *before),
+            Self::Unrouted => sql!("number IN (SELECT lead FROM skips)"),
+        }
+    }
+
+    fn looks_at_text(&self) -> bool {
+        match self {
+            Self::SentBy(_) | Self::Naming(_) | Self::Search(_) => true,
+            Self::Forms(_)
+            | Self::Ids(_)
+            | Self::Number(_)
+            | Self::State(_)
+            | Self::NotHeld
+            | Self::Since(_)
+            | Self::Before(_)
+            | Self::Unrouted => false,
+        }
+    }
+
+    /// True for a condition that is not about what a lead says.
+    pub fn admits_text(&self, lead: &Lead) -> bool {
+        match self {
+            Self::SentBy(persons) => persons.iter().any(|person| person.owns(lead)),
+            Self::Naming(persons) => persons
+                .iter()
+                .any(|person| person.relation_to(lead).is_some()),
+            Self::Search(text) => {
+                let haystack = Haystack::of(lead);
+                lead.id == text.trim() || needles(text).iter().all(|needle| haystack.has(needle))
+            }
+            other => !other.looks_at_text(),
+        }
+    }
+}
+
+fn delivery_in(state: State) -> Sql {
+    // `|| ''` prevents a plan that goes through the index on `state` for each lead.
+    sql!(
+        "SELECT 1 FROM deliveries WHERE lead = number AND state || '' = $1",
+        state.as_str()
+    )
+}
+
+fn has(needle: &str) -> Sql {
+    sql!(
+        "instr(search, $1) > 0 OR instr(folded, $1) > 0",
+        needle.as_bytes()
+    )
+}

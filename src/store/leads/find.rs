@@ -1,0 +1,220 @@
+//! Finding stored leads.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::filter::{Cursor, LeadFilter};
+use crate::config::Config;
+use crate::lead::Lead;
+use crate::store::Store;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::{Sql, sql};
+use crate::support::name::Name;
+
+const SELECT: &str = "SELECT number, form, received_at, body FROM leads WHERE body IS NOT NULL";
+
+/// Rows read at a time while looking for those that only their bodies can tell.
+const CANDIDATES: usize = 200;
+
+pub struct StoredLead {
+    pub number: i64,
+    pub form: Name,
+    pub received_at: Timestamp,
+    pub body: Vec<u8>,
+}
+
+from_row!(StoredLead {
+    number,
+    form,
+    received_at,
+    body
+});
+
+/// What makes a lead the one that it is.
+pub struct LeadKey {
+    pub number: i64,
+    pub form: Name,
+    pub id: String,
+}
+
+from_row!(LeadKey { number, form, id });
+
+struct Tally {
+    candidates: i64,
+    doubtful: i64,
+}
+
+from_row!(Tally {
+    candidates,
+    doubtful
+});
+
+fn beyond(comparison: &str, cursor: Cursor) -> Sql {
+    let query = format!("{SELECT} AND (received_at, number) {comparison} ($1, $2)");
+    sql!(query, cursor.received_at, cursor.number)
+}
+
+impl StoredLead {
+    /// A damaged lead is let through, so that whoever asked hears of it.
+    fn is_admitted_by(&self, filter: &LeadFilter) -> bool {
+        let lead = Lead::parse(self.form.clone(), self.received_at, &self.body);
+        lead.ok().is_none_or(|lead| filter.admits_text(&lead))
+    }
+
+    pub fn parse(&self, config: &Config) -> Result<Lead> {
+        Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
+            .context("a stored lead is damaged; restore a backup")
+    }
+
+    pub fn cursor(&self) -> Cursor {
+        Cursor {
+            received_at: self.received_at.as_millisecond(),
+            number: self.number,
+        }
+    }
+}
+
+impl Store {
+    /// Newest first, continuing after `after`.
+    pub async fn leads(
+        &self,
+        filter: &LeadFilter,
+        after: Option<Cursor>,
+        limit: usize,
+    ) -> Result<Vec<StoredLead>> {
+        let start = |after: Option<Cursor>| match (after, filter.up_to) {
+            // One bound only: given two, the planner may start each page's scan from the wrong one.
+            (Some(after), _) => beyond("<", after),
+            (None, Some(newest)) => beyond("<=", newest),
+            (None, None) => sql!(SELECT),
+        };
+        self.scan(filter, start, "DESC", after, limit).await
+    }
+
+    /// Oldest first, from just above `after`.
+    pub async fn newer_leads(
+        &self,
+        filter: &LeadFilter,
+        after: Cursor,
+        limit: usize,
+    ) -> Result<Vec<StoredLead>> {
+        self.scan(
+            filter,
+            |next| beyond(">", next.unwrap_or(after)),
+            "ASC",
+            None,
+            limit,
+        )
+        .await
+    }
+
+    async fn scan(
+        &self,
+        filter: &LeadFilter,
+        start: impl Fn(Option<Cursor>) -> Sql,
+        order: &str,
+        mut after: Option<Cursor>,
+        limit: usize,
+    ) -> Result<Vec<StoredLead>> {
+        let order = format!(" ORDER BY received_at {order}, number {order} LIMIT ");
+        let mut found = Vec::new();
+        let mut wanted = limit;
+        loop {
+            let query = filter.narrow(start(after)).bind(&order, wanted);
+            let mut candidates: Vec<StoredLead> = self.read(query).await?;
+            let is_last = candidates.len() < wanted;
+            after = candidates.last().map(StoredLead::cursor);
+            if filter.looks_at_text() {
+                candidates.retain(|stored| stored.is_admitted_by(filter));
+            }
+            found.extend(candidates);
+            if is_last || found.len() >= limit {
+                found.truncate(limit);
+                return Ok(found);
+            }
+            wanted = CANDIDATES;
+        }
+    }
+
+    pub async fn count_matching(&self, filter: &LeadFilter) -> Result<i64> {
+        // SQL is exact but for people, and for text in a lead that is not indexed.
+        let doubtful = match (filter.persons().is_empty(), filter.looks_at_text()) {
+            (false, _) => "TRUE",
+            (true, true) => "folded IS NULL",
+            (true, false) => "FALSE",
+        };
+        let tally = format!(
+            "SELECT COUNT(*) AS candidates, COUNT(CASE WHEN {doubtful} THEN 1 END) AS doubtful
+             FROM leads WHERE body IS NOT NULL"
+        );
+        let tally: Option<Tally> = self.read(filter.narrow(sql!(tally))).await?.pop();
+        let tally = tally.context("the database gave no count")?;
+        let mut count = tally.candidates - tally.doubtful;
+        let mut last = 0;
+        let mut left = tally.doubtful;
+        while left > 0 {
+            let query = sql!(format!("{SELECT} AND {doubtful} AND number > $1"), last);
+            let page: Vec<StoredLead> = self
+                .read(
+                    filter
+                        .narrow(query)
+                        .bind(" ORDER BY number LIMIT ", CANDIDATES),
+                )
+                .await?;
+            count += page
+                .iter()
+                .filter(|stored| stored.is_admitted_by(filter))
+                .count() as i64;
+            let Some(stored) = page.last() else { break };
+            last = stored.number;
+            left -= page.len() as i64;
+        }
+        Ok(count)
+    }
+
+    pub async fn lead(&self, number: i64) -> Result<Option<StoredLead>> {
+        Ok(self
+            .read(sql!(SELECT).bind(" AND number = ", number))
+            .await?
+            .pop())
+    }
+
+    /// `numbers` must not be empty.
+    pub async fn lead_keys(&self, numbers: &[i64]) -> Result<Vec<LeadKey>> {
+        let query =
+            sql!("SELECT number, form, id FROM leads WHERE body IS NOT NULL AND number IN ");
+        self.read(query.list(numbers.iter().copied())).await
+    }
+
+    /// One for each form that has this id.
+    pub async fn leads_with_id(&self, id: &str, form: Option<&Name>) -> Result<Vec<StoredLead>> {
+        let forms = match form {
+            Some(form) => vec![form.clone()],
+            None => self.forms_with_leads().await?,
+        };
+        let mut leads = Vec::new();
+        for form in &forms {
+            leads.extend(
+                self.read::<StoredLead>(
+                    sql!(SELECT)
+                        .bind(" AND form = ", form)
+                        .bind(" AND id = ", id.as_bytes()),
+                )
+                .await?,
+            );
+        }
+        Ok(leads)
+    }
+
+    /// Configured or not. Steps through the index from one name to the next.
+    pub async fn forms_with_leads(&self) -> Result<Vec<Name>> {
+        let query = "WITH RECURSIVE found (name) AS (
+                         SELECT MIN(form) FROM leads WHERE body IS NOT NULL
+                         UNION ALL
+                         SELECT (SELECT MIN(form) FROM leads WHERE body IS NOT NULL AND form > \
+                     name)
+                         FROM found WHERE name IS NOT NULL)
+                     SELECT name FROM found WHERE name IS NOT NULL";
+        self.read(sql!(query)).await
+    }
+}

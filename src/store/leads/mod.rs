@@ -1,0 +1,9 @@
+//! Leads and refused requests: storing and finding them.
+
+pub mod filter;
+pub mod find;
+pub mod forms;
+pub mod indexing;
+pub mod intake;
+pub mod refusals;
+pub mod rejected;

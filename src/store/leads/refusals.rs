@@ -1,0 +1,64 @@
+//! The refusals of which nothing but a count is kept.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::store::Store;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::sql;
+use crate::support::name::Name;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RefusalCount {
+    pub form: Name,
+    pub reason: String,
+    pub count: i64,
+    pub last_at: Timestamp,
+}
+
+from_row!(RefusalCount {
+    form,
+    reason,
+    count,
+    last_at
+});
+
+impl Store {
+    pub async fn refusal_counts(&self) -> Result<Vec<RefusalCount>> {
+        let query = "SELECT bucket AS form, reason, count, last_at FROM refusals
+                     ORDER BY bucket, reason";
+        self.read(sql!(query)).await
+    }
+
+    pub async fn clear_refusal_counts(&self, form: Option<&Name>) -> Result<()> {
+        let delete = sql!("DELETE FROM refusals").filter(" WHERE bucket = ", form);
+        self.write(delete).await.map(drop)
+    }
+
+    pub async fn expire_refusal_counts(&self, before: Timestamp) -> Result<()> {
+        self.write(sql!("DELETE FROM refusals WHERE last_at < $1", before))
+            .await
+            .map(drop)
+    }
+
+    /// `counts` must be sorted, so that replicas take their locks in one order.
+    pub async fn add_refusal_counts(&self, counts: &[RefusalCount]) -> Result<()> {
+        let rows = counts.iter().map(|new| {
+            [
+                (&new.form).into(),
+                new.reason.as_str().into(),
+                new.count.into(),
+                new.last_at.into(),
+            ]
+        });
+        let upsert = sql!("INSERT INTO refusals (bucket, reason, count, last_at)")
+            .values(rows)
+            .then(
+                " ON CONFLICT (bucket, reason) DO UPDATE
+                  SET count = refusals.count + excluded.count, last_at = excluded.last_at",
+            );
+        self.write(upsert).await.map(drop)
+    }
+}

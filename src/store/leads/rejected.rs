@@ -1,0 +1,350 @@
+//! Refused requests, kept so that a mistake can be undone.
+
+use anyhow::Result;
+use bytes::Bytes;
+use jiff::Timestamp;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::problem::{Kind, Part};
+use crate::signature::Signature;
+use crate::store::Store;
+use crate::store::db::connections::let_others_write;
+use crate::store::db::row::{FromRow, Row, from_row};
+use crate::store::db::sql::{Sql, sql};
+use crate::store::monitor::problems::record;
+use crate::support::name::Name;
+
+/// The caps on one bucket's unverified requests. Verified ones have none.
+const MAX_UNVERIFIED: i64 = 1000;
+const MAX_UNVERIFIED_BYTES: usize = 16 << 20;
+/// Shared out equally, so that junk sent to some forms takes no room from the others.
+const MAX_UNVERIFIED_BYTES_IN_ALL: usize = 256 << 20;
+/// What a request's headers and explanation are reckoned to take.
+const ROW_BYTES: usize = 1024;
+/// Each of the sender's four tries has its own header, and a forger may have come first.
+const MAX_SIGNATURES: usize = 12;
+
+pub struct NewRejected {
+    /// As in the URL, configured or not.
+    pub form: Name,
+    /// The form, or the one name that all unknown forms share.
+    pub bucket: Name,
+    pub id: Option<String>,
+    pub verified: bool,
+    pub at: Timestamp,
+    pub reason: &'static str,
+    pub cause: String,
+    pub signature: Signature,
+    pub body: Bytes,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Kept {
+    Yes,
+    BucketFull,
+    /// Its lead was erased, and must not come back this way.
+    Erased,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rejected {
+    pub number: i64,
+    pub form: Name,
+    pub reason: String,
+    pub cause: String,
+    pub verified: bool,
+    pub received_at: Timestamp,
+    pub repeats: i64,
+    /// Each header that came with this body, and when.
+    #[serde(skip)]
+    pub signatures: Vec<KeptHeader>,
+    #[serde(skip)]
+    pub body: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+pub struct RejectedFilter {
+    /// As in the URL. Empty for all.
+    pub forms: Vec<Name>,
+    pub after: i64,
+    pub up_to: Option<i64>,
+}
+
+impl RejectedFilter {
+    fn apply(&self, select: &str) -> Sql {
+        let query = sql!(select)
+            .bind(" WHERE number > ", self.after)
+            .filter(" AND number <= ", self.up_to);
+        if self.forms.is_empty() {
+            return query;
+        }
+        // `|| ''` prevents a plan that goes through the index on `form` and sorts every match.
+        query.then(" AND form || '' IN ").list(&self.forms)
+    }
+}
+
+/// The kept requests that share a URL and a reason.
+pub struct KeptGroup {
+    pub form: Name,
+    pub reason: String,
+    pub verified: bool,
+    pub count: i64,
+    /// How many of them came before the time that was asked about.
+    pub old: i64,
+    pub oldest: Timestamp,
+    pub last_number: i64,
+}
+
+from_row!(KeptGroup {
+    form,
+    reason,
+    verified,
+    count,
+    old,
+    oldest,
+    last_number
+});
+
+struct Expired {
+    bucket: Name,
+    verified: bool,
+    received_at: Timestamp,
+}
+
+from_row!(Expired {
+    bucket,
+    verified,
+    received_at
+});
+
+pub struct KeptHeader {
+    pub at: Timestamp,
+    pub signature: Signature,
+}
+
+/// A request with the same body as a new one.
+struct Known {
+    number: i64,
+    verified: bool,
+    signatures: String,
+}
+
+from_row!(Known {
+    number,
+    verified,
+    signatures
+});
+
+const SELECT: &str = "SELECT number, form, reason, cause, verified, received_at, repeats, \
+                      signatures, body FROM rejected";
+
+impl KeptHeader {
+    fn parse(line: &str) -> Option<Self> {
+        let (at, header) = line.split_once(' ')?;
+        Some(Self {
+            at: Timestamp::from_millisecond(at.parse().ok()?).ok()?,
+            signature: Signature::parse([header.as_bytes()])?,
+        })
+    }
+}
+
+impl FromRow for Rejected {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        let headers: String = row.take("signatures")?;
+        Ok(Self {
+            number: row.take("number")?,
+            form: row.take("form")?,
+            reason: row.take("reason")?,
+            cause: row.take("cause")?,
+            verified: row.take("verified")?,
+            received_at: row.take("received_at")?,
+            repeats: row.take("repeats")?,
+            signatures: headers.lines().filter_map(KeptHeader::parse).collect(),
+            body: row.take("body")?,
+        })
+    }
+}
+
+impl Store {
+    /// `buckets` is how many share the room for unverified requests.
+    pub async fn keep_rejected(&self, new: &NewRejected, buckets: usize) -> Result<Kept> {
+        let digest = Sha256::digest(&new.body);
+        let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
+        let mut tx = self.begin().await?;
+        let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND \
+                      forget_from IS NULL";
+        let erased = tx
+            .exists(sql!(
+                erased,
+                &new.form,
+                new.id.as_deref().map(str::as_bytes)
+            ))
+            .await?;
+        let known =
+            "SELECT number, verified, signatures FROM rejected WHERE form = $1 AND digest = $2";
+        let known: Option<Known> = tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
+        let full = "SELECT COUNT(*) FROM rejected WHERE bucket = $1 AND verified = 0
+                    HAVING COUNT(*) >= $2 OR COALESCE(SUM(size + $5), 0) + $3 > $4";
+        let room = MAX_UNVERIFIED_BYTES.min(MAX_UNVERIFIED_BYTES_IN_ALL / buckets);
+        let full = sql!(
+            full,
+            &new.bucket,
+            MAX_UNVERIFIED,
+            new.body.len(),
+            room,
+            ROW_BYTES
+        );
+
+        let kept = if erased {
+            Kept::Erased
+        } else if let Some(Known {
+            number,
+            verified,
+            mut signatures,
+        }) = known
+        {
+            let first_proof = new.verified && !verified;
+            if first_proof || signatures.lines().count() < MAX_SIGNATURES {
+                signatures.push_str(&line);
+            }
+            let update =
+                "UPDATE rejected SET repeats = repeats + 1, signatures = $2 WHERE number = $1";
+            tx.run(sql!(update, number, signatures.as_str())).await?;
+            if first_proof {
+                let update =
+                    "UPDATE rejected SET verified = 1, reason = $2, cause = $3 WHERE number = $1";
+                tx.run(sql!(update, number, new.reason, new.cause.as_str()))
+                    .await?;
+            }
+            Kept::Yes
+        } else if !new.verified && tx.exists(full).await? {
+            Kept::BucketFull
+        } else {
+            let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, \
+                          received_at, repeats,
+                              reason, cause, signatures, body)
+                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10) ON CONFLICT DO \
+                          NOTHING";
+            let verified = i64::from(new.verified);
+            let size = new.body.len();
+            let cause = new.cause.as_str();
+            tx.run(sql!(
+                insert,
+                &new.form,
+                &new.bucket,
+                &digest[..],
+                verified,
+                size,
+                new.at,
+                new.reason,
+                cause,
+                line.as_str(),
+                &new.body[..]
+            ))
+            .await?;
+            Kept::Yes
+        };
+        tx.commit().await?;
+        Ok(kept)
+    }
+
+    /// Oldest first.
+    pub async fn rejected(&self, filter: &RejectedFilter, limit: usize) -> Result<Vec<Rejected>> {
+        self.read(filter.apply(SELECT).bind(" ORDER BY number LIMIT ", limit))
+            .await
+    }
+
+    pub async fn kept_groups(&self, old_before: Option<Timestamp>) -> Result<Vec<KeptGroup>> {
+        let query = "SELECT form, reason, verified, COUNT(*) AS count, MIN(received_at) AS oldest,
+                         COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
+                         MAX(number) AS last_number
+                     FROM rejected GROUP BY form, reason, verified ORDER BY form, reason";
+        self.read(sql!(query, old_before)).await
+    }
+
+    pub async fn rejected_request(&self, number: i64) -> Result<Option<Rejected>> {
+        Ok(self
+            .read(sql!(SELECT).bind(" WHERE number = ", number))
+            .await?
+            .pop())
+    }
+
+    /// Records what a later check found.
+    pub async fn rediagnose(
+        &self,
+        number: i64,
+        verified: bool,
+        reason: &str,
+        cause: &str,
+    ) -> Result<()> {
+        let update = "UPDATE rejected SET verified = $2, reason = $3, cause = $4 WHERE number = $1";
+        self.write(sql!(update, number, i64::from(verified), reason, cause))
+            .await
+            .map(drop)
+    }
+
+    pub async fn drop_rejected(&self, number: i64) -> Result<()> {
+        self.write(sql!("DELETE FROM rejected WHERE number = $1", number))
+            .await
+            .map(drop)
+    }
+
+    pub async fn remove_rejected(&self, filter: &RejectedFilter) -> Result<u64> {
+        let batch = filter
+            .apply("SELECT number FROM rejected")
+            .then(" LIMIT 200");
+        let delete = sql!("DELETE FROM rejected").nest(" WHERE number IN ", batch);
+        let mut total = 0;
+        loop {
+            let mut tx = self.begin().await?;
+            let removed = tx.run(delete.clone()).await?;
+            if removed > 0 {
+                self.mark_unscrubbed(&mut tx).await?;
+            }
+            tx.commit().await?;
+            if removed == 0 {
+                return Ok(total);
+            }
+            total += removed;
+            let_others_write().await;
+        }
+    }
+
+    /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
+    pub async fn expire_rejected(
+        &self,
+        before: Timestamp,
+        spell: impl Fn(&Name) -> Name,
+    ) -> Result<()> {
+        let delete = "DELETE FROM rejected WHERE number IN (
+                          SELECT number FROM rejected WHERE received_at < $1
+                          ORDER BY received_at LIMIT 50)
+                      RETURNING bucket, verified, received_at";
+        loop {
+            let mut tx = self.begin().await?;
+            let mut expired: Vec<Expired> = tx.fetch(sql!(delete, before)).await?;
+            expired.sort_by_key(|request| request.received_at);
+            for request in &expired {
+                let part = if request.verified {
+                    Part::new("expired-genuine")
+                } else {
+                    Part::new("expired-unverified")
+                };
+                let part = part
+                    .count(1)
+                    .during(request.received_at, request.received_at)
+                    .loss();
+                let form = spell(&request.bucket).to_string();
+                record(&mut tx, Kind::RejectedExpired, &form, &part).await?;
+                self.mark_unscrubbed(&mut tx).await?;
+            }
+            tx.commit().await?;
+            if expired.is_empty() {
+                return Ok(());
+            }
+            let_others_write().await;
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The figures behind `status`, the console and the alerts. Each reads an index only.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::store::db::row::from_row;
+use crate::store::db::sql::sql;
+use crate::store::{State, Store};
+use crate::support::name::Name;
+
+/// The deliveries of one form to one destination.
+pub struct DeliveryGroup {
+    pub destination: Name,
+    pub form: Name,
+    pub count: i64,
+}
+
+from_row!(DeliveryGroup {
+    destination,
+    form,
+    count
+});
+
+struct NamedCount {
+    name: Name,
+    count: i64,
+}
+
+from_row!(NamedCount { name, count });
+
+impl Store {
+    /// The form's leads in each span from one bound to the next.
+    pub async fn count_leads(&self, form: &Name, bounds: &[Timestamp]) -> Result<Vec<i64>> {
+        let spans = bounds
+            .array_windows()
+            .map(|&[from, to]| [from.into(), to.into()]);
+        let count = "SELECT COUNT(*) FROM leads WHERE body IS NOT NULL AND form = $1
+                     AND received_at >= since AND received_at < until";
+        let query = sql!("WITH spans (since, until)")
+            .nest(" AS ", sql!("").values(spans))
+            .nest(" SELECT ", sql!(count, form))
+            .then(" FROM spans ORDER BY since");
+        self.read(query).await
+    }
+
+    /// When a server last showed that it can write.
+    pub async fn last_heartbeat(&self) -> Result<Timestamp> {
+        Ok(self
+            .read(sql!("SELECT at FROM heartbeat"))
+            .await?
+            .pop()
+            .unwrap_or_default())
+    }
+
+    /// For each destination with deliveries in `state`: how many there are.
+    pub async fn count_deliveries(&self, state: State) -> Result<HashMap<Name, i64>> {
+        // Stepping from name to name and counting each range is much faster than GROUP BY.
+        let query = "WITH RECURSIVE found (name) AS (
+                         SELECT MIN(destination) FROM deliveries WHERE state = $1
+                         UNION ALL
+                         SELECT (SELECT MIN(destination) FROM deliveries WHERE state = $1 AND \
+                     destination > name)
+                         FROM found WHERE name IS NOT NULL)
+                     SELECT name, (SELECT COUNT(*) FROM deliveries WHERE state = $1 AND \
+                     destination = name) AS count
+                     FROM found WHERE name IS NOT NULL";
+        let rows: Vec<NamedCount> = self.read(sql!(query, state.as_str())).await?;
+        Ok(rows.into_iter().map(|row| (row.name, row.count)).collect())
+    }
+
+    /// This one does read each delivery's lead.
+    pub async fn group_deliveries(
+        &self,
+        state: State,
+        destination: Option<&Name>,
+    ) -> Result<Vec<DeliveryGroup>> {
+        let query = "SELECT destination, (SELECT form FROM leads WHERE number = lead) AS form,
+                         COUNT(*) AS count
+                     FROM deliveries WHERE state = $1";
+        let query = sql!(query, state.as_str()).filter(" AND destination = ", destination);
+        self.read(query.then(" GROUP BY 1, 2 ORDER BY 1, 2")).await
+    }
+}

@@ -1,0 +1,6 @@
+//! What problems are found from, and what is recorded of them.
+
+pub mod counts;
+pub mod losses;
+pub mod problems;
+pub mod uptime;

@@ -1,0 +1,38 @@
+//! When leads could be received, as the servers have recorded it.
+
+use anyhow::Result;
+
+use crate::problem::uptime::{LONGEST_BRIDGED, Span};
+use crate::store::Store;
+use crate::store::db::connections::Transaction;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::sql;
+
+from_row!(Span { since, until });
+
+impl Store {
+    pub async fn uptime(&self) -> Result<Vec<Span>> {
+        self.read(sql!("SELECT since, until FROM uptime")).await
+    }
+
+    pub async fn dismiss_gap(&self, gap: Span) -> Result<()> {
+        let mut tx = self.begin().await?;
+        note_uptime(&mut tx, gap).await?;
+        tx.commit().await
+    }
+}
+
+/// Lengthens a span that this one continues, so that only a gap adds a row.
+pub(in crate::store) async fn note_uptime(tx: &mut Transaction<'_>, span: Span) -> Result<()> {
+    let lengthen = "UPDATE uptime SET until = CASE WHEN until < $2 THEN $2 ELSE until END
+                    WHERE since <= $1 AND until + $3 >= $1";
+    if tx
+        .run(sql!(lengthen, span.since, span.until, LONGEST_BRIDGED))
+        .await?
+        == 0
+    {
+        let insert = "INSERT INTO uptime (since, until) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        tx.run(sql!(insert, span.since, span.until)).await?;
+    }
+    Ok(())
+}

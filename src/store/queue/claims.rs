@@ -1,0 +1,372 @@
+//! The workers' side of deliveries: claims, leases and outcomes.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+
+use crate::store::db::connections::Transaction;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::{Sql, sql};
+use crate::store::{Attempt, State, Store};
+use crate::support::name::Name;
+
+pub(in crate::store) const NOW: &str = "(SELECT now FROM clock)";
+/// `found` steps through the index from one destination with pending deliveries to the next.
+pub(in crate::store) const WITH_PENDING: &str = "WITH RECURSIVE found (name) AS (
+    SELECT MIN(destination) FROM deliveries WHERE state = 'pending'
+    UNION ALL
+    SELECT (SELECT MIN(destination) FROM deliveries WHERE state = 'pending' AND destination > name)
+    FROM found WHERE name IS NOT NULL)";
+const SWEEP_ROWS: usize = 2000;
+
+/// A larger body is read after the claim, so that it does not lengthen the transaction.
+const MAX_CLAIMED_BYTES: usize = 16 << 10;
+
+/// What a lane asks for.
+pub struct Claim<'a> {
+    pub pick: Pick,
+    pub lease: Duration,
+    /// The leads that the lane is still running, though their leases may have ended.
+    pub overdue: &'a [i64],
+}
+
+/// A delivery that a worker holds until its lease ends.
+pub struct Claimed {
+    pub lead: i64,
+    pub form: Name,
+    pub id: String,
+    pub received_at: Timestamp,
+    /// Left out if it is large.
+    pub body: Option<Vec<u8>>,
+    pub token: i64,
+    /// The lease of `attempt` ended with no outcome, and this claim is only to record that.
+    pub is_cut_off: bool,
+    pub attempt: i64,
+    /// The attempts since it was queued, retried by hand or resent; this one included.
+    pub tries: i64,
+    pub round: i64,
+    pub queued_at: Timestamp,
+    pub progress: Option<String>,
+}
+
+from_row!(Claimed {
+    lead,
+    form,
+    id,
+    received_at,
+    body,
+    token,
+    is_cut_off,
+    attempt,
+    tries,
+    round,
+    queued_at,
+    progress
+});
+
+/// A destination that has pending deliveries.
+pub struct Waiting {
+    pub destination: Name,
+    pub is_due: bool,
+}
+
+from_row!(Waiting {
+    destination,
+    is_due
+});
+
+struct Waits {
+    until_due: Option<Duration>,
+    until_resumed: Option<Duration>,
+}
+
+from_row!(Waits {
+    until_due,
+    until_resumed
+});
+
+pub struct Finished {
+    pub lead: i64,
+    pub token: i64,
+    pub state: State,
+    /// Skipped by `when`.
+    pub is_unwanted: bool,
+    /// Until the next attempt, if the state is pending.
+    pub wait: Duration,
+    pub attempt: Attempt,
+}
+
+#[derive(Clone, Copy)]
+pub enum Pick {
+    /// Up to this many: those never tried in order of arrival, then retries in order of due time.
+    Due(usize),
+    NewestUntried,
+}
+
+/// One transaction on one destination's queue, so that finishing and claiming share a commit.
+pub struct QueueTransaction<'a> {
+    pub(in crate::store) tx: Transaction<'a>,
+    pub(in crate::store) destination: &'a Name,
+    skip_locked: &'static str,
+}
+
+impl Store {
+    pub async fn begin_on_queue<'a>(
+        &'a self,
+        destination: &'a Name,
+    ) -> Result<QueueTransaction<'a>> {
+        Ok(QueueTransaction {
+            tx: self.begin().await?,
+            destination,
+            skip_locked: self.connector.dialect.skip_locked,
+        })
+    }
+
+    /// One statement for all destinations, so that an idle one costs nothing.
+    pub async fn waiting_destinations(&self) -> Result<Vec<Waiting>> {
+        let query = format!(
+            "{WITH_PENDING}
+             SELECT found.name AS destination,
+                 CASE WHEN COALESCE(paused_until, 0) <= {NOW}
+                     AND (SELECT MIN(due_at) FROM deliveries
+                          WHERE state = 'pending' AND destination = found.name) <= {NOW}
+                 THEN 1 ELSE 0 END AS is_due
+             FROM found LEFT JOIN destinations ON destinations.name = found.name
+             WHERE found.name IS NOT NULL"
+        );
+        self.read(sql!(query)).await
+    }
+
+    pub async fn save_progress(
+        &self,
+        destination: &Name,
+        lead: i64,
+        token: i64,
+        progress: &str,
+    ) -> Result<()> {
+        let update = "UPDATE deliveries SET progress = $1 WHERE lead = $2 AND destination = $3 \
+                      AND claim = $4";
+        let saved = self
+            .write(sql!(update, progress, lead, destination, token))
+            .await?;
+        ensure!(
+            saved == 1,
+            "the delivery was erased or taken over meanwhile"
+        );
+        Ok(())
+    }
+}
+
+impl QueueTransaction<'_> {
+    pub async fn commit(self) -> Result<()> {
+        self.tx.commit().await
+    }
+
+    /// Takes a lease on each, and counts an attempt for those that nobody held.
+    pub async fn claim(&mut self, claim: Claim<'_>) -> Result<Vec<Claimed>> {
+        let pending = "SELECT lead FROM deliveries WHERE state = 'pending' AND destination = $1";
+        let mut picked = sql!(pending, self.destination);
+        if !claim.overdue.is_empty() {
+            picked = picked
+                .then(" AND lead NOT IN ")
+                .list(claim.overdue.iter().copied());
+        }
+        let (due_in_order, limit) = match claim.pick {
+            Pick::Due(limit) => (
+                format!("due_at <= {NOW} ORDER BY due_at, queued_at, lead"),
+                limit,
+            ),
+            Pick::NewestUntried => (
+                "due_at = 0 ORDER BY queued_at DESC, lead DESC".to_owned(),
+                1,
+            ),
+        };
+        let unless_paused = format!(
+            " AND {due_in_order}
+              LIMIT CASE WHEN (SELECT paused_until FROM destinations WHERE name = $1) > {NOW}
+              THEN 0 ELSE "
+        );
+        let picked = picked
+            .bind(&unless_paused, limit)
+            .then(" END")
+            .then(self.skip_locked);
+
+        // RETURNING sees only new values, so the sign of the token tells what the old one was.
+        let update = format!(
+            " UPDATE deliveries SET due_at = {NOW} + $3,
+                  claim = CASE WHEN claim IS NULL THEN $2 ELSE 0 - $2 END,
+                  attempts = attempts + CASE WHEN claim IS NULL THEN 1 ELSE 0 END
+              WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
+              RETURNING lead, claim AS token, CASE WHEN claim < 0 THEN 1 ELSE 0 END AS is_cut_off,
+                  attempts AS attempt, attempts - attempts_before AS tries, round, queued_at, progress,
+                  (SELECT form FROM leads WHERE number = lead) AS form,
+                  (SELECT id FROM leads WHERE number = lead) AS id,
+                  (SELECT received_at FROM leads WHERE number = lead) AS received_at,
+                  (SELECT body FROM leads WHERE number = lead AND length(body) <= $4) AS body"
+        );
+        let token = fastrand::i64(1..);
+        let statement = sql!(
+            "WITH picked AS MATERIALIZED ",
+            self.destination,
+            token,
+            claim.lease,
+            MAX_CLAIMED_BYTES
+        );
+        let mut claimed: Vec<Claimed> = self
+            .tx
+            .fetch(statement.nest("", picked).then(&update))
+            .await?;
+        claimed.sort_by_key(|claimed| (claimed.queued_at, claimed.lead));
+        Ok(claimed)
+    }
+
+    /// Records the outcomes whose claim still stands. A worker that outlived its lease, or whose
+    /// lead was erased, changes nothing.
+    pub async fn finish(&mut self, finished: &[&Finished]) -> Result<()> {
+        if finished.is_empty() {
+            return Ok(());
+        }
+        let rows = finished.iter().map(|done| {
+            let error = matches!(done.state, State::Pending | State::Failed)
+                .then_some(done.attempt.summary.as_str());
+            [
+                done.lead.into(),
+                done.token.into(),
+                done.state.as_str().into(),
+                done.wait.into(),
+                error.into(),
+            ]
+        });
+        let update = sql!("WITH done (number, token, outcome, wait, problem)")
+            .nest(" AS ", sql!("").values(rows))
+            .then(&format!(
+                " UPDATE deliveries
+                  SET state = outcome, due_at = {NOW} + wait, claim = NULL, error = problem
+                  FROM done WHERE lead = number AND claim = token"
+            ))
+            .bind(" AND destination = ", self.destination)
+            // Repeating the keys prevents a plan, cached while the queue was empty, that reads all
+            // of the destination's rows for the join.
+            .then(" AND lead IN ")
+            .list(finished.iter().map(|done| done.lead))
+            .then(" RETURNING lead");
+        let standing: Vec<i64> = self.tx.fetch(update).await?;
+        if standing.is_empty() {
+            return Ok(());
+        }
+        let skipped = finished
+            .iter()
+            .filter(|done| done.is_unwanted && standing.contains(&done.lead));
+        self.note_skips(skipped.map(|done| done.lead).collect())
+            .await?;
+        let rows = finished
+            .iter()
+            .filter(|done| standing.contains(&done.lead))
+            .map(|Finished { lead, attempt, .. }| {
+                [
+                    (*lead).into(),
+                    self.destination.into(),
+                    attempt.number.into(),
+                    attempt.at.into(),
+                    attempt.duration_ms.into(),
+                    attempt.outcome.as_str().into(),
+                    attempt.summary.as_str().into(),
+                    attempt.reply.as_bytes().into(),
+                ]
+            });
+        let insert = sql!(
+            "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, \
+             reply)"
+        );
+        self.tx
+            .run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
+            .await
+            .map(drop)
+    }
+
+    async fn note_skips(&mut self, leads: Vec<i64>) -> Result<()> {
+        if leads.is_empty() {
+            return Ok(());
+        }
+        let insert = "INSERT INTO skips (lead, destination, form, at)
+                      SELECT number, $1, form, $2 FROM leads WHERE number IN ";
+        let insert = sql!(insert, self.destination, Timestamp::now()).list(leads);
+        self.tx
+            .run(insert.then(" ON CONFLICT DO NOTHING"))
+            .await
+            .map(drop)
+    }
+
+    /// How long until a delivery can be claimed, if any is pending.
+    pub async fn next_due(&mut self) -> Result<Option<Duration>> {
+        let query = format!(
+            "SELECT (SELECT MIN(due_at) FROM deliveries
+                     WHERE state = 'pending' AND destination = $1) - {NOW} AS until_due,
+                    (SELECT paused_until FROM destinations WHERE name = $1) - {NOW} AS \
+             until_resumed"
+        );
+        let waits: Option<Waits> = self.tx.fetch(sql!(query, self.destination)).await?.pop();
+        Ok(waits.and_then(|waits| {
+            Some(
+                waits
+                    .until_due?
+                    .max(waits.until_resumed.unwrap_or_default()),
+            )
+        }))
+    }
+
+    /// Makes waiting retries due now: those of `leads`, or all.
+    pub async fn hasten(&mut self, leads: Option<&[i64]>) -> Result<()> {
+        let mut waiting = self.unclaimed().then(&format!(" AND due_at > {NOW}"));
+        if let Some(leads) = leads {
+            waiting = waiting.then(" AND lead IN ").list(leads.iter().copied());
+        }
+        self.update(&format!("due_at = {NOW}"), waiting)
+            .await
+            .map(drop)
+    }
+
+    /// If the destination has been failing since before `cutoff`, fails the deliveries queued
+    /// before it. Only probes are made meanwhile, so most never reach an attempt that could.
+    pub async fn give_up(&mut self, cutoff: Timestamp) -> Result<()> {
+        let failing = "SELECT 1 FROM destinations WHERE name = $1 AND failing_since <= $2";
+        if !self
+            .tx
+            .exists(sql!(failing, self.destination, cutoff))
+            .await?
+        {
+            return Ok(());
+        }
+        // Apart, each half is a short range of the index.
+        for due in [" AND due_at = 0", " AND due_at > 0"] {
+            let expired = self
+                .unclaimed()
+                .then(due)
+                .bind(" AND queued_at <= ", cutoff)
+                .bind(" LIMIT ", SWEEP_ROWS);
+            let error = "'the destination was down until give_up_after' || COALESCE(
+                             '; ' || (SELECT last_error FROM destinations WHERE name = $1), '')";
+            self.update(
+                &format!("state = 'failed', due_at = {NOW}, error = {error}"),
+                expired,
+            )
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// Selects the pending deliveries that no worker holds.
+    fn unclaimed(&self) -> Sql {
+        let select = "SELECT lead FROM deliveries
+                      WHERE state = 'pending' AND destination = $1 AND claim IS NULL";
+        sql!(select, self.destination)
+    }
+
+    async fn update(&mut self, set: &str, leads: Sql) -> Result<u64> {
+        let update = format!("UPDATE deliveries SET {set} WHERE destination = $1");
+        let update =
+            sql!(update, self.destination).nest(" AND lead IN ", leads.then(self.skip_locked));
+        self.tx.run(update).await
+    }
+}

@@ -1,0 +1,311 @@
+//! The operator's side of deliveries: looking at them, retrying and resending.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
+use crate::store::Store;
+use crate::store::db::connections::let_others_write;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::{Sql, sql};
+use crate::store::db::value::{Column, Value};
+use crate::support::name::Name;
+
+const BATCH_ROWS: usize = 1000;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantNames, Serialize, Deserialize,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Pending,
+    Delivered,
+    Skipped,
+    Failed,
+    Held,
+    Cancelled,
+}
+
+impl State {
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Column for State {
+    fn read(value: Value) -> Option<Self> {
+        String::read(value)?.parse().ok()
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    #[serde(skip)]
+    pub lead_number: i64,
+    pub lead: String,
+    pub form: Name,
+    pub destination: Name,
+    pub state: State,
+    pub attempts: i64,
+    pub queued_at: Timestamp,
+    pub error: Option<String>,
+    /// While it is pending and has been tried; the end of the lease if it is running.
+    #[serde(skip)]
+    pub due_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub is_running: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attempt {
+    pub number: i64,
+    pub at: Timestamp,
+    pub duration_ms: i64,
+    pub outcome: String,
+    /// Our own words, fit for a log.
+    pub summary: String,
+    /// The destination's words, which may echo personal data.
+    pub reply: String,
+}
+
+from_row!(Delivery {
+    lead_number,
+    lead,
+    form,
+    destination,
+    state,
+    attempts,
+    queued_at,
+    error,
+    due_at,
+    is_running
+});
+
+from_row!(Attempt {
+    number,
+    at,
+    duration_ms,
+    outcome,
+    summary,
+    reply
+});
+
+#[derive(Clone, Default)]
+pub struct DeliveryFilter {
+    pub state: Option<State>,
+    pub form: Option<Name>,
+    pub destination: Option<Name>,
+    pub lead_number: Option<i64>,
+    pub lead_id: Option<String>,
+    /// Leaves out what was queued, or has failed, after a page was shown.
+    pub as_of: Option<Timestamp>,
+}
+
+impl Delivery {
+    /// One that has not been tried yet is as early in the queue as it can be.
+    pub fn can_retry(&self) -> bool {
+        match self.state {
+            State::Failed | State::Cancelled => true,
+            State::Pending => self.due_at.is_some() && !self.is_running,
+            State::Delivered | State::Skipped | State::Held => false,
+        }
+    }
+}
+
+impl DeliveryFilter {
+    /// Narrows a query on `deliveries`.
+    fn narrow(&self, query: Sql) -> Sql {
+        // Taken apart by name, so that a new field cannot be left out here.
+        let Self {
+            state,
+            form,
+            destination,
+            lead_number,
+            lead_id,
+            as_of,
+        } = self;
+        // `|| ''` prevents a plan that goes through the index on `state`, and so sorts every match
+        // for each page. Failed deliveries are few, and there that plan wins.
+        let state_is = if *state == Some(State::Failed) {
+            " AND state = "
+        } else {
+            " AND state || '' = "
+        };
+        let of_lead = "FROM leads WHERE number = deliveries.lead";
+        let mut query = query
+            .filter(state_is, state.map(State::as_str))
+            .filter(" AND destination = ", destination.as_ref())
+            .filter(&format!(" AND (SELECT form {of_lead}) = "), form.as_ref())
+            .filter(
+                &format!(" AND (SELECT id {of_lead}) = "),
+                lead_id.as_deref().map(str::as_bytes),
+            )
+            .filter(" AND deliveries.lead = ", *lead_number);
+        if let Some(as_of) = as_of {
+            // Once a delivery has ended, `due_at` says when.
+            let shown = "queued_at <= $1 AND (state = 'pending' OR due_at <= $1)";
+            query = query.nest(" AND ", sql!(shown, *as_of));
+        }
+        query
+    }
+
+    /// Those of `states` that the filter lets through.
+    fn among(&self, states: &[State]) -> Vec<State> {
+        let mut states = states.to_vec();
+        states.retain(|&state| self.state.is_none_or(|wanted| wanted == state));
+        states
+    }
+}
+
+/// What `cancel` gives up on.
+const UNFINISHED: [State; 3] = [State::Pending, State::Failed, State::Held];
+
+const SELECT: &str = "SELECT lead AS lead_number, id AS lead, form, destination, state, attempts,
+                             queued_at, error, NULLIF(due_at, 0) AS due_at,
+                             CASE WHEN claim IS NULL THEN 0 ELSE 1 END AS is_running
+                      FROM deliveries JOIN leads ON number = deliveries.lead WHERE TRUE";
+
+impl Store {
+    /// Newest lead first, continuing after `last`.
+    pub async fn deliveries(
+        &self,
+        filter: &DeliveryFilter,
+        last: Option<(i64, &Name)>,
+        limit: usize,
+    ) -> Result<Vec<Delivery>> {
+        let mut query = filter.narrow(sql!(SELECT));
+        if let Some((lead, destination)) = last {
+            let place = sql!("$1, $2", lead, destination);
+            query = query.nest(" AND (deliveries.lead, destination) < ", place);
+        }
+        self.read(query.bind(" ORDER BY lead_number DESC, destination DESC LIMIT ", limit))
+            .await
+    }
+
+    pub async fn deliveries_of(&self, leads: &[i64]) -> Result<Vec<Delivery>> {
+        if leads.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = sql!(SELECT)
+            .then(" AND deliveries.lead IN ")
+            .list(leads.iter().copied());
+        self.read(query.then(" ORDER BY lead_number, destination"))
+            .await
+    }
+
+    pub async fn attempts(&self, delivery: &Delivery) -> Result<Vec<Attempt>> {
+        let query = "SELECT number, at, duration AS duration_ms, outcome, summary, reply
+                     FROM attempts WHERE lead = $1 AND destination = $2 ORDER BY number";
+        self.read(sql!(query, delivery.lead_number, &delivery.destination))
+            .await
+    }
+
+    /// Queues failed deliveries again and makes waiting ones due. Each starts its backoff and its
+    /// `give_up_after` afresh. A cancelled one is taken only if its lead is named, and a held one
+    /// only if that state is.
+    pub async fn retry(&self, filter: &DeliveryFilter) -> Result<u64> {
+        let mut states = vec![State::Pending, State::Failed];
+        if filter.lead_number.is_some() || filter.lead_id.is_some() {
+            states.push(State::Cancelled);
+        }
+        if filter.state == Some(State::Held) {
+            states.push(State::Held);
+        }
+        let now = Timestamp::now();
+        let mut total = 0;
+        for state in filter.among(&states) {
+            for destination in self.destinations_in(state, filter).await? {
+                // What this call has queued has `queued_at = now`, and is not taken a second time.
+                let rows = rows_of(state, &destination, filter).bind(" AND queued_at <> ", now);
+                let tried = if state == State::Pending {
+                    " AND due_at > 0"
+                } else {
+                    ""
+                };
+                let rows = rows.then(" AND claim IS NULL").then(tried);
+                let set = "SET state = 'pending', due_at = 0, attempts_before = attempts,
+                               error = CASE WHEN state <> 'held' THEN error END, queued_at = ";
+                total += self
+                    .update_deliveries(
+                        sql!("UPDATE deliveries ").bind(set, now),
+                        &destination,
+                        rows,
+                    )
+                    .await?;
+                let nudge =
+                    "UPDATE destinations SET nudged = 1, paused_until = NULL WHERE name = $1";
+                self.write(sql!(nudge, &destination)).await?;
+                self.waker(&destination).notify_one();
+            }
+        }
+        Ok(total)
+    }
+
+    /// Gives up on pending, failed and held deliveries. An attempt that is running may still
+    /// arrive.
+    pub async fn cancel(&self, filter: &DeliveryFilter) -> Result<u64> {
+        let mut total = 0;
+        for state in filter.among(&UNFINISHED) {
+            for destination in self.destinations_in(state, filter).await? {
+                let update = "UPDATE deliveries SET state = 'cancelled', claim = NULL, due_at = $1";
+                let rows = rows_of(state, &destination, filter);
+                total += self
+                    .update_deliveries(sql!(update, Timestamp::now()), &destination, rows)
+                    .await?;
+            }
+        }
+        Ok(total)
+    }
+
+    /// How many deliveries `cancel` would take.
+    pub async fn count_unfinished(&self, filter: &DeliveryFilter) -> Result<i64> {
+        let states = UNFINISHED.map(State::as_str);
+        let query = sql!("SELECT COUNT(*) FROM deliveries WHERE state IN ").list(states);
+        Ok(self.read(filter.narrow(query)).await?.pop().unwrap_or(0))
+    }
+
+    /// Work goes one destination at a time, so that each search is a short range of the index.
+    async fn destinations_in(&self, state: State, filter: &DeliveryFilter) -> Result<Vec<Name>> {
+        match &filter.destination {
+            Some(destination) => Ok(vec![destination.clone()]),
+            None => Ok(self.count_deliveries(state).await?.into_keys().collect()),
+        }
+    }
+
+    async fn update_deliveries(&self, update: Sql, destination: &Name, rows: Sql) -> Result<u64> {
+        let batch = rows
+            .bind(" LIMIT ", BATCH_ROWS)
+            .then(self.connector.dialect.skip_locked);
+        let update = update
+            .bind(" WHERE destination = ", destination)
+            .nest(" AND lead IN ", batch);
+        self.write_in_batches(update).await
+    }
+
+    /// Queues `leads` for `destination` as new messages, except those already pending there.
+    pub async fn resend(&self, leads: &[i64], destination: &Name) -> Result<u64> {
+        let upsert = "INSERT INTO deliveries (lead, destination, queued_at)
+                      SELECT number, $1, $2 FROM leads WHERE body IS NOT NULL AND number IN ";
+        let upsert = sql!(upsert, destination, Timestamp::now())
+            .list(leads.iter().copied())
+            .then(
+                " ON CONFLICT (lead, destination) DO UPDATE SET state = 'pending', due_at = 0, \
+                 queued_at = $2,
+                  attempts_before = deliveries.attempts, round = deliveries.round + 1, progress = NULL, error = NULL
+              WHERE deliveries.state <> 'pending'",
+            );
+        let queued = self.write(upsert).await?;
+        self.waker(destination).notify_one();
+        let_others_write().await;
+        Ok(queued)
+    }
+}
+
+fn rows_of(state: State, destination: &Name, filter: &DeliveryFilter) -> Sql {
+    let select = "SELECT lead FROM deliveries WHERE state = $1 AND destination = $2";
+    filter.narrow(sql!(select, state.as_str(), destination))
+}

@@ -1,0 +1,161 @@
+//! How each destination is doing. The lanes write this, and everyone else reads it here.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::claims::{NOW, QueueTransaction, WITH_PENDING};
+use crate::store::Store;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::sql;
+use crate::support::name::Name;
+
+#[derive(Clone)]
+pub struct Health {
+    destination: Name,
+    oldest_untried: Option<Timestamp>,
+    oldest_tried: Option<Timestamp>,
+    /// The first failure worth retrying since the last success.
+    first_failure: Option<Timestamp>,
+    recovered_at: Option<Timestamp>,
+    /// The end of a pause that the destination asked for.
+    pub paused_until: Option<Timestamp>,
+    pub last_error: Option<String>,
+    pub last_error_at: Option<Timestamp>,
+}
+
+from_row!(Health {
+    destination,
+    oldest_untried,
+    oldest_tried,
+    first_failure,
+    recovered_at,
+    paused_until,
+    last_error,
+    last_error_at
+});
+
+impl Health {
+    pub fn oldest_pending(&self) -> Option<Timestamp> {
+        self.oldest_untried
+            .into_iter()
+            .chain(self.oldest_tried)
+            .min()
+    }
+
+    /// Only while deliveries wait. An outage that outlived its backlog counts from the next lead.
+    pub fn failing_since(&self) -> Option<Timestamp> {
+        Some(self.first_failure?.max(self.oldest_pending()?))
+    }
+
+    /// Whether a delivery has succeeded since the last error.
+    pub fn has_recovered(&self) -> bool {
+        self.recovered_at.is_some() && self.first_failure.is_none()
+    }
+}
+
+impl Store {
+    /// Of each destination that has a pending delivery or has ever had an error.
+    pub async fn health(&self) -> Result<HashMap<Name, Health>> {
+        // Apart, the untried are one step in the index.
+        let oldest = "SELECT MIN(queued_at) FROM deliveries
+                      WHERE state = 'pending' AND destination = known.name";
+        let query = format!(
+            "{WITH_PENDING}
+             SELECT known.name AS destination, failing_since AS first_failure, recovered_at,
+                 paused_until, last_error, last_error_at,
+                 ({oldest} AND due_at = 0) AS oldest_untried,
+                 ({oldest} AND due_at > 0) AS oldest_tried
+             FROM (SELECT name FROM found WHERE name IS NOT NULL
+                   UNION SELECT name FROM destinations) AS known
+             LEFT JOIN destinations ON destinations.name = known.name"
+        );
+        let rows: Vec<Health> = self.read(sql!(query)).await?;
+        Ok(rows
+            .into_iter()
+            .map(|row| (row.destination.clone(), row))
+            .collect())
+    }
+
+    /// The error of the delivery that last failed for good. The destination's own last error may
+    /// be that of another delivery, which is still being tried.
+    pub async fn last_failure(&self, destination: &Name) -> Result<Option<String>> {
+        let query = "SELECT error FROM deliveries WHERE state = 'failed' AND destination = $1
+                     ORDER BY due_at DESC LIMIT 1";
+        let errors: Vec<Option<String>> = self.read(sql!(query, destination)).await?;
+        Ok(errors.into_iter().flatten().next())
+    }
+}
+
+impl QueueTransaction<'_> {
+    /// `failing` is false for an error that was one lead's own.
+    pub async fn note_error(&mut self, error: &str, at: Timestamp, failing: bool) -> Result<()> {
+        let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) \
+                      VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
+                          recovered_at = NULL, failing_since = COALESCE(destinations.failing_since, $4)";
+        self.tx
+            .run(sql!(
+                upsert,
+                self.destination,
+                error,
+                at,
+                failing.then_some(at)
+            ))
+            .await
+            .map(drop)
+    }
+
+    pub async fn note_success(&mut self) -> Result<()> {
+        let update = "UPDATE destinations SET failing_since = NULL, recovered_at = $2
+                      WHERE name = $1 AND (failing_since IS NOT NULL OR recovered_at IS NULL)";
+        self.tx
+            .run(sql!(update, self.destination, Timestamp::now()))
+            .await
+            .map(drop)
+    }
+
+    /// While the operator pauses a destination, nothing is known of it.
+    pub async fn forget_failing(&mut self) -> Result<()> {
+        let update = "UPDATE destinations SET failing_since = NULL
+                      WHERE name = $1 AND failing_since IS NOT NULL";
+        self.tx.run(sql!(update, self.destination)).await.map(drop)
+    }
+
+    /// Stops every replica's claims for `wait`, unless a longer pause stands.
+    pub async fn pause(&mut self, wait: Duration) -> Result<()> {
+        let update = format!(
+            "INSERT INTO destinations (name, paused_until) VALUES ($1, {NOW} + $2)
+             ON CONFLICT (name) DO UPDATE SET paused_until = excluded.paused_until
+             WHERE COALESCE(destinations.paused_until, 0) < excluded.paused_until"
+        );
+        self.tx
+            .run(sql!(update, self.destination, wait))
+            .await
+            .map(drop)
+    }
+
+    /// Whether the operator has asked for a retry since the last call.
+    pub async fn take_nudge(&mut self) -> Result<bool> {
+        Ok(self
+            .tx
+            .run(sql!(
+                "UPDATE destinations SET nudged = 0 WHERE name = $1 AND nudged = 1",
+                self.destination
+            ))
+            .await?
+            > 0)
+    }
+
+    pub async fn resume(&mut self) -> Result<()> {
+        self.tx
+            .run(sql!(
+                "UPDATE destinations SET paused_until = NULL WHERE name = $1",
+                self.destination
+            ))
+            .await
+            .map(drop)
+    }
+}

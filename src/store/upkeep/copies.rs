@@ -1,0 +1,74 @@
+//! Whole copies of SQLite's file, made beside it. One that is cut short would keep erased leads.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::config::Location;
+use crate::store::Store;
+use crate::support::disk::folder_of;
+
+/// Held by whoever copies or rebuilds the file. So any copy that its holder finds is left over.
+pub(in crate::store) struct CopyLock {
+    _folder: File,
+    /// The name to give a copy.
+    pub outgoing: PathBuf,
+}
+
+impl CopyLock {
+    pub async fn take(store: &Path, patience: Duration) -> Result<Self> {
+        let started = Instant::now();
+        loop {
+            if let Some(lock) = Self::try_take(store)? {
+                return Ok(lock);
+            }
+            ensure!(
+                started.elapsed() < patience,
+                "another program is still copying or rebuilding the database file"
+            );
+            tokio::time::sleep(Duration::from_millis(25)).await;
+        }
+    }
+
+    /// Removes what earlier holders left. `None` if there is a holder now.
+    fn try_take(store: &Path) -> Result<Option<Self>> {
+        let folder = File::open(folder_of(store))?;
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        let outgoing = store.with_added_extension("outgoing");
+        remove_copy(&outgoing).with_context(|| format!("cannot remove {}", outgoing.display()))?;
+        Ok(Some(Self {
+            _folder: folder,
+            outgoing,
+        }))
+    }
+}
+
+/// With its journal, if they are there.
+pub(in crate::store) fn remove_copy(path: &Path) -> io::Result<()> {
+    let mut journal = path.as_os_str().to_owned();
+    journal.push("-journal");
+    for file in [path, journal.as_ref()] {
+        match fs::remove_file(file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            removed => removed?,
+        }
+    }
+    Ok(())
+}
+
+impl Store {
+    /// Returns false, and removes nothing, while the file is being copied or rebuilt.
+    pub async fn remove_leftover_copies(&self) -> Result<bool> {
+        let Location::Sqlite(path) = self.location.clone() else {
+            return Ok(true);
+        };
+        let lock = tokio::task::spawn_blocking(move || CopyLock::try_take(&path)).await??;
+        Ok(lock.is_some())
+    }
+}

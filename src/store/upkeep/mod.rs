@@ -1,0 +1,8 @@
+//! Removing and copying what is stored.
+
+pub mod backup;
+pub mod copies;
+pub mod removal;
+pub mod retentions;
+pub mod scrub;
+pub mod transfer;

@@ -1,0 +1,215 @@
+//! Removing leads: on request, by age, and to stay within the memory cap.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+
+use crate::config::Location;
+use crate::lead::peek_id;
+use crate::store::db::connections::{Transaction, let_others_write};
+use crate::store::db::row::from_row;
+use crate::store::db::sql::{Sql, sql};
+use crate::store::{Rejected, Store};
+use crate::support::name::Name;
+
+const BATCH_ROWS: usize = 200;
+const MEMORY_CAP_MIB: i64 = 64;
+
+/// `|| ''` prevents a plan that reads all pending deliveries, by the index on `state`, for each
+/// lead.
+const FINISHED: &str = "SELECT number FROM leads WHERE body IS NOT NULL AND NOT EXISTS (
+                            SELECT 1 FROM deliveries WHERE lead = number AND state || '' IN \
+                        ('pending', 'failed', 'held'))";
+
+/// How long the id of a removed lead stays a duplicate.
+#[derive(Clone, Copy)]
+enum Remember {
+    ForGood,
+    ForDedupeTtl,
+}
+
+struct Removed {
+    form: String,
+    id: Vec<u8>,
+    received_at: Timestamp,
+}
+
+from_row!(Removed {
+    form,
+    id,
+    received_at
+});
+
+impl Store {
+    /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay
+    /// duplicates.
+    pub async fn erase(&self, leads: &[i64], rejected: &[Rejected]) -> Result<u64> {
+        let mut erased = 0;
+
+        for batch in leads.chunks(BATCH_ROWS) {
+            let mut tx = self.begin().await?;
+            erased += remove(&mut tx, batch, Remember::ForGood).await?;
+            self.mark_erased(&mut tx).await?;
+            tx.commit().await?;
+            let_others_write().await;
+        }
+        for kept in rejected {
+            let mut tx = self.begin().await?;
+            // An unverified request must not be able to block an id.
+            if let Some(id) = peek_id(&kept.body).filter(|_| kept.verified) {
+                let mark = "INSERT INTO leads (form, id, received_at) VALUES ($1, $2, $3) ON \
+                            CONFLICT DO NOTHING";
+                tx.run(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
+                    .await?;
+            }
+            tx.run(sql!("DELETE FROM rejected WHERE number = $1", kept.number))
+                .await?;
+            self.mark_erased(&mut tx).await?;
+            tx.commit().await?;
+        }
+        // Also finishes an earlier erasure that stopped halfway.
+        self.scrub().await.context(
+            "the leads are erased, but their bytes may remain on disk until a running server, or \
+             another `leads erase`, can rebuild the file",
+        )?;
+        Ok(erased)
+    }
+
+    /// Removes the form's leads from before `cutoff` that have no pending, held or failed delivery.
+    pub async fn remove_older(&self, form: &Name, cutoff: Timestamp) -> Result<usize> {
+        let mut total = 0;
+        loop {
+            // The search may pass many unfinished leads, so it is done outside the transaction.
+            let old = finished_before(form, cutoff);
+            let old: Vec<i64> = self.read(old.bind(" LIMIT ", BATCH_ROWS)).await?;
+            if old.is_empty() {
+                return Ok(total);
+            }
+            let mut tx = self.begin().await?;
+            let still = sql!(FINISHED)
+                .then(" AND number IN ")
+                .list(old)
+                .then(self.connector.dialect.skip_locked);
+            let still: Vec<i64> = tx.fetch(still).await?;
+            remove(&mut tx, &still, Remember::ForDedupeTtl).await?;
+            self.mark_unscrubbed(&mut tx).await?;
+            tx.commit().await?;
+            total += still.len();
+            let_others_write().await;
+        }
+    }
+
+    /// How many leads `remove_older` would take.
+    pub async fn count_older(&self, form: &Name, cutoff: Timestamp) -> Result<i64> {
+        let count = sql!("SELECT COUNT(*)").nest(" FROM ", finished_before(form, cutoff));
+        Ok(self.read(count.then(" AS old")).await?.pop().unwrap_or(0))
+    }
+
+    /// Finished or not.
+    pub async fn has_leads_before(&self, form: &Name, cutoff: Timestamp) -> Result<bool> {
+        let any = "SELECT 1 FROM leads
+                   WHERE body IS NOT NULL AND form = $1 AND received_at < $2 LIMIT 1";
+        Ok(!self.read::<i64>(sql!(any, form, cutoff)).await?.is_empty())
+    }
+
+    /// Forgets the ids of removed leads that arrived before `cutoff`, except erased ones.
+    pub async fn forget_ids(&self, cutoff: Timestamp) -> Result<()> {
+        let delete = "DELETE FROM leads WHERE number IN (SELECT number FROM leads WHERE \
+                      forget_from < $1 LIMIT $2)";
+        self.write_in_batches(sql!(delete, cutoff, BATCH_ROWS))
+            .await
+            .map(drop)
+    }
+
+    /// In memory, keeps under the cap: finished leads go first, then unverified requests.
+    pub(in crate::store) async fn make_room(&self, tx: &mut Transaction<'_>) -> Result<()> {
+        if self.location != Location::Memory {
+            return Ok(());
+        }
+        let full = "SELECT 1 FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()
+                    WHERE (page_count - freelist_count) * page_size >= $1";
+        while tx.exists(sql!(full, MEMORY_CAP_MIB << 20)).await? {
+            let finished: Vec<i64> = tx
+                .fetch(sql!(FINISHED).bind(" ORDER BY received_at LIMIT ", BATCH_ROWS))
+                .await?;
+            remove(tx, &finished, Remember::ForDedupeTtl).await?;
+            if finished.is_empty()
+                && tx
+                    .run(sql!("DELETE FROM rejected WHERE verified = 0"))
+                    .await?
+                    == 0
+            {
+                bail!(
+                    "the {MEMORY_CAP_MIB} MiB of memory for leads are full; mend a failing \
+                     destination, shorten storage.dedupe_ttl, or use SQLite"
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn finished_before(form: &Name, cutoff: Timestamp) -> Sql {
+    sql!(FINISHED)
+        .bind(" AND form = ", form)
+        .bind(" AND received_at < ", cutoff)
+}
+
+/// Returns how many of the leads were still there.
+async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> Result<u64> {
+    if leads.is_empty() {
+        return Ok(0);
+    }
+    // Deliveries go first: a worker that is finishing one then cannot add an attempt behind us.
+    let tables: &[&str] = match remember {
+        Remember::ForGood => &[
+            "deliveries",
+            "attempts",
+            "screenings",
+            "confirmations",
+            "skips",
+        ],
+        // Growing old does not mend a lead that nobody got.
+        Remember::ForDedupeTtl => &["deliveries", "attempts", "screenings"],
+    };
+    for table in tables {
+        tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied()))
+            .await?;
+    }
+    // Deleted and inserted anew, because SQLite frees no page for rows that only shrink.
+    let delete =
+        sql!("DELETE FROM leads WHERE body IS NOT NULL AND number IN ").list(leads.iter().copied());
+    let removed: Vec<Removed> = tx
+        .fetch(delete.then(" RETURNING form, id, received_at"))
+        .await?;
+    if removed.is_empty() {
+        return Ok(0);
+    }
+    let markers = removed.iter().map(|lead| {
+        let forget_from = matches!(remember, Remember::ForDedupeTtl).then_some(lead.received_at);
+        [
+            lead.form.as_str().into(),
+            lead.id.as_slice().into(),
+            lead.received_at.into(),
+            forget_from.into(),
+        ]
+    });
+    tx.run(sql!("INSERT INTO leads (form, id, received_at, forget_from)").values(markers))
+        .await?;
+
+    let mut newest = BTreeMap::new();
+    for lead in &removed {
+        let known = newest.entry(lead.form.as_str()).or_insert(lead.received_at);
+        *known = lead.received_at.max(*known);
+    }
+    for (form, at) in newest {
+        tx.run(sql!(
+            "UPDATE forms SET heard_at = $2 WHERE name = $1 AND heard_at < $2",
+            form,
+            at
+        ))
+        .await?;
+    }
+    Ok(removed.len() as u64)
+}

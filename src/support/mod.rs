@@ -1,0 +1,9 @@
+//! Small parts that know nothing of the rest.
+
+pub mod backoff;
+pub mod clock;
+pub mod disk;
+pub mod name;
+pub mod rate;
+pub mod text;
+pub mod units;

@@ -1,0 +1,72 @@
+//! What refusals may cost, and the counts of those that were not kept.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use crate::intake::admission::Reason;
+use crate::store::RefusalCount;
+use crate::support::name::Name;
+use crate::support::rate::Allowance;
+
+/// A burst of 100 leads, each tried four times.
+const UNVERIFIED_WRITES: Allowance = Allowance::new(400, Duration::from_millis(100));
+const LOG_LINES: Allowance = Allowance::new(5, Duration::from_secs(10));
+const DIAGNOSES: Allowance = Allowance::new(400, Duration::from_millis(100));
+
+/// Keyed by bucket: a configured form, or the one name for all others.
+pub struct Ledger {
+    writes: Mutex<HashMap<Name, Allowance>>,
+    log_lines: Mutex<HashMap<(Name, Reason), Allowance>>,
+    diagnoses: Mutex<Allowance>,
+    unsaved_counts: Mutex<HashMap<(Name, String), i64>>,
+}
+
+impl Ledger {
+    pub fn new() -> Self {
+        Self {
+            writes: Mutex::default(),
+            log_lines: Mutex::default(),
+            diagnoses: Mutex::new(DIAGNOSES),
+            unsaved_counts: Mutex::default(),
+        }
+    }
+
+    pub fn may_keep_unverified(&self, bucket: &Name) -> bool {
+        let mut writes = self.writes.lock();
+        let allowance = writes.entry(bucket.clone()).or_insert(UNVERIFIED_WRITES);
+        allowance.take(Instant::now())
+    }
+
+    pub fn may_log(&self, bucket: &Name, reason: Reason) -> bool {
+        let mut lines = self.log_lines.lock();
+        let allowance = lines.entry((bucket.clone(), reason)).or_insert(LOG_LINES);
+        allowance.take(Instant::now())
+    }
+
+    pub fn may_diagnose(&self) -> bool {
+        self.diagnoses.lock().take(Instant::now())
+    }
+
+    pub fn count(&self, bucket: &Name, reason: &str, count: i64) {
+        let key = (bucket.clone(), reason.to_owned());
+        *self.unsaved_counts.lock().entry(key).or_default() += count;
+    }
+
+    /// Sorted, as the store wants them.
+    pub fn take_counts(&self, last_at: Timestamp) -> Vec<RefusalCount> {
+        let mut counts = Vec::new();
+        for ((form, reason), count) in self.unsaved_counts.lock().drain() {
+            counts.push(RefusalCount {
+                form,
+                reason,
+                count,
+                last_at,
+            });
+        }
+        counts.sort_by(|a, b| (a.form.key(), &a.reason).cmp(&(b.form.key(), &b.reason)));
+        counts
+    }
+}
