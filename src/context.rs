@@ -23,14 +23,14 @@ pub struct Context {
     /// Why the store cannot be written, while it cannot.
     pub store_trouble: Mutex<Option<Problem>>,
     /// What the store showed at the last look, or why it could not be read.
-    pub in_store: RwLock<Result<Findings, Problem>>,
+    pub in_store: RwLock<Result<LastLook, Problem>>,
     /// What only this server knows.
-    pub on_machine: RwLock<Findings>,
+    pub on_machine: RwLock<LastLook>,
     setup: watch::Sender<Arc<Setup>>,
 }
 
 #[derive(Default)]
-pub struct Findings {
+pub struct LastLook {
     pub problems: Vec<Problem>,
     /// False until the first look.
     pub all_are_reported: bool,
@@ -45,7 +45,7 @@ impl Context {
             metrics: Metrics::new(),
             uptime: Mutex::default(),
             store_trouble: Mutex::default(),
-            in_store: RwLock::new(Ok(Findings::default())),
+            in_store: RwLock::new(Ok(LastLook::default())),
             on_machine: RwLock::default(),
             setup: watch::Sender::new(Arc::new(setup)),
         }

@@ -99,8 +99,8 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let alerts = tasks.spawn("alert", join_all(watchers).map(drop));
     tasks.spawn("uptime", uptime::note(context.clone()));
     tasks.spawn("heartbeat", ping::ping(context.clone()));
-    tasks.spawn("lookout", delivery::look_out(context.clone()));
-    tasks.spawn("routing", screening::route(context.clone()));
+    tasks.spawn("waking", delivery::wake_due_lanes(context.clone()));
+    tasks.spawn("screening", screening::route(context.clone()));
     tasks.spawn("refusal counting", receiver.save_refusal_counts());
 
     tasks.spawn("recovery", upkeep::reconcile(context.clone()));
@@ -166,8 +166,8 @@ async fn start_intake(
     tasks.spawn_on(receiving, "spool", spooling.map(Ok));
     tasks.spawn_on(
         &Handle::current(),
-        "keeper",
-        store_check::keep_store(context.clone()),
+        "store check",
+        store_check::run(context.clone()),
     );
     tokio::select! {
         _ = timeout(STORE_OPENS_WITHIN, context.until_store_works()) => Ok(()),

@@ -45,7 +45,7 @@ pub async fn deliver(context: Arc<Context>, queue_thread: Handle, stop: Cancella
 }
 
 /// Looks for due work once for all destinations, and wakes the lanes that have some.
-pub async fn look_out(context: Arc<Context>) {
+pub async fn wake_due_lanes(context: Arc<Context>) {
     let mut reloads = context.reloads();
     // New settings apply to deliveries that are waiting out their backoff too.
     let mut has_new_settings = true;

@@ -18,7 +18,7 @@ pub async fn route(context: Arc<Context>) {
     let waker = context.store.waker(&Name::undecided());
     loop {
         waker.notified().await;
-        // The leads stay due, so the lookout wakes this again.
+        // The leads stay due, so `wake_due_lanes` wakes this again.
         if let Err(error) = route_all(&context).await {
             debug!("cannot route leads: {error:#}");
         }

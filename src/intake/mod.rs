@@ -35,8 +35,8 @@ pub struct Intake {
     pub spool: Option<Arc<Spool>>,
     /// Notified when the store lets a lead down, or a lead is spooled.
     pub trouble: Notify,
-    to_store: mpsc::Sender<Job>,
-    to_spool: mpsc::Sender<Job>,
+    to_store: mpsc::Sender<Submission>,
+    to_spool: mpsc::Sender<Submission>,
     seen: Mutex<Seen>,
     /// As the last probe found.
     store_works: watch::Sender<bool>,
@@ -47,16 +47,16 @@ pub struct Intake {
 
 /// The far ends of the intake's queues.
 pub struct Queues {
-    pub to_store: mpsc::Receiver<Job>,
-    pub to_spool: mpsc::Receiver<Job>,
+    pub to_store: mpsc::Receiver<Submission>,
+    pub to_spool: mpsc::Receiver<Submission>,
 }
 
-pub struct Job {
+pub struct Submission {
     lead: Arc<NewLead>,
     answer: oneshot::Sender<Result<Stored>>,
 }
 
-impl Job {
+impl Submission {
     fn answer(self, result: Result<Stored>) {
         // The other place may have answered first.
         let _ = self.answer.send(result);
@@ -65,8 +65,8 @@ impl Job {
 
 impl Intake {
     pub fn new(spool: Option<Spool>, dedupe_ttl: Duration) -> (Self, Queues) {
-        let (to_store, store_jobs) = mpsc::channel(QUEUE_LENGTH);
-        let (to_spool, spool_jobs) = mpsc::channel(QUEUE_LENGTH);
+        let (to_store, for_store) = mpsc::channel(QUEUE_LENGTH);
+        let (to_spool, for_spool) = mpsc::channel(QUEUE_LENGTH);
         let intake = Self {
             spool: spool.map(Arc::new),
             trouble: Notify::new(),
@@ -80,8 +80,8 @@ impl Intake {
         (
             intake,
             Queues {
-                to_store: store_jobs,
-                to_spool: spool_jobs,
+                to_store: for_store,
+                to_spool: for_spool,
             },
         )
     }
@@ -160,14 +160,14 @@ impl Intake {
     }
 }
 
-async fn hand_over(queue: &mpsc::Sender<Job>, lead: &Arc<NewLead>) -> Result<Stored> {
+async fn hand_over(queue: &mpsc::Sender<Submission>, lead: &Arc<NewLead>) -> Result<Stored> {
     let (answer, answered) = oneshot::channel();
-    let job = Job {
+    let submission = Submission {
         lead: lead.clone(),
         answer,
     };
     queue
-        .try_send(job)
+        .try_send(submission)
         .map_err(|_| anyhow!("{QUEUE_LENGTH} leads are waiting already"))?;
     trace!("a lead is waiting for a commit");
     answered.await?

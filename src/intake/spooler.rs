@@ -14,7 +14,7 @@ use tracing::warn;
 
 use super::spool::Spool;
 use super::writer::gather;
-use super::{Intake, Job};
+use super::{Intake, Submission};
 use crate::store::Stored;
 
 /// While the store is away and no lead shows whether the spool works.
@@ -22,16 +22,16 @@ const PROBE_EVERY: Duration = Duration::from_secs(1);
 const HANGS_AFTER: Duration = Duration::from_secs(8);
 
 impl Intake {
-    pub async fn write_to_spool(&self, mut jobs: Receiver<Job>) {
+    pub async fn write_to_spool(&self, mut submissions: Receiver<Submission>) {
         let Some(spool) = &self.spool else {
-            while let Some(job) = jobs.recv().await {
-                job.answer(Err(anyhow!("the spool is off")));
+            while let Some(submission) = submissions.recv().await {
+                submission.answer(Err(anyhow!("the spool is off")));
             }
             return;
         };
         let mut store_works = self.store_works();
         let mut has_warned = false;
-        let mut batch: Vec<Job> = Vec::new();
+        let mut batch: Vec<Submission> = Vec::new();
         loop {
             let written = self.write(spool, &batch).await;
             self.spool_works.store(written.is_ok(), Ordering::Relaxed);
@@ -44,8 +44,8 @@ impl Intake {
                 );
             }
             has_warned = written.is_err();
-            for job in batch.drain(..) {
-                job.answer(match &written {
+            for submission in batch.drain(..) {
+                submission.answer(match &written {
                     Ok(()) => Ok(Stored::Accepted),
                     Err(error) => Err(anyhow!("{error}")),
                 });
@@ -56,15 +56,18 @@ impl Intake {
                 store_works.wait_for(|works| !works).await.is_ok()
             };
             tokio::select! {
-                Some(first) = jobs.recv() => batch = gather(first, &mut jobs),
+                Some(first) = submissions.recv() => batch = gather(first, &mut submissions),
                 _ = time_to_probe => {}
             }
         }
     }
 
     /// With no leads, a probe.
-    async fn write(&self, spool: &Arc<Spool>, batch: &[Job]) -> io::Result<()> {
-        let leads: Vec<_> = batch.iter().map(|job| job.lead.clone()).collect();
+    async fn write(&self, spool: &Arc<Spool>, batch: &[Submission]) -> io::Result<()> {
+        let leads: Vec<_> = batch
+            .iter()
+            .map(|submission| submission.lead.clone())
+            .collect();
         let spool = spool.clone();
         let mut writing = pin!(spawn_blocking(move || spool.append(&leads)));
         match timeout(HANGS_AFTER, &mut writing).await {

@@ -25,7 +25,7 @@ const LONGEST_REBUILD: Duration = Duration::from_mins(2);
 const DRAIN_FOR: Duration = Duration::from_secs(2);
 
 /// Ends only if the store must not be used, or if at the start nothing at all can be written.
-pub async fn keep_store(context: Arc<Context>) -> Result<()> {
+pub async fn run(context: Arc<Context>) -> Result<()> {
     let mut is_starting = true;
     loop {
         let checked = check(&context).await;

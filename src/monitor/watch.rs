@@ -1,7 +1,7 @@
 //! Looking for problems each second, and having them logged and told.
 //!
-//! What the store shows is told once among all replicas, by a book that is kept there. What only
-//! this machine knows, such as that the store is away, has a book in memory.
+//! What the store shows is told once among all replicas, by a log that is kept there. What only
+//! this machine knows, such as that the store is away, has a log in memory.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,13 +12,13 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use super::alerts::log::{Book, Survey};
-use super::alerts::sender::Courier;
+use super::alerts::log::{AlertLog, Findings};
+use super::alerts::sender::AlertSender;
 use super::detect;
-use crate::context::{Context, Findings};
+use crate::context::{Context, LastLook};
 use crate::problem::{Problem, merged};
 
-/// A version that the store's book never has, so that it is read again.
+/// A version that the store's log never has, so that it is read again.
 const UNREAD: i64 = -1;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// What the journal has not got into the store by then is told from memory.
@@ -32,8 +32,8 @@ pub enum Place {
 
 struct Watcher {
     context: Arc<Context>,
-    courier: Courier,
-    book: Book,
+    sender: AlertSender,
+    log: AlertLog,
     version: i64,
     /// One failed look is left to the keeper to explain.
     has_failed: bool,
@@ -42,9 +42,9 @@ struct Watcher {
 
 pub async fn watch(context: Arc<Context>, place: Place, stop: CancellationToken) {
     let mut watcher = Watcher {
-        courier: Courier::new(context.clone()),
+        sender: AlertSender::new(context.clone()),
         context,
-        book: Book::default(),
+        log: AlertLog::default(),
         version: UNREAD,
         has_failed: false,
         logged: Vec::new(),
@@ -55,13 +55,13 @@ pub async fn watch(context: Arc<Context>, place: Place, stop: CancellationToken)
         // On a very large store, looking must not take all of a core.
         let rest = (started.elapsed() * 4).clamp(LOOK_EVERY, LOOK_EVERY * 3);
         tokio::select! {
-            true = watcher.courier.finish_a_round() => {}
+            true = watcher.sender.finish_a_round() => {}
             () = sleep(rest) => {}
             () = stop.cancelled() => {}
         }
     }
     watcher.look(place).await;
-    while watcher.courier.finish_a_round().await {
+    while watcher.sender.finish_a_round().await {
         watcher.look(place).await;
     }
 }
@@ -90,21 +90,21 @@ impl Watcher {
         let context = self.context.clone();
         let store = &context.store;
         context.journal.save(store).await?;
-        // The book comes first: if another replica then acts on a later survey, ours is not saved.
-        if let Some((book, version)) = store.alert_book(self.version).await? {
-            self.book = book;
+        // The log comes first: if another replica then acts on a later survey, ours is not saved.
+        if let Some((log, version)) = store.alert_book(self.version).await? {
+            self.log = log;
             self.version = version;
         }
         let setup = context.setup();
         let now = Timestamp::now();
         let survey = detect::survey(store, &setup, now).await?;
-        let mut book = self.book.clone();
-        let plan = self.courier.plan(&mut book, &survey, setup, now);
-        let has_changed = book != self.book;
-        if !has_changed || store.replace_alert_book(&book, self.version).await? {
+        let mut log = self.log.clone();
+        let plan = self.sender.plan(&mut log, &survey, setup, now);
+        let has_changed = log != self.log;
+        if !has_changed || store.replace_alert_book(&log, self.version).await? {
             self.version += i64::from(has_changed);
-            self.book = book;
-            self.courier.start(plan);
+            self.log = log;
+            self.sender.start(plan);
             *context.in_store.write() = Ok(self.findings(survey.problems, now));
         }
         Ok(())
@@ -118,17 +118,17 @@ impl Watcher {
         let unreadable = context.in_store.read().as_ref().err().cloned();
         problems.extend(context.store_trouble.lock().clone().or(unreadable));
         problems.extend(context.journal.unsaved(now - SAVED_WITHIN));
-        let survey = Survey {
+        let survey = Findings {
             problems: merged(problems),
             working: Vec::new(),
         };
-        let plan = self.courier.plan(&mut self.book, &survey, setup, now);
-        self.courier.start(plan);
+        let plan = self.sender.plan(&mut self.log, &survey, setup, now);
+        self.sender.start(plan);
         *context.on_machine.write() = self.findings(survey.problems, now);
     }
 
     /// Logs what has begun or ended since the last look.
-    fn findings(&mut self, problems: Vec<Problem>, now: Timestamp) -> Findings {
+    fn findings(&mut self, problems: Vec<Problem>, now: Timestamp) -> LastLook {
         let locale = self.context.setup().config.locale.in_english();
         let due: Vec<Problem> = problems
             .iter()
@@ -152,9 +152,9 @@ impl Watcher {
             );
         }
         self.logged = due;
-        Findings {
+        LastLook {
             problems,
-            all_are_reported: !self.book.has_unreported(),
+            all_are_reported: !self.log.has_unreported(),
         }
     }
 }

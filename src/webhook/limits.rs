@@ -17,14 +17,14 @@ const LOG_LINES: Allowance = Allowance::new(5, Duration::from_secs(10));
 const DIAGNOSES: Allowance = Allowance::new(400, Duration::from_millis(100));
 
 /// Keyed by bucket: a configured form, or the one name for all others.
-pub struct Ledger {
+pub struct Limits {
     writes: Mutex<HashMap<Name, Allowance>>,
     log_lines: Mutex<HashMap<(Name, Reason), Allowance>>,
     diagnoses: Mutex<Allowance>,
     unsaved_counts: Mutex<HashMap<(Name, String), i64>>,
 }
 
-impl Ledger {
+impl Limits {
     pub fn new() -> Self {
         Self {
             writes: Mutex::default(),

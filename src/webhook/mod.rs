@@ -18,7 +18,7 @@ use serde_json::json;
 use tracing::debug;
 
 use self::body::Buffers;
-use self::limits::Ledger;
+use self::limits::Limits;
 use self::refusal::Evidence;
 use self::verify::Signed;
 use crate::context::Context;
@@ -32,7 +32,7 @@ use crate::support::name::Name;
 pub struct Receiver {
     context: Arc<Context>,
     buffers: Buffers,
-    ledger: Ledger,
+    limits: Limits,
     /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
     keeping: tokio::sync::Mutex<()>,
 }
@@ -50,7 +50,7 @@ impl Receiver {
         Arc::new(Self {
             context,
             buffers: Buffers::default(),
-            ledger: Ledger::new(),
+            limits: Limits::new(),
             keeping: tokio::sync::Mutex::new(()),
         })
     }

@@ -109,7 +109,7 @@ impl Receiver {
         evidence: Evidence,
     ) -> Response {
         let refusal = Refusal::classify(arrival, reason, evidence);
-        if self.ledger.may_log(&refusal.bucket, reason) {
+        if self.limits.may_log(&refusal.bucket, reason) {
             let cause = self.cause(&refusal);
             warn!(form = %arrival.form, reason = %reason.code(), cause, "refused a request");
         }
@@ -131,7 +131,7 @@ impl Receiver {
         } = *refusal;
         refusal.cause.get_or_init(|| {
             let cause = match &refusal.evidence {
-                Evidence::Whole(request) if refusal.genuine || self.ledger.may_diagnose() => {
+                Evidence::Whole(request) if refusal.genuine || self.limits.may_diagnose() => {
                     request.diagnose(reason, &arrival.form, &arrival.setup.config)
                 }
                 _ => reason.cause(),
@@ -144,7 +144,7 @@ impl Receiver {
     fn count(&self, refusal: &Refusal<'_>, not_kept: Option<Kept>) {
         let journal = &self.context.journal;
         let reason = refusal.reason.code();
-        self.ledger.count(&refusal.bucket, reason, 1);
+        self.limits.count(&refusal.bucket, reason, 1);
         if not_kept == Some(Kept::BucketFull) {
             journal.record(
                 Kind::RejectedFull,
@@ -160,7 +160,7 @@ impl Receiver {
     /// `None` if the request is not worth keeping, or the store is away.
     async fn keep(self: &Arc<Self>, refusal: &Refusal<'_>) -> Option<Kept> {
         let request = refusal.worth_keeping()?;
-        if !refusal.genuine && !self.ledger.may_keep_unverified(&refusal.bucket) {
+        if !refusal.genuine && !self.limits.may_keep_unverified(&refusal.bucket) {
             return Some(Kept::BucketFull);
         }
         let request = NewRejected {
@@ -191,7 +191,7 @@ impl Receiver {
     pub async fn save_refusal_counts(self: Arc<Self>) {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
-            let counts = self.ledger.take_counts(Timestamp::now());
+            let counts = self.limits.take_counts(Timestamp::now());
             if !counts.is_empty()
                 && self
                     .context
@@ -201,7 +201,7 @@ impl Receiver {
                     .is_err()
             {
                 for unsaved in counts {
-                    self.ledger
+                    self.limits
                         .count(&unsaved.form, &unsaved.reason, unsaved.count);
                 }
             }

@@ -28,7 +28,7 @@ enum Source {
 }
 
 /// A lead in a CRM's terms. No value is empty, and none of the contact's is masked.
-pub struct Record {
+pub struct CrmLead {
     pub lead_id: String,
     pub created: Timestamp,
     pub contact: Contact,
@@ -76,7 +76,7 @@ impl Mapper {
         })
     }
 
-    pub fn record(&self, message: &Message) -> Result<Record, Failure> {
+    pub fn record(&self, message: &Message) -> Result<CrmLead, Failure> {
         let lead = message.lead()?;
         let mut contact = Contact::find(lead);
         let mut extra = IndexMap::new();
@@ -113,7 +113,7 @@ impl Mapper {
                 summary.link_label
             );
         }
-        Ok(Record {
+        Ok(CrmLead {
             lead_id: lead.id.clone(),
             created: lead.submitted_at(),
             contact,
@@ -124,7 +124,7 @@ impl Mapper {
     }
 }
 
-impl Record {
+impl CrmLead {
     /// A CRM wants a name even for a visitor who gave none.
     pub fn name(&self) -> &str {
         let Contact { name, email, phone } = &self.contact;

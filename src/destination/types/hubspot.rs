@@ -12,7 +12,7 @@ use url::Url;
 
 use crate::config::{Config, Section};
 use crate::destination::client::{Created, Id, Reply, Request, read_api_url, secret_header, under};
-use crate::destination::message::crm::{Mapper, Record};
+use crate::destination::message::crm::{CrmLead, Mapper};
 use crate::destination::steps::Steps;
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::lead::as_text;
@@ -40,7 +40,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 
 type Properties = Map<String, Value>;
 
-fn properties(record: &Record) -> Properties {
+fn properties(record: &CrmLead) -> Properties {
     let contact = &record.contact;
     let (first, last) = match (&contact.name, &contact.email) {
         (Some(name), _) => name
@@ -144,7 +144,7 @@ impl HubSpot {
             .json(&body)
     }
 
-    fn create_note(&self, record: &Record, contact: &Value) -> Request {
+    fn create_note(&self, record: &CrmLead, contact: &Value) -> Request {
         let kind =
             json!({"associationCategory": "HUBSPOT_DEFINED", "associationTypeId": NOTE_TO_CONTACT});
         self.request(Method::POST, under(&self.objects, &["notes"]))
@@ -180,7 +180,7 @@ impl HubSpot {
     /// conflicts.
     async fn find_or_create(
         &self,
-        record: &Record,
+        record: &CrmLead,
         left_out: &mut Vec<String>,
     ) -> Result<Value, Failure> {
         let mut ours = properties(record);

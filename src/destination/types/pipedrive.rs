@@ -15,7 +15,7 @@ use crate::config::{Config, Section};
 use crate::destination::client::{
     Created, Id, Request, read_api_url, seconds, secret_header, under,
 };
-use crate::destination::message::crm::{Mapper, Record};
+use crate::destination::message::crm::{CrmLead, Mapper};
 use crate::destination::message::fit::one_line;
 use crate::destination::steps::Steps;
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
@@ -143,7 +143,7 @@ impl Pipedrive {
 
     async fn save_lead(
         &self,
-        record: &Record,
+        record: &CrmLead,
         person: &Value,
         was_tried: bool,
     ) -> Result<Value, Failure> {
@@ -157,7 +157,7 @@ impl Pipedrive {
 
     async fn save_note(
         &self,
-        record: &Record,
+        record: &CrmLead,
         lead: &Value,
         was_tried: bool,
     ) -> Result<Value, Failure> {
@@ -169,7 +169,7 @@ impl Pipedrive {
         create(self.create_note(record, lead)).await
     }
 
-    fn create_person(&self, record: &Record) -> Request {
+    fn create_person(&self, record: &CrmLead) -> Request {
         let mut person = json!({"name": record.name()});
         for (key, value) in [
             ("emails", &record.contact.email),
@@ -183,20 +183,20 @@ impl Pipedrive {
             .json(&person)
     }
 
-    fn create_lead(&self, record: &Record, person: &Value) -> Request {
+    fn create_lead(&self, record: &CrmLead, person: &Value) -> Request {
         let title = one_line(record.extra.get("title").unwrap_or(&record.title), 200);
         self.request(Method::POST, &["v1", "leads"])
             .json(&json!({"title": title, "person_id": person, "origin_id": record.lead_id}))
     }
 
-    fn create_note(&self, record: &Record, lead: &Value) -> Request {
+    fn create_note(&self, record: &CrmLead, lead: &Value) -> Request {
         self.request(Method::POST, &["v1", "notes"])
             .json(&json!({"content": record.note, "lead_id": lead}))
     }
 
     /// By address; by phone only without one, since colleagues share a switchboard. A person who is
     /// found is left as they are.
-    async fn find_or_create(&self, record: &Record) -> Result<Value, Failure> {
+    async fn find_or_create(&self, record: &CrmLead) -> Result<Value, Failure> {
         let by_email = record
             .contact
             .email

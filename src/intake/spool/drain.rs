@@ -10,7 +10,7 @@ use tokio::task::spawn_blocking;
 use tracing::{info, warn};
 
 use super::Spool;
-use super::entry::{Entry, Stage};
+use super::file::{SpoolFile, Stage};
 use super::record::Record;
 use crate::lead::Lead;
 use crate::store::{NewLead, Store};
@@ -23,7 +23,7 @@ const EMPTY_WITHIN: Duration = Duration::from_secs(5);
 
 /// A file that this process has locked and read.
 struct Taken {
-    entry: Entry,
+    entry: SpoolFile,
     leads: Vec<Arc<NewLead>>,
     unreadable: Vec<u8>,
     /// Those of `leads` that the store would not have.
@@ -94,7 +94,7 @@ impl Spool {
     }
 
     /// A file that cannot be opened stays, and holds up no other.
-    fn take_all(&self, entries: &[Entry]) -> Vec<Taken> {
+    fn take_all(&self, entries: &[SpoolFile]) -> Vec<Taken> {
         let mut files = Vec::new();
         for &entry in entries {
             match self.take(entry) {
@@ -107,7 +107,7 @@ impl Spool {
     }
 
     /// `None` if another process has the file, or if it holds no lead that got a 200.
-    fn take(&self, entry: Entry) -> io::Result<Option<Taken>> {
+    fn take(&self, entry: SpoolFile) -> io::Result<Option<Taken>> {
         let path = self.path(entry);
         let mut file = File::open(&path)?;
         match file.try_lock() {
@@ -145,7 +145,7 @@ impl Spool {
             return Ok(());
         }
         if missing > 0 {
-            let aside = Entry::new(
+            let aside = SpoolFile::new(
                 file.entry.written_at,
                 missing,
                 file.unreadable.len(),
@@ -161,7 +161,7 @@ impl Spool {
 }
 
 /// At least one entry.
-fn take_batch<'a>(entries: &mut &'a [Entry]) -> &'a [Entry] {
+fn take_batch<'a>(entries: &mut &'a [SpoolFile]) -> &'a [SpoolFile] {
     let mut leads: u64 = 0;
     let mut bytes: u64 = 0;
     let mut length = 0;

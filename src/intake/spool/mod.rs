@@ -4,7 +4,7 @@
 //! Whoever writes or drains a file holds a lock on it, so processes may share the folder.
 
 mod drain;
-mod entry;
+mod file;
 pub mod record;
 mod uptime;
 
@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use self::entry::{Entry, Stage};
+use self::file::{SpoolFile, Stage};
 use self::record::Record;
 use crate::config::Storage;
 use crate::store::NewLead;
@@ -83,18 +83,18 @@ impl Spool {
             };
             text.push_str(&record.to_line()?);
         }
-        let entry = Entry::new(written_at, leads.len() as u64, text.len(), Stage::Leads);
+        let entry = SpoolFile::new(written_at, leads.len() as u64, text.len(), Stage::Leads);
         self.write(entry, text.as_bytes())
     }
 
     fn probe(&self) -> io::Result<()> {
         self.hold_folder()?;
-        let entry = Entry::new(Timestamp::now(), 0, 1, Stage::Partial);
+        let entry = SpoolFile::new(Timestamp::now(), 0, 1, Stage::Partial);
         let _locked = self.write_partial(entry, b"\n")?;
         fs::remove_file(self.path(entry))
     }
 
-    fn write(&self, entry: Entry, bytes: &[u8]) -> io::Result<()> {
+    fn write(&self, entry: SpoolFile, bytes: &[u8]) -> io::Result<()> {
         let folder = self.hold_folder()?;
         let partial = entry.at_stage(Stage::Partial);
         let file = self.write_partial(partial, bytes)?;
@@ -108,7 +108,7 @@ impl Spool {
     }
 
     /// The file stays locked for as long as it is kept open.
-    fn write_partial(&self, entry: Entry, bytes: &[u8]) -> io::Result<File> {
+    fn write_partial(&self, entry: SpoolFile, bytes: &[u8]) -> io::Result<File> {
         let path = self.path(entry);
         let file = OpenOptions::new()
             .write(true)
@@ -176,7 +176,7 @@ impl Spool {
     }
 
     /// Oldest first.
-    fn entries(&self) -> io::Result<Vec<Entry>> {
+    fn entries(&self) -> io::Result<Vec<SpoolFile>> {
         let mut entries = Vec::new();
         let listing = self
             .folder_if_in_place()
@@ -186,7 +186,7 @@ impl Spool {
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             listing => {
                 for file in listing? {
-                    entries.extend(file?.file_name().to_str().and_then(Entry::parse));
+                    entries.extend(file?.file_name().to_str().and_then(SpoolFile::parse));
                 }
             }
         }
@@ -197,7 +197,7 @@ impl Spool {
         Ok(entries)
     }
 
-    fn path(&self, entry: Entry) -> PathBuf {
+    fn path(&self, entry: SpoolFile) -> PathBuf {
         self.folder.join(entry.to_string())
     }
 }

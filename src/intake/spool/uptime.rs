@@ -5,13 +5,13 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 
 use super::Spool;
-use super::entry::{Entry, Stage};
+use super::file::{SpoolFile, Stage};
 use crate::problem::uptime::Span;
 
 impl Spool {
     /// Not synced: losing it can only report a gap that was none.
     pub fn note_uptime(&self, span: Span) -> io::Result<()> {
-        let path = self.path(Entry::of_uptime(span.since));
+        let path = self.path(SpoolFile::of_uptime(span.since));
         let file = OpenOptions::new()
             .append(true)
             .create(true)
@@ -39,7 +39,7 @@ impl Spool {
 
     pub fn forget_uptime(&self, spans: &[Span]) -> io::Result<()> {
         for span in spans {
-            fs::remove_file(self.path(Entry::of_uptime(span.since)))?;
+            fs::remove_file(self.path(SpoolFile::of_uptime(span.since)))?;
         }
         Ok(())
     }

@@ -14,14 +14,14 @@ const AT_ONCE: usize = 3;
 const HOUR: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Book {
-    tallies: Vec<Tally>,
+pub struct AlertLog {
+    tallies: Vec<Announcement>,
     /// By the destination's key.
     outboxes: BTreeMap<String, Outbox>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Tally {
+struct Announcement {
     /// As it was at its latest beginning.
     problem: Problem,
     is_standing: bool,
@@ -36,7 +36,7 @@ struct Tally {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Outbox {
     /// Oldest first.
-    notices: Vec<Notice>,
+    notices: Vec<QueuedAlert>,
     /// While a server is sending from it, no other does.
     claimed_until: Option<Timestamp>,
     rests_until: Option<Timestamp>,
@@ -44,7 +44,7 @@ struct Outbox {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Notice {
+pub struct QueuedAlert {
     pub problem: Problem,
     pub at: Timestamp,
     /// How often the destination has refused a message that had this in it.
@@ -54,7 +54,7 @@ pub struct Notice {
     retry_at: Option<Timestamp>,
 }
 
-impl Notice {
+impl QueuedAlert {
     fn is_same_as(&self, other: &Self) -> bool {
         self.at == other.at && self.problem.is_same_as(&other.problem)
     }
@@ -62,7 +62,7 @@ impl Notice {
 
 /// What one look at the store or the machine found.
 #[derive(Clone, Default)]
-pub struct Survey {
+pub struct Findings {
     pub problems: Vec<Problem>,
     /// The destinations whose last attempt succeeded, after an error.
     pub working: Vec<String>,
@@ -71,7 +71,7 @@ pub struct Survey {
 /// Notices that one server has taken on.
 pub struct Round {
     /// Those that were refused least come first.
-    pub notices: Vec<Notice>,
+    pub notices: Vec<QueuedAlert>,
     /// A notice that was refused is not due yet.
     pub leaves_refused: bool,
     /// Of the rounds before it, in a row.
@@ -79,19 +79,19 @@ pub struct Round {
 }
 
 /// What came of a round.
-pub struct Report {
+pub struct RoundOutcome {
     pub destination: String,
-    pub sent: Vec<Notice>,
+    pub sent: Vec<QueuedAlert>,
     /// Each with the wait until it is tried again.
-    pub refused: Vec<(Notice, Duration)>,
+    pub refused: Vec<(QueuedAlert, Duration)>,
     /// The destination itself failed, whatever the notice.
     pub has_failed: bool,
     pub rest: Duration,
 }
 
-impl Book {
+impl AlertLog {
     /// Posts to `destinations` whatever has begun, or has been deferred long enough.
-    pub fn observe(&mut self, survey: &Survey, destinations: &[&str], now: Timestamp) {
+    pub fn observe(&mut self, survey: &Findings, destinations: &[&str], now: Timestamp) {
         self.keep_outboxes_of(destinations);
         let due: Vec<&Problem> = survey
             .problems
@@ -102,31 +102,39 @@ impl Book {
             match self
                 .tallies
                 .iter_mut()
-                .find(|tally| tally.problem.is_same_as(problem))
+                .find(|announcement| announcement.problem.is_same_as(problem))
             {
-                Some(tally) if tally.is_standing => {}
-                Some(tally) => tally.begin(problem),
-                None => self.tallies.push(Tally::new(problem)),
+                Some(announcement) if announcement.is_standing => {}
+                Some(announcement) => announcement.begin(problem),
+                None => self.tallies.push(Announcement::new(problem)),
             }
         }
         let mut posts = Vec::new();
-        for tally in &mut self.tallies {
+        for announcement in &mut self.tallies {
             let current = due
                 .iter()
-                .find(|problem| problem.is_same_as(&tally.problem));
-            tally.is_standing = current.is_some();
-            tally.posted_at.retain(|at| elapsed(*at, now) < HOUR);
+                .find(|problem| problem.is_same_as(&announcement.problem));
+            announcement.is_standing = current.is_some();
+            announcement.posted_at.retain(|at| elapsed(*at, now) < HOUR);
             if destinations.is_empty() {
-                tally.is_owed &= tally.is_standing;
-            } else if tally.is_owed && tally.posted_at.len() < AT_ONCE {
-                tally.is_owed = false;
-                tally.awaits_recovery = tally.problem.kind == Kind::DestinationFailing;
-                tally.posted_at.push(now);
-                posts.push(current.map_or(&tally.problem, |current| current).clone());
+                announcement.is_owed &= announcement.is_standing;
+            } else if announcement.is_owed && announcement.posted_at.len() < AT_ONCE {
+                announcement.is_owed = false;
+                announcement.awaits_recovery =
+                    announcement.problem.kind == Kind::DestinationFailing;
+                announcement.posted_at.push(now);
+                posts.push(
+                    current
+                        .map_or(&announcement.problem, |current| current)
+                        .clone(),
+                );
             }
-            let subject = &tally.problem.subject;
-            if tally.awaits_recovery && !tally.is_standing && survey.working.contains(subject) {
-                tally.awaits_recovery = false;
+            let subject = &announcement.problem.subject;
+            if announcement.awaits_recovery
+                && !announcement.is_standing
+                && survey.working.contains(subject)
+            {
+                announcement.awaits_recovery = false;
                 posts.push(Problem::new(
                     Kind::DestinationRecovered,
                     subject,
@@ -134,8 +142,10 @@ impl Book {
                 ));
             }
         }
-        self.tallies.retain(|tally| {
-            tally.is_standing || tally.awaits_recovery || !tally.posted_at.is_empty()
+        self.tallies.retain(|announcement| {
+            announcement.is_standing
+                || announcement.awaits_recovery
+                || !announcement.posted_at.is_empty()
         });
         for problem in posts {
             self.post(&problem, destinations, now);
@@ -157,7 +167,7 @@ impl Book {
             // A later word on the same matter replaces one that never went out.
             let notices = &mut self.outboxes.entry(name.to_owned()).or_default().notices;
             notices.retain(|notice| !notice.problem.is_same_as(problem));
-            notices.push(Notice {
+            notices.push(QueuedAlert {
                 problem: problem.clone(),
                 at,
                 refusals: 0,
@@ -176,10 +186,12 @@ impl Book {
                 notice.retry_at = None;
             }
         }
-        for tally in &mut self.tallies {
+        for announcement in &mut self.tallies {
             let mut notices = self.outboxes.values().flat_map(|outbox| &outbox.notices);
-            let is_on_its_way = notices.any(|notice| notice.problem.is_same_as(&tally.problem));
-            tally.is_owed |= tally.is_standing && !tally.has_reached_someone && !is_on_its_way;
+            let is_on_its_way =
+                notices.any(|notice| notice.problem.is_same_as(&announcement.problem));
+            announcement.is_owed |=
+                announcement.is_standing && !announcement.has_reached_someone && !is_on_its_way;
         }
     }
 
@@ -192,8 +204,10 @@ impl Book {
         }
         outbox.claimed_until = Some(now + lease);
         notices.sort_by_key(|notice| notice.refusals);
-        for Notice { problem, .. } in &mut notices {
-            let is_over = |tally: &Tally| tally.problem.is_same_as(problem) && !tally.is_standing;
+        for QueuedAlert { problem, .. } in &mut notices {
+            let is_over = |announcement: &Announcement| {
+                announcement.problem.is_same_as(problem) && !announcement.is_standing
+            };
             if self.tallies.iter().any(is_over) {
                 problem.parts.push(Part::new("is-over"));
             }
@@ -205,18 +219,19 @@ impl Book {
         })
     }
 
-    pub fn settle(&mut self, report: &Report, now: Timestamp) {
-        for tally in &mut self.tallies {
-            let is_its = |notice: &Notice| notice.problem.is_same_as(&tally.problem);
-            tally.has_reached_someone |= !tally.is_owed && report.sent.iter().any(is_its);
+    pub fn settle(&mut self, outcome: &RoundOutcome, now: Timestamp) {
+        for announcement in &mut self.tallies {
+            let is_its = |notice: &QueuedAlert| notice.problem.is_same_as(&announcement.problem);
+            announcement.has_reached_someone |=
+                !announcement.is_owed && outcome.sent.iter().any(is_its);
         }
-        let Some(outbox) = self.outboxes.get_mut(&report.destination) else {
+        let Some(outbox) = self.outboxes.get_mut(&outcome.destination) else {
             return;
         };
-        for sent in &report.sent {
+        for sent in &outcome.sent {
             outbox.notices.retain(|notice| !notice.is_same_as(sent));
         }
-        for (refused, wait) in &report.refused {
+        for (refused, wait) in &outcome.refused {
             let mut notices = outbox.notices.iter_mut();
             if let Some(notice) = notices.find(|notice| notice.is_same_as(refused)) {
                 notice.refusals = refused.refusals.saturating_add(1);
@@ -224,8 +239,8 @@ impl Book {
             }
         }
         outbox.claimed_until = None;
-        outbox.rests_until = Some(now + report.rest);
-        outbox.failures = if report.has_failed {
+        outbox.rests_until = Some(now + outcome.rest);
+        outbox.failures = if outcome.has_failed {
             outbox.failures.saturating_add(1)
         } else {
             0
@@ -235,11 +250,11 @@ impl Book {
     pub fn has_unreported(&self) -> bool {
         self.tallies
             .iter()
-            .any(|tally| tally.is_standing && !tally.has_reached_someone)
+            .any(|announcement| announcement.is_standing && !announcement.has_reached_someone)
     }
 }
 
-impl Tally {
+impl Announcement {
     fn new(problem: &Problem) -> Self {
         Self {
             problem: problem.clone(),
@@ -263,7 +278,7 @@ mod tests {
     use super::*;
 
     /// Observes at `minute`, and returns the codes of the last parts of what is then sent.
-    fn sent(book: &mut Book, minute: i64, failing_with: Option<&str>) -> Vec<String> {
+    fn sent(log: &mut AlertLog, minute: i64, failing_with: Option<&str>) -> Vec<String> {
         let now = Timestamp::from_second(minute * 60).unwrap();
         let problem = |error| {
             Problem::new(
@@ -273,59 +288,59 @@ mod tests {
             )
         };
         let survey = match failing_with {
-            Some(error) => Survey {
+            Some(error) => Findings {
                 problems: vec![problem(error)],
                 working: Vec::new(),
             },
-            None => Survey {
+            None => Findings {
                 problems: Vec::new(),
                 working: vec!["crm".into()],
             },
         };
-        book.observe(&survey, &["ops"], now);
-        let Some(round) = book.claim("ops", HOUR, now) else {
+        log.observe(&survey, &["ops"], now);
+        let Some(round) = log.claim("ops", HOUR, now) else {
             return Vec::new();
         };
-        let code = |notice: &Notice| notice.problem.parts.last().unwrap().code.clone();
+        let code = |notice: &QueuedAlert| notice.problem.parts.last().unwrap().code.clone();
         let codes = round.notices.iter().map(code).collect();
-        let report = Report {
+        let outcome = RoundOutcome {
             destination: "ops".into(),
             sent: round.notices,
             refused: Vec::new(),
             has_failed: false,
             rest: Duration::ZERO,
         };
-        book.settle(&report, now);
+        log.settle(&outcome, now);
         codes
     }
 
-    fn after_three_beginnings() -> Book {
-        let mut book = Book::default();
+    fn after_three_beginnings() -> AlertLog {
+        let mut log = AlertLog::default();
         for minute in [0, 10, 20] {
-            assert_eq!(sent(&mut book, minute, Some("HTTP 500")), ["failing"]);
-            assert_eq!(sent(&mut book, minute + 1, Some("another cause")), [""; 0]);
-            assert_eq!(sent(&mut book, minute + 2, None), ["recovered"]);
+            assert_eq!(sent(&mut log, minute, Some("HTTP 500")), ["failing"]);
+            assert_eq!(sent(&mut log, minute + 1, Some("another cause")), [""; 0]);
+            assert_eq!(sent(&mut log, minute + 2, None), ["recovered"]);
         }
-        assert_eq!(sent(&mut book, 30, Some("HTTP 500")), [""; 0]);
-        assert!(book.has_unreported());
-        book
+        assert_eq!(sent(&mut log, 30, Some("HTTP 500")), [""; 0]);
+        assert!(log.has_unreported());
+        log
     }
 
     #[test]
     fn a_fourth_beginning_in_an_hour_is_deferred_and_then_told_once() {
-        let mut book = after_three_beginnings();
-        assert_eq!(sent(&mut book, 59, Some("HTTP 500")), [""; 0]);
-        assert_eq!(sent(&mut book, 60, Some("HTTP 500")), ["failing"]);
-        assert_eq!(sent(&mut book, 6000, Some("HTTP 500")), [""; 0]);
-        assert!(!book.has_unreported());
+        let mut log = after_three_beginnings();
+        assert_eq!(sent(&mut log, 59, Some("HTTP 500")), [""; 0]);
+        assert_eq!(sent(&mut log, 60, Some("HTTP 500")), ["failing"]);
+        assert_eq!(sent(&mut log, 6000, Some("HTTP 500")), [""; 0]);
+        assert!(!log.has_unreported());
     }
 
     #[test]
     fn a_deferred_beginning_that_has_ended_is_told_as_over() {
-        let mut book = after_three_beginnings();
-        assert_eq!(sent(&mut book, 40, None), [""; 0]);
-        assert_eq!(sent(&mut book, 60, None), ["is-over", "recovered"]);
-        assert_eq!(sent(&mut book, 200, None), [""; 0]);
-        assert!(book.tallies.is_empty());
+        let mut log = after_three_beginnings();
+        assert_eq!(sent(&mut log, 40, None), [""; 0]);
+        assert_eq!(sent(&mut log, 60, None), ["is-over", "recovered"]);
+        assert_eq!(sent(&mut log, 200, None), [""; 0]);
+        assert!(log.tallies.is_empty());
     }
 }

@@ -1,4 +1,4 @@
-//! Sending the alerts of one book. They go around the queue, so one can say that the store is down.
+//! Sending the alerts of one log. They go around the queue, so one can say that the store is down.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use tokio::task::JoinSet;
 use tracing::warn;
 
-use super::log::{Book, Notice, Report, Round, Survey};
+use super::log::{AlertLog, Findings, QueuedAlert, Round, RoundOutcome};
 use crate::context::Context;
 use crate::delivery::attempt::backoff_for;
 use crate::destination::{Alerts, Failure, Message, Remedy};
@@ -22,22 +22,22 @@ const ROUND: Duration = Duration::from_secs(3);
 const BETWEEN_MERGED: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_mins(5);
 
-pub struct Courier {
+pub struct AlertSender {
     context: Arc<Context>,
-    sending: JoinSet<Report>,
-    /// Kept until a book that has them is saved.
-    reports: Vec<Report>,
-    /// The settings under which a book was last saved.
+    sending: JoinSet<RoundOutcome>,
+    /// Kept until a log that has them is saved.
+    reports: Vec<RoundOutcome>,
+    /// The settings under which a log was last saved.
     setup: Option<Arc<Setup>>,
 }
 
-/// The rounds that a book has been marked with, to start once it is saved.
-pub struct Plan {
+/// The rounds that a log has been marked with, to start once it is saved.
+pub struct Rounds {
     setup: Arc<Setup>,
     rounds: Vec<(Name, Round)>,
 }
 
-impl Courier {
+impl AlertSender {
     pub fn new(context: Arc<Context>) -> Self {
         Self {
             context,
@@ -47,19 +47,19 @@ impl Courier {
         }
     }
 
-    /// Brings the book up to date.
+    /// Brings the log up to date.
     pub fn plan(
         &mut self,
-        book: &mut Book,
-        survey: &Survey,
+        log: &mut AlertLog,
+        survey: &Findings,
         setup: Arc<Setup>,
         now: Timestamp,
-    ) -> Plan {
+    ) -> Rounds {
         while let Some(finished) = self.sending.try_join_next() {
             self.reports.extend(finished);
         }
         for report in &self.reports {
-            book.settle(report, now);
+            log.settle(report, now);
         }
         let names = &setup.config.alerts.deliver_to;
         let keys: Vec<&str> = names.iter().map(Name::key).collect();
@@ -68,9 +68,9 @@ impl Courier {
             .as_ref()
             .is_some_and(|known| Arc::ptr_eq(known, &setup))
         {
-            book.try_afresh(&keys);
+            log.try_afresh(&keys);
         }
-        book.observe(survey, &keys, now);
+        log.observe(survey, &keys, now);
         let mut rounds = Vec::new();
         for name in names {
             let one_alert = setup
@@ -79,14 +79,14 @@ impl Courier {
                 .map(|destination| destination.lease());
             let lease = ROUND + one_alert.unwrap_or_default();
             rounds.extend(
-                book.claim(name.key(), lease, now)
+                log.claim(name.key(), lease, now)
                     .map(|round| (name.clone(), round)),
             );
         }
-        Plan { setup, rounds }
+        Rounds { setup, rounds }
     }
 
-    pub fn start(&mut self, plan: Plan) {
+    pub fn start(&mut self, plan: Rounds) {
         self.reports.clear();
         for (name, round) in plan.rounds {
             self.sending
@@ -105,10 +105,10 @@ impl Courier {
     }
 }
 
-async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round) -> Report {
+async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round) -> RoundOutcome {
     let destination = setup.destinations.get(&name);
     let merges = destination.is_some_and(|destination| destination.alerts() == Alerts::Merged);
-    let mut report = Report {
+    let mut report = RoundOutcome {
         destination: name.key().to_owned(),
         sent: Vec::new(),
         refused: Vec::new(),
@@ -121,7 +121,7 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
     };
     let started = Instant::now();
     // What was refused goes alone, since any one notice of a message may have been the cause.
-    let go_together = |_: &Notice, next: &Notice| merges && next.refusals == 0;
+    let go_together = |_: &QueuedAlert, next: &QueuedAlert| merges && next.refusals == 0;
     for notices in round.notices.chunk_by(go_together) {
         if started.elapsed() > ROUND {
             break;
@@ -174,7 +174,7 @@ fn wait_after(earlier_failures: u32, remedy: Remedy, usual: Backoff) -> Duration
     backoff_for(remedy, capped).delay(earlier_failures.saturating_add(1), fastrand::f64())
 }
 
-fn word(notice: &Notice, setup: &Setup) -> Alert {
+fn word(notice: &QueuedAlert, setup: &Setup) -> Alert {
     let problem = &notice.problem;
     Alert {
         kind: problem.kind,

@@ -3,16 +3,16 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::monitor::alerts::log::Survey;
+use crate::monitor::alerts::log::Findings;
 use crate::problem::{Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::store::{DeliveryGroup, Health, State, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
-pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Survey> {
+pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findings> {
     let all_health = store.health().await?;
-    let mut survey = Survey::default();
+    let mut survey = Findings::default();
     let mut pending = None;
     for (stored, health) in &all_health {
         let name = setup.destination_name(stored);

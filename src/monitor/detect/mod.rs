@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Error, Result};
 use jiff::Timestamp;
 
-use super::alerts::log::Survey;
+use super::alerts::log::Findings;
 use crate::intake::spool::Spool;
 use crate::problem::uptime::{self, Span};
 use crate::problem::{Kind, Part, Problem, merged};
@@ -25,7 +25,7 @@ const GAP_IS_SURE_AFTER: Duration = Duration::from_secs(2);
 const LIST_SPOOL_WITHIN: Duration = Duration::from_secs(2);
 
 /// What the store shows. It takes a fixed number of statements, however many forms there are.
-pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Survey> {
+pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findings> {
     let mut survey = destinations::survey(store, setup, now).await?;
     let mut problems = forms::survey(store, setup, now).await?;
     problems.append(&mut survey.problems);

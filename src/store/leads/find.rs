@@ -39,12 +39,12 @@ pub struct LeadKey {
 
 from_row!(LeadKey { number, form, id });
 
-struct Tally {
+struct Candidates {
     candidates: i64,
     doubtful: i64,
 }
 
-from_row!(Tally {
+from_row!(Candidates {
     candidates,
     doubtful
 });
@@ -143,15 +143,15 @@ impl Store {
             (true, true) => "folded IS NULL",
             (true, false) => "FALSE",
         };
-        let tally = format!(
+        let counted = format!(
             "SELECT COUNT(*) AS candidates, COUNT(CASE WHEN {doubtful} THEN 1 END) AS doubtful
              FROM leads WHERE body IS NOT NULL"
         );
-        let tally: Option<Tally> = self.read(filter.narrow(sql!(tally))).await?.pop();
-        let tally = tally.context("the database gave no count")?;
-        let mut count = tally.candidates - tally.doubtful;
+        let counted: Option<Candidates> = self.read(filter.narrow(sql!(counted))).await?.pop();
+        let counted = counted.context("the database gave no count")?;
+        let mut count = counted.candidates - counted.doubtful;
         let mut last = 0;
-        let mut left = tally.doubtful;
+        let mut left = counted.doubtful;
         while left > 0 {
             let query = sql!(format!("{SELECT} AND {doubtful} AND number > $1"), last);
             let page: Vec<StoredLead> = self

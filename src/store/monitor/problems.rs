@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use crate::monitor::alerts::log::Book;
+use crate::monitor::alerts::log::AlertLog;
 use crate::problem::{Kind, Part, Problem};
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
@@ -88,7 +88,7 @@ impl Store {
     }
 
     /// The book and its version, unless that is still `known`.
-    pub async fn alert_book(&self, known: i64) -> Result<Option<(Book, i64)>> {
+    pub async fn alert_book(&self, known: i64) -> Result<Option<(AlertLog, i64)>> {
         let query = sql!(
             "SELECT version, book FROM alert_book WHERE version <> $1",
             known
@@ -102,7 +102,7 @@ impl Store {
     }
 
     /// False if another replica has written since `version` was read.
-    pub async fn replace_alert_book(&self, book: &Book, version: i64) -> Result<bool> {
+    pub async fn replace_alert_book(&self, book: &AlertLog, version: i64) -> Result<bool> {
         let update = "UPDATE alert_book SET version = version + 1, book = $1 WHERE version = $2";
         let json = serde_json::to_string(book)?;
         Ok(self.write(sql!(update, json.as_str(), version)).await? == 1)

@@ -8,7 +8,7 @@ use lettre::Address;
 use lettre::message::Mailbox;
 use serde_json::Value;
 
-use super::Outbox;
+use super::Mailer;
 use super::draft::{Body, Draft, visitor_of};
 use super::refusal::Fault;
 use crate::config::Section;
@@ -22,17 +22,17 @@ const NO_ADDRESS: &str = "the lead has no valid address";
 const HANDED_OVER: &str = "handed_over";
 
 pub struct Confirmation {
-    outbox: Outbox,
+    mailer: Mailer,
     subject: String,
     text: String,
 }
 
 impl Confirmation {
-    pub fn read(section: &mut Section, outbox: Outbox) -> Result<Self> {
+    pub fn read(section: &mut Section, mailer: Mailer) -> Result<Self> {
         let subject = section.text("subject")?;
         let text = section.text("text")?;
         Ok(Self {
-            outbox,
+            mailer,
             subject: section.finish_with(subject, "subject", "the confirmation's fixed subject")?,
             text: section.finish_with(text, "text", "the confirmation's fixed text")?,
         })
@@ -40,10 +40,10 @@ impl Confirmation {
 
     fn draft(&self, visitor: Mailbox) -> Draft {
         Draft {
-            from: self.outbox.from.clone(),
+            from: self.mailer.from.clone(),
             to: vec![visitor],
             cc: Vec::new(),
-            reply_to: self.outbox.reply_to.clone(),
+            reply_to: self.mailer.reply_to.clone(),
             subject: self.subject.clone(),
             body: Body::Text(self.text.clone()),
             auto_submitted: "auto-replied",
@@ -51,7 +51,7 @@ impl Confirmation {
     }
 
     async fn send(&self, visitor: Address, mail: &[u8], mut steps: Steps<'_>) -> Outcome {
-        let mut envelope = self.outbox.server.address(&[visitor]).await?;
+        let mut envelope = self.mailer.server.address(&[visitor]).await?;
         if let Some((_, refusal)) = envelope.dead.pop() {
             return Ok(refusal.skipped());
         }
@@ -103,7 +103,7 @@ impl Sender for Confirmation {
     }
 
     fn max_concurrency(&self) -> usize {
-        self.outbox.server.max_connections()
+        self.mailer.server.max_connections()
     }
 
     fn must_not_repeat(&self, progress: &str) -> bool {

@@ -25,14 +25,14 @@ use crate::template::Template;
 use crate::words::Locale;
 
 /// What a notification and a confirmation both need.
-struct Outbox {
+struct Mailer {
     server: Server,
     from: Mailbox,
     reply_to: Vec<Mailbox>,
 }
 
 struct Notification {
-    outbox: Outbox,
+    mailer: Mailer,
     recipients: Recipients,
     subject: Option<Template>,
     text: Option<Template>,
@@ -40,12 +40,12 @@ struct Notification {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let outbox = read_outbox(section, config)?;
+    let mailer = read_mailer(section, config)?;
     if section.flag("to_visitor")? {
-        return Ok(Box::new(Confirmation::read(section, outbox)?));
+        return Ok(Box::new(Confirmation::read(section, mailer)?));
     }
     Ok(Box::new(Notification {
-        outbox,
+        mailer,
         subject: section.template("subject")?,
         text: section.template("text")?,
         recipients: Recipients::read(section)?,
@@ -53,7 +53,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     }))
 }
 
-fn read_outbox(section: &mut Section, config: &Config) -> Result<Outbox> {
+fn read_mailer(section: &mut Section, config: &Config) -> Result<Mailer> {
     let from = section.parsed("from", MAILBOX, parse_mailbox)?;
     let account = match section.text("smtp")?.map(Name::from) {
         Some(name) => config.smtp.named.get(&name).ok_or_else(|| {
@@ -76,7 +76,7 @@ fn read_outbox(section: &mut Section, config: &Config) -> Result<Outbox> {
     for credential in &account.credentials {
         section.adopt_credential(credential.clone());
     }
-    Ok(Outbox {
+    Ok(Mailer {
         server: Server::new(account.clone(), from.email.clone()),
         from,
         reply_to: read_mailboxes(section, "reply_to")?,
@@ -88,12 +88,12 @@ impl Notification {
         let summary = Summary::of(&message.content, &self.locale)?;
         let subject = message.content.worded_by(self.subject.as_ref())?;
         let text = message.content.worded_by(self.text.as_ref())?;
-        let mut reply_to = self.outbox.reply_to.clone();
+        let mut reply_to = self.mailer.reply_to.clone();
         if reply_to.is_empty() {
             reply_to.extend(message.lead().ok().and_then(visitor_of).map(Mailbox::from));
         }
         Ok(Draft {
-            from: self.outbox.from.clone(),
+            from: self.mailer.from.clone(),
             to: self.recipients.to(message)?,
             cc: self.recipients.cc.clone(),
             reply_to,
@@ -112,7 +112,7 @@ impl Notification {
     ) -> Outcome {
         let everyone = recipients.len();
         recipients.retain(|address| !steps.is_done(address.as_ref()));
-        let mut envelope = self.outbox.server.address(&recipients).await?;
+        let mut envelope = self.mailer.server.address(&recipients).await?;
         let receipt = match envelope.transfer {
             Some(transfer) => Some(transfer.send(mail).await?),
             None => None,
@@ -160,7 +160,7 @@ impl Sender for Notification {
     }
 
     fn max_concurrency(&self) -> usize {
-        self.outbox.server.max_connections()
+        self.mailer.server.max_connections()
     }
 
     fn has_recipient(&self, address: &str) -> bool {

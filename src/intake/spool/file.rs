@@ -22,7 +22,7 @@ pub enum Stage {
 
 /// Sorts by age.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
+pub struct SpoolFile {
     pub written_at: Timestamp,
     /// Keeps two processes' names apart.
     random: u32,
@@ -31,7 +31,7 @@ pub struct Entry {
     pub stage: Stage,
 }
 
-impl Entry {
+impl SpoolFile {
     pub fn new(written_at: Timestamp, leads: u64, bytes: usize, stage: Stage) -> Self {
         let bytes = (bytes as u64).next_multiple_of(BLOCK_BYTES);
         Self {
@@ -72,7 +72,7 @@ impl Entry {
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for SpoolFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
             random,
