@@ -10,14 +10,15 @@ use crate::intake::journal::Journal;
 use crate::metrics::Metrics;
 use crate::problem::uptime::Span;
 use crate::problem::{Kind, Problem, merged};
-use crate::setup::Setup;
+use crate::setup::{LiveSetup, Setup};
 use crate::store::Store;
 
 pub struct Context {
     pub store: Arc<Store>,
-    pub intake: Intake,
-    pub journal: Journal,
-    pub metrics: Metrics,
+    pub intake: Arc<Intake>,
+    pub journal: Arc<Journal>,
+    pub metrics: Arc<Metrics>,
+    pub live: LiveSetup,
     /// When this server could receive, as far as the store has not been told.
     pub uptime: Mutex<Vec<Span>>,
     /// Why the store cannot be written, while it cannot.
@@ -38,16 +39,18 @@ pub struct LastLook {
 
 impl Context {
     pub fn new(setup: Setup, store: Store, intake: Intake) -> Self {
+        let (live, setup) = LiveSetup::new(setup);
         Self {
+            live,
             store: Arc::new(store),
-            intake,
-            journal: Journal::default(),
-            metrics: Metrics::new(),
+            intake: Arc::new(intake),
+            journal: Arc::default(),
+            metrics: Arc::new(Metrics::new()),
             uptime: Mutex::default(),
             store_trouble: Mutex::default(),
             in_store: RwLock::new(Ok(LastLook::default())),
             on_machine: RwLock::default(),
-            setup: watch::Sender::new(Arc::new(setup)),
+            setup,
         }
     }
 
@@ -80,14 +83,6 @@ impl Context {
         findings
             .as_ref()
             .is_ok_and(|findings| findings.problems.iter().any(is_it))
-    }
-
-    /// Before work that must see every lead.
-    pub async fn drain_spool(&self) -> anyhow::Result<()> {
-        match &self.intake.spool {
-            Some(spool) => spool.empty_into(&self.store).await,
-            None => Ok(()),
-        }
     }
 
     pub async fn until_store_works(&self) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
+use tokio::sync::watch;
 
 use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources};
 use crate::destination::{Alerts, Destination};
@@ -15,6 +16,30 @@ pub struct Setup {
     /// Those that can be used.
     pub destinations: IndexMap<Name, Arc<Destination>>,
     pub mistakes: Vec<Mistake>,
+}
+
+/// The setup that is in force in a running server.
+#[derive(Clone)]
+pub struct LiveSetup(watch::Receiver<Arc<Setup>>);
+
+impl LiveSetup {
+    /// The sender replaces it.
+    pub fn new(setup: Setup) -> (Self, watch::Sender<Arc<Setup>>) {
+        let (sender, receiver) = watch::channel(Arc::new(setup));
+        (Self(receiver), sender)
+    }
+
+    pub fn get(&self) -> Arc<Setup> {
+        self.0.borrow().clone()
+    }
+
+    /// Waits for a reload that this handle has not waited for yet.
+    pub async fn reloaded(&mut self) {
+        if self.0.changed().await.is_err() {
+            // The server is stopping.
+            std::future::pending().await
+        }
+    }
 }
 
 impl Setup {
@@ -65,10 +90,10 @@ impl Setup {
              OctaForms panel, or add [forms.NAME] with a `secret` to the configuration file"
         );
         if forms.values().all(|form| form.ability == Ability::Refuses) {
-            let messages: Vec<&str> = self
+            let messages: Vec<String> = self
                 .mistakes
                 .iter()
-                .map(|mistake| &*mistake.message)
+                .map(|mistake| mistake.message.to_string())
                 .collect();
             bail!("no form can verify a lead: {}", messages.join(". "));
         }

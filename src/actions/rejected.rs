@@ -8,7 +8,8 @@ use futures_util::stream::{self, Stream, TryStreamExt};
 use tracing::info;
 
 use crate::config::Config;
-use crate::intake::admission::{Cause, Reason, Unverified};
+use crate::intake::admission::{Cause, Unverified};
+use crate::problem::Reason;
 use crate::store::{NewLead, RefusalCount, Rejected, RejectedFilter, Store, Stored};
 use crate::support::name::Name;
 use crate::words::Language;
@@ -173,6 +174,6 @@ fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewL
     Err(finding.unwrap_or_else(|| Finding {
         genuine: false,
         reason: Reason::MissingSignature,
-        cause: Reason::MissingSignature.cause(),
+        cause: Cause::of(Reason::MissingSignature),
     }))
 }

@@ -87,8 +87,14 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     );
     let public = tasks.spawn_on(&receiving, "server", serving.map(Ok));
     let stop_working = CancellationToken::new();
+    let deliverer = Arc::new(delivery::Deliverer {
+        store: context.store.clone(),
+        setup: context.live.clone(),
+        metrics: context.metrics.clone(),
+        journal: context.journal.clone(),
+    });
     let delivering = delivery::deliver(
-        context.clone(),
+        deliverer.clone(),
         store::own_thread("queue")?,
         stop_working.clone(),
     );
@@ -99,8 +105,8 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let alerts = tasks.spawn("alert", join_all(watchers).map(drop));
     tasks.spawn("uptime", uptime::note(context.clone()));
     tasks.spawn("heartbeat", ping::ping(context.clone()));
-    tasks.spawn("waking", delivery::wake_due_lanes(context.clone()));
-    tasks.spawn("screening", screening::route(context.clone()));
+    tasks.spawn("waking", delivery::wake_due_lanes(deliverer.clone()));
+    tasks.spawn("screening", screening::route(deliverer.clone()));
     tasks.spawn("refusal counting", receiver.save_refusal_counts());
 
     tasks.spawn("recovery", upkeep::reconcile(context.clone()));
@@ -112,7 +118,13 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         reload::run(context.clone(), sources, files, hangup),
     );
     if let Some(listener) = admin_listener {
-        let router = console::router(context.clone());
+        let router = console::router(console::Console::new(
+            context.store.clone(),
+            context.live.clone(),
+            context.intake.spool.clone(),
+            context.metrics.clone(),
+            context.clone(),
+        ));
         tasks.spawn(
             "admin",
             server::serve(

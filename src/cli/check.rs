@@ -22,7 +22,11 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
     }
     if !setup.mistakes.is_empty() {
         for mistake in &setup.mistakes {
-            writeln!(io::stderr(), "error: {}", printable(&mistake.message))?;
+            writeln!(
+                io::stderr(),
+                "error: {}",
+                printable(&mistake.message.to_string())
+            )?;
         }
         bail!(
             "the configuration has {}",

@@ -3,13 +3,14 @@
 use strum::IntoStaticStr;
 
 use crate::support::name::Name;
+use crate::words::Phrase;
 
 #[derive(Clone)]
 pub struct Mistake {
     /// Of the form or the destination.
     pub name: Name,
     pub effect: Effect,
-    pub message: String,
+    pub message: Phrase,
 }
 
 /// What follows, unless a running server still has the table's earlier settings.
@@ -28,7 +29,7 @@ impl Mistake {
         Self {
             name: name.clone(),
             effect,
-            message: format!("{error:#}"),
+            message: error.into(),
         }
     }
 

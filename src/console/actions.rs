@@ -13,7 +13,6 @@ use super::query::stored_lead;
 use super::trouble::Trouble;
 use crate::actions::reference::Reference;
 use crate::actions::rejected;
-use crate::context::Context;
 use crate::intake::admission::is_only_stale;
 use crate::monitor::dismiss;
 use crate::problem::Kind;
@@ -37,9 +36,9 @@ impl Deliveries {
             .map_or_else(|| "/rejected".into(), |lead| format!("/leads/{lead}"))
     }
 
-    async fn filter(&self, context: &Context) -> Result<DeliveryFilter, Trouble> {
+    async fn filter(&self, console: &Console) -> Result<DeliveryFilter, Trouble> {
         let lead_number = match self.lead {
-            Some(lead) => Some(stored_lead(context, lead).await?.number),
+            Some(lead) => Some(stored_lead(console, lead).await?.number),
             None => None,
         };
         Ok(DeliveryFilter {
@@ -53,18 +52,26 @@ impl Deliveries {
     }
 }
 
-fn name_or_all(name: Option<String>, context: &Context) -> String {
-    name.unwrap_or_else(|| context.setup().config.locale.language.word("everything"))
+fn name_or_all(name: Option<String>, console: &Console) -> String {
+    name.unwrap_or_else(|| {
+        console
+            .setup
+            .get()
+            .config
+            .locale
+            .language
+            .word("everything")
+    })
 }
 
 pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
     let page = rows.page();
-    let action = async move |Console { context, .. }| {
-        let queued = context.store.retry(&rows.filter(&context).await?).await?;
+    let action = async move |console: Console| {
+        let queued = console.store.retry(&rows.filter(&console).await?).await?;
         Ok(Notice::new(
             "done-queued",
             queued,
-            name_or_all(rows.destination.or(rows.form), &context),
+            name_or_all(rows.destination.or(rows.form), &console),
         ))
     };
     click.perform(&page, action).await
@@ -77,12 +84,12 @@ pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
         ));
     }
     let page = rows.page();
-    let action = async move |Console { context, .. }| {
-        let cancelled = context.store.cancel(&rows.filter(&context).await?).await?;
+    let action = async move |console: Console| {
+        let cancelled = console.store.cancel(&rows.filter(&console).await?).await?;
         Ok(Notice::new(
             "done-cancelled",
             cancelled,
-            name_or_all(rows.destination.or(rows.form), &context),
+            name_or_all(rows.destination.or(rows.form), &console),
         ))
     };
     click.perform(&page, action).await
@@ -96,15 +103,16 @@ pub struct Dismissal {
 }
 
 pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
-    let action = async move |Console { context, .. }| {
+    let action = async move |console: Console| {
         let Dismissal {
             kind,
             subject,
             as_of,
         } = shown;
-        let dismissed = dismiss::dismiss(&context.store, kind, &subject, as_of).await?;
-        let kind = context
-            .setup()
+        let dismissed = dismiss::dismiss(&console.store, kind, &subject, as_of).await?;
+        let kind = console
+            .setup
+            .get()
             .config
             .locale
             .language
@@ -127,17 +135,18 @@ pub async fn resend(
     Path(lead): Path<Reference>,
     Posted(Resend { to }, click): Posted<Resend>,
 ) -> Action {
-    let action = async move |Console { context, .. }| {
-        let to = context
-            .setup()
+    let action = async move |console: Console| {
+        let to = console
+            .setup
+            .get()
             .destination(&to.into())
             .map_err(Trouble::bad_request)?
             .name
             .clone();
-        let number = stored_lead(&context, lead).await?.number;
+        let number = stored_lead(&console, lead).await?.number;
         Ok(Notice::new(
             "done-queued",
-            context.store.resend(&[number], &to).await?,
+            console.store.resend(&[number], &to).await?,
             to,
         ))
     };
@@ -153,12 +162,12 @@ pub struct Requests {
 }
 
 impl Requests {
-    async fn filter(&self, context: &Context) -> anyhow::Result<RejectedFilter> {
+    async fn filter(&self, console: &Console) -> anyhow::Result<RejectedFilter> {
         let form = self.form.clone().map(Name::from);
         let of_form =
-            rejected::of_form(&context.store, &context.setup().config, form.as_ref()).await?;
+            rejected::of_form(&console.store, &console.setup.get().config, form.as_ref()).await?;
         let up_to = match self.up_to {
-            Some(last) => Some(last.last_request(&context.store).await?),
+            Some(last) => Some(last.last_request(&console.store).await?),
             None => None,
         };
         Ok(RejectedFilter {
@@ -170,11 +179,11 @@ impl Requests {
 }
 
 pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Requests>) -> Action {
-    let action = async move |Console { context, .. }| {
-        let kept = request.request(&context.store).await?;
+    let action = async move |console: Console| {
+        let kept = request.request(&console.store).await?;
         let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
-        let stored = rejected::accept(&context.store, &context.setup().config, &kept).await;
-        let form = context.setup().config.bucket(&kept.form);
+        let stored = rejected::accept(&console.store, &console.setup.get().config, &kept).await;
+        let form = console.setup.get().config.bucket(&kept.form);
         Ok(match stored.map_err(Trouble::bad_request)? {
             Stored::Accepted => Notice::new("done-accepted", 1, form),
             Stored::Duplicate => Notice::new("done-duplicate", 1, form),
@@ -184,36 +193,36 @@ pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Req
 }
 
 pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
-    let action = async move |Console { context, .. }| {
-        let setup = context.setup();
-        let mut requests = rejected::all(&context.store, shown.filter(&context).await?);
+    let action = async move |console: Console| {
+        let setup = console.setup.get();
+        let mut requests = rejected::all(&console.store, shown.filter(&console).await?);
         let mut accepted = 0;
         while let Some(kept) = requests.try_next().await? {
             if is_only_stale(kept.verified, &kept.reason) {
                 // One that fails another check stays on the page, with its cause.
-                let stored = rejected::accept(&context.store, &setup.config, &kept).await;
+                let stored = rejected::accept(&console.store, &setup.config, &kept).await;
                 accepted += u64::from(stored.is_ok());
             }
         }
         Ok(Notice::new(
             "done-accepted",
             accepted,
-            name_or_all(shown.form, &context),
+            name_or_all(shown.form, &console),
         ))
     };
     click.perform("/rejected", action).await
 }
 
 pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
-    let action = async move |Console { context, .. }| {
-        let removed = context
+    let action = async move |console: Console| {
+        let removed = console
             .store
-            .remove_rejected(&shown.filter(&context).await?)
+            .remove_rejected(&shown.filter(&console).await?)
             .await?;
         Ok(Notice::new(
             "done-removed",
             removed,
-            name_or_all(shown.form, &context),
+            name_or_all(shown.form, &console),
         ))
     };
     click.perform("/rejected", action).await

@@ -34,7 +34,7 @@ impl Write for Chunks {
 }
 
 pub async fn export(
-    State(Console { context, memory }): State<Console>,
+    State(console): State<Console>,
     query: Query,
 ) -> Result<impl IntoResponse, Trouble> {
     // A filter that was ignored would hand one client another's leads.
@@ -45,14 +45,14 @@ pub async fn export(
     }
     let format = query.format.or(query.is_report.then_some(Format::Xlsx));
     let format = format.ok_or_else(|| Trouble::bad_request("`format` is missing"))?;
-    let filter = query.filter(&context).await?;
+    let filter = query.filter(&console).await?;
     let name = file_name(&query.selection);
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
-        let setup = context.setup();
+        let setup = console.setup.get();
         let delimiter = usual_delimiter(setup.config.locale.language);
         let export = Export {
-            store: &context.store,
+            store: &console.store,
             config: &setup.config,
             filter,
             is_report: query.is_report,
@@ -65,7 +65,8 @@ pub async fn export(
             BufWriter::with_capacity(64 << 10, Chunks(sender.clone())),
         ) {
             Ok(written) if written.cut > 0 => {
-                *memory.for_next_page.lock() = Some(Notice::new("done-cut", written.cut, ""));
+                *console.memory.for_next_page.lock() =
+                    Some(Notice::new("done-cut", written.cut, ""));
             }
             Ok(_) => {}
             // An error in the stream breaks off the download, so it cannot pass for a whole one.

@@ -15,13 +15,12 @@ use super::trouble::Trouble;
 use crate::actions::erase::{self, Found, Plan};
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
-use crate::context::Context;
 
-async fn plan(context: &Context, mut query: Query) -> Result<Plan, Trouble> {
+async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
     // From a lead's page, its kept requests go with it.
     if let Some(lead) = query.lead.take() {
-        let stored = stored_lead(context, lead).await?;
-        let id = stored.parse(&context.setup().config)?.id;
+        let stored = stored_lead(console, lead).await?;
+        let id = stored.parse(&console.setup.get().config)?.id;
         for (key, value) in [(Key::Id, id), (Key::Form, stored.form.to_string())] {
             query.selection.remove(key);
             query.selection.add(key, [value]);
@@ -35,13 +34,15 @@ async fn plan(context: &Context, mut query: Query) -> Result<Plan, Trouble> {
             "`{name}` is empty, or no filter; correct it or leave it out"
         )));
     }
-    context.drain_spool().await?;
-    let setup = context.setup();
+    if let Some(spool) = &console.spool {
+        spool.empty_into(&console.store).await?;
+    }
+    let setup = console.setup.get();
     let filter = selection
-        .resolve_narrow(&context.store, &setup.config)
+        .resolve_narrow(&console.store, &setup.config)
         .await;
     let filter = filter.map_err(Trouble::bad_request)?;
-    Ok(erase::plan(&context.store, &setup, &filter, usize::MAX).await?)
+    Ok(erase::plan(&console.store, &setup, &filter, usize::MAX).await?)
 }
 
 fn joined(references: &[Reference]) -> String {
@@ -50,7 +51,7 @@ fn joined(references: &[Reference]) -> String {
 }
 
 pub async fn preview(view: View, query: Query) -> Page {
-    let plan = plan(&view.context, query.clone()).await?;
+    let plan = plan(&view.console, query.clone()).await?;
     let rows = |leads: &[Found]| -> Value {
         leads
             .iter()
@@ -94,13 +95,13 @@ fn references_in(form: &[u8], field: &str) -> Result<Vec<Reference>, Trouble> {
 pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<Redirect, Trouble> {
     let form = click.body.clone();
     let action = async move |console: Console| {
-        let store = &console.context.store;
+        let store = &console.store;
         let mut going = Plan::default();
         if confirmation.previewed.is_some() {
             going.leads = references_in(&form, "leads")?;
             going.rejected = references_in(&form, "requests")?;
         } else {
-            going = plan(&console.context, Query::parse(&form, &console)?).await?;
+            going = plan(&console, Query::parse(&form, &console)?).await?;
             if going.is_ambiguous {
                 return Err(Trouble::new("erase-ambiguous"));
             }

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tracing::warn;
 
-use crate::context::Context;
+use crate::setup::LiveSetup;
 use crate::support::rate::Allowance;
 
 const HEADERS: [(header::HeaderName, &str); 5] = [
@@ -30,7 +30,7 @@ const HEADERS: [(header::HeaderName, &str); 5] = [
 ];
 
 pub struct Guard {
-    context: Arc<Context>,
+    setup: LiveSetup,
     /// Shared by all clients, since behind a proxy they have one address.
     wrong_guesses: Mutex<Allowance>,
 }
@@ -52,15 +52,15 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
 }
 
 impl Guard {
-    pub fn new(context: Arc<Context>) -> Self {
+    pub fn new(setup: LiveSetup) -> Self {
         Self {
-            context,
+            setup,
             wrong_guesses: Mutex::new(Allowance::new(10, Duration::from_secs(2))),
         }
     }
 
     fn refusal(&self, headers: &HeaderMap) -> Option<Response> {
-        let setup = self.context.setup();
+        let setup = self.setup.get();
         let Some(password) = &setup.config.admin.password else {
             return Some(
                 (

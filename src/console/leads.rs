@@ -75,9 +75,9 @@ pub async fn list(view: View, mut query: Query) -> Page {
     query.selection.remove(Key::Id);
     query.selection.remove(Key::Person);
     query.lead = None;
-    let store = &view.context.store;
+    let store = &view.console.store;
     let config = &view.setup.config;
-    let filter = query.filter(&view.context).await?;
+    let filter = query.filter(&view.console).await?;
     let mut after = query.after;
     if query.newer
         && let Some(start) = after
@@ -150,9 +150,9 @@ pub async fn lead(
     Path(reference): Path<Reference>,
     extract::Query(visit): extract::Query<Visit>,
 ) -> Page {
-    let store = &view.context.store;
+    let store = &view.console.store;
     let setup = &view.setup;
-    let stored = stored_lead(&view.context, reference).await?;
+    let stored = stored_lead(&view.console, reference).await?;
     let story = leads::story(store, setup, &stored).await?;
     let Listed {
         lead, deliveries, ..

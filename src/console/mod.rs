@@ -25,23 +25,46 @@ use axum::routing::{get, post};
 use self::guard::Guard;
 use self::memory::Memory;
 use self::trouble::Trouble;
-use crate::context::Context;
+use crate::context::Context as Monitor;
+use crate::intake::spool::Spool;
+use crate::metrics::Metrics;
+use crate::setup::LiveSetup;
+use crate::store::Store;
 
 /// A confirmation lists each lead, and this is room for millions.
 const ERASURE_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
-struct Console {
-    context: Arc<Context>,
+pub struct Console {
+    store: Arc<Store>,
+    setup: LiveSetup,
+    spool: Option<Arc<Spool>>,
+    metrics: Arc<Metrics>,
+    monitor: Arc<Monitor>,
     memory: Arc<Memory>,
 }
 
-pub fn router(context: Arc<Context>) -> Router {
-    let guard = Arc::new(Guard::new(context.clone()));
-    let console = Console {
-        context,
-        memory: Arc::default(),
-    };
+impl Console {
+    pub fn new(
+        store: Arc<Store>,
+        setup: LiveSetup,
+        spool: Option<Arc<Spool>>,
+        metrics: Arc<Metrics>,
+        monitor: Arc<Monitor>,
+    ) -> Self {
+        Self {
+            store,
+            setup,
+            spool,
+            metrics,
+            monitor,
+            memory: Arc::default(),
+        }
+    }
+}
+
+pub fn router(console: Console) -> Router {
+    let guard = Arc::new(Guard::new(console.setup.clone()));
     let stylesheet = async || {
         (
             [(header::CONTENT_TYPE, "text/css")],

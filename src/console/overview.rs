@@ -11,9 +11,9 @@ use crate::problem::{Kind, Problem, merged};
 use crate::support::name::Name;
 
 pub async fn page(view: View) -> Page {
-    let context = &view.context;
-    let on_machine = context.on_machine.read().problems.clone();
-    let status = match status::gather(&context.store, &view.setup, view.now).await {
+    let console = &view.console;
+    let on_machine = console.monitor.on_machine.read().problems.clone();
+    let status = match status::gather(&console.store, &view.setup, view.now).await {
         Ok(status) => status,
         Err(error) if on_machine.is_empty() => Status {
             problems: vec![detect::unreadable(&error)],

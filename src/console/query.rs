@@ -10,7 +10,6 @@ use super::once::is_local;
 use super::trouble::Trouble;
 use crate::actions::reference::Reference;
 use crate::actions::selection::{Key, Selection};
-use crate::context::Context;
 use crate::export::Format;
 use crate::store::{Condition, Cursor, LeadFilter, StoredLead};
 
@@ -89,15 +88,15 @@ impl Query {
         Ok(query)
     }
 
-    pub async fn filter(&self, context: &Context) -> Result<LeadFilter, Trouble> {
-        let setup = context.setup();
+    pub async fn filter(&self, console: &Console) -> Result<LeadFilter, Trouble> {
+        let setup = console.setup.get();
         let filter = self
             .selection
-            .resolve(&context.store, &setup.config)
+            .resolve(&console.store, &setup.config)
             .await
             .map_err(Trouble::bad_request)?;
         Ok(match self.lead {
-            Some(lead) => filter.and(Condition::Number(stored_lead(context, lead).await?.number)),
+            Some(lead) => filter.and(Condition::Number(stored_lead(console, lead).await?.number)),
             None => filter,
         })
     }
@@ -122,9 +121,9 @@ impl Query {
     }
 }
 
-pub async fn stored_lead(context: &Context, lead: Reference) -> Result<StoredLead, Trouble> {
-    let stored = match lead.lead_number(&context.store).await? {
-        Some(number) => context.store.lead(number).await?,
+pub async fn stored_lead(console: &Console, lead: Reference) -> Result<StoredLead, Trouble> {
+    let stored = match lead.lead_number(&console.store).await? {
+        Some(number) => console.store.lead(number).await?,
         None => None,
     };
     stored.ok_or_else(|| Trouble::new("no-such-lead").not_found())

@@ -17,7 +17,6 @@ use url::form_urlencoded;
 use super::Console;
 use super::memory::Notice;
 use super::trouble::Trouble;
-use crate::context::Context;
 use crate::setup::Setup;
 use crate::support::units::elapsed;
 use crate::words::Language;
@@ -47,7 +46,7 @@ pub type Page = Result<Html<String>, Trouble>;
 
 /// What every page has: the settings and the moment that it shows, and the way back to it.
 pub struct View {
-    pub context: Arc<Context>,
+    pub console: Console,
     pub setup: Arc<Setup>,
     pub now: Timestamp,
     here: String,
@@ -83,8 +82,8 @@ impl FromRequestParts<Console> for View {
 impl View {
     fn new(console: &Console) -> Self {
         Self {
-            context: console.context.clone(),
-            setup: console.context.setup(),
+            console: console.clone(),
+            setup: console.setup.get(),
             now: Timestamp::now(),
             here: "/".into(),
             notice: None,

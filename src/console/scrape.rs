@@ -11,7 +11,6 @@ use jiff::Timestamp;
 use tokio::time::timeout;
 
 use super::Console;
-use crate::context::Context;
 use crate::intake::spool::Spool;
 use crate::metrics::{self, Backlog};
 use crate::store::{self, Health};
@@ -21,34 +20,32 @@ use crate::support::units::elapsed;
 const READ_WITHIN: Duration = Duration::from_secs(2);
 
 /// The counters are served even when the store is away, which is when they are wanted most.
-pub async fn metrics(
-    State(Console { context, .. }): State<Console>,
-) -> Result<impl IntoResponse, StatusCode> {
-    let backlogs = timeout(READ_WITHIN, backlogs(&context))
+pub async fn metrics(State(console): State<Console>) -> Result<impl IntoResponse, StatusCode> {
+    let backlogs = timeout(READ_WITHIN, backlogs(&console))
         .await
         .ok()
         .and_then(Result::ok);
     let mut spooled = 0;
-    if let Some(spool) = &context.intake.spool
+    if let Some(spool) = &console.spool
         && let Ok(Ok(contents)) = timeout(READ_WITHIN, spool.blocking(Spool::contents)).await
     {
         spooled = contents.leads;
     }
-    let text = context
+    let text = console
         .metrics
-        .render(backlogs.as_deref(), spooled, &context.problems());
+        .render(backlogs.as_deref(), spooled, &console.monitor.problems());
     let text = text.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
     Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
 }
 
-async fn backlogs(context: &Context) -> Result<Vec<Backlog>> {
-    let setup = context.setup();
-    let pending = context
+async fn backlogs(console: &Console) -> Result<Vec<Backlog>> {
+    let setup = console.setup.get();
+    let pending = console
         .store
         .count_deliveries(store::State::Pending)
         .await?;
-    let failed = context.store.count_deliveries(store::State::Failed).await?;
-    let health = context.store.health().await?;
+    let failed = console.store.count_deliveries(store::State::Failed).await?;
+    let health = console.store.health().await?;
     let names: IndexSet<&Name> = setup
         .destinations_in_use()
         .chain(pending.keys())

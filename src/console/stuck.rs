@@ -64,7 +64,7 @@ pub async fn page(view: View, Query(wanted): Query<Wanted>) -> Page {
         deliveries,
         held,
         requests,
-        counts => Serde(&rejected::counts(&view.context.store, config, form.as_ref()).await?),
+        counts => Serde(&rejected::counts(&view.console.store, config, form.as_ref()).await?),
         forms => Serde(&forms),
         form => Serde(&form.map(|form| config.form_name(&form))),
     };
@@ -72,7 +72,7 @@ pub async fn page(view: View, Query(wanted): Query<Wanted>) -> Page {
 }
 
 async fn delivery_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
-    let store = &view.context.store;
+    let store = &view.console.store;
     let explainer = Explainer::new(store, &view.setup, view.setup.config.locale.clone()).await?;
     let only = given(wanted.destination.as_ref());
     let limit = if only.is_some() { PAGE } else { GLIMPSE };
@@ -119,7 +119,7 @@ async fn delivery_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
 }
 
 async fn held_groups(view: &View, only: Option<&Name>) -> Result<Vec<Value>> {
-    let mut groups = view.context.store.count_held(None).await?;
+    let mut groups = view.console.store.count_held(None).await?;
     groups.retain(|(form, _)| only.is_none_or(|only| only == form));
     let group =
         |(form, count)| context! { form => Serde(&view.setup.config.form_name(&form)), count };
@@ -127,7 +127,7 @@ async fn held_groups(view: &View, only: Option<&Name>) -> Result<Vec<Value>> {
 }
 
 async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
-    let store = &view.context.store;
+    let store = &view.console.store;
     let only = given(wanted.form.as_ref());
     let limit = if only.is_some() { PAGE } else { GLIMPSE };
     let mut by_form: BTreeMap<String, Vec<KeptGroup>> = BTreeMap::new();

@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, debug, error_span, warn};
 
+use super::Deliverer;
 use super::pattern::Pattern;
-use crate::context::Context;
 use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt, Remedy};
 use crate::store::{Attempt, Claimed, Finished, State};
 use crate::support::backoff::Backoff;
@@ -47,7 +47,7 @@ impl Verdict {
 }
 
 pub struct Job {
-    pub context: Arc<Context>,
+    pub deliverer: Arc<Deliverer>,
     pub destination: Arc<Destination>,
     pub pattern: Arc<Mutex<Pattern>>,
     pub claimed: Claimed,
@@ -99,7 +99,7 @@ impl Job {
         } else {
             state.as_str()
         };
-        self.context.metrics.attempted(destination, outcome, took);
+        self.deliverer.metrics.attempted(destination, outcome, took);
         match state {
             State::Delivered | State::Skipped => {
                 debug!(%destination, %form, outcome, "attempt done")
@@ -110,7 +110,7 @@ impl Job {
                     %form,
                     attempt = number,
                     outcome,
-                    error = receipt.summary,
+                    error = receipt.summary.to_string(),
                     "attempt failed"
                 );
             }
@@ -123,7 +123,7 @@ impl Job {
             ..
         } = receipt;
         for recipient in dead {
-            self.context
+            self.deliverer
                 .journal
                 .recipient_refused(destination, &recipient);
         }
@@ -133,7 +133,7 @@ impl Job {
             at,
             duration_ms,
             outcome: outcome.into(),
-            summary,
+            summary: summary.to_string(),
             reply,
         };
         Done {
@@ -156,7 +156,7 @@ impl Job {
             None | Some(Err(_)) if self.must_not_repeat() => {
                 warn!(destination = %self.destination.name, "{OUTCOME_UNKNOWN}");
                 let failure = result.and_then(Result::err);
-                let cause = failure.map(|failure| failure.receipt.summary);
+                let cause = failure.map(|failure| failure.receipt.summary.to_string());
                 let receipt = Receipt::new(OUTCOME_UNKNOWN).with_reply(cause.unwrap_or_default());
                 return Verdict::new(State::Skipped, receipt);
             }
@@ -175,10 +175,13 @@ impl Job {
             && self
                 .pattern
                 .lock()
-                .spares(self.claimed.lead, &failure.receipt.summary)
+                .spares(self.claimed.lead, &failure.receipt.summary.to_string())
         {
             failure.remedy = Remedy::Operator;
-            failure.receipt.summary += "; several leads have failed like this, so the rest wait";
+            failure.receipt.summary = failure
+                .receipt
+                .summary
+                .and("several leads have failed like this, so the rest wait".into());
         }
         let mut verdict = Verdict::new(State::Failed, failure.receipt);
         if failure.remedy == Remedy::GiveUp {
@@ -214,7 +217,7 @@ impl Job {
             None => self.read_body().await?,
         };
         let letter = Letter::new(
-            &self.context.setup().config,
+            &self.deliverer.setup.get().config,
             &claimed.form,
             claimed.id.clone(),
             claimed.received_at,
@@ -228,7 +231,7 @@ impl Job {
     }
 
     async fn read_body(&self) -> Result<Vec<u8>, Failure> {
-        match self.context.store.lead(self.claimed.lead).await {
+        match self.deliverer.store.lead(self.claimed.lead).await {
             Ok(Some(stored)) => Ok(stored.body),
             Ok(None) => Err(Failure::permanent("the lead was erased meanwhile")),
             Err(error) => Err(Failure::retry(format!("cannot read the lead: {error:#}"))),
@@ -258,7 +261,7 @@ impl Progress for Job {
         let Claimed { lead, token, .. } = self.claimed;
         Box::pin(async move {
             let saving =
-                self.context
+                self.deliverer
                     .store
                     .save_progress(&self.destination.name, lead, token, &progress);
             saving.await.map_err(cannot_save)?;
@@ -269,7 +272,7 @@ impl Progress for Job {
 
     fn may_confirm(&self, address: String) -> BoxFuture<'_, Result<bool, Failure>> {
         Box::pin(async move {
-            let rationing = self.context.store.ration_confirmation(
+            let rationing = self.deliverer.store.ration_confirmation(
                 &self.destination.name,
                 &self.claimed,
                 &address,
@@ -298,7 +301,6 @@ async fn surviving_a_panic<T>(
 mod tests {
     use super::*;
     use crate::config::{FilesRead, Location, Sources};
-    use crate::intake::Intake;
     use crate::setup::Setup;
     use crate::store::Store;
     use crate::support::name::Name;
@@ -309,8 +311,12 @@ mod tests {
         let setup = Setup::load(&sources, &FilesRead::default(), None).unwrap();
         let destination = Arc::new(Destination::panicking(setup.config.delivery));
         let store = Store::new(&Location::Memory).unwrap();
-        let (intake, _) = Intake::new(None, Duration::ZERO);
-        let context = Arc::new(Context::new(setup, store, intake));
+        let deliverer = Arc::new(Deliverer {
+            store: Arc::new(store),
+            setup: crate::setup::LiveSetup::new(setup).0,
+            metrics: Arc::new(crate::metrics::Metrics::new()),
+            journal: Arc::default(),
+        });
         let claimed = Claimed {
             lead: 1,
             form: Name::new("contact"),
@@ -326,7 +332,7 @@ mod tests {
             progress: None,
         };
         let job = Job {
-            context,
+            deliverer,
             destination,
             pattern: Arc::default(),
             claimed,

@@ -14,10 +14,10 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
+use super::Deliverer;
 use super::attempt::{Done, Job, backoff_for};
 use super::breaker::{Breaker, Release};
 use super::pattern::Pattern;
-use crate::context::Context;
 use crate::destination::{Destination, Remedy};
 use crate::store::{Claim, Claimed, Pick, QueueTransaction, State};
 use crate::support::backoff::Backoff;
@@ -28,7 +28,7 @@ const POLL: Duration = Duration::from_secs(1);
 const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
 pub struct Lane {
-    context: Arc<Context>,
+    deliverer: Arc<Deliverer>,
     name: Name,
     /// The runtime that made the lane. Attempts run there, away from the queue's thread.
     runtime: Handle,
@@ -51,9 +51,9 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub fn new(context: Arc<Context>, destination: &Destination) -> Self {
+    pub fn new(deliverer: Arc<Deliverer>, destination: &Destination) -> Self {
         Self {
-            context,
+            deliverer,
             name: destination.name.clone(),
             runtime: Handle::current(),
             running: JoinSet::new(),
@@ -71,8 +71,8 @@ impl Lane {
     }
 
     pub async fn run(mut self, stop: CancellationToken) {
-        let waker = self.context.store.waker(&self.name);
-        let mut reloads = self.context.reloads();
+        let waker = self.deliverer.store.waker(&self.name);
+        let mut reloads = self.deliverer.setup.clone();
         // Without a time, the lane rests until it is woken.
         let mut idle_for: Option<Duration> = None;
         let mut heeds_waker = true;
@@ -81,7 +81,7 @@ impl Lane {
                 Some(Ok(done)) = self.running.join_next() => self.note(done),
                 () = waker.notified(), if heeds_waker => {}
                 () = sleep(idle_for.unwrap_or_default()), if idle_for.is_some() => {}
-                _ = reloads.changed() => {
+                _ = reloads.reloaded() => {
                     if !self.has_new_settings() {
                         continue;
                     }
@@ -89,7 +89,13 @@ impl Lane {
                 () = stop.cancelled() => break,
             }
             // A destination that was removed or is broken claims nothing: its deliveries wait.
-            let destination = self.context.setup().destinations.get(&self.name).cloned();
+            let destination = self
+                .deliverer
+                .setup
+                .get()
+                .destinations
+                .get(&self.name)
+                .cloned();
             let stepped = self.step(destination.as_ref(), &stop).await;
             let has_room = stepped.is_ok()
                 && self.breaker.next_probe().is_none()
@@ -116,7 +122,7 @@ impl Lane {
     }
 
     fn has_new_settings(&self) -> bool {
-        let setup = self.context.setup();
+        let setup = self.deliverer.setup.get();
         let destination = setup.destinations.get(&self.name);
         destination.is_some_and(|destination| destination.fingerprint != self.fingerprint)
     }
@@ -131,7 +137,7 @@ impl Lane {
         let lead = done.finished.lead;
         self.claimed_at.remove(&lead);
         if let Some(remedy) = done.setback {
-            let usual = self.context.setup().backoff_of(&self.name);
+            let usual = self.deliverer.setup.get().backoff_of(&self.name);
             self.breaker.failed(lead, Instant::now(), |failures| {
                 probe_backoff(remedy, usual).delay(failures, fastrand::f64())
             });
@@ -157,9 +163,9 @@ impl Lane {
         if destination.is_none() && self.done.is_empty() {
             return Ok(None);
         }
-        let context = self.context.clone();
+        let deliverer = self.deliverer.clone();
         let name = self.name.clone();
-        let mut queue = context.store.begin_on_queue(&name).await?;
+        let mut queue = deliverer.store.begin_on_queue(&name).await?;
         while let Some(Ok(done)) = self.running.try_join_next() {
             self.note(done);
         }
@@ -192,7 +198,7 @@ impl Lane {
         for claimed in claimed {
             self.claimed_at.insert(claimed.lead, asked_at);
             let job = Job {
-                context: context.clone(),
+                deliverer: deliverer.clone(),
                 destination: destination.clone(),
                 pattern: self.pattern.clone(),
                 claimed,

@@ -16,21 +16,32 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::lane::Lane;
-use crate::context::Context;
+use crate::intake::journal::Journal;
+use crate::metrics::Metrics;
+use crate::setup::LiveSetup;
+use crate::store::Store;
+
+/// What the lanes and their attempts use.
+pub struct Deliverer {
+    pub store: Arc<Store>,
+    pub setup: LiveSetup,
+    pub metrics: Arc<Metrics>,
+    pub journal: Arc<Journal>,
+}
 
 /// For what other processes have queued.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// Runs a lane for each destination, so that a slow one holds up no other. Ends before `stop` only
 /// if a lane has died.
-pub async fn deliver(context: Arc<Context>, queue_thread: Handle, stop: CancellationToken) {
-    let mut reloads = context.reloads();
+pub async fn deliver(deliverer: Arc<Deliverer>, queue_thread: Handle, stop: CancellationToken) {
+    let mut reloads = deliverer.setup.clone();
     let mut started = HashSet::new();
     let mut lanes = JoinSet::new();
     loop {
-        for destination in context.setup().destinations.values() {
+        for destination in deliverer.setup.get().destinations.values() {
             if started.insert(destination.name.clone()) {
-                let lane = Lane::new(context.clone(), destination);
+                let lane = Lane::new(deliverer.clone(), destination);
                 lanes.spawn_on(lane.run(stop.clone()), &queue_thread);
             }
         }
@@ -38,28 +49,29 @@ pub async fn deliver(context: Arc<Context>, queue_thread: Handle, stop: Cancella
             biased;
             () = stop.cancelled() => break,
             Some(_) = lanes.join_next() => return,
-            _ = reloads.changed() => {}
+            _ = reloads.reloaded() => {}
         }
     }
     while lanes.join_next().await.is_some() {}
 }
 
 /// Looks for due work once for all destinations, and wakes the lanes that have some.
-pub async fn wake_due_lanes(context: Arc<Context>) {
-    let mut reloads = context.reloads();
+pub async fn wake_due_lanes(deliverer: Arc<Deliverer>) {
+    let mut reloads = deliverer.setup.clone();
     // New settings apply to deliveries that are waiting out their backoff too.
     let mut has_new_settings = true;
     loop {
         // A store that cannot be read has its own problem.
-        if let Ok(all_waiting) = context.store.waiting_destinations().await {
+        if let Ok(all_waiting) = deliverer.store.waiting_destinations().await {
             for waiting in all_waiting {
-                let is_due = waiting.is_due && !context.setup().is_paused(&waiting.destination);
+                let is_due =
+                    waiting.is_due && !deliverer.setup.get().is_paused(&waiting.destination);
                 if is_due || has_new_settings {
-                    context.store.waker(&waiting.destination).notify_one();
+                    deliverer.store.waker(&waiting.destination).notify_one();
                 }
             }
             has_new_settings = false;
         }
-        has_new_settings |= timeout(LOOK_EVERY, reloads.changed()).await.is_ok();
+        has_new_settings |= timeout(LOOK_EVERY, reloads.reloaded()).await.is_ok();
     }
 }

@@ -8,37 +8,37 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 use tracing::{debug, warn};
 
+use super::Deliverer;
 use crate::config::{Ability, Config, Form};
-use crate::context::Context;
 use crate::store::{Screened, StoredLead};
 use crate::support::name::Name;
 use crate::template::Scope;
 
-pub async fn route(context: Arc<Context>) {
-    let waker = context.store.waker(&Name::undecided());
+pub async fn route(deliverer: Arc<Deliverer>) {
+    let waker = deliverer.store.waker(&Name::undecided());
     loop {
         waker.notified().await;
         // The leads stay due, so `wake_due_lanes` wakes this again.
-        if let Err(error) = route_all(&context).await {
+        if let Err(error) = route_all(&deliverer).await {
             debug!("cannot route leads: {error:#}");
         }
     }
 }
 
-async fn route_all(context: &Context) -> Result<()> {
-    let setup = context.setup();
-    for name in context.store.forms_with_undecided_leads().await? {
+async fn route_all(deliverer: &Deliverer) -> Result<()> {
+    let setup = deliverer.setup.get();
+    for name in deliverer.store.forms_with_undecided_leads().await? {
         if let Some(form) = setup.config.forms.get(&name)
             && form.ability == Ability::Delivers
         {
-            route_form(context, form, &setup.config).await?;
+            route_form(deliverer, form, &setup.config).await?;
         }
     }
     Ok(())
 }
 
-async fn route_form(context: &Context, form: &Form, config: &Config) -> Result<()> {
-    let leads = context.store.undecided_leads(&form.name).await?;
+async fn route_form(deliverer: &Deliverer, form: &Form, config: &Config) -> Result<()> {
+    let leads = deliverer.store.undecided_leads(&form.name).await?;
     if leads.is_empty() {
         return Ok(());
     }
@@ -48,9 +48,9 @@ async fn route_form(context: &Context, form: &Form, config: &Config) -> Result<(
             .map(|lead| screen(lead, form, config))
             .collect::<Vec<_>>()
     });
-    context.store.route(form, &screened).await?;
+    deliverer.store.route(form, &screened).await?;
     // The rest come in the next round, so that one form's flood does not hold up the others.
-    context.store.waker(&Name::undecided()).notify_one();
+    deliverer.store.waker(&Name::undecided()).notify_one();
     Ok(())
 }
 

@@ -182,7 +182,9 @@ impl Destination {
             Err(failure) => Err(failure),
         };
         let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
-        self.redactor.clean(&mut receipt.summary);
+        receipt
+            .summary
+            .edit_texts(&|text| self.redactor.clean(text));
         self.redactor.clean(&mut receipt.reply);
         outcome
     }

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use crate::support::backoff::LONGEST_PAUSE;
 use crate::template::{self, Unfilled};
+use crate::words::Phrase;
 
 pub type Outcome = Result<Receipt, Failure>;
 
 #[derive(Debug)]
 pub struct Receipt {
     /// In our own words, so it may go to logs and alerts.
-    pub summary: String,
+    pub summary: Phrase,
     /// In the destination's words, which may echo personal data: for the store only.
     pub reply: String,
     /// How long the destination asked to be left alone.
@@ -39,7 +40,7 @@ pub enum Remedy {
 }
 
 impl Receipt {
-    pub fn new(summary: impl Into<String>) -> Self {
+    pub fn new(summary: impl Into<Phrase>) -> Self {
         Self {
             summary: summary.into(),
             reply: String::new(),
@@ -79,11 +80,11 @@ impl Failure {
         self
     }
 
-    pub fn retry(summary: impl Into<String>) -> Self {
+    pub fn retry(summary: impl Into<Phrase>) -> Self {
         Self::new(Remedy::Wait, Receipt::new(summary))
     }
 
-    pub fn permanent(summary: impl Into<String>) -> Self {
+    pub fn permanent(summary: impl Into<Phrase>) -> Self {
         Self::new(Remedy::GiveUp, Receipt::new(summary))
     }
 }
@@ -98,5 +99,17 @@ impl From<Unfilled> for Failure {
             Remedy::GiveUp,
             Receipt::new(summary).with_reply(template::describe(error)),
         )
+    }
+}
+
+impl From<String> for Phrase {
+    fn from(text: String) -> Self {
+        Self::Verbatim(text)
+    }
+}
+
+impl From<&str> for Phrase {
+    fn from(text: &str) -> Self {
+        Self::verbatim(text)
     }
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::config::{Ability, Config, Form};
 use crate::lead::Lead;
+use crate::problem::Reason;
 use crate::signature::{Match, Signature};
 use crate::store::NewLead;
 use crate::support::name::Name;
@@ -17,56 +17,6 @@ use crate::words::Language;
 /// Cheap enough to hash once for each form.
 const MAX_CROSS_CHECKED_BYTES: usize = 64 << 10;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    EnumString,
-    IntoStaticStr,
-    VariantNames,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum Reason {
-    MissingSignature,
-    StaleTimestamp,
-    InvalidSignature,
-    InvalidPayload,
-    WrongForm,
-    UnknownForm,
-    /// A mistake in the form's table keeps it from verifying.
-    BrokenForm,
-    #[strum(serialize = "body_too_slow")]
-    TooSlow,
-    #[strum(serialize = "body_too_large")]
-    TooLarge,
-    Unavailable,
-}
-
-impl Reason {
-    pub fn code(self) -> &'static str {
-        self.into()
-    }
-
-    /// What the sender is told: a mistake of ours is no business of a stranger's.
-    pub fn answer(self) -> Self {
-        if self == Self::BrokenForm {
-            Self::Unavailable
-        } else {
-            self
-        }
-    }
-
-    /// As far as the reason alone tells.
-    pub fn cause(self) -> Cause {
-        Cause::new(self.code(), "")
-    }
-}
-
 /// The likely cause of a refusal, and its remedy.
 pub struct Cause {
     code: &'static str,
@@ -74,6 +24,11 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// As far as the reason alone tells.
+    pub fn of(reason: Reason) -> Self {
+        Self::new(reason.code(), "")
+    }
+
     fn new(code: &'static str, detail: impl ToString) -> Self {
         Self {
             code,
@@ -143,15 +98,15 @@ impl Unverified {
                 &self.body,
             ) {
                 Err(unreadable) => Cause::new(unreadable.into(), ""),
-                Ok(_) => reason.cause(),
+                Ok(_) => Cause::of(reason),
             },
-            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => reason.cause(),
+            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => Cause::of(reason),
             _ => match config.forms.values().find(|form| self.is_signed_for(form)) {
                 Some(signer) if reason == Reason::UnknownForm => {
                     Cause::new("mistyped_url", &signer.name)
                 }
                 Some(signer) => Cause::new("other_forms_secret", &signer.name),
-                None => reason.cause(),
+                None => Cause::of(reason),
             },
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! A problem holds no personal data.
 
+mod reason;
 pub mod uptime;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
+pub use self::reason::Reason;
 use crate::support::units::elapsed;
 use crate::words::Locale;
 

@@ -15,6 +15,26 @@ pub struct Name {
     key: Arc<str>,
 }
 
+/// What the store, JSON and the metrics give a name to, though the configuration does not. People
+/// are shown words in its place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Placeholder {
+    /// All forms that are not configured, which keeps counts and labels bounded.
+    UnknownForms,
+    /// The destinations of a lead, while they cannot be chosen yet.
+    Undecided,
+}
+
+impl Placeholder {
+    /// No configured name has brackets.
+    fn spelling(self) -> &'static str {
+        match self {
+            Self::UnknownForms => "(unknown)",
+            Self::Undecided => "(undecided)",
+        }
+    }
+}
+
 impl Name {
     pub const RULE: &str = "use 1 to 64 letters, digits, `-`, `_` or `.`";
 
@@ -45,14 +65,18 @@ impl Name {
         Self::new("log")
     }
 
-    /// Stands for all forms that are not configured, which keeps counts and labels bounded.
     pub fn unknown_forms() -> Self {
-        Self::new("(unknown)")
+        Self::new(Placeholder::UnknownForms.spelling())
     }
 
-    /// Stands for the destinations of a lead while they cannot be chosen yet.
     pub fn undecided() -> Self {
-        Self::new("(undecided)")
+        Self::new(Placeholder::Undecided.spelling())
+    }
+
+    pub fn placeholder(&self) -> Option<Placeholder> {
+        [Placeholder::UnknownForms, Placeholder::Undecided]
+            .into_iter()
+            .find(|placeholder| placeholder.spelling() == self.key())
     }
 
     /// What the store holds, so that respelling a name orphans nothing.

@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-use crate::intake::admission::Reason;
+use crate::problem::Reason;
 
 const BODY_WITHIN: Duration = Duration::from_secs(10);
 /// An ordinary lead needs no share of the budget, so stalled uploads cannot lock it out.

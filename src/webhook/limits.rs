@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use crate::intake::admission::Reason;
+use crate::problem::Reason;
 use crate::store::RefusalCount;
 use crate::support::name::Name;
 use crate::support::rate::Allowance;

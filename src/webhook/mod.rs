@@ -22,7 +22,7 @@ use self::limits::Limits;
 use self::refusal::Evidence;
 use self::verify::Signed;
 use crate::context::Context;
-use crate::intake::admission::Reason;
+use crate::problem::Reason;
 use crate::problem::{Kind, Part};
 use crate::setup::Setup;
 use crate::signature;

@@ -12,8 +12,9 @@ use jiff::Timestamp;
 use tracing::{debug, warn};
 
 use super::{Arrival, Receiver, error};
-use crate::intake::admission::{Reason, Unverified};
+use crate::intake::admission::{Cause, Unverified};
 use crate::lead::peek_id;
+use crate::problem::Reason;
 use crate::problem::{Kind, Part};
 use crate::signature::Signature;
 use crate::store::{Kept, NewRejected};
@@ -134,7 +135,7 @@ impl Receiver {
                 Evidence::Whole(request) if refusal.genuine || self.limits.may_diagnose() => {
                     request.diagnose(reason, &arrival.form, &arrival.setup.config)
                 }
-                _ => reason.cause(),
+                _ => Cause::of(reason),
             };
             cause.words(Language::English)
         })

@@ -11,7 +11,8 @@ use jiff::Timestamp;
 use super::refusal::Evidence;
 use super::{Arrival, Receiver};
 use crate::config::Form;
-use crate::intake::admission::{Reason, Unverified, Verified};
+use crate::intake::admission::{Unverified, Verified};
+use crate::problem::Reason;
 use crate::signature::{self, Signature};
 use crate::support::name::Name;
 

@@ -1,5 +1,7 @@
 //! Wording for people, from a catalogue for each language.
 
+mod phrase;
+
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -8,10 +10,29 @@ use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+pub use self::phrase::Phrase;
+pub(crate) use self::phrase::phrase;
+
 type Catalogue = FluentBundle<FluentResource>;
 
-const ENGLISH: &str = include_str!("en.ftl");
-const POLISH: &str = include_str!("pl.ftl");
+macro_rules! catalogue {
+    ($code:literal) => {
+        concat!(
+            include_str!(concat!($code, "/common.ftl")),
+            include_str!(concat!($code, "/messages.ftl")),
+            include_str!(concat!($code, "/problems.ftl")),
+            include_str!(concat!($code, "/refusals.ftl")),
+            include_str!(concat!($code, "/deliveries.ftl")),
+            include_str!(concat!($code, "/attempts.ftl")),
+            include_str!(concat!($code, "/errors.ftl")),
+            include_str!(concat!($code, "/console.ftl")),
+            include_str!(concat!($code, "/reports.ftl")),
+        )
+    };
+}
+
+const ENGLISH: &str = catalogue!("en");
+const POLISH: &str = catalogue!("pl");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -26,6 +47,12 @@ pub struct Locale {
 }
 
 impl Locale {
+    /// English, in UTC.
+    pub const PLAIN: Self = Self {
+        timezone: TimeZone::UTC,
+        language: Language::English,
+    };
+
     pub fn time(&self, time: Timestamp) -> String {
         let local = self.timezone.to_datetime(time);
         local.strftime("%Y-%m-%d %H:%M:%S").to_string()
@@ -78,6 +105,7 @@ impl Language {
     /// Rounded down to one unit.
     pub fn span(self, duration: Duration) -> String {
         match duration.as_secs() {
+            0 if !duration.is_zero() => format!("{} ms", duration.as_millis()),
             seconds @ ..120 => format!("{seconds} s"),
             seconds @ ..7200 => format!("{} min", seconds / 60),
             seconds @ ..172_800 => self.say("hours", &[("count", (seconds / 3600).into())]),
@@ -121,8 +149,8 @@ mod tests {
     use strum::VariantNames;
 
     use super::*;
-    use crate::intake::admission::Reason;
     use crate::problem::Kind;
+    use crate::problem::Reason;
     use crate::store::State;
 
     fn ids(source: &str) -> BTreeSet<&str> {
@@ -164,7 +192,7 @@ mod tests {
             "(t(",
             ".say(",
             ".word(",
-            "Part::new(",
+            "phrase!(",
             "Notice::new(",
             "Trouble::new(",
         ] {

@@ -6,6 +6,7 @@ use tracing::info;
 use crate::config::{Config, Section};
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Sender, Sending};
 use crate::lead::Lead;
+use crate::words::phrase;
 
 struct Log;
 
@@ -23,7 +24,7 @@ impl Sender for Log {
         let lead = message.lead()?;
         // Outside the attempt's span, which would give the form and the id a second time.
         info!(parent: None, form = %lead.form, id = lead.id, fields = ?field_names(lead), "lead");
-        Ok(Box::pin(async { Ok(Receipt::new("logged")) }))
+        Ok(Box::pin(async { Ok(Receipt::new(phrase!("logged"))) }))
     }
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {

@@ -142,7 +142,7 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
             report.sent.extend_from_slice(notices);
             continue;
         };
-        warn!(destination = %name, error = receipt.summary, "cannot send an alert");
+        warn!(destination = %name, error = receipt.summary.to_string(), "cannot send an alert");
         let part = Part::new("alerts-failing").detail(&receipt.summary).loss();
         context.journal.record(Kind::AlertsFailing, &name, part);
         let usual = setup.backoff_of(&name);

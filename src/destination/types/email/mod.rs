@@ -131,7 +131,9 @@ impl Notification {
         let receipt = match (receipt, envelope.dead.pop()) {
             (Some(receipt), _) => receipt,
             (None, Some((_, mut refusal))) if dead.len() == everyone => {
-                refusal.summary += &format!("; every recipient was refused: {}", dead.join(", "));
+                refusal.summary = refusal
+                    .summary
+                    .and(format!("every recipient was refused: {}", dead.join(", ")).into());
                 return Err(Failure::new(Remedy::Operator, refusal));
             }
             (None, _) => Receipt::new("sent by an earlier attempt"),

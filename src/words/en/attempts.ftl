@@ -1,0 +1,3 @@
+## What came of an attempt
+
+logged = logged

@@ -1,0 +1,160 @@
+## The console
+
+skip-to-content = Skip to the content
+pages = Pages
+overview = Overview
+leads-page = Leads
+rejected-page = Rejected
+all-is-well = All is well
+all-is-well-text = No lead is stuck, and none has been refused.
+things-to-look-at = { $count } { $count ->
+        [one] thing
+       *[other] things
+    } to look at
+show-rows = Show them
+dismiss = Dismiss
+alerts-none = Alerts are off. To hear of trouble, set `alerts.deliver_to`.
+alerts-work = Alerts go to { $names }.
+alerts-fail = Alerts go to { $names }, and are failing.
+forms = Forms
+last-lead = Last lead { $span } ago
+no-leads-yet = No leads yet. In the OctaForms panel, point the webhook at `/webhooks/{ $form }` on this
+    server's public address.
+all-refused = Requests have come, but all were refused.
+only-logs = only logs
+only-stored = only stored
+not-configured = not configured
+needs-attention = needs attention
+chart = Leads per day, oldest first: { $counts }
+today = today: { $count }
+destinations = Destinations
+destination = Destination
+no-destinations = Leads are only stored. Add a destination to the configuration, and name it in a
+    form's `deliver_to`.
+column-delivered = Delivered
+column-skipped = Skipped
+column-held = Held
+column-waiting = Waiting
+column-failed = Failed
+oldest = oldest { $span }
+last-error = Last error
+error-is-over = over
+is-failing = failing
+is-paused = paused
+rejected-title = Waiting, failed and rejected
+all-forms = All forms
+filter = Show
+show-everything = Show everything
+deliveries-heading = Deliveries
+no-deliveries = No delivery is waiting or has failed.
+group-failed = { $destination }: { $count } failed
+group-pending = { $destination }: { $count } waiting
+retry-these = Retry these ({ $count })
+cancel-these = Cancel these ({ $count })
+held-heading = Held leads
+release = Release
+release-these = Release these ({ $count })
+retry-now = Retry now
+cancel = Cancel
+give-up = Cancel
+lead = Lead
+attempts = Attempts
+reason = Reason
+actions = Actions
+show-all = Show all ({ $count })
+older = Older
+newer = Newer
+any-state = Any state
+to = To
+last-month = Last month
+client-report = Report for a client
+test-lead = test
+next = Next…
+search-expired = This search is no longer remembered. Search again.
+erase-these = Erase these…
+erase-in-all-forms = All forms were searched.
+erase-only-in = Only these forms were searched: { $forms }.
+erase-ambiguous = These leads are from more than one person. Tick those that are to go.
+erase-unshown = Older ones that match and are not listed here: { $count }.
+matched-by-field = Matched by the field
+matched-by-filters = Matched by the filters
+linked = These have another address or number of the same person. They stay unless you tick them.
+confirm-resend = { $to } is not a destination of this lead. The forms that deliver there: { $forms }.
+confirm-resend-button = Send it to { $to } all the same
+refused-requests = Refused requests
+refused-lede = Correct the configuration, and those that then pass every check become leads by
+    themselves.
+no-refused = No refused request is kept. If a secret or a URL is ever wrong, its leads wait here until
+    you correct it.
+request = Request
+request-number = No. { $number }
+from = From
+expires = expires { $time }
+genuine = signature genuine
+unverified = unverified
+cause-and-remedy = Cause and remedy
+accept = Accept as a lead
+accept-these = Accept the stale ones ({ $count })
+remove = Remove
+remove-these = Remove these ({ $count })
+remove-warning = A lead among them can then no longer be recovered.
+remove-open = Remove…
+only-counted = Only counted
+count = Count
+last-at = last { $time }
+search = Search
+search-hint = Name, address, phone or any text
+name = Name
+no-name = No name
+address = Address
+received = Received
+delivery = Delivery
+no-match = No lead matches. Try a part of a word, or see whether the request was rejected.
+no-leads = No leads yet. Submit your form, or run `octaforms-receiver send` for a test lead.
+only-unrouted = Only the leads that every destination skipped
+export-all = Export all that match
+export = Export
+erase-person = Erase this person…
+erase-open = Erase…
+erase = Erase
+erase-question = Erase { leads }?
+erase-requests = Refused requests that go too: { $count }.
+erase-warning = This cannot be undone. It does not reach backups, other machines' spools, or the
+    destinations that a lead was delivered to.
+erase-for-good = Erase for good
+nothing-to-erase = Nothing to erase
+nothing-to-erase-text = No lead and no refused request matches. Search the leads for another spelling.
+mentions = This person is also mentioned in { leads } of other people. They stay unless you tick them.
+fields = Fields
+no-fields = This lead has no fields.
+context = Context
+no-destination = Only stored: the form had no destination.
+send-to = Send elsewhere
+resend = Resend to { $to }
+timeline = Timeline
+received-and-stored = Received and stored
+attempt = attempt { $number }
+reply = Reply
+did-not-work = That did not work
+back-to-overview = Back to the overview
+no-such-page = There is no such page.
+no-such-lead = This lead is not stored. It was erased, or its retention has passed.
+no-such-request = This request is no longer kept.
+outdated-page = That link or button was for another lead or request: numbers are used again after a restore.
+    Nothing was changed. Search for it again.
+bad-request = The address or the form has a mistake: { $detail }
+failure = Something failed: { $detail }
+
+## What an action did
+
+done-queued = Queued { deliveries } for { $name }. Reload in a moment to see the outcome.
+done-cancelled = Cancelled { deliveries } to { $name }.
+done-erased = Erased { leads }. Copies in backups and at destinations are yours to erase.
+done-removed = Removed { requests } of { $name }.
+done-accepted = Accepted { requests } of { $name } as leads.
+done-duplicate = The form already had this lead, so the request was dropped.
+done-dismissed = Dismissed: { $name }.
+done-nothing = Nothing was done: this has changed since the page was loaded.
+everything = all
+
+done-cut = In the last export, values too long for a cell were cut: { $count }. CSV keeps them whole.

@@ -1,0 +1,114 @@
+## Kinds of problem
+
+kind-store_unavailable = store unavailable
+kind-store_damaged = store damaged
+kind-store_replaced = store replaced
+kind-receiver_was_down = receiver was down
+kind-alerts_failing = alerts failing
+kind-reload_failed = reload failed
+kind-config_mistake = configuration mistake
+kind-leads_spooled = leads spooled
+kind-spool_damaged = spool damaged
+kind-retention_shortened = retention shortened
+kind-erasure_unfinished = erasure unfinished
+kind-requests_refused = requests refused
+kind-rejected_full = rejected full
+kind-rejected_expiring = kept requests expiring
+kind-rejected_expired = kept requests expired
+kind-delivery_failed = delivery failed
+kind-destination_failing = destination failing
+kind-destination_removed = destination removed
+kind-destination_backlog = destination backlog
+kind-lead_unrouted = lead unrouted
+kind-recipient_refused = recipient refused
+kind-leads_held = leads held
+kind-secret_rotation = secret rotation
+kind-form_silent = form silent
+kind-destination_recovered = destination recovered
+
+## Problems: what happened, and what to do
+
+store-cannot-write = The store cannot write: { $detail }. Leads wait in the spool, or without one
+    get 503. Check the disk or the database.
+store-cannot-be-read = The store cannot be read: { $detail }. Check the disk or the database.
+no-server = No server has written to the store for { $span }: none is running, or it cannot write.
+store-damaged = The database is damaged ({ $detail }), so deliveries may be stuck. Recover it as
+    “A damaged store” in the manual describes.
+store-replaced = The database file was deleted, replaced or emptied; this was noticed at { $until }.
+    Receiving goes on in the file that is there now. Restore a backup, or look up the earlier leads
+    in the OctaForms panel.
+spool-replaced = The spool's folder was deleted or replaced while it held leads, before { $until }.
+    Look them up in the OctaForms panel.
+was-down = No server was receiving from { $since } to { $until }. Look up that time in the OctaForms
+    panel, for all forms.
+alerts-failing = Alerts to { $subject } have been failing since { $since }: { $detail }. Mend that
+    destination.
+reload-failed = The new configuration was not applied: { $detail }.
+mistake-form_refuses = { $detail }. Unless the server still has this form's earlier settings, its
+    requests get 503, and are kept until it is mended.
+mistake-form_waits = { $detail }. Unless the server still has this form's earlier settings, its leads
+    are stored and wait until it is mended.
+mistake-destination_waits = { $detail }. Unless the server still has this destination's earlier
+    settings, its deliveries wait until it is mended.
+mistake-account_waits = { $detail }. Destinations that use this account wait until it is mended.
+recipient-refused = { $detail } was refused as a recipient of { $subject }, and missed { $count }
+    { $count ->
+        [one] message
+       *[other] messages
+    } between { $since } and { $until }; the others got them. Correct or remove it.
+held = Form { $subject } has { leads } held, because more came in an hour than `hold_above`. Look at
+    them with `leads list --state held`, then release, cancel or erase them.
+spooled = The spool at { $detail } has { leads } waiting for the store, the oldest for { $span }.
+    Keep that folder; it drains by itself once the store takes them.
+spool-unreadable = The spool cannot be read: { $detail }.
+spool-damaged = The spool at { $detail } has { $count } unreadable { $count ->
+        [one] record
+       *[other] records
+    } from about { $since }. Look up that time in the OctaForms panel, then delete the `*.damaged`
+    files.
+retention-shortened = The retention of form { $subject } is now { $detail }, so { leads } will be removed
+    for good at { $until }. If that is a mistake, put the old `retention` back before then.
+erasure-unfinished = The text of erased or expired leads is still in the database's files: { $detail }.
+    Free some disk space, or stop the program that is reading the database. The server keeps trying.
+refused-kept = Form { $subject } has { $count } refused { $count ->
+        [one] request
+       *[other] requests
+    } kept, and each may be a lead: { $cause }.
+refused-lost = Form { $subject } refused { requests } for good between { $since } and { $until }:
+    { $cause }. Look up that time in the OctaForms panel.
+missed = Form { $subject } could not store { leads } between { $since } and { $until }, and answered
+    503. Look up that time in the OctaForms panel.
+rejected-full = Too many unverified requests came for form { $subject }, so { $count } were dropped
+    between { $since } and { $until }, and cannot be recovered. Correct the secret, and look up that
+    time in the OctaForms panel.
+expiring = Form { $subject } has { requests } kept that will start to expire at { $until }. Mend the
+    cause, accept them or remove them before then.
+expired-genuine = Form { $subject } has lost { requests } with a genuine signature to expiry. Look up
+    { $since } to { $until } in the OctaForms panel.
+expired-unverified = Form { $subject } has lost { requests }, unverified, to expiry. Look up { $since }
+    to { $until } in the OctaForms panel.
+failed = Destination { $subject } has { $count } failed { $count ->
+        [one] delivery
+       *[other] deliveries
+    }; the last error was: { $detail }. The leads are kept. Mend the cause and run
+    `deliveries retry`, or give up with `deliveries cancel`.
+failing = Destination { $subject } has been failing for { $span }: { $detail }. Its leads are waiting.
+recovered = Destination { $subject } works again.
+removed = Destination { $subject } is not configured but has { $count } pending { $count ->
+        [one] delivery
+       *[other] deliveries
+    }. Add it back to deliver them, or run `deliveries cancel`.
+backlog = Destination { $subject } has { deliveries } waiting, the oldest for { $span }. See why with
+    `deliveries list`, send fewer leads there, or run `deliveries cancel`.
+unrouted = Every destination skipped { leads } of form { $subject }, so nobody got them. Correct `when`
+    and run `leads resend`. Adding `log` to the form's `deliver_to` declares this intended.
+rotation = A secret rotation is under way for form { $subject }: one of two signatures matches no
+    configured secret. The new secret must be in place before the old one lapses.
+silent = Form { $subject } has had no lead for { $span }. Check the site and the webhook in the panel.
+earlier = { $detail }
+of-forms = { $count ->
+        [one] Form
+       *[other] Forms
+    }: { $detail }.
+to-dismiss = When that is done: `{ $detail }`.
+is-over = This is over now.

@@ -1,0 +1,35 @@
+## Why a request was refused
+
+cause-missing_signature = the X-OctaForms-Signature header is missing, perhaps stripped by a proxy;
+    have the proxy pass it on
+cause-stale_timestamp = the timestamp is outside the tolerance and no secret matches; check this clock
+    and the secret
+cause-stale_but_signed = it is correctly signed, but too old or too new; set the clock, then take it in
+    with `rejected accept`
+cause-clock_ahead = it is correctly signed, but this clock is { $detail } s ahead of the sender's (or it
+    is a replay); set the clock, then take it in with `rejected accept`
+cause-clock_behind = it is correctly signed, but this clock is { $detail } s behind the sender's (or it
+    is a replay); set the clock, then take it in with `rejected accept`
+cause-invalid_signature = no secret matches; copy the current secret from the OctaForms panel
+cause-other_forms_secret = the signature matches the secret of form `{ $detail }`; correct the URL in
+    the panel, or the two forms' secrets
+cause-mistyped_url = no form has this name, but the signature matches the secret of form `{ $detail }`;
+    add the name to that form's `aliases`
+cause-invalid_payload = it is correctly signed but is no lead, or is past a limit; look at it with
+    `rejected show`
+cause-not_an_object = it is correctly signed, but the body is not a JSON object; look at it with
+    `rejected show`
+cause-no_id = it is correctly signed, but the body has no `id` of 1 to 255 bytes; look at it with
+    `rejected show`
+cause-too_deep = it is correctly signed, but the body nests deeper than 128 levels; look at it with
+    `rejected show`
+cause-too_many_values = it is correctly signed, but has more JSON values than `server.max_values`;
+    raise that if it is a lead
+cause-wrong_form = it is correctly signed, but its formId is not this form's `form_id`; correct that,
+    or the URL in the panel
+cause-unknown_form = no form has this name; add the form, add the name to a form's `aliases`, or correct
+    the URL in the panel to /webhooks/NAME
+cause-broken_form = this form's settings have a mistake, so it cannot verify; run `check`
+cause-body_too_slow = the body did not arrive whole within 10 s; check the proxy and the network
+cause-body_too_large = the body is over `server.max_body`; raise that if it was a lead
+cause-unavailable = it could not be stored in time; check the disk or the database

@@ -1,0 +1,148 @@
+//! Something to say, kept as a message's id and its arguments until it is shown.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::time::Duration;
+
+use fluent_bundle::FluentValue;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Locale;
+use crate::support::name::{Name, Placeholder};
+
+/// `phrase!("id", name = value, …)`. A test holds both catalogues to have each id written so.
+macro_rules! phrase {
+    ($id:literal $(, $name:ident = $value:expr)* $(,)?) => {
+        $crate::words::Phrase::message($id)$(.with(stringify!($name), $value))*
+    };
+}
+pub(crate) use phrase;
+
+/// It is displayed in English, for the log and the commands, and can be an error.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phrase {
+    Message(Cow<'static, str>, Vec<(Cow<'static, str>, Phrase)>),
+    /// A name, a path or a code, which is the same in every language.
+    Verbatim(String),
+    /// Another system's own words.
+    Quotation(String),
+    Count(i64),
+    Span(Duration),
+    Time(Timestamp),
+}
+
+impl Phrase {
+    pub fn message(id: impl Into<Cow<'static, str>>) -> Self {
+        Self::Message(id.into(), Vec::new())
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl Into<Self>) -> Self {
+        if let Self::Message(_, arguments) = &mut self {
+            arguments.push((name.into(), value.into()));
+        }
+        self
+    }
+
+    pub fn verbatim(text: impl fmt::Display) -> Self {
+        Self::Verbatim(text.to_string())
+    }
+
+    pub fn quotation(text: impl fmt::Display) -> Self {
+        Self::Quotation(format!("{text:#}"))
+    }
+
+    pub fn count(count: impl TryInto<i64>) -> Self {
+        Self::Count(count.try_into().unwrap_or(i64::MAX))
+    }
+
+    /// Adds a second clause, after a semicolon.
+    pub fn and(self, more: Self) -> Self {
+        phrase!("two-clauses", first = self, second = more)
+    }
+
+    /// Adds the cause, after a colon.
+    pub fn because(self, cause: impl Into<Self>) -> Self {
+        phrase!("with-cause", what = self, cause = cause)
+    }
+
+    /// Changes every text in it that is not ours.
+    pub fn edit_texts(&mut self, edit: &impl Fn(&mut String)) {
+        match self {
+            Self::Message(_, arguments) => {
+                for (_, argument) in arguments {
+                    argument.edit_texts(edit);
+                }
+            }
+            Self::Verbatim(text) | Self::Quotation(text) => edit(text),
+            Self::Count(_) | Self::Span(_) | Self::Time(_) => {}
+        }
+    }
+
+    pub fn word(&self, locale: &Locale) -> String {
+        let language = locale.language;
+        match self {
+            Self::Message(id, arguments) => {
+                let arguments: Vec<(&str, FluentValue<'_>)> = arguments
+                    .iter()
+                    .map(|(name, argument)| (&**name, argument.as_argument(locale)))
+                    .collect();
+                language.say(id, &arguments)
+            }
+            Self::Verbatim(text) => text.clone(),
+            Self::Quotation(text) => language.say("quotation", &[("text", text.as_str().into())]),
+            Self::Count(count) => count.to_string(),
+            Self::Span(duration) => language.span(*duration),
+            Self::Time(time) => locale.time(*time),
+        }
+    }
+
+    /// A count stays a number, so that a message can choose its plural.
+    fn as_argument(&self, locale: &Locale) -> FluentValue<'static> {
+        match self {
+            Self::Count(count) => (*count).into(),
+            other => other.word(locale).into(),
+        }
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.word(&Locale::PLAIN))
+    }
+}
+
+impl std::error::Error for Phrase {}
+
+impl From<&anyhow::Error> for Phrase {
+    /// An error that is not a phrase itself is another system's, with all its causes.
+    fn from(error: &anyhow::Error) -> Self {
+        match error.downcast_ref::<Self>() {
+            Some(phrase) if format!("{error:#}") == phrase.to_string() => phrase.clone(),
+            _ => Self::quotation(error),
+        }
+    }
+}
+
+impl From<&Name> for Phrase {
+    fn from(name: &Name) -> Self {
+        match name.placeholder() {
+            Some(Placeholder::UnknownForms) => phrase!("unknown-forms"),
+            Some(Placeholder::Undecided) => phrase!("undecided"),
+            None => Self::verbatim(name),
+        }
+    }
+}
+
+impl From<Duration> for Phrase {
+    fn from(duration: Duration) -> Self {
+        Self::Span(duration)
+    }
+}
+
+impl From<Timestamp> for Phrase {
+    fn from(time: Timestamp) -> Self {
+        Self::Time(time)
+    }
+}

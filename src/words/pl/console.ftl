@@ -1,0 +1,166 @@
+## The console
+
+skip-to-content = Przejdź do treści
+pages = Strony
+overview = Przegląd
+leads-page = Zgłoszenia
+rejected-page = Odrzucone
+all-is-well = Wszystko w porządku
+all-is-well-text = Żadne zgłoszenie nie utknęło ani nie zostało odrzucone.
+things-to-look-at = { $count } { $count ->
+        [one] sprawa
+        [few] sprawy
+       *[many] spraw
+    } do sprawdzenia
+show-rows = Pokaż
+dismiss = Zamknij sprawę
+alerts-none = Alarmy są wyłączone. Aby dowiadywać się o problemach, ustaw `alerts.deliver_to`.
+alerts-work = Alarmy trafiają do: { $names }.
+alerts-fail = Alarmy mają trafiać do: { $names }, ale nie dochodzą.
+forms = Formularze
+last-lead = Ostatnie zgłoszenie { $span } temu
+no-leads-yet = Nie ma jeszcze zgłoszeń. W panelu OctaForms skieruj webhook na `/webhooks/{ $form }` pod
+    publicznym adresem tego serwera.
+all-refused = Żądania przychodziły, ale wszystkie zostały odrzucone.
+only-logs = tylko dziennik
+only-stored = tylko zapis
+not-configured = poza konfiguracją
+needs-attention = wymaga uwagi
+chart = Zgłoszenia dziennie, od najstarszych: { $counts }
+today = dziś: { $count }
+destinations = Odbiorcy
+destination = Odbiorca
+no-destinations = Zgłoszenia są tylko zapisywane. Dodaj odbiorcę w konfiguracji i wpisz go w
+    `deliver_to` formularza.
+column-delivered = Dostarczone
+column-skipped = Pominięte
+column-held = Wstrzymane
+column-waiting = W kolejce
+column-failed = Nieudane
+oldest = najstarsza { $span }
+last-error = Ostatni błąd
+error-is-over = minął
+is-failing = nie działa
+is-paused = pauza
+rejected-title = Oczekujące, nieudane i odrzucone
+all-forms = Wszystkie formularze
+filter = Pokaż
+show-everything = Pokaż wszystko
+deliveries-heading = Wysyłki
+no-deliveries = Nie ma oczekujących ani nieudanych wysyłek.
+group-failed = { $destination }: { $count } { $count ->
+        [one] nieudana
+        [few] nieudane
+       *[many] nieudanych
+    }
+group-pending = { $destination }: { $count } w kolejce
+retry-these = Ponów te ({ $count })
+cancel-these = Anuluj te ({ $count })
+held-heading = Wstrzymane zgłoszenia
+release = Zwolnij
+release-these = Zwolnij te ({ $count })
+retry-now = Ponów teraz
+cancel = Wróć
+give-up = Anuluj
+lead = Zgłoszenie
+attempts = Próby
+reason = Powód
+actions = Działania
+show-all = Pokaż wszystkie ({ $count })
+older = Starsze
+newer = Nowsze
+any-state = Dowolny stan
+to = Do
+last-month = Poprzedni miesiąc
+client-report = Raport dla klienta
+test-lead = próbne
+next = Dalej…
+search-expired = To wyszukiwanie wygasło. Wyszukaj ponownie.
+erase-these = Usuń te zgłoszenia…
+erase-in-all-forms = Przeszukano wszystkie formularze.
+erase-only-in = Przeszukano tylko te formularze: { $forms }.
+erase-ambiguous = Te zgłoszenia pochodzą od różnych osób. Zaznacz te, które mają zostać usunięte.
+erase-unshown = Starsze pasujące zgłoszenia, których tu nie pokazano: { $count }.
+matched-by-field = Pasuje pole
+matched-by-filters = Pasuje do filtrów
+linked = Te zgłoszenia mają inny adres lub numer tej samej osoby. Zostaną, jeśli ich nie zaznaczysz.
+confirm-resend = { $to } nie jest odbiorcą tego zgłoszenia. Formularze, które tam wysyłają: { $forms }.
+confirm-resend-button = Mimo to wyślij do { $to }
+refused-requests = Odrzucone żądania
+refused-lede = Popraw konfigurację, a żądania, które przejdą wtedy wszystkie kontrole, same staną się
+    zgłoszeniami.
+no-refused = Nie ma odrzuconych żądań. Jeśli sekret lub adres okaże się błędny, zgłoszenia poczekają
+    tutaj na poprawkę.
+request = Żądanie
+request-number = Nr { $number }
+from = Od
+expires = wygasa { $time }
+genuine = podpis prawidłowy
+unverified = bez weryfikacji
+cause-and-remedy = Przyczyna i rozwiązanie
+accept = Przyjmij jako zgłoszenie
+accept-these = Przyjmij spóźnione ({ $count })
+remove = Usuń
+remove-these = Usuń te ({ $count })
+remove-warning = Zgłoszeń, które są wśród nich, nie da się potem odzyskać.
+remove-open = Usuń…
+only-counted = Tylko policzone
+count = Liczba
+last-at = ostatnio { $time }
+search = Szukaj
+search-hint = Nazwisko, adres, telefon lub dowolny tekst
+name = Imię i nazwisko
+no-name = Bez nazwiska
+address = Kontakt
+received = Odebrano
+delivery = Wysyłka
+no-match = Nic nie pasuje. Wpisz część słowa albo sprawdź, czy żądanie nie zostało odrzucone.
+no-leads = Nie ma jeszcze zgłoszeń. Wyślij formularz albo uruchom `octaforms-receiver send`, aby dostać
+    zgłoszenie próbne.
+only-unrouted = Tylko zgłoszenia pominięte przez wszystkich odbiorców.
+export-all = Eksportuj wszystkie pasujące
+export = Eksportuj
+erase-person = Usuń dane tej osoby…
+erase-open = Usuń…
+erase = Usuwanie
+erase-question = Usunąć { leads }?
+erase-requests = Odrzucone żądania, które też znikną: { $count }.
+erase-warning = Tego nie da się cofnąć. Usunięcie nie obejmuje kopii zapasowych, buforów na innych
+    maszynach ani odbiorców, do których zgłoszenie już trafiło.
+erase-for-good = Usuń bezpowrotnie
+nothing-to-erase = Nie ma czego usuwać
+nothing-to-erase-text = Nie pasuje żadne zgłoszenie ani odrzucone żądanie. Poszukaj innej pisowni.
+mentions = Tę osobę wymieniają też zgłoszenia innych osób ({ $count }). Zostaną, jeśli ich nie zaznaczysz.
+fields = Pola
+no-fields = To zgłoszenie nie ma pól.
+context = Kontekst
+no-destination = Tylko zapisane: formularz nie miał odbiorców.
+send-to = Wyślij gdzie indziej
+resend = Wyślij ponownie do { $to }
+timeline = Historia
+received-and-stored = Odebrano i zapisano
+attempt = próba { $number }
+reply = Odpowiedź
+did-not-work = To się nie udało
+back-to-overview = Wróć do przeglądu
+no-such-page = Nie ma takiej strony.
+no-such-lead = Tego zgłoszenia nie ma w bazie. Zostało usunięte albo minął czas jego przechowywania.
+no-such-request = Tego żądania już nie ma.
+outdated-page = Ten odnośnik lub przycisk dotyczył innego zgłoszenia albo żądania: po przywróceniu kopii numery
+    są nadawane ponownie. Nic nie zmieniono. Wyszukaj je jeszcze raz.
+bad-request = W adresie lub formularzu jest błąd: { $detail }
+failure = Wystąpił błąd: { $detail }
+
+## What an action did
+
+done-queued = Dodano do kolejki { deliveries } ({ $name }). Odśwież stronę za chwilę, aby zobaczyć wynik.
+done-cancelled = Anulowano { deliveries } ({ $name }).
+done-erased = Usunięto { leads }. Dane w kopiach zapasowych i u odbiorców trzeba usunąć osobno.
+done-removed = Usunięto { requests } ({ $name }).
+done-accepted = Przyjęto { requests } ({ $name }).
+done-duplicate = Formularz miał już to zgłoszenie, więc żądanie usunięto.
+done-dismissed = Zamknięto sprawę: { $name }.
+done-nothing = Nic nie zrobiono: stan zmienił się od wczytania strony.
+everything = wszystkie
+done-cut = W ostatnim eksporcie skrócono wartości zbyt długie na komórkę: { $count }. CSV zachowuje je w
+    całości.

@@ -1,0 +1,1 @@
+## Errors of the configuration and of the store

@@ -1,0 +1,16 @@
+## Messages about leads
+
+new-lead = Nowe zgłoszenie
+callback = Prośba o oddzwonienie
+form = Formularz
+time = Czas
+page = Strona
+source = Źródło
+direct = wejście bezpośrednie
+other-fields = Pozostałe pola
+open-in-panel = Otwórz w OctaForms
+alert = Alarm: { $kind } ({ $subject })
+alerts = { $count } { $count ->
+        [few] alarmy
+       *[many] alarmów
+    } z octaforms-receiver

@@ -1,0 +1,113 @@
+## Kinds of problem
+
+kind-store_unavailable = baza niedostępna
+kind-store_damaged = baza uszkodzona
+kind-store_replaced = baza podmieniona
+kind-receiver_was_down = przerwa w odbieraniu
+kind-alerts_failing = alarmy nie dochodzą
+kind-reload_failed = nie wczytano konfiguracji
+kind-config_mistake = błąd w konfiguracji
+kind-leads_spooled = zgłoszenia w buforze
+kind-spool_damaged = bufor uszkodzony
+kind-retention_shortened = skrócony czas przechowywania
+kind-erasure_unfinished = niedokończone usuwanie
+kind-requests_refused = odrzucone żądania
+kind-rejected_full = brak miejsca na odrzucone
+kind-rejected_expiring = odrzucone żądania wkrótce wygasną
+kind-rejected_expired = odrzucone żądania wygasły
+kind-delivery_failed = nieudana wysyłka
+kind-destination_failing = odbiorca nie działa
+kind-destination_removed = odbiorca usunięty
+kind-destination_backlog = zaległe wysyłki
+kind-lead_unrouted = zgłoszenie bez odbiorcy
+kind-recipient_refused = adresat odrzucony
+kind-leads_held = wstrzymane zgłoszenia
+kind-secret_rotation = rotacja sekretu
+kind-form_silent = brak zgłoszeń
+kind-destination_recovered = odbiorca znów działa
+
+## Problems: what happened, and what to do
+
+store-cannot-write = Nie można zapisywać do bazy: { $detail }. Zgłoszenia czekają w buforze, a bez
+    niego dostają odpowiedź 503. Sprawdź dysk lub bazę danych.
+store-cannot-be-read = Nie można odczytać bazy: { $detail }. Sprawdź dysk lub bazę danych.
+no-server = Od { $span } żaden serwer nie zapisał nic w bazie: nie działa albo nie może zapisywać.
+store-damaged = Baza danych jest uszkodzona ({ $detail }), więc wysyłki mogą stać w miejscu. Odzyskaj
+    ją według rozdziału „A damaged store” w instrukcji.
+store-replaced = Plik bazy został usunięty, podmieniony lub opróżniony; zauważono to { $until }.
+    Nowe zgłoszenia trafiają do pliku, który jest tam teraz. Przywróć kopię zapasową albo odszukaj
+    wcześniejsze zgłoszenia w panelu OctaForms.
+spool-replaced = Przed { $until } usunięto lub podmieniono katalog bufora, w którym czekały zgłoszenia.
+    Odszukaj je w panelu OctaForms.
+was-down = Od { $since } do { $until } żaden serwer nie odbierał zgłoszeń. Sprawdź ten okres w panelu
+    OctaForms, we wszystkich formularzach.
+alerts-failing = Alarmy nie dochodzą do { $subject } od { $since }: { $detail }. Popraw ustawienia tego
+    odbiorcy.
+reload-failed = Nie zastosowano nowej konfiguracji: { $detail }.
+mistake-form_refuses = Błąd w ustawieniach formularza: { $detail }. Jeśli serwer nie ma jego
+    wcześniejszych ustawień, żądania dostają odpowiedź 503 i są zachowywane do czasu poprawki.
+mistake-form_waits = Błąd w ustawieniach formularza: { $detail }. Jeśli serwer nie ma jego
+    wcześniejszych ustawień, zgłoszenia są zapisywane i czekają na poprawkę.
+mistake-destination_waits = Błąd w ustawieniach odbiorcy: { $detail }. Jeśli serwer nie ma jego
+    wcześniejszych ustawień, wysyłki czekają na poprawkę.
+mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odbiorcy, którzy z niego
+    korzystają, czekają na poprawkę.
+recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }. Pominięte wiadomości
+    między { $since } a { $until }: { $count }; pozostali adresaci je dostali. Popraw go albo usuń.
+held = Formularz { $subject } wstrzymał { leads }, bo w ciągu godziny przyszło ich więcej, niż pozwala
+    `hold_above`. Przejrzyj je, a potem zwolnij, anuluj albo usuń.
+spooled = Bufor { $detail } przechowuje { leads } do zapisania w bazie, najstarsze od { $span }. Nie
+    usuwaj tego katalogu; opróżni się sam, gdy baza je przyjmie.
+spool-unreadable = Nie można odczytać bufora: { $detail }.
+spool-damaged = Bufor { $detail } zawiera { $count } { $count ->
+        [one] nieczytelny wpis
+        [few] nieczytelne wpisy
+       *[many] nieczytelnych wpisów
+    } z około { $since }. Sprawdź ten czas w panelu OctaForms, a potem usuń pliki `*.damaged`.
+retention-shortened = Czas przechowywania dla formularza { $subject } wynosi teraz { $detail }, więc
+    { $until } serwer bezpowrotnie usunie { leads }. Jeśli to pomyłka, przywróć wcześniej poprzednią
+    wartość `retention`.
+erasure-unfinished = Treść usuniętych lub wygasłych zgłoszeń nadal jest w plikach bazy: { $detail }. Zwolnij
+    miejsce na dysku albo zatrzymaj program, który czyta bazę. Serwer ponawia próby.
+refused-kept = Formularz { $subject } ma { $count } { $count ->
+        [one] odrzucone żądanie, które może być zgłoszeniem
+        [few] odrzucone żądania, które mogą być zgłoszeniami
+       *[many] odrzuconych żądań, które mogą być zgłoszeniami
+    }: { $cause }.
+refused-lost = Formularz { $subject } bezpowrotnie odrzucił { requests } między { $since } a { $until }:
+    { $cause }. Sprawdź ten okres w panelu OctaForms.
+missed = Formularz { $subject } odpowiedział 503 na { leads } między { $since } a { $until }, bo zapis
+    się nie udał. Sprawdź ten okres w panelu OctaForms.
+rejected-full = Do formularza { $subject } przyszło zbyt wiele niezweryfikowanych żądań, więc między
+    { $since } a { $until } bezpowrotnie pominięto { requests }. Popraw sekret i sprawdź ten okres w
+    panelu OctaForms.
+expiring = Formularz { $subject } przechowuje { requests }, które zaczną wygasać { $until }. Do tego
+    czasu usuń przyczynę, przyjmij je albo skasuj.
+expired-genuine = Formularz { $subject } stracił przez wygaśnięcie { requests } z prawidłowym podpisem.
+    Sprawdź w panelu OctaForms okres od { $since } do { $until }.
+expired-unverified = Formularz { $subject } stracił przez wygaśnięcie { requests } bez weryfikacji.
+    Sprawdź w panelu OctaForms okres od { $since } do { $until }.
+failed = Odbiorca { $subject } ma { $count } { $count ->
+        [one] nieudaną wysyłkę
+        [few] nieudane wysyłki
+       *[many] nieudanych wysyłek
+    }; ostatni błąd: { $detail }. Zgłoszenia są zachowane. Usuń przyczynę i ponów
+    (`deliveries retry`) albo anuluj (`deliveries cancel`).
+failing = Odbiorca { $subject } nie działa od { $span }: { $detail }. Jego zgłoszenia czekają.
+recovered = Odbiorca { $subject } znów działa.
+removed = Odbiorcy { $subject } nie ma w konfiguracji, a ma { deliveries } w kolejce. Dodaj go z powrotem
+    albo anuluj wysyłki (`deliveries cancel`).
+backlog = Odbiorca { $subject } ma { deliveries } w kolejce; najstarsza czeka od { $span }. Sprawdź
+    przyczynę (`deliveries list`), kieruj tam mniej zgłoszeń albo anuluj (`deliveries cancel`).
+unrouted = Wszyscy odbiorcy pominęli { leads } z formularza { $subject }. Popraw warunek `when` i wyślij
+    ponownie (`leads resend`). Jeśli tak ma być, dodaj `log` do `deliver_to` tego formularza.
+rotation = W formularzu { $subject } trwa rotacja sekretu: jeden z dwóch podpisów nie pasuje do żadnego
+    ustawionego sekretu. Wpisz nowy sekret, zanim stary wygaśnie.
+silent = Formularz { $subject } nie dostał zgłoszenia od { $span }. Sprawdź stronę oraz webhook w panelu.
+earlier = { $detail }
+of-forms = { $count ->
+        [one] Formularz
+       *[other] Formularze
+    }: { $detail }.
+to-dismiss = Potem wykonaj: `{ $detail }`.
+is-over = Ten problem już minął.

@@ -1,0 +1,36 @@
+## Why a request was refused
+
+cause-missing_signature = brakuje nagłówka X-OctaForms-Signature, być może usuwa go proxy; ustaw proxy
+    tak, by go przekazywało
+cause-stale_timestamp = znacznik czasu jest poza tolerancją i nie pasuje żaden sekret; sprawdź zegar
+    serwera i sekret
+cause-stale_but_signed = podpis jest prawidłowy, ale czas się nie zgadza; ustaw zegar, a potem przyjmij
+    żądanie (`rejected accept`)
+cause-clock_ahead = podpis jest prawidłowy, ale zegar serwera spieszy się o { $detail } s (albo to
+    powtórka); ustaw zegar, a potem przyjmij żądanie
+cause-clock_behind = podpis jest prawidłowy, ale zegar serwera spóźnia się o { $detail } s (albo to
+    powtórka); ustaw zegar, a potem przyjmij żądanie
+cause-invalid_signature = nie pasuje żaden sekret; skopiuj aktualny z panelu OctaForms
+cause-other_forms_secret = podpis pasuje do sekretu formularza `{ $detail }`; popraw adres w panelu albo
+    sekrety obu formularzy
+cause-mistyped_url = nie ma formularza o tej nazwie, ale podpis pasuje do sekretu formularza
+    `{ $detail }`; dodaj tę nazwę do jego `aliases`
+cause-invalid_payload = podpis jest prawidłowy, ale to nie jest zgłoszenie albo przekracza ono limit;
+    obejrzyj je poleceniem `rejected show`
+cause-not_an_object = podpis jest prawidłowy, ale treść nie jest obiektem JSON; obejrzyj ją poleceniem
+    `rejected show`
+cause-no_id = podpis jest prawidłowy, ale w treści brakuje `id` o długości od 1 do 255 bajtów; obejrzyj
+    ją poleceniem `rejected show`
+cause-too_deep = podpis jest prawidłowy, ale treść ma ponad 128 poziomów zagnieżdżenia; obejrzyj ją
+    poleceniem `rejected show`
+cause-too_many_values = podpis jest prawidłowy, ale treść ma więcej wartości, niż pozwala
+    `server.max_values`; zwiększ ten limit, jeśli to zgłoszenie
+cause-wrong_form = podpis jest prawidłowy, ale formId różni się od `form_id` tego formularza; popraw to
+    ustawienie albo adres w panelu
+cause-unknown_form = nie ma formularza o tej nazwie; dodaj go, dopisz nazwę do `aliases` innego albo
+    popraw adres w panelu na /webhooks/NAZWA
+cause-broken_form = w ustawieniach formularza jest błąd, więc nie może on sprawdzać podpisów; uruchom
+    `check`
+cause-body_too_slow = treść nie dotarła w całości w ciągu 10 s; sprawdź proxy i sieć
+cause-body_too_large = treść przekracza `server.max_body`; zwiększ ten limit, jeśli to było zgłoszenie
+cause-unavailable = zapis nie udał się na czas; sprawdź dysk lub bazę danych
