@@ -3,15 +3,15 @@
 use anyhow::Result;
 use futures_util::TryStreamExt;
 
+use super::kept;
 use super::leads::{self, Listed};
 use super::reference::{self, Reference};
-use super::rejected;
 use crate::config::Config;
 use crate::lead::contact::Contact;
 use crate::lead::person::{Person, Relation};
 use crate::lead::{Lead, peek_id};
 use crate::setup::Setup;
-use crate::store::{Condition, LeadFilter, Rejected, RejectedFilter, Store, StoredLead};
+use crate::store::{Condition, KeptFilter, KeptRequest, LeadFilter, Store, StoredLead};
 use crate::support::text::fold;
 
 /// Of each kind of lead in a plan. A spam run may have a million.
@@ -24,7 +24,7 @@ pub struct Plan {
     pub leads: Vec<Reference>,
     /// The newest of them.
     pub shown: Vec<Found>,
-    pub rejected: Vec<Reference>,
+    pub requests: Vec<Reference>,
     /// Other people's leads that name the person. They stay.
     pub mentions: Vec<Found>,
     /// Leads that stay, though they share another address or number with one that goes.
@@ -94,10 +94,10 @@ pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usiz
             .all(|link| link.listed.cursor.number != mention.listed.cursor.number)
     });
 
-    let mut requests = rejected::all(store, RejectedFilter::default());
+    let mut requests = kept::all(store, KeptFilter::default());
     while let Some(kept) = requests.try_next().await? {
         if limit == usize::MAX && covers(filter, &kept, &setup.config) {
-            plan.rejected.push(Reference::to_request(&kept));
+            plan.requests.push(Reference::to_request(&kept));
         }
     }
     Ok(plan)
@@ -217,7 +217,7 @@ fn is_short_for(short: &str, full: &str) -> bool {
 }
 
 /// Whether a kept request meets every condition.
-fn covers(filter: &LeadFilter, kept: &Rejected, config: &Config) -> bool {
+fn covers(filter: &LeadFilter, kept: &KeptRequest, config: &Config) -> bool {
     let names_someone = !filter.ids().is_empty() || !filter.persons().is_empty();
     let lead = Lead::parse(kept.form.clone(), kept.received_at, &kept.body);
     filter.conditions().iter().all(|condition| match condition {

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::store::{Rejected, Store};
+use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
 
 const BATCH_ROWS: usize = 500;
@@ -36,7 +36,7 @@ impl Reference {
         Self::new(number, form, id.as_bytes())
     }
 
-    pub fn to_request(kept: &Rejected) -> Self {
+    pub fn to_request(kept: &KeptRequest) -> Self {
         Self::new(kept.number, &kept.form, &kept.body)
     }
 
@@ -61,7 +61,7 @@ impl Reference {
     }
 
     /// `None` if the request is not kept.
-    pub async fn request(self, store: &Store) -> Result<Option<Rejected>> {
+    pub async fn request(self, store: &Store) -> Result<Option<KeptRequest>> {
         Ok(requests(store, &[self]).await?.pop())
     }
 
@@ -94,10 +94,10 @@ pub async fn lead_numbers(store: &Store, references: &[Reference]) -> Result<Vec
 }
 
 /// Those that are still kept. Fails with [`Outdated`] if any is another request's by now.
-pub async fn requests(store: &Store, references: &[Reference]) -> Result<Vec<Rejected>> {
+pub async fn requests(store: &Store, references: &[Reference]) -> Result<Vec<KeptRequest>> {
     let mut requests = Vec::new();
     for reference in references {
-        if let Some(kept) = store.rejected_request(reference.number).await? {
+        if let Some(kept) = store.kept_request(reference.number).await? {
             ensure!(reference.fits(Reference::to_request(&kept)), Outdated);
             requests.push(kept);
         }

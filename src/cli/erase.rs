@@ -62,11 +62,11 @@ pub async fn run(
     }
     if yes {
         // With nothing to erase, this still finishes an erasure that stopped halfway.
-        erase::carry_out(store, &plan.leads, &plan.rejected).await?;
+        erase::carry_out(store, &plan.leads, &plan.requests).await?;
     }
     let leads = counted(plan.leads.len(), "lead");
-    let requests = counted(plan.rejected.len(), "refused request");
-    if plan.leads.is_empty() && plan.rejected.is_empty() {
+    let requests = counted(plan.requests.len(), "refused request");
+    if plan.leads.is_empty() && plan.requests.is_empty() {
         say!("Nothing matches, so nothing is erased.")
     } else if yes {
         say!(

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::Opened;
 use super::args::Rejected;
 use super::output::{self, Table, lines, say};
-use crate::actions::rejected;
+use crate::actions::kept;
 use crate::problem::Kind;
 use crate::store::Stored;
 use crate::support::name::Name;
@@ -20,7 +20,7 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
             list(opened, opened.known_form(form).await?.as_ref(), output.json).await
         }
         Rejected::Show { number } => {
-            let kept = rejected::find(store, number).await?;
+            let kept = kept::find(store, number).await?;
             let form = setup.config.form_name(&kept.form);
             let time = setup.config.locale.time(kept.received_at);
             say!(
@@ -39,9 +39,7 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
             lines(&format!("\n{}", String::from_utf8_lossy(&kept.body)))
         }
         Rejected::Accept { number } => {
-            match rejected::accept(store, &setup.config, &rejected::find(store, number).await?)
-                .await?
-            {
+            match kept::accept(store, &setup.config, &kept::find(store, number).await?).await? {
                 Stored::Accepted => say!("Request {number} is a lead now, and will be delivered."),
                 Stored::Duplicate => {
                     say!("The form already had this lead, so request {number} was dropped.")
@@ -55,7 +53,7 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
 /// With the requests go their counts, and the losses that those stood for.
 async fn clear(Opened { setup, store }: &Opened, form: Option<&Name>) -> Result<()> {
     let removed = store
-        .remove_rejected(&rejected::of_form(store, &setup.config, form).await?)
+        .remove_kept(&kept::of_form(store, &setup.config, form).await?)
         .await?;
     store.clear_refusal_counts(form).await?;
     for problem in store.recorded_problems().await? {
@@ -72,7 +70,7 @@ async fn clear(Opened { setup, store }: &Opened, form: Option<&Name>) -> Result<
 async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool) -> Result<()> {
     let config = &setup.config;
     let mut rows = Vec::new();
-    let mut requests = rejected::all(store, rejected::of_form(store, config, form).await?);
+    let mut requests = kept::all(store, kept::of_form(store, config, form).await?);
     while let Some(mut kept) = requests.try_next().await? {
         kept.form = config.form_name(&kept.form);
         if json {
@@ -94,7 +92,7 @@ async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool)
     table.print(rows)?;
     table.or_say("No refused request is kept.")?;
 
-    let counts = rejected::counts(store, config, form).await?;
+    let counts = kept::counts(store, config, form).await?;
     if !counts.is_empty() {
         lines("\nRefused and only counted:")?;
     }

@@ -11,12 +11,12 @@ use super::memory::Notice;
 use super::once::Posted;
 use super::query::stored_lead;
 use super::trouble::Trouble;
+use crate::actions::kept;
 use crate::actions::reference::Reference;
-use crate::actions::rejected;
 use crate::intake::admission::is_only_stale;
 use crate::monitor::dismiss;
 use crate::problem::Kind;
-use crate::store::{DeliveryFilter, RejectedFilter, State, Stored};
+use crate::store::{DeliveryFilter, KeptFilter, State, Stored};
 use crate::support::name::Name;
 
 type Action = Result<Redirect, Trouble>;
@@ -162,15 +162,15 @@ pub struct Requests {
 }
 
 impl Requests {
-    async fn filter(&self, console: &Console) -> anyhow::Result<RejectedFilter> {
+    async fn filter(&self, console: &Console) -> anyhow::Result<KeptFilter> {
         let form = self.form.clone().map(Name::from);
         let of_form =
-            rejected::of_form(&console.store, &console.setup.get().config, form.as_ref()).await?;
+            kept::of_form(&console.store, &console.setup.get().config, form.as_ref()).await?;
         let up_to = match self.up_to {
             Some(last) => Some(last.last_request(&console.store).await?),
             None => None,
         };
-        Ok(RejectedFilter {
+        Ok(KeptFilter {
             after: self.after.unwrap_or(0),
             up_to,
             ..of_form
@@ -182,7 +182,7 @@ pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Req
     let action = async move |console: Console| {
         let kept = request.request(&console.store).await?;
         let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
-        let stored = rejected::accept(&console.store, &console.setup.get().config, &kept).await;
+        let stored = kept::accept(&console.store, &console.setup.get().config, &kept).await;
         let form = console.setup.get().config.bucket(&kept.form);
         Ok(match stored.map_err(Trouble::bad_request)? {
             Stored::Accepted => Notice::new("done-accepted", 1, form),
@@ -195,12 +195,12 @@ pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Req
 pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
         let setup = console.setup.get();
-        let mut requests = rejected::all(&console.store, shown.filter(&console).await?);
+        let mut requests = kept::all(&console.store, shown.filter(&console).await?);
         let mut accepted = 0;
         while let Some(kept) = requests.try_next().await? {
             if is_only_stale(kept.verified, &kept.reason) {
                 // One that fails another check stays on the page, with its cause.
-                let stored = rejected::accept(&console.store, &setup.config, &kept).await;
+                let stored = kept::accept(&console.store, &setup.config, &kept).await;
                 accepted += u64::from(stored.is_ok());
             }
         }
@@ -217,7 +217,7 @@ pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
         let removed = console
             .store
-            .remove_rejected(&shown.filter(&console).await?)
+            .remove_kept(&shown.filter(&console).await?)
             .await?;
         Ok(Notice::new(
             "done-removed",

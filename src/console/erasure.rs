@@ -63,8 +63,8 @@ pub async fn preview(view: View, query: Query) -> Page {
         count => plan.leads.len(),
         leads => rows(&plan.shown),
         unshown => joined(plan.leads.get(plan.shown.len()..).unwrap_or_default()),
-        requests => joined(&plan.rejected),
-        request_count => plan.rejected.len(),
+        requests => joined(&plan.requests),
+        request_count => plan.requests.len(),
         mentions => rows(&plan.mentions),
         linked => rows(&plan.linked),
         is_ambiguous => plan.is_ambiguous,
@@ -99,14 +99,14 @@ pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<
         let mut going = Plan::default();
         if confirmation.previewed.is_some() {
             going.leads = references_in(&form, "leads")?;
-            going.rejected = references_in(&form, "requests")?;
+            going.requests = references_in(&form, "requests")?;
         } else {
             going = plan(&console, Query::parse(&form, &console)?).await?;
             if going.is_ambiguous {
                 return Err(Trouble::new("erase-ambiguous"));
             }
         }
-        let erased = erase::carry_out(store, &going.leads, &going.rejected).await?;
+        let erased = erase::carry_out(store, &going.leads, &going.requests).await?;
         Ok(match erased.leads {
             0 => Notice::new("done-removed", erased.requests, "–"),
             leads => Notice::new("done-erased", leads, ""),

@@ -10,13 +10,13 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::render::{Page, View};
+use crate::actions::kept;
 use crate::actions::reference::Reference;
-use crate::actions::rejected;
 use crate::actions::waiting::Explainer;
 use crate::intake::admission::is_only_stale;
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
-use crate::store::{Delivery, DeliveryFilter, KeptGroup, Rejected, RejectedFilter, State};
+use crate::store::{Delivery, DeliveryFilter, KeptFilter, KeptGroup, KeptRequest, State};
 use crate::support::name::Name;
 
 /// Rows of each group while the page shows several groups, and of one that it shows alone.
@@ -64,7 +64,7 @@ pub async fn page(view: View, Query(wanted): Query<Wanted>) -> Page {
         deliveries,
         held,
         requests,
-        counts => Serde(&rejected::counts(&view.console.store, config, form.as_ref()).await?),
+        counts => Serde(&kept::counts(&view.console.store, config, form.as_ref()).await?),
         forms => Serde(&forms),
         form => Serde(&form.map(|form| config.form_name(&form))),
     };
@@ -142,12 +142,12 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
     }
     let mut shown = Vec::new();
     for (form, groups) in by_form {
-        let filter = RejectedFilter {
+        let filter = KeptFilter {
             forms: groups.iter().map(|group| group.form.clone()).collect(),
             after: wanted.after.unwrap_or(0),
             up_to: groups.iter().map(|group| group.last_number).max(),
         };
-        let mut requests = rejected::all(store, filter.clone()).take(limit);
+        let mut requests = kept::all(store, filter.clone()).take(limit);
         let mut rows = Vec::new();
         let mut last = 0;
         while let Some(kept) = requests.try_next().await? {
@@ -161,7 +161,7 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         let form = only
             .as_ref()
             .map_or(form, |only| view.setup.config.form_name(only).to_string());
-        let newest = store.rejected_request(filter.up_to.unwrap_or(0)).await?;
+        let newest = store.kept_request(filter.up_to.unwrap_or(0)).await?;
         let Some(newest) = newest else {
             continue;
         };
@@ -177,7 +177,7 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
     Ok(shown)
 }
 
-fn request_row(kept: &Rejected, view: &View) -> Value {
+fn request_row(kept: &KeptRequest, view: &View) -> Value {
     let config = &view.setup.config;
     let lead = Lead::parse_within(
         config.server.max_values,
@@ -189,7 +189,7 @@ fn request_row(kept: &Rejected, view: &View) -> Value {
         reference => Reference::to_request(kept).to_string(),
         form => Serde(&config.form_name(&kept.form)),
         contact => Serde(&lead.map(|lead| Contact::find(&lead)).unwrap_or_default()),
-        cause => rejected::explain(kept, config, view.language()),
+        cause => kept::explain(kept, config, view.language()),
         expires => (kept.received_at + config.storage.keep_rejected).to_string(),
         can_accept => is_only_stale(kept.verified, &kept.reason),
         ..Value::from(Serde(kept))

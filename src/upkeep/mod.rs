@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use tokio::time::{sleep, timeout, timeout_at};
 use tracing::warn;
 
-use crate::actions::rejected;
+use crate::actions::kept;
 use crate::config::{Ability, Config};
 use crate::context::Context;
 use crate::setup::Setup;
@@ -57,7 +57,7 @@ async fn reconcile_once(context: &Context) -> Result<()> {
         .filter(|form| form.ability == Ability::Delivers)
         .collect();
     store.register_forms(&sound).await?;
-    rejected::recover(store, &setup.config).await
+    kept::recover(store, &setup.config).await
 }
 
 pub async fn index(context: Arc<Context>) {
@@ -167,9 +167,7 @@ async fn remove_once(context: &Context, setup: &Setup, now: Timestamp) -> Result
     let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));
     store.expire_refusal_counts(now - counts_for).await?;
     let spell = |form: &Name| config.form_name(form);
-    store
-        .expire_rejected(now - storage.keep_rejected, spell)
-        .await
+    store.expire_kept(now - storage.keep_rejected, spell).await
 }
 
 fn shortest_retention(config: &Config) -> Duration {

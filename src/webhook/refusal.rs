@@ -17,7 +17,7 @@ use crate::lead::peek_id;
 use crate::problem::Reason;
 use crate::problem::{Kind, Part};
 use crate::signature::Signature;
-use crate::store::{Kept, NewRejected};
+use crate::store::{Kept, RefusedRequest};
 use crate::support::name::Name;
 use crate::words::Language;
 
@@ -164,7 +164,7 @@ impl Receiver {
         if !refusal.genuine && !self.limits.may_keep_unverified(&refusal.bucket) {
             return Some(Kept::BucketFull);
         }
-        let request = NewRejected {
+        let request = RefusedRequest {
             form: refusal.arrival.form.clone(),
             bucket: refusal.bucket.clone(),
             id: refusal.id.clone(),
@@ -180,10 +180,10 @@ impl Receiver {
         tokio::spawn(store).await.ok()?.ok()?
     }
 
-    async fn store_refused(self: Arc<Self>, request: NewRejected) -> Option<Kept> {
+    async fn store_refused(self: Arc<Self>, request: RefusedRequest) -> Option<Kept> {
         let _keeping = self.keeping.lock().await;
         let buckets = self.context.setup().config.forms.len() + 1;
-        let kept = self.context.store.keep_rejected(&request, buckets).await;
+        let kept = self.context.store.keep_request(&request, buckets).await;
         kept.inspect_err(|error| debug!("cannot keep a refused request: {error:#}"))
             .ok()
     }

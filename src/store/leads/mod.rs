@@ -5,5 +5,5 @@ pub mod find;
 pub mod forms;
 pub mod indexing;
 pub mod intake;
+pub mod kept;
 pub mod refusals;
-pub mod rejected;

@@ -10,7 +10,7 @@ use crate::lead::peek_id;
 use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
-use crate::store::{Rejected, Store};
+use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
 
 const BATCH_ROWS: usize = 200;
@@ -44,7 +44,7 @@ from_row!(Removed {
 impl Store {
     /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay
     /// duplicates.
-    pub async fn erase(&self, leads: &[i64], rejected: &[Rejected]) -> Result<u64> {
+    pub async fn erase(&self, leads: &[i64], requests: &[KeptRequest]) -> Result<u64> {
         let mut erased = 0;
 
         for batch in leads.chunks(BATCH_ROWS) {
@@ -54,7 +54,7 @@ impl Store {
             tx.commit().await?;
             let_others_write().await;
         }
-        for kept in rejected {
+        for kept in requests {
             let mut tx = self.begin().await?;
             // An unverified request must not be able to block an id.
             if let Some(id) = peek_id(&kept.body).filter(|_| kept.verified) {

@@ -25,7 +25,7 @@ const ROW_BYTES: usize = 1024;
 /// Each of the sender's four tries has its own header, and a forger may have come first.
 const MAX_SIGNATURES: usize = 12;
 
-pub struct NewRejected {
+pub struct RefusedRequest {
     /// As in the URL, configured or not.
     pub form: Name,
     /// The form, or the one name that all unknown forms share.
@@ -49,7 +49,7 @@ pub enum Kept {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Rejected {
+pub struct KeptRequest {
     pub number: i64,
     pub form: Name,
     pub reason: String,
@@ -65,14 +65,14 @@ pub struct Rejected {
 }
 
 #[derive(Clone, Default)]
-pub struct RejectedFilter {
+pub struct KeptFilter {
     /// As in the URL. Empty for all.
     pub forms: Vec<Name>,
     pub after: i64,
     pub up_to: Option<i64>,
 }
 
-impl RejectedFilter {
+impl KeptFilter {
     fn apply(&self, select: &str) -> Sql {
         let query = sql!(select)
             .bind(" WHERE number > ", self.after)
@@ -150,7 +150,7 @@ impl KeptHeader {
     }
 }
 
-impl FromRow for Rejected {
+impl FromRow for KeptRequest {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
         let headers: String = row.take("signatures")?;
         Ok(Self {
@@ -169,7 +169,7 @@ impl FromRow for Rejected {
 
 impl Store {
     /// `buckets` is how many share the room for unverified requests.
-    pub async fn keep_rejected(&self, new: &NewRejected, buckets: usize) -> Result<Kept> {
+    pub async fn keep_request(&self, new: &RefusedRequest, buckets: usize) -> Result<Kept> {
         let digest = Sha256::digest(&new.body);
         let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
@@ -251,7 +251,11 @@ impl Store {
     }
 
     /// Oldest first.
-    pub async fn rejected(&self, filter: &RejectedFilter, limit: usize) -> Result<Vec<Rejected>> {
+    pub async fn kept_requests(
+        &self,
+        filter: &KeptFilter,
+        limit: usize,
+    ) -> Result<Vec<KeptRequest>> {
         self.read(filter.apply(SELECT).bind(" ORDER BY number LIMIT ", limit))
             .await
     }
@@ -264,7 +268,7 @@ impl Store {
         self.read(sql!(query, old_before)).await
     }
 
-    pub async fn rejected_request(&self, number: i64) -> Result<Option<Rejected>> {
+    pub async fn kept_request(&self, number: i64) -> Result<Option<KeptRequest>> {
         Ok(self
             .read(sql!(SELECT).bind(" WHERE number = ", number))
             .await?
@@ -285,13 +289,13 @@ impl Store {
             .map(drop)
     }
 
-    pub async fn drop_rejected(&self, number: i64) -> Result<()> {
+    pub async fn drop_kept(&self, number: i64) -> Result<()> {
         self.write(sql!("DELETE FROM rejected WHERE number = $1", number))
             .await
             .map(drop)
     }
 
-    pub async fn remove_rejected(&self, filter: &RejectedFilter) -> Result<u64> {
+    pub async fn remove_kept(&self, filter: &KeptFilter) -> Result<u64> {
         let batch = filter
             .apply("SELECT number FROM rejected")
             .then(" LIMIT 200");
@@ -313,7 +317,7 @@ impl Store {
     }
 
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
-    pub async fn expire_rejected(
+    pub async fn expire_kept(
         &self,
         before: Timestamp,
         spell: impl Fn(&Name) -> Name,

@@ -10,7 +10,7 @@ use tracing::info;
 use crate::config::Config;
 use crate::intake::admission::{Cause, Unverified};
 use crate::problem::Reason;
-use crate::store::{NewLead, RefusalCount, Rejected, RejectedFilter, Store, Stored};
+use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store, Stored};
 use crate::support::name::Name;
 use crate::words::Language;
 
@@ -20,10 +20,10 @@ const PAGE: usize = 20;
 /// Oldest first.
 pub fn all(
     store: &Store,
-    filter: RejectedFilter,
-) -> impl Stream<Item = Result<Rejected>> + Unpin + Send {
+    filter: KeptFilter,
+) -> impl Stream<Item = Result<KeptRequest>> + Unpin + Send {
     let pages = stream::try_unfold(filter, move |mut filter| async move {
-        let page = store.rejected(&filter, PAGE).await?;
+        let page = store.kept_requests(&filter, PAGE).await?;
         let Some(last) = page.last() else {
             return anyhow::Ok(None);
         };
@@ -34,12 +34,8 @@ pub fn all(
 }
 
 /// Those sent to a form under any of its names. [`Name::unknown_forms`] stands for all the rest.
-pub async fn of_form(
-    store: &Store,
-    config: &Config,
-    form: Option<&Name>,
-) -> Result<RejectedFilter> {
-    let mut filter = RejectedFilter::default();
+pub async fn of_form(store: &Store, config: &Config, form: Option<&Name>) -> Result<KeptFilter> {
+    let mut filter = KeptFilter::default();
     if let Some(form) = form {
         let names = store
             .kept_groups(None)
@@ -52,8 +48,8 @@ pub async fn of_form(
     Ok(filter)
 }
 
-pub async fn find(store: &Store, number: i64) -> Result<Rejected> {
-    let kept = store.rejected_request(number).await?;
+pub async fn find(store: &Store, number: i64) -> Result<KeptRequest> {
+    let kept = store.kept_request(number).await?;
     kept.with_context(|| format!("no request {number} is kept; see `rejected list`"))
 }
 
@@ -73,7 +69,7 @@ pub async fn counts(
 
 /// Makes leads of the kept requests that pass every check now, and explains the rest anew.
 pub async fn recover(store: &Store, config: &Config) -> Result<()> {
-    let mut requests = all(store, RejectedFilter::default());
+    let mut requests = all(store, KeptFilter::default());
     while let Some(kept) = requests.try_next().await? {
         match recheck(&kept, config, config.server.tolerance) {
             Ok(lead) => {
@@ -101,7 +97,7 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
 }
 
 /// The cause is stored in English, so for another language it is found anew.
-pub fn explain(kept: &Rejected, config: &Config, language: Language) -> String {
+pub fn explain(kept: &KeptRequest, config: &Config, language: Language) -> String {
     match recheck(kept, config, config.server.tolerance) {
         Err(now) if now.genuine || !kept.verified => now.cause.words(language),
         _ => kept.cause.clone(),
@@ -109,7 +105,7 @@ pub fn explain(kept: &Rejected, config: &Config, language: Language) -> String {
 }
 
 /// Waives the time window, and no other check.
-pub async fn accept(store: &Store, config: &Config, kept: &Rejected) -> Result<Stored> {
+pub async fn accept(store: &Store, config: &Config, kept: &KeptRequest) -> Result<Stored> {
     let number = kept.number;
     match recheck(kept, config, Duration::MAX) {
         Ok(lead) => take_in(store, kept, &lead).await,
@@ -125,9 +121,9 @@ pub async fn accept(store: &Store, config: &Config, kept: &Rejected) -> Result<S
 }
 
 /// In this order, a crash between the two leaves a duplicate and loses nothing.
-async fn take_in(store: &Store, kept: &Rejected, lead: &NewLead) -> Result<Stored> {
+async fn take_in(store: &Store, kept: &KeptRequest, lead: &NewLead) -> Result<Stored> {
     let stored = store.insert(lead).await?;
-    store.drop_rejected(kept.number).await?;
+    store.drop_kept(kept.number).await?;
     Ok(stored)
 }
 
@@ -137,7 +133,7 @@ struct Finding {
     cause: Cause,
 }
 
-fn recheck(kept: &Rejected, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
+fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
     let form = config.form_at(&kept.form);
     let body = Bytes::copy_from_slice(&kept.body);
     let mut finding: Option<Finding> = None;
