@@ -16,6 +16,8 @@ pub struct Setup {
     /// Those that can be used.
     pub destinations: IndexMap<Name, Arc<Destination>>,
     pub mistakes: Vec<Mistake>,
+    /// The mail account that a destination names, whether or not either can be used.
+    accounts: IndexMap<Name, Name>,
 }
 
 /// The setup that is in force in a running server.
@@ -51,7 +53,13 @@ impl Setup {
         let config = loaded.config;
         let mut mistakes = loaded.mistakes;
         let mut destinations = IndexMap::new();
+        let mut accounts = IndexMap::new();
         for (name, section) in loaded.destinations {
+            if let Ok(section) = &section
+                && let Ok(Some(account)) = section.clone().text("smtp")
+            {
+                accounts.insert(name.clone(), Name::from(account));
+            }
             let built =
                 section.and_then(|section| Destination::build(name.clone(), section, &config));
             let destination = match built {
@@ -78,6 +86,7 @@ impl Setup {
             config,
             destinations,
             mistakes,
+            accounts,
         })
     }
 
@@ -119,6 +128,22 @@ impl Setup {
             mistake.effect == Effect::DestinationWaits && mistake.name == *name
         };
         self.mistakes.iter().find(is_its)
+    }
+
+    pub fn forms_touched_by(&self, mistake: &Mistake) -> Vec<String> {
+        let name = &mistake.name;
+        match mistake.effect {
+            Effect::FormRefuses | Effect::FormWaits => vec![name.to_string()],
+            Effect::DestinationWaits => self.config.forms_delivering_to(name),
+            Effect::AccountWaits => {
+                let uses_it = |destination: &Name| self.accounts.get(destination) == Some(name);
+                let forms = self.config.forms.values();
+                forms
+                    .filter(|form| form.deliver_to.iter().any(uses_it))
+                    .map(|form| form.name.to_string())
+                    .collect()
+            }
+        }
     }
 
     pub fn is_paused(&self, name: &Name) -> bool {

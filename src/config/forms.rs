@@ -1,6 +1,5 @@
 //! `[forms.NAME]`.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,7 +36,7 @@ pub struct Form {
     pub aliases: Vec<Name>,
     pub title: Option<String>,
     /// By the field's name, folded.
-    labels: HashMap<String, String>,
+    labels: IndexMap<String, String>,
     pub holding: Option<Holding>,
     pub deliver_to: Vec<Name>,
     pub expect_every: Option<Duration>,
@@ -53,7 +52,7 @@ impl Form {
             form_id: None,
             aliases: Vec::new(),
             title: None,
-            labels: HashMap::new(),
+            labels: IndexMap::new(),
             holding: None,
             deliver_to: Vec::new(),
             expect_every: None,
@@ -99,6 +98,16 @@ impl Form {
 
     pub fn label<'a>(&'a self, field: &'a str) -> &'a str {
         self.labels.get(&fold(field)).map_or(field, String::as_str)
+    }
+
+    /// How many fields are given this field's label before it is.
+    pub fn label_rank(&self, field: &str) -> usize {
+        let Some((index, _, label)) = self.labels.get_full(&fold(field)) else {
+            return 0;
+        };
+        let label = fold(label);
+        let earlier = self.labels.values().take(index);
+        earlier.filter(|other| fold(other) == label).count()
     }
 
     /// Changes when the secrets do. Too short to help anyone guess them.
@@ -157,9 +166,9 @@ fn read_aliases(section: &mut Section, paths: &[Name]) -> Result<Option<Vec<Name
     Ok(Some(aliases))
 }
 
-fn read_labels(section: &mut Section) -> Result<Option<HashMap<String, String>>> {
+fn read_labels(section: &mut Section) -> Result<Option<IndexMap<String, String>>> {
     let mut table = section.section("labels")?;
-    let mut labels = HashMap::new();
+    let mut labels = IndexMap::new();
     for field in table.keys() {
         labels.extend(table.text(&field)?.map(|label| (fold(&field), label)));
     }

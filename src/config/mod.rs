@@ -27,7 +27,7 @@ pub use self::files::FilesRead;
 pub use self::forms::{Ability, Form, Forms};
 pub use self::holding::Holding;
 pub use self::mistake::{Effect, Mistake};
-pub use self::section::{A_URL, Section, parse_url};
+pub use self::section::{A_URL, Fingerprint, Section, parse_url};
 pub use self::smtp::{
     Account, Accounts, Login, MAILBOX, OAuth, Security, ascii_address, parse_mailbox,
 };

@@ -12,6 +12,7 @@ use anyhow::{Error, Result, anyhow};
 use config::{Map, Value, ValueKind};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::files::FilesRead;
@@ -26,6 +27,10 @@ pub fn parse_url(text: &str) -> Option<Url> {
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))
 }
+
+/// A digest, equal for two sections exactly when their settings and credentials are.
+#[derive(Clone, Default, PartialEq)]
+pub struct Fingerprint([u8; 32]);
 
 #[derive(Clone)]
 pub struct Section {
@@ -80,14 +85,13 @@ impl Section {
         &self.credentials
     }
 
-    /// Equal for two sections exactly when their settings and credentials are.
-    pub fn fingerprint(&self) -> String {
+    pub fn fingerprint(&self) -> Fingerprint {
         let credentials: Vec<&str> = self
             .credentials
             .iter()
             .map(ExposeSecret::expose_secret)
             .collect();
-        format!("{:?}{credentials:?}", self.entries)
+        Fingerprint(Sha256::digest(format!("{:?}{credentials:?}", self.entries)).into())
     }
 
     fn find(&self, key: &str) -> Option<&Value> {

@@ -41,7 +41,7 @@ pub struct Lane {
     breaker: Breaker,
     pattern: Arc<Mutex<Pattern>>,
     /// Of the settings that the lane last knew.
-    fingerprint: String,
+    fingerprint: crate::config::Fingerprint,
     has_stepped: bool,
     /// These two are kept until a step has committed them.
     done: Vec<Done>,

@@ -18,10 +18,11 @@ use self::client::redact::Redactor;
 pub use self::client::{client as http_client, describe as describe_http_error};
 pub use self::message::{Content, Letter, Message, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
-use crate::config::{Config, Delivery, Section};
+use crate::config::{Config, Delivery, Fingerprint, Section};
 use crate::support::name::Name;
-use crate::support::units::rough;
+
 use crate::template::{OF_LEAD, Template};
+use crate::words::phrase;
 
 /// Reads a type's own keys, and ends with `Section::finish`.
 type Build = fn(&mut Section, &Config) -> Result<Box<dyn Sender>>;
@@ -101,7 +102,7 @@ pub struct Destination {
     pub delivery: Delivery,
     pub is_paused: bool,
     /// Differs after a reload if the destination's settings do.
-    pub fingerprint: String,
+    pub fingerprint: Fingerprint,
     when: Option<Template>,
     sender: Box<dyn Sender>,
     redactor: Redactor,
@@ -198,10 +199,7 @@ impl Destination {
         let limit = self.delivery.timeout;
         match timeout(limit, sending).await {
             Ok(outcome) => outcome,
-            Err(_) => Err(Failure::retry(format!(
-                "no answer within the timeout: {}",
-                rough(limit)
-            ))),
+            Err(_) => Err(Failure::retry(phrase!("no-answer-in-time", limit = limit))),
         }
     }
 }
@@ -227,7 +225,7 @@ impl Destination {
             kind: "buggy",
             delivery,
             is_paused: false,
-            fingerprint: String::new(),
+            fingerprint: Fingerprint::default(),
             when: None,
             sender: Box::new(Panicking),
             redactor: Redactor::new(&[]),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::support::backoff::LONGEST_PAUSE;
 use crate::template::{self, Unfilled};
-use crate::words::Phrase;
+use crate::words::{Phrase, phrase};
 
 pub type Outcome = Result<Receipt, Failure>;
 
@@ -57,6 +57,13 @@ impl Receipt {
         }
     }
 
+    pub fn with_advice(mut self, advice: Option<Phrase>) -> Self {
+        if let Some(advice) = advice {
+            self.summary = self.summary.and(advice);
+        }
+        self
+    }
+
     pub fn with_reply(self, reply: impl Into<String>) -> Self {
         Self {
             reply: reply.into(),
@@ -91,9 +98,10 @@ impl Failure {
 
 impl From<Unfilled> for Failure {
     fn from(Unfilled { key, error }: Unfilled) -> Self {
-        let summary = format!(
-            "`{key}` failed on this lead ({}); correct it and retry",
-            error.kind()
+        let summary = phrase!(
+            "template-failed",
+            key,
+            error = Phrase::quotation(error.kind())
         );
         Self::new(
             Remedy::GiveUp,

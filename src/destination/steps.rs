@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Failure, Notes, Progress};
+use crate::words::phrase;
 
 pub struct Steps<'a> {
     done: Map<String, Value>,
@@ -10,14 +11,17 @@ pub struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn resume(notes: Notes<'a>) -> Self {
-        let saved = notes
-            .and_then(Progress::saved)
-            .and_then(|json| serde_json::from_str(json).ok());
-        Self {
-            done: saved.unwrap_or_default(),
-            notes,
-        }
+    pub fn resume(notes: Notes<'a>) -> Result<Self, Failure> {
+        let done = match notes.and_then(Progress::saved) {
+            Some(json) => serde_json::from_str(json).map_err(|_| Self::damaged())?,
+            None => Map::new(),
+        };
+        Ok(Self { done, notes })
+    }
+
+    /// Starting again could repeat a step, so the operator decides.
+    pub fn damaged() -> Failure {
+        Failure::permanent(phrase!("progress-damaged"))
     }
 
     pub fn get(&self, step: &str) -> Option<&Value> {

@@ -42,8 +42,15 @@ fn all_is_known(context: &Context) -> bool {
 }
 
 async fn get(url: Url) -> Result<(), String> {
-    let request = http_client()?.get(url).timeout(PING_WITHIN);
-    let status = request.send().await.map_err(describe_http_error)?.status();
+    let request = http_client()
+        .map_err(|error| error.to_string())?
+        .get(url)
+        .timeout(PING_WITHIN);
+    let status = request
+        .send()
+        .await
+        .map_err(|error| describe_http_error(error).to_string())?
+        .status();
     if status.is_success() {
         Ok(())
     } else {

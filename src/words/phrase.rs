@@ -11,10 +11,18 @@ use serde::{Deserialize, Serialize};
 use super::Locale;
 use crate::support::name::{Name, Placeholder};
 
-/// `phrase!("id", name = value, …)`. A test holds both catalogues to have each id written so.
+/// `phrase!("id", name = value, …)`. A name with no value is that variable, verbatim. A test holds
+/// both catalogues to have each id written so.
 macro_rules! phrase {
-    ($id:literal $(, $name:ident = $value:expr)* $(,)?) => {
-        $crate::words::Phrase::message($id)$(.with(stringify!($name), $value))*
+    ($id:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $crate::words::Phrase::Message(std::borrow::Cow::Borrowed($id), Vec::new())
+            $(.with(stringify!($name), $crate::words::phrase!(@value $name $($value)?)))*
+    };
+    (@value $name:ident) => {
+        $crate::words::Phrase::verbatim(&$name)
+    };
+    (@value $name:ident $value:expr) => {
+        $value
     };
 }
 pub(crate) use phrase;
@@ -107,8 +115,12 @@ impl Phrase {
     }
 }
 
+/// `{:+}` gives it as JSON: anyhow lets nothing but `Display` reach the contexts inside a chain.
 impl fmt::Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.sign_plus() {
+            return f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?);
+        }
         f.write_str(&self.word(&Locale::PLAIN))
     }
 }
@@ -116,12 +128,27 @@ impl fmt::Display for Phrase {
 impl std::error::Error for Phrase {}
 
 impl From<&anyhow::Error> for Phrase {
-    /// An error that is not a phrase itself is another system's, with all its causes.
+    /// In English it reads like `{error:#}`. A cause that is no phrase is another system's.
     fn from(error: &anyhow::Error) -> Self {
-        match error.downcast_ref::<Self>() {
-            Some(phrase) if format!("{error:#}") == phrase.to_string() => phrase.clone(),
-            _ => Self::quotation(error),
-        }
+        let join = |what, cause| match (what, cause) {
+            (Self::Quotation(what), Self::Quotation(cause)) => {
+                Self::Quotation(format!("{what}: {cause}"))
+            }
+            (what, cause) => Self::because(what, cause),
+        };
+        let causes = error.chain().rev().map(of_one_cause);
+        causes
+            .reduce(|cause, what| join(what, cause))
+            .unwrap_or_else(|| Self::quotation(error))
+    }
+}
+
+fn of_one_cause(cause: &(dyn std::error::Error + 'static)) -> Phrase {
+    let text = cause.to_string();
+    match serde_json::from_str::<Phrase>(&format!("{cause:+}")) {
+        // Another system's words may happen to be JSON.
+        Ok(phrase) if phrase.to_string() == text => phrase,
+        _ => Phrase::Quotation(text),
     }
 }
 
@@ -144,5 +171,64 @@ impl From<Duration> for Phrase {
 impl From<Timestamp> for Phrase {
     fn from(time: Timestamp) -> Self {
         Self::Time(time)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+    use std::io;
+
+    use fluent_bundle::FluentResource;
+
+    use super::*;
+    use crate::words::{ENGLISH, Language, POLISH};
+
+    /// The arguments of each message.
+    fn arguments(catalogue: &str) -> BTreeMap<&str, BTreeSet<&str>> {
+        assert!(FluentResource::try_new(catalogue.to_owned()).is_ok());
+        let mut messages: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        let mut id = "";
+        for line in catalogue.lines().filter(|line| !line.starts_with('#')) {
+            if line.starts_with(char::is_alphabetic) {
+                id = line.split(' ').next().unwrap();
+                assert!(messages.insert(id, BTreeSet::new()).is_none(), "two {id}");
+            }
+            for rest in line.split("{ $").skip(1) {
+                let name = rest.split(' ').next().unwrap();
+                messages.get_mut(id).unwrap().insert(name);
+            }
+        }
+        messages
+    }
+
+    #[test]
+    fn every_message_is_in_polish_with_the_same_arguments() {
+        let english = arguments(ENGLISH);
+        let polish = arguments(POLISH);
+        let ids = english.keys().chain(polish.keys());
+        let differing: BTreeSet<_> = ids
+            .filter(|id| english.get(*id) != polish.get(*id))
+            .collect();
+        assert_eq!(differing, BTreeSet::new());
+    }
+
+    #[test]
+    fn only_another_systems_words_are_quoted_from_a_chain_of_errors() {
+        let path = "a.jsonl";
+        let error = anyhow::Error::new(io::Error::other(r#"{"count":1}"#))
+            .context("theirs")
+            .context(phrase!("file-unwritable", path))
+            .context(phrase!("request-failed"));
+        let phrase = Phrase::from(&error);
+        assert_eq!(phrase.to_string(), format!("{error:#}"));
+        let polish = Locale {
+            language: Language::Polish,
+            ..Locale::PLAIN
+        };
+        assert_eq!(
+            phrase.word(&polish),
+            r#"żądanie nie powiodło się: nie można zapisać a.jsonl: „theirs: {"count":1}”"#
+        );
     }
 }

@@ -205,3 +205,61 @@ async fn check_tries_a_destination_and_a_dry_run_sends_nothing_and_hides_credent
         &["HTTP 401", "bad [hidden]"],
     );
 }
+
+#[tokio::test]
+async fn the_error_page_of_apps_script_fails_a_lead_unless_delivered_when_decides() {
+    let page = "<!DOCTYPE html><html><head><title>Error</title></head><body><img \
+                src=\"//ssl.gstatic.com/docs/script/images/logo.png\">TypeError: x</body></html>";
+    let proxy = Mock::start(move |seen| {
+        reply(
+            200,
+            if seen.uri.contains("/good/") {
+                "OK"
+            } else {
+                page
+            },
+        )
+    })
+    .await;
+    let script = |name: &str| {
+        let url = format!("http://script.google.com/macros/s/{name}/exec");
+        format!("\n[destinations.{name}]\ntype = 'http'\nurl = '{url}'\n")
+    };
+    let names = ["good", "broken", "overridden"];
+    let config = names.map(script).concat() + "delivered_when = 'status == 200'";
+    let site = Site::with_form(Db::Sqlite, &names, &config).with_variable("HTTP_PROXY", &proxy.url);
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("delivered", 2).await;
+    site.deliveries_reach("failed", 1).await;
+    let failed = "SELECT destination || ': ' || error FROM deliveries WHERE state = 'failed'";
+    let failed: String = site
+        .sqlite()
+        .query_row(failed, [], |row| row.get(0))
+        .unwrap();
+    assert_has(&failed, &["broken: HTTP 200 OK; the script failed"]);
+    assert_eq!(proxy.count(), 3);
+}
+
+#[tokio::test]
+async fn damaged_progress_fails_the_delivery_and_repeats_no_step() {
+    let crm = Mock::answering(200).await;
+    let config = |paused: bool| {
+        format!(
+            "[destinations.crm]\ntype = 'hubspot'\ntoken = 'token'\napi_url = '{}'\npaused = {paused}",
+            crm.url
+        )
+    };
+    let site = Site::with_form(Db::Sqlite, &["crm"], &config(true));
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("pending", 1).await;
+    site.sql(r#"UPDATE deliveries SET progress = '{"contact":'"#)
+        .await;
+    site.configure_form(&["crm"], &config(false));
+    site.deliveries_reach("failed", 1).await;
+    let kept = "SELECT progress || error FROM deliveries";
+    let kept: String = site.sqlite().query_row(kept, [], |row| row.get(0)).unwrap();
+    assert_has(&kept, &[r#"{"contact":"#, "progress is damaged"]);
+    assert_eq!(crm.count(), 0);
+}

@@ -118,7 +118,7 @@ async fn a_sheet_keeps_its_columns_and_gains_one_for_a_second_field_with_the_sam
     let key = service_account(&format!("{}/token", google.url));
     site.write("key.json", key.to_string());
     let _server = site.start().await;
-    let leads = [json!({"tel1": "a", "tel2": "b"}), json!({"tel2": "c"})];
+    let leads = [json!({"tel2": "c"}), json!({"tel1": "a", "tel2": "b"})];
     for (number, fields) in (1..).zip(leads) {
         site.accept(&lead_with(&format!("{number}"), fields)).await;
         site.deliveries_reach("delivered", number).await;
@@ -127,6 +127,6 @@ async fn a_sheet_keeps_its_columns_and_gains_one_for_a_second_field_with_the_sam
     let phones: Vec<&[Value]> = grid.iter().map(|row| &row[4..]).collect();
     assert_eq!(
         json!(phones),
-        json!([["Telefon", "Telefon (tel2)"], ["a", "b"], ["", "c"]])
+        json!([["Telefon", "Telefon (tel2)"], ["", "c"], ["a", "b"]])
     );
 }

@@ -20,11 +20,12 @@ use self::redact::HIDDEN;
 pub use self::reply::{Created, Id, Reply, seconds};
 use super::Failure;
 use crate::config::{A_URL, Section, parse_url};
+use crate::words::{Phrase, phrase};
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
 /// Built on first use: reading the system's certificates takes time and memory.
-pub fn client() -> Result<&'static Client, String> {
+pub fn client() -> Result<&'static Client, Phrase> {
     static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
         let agent = concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION"));
         Client::builder()
@@ -34,21 +35,23 @@ pub fn client() -> Result<&'static Client, String> {
     });
     CLIENT
         .as_ref()
-        .map_err(|error| format!("{}; install the CA certificates", root_cause(error)))
+        .map_err(|error| root_cause(error).and(phrase!("advice-certificates")))
 }
 
 /// Leaves out the URL, which may hold a token.
-pub fn describe(error: reqwest::Error) -> String {
+pub fn describe(error: reqwest::Error) -> Phrase {
     let what = if error.is_connect() {
-        "cannot connect"
+        phrase!("cannot-connect")
     } else {
-        "the request failed"
+        phrase!("request-failed")
     };
-    format!("{what}: {}", root_cause(&error.without_url()))
+    what.because(root_cause(&error.without_url()))
 }
 
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
+fn root_cause(error: &dyn Error) -> Phrase {
+    error
+        .source()
+        .map_or_else(|| Phrase::quotation(error), root_cause)
 }
 
 /// Reads `url`, which counts as a credential, and ends the section.

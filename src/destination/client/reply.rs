@@ -12,6 +12,7 @@ use tokio::time::timeout;
 
 use crate::destination::{Failure, Outcome, Receipt, Remedy};
 use crate::support::backoff::LONGEST_PAUSE;
+use crate::words::{Phrase, phrase};
 
 /// For a body that is wanted only for the record.
 const BRIEF_WAIT: Duration = Duration::from_millis(250);
@@ -137,10 +138,10 @@ impl Reply {
 
     fn unreadable(&self, why: Unreadable) -> Failure {
         let advice = match why {
-            Unreadable::CutOff => "; the reply was cut off",
-            Unreadable::TooLarge => "; the reply is too large",
+            Unreadable::CutOff => phrase!("reply-cut-off"),
+            Unreadable::TooLarge => phrase!("reply-too-large"),
             Unreadable::WrongShape => {
-                "; the reply is not what this service sends, so check the URL"
+                phrase!("reply-wrong-shape")
             }
         };
         self.failure(Remedy::Wait, advice)
@@ -153,28 +154,22 @@ impl Reply {
     /// The rule for every service, unless its contract says more.
     pub fn judge(&self) -> Outcome {
         Err(match self.status.as_u16() {
-            200..300 => return Ok(self.receipt("")),
-            300..=399 => self.failure(
-                Remedy::Wait,
-                "; redirects are not followed, so set the final URL",
-            ),
-            401 => self.failure(Remedy::Operator, "; check the token"),
-            402 => self.failure(Remedy::Operator, "; check the account's plan and payments"),
-            403 => self.failure(
-                Remedy::Operator,
-                "; check what this token or address is allowed",
-            ),
-            404 => self.failure(Remedy::Wait, "; check the URL"),
+            200..300 => return Ok(self.receipt(None)),
+            300..=399 => self.failure(Remedy::Wait, phrase!("advice-redirect")),
+            401 => self.failure(Remedy::Operator, phrase!("advice-token")),
+            402 => self.failure(Remedy::Operator, phrase!("advice-plan")),
+            403 => self.failure(Remedy::Operator, phrase!("advice-permissions")),
+            404 => self.failure(Remedy::Wait, phrase!("advice-url")),
             _ if is_final_refusal(self.status) => {
                 // The part that is missing may say that the refusal will pass.
                 self.body()?;
-                self.failure(Remedy::GiveUp, "")
+                self.failure(Remedy::GiveUp, None)
             }
-            _ => self.failure(Remedy::Wait, ""),
+            _ => self.failure(Remedy::Wait, None),
         })
     }
 
-    pub fn failure(&self, remedy: Remedy, advice: &str) -> Failure {
+    pub fn failure(&self, remedy: Remedy, advice: impl Into<Option<Phrase>>) -> Failure {
         let until_date = |date: &str| {
             let date = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
             Duration::try_from(date.duration_since(Timestamp::now())).ok()
@@ -185,15 +180,25 @@ impl Reply {
         Failure::new(remedy, self.receipt(advice)).or_after(retry_after)
     }
 
-    pub fn receipt(&self, advice: &str) -> Receipt {
+    /// For a success whose body does not have `key` set to true.
+    pub fn unconfirmed(&self, key: &str) -> Failure {
+        let mut failure = self.failure(Remedy::Wait, None);
+        failure.receipt.summary =
+            phrase!("reply-unconfirmed", status = failure.receipt.summary, key);
+        failure
+    }
+
+    pub fn receipt(&self, advice: impl Into<Option<Phrase>>) -> Receipt {
         let reason = self
             .status
             .canonical_reason()
             .map(|reason| format!(" {reason}"))
             .unwrap_or_default();
-        let summary = format!("HTTP {}{reason}{advice}", self.status.as_u16());
+        let status = Phrase::verbatim(format!("HTTP {}{reason}", self.status.as_u16()));
         let start = &self.received[..self.received.len().min(QUOTED_BYTES)];
-        Receipt::new(summary).with_reply(String::from_utf8_lossy(start))
+        Receipt::new(status)
+            .with_advice(advice.into())
+            .with_reply(String::from_utf8_lossy(start))
     }
 }
 

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::{Reply, Request};
 use crate::destination::outcome::{Failure, Remedy};
+use crate::words::phrase;
 
 const RENEW_AHEAD: Duration = Duration::from_mins(2);
 
@@ -26,10 +27,10 @@ fn granted(reply: &Reply) -> Result<Granted, Failure> {
     match reply.status.as_u16() {
         200..300 => {}
         408 | 429 | 500.. => {
-            return Err(reply.failure(Remedy::Wait, "; the token server is failing"));
+            return Err(reply.failure(Remedy::Wait, phrase!("token-server-failing")));
         }
         _ => {
-            let advice = "; no token was given, so check the credentials";
+            let advice = phrase!("token-not-given");
             return Err(reply.failure(Remedy::Operator, advice));
         }
     }

@@ -18,7 +18,7 @@ use crate::lead::Lead;
 use crate::problem::Alert;
 use crate::support::name::Name;
 use crate::template::{Scope, Template};
-use crate::words::Locale;
+use crate::words::{Locale, phrase};
 
 pub struct Message {
     /// The same on every retry, so that the receiving side can drop repeats.
@@ -86,6 +86,12 @@ impl Letter {
             .map_or(field, |form| form.label(field))
     }
 
+    pub fn label_rank(&self, field: &str) -> usize {
+        self.settings
+            .as_ref()
+            .map_or(0, |form| form.label_rank(field))
+    }
+
     pub fn scope(&self) -> Result<&Scope, Failure> {
         let lead = self.lead()?;
         Ok(self
@@ -96,7 +102,7 @@ impl Letter {
     pub fn lead(&self) -> Result<&Lead, Failure> {
         let parse = || Lead::parse(self.form.clone(), self.received_at, &self.body).ok();
         let lead = self.parsed.get_or_init(parse).as_ref();
-        lead.ok_or_else(|| Failure::permanent("a stored lead is damaged; restore a backup"))
+        lead.ok_or_else(|| Failure::permanent(phrase!("stored-lead-damaged")))
     }
 }
 
@@ -144,7 +150,7 @@ impl Message {
             Content::Alerts(alerts) => serde_json::to_string(&alerts.first()),
         };
         json.map(|json| json + "\n")
-            .map_err(|_| Failure::permanent("cannot be written as JSON"))
+            .map_err(|_| Failure::permanent(phrase!("not-writable-as-json")))
     }
 
     /// For the types that take no alerts.
@@ -155,9 +161,7 @@ impl Message {
     pub fn letter(&self) -> Result<&Letter, Failure> {
         match &self.content {
             Content::Lead(letter) => Ok(letter),
-            Content::Alerts(_) => Err(Failure::permanent(
-                "this type of destination takes no alerts",
-            )),
+            Content::Alerts(_) => Err(Failure::permanent(phrase!("takes-no-alerts"))),
         }
     }
 }

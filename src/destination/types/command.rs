@@ -12,6 +12,7 @@ use crate::config::{Config, Section};
 use crate::destination::{
     Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending,
 };
+use crate::words::{Phrase, phrase};
 
 const KEPT_OUTPUT_BYTES: usize = 4096;
 
@@ -96,8 +97,12 @@ impl Command {
         let status = child.wait().await?;
         group.0 = None;
 
-        let receipt = Receipt::new(status.to_string())
-            .with_reply(String::from_utf8_lossy(&[errors, output].concat()));
+        let summary = match status.code() {
+            Some(code) => phrase!("program-ended", code),
+            None => Phrase::quotation(status),
+        };
+        let receipt =
+            Receipt::new(summary).with_reply(String::from_utf8_lossy(&[errors, output].concat()));
         Ok(if status.success() {
             Ok(receipt)
         } else {
@@ -110,9 +115,12 @@ impl Sender for Command {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let input = message.json_line()?;
         Ok(Box::pin(async {
-            let advice = "`run` is a list of the program and its arguments, with no shell";
-            let cannot_run =
-                |error| Failure::retry(format!("cannot run the program: {error}; {advice}"));
+            let cannot_run = |error| {
+                Failure::retry(phrase!(
+                    "program-cannot-run",
+                    error = Phrase::quotation(error)
+                ))
+            };
             self.run(input).await.map_err(cannot_run)?
         }))
     }

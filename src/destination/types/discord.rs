@@ -13,6 +13,7 @@ use crate::config::{Config, Section};
 use crate::destination::client::{Request, finish_with_url, seconds};
 use crate::destination::message::chat::Composer;
 use crate::destination::{Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
+use crate::words::phrase;
 
 const CONTENT_LIMIT: usize = 2000;
 const NEEDS_A_THREAD: u32 = 220_001;
@@ -85,15 +86,12 @@ impl Sender for Discord {
         Ok(Box::pin(async {
             let reply = request.send().await?;
             if reply.status == StatusCode::NOT_FOUND {
-                return Err(reply.failure(
-                    Remedy::Operator,
-                    "; the webhook was deleted, so set a new URL",
-                ));
+                return Err(reply.failure(Remedy::Operator, phrase!("discord-webhook-deleted")));
             }
             if reply.status == StatusCode::BAD_REQUEST
                 && reply.parse::<Refusal>()?.code == NEEDS_A_THREAD
             {
-                return Err(reply.failure(Remedy::Operator, "; add ?thread_id=… to a forum's URL"));
+                return Err(reply.failure(Remedy::Operator, phrase!("discord-needs-thread")));
             }
             let spent = reply.header("x-ratelimit-remaining") == Some("0");
             let reset = reply

@@ -12,6 +12,7 @@ use tokio::task::spawn_blocking;
 
 use crate::config::{Config, Section};
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Sender, Sending};
+use crate::words::{Phrase, phrase};
 
 struct JsonLines {
     path: PathBuf,
@@ -71,11 +72,13 @@ impl Sender for JsonLines {
                 .await
                 .unwrap_or_else(|panic| Err(io::Error::other(panic)))
             {
-                Ok(()) => Ok(Receipt::new("written")),
-                Err(error) => Err(Failure::retry(format!(
-                    "cannot write {}: {error}",
-                    self.path.display()
-                ))),
+                Ok(()) => Ok(Receipt::new(phrase!("file-written"))),
+                Err(error) => {
+                    let path = self.path.display();
+                    Err(Failure::retry(
+                        phrase!("file-unwritable", path).because(Phrase::quotation(error)),
+                    ))
+                }
             }
         }))
     }

@@ -16,6 +16,7 @@ use crate::destination::message::crm::{CrmLead, Mapper};
 use crate::destination::steps::Steps;
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::lead::as_text;
+use crate::words::phrase;
 
 const OBJECTS: [&str; 3] = ["crm", "objects", "2026-03"];
 const NOTE_TO_CONTACT: u16 = 202;
@@ -97,16 +98,15 @@ fn judge<'a, T: Deserialize<'a>>(reply: &'a Reply) -> Result<T, Failure> {
     let is_daily = |limit: RateLimit| limit.policy == "DAILY";
     match reply.status {
         StatusCode::MULTI_STATUS => {
-            Err(reply.failure(Remedy::Wait, "; a part of the request failed"))
+            Err(reply.failure(Remedy::Wait, phrase!("hubspot-part-failed")))
         }
-        StatusCode::LOCKED => Err(reply.failure(Remedy::Wait, "").or_after(wait(2))),
+        StatusCode::LOCKED => Err(reply.failure(Remedy::Wait, None).or_after(wait(2))),
         StatusCode::TOO_MANY_REQUESTS if reply.parse().is_ok_and(is_daily) => {
-            Err(reply.failure(Remedy::Operator, "; the account's daily limit is spent"))
+            Err(reply.failure(Remedy::Operator, phrase!("daily-limit-spent")))
         }
-        StatusCode::FORBIDDEN => Err(reply.failure(
-            Remedy::Operator,
-            "; the key must be allowed to read and write contacts",
-        )),
+        StatusCode::FORBIDDEN => {
+            Err(reply.failure(Remedy::Operator, phrase!("hubspot-needs-scopes")))
+        }
         _ => reply.judge().and_then(|_| reply.parse()),
     }
 }
@@ -241,16 +241,17 @@ impl Sender for HubSpot {
     fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let record = self.mapper.record(message)?;
         Ok(Box::pin(async move {
-            let mut steps = Steps::resume(notes);
+            let mut steps = Steps::resume(notes)?;
             let mut left_out = Vec::new();
             let contact = steps
                 .once("contact", self.find_or_create(&record, &mut left_out))
                 .await?;
             let note = async { saved_id(&self.create_note(&record, &contact).send().await?) };
             let note = steps.once("note", note).await?;
-            let mut summary = "contact and note saved".to_owned();
+            let mut summary = phrase!("hubspot-saved");
             if !left_out.is_empty() {
-                summary += &format!("; left out as invalid: {}", left_out.join(", "));
+                let properties = left_out.join(", ");
+                summary = summary.and(phrase!("crm-left-out", properties));
             }
             Ok(Receipt::new(summary)
                 .with_reply(json!({"contact": contact, "note": note}).to_string()))

@@ -20,6 +20,7 @@ use crate::destination::message::fit::one_line;
 use crate::destination::steps::Steps;
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::lead::as_text;
+use crate::words::phrase;
 
 struct Pipedrive {
     api: Url,
@@ -86,13 +87,13 @@ async fn call<T: DeserializeOwned>(request: Request) -> Result<Answer<T>, Failur
     match reply.judge() {
         Ok(_) => match reply.parse()? {
             answer @ Answer { success: true, .. } => Ok(answer),
-            _ => Err(reply.failure(Remedy::Wait, ", but without `success`")),
+            _ => Err(reply.unconfirmed("success")),
         },
         Err(failure) if reply.status == StatusCode::TOO_MANY_REQUESTS => {
             Err(failure.or_after(reply.header("x-ratelimit-reset").and_then(seconds)))
         }
         Err(_) if reply.status == StatusCode::UNSUPPORTED_MEDIA_TYPE => {
-            Err(reply.failure(Remedy::Operator, "; the account lacks this feature"))
+            Err(reply.failure(Remedy::Operator, phrase!("pipedrive-lacks-feature")))
         }
         Err(failure) => Err(failure),
     }
@@ -135,7 +136,7 @@ impl Pipedrive {
                 return Ok(found);
             }
             if count == 0 {
-                return Err(Failure::retry("a list has an empty page before its end"));
+                return Err(Failure::retry(phrase!("pipedrive-empty-page")));
             }
             start += count;
         }
@@ -223,7 +224,7 @@ impl Sender for Pipedrive {
     fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let record = self.mapper.record(message)?;
         Ok(Box::pin(async move {
-            let mut steps = Steps::resume(notes);
+            let mut steps = Steps::resume(notes)?;
             // The step after the last saved one may have succeeded with its reply lost.
             let lead_was_tried = steps.is_done("person");
             let note_was_tried = steps.is_done("lead");
@@ -235,7 +236,7 @@ impl Sender for Pipedrive {
                 .once("note", self.save_note(&record, &crm_lead, note_was_tried))
                 .await?;
             let ids = json!({"person": person, "lead": crm_lead, "note": note});
-            Ok(Receipt::new("person, lead and note saved").with_reply(ids.to_string()))
+            Ok(Receipt::new(phrase!("pipedrive-saved")).with_reply(ids.to_string()))
         }))
     }
 

@@ -12,6 +12,7 @@ use crate::destination::client::{Request, finish_with_url};
 use crate::destination::message::chat::Composer;
 use crate::destination::message::fit::escape_markup;
 use crate::destination::{Failure, Message, Notes, Remedy, Sender, Sending};
+use crate::words::phrase;
 
 const SECTION_LIMIT: usize = 3000;
 
@@ -67,7 +68,7 @@ impl Sender for Slack {
             let reply = request.send().await?;
             match reply.status {
                 StatusCode::NOT_FOUND | StatusCode::GONE => {
-                    Err(reply.failure(Remedy::Operator, "; the webhook or its channel is gone"))
+                    Err(reply.failure(Remedy::Operator, phrase!("slack-webhook-gone")))
                 }
                 _ => reply.judge(),
             }

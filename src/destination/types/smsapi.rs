@@ -17,7 +17,7 @@ use crate::destination::{Content, Failure, Message, Notes, Receipt, Remedy, Send
 use crate::lead::contact::Contact;
 use crate::lead::phone::Phone;
 use crate::template::Template;
-use crate::words::Locale;
+use crate::words::{Locale, Phrase, phrase};
 
 /// Three parts, with Polish letters. Each part is billed.
 const MAX_UNITS: usize = 200;
@@ -135,33 +135,31 @@ fn judge(reply: &Reply) -> Result<ForNumber, Failure> {
         return Ok(ForNumber::Sent(receipt));
     };
     let text = reply.text()?;
-    let failure = |remedy, advice: &str| {
-        let receipt = Receipt::new(format!("SMSAPI error {code}; {advice}"));
+    let failure = |remedy, advice: Phrase| {
+        let receipt = Receipt::new(phrase!("sms-error", code).and(advice));
         Failure::new(remedy, receipt.with_reply(&*text))
     };
-    let retry = failure(Remedy::Wait, "it will be retried");
+    let retry = failure(Remedy::Wait, phrase!("sms-will-retry"));
     Err(match code {
         53 => {
-            return Ok(ForNumber::Sent(
-                reply.receipt("; sent by an earlier attempt"),
-            ));
+            return Ok(ForNumber::Sent(reply.receipt(phrase!("sent-earlier"))));
         }
         // Invalid, foreign, blacklisted, or not allowed on a trial account.
         13 | 32 | 57 | 98 => {
-            return Ok(ForNumber::Refused(failure(Remedy::Operator, "check `to`")));
+            return Ok(ForNumber::Refused(failure(
+                Remedy::Operator,
+                phrase!("sms-check-to"),
+            )));
         }
         // Too many messages to this number in a minute.
         52 => return Ok(ForNumber::Postponed(retry)),
-        11 | 12 => failure(Remedy::GiveUp, "the text is empty or too long"),
-        94 => failure(Remedy::GiveUp, "the account may not send links"),
-        14 => failure(Remedy::Operator, "`from` is not a verified sender"),
-        101 | 102 => failure(Remedy::Operator, "check the token"),
-        103 => failure(Remedy::Operator, "top the account up"),
-        105 => failure(
-            Remedy::Operator,
-            "allow this server's address in the account",
-        ),
-        110 | 1000 | 1001 => failure(Remedy::Operator, "the account may not do this"),
+        11 | 12 => failure(Remedy::GiveUp, phrase!("sms-bad-text")),
+        94 => failure(Remedy::GiveUp, phrase!("sms-no-links")),
+        14 => failure(Remedy::Operator, phrase!("sms-unverified-sender")),
+        101 | 102 => failure(Remedy::Operator, phrase!("advice-token")),
+        103 => failure(Remedy::Operator, phrase!("sms-top-up")),
+        105 => failure(Remedy::Operator, phrase!("sms-allow-address")),
+        110 | 1000 | 1001 => failure(Remedy::Operator, phrase!("sms-not-allowed")),
         _ => retry,
     })
 }
@@ -171,8 +169,8 @@ impl Sender for SmsApi {
         let requests = self.requests(message)?;
         Ok(Box::pin(async move {
             // The service remembers `idx` only for a while, so the steps are saved too.
-            let mut steps = Steps::resume(notes);
-            let mut receipt = Receipt::new("sent by an earlier attempt");
+            let mut steps = Steps::resume(notes)?;
+            let mut receipt = Receipt::new(phrase!("sent-earlier"));
             let mut dead = Vec::new();
             let mut setback = None;
             for (number, request) in self.to.iter().zip(requests) {

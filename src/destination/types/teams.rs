@@ -11,6 +11,7 @@ use crate::config::{Config, Section};
 use crate::destination::client::{Request, finish_with_url};
 use crate::destination::message::chat::Composer;
 use crate::destination::{Failure, Message, Notes, Remedy, Sender, Sending};
+use crate::words::phrase;
 
 /// Of the card's body as JSON. At three bytes a unit, the request stays under 14 KB.
 const BODY_LIMIT: usize = 4400;
@@ -76,7 +77,7 @@ impl Sender for Teams {
             match reply.status.as_u16() {
                 // The trigger does not look at the card, so none of these is the lead's fault.
                 400 | 401 | 403 | 404 | 410 => {
-                    let advice = "; check that the flow is on and open to anyone, and its URL";
+                    let advice = phrase!("teams-check-flow");
                     Err(reply.failure(Remedy::Operator, advice))
                 }
                 _ => reply.judge(),

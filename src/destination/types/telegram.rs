@@ -15,6 +15,7 @@ use crate::destination::client::{Reply, Request, read_api_url, under};
 use crate::destination::message::chat::Composer;
 use crate::destination::message::fit::utf16_len;
 use crate::destination::{Failure, Message, Notes, Outcome, Remedy, Sender, Sending};
+use crate::words::phrase;
 
 const TEXT_LIMIT: usize = 4096;
 /// What a 400 says when the fault is the set-up's and not the message's.
@@ -107,20 +108,20 @@ impl Telegram {
 fn judge(reply: &Reply) -> Outcome {
     let answer = reply.parse::<Answer>();
     let advice = match reply.status {
-        StatusCode::NOT_FOUND => "; check the token",
-        StatusCode::FORBIDDEN => "; the bot was blocked, or is not in the chat",
+        StatusCode::NOT_FOUND => phrase!("advice-token"),
+        StatusCode::FORBIDDEN => phrase!("telegram-bot-blocked"),
         StatusCode::BAD_REQUEST => {
             answer?;
             if !reply.says(&SET_UP_FAULTS)? {
                 return reply.judge();
             }
-            "; check the chat, its topic and the bot's rights"
+            phrase!("telegram-check-chat")
         }
         status if status.is_success() => {
             return if answer?.ok {
                 reply.judge()
             } else {
-                Err(reply.failure(Remedy::Wait, ", but without `ok`"))
+                Err(reply.unconfirmed("ok"))
             };
         }
         _ => {

@@ -1,39 +1,108 @@
-## The fixed phrases of attempts' summaries, by their English words
+### What came of an attempt
 
-said-check-the-token = sprawdź token
-said-check-the-url = sprawdź adres
-said-cannot-connect = nie można się połączyć
-said-the-request-failed = żądanie nie powiodło się
-said-no-answer-within-the-timeout = brak odpowiedzi w wyznaczonym czasie
-said-redirects-are-not-followed-so-set-the-final-url = przekierowania nie są obsługiwane, podaj adres
-    docelowy
-said-when-is-false = warunek `when` nie jest spełniony
-said-interrupted-by-a-shutdown = przerwano przy zatrzymywaniu serwera
-said-the-attempt-was-cut-off = próba została przerwana
-said-its-server-stopped-or-stalled = jej serwer zatrzymał się lub zawiesił
-said-the-destination-was-down-until-give-up-after = odbiorca nie działał aż do `give_up_after`
-said-its-settings-have-a-mistake = w jego ustawieniach jest błąd
-said-the-webhook-or-its-channel-is-gone = webhook lub jego kanał już nie istnieje
-said-the-disk-hangs = dysk nie odpowiada
-said-a-write-has-not-finished-for-seconds = zapis trwa od wielu sekund
-said-the-database-does-not-answer = baza danych nie odpowiada
-said-the-database-is-locked-by-another-program-or-by-an-erasure = bazę blokuje inny program albo
-    trwające usuwanie danych
+## Any destination
+
+no-answer-in-time = brak odpowiedzi w wyznaczonym czasie: { $limit }
+template-failed = `{ $key }` nie działa dla tego zgłoszenia ({ $error }); popraw to i ponów
+stored-lead-damaged = zapisane zgłoszenie jest uszkodzone; przywróć kopię zapasową
+progress-damaged = zapis postępu wysyłki jest uszkodzony; sprawdź, co odbiorca już ma, i wyślij
+    zgłoszenie ponownie
+not-writable-as-json = nie można zapisać jako JSON
+takes-no-alerts = odbiorca tego typu nie przyjmuje alertów
+sent-earlier = wysłano we wcześniejszej próbie
+
+## The log, files and programs
+
 logged = zapisano w dzienniku
-said-written = zapisano
+file-written = zapisano
+file-unwritable = nie można zapisać { $path }
+program-ended = kod wyjścia: { $code }
+program-cannot-run = nie można uruchomić programu: { $error }; `run` to lista z programem i jego
+    argumentami, bez powłoki
 
-said-check-the-login = sprawdź login i hasło
-said-check-the-account-s-plan-and-payments = sprawdź abonament i płatności
-said-check-what-this-token-or-address-is-allowed = sprawdź uprawnienia tokenu lub adresu
-said-the-account-s-daily-limit-is-spent = wyczerpano dzienny limit konta
-said-every-recipient-was-refused = odrzucono wszystkich adresatów
-said-several-leads-have-failed-like-this-so-the-rest-wait = tak samo zawiodło kilka zgłoszeń, więc
-    pozostałe czekają
-said-correct-it-and-retry = popraw to i ponów
-said-top-the-account-up = doładuj konto
-said-hold-when-is-true = spełniony jest warunek `hold_when`
-said-it-repeats-an-earlier-lead = to powtórka wcześniejszego zgłoszenia
-said-more-leads-came-than-hold-above = przyszło więcej zgłoszeń, niż pozwala `hold_above`
-said-the-lead-has-no-valid-address = zgłoszenie nie ma poprawnego adresu
-said-sent-by-an-earlier-attempt = wysłano we wcześniejszej próbie
-said-row-added = dodano wiersz
+## HTTP
+
+cannot-connect = nie można się połączyć
+request-failed = żądanie nie powiodło się
+advice-certificates = zainstaluj certyfikaty CA
+reply-cut-off = odpowiedź została urwana
+reply-too-large = odpowiedź jest za duża
+reply-wrong-shape = ta usługa tak nie odpowiada, więc sprawdź adres
+reply-unconfirmed = { $status }, ale bez `{ $key }`
+advice-redirect = przekierowania nie są obsługiwane, podaj adres docelowy
+advice-token = sprawdź token
+advice-plan = sprawdź abonament i płatności
+advice-permissions = sprawdź uprawnienia tokenu lub adresu
+advice-url = sprawdź adres
+token-server-failing = serwer tokenów nie działa
+token-not-given = nie wydano tokenu, więc sprawdź dane logowania
+daily-limit-spent = wyczerpano dzienny limit konta
+url-bad-segment = dla tego zgłoszenia `url` ma segment pusty, `.` albo `..`
+url-invalid-for-lead = dla tego zgłoszenia `url` nie jest poprawnym adresem
+header-unwritable = nie można zapisać nagłówka
+delivered-when-false = warunek `delivered_when` nie jest spełniony
+delivered-when-failed = warunku `delivered_when` nie da się obliczyć dla tej odpowiedzi
+apps-script-failed = skrypt zakończył się błędem, więc sprawdź jego wykonania w Apps Script
+scenario-off = scenariusz jest wyłączony albo skończyły się kredyty
+
+## Chats
+
+discord-webhook-deleted = webhook został usunięty, więc podaj nowy adres
+discord-needs-thread = dodaj ?thread_id=… do adresu forum
+slack-webhook-gone = webhook lub jego kanał już nie istnieje
+teams-check-flow = sprawdź adres przepływu oraz to, czy jest włączony i dostępny dla każdego
+telegram-bot-blocked = bot został zablokowany albo nie ma go w czacie
+telegram-check-chat = sprawdź czat, jego wątek i uprawnienia bota
+
+## CRMs
+
+hubspot-saved = zapisano kontakt i notatkę
+hubspot-part-failed = część żądania nie powiodła się
+hubspot-needs-scopes = klucz musi mieć prawo odczytu i zapisu kontaktów
+crm-left-out = pominięto jako niepoprawne: { $properties }
+pipedrive-saved = zapisano osobę, lead i notatkę
+pipedrive-lacks-feature = konto nie ma tej funkcji
+pipedrive-empty-page = lista ma pustą stronę przed swoim końcem
+
+## Sheets
+
+sheets-row-added = dodano wiersz
+sheets-key-cannot-sign = kluczem z `credentials` nie da się podpisywać
+sheets-token-unreadable = token jest nieczytelny
+sheets-new-token = zostanie pobrany nowy token
+sheets-check-sheet = sprawdź `sheet` oraz to, czy arkusz nie jest pełny
+sheets-check-spreadsheet = sprawdź `spreadsheet`
+sheets-share = włącz Sheets API i udostępnij arkusz kontu { $account }
+sheets-headers-changed = wiersz nagłówków zmienił się w międzyczasie
+sheets-row-may-come = wcześniejsza próba może jeszcze dodać wiersz
+
+## Text messages
+
+sms-error = błąd SMSAPI { $code }
+sms-will-retry = wysyłka zostanie ponowiona
+sms-check-to = sprawdź `to`
+sms-bad-text = tekst jest pusty albo za długi
+sms-no-links = konto nie może wysyłać linków
+sms-unverified-sender = `from` nie jest zweryfikowanym nadawcą
+sms-top-up = doładuj konto
+sms-allow-address = dodaj adres tego serwera do dozwolonych na koncie
+sms-not-allowed = konto nie ma do tego uprawnień
+
+## Mail
+
+mail-cannot-be-built = nie można zbudować wiadomości: { $error }
+mail-all-refused = odrzucono wszystkich adresatów: { $addresses }
+mail-no-address = zgłoszenie nie ma poprawnego adresu
+mail-confirmation-limit = ten adres dostał już dziś potwierdzenie albo w tej godzinie wysłano ich
+    100
+smtp-error = SMTP: { $error }
+smtp-no-answer = SMTP: brak odpowiedzi
+smtp-unreadable = SMTP: nieczytelna odpowiedź
+smtp-auth-off = SMTP AUTH jest wyłączone dla skrzynki lub jej organizacji, więc włącz je według
+    docs/mail.md
+smtp-password-off = logowanie hasłem jest wyłączone, więc ustaw `oauth` według docs/mail.md
+smtp-app-password = użyj hasła aplikacji według docs/mail.md
+smtp-check-login = sprawdź login i hasło
+smtp-may-not-send = konto nie może wysyłać jako `from`
+smtp-over-limit = konto przekroczyło jeden ze swoich limitów
+smtp-no-relay = serwer nie przekazuje poczty z tego konta

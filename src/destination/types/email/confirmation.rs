@@ -16,8 +16,9 @@ use crate::destination::steps::Steps;
 use crate::destination::{
     Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending,
 };
+use crate::words::{Phrase, phrase};
 
-const NO_ADDRESS: &str = "the lead has no valid address";
+const NO_ADDRESS: Phrase = phrase!("mail-no-address");
 /// The step that is true from just before the message goes, unless the server then refuses it.
 const HANDED_OVER: &str = "handed_over";
 
@@ -56,7 +57,7 @@ impl Confirmation {
             return Ok(refusal.skipped());
         }
         let Some(transfer) = envelope.transfer else {
-            let no_answer = || Failure::retry("SMTP: no answer");
+            let no_answer = || Failure::retry(phrase!("smtp-no-answer"));
             return Err(envelope.setback.unwrap_or_else(no_answer));
         };
         steps.save(HANDED_OVER, Value::Bool(true)).await?;
@@ -82,16 +83,17 @@ impl Sender for Confirmation {
             return Ok(Box::pin(async { Ok(Receipt::new(NO_ADDRESS).skipped()) }));
         };
         let mail = self.draft(visitor.clone().into()).format(&message.id)?;
+        let steps = Steps::resume(notes)?;
         Ok(Box::pin(async move {
             if let Some(notes) = notes
                 && !notes
                     .may_confirm(visitor.to_string().to_lowercase())
                     .await?
             {
-                let why = "the address has had its confirmation today, or 100 went out this hour";
+                let why = phrase!("mail-confirmation-limit");
                 return Ok(Receipt::new(why).skipped());
             }
-            self.send(visitor, &mail, Steps::resume(notes)).await
+            self.send(visitor, &mail, steps).await
         }))
     }
 

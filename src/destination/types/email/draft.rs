@@ -12,6 +12,7 @@ use crate::destination::message::fit::one_line;
 use crate::destination::message::summary::Summary;
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
+use crate::words::{Phrase, phrase};
 
 const MAX_SUBJECT_CHARACTERS: usize = 500;
 
@@ -52,7 +53,10 @@ impl Draft {
 
     pub fn format(&self, id: &str) -> Result<Vec<u8>, Failure> {
         let cannot_build = |error: &dyn std::error::Error| {
-            Failure::permanent(format!("the message cannot be built: {error}"))
+            Failure::permanent(phrase!(
+                "mail-cannot-be-built",
+                error = Phrase::quotation(error)
+            ))
         };
         let page = match &self.body {
             Body::Text(text) => context! { text => text.as_str() },

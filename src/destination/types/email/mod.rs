@@ -22,7 +22,7 @@ use crate::destination::steps::Steps;
 use crate::destination::{Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};
 use crate::support::name::Name;
 use crate::template::Template;
-use crate::words::Locale;
+use crate::words::{Locale, Phrase, phrase};
 
 /// What a notification and a confirmation both need.
 struct Mailer {
@@ -131,12 +131,13 @@ impl Notification {
         let receipt = match (receipt, envelope.dead.pop()) {
             (Some(receipt), _) => receipt,
             (None, Some((_, mut refusal))) if dead.len() == everyone => {
-                refusal.summary = refusal
-                    .summary
-                    .and(format!("every recipient was refused: {}", dead.join(", ")).into());
+                refusal.summary = refusal.summary.and(phrase!(
+                    "mail-all-refused",
+                    addresses = Phrase::verbatim(dead.join(", "))
+                ));
                 return Err(Failure::new(Remedy::Operator, refusal));
             }
-            (None, _) => Receipt::new("sent by an earlier attempt"),
+            (None, _) => Receipt::new(phrase!("sent-earlier")),
         };
         Ok(Receipt { dead, ..receipt })
     }
@@ -152,8 +153,9 @@ impl Sender for Notification {
             }
         }
         let mail = draft.format(&message.id)?;
+        let steps = Steps::resume(notes)?;
         Ok(Box::pin(async move {
-            self.send(recipients, &mail, Steps::resume(notes)).await
+            self.send(recipients, &mail, steps).await
         }))
     }
 

@@ -10,6 +10,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::config::Account;
 use crate::destination::Failure;
+use crate::words::{Phrase, phrase};
 
 const REUSE_WITHIN: Duration = Duration::from_secs(30);
 /// Microsoft 365 answers one more for the same mailbox with `432 4.3.2`.
@@ -69,7 +70,9 @@ impl Pool {
         let slot = Slot {
             pool: self,
             account,
-            _permit: permit.map_err(|error| Failure::retry(format!("SMTP: {error}")))?,
+            _permit: permit.map_err(|error| {
+                Failure::retry(phrase!("smtp-error", error = Phrase::quotation(error)))
+            })?,
         };
         let mut idle = self.idle.lock();
         idle.retain(|kept| kept.since.elapsed() < REUSE_WITHIN);

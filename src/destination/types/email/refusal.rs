@@ -6,6 +6,7 @@ use lettre::transport::smtp::Error;
 
 use crate::config::Login;
 use crate::destination::{Failure, Receipt, Remedy};
+use crate::words::{Phrase, phrase};
 
 /// How servers that give no precise status say that an address leads nowhere.
 const NO_MAILBOX: [&str; 16] = [
@@ -69,7 +70,8 @@ impl Refusal {
             }
             return Self {
                 fault: Fault::Unknown,
-                receipt: Receipt::new(format!("SMTP: {error}")).with_reply(error.to_string()),
+                receipt: Receipt::new(phrase!("smtp-error", error = Phrase::quotation(error)))
+                    .with_reply(error.to_string()),
             };
         };
         let text = error.source().map(ToString::to_string).unwrap_or_default();
@@ -77,14 +79,16 @@ impl Refusal {
         let (fault, advice) = Reply::new(code, &text).judge(stage, has_oauth);
         Self {
             fault,
-            receipt: Receipt::new(format!("SMTP {code}{advice}")).with_reply(error.to_string()),
+            receipt: Receipt::new(Phrase::verbatim(format!("SMTP {code}")))
+                .with_advice(advice)
+                .with_reply(error.to_string()),
         }
     }
 
     pub fn unreadable(reply: String) -> Self {
         Self {
             fault: Fault::Unknown,
-            receipt: Receipt::new("SMTP: an unreadable reply").with_reply(reply),
+            receipt: Receipt::new(phrase!("smtp-unreadable")).with_reply(reply),
         }
     }
 }
@@ -123,52 +127,51 @@ impl Reply {
         phrases.iter().any(|phrase| self.words.contains(phrase))
     }
 
-    fn judge(&self, stage: Stage, has_oauth: bool) -> (Fault, &'static str) {
+    fn judge(&self, stage: Stage, has_oauth: bool) -> (Fault, Option<Phrase>) {
         if let Some(advice) = self.advice_on_login(has_oauth) {
-            return (Fault::Account, advice);
+            return (Fault::Account, Some(advice));
         }
         let is_too_many_recipients =
             self.code == 552 && (self.status == Some((5, 3)) || self.says(&["many recipients"]));
         if self.code < 500 || is_too_many_recipients {
-            return (Fault::Temporary, "");
+            return (Fault::Temporary, None);
         }
         if self.is_about_the_mailbox(stage) {
-            return (Fault::Mailbox, "");
+            return (Fault::Mailbox, None);
         }
         match self.advice_on_sender() {
-            Some(advice) => (Fault::Account, advice),
-            None if stage == Stage::Message => (Fault::Message, ""),
-            None => (Fault::Account, ""),
+            Some(advice) => (Fault::Account, Some(advice)),
+            None if stage == Stage::Message => (Fault::Message, None),
+            None => (Fault::Account, None),
         }
     }
 
-    fn advice_on_login(&self, has_oauth: bool) -> Option<&'static str> {
+    fn advice_on_login(&self, has_oauth: bool) -> Option<Phrase> {
         Some(match self.status {
             Some((7, 30 | 139)) if has_oauth || self.says(&["smtpclientauthentication"]) => {
-                "; SMTP AUTH is off for the mailbox or its tenant, so turn it on as docs/mail.md \
-                 describes"
+                phrase!("smtp-auth-off")
             }
             Some((7, 30 | 139)) => {
-                "; password login is off, so set `oauth` as docs/mail.md describes"
+                phrase!("smtp-password-off")
             }
             Some((7, 9)) if self.code == 534 && !has_oauth => {
-                "; use an app password, as docs/mail.md describes"
+                phrase!("smtp-app-password")
             }
-            Some((7, 8)) => "; check the login",
+            Some((7, 8)) => phrase!("smtp-check-login"),
             _ if matches!(self.code, 454 | 530 | 534 | 535 | 538)
                 || self.says(&["authenticat"]) =>
             {
-                "; check the login"
+                phrase!("smtp-check-login")
             }
             _ => return None,
         })
     }
 
     /// Many servers hold a fault of the sender back until `RCPT`, or until the message has ended.
-    fn advice_on_sender(&self) -> Option<&'static str> {
-        const MAY_NOT_SEND: &str = "; the account may not send as `from`";
-        const DAILY_LIMIT: &str = "; the account's daily limit is spent";
-        const OTHER_LIMIT: &str = "; the account is over one of its limits";
+    fn advice_on_sender(&self) -> Option<Phrase> {
+        const MAY_NOT_SEND: Phrase = phrase!("smtp-may-not-send");
+        const DAILY_LIMIT: Phrase = phrase!("daily-limit-spent");
+        const OTHER_LIMIT: Phrase = phrase!("smtp-over-limit");
         Some(match self.status {
             Some((7, 60) | (1, 7 | 8)) => MAY_NOT_SEND,
             _ if self.says(&["sendasdenied"]) => MAY_NOT_SEND,
@@ -181,7 +184,7 @@ impl Reply {
             _ if self.says(&OVER_A_LIMIT) => OTHER_LIMIT,
             _ if self.says(&["sender address", "sender verif", "sender rejected"]) => MAY_NOT_SEND,
             _ if self.says(&["relay"]) && self.says(&["denied", "not permitted", "unable to"]) => {
-                "; the server does not relay for this account"
+                phrase!("smtp-no-relay")
             }
             _ => return None,
         })

@@ -16,6 +16,7 @@ use super::refusal::{Fault, Refusal, Stage};
 use crate::config::{Account, Login, OAuth, Security};
 use crate::destination::client::token::Tokens;
 use crate::destination::{Failure, Receipt};
+use crate::words::Phrase;
 
 const MICROSOFT_SCOPE: &str = "https://outlook.office365.com/.default";
 
@@ -50,7 +51,7 @@ impl Transfer<'_> {
         let reply = self.connection.message(message).await;
         let response = self.server.require(reply, &[250], Stage::Message)?;
         self.slot.keep(self.connection);
-        let receipt = Receipt::new(format!("SMTP {}", response.code()));
+        let receipt = Receipt::new(Phrase::verbatim(format!("SMTP {}", response.code())));
         Ok(receipt.with_reply(response.first_line().unwrap_or_default()))
     }
 }

@@ -7,6 +7,7 @@ use url::Url;
 use crate::config::{A_URL, Section, parse_url};
 use crate::destination::{Failure, Message};
 use crate::template::{Template, VALUE_MARK, looks_like_one};
+use crate::words::phrase;
 
 pub enum Address {
     Fixed(Url),
@@ -58,11 +59,11 @@ impl Address {
             .filter(|segment| segment.contains(VALUE_MARK))
         {
             if matches!(segment.replace(VALUE_MARK, "").as_str(), "" | "." | "..") {
-                let summary = "`url` has a segment that is empty, `.` or `..` for this lead";
+                let summary = phrase!("url-bad-segment");
                 return Err(Failure::permanent(summary));
             }
         }
         let url = parse_url(&format!("{origin}{}", rest.replace(VALUE_MARK, "")));
-        url.ok_or_else(|| Failure::permanent("`url` is no URL for this lead"))
+        url.ok_or_else(|| Failure::permanent(phrase!("url-invalid-for-lead")))
     }
 }

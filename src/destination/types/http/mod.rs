@@ -21,6 +21,7 @@ use crate::destination::{Alerts, Content, Failure, Message, Notes, Sender, Sendi
 use crate::lead::as_text;
 use crate::signature::hmac_sha256;
 use crate::template::{Scope, Template, Unfilled};
+use crate::words::phrase;
 
 struct Http {
     address: Address,
@@ -227,7 +228,7 @@ impl Http {
         }
         for (name, value) in ours {
             let value = HeaderValue::try_from(value)
-                .map_err(|_| Failure::permanent("a header cannot be written"))?;
+                .map_err(|_| Failure::permanent(phrase!("header-unwritable")))?;
             request.headers.insert(name, value);
         }
         Ok(request)

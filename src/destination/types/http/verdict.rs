@@ -9,6 +9,7 @@ use crate::config::Section;
 use crate::destination::client::{Reply, Request};
 use crate::destination::{Failure, Outcome, Remedy};
 use crate::template::{OF_REPLY, Scope, Template};
+use crate::words::phrase;
 
 pub struct Verdict {
     delivered_when: Option<Template>,
@@ -55,12 +56,12 @@ impl Verdict {
                 Value::Null
             };
             match condition.is_true(&Scope::of_reply(reply.status.as_u16(), body)) {
-                Ok(true) => return Ok(reply.receipt("")),
+                Ok(true) => return Ok(reply.receipt(None)),
                 Ok(false) if reply.status.is_success() => {
-                    return Err(reply.failure(Remedy::Operator, "; `delivered_when` is false"));
+                    return Err(reply.failure(Remedy::Operator, phrase!("delivered-when-false")));
                 }
                 Err(_) if reply.status.is_success() => {
-                    return Err(reply.failure(Remedy::Operator, "; `delivered_when` failed on it"));
+                    return Err(reply.failure(Remedy::Operator, phrase!("delivered-when-failed")));
                 }
                 _ => {}
             }
@@ -69,18 +70,17 @@ impl Verdict {
             .header("location")
             .and_then(|location| Url::parse(location).ok());
         match reply.status.as_u16() {
-            200 if is_apps_script(url) && is_error_page(reply)? => Err(reply.failure(
-                Remedy::GiveUp,
-                "; the script failed, so see its executions in Apps Script",
-            )),
+            200 if is_apps_script(url) && is_error_page(reply)? => {
+                Err(reply.failure(Remedy::GiveUp, phrase!("apps-script-failed")))
+            }
             // Google Apps Script has run by now, and only points to its output.
             302 if location.as_ref().and_then(Url::host_str)
                 == Some("script.googleusercontent.com") =>
             {
-                Ok(reply.receipt(""))
+                Ok(reply.receipt(None))
             }
             400 | 410 if reply.says(&["queue is full", "no scenario listening"])? => {
-                Err(reply.failure(Remedy::Operator, "; the scenario is off or out of credits"))
+                Err(reply.failure(Remedy::Operator, phrase!("scenario-off")))
             }
             _ => reply.judge(),
         }

@@ -12,6 +12,7 @@ use url::Url;
 use crate::config::parse_url;
 use crate::destination::Failure;
 use crate::destination::client::token::Tokens;
+use crate::words::phrase;
 
 const AUDIENCE: &str = "https://oauth2.googleapis.com/token";
 const SCOPE: &str = "https://www.googleapis.com/auth/spreadsheets";
@@ -80,7 +81,7 @@ impl ServiceAccount {
             signed.as_bytes(),
             &mut signature,
         );
-        signing.map_err(|_| Failure::retry("the key in `credentials` cannot sign"))?;
+        signing.map_err(|_| Failure::retry(phrase!("sheets-key-cannot-sign")))?;
         Ok(format!(
             "{signed}.{}",
             BASE64_URL_SAFE_NO_PAD.encode(signature)

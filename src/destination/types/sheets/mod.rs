@@ -24,7 +24,7 @@ use crate::destination::{
     Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending,
 };
 use crate::lead::as_text;
-use crate::words::Locale;
+use crate::words::{Locale, Phrase, phrase};
 
 /// Google may go on working at a request for this long after we have stopped waiting.
 const WORKS_ON_FOR_SECONDS: i64 = 180;
@@ -125,8 +125,8 @@ fn has_ended(reply: &Reply) -> bool {
 impl Sheets {
     async fn request(&self, method: Method, range: &str) -> Result<Request, Failure> {
         let bearer = format!("Bearer {}", self.account.token().await?.expose_secret());
-        let bearer =
-            HeaderValue::try_from(bearer).map_err(|_| Failure::retry("the token is unreadable"))?;
+        let bearer = HeaderValue::try_from(bearer)
+            .map_err(|_| Failure::retry(phrase!("sheets-token-unreadable")))?;
         let url = under(&self.values, &[&format!("{}{range}", self.sheet)]);
         Ok(Request::new(method, url).header(AUTHORIZATION, bearer))
     }
@@ -151,19 +151,19 @@ impl Sheets {
 
     fn judge(&self, reply: &Reply) -> Outcome {
         let advice = match reply.status.as_u16() {
-            400 => "; check `sheet`, and that the spreadsheet is not full".into(),
+            400 => phrase!("sheets-check-sheet"),
             401 => {
                 self.account.tokens.forget();
-                return Err(reply.failure(Remedy::Wait, "; a new token will be fetched"));
+                return Err(reply.failure(Remedy::Wait, phrase!("sheets-new-token")));
             }
-            403 => format!(
-                "; turn on the Sheets API, and share the spreadsheet with {}",
-                self.account.email
+            403 => phrase!(
+                "sheets-share",
+                account = Phrase::verbatim(&self.account.email)
             ),
-            404 => "; check `spreadsheet`".into(),
+            404 => phrase!("sheets-check-spreadsheet"),
             _ => return reply.judge(),
         };
-        Err(reply.failure(Remedy::Operator, &advice))
+        Err(reply.failure(Remedy::Operator, advice))
     }
 
     async fn read_headers(&self) -> Result<Vec<String>, Failure> {
@@ -190,7 +190,7 @@ impl Sheets {
         if row.missing_headers(&headers).is_empty() {
             Ok(headers)
         } else {
-            Err(Failure::retry("the header row changed meanwhile"))
+            Err(Failure::retry(phrase!("sheets-headers-changed")))
         }
     }
 
@@ -213,13 +213,14 @@ impl Sheets {
     async fn append(&self, row: Row, mut steps: Steps<'_>) -> Outcome {
         let headers = self.headers_for(&row).await?;
         let now = || Timestamp::now().as_second();
-        if let Some(may_land_until) = steps.get(APPEND).and_then(Value::as_i64) {
+        if let Some(saved) = steps.get(APPEND) {
+            let may_land_until = saved.as_i64().ok_or_else(Steps::damaged)?;
             let is_settled = now() >= may_land_until;
             if self.has_row(&headers, &row.id).await? {
-                return Ok(Receipt::new("sent by an earlier attempt"));
+                return Ok(Receipt::new(phrase!("sent-earlier")));
             }
             if !is_settled {
-                return Err(Failure::retry("an earlier attempt may still add the row"));
+                return Err(Failure::retry(phrase!("sheets-row-may-come")));
             }
         }
         // Google puts the row under the table that it finds, from that table's first column.
@@ -251,14 +252,14 @@ impl Sheets {
         {
             return Err(unreadable);
         }
-        Ok(Receipt::new("row added"))
+        Ok(Receipt::new(phrase!("sheets-row-added")))
     }
 }
 
 impl Sender for Sheets {
     fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let row = Row::of(message.letter()?, &self.locale)?;
-        Ok(Box::pin(self.append(row, Steps::resume(notes))))
+        Ok(Box::pin(self.append(row, Steps::resume(notes)?)))
     }
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {

@@ -25,6 +25,8 @@ pub struct Row {
 
 struct Cell {
     label: Header,
+    /// How many columns with this label belong to other fields, which the lead may not have.
+    rank: usize,
     /// The field's bare name, which a sheet may have in place of the label.
     name: Header,
     /// For when another field has the label's column, as in `Telefon (tel2)`.
@@ -53,6 +55,7 @@ impl Cell {
         let header = Header::new(header);
         Self {
             label: header.clone(),
+            rank: 0,
             name: header.clone(),
             distinct: header,
             text,
@@ -94,6 +97,7 @@ impl Row {
             }
             cells.push(Cell {
                 label: Header::new(label),
+                rank: letter.label_rank(name),
                 name: Header::new(apart(name)),
                 distinct: Header::new(distinct),
                 text: spell(value, language),
@@ -109,18 +113,23 @@ impl Row {
 
     /// The column of each cell, among these folded headers. No two cells get the same.
     fn columns(&self, keys: &[String]) -> Vec<Option<usize>> {
-        let mut free: Vec<Option<&String>> = keys.iter().map(Some).collect();
-        let mut take = |header: &Header| {
-            let column = free.iter().position(|key| *key == Some(&header.key))?;
-            free[column] = None;
+        let mut is_taken = vec![false; keys.len()];
+        let mut take = |header: &Header, rank: usize| {
+            let headed = (0..keys.len()).filter(|column| keys[*column] == header.key);
+            let column = headed.skip(rank).find(|column| !is_taken[*column])?;
+            is_taken[column] = true;
             Some(column)
         };
-        let mut columns: Vec<_> = self.cells.iter().map(|cell| take(&cell.distinct)).collect();
+        let mut columns: Vec<_> = self
+            .cells
+            .iter()
+            .map(|cell| take(&cell.distinct, 0))
+            .collect();
         for (cell, column) in self.cells.iter().zip(&mut columns) {
-            *column = column.or_else(|| take(&cell.label));
+            *column = column.or_else(|| take(&cell.label, cell.rank));
         }
         for (cell, column) in self.cells.iter().zip(&mut columns) {
-            *column = column.or_else(|| take(&cell.name));
+            *column = column.or_else(|| take(&cell.name, 0));
         }
         columns
     }
@@ -133,7 +142,7 @@ impl Row {
         for (index, cell) in self.cells.iter().enumerate() {
             let header = if index >= self.fixed && keys.len() >= MAX_COLUMNS {
                 &self.other_header
-            } else if keys.contains(&cell.label.key) {
+            } else if cell.rank > 0 || keys.contains(&cell.label.key) {
                 &cell.distinct.text
             } else {
                 &cell.label.text
