@@ -10,6 +10,7 @@ use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources}
 use crate::destination::{Alerts, Destination};
 use crate::support::backoff::Backoff;
 use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
 
 pub struct Setup {
     pub config: Config,
@@ -78,8 +79,7 @@ impl Setup {
                 destinations
                     .get(name)
                     .is_none_or(|destination| destination.alerts() != Alerts::Never),
-                "`alerts.deliver_to` names `{name}`, which cannot carry alerts; use an email, \
-                 chat, http or command destination"
+                phrase!("setup-cannot-carry-alerts", name)
             );
         }
         Ok(Self {
@@ -93,18 +93,15 @@ impl Setup {
     /// Commands that only read the store do without a working form; the others call this.
     pub fn require_forms(&self) -> Result<()> {
         let forms = &self.config.forms;
-        ensure!(
-            !forms.is_empty(),
-            "no forms are configured; set OCTAFORMS_WEBHOOK_SECRET to the secret from the \
-             OctaForms panel, or add [forms.NAME] with a `secret` to the configuration file"
-        );
+        ensure!(!forms.is_empty(), phrase!("setup-no-forms"));
         if forms.values().all(|form| form.ability == Ability::Refuses) {
-            let messages: Vec<String> = self
-                .mistakes
-                .iter()
-                .map(|mistake| mistake.message.to_string())
-                .collect();
-            bail!("no form can verify a lead: {}", messages.join(". "));
+            let messages = self.mistakes.iter().map(|mistake| mistake.message.clone());
+            let all = messages
+                .reduce(|first, second| phrase!("two-mistakes", first = first, second = second));
+            bail!(
+                all.into_iter()
+                    .fold(phrase!("no-form-verifies"), Phrase::because)
+            );
         }
         Ok(())
     }
@@ -114,13 +111,14 @@ impl Setup {
             return Ok(destination);
         }
         if let Some(mistake) = self.mistake_of_destination(name) {
-            bail!("{}", mistake.message);
+            bail!(mistake.message.clone());
         }
         let known: Vec<String> = self.destinations.keys().map(Name::to_string).collect();
-        bail!(
-            "there is no destination `{name}`; choose one of {}",
-            known.join(", ")
-        )
+        bail!(phrase!(
+            "setup-no-such-destination",
+            name,
+            known = Phrase::verbatim(known.join(", "))
+        ))
     }
 
     pub fn mistake_of_destination(&self, name: &Name) -> Option<&Mistake> {
@@ -202,5 +200,44 @@ impl Setup {
             .get(stored)
             .map_or(stored, |destination| &destination.name)
             .clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::{Language, Locale};
+
+    #[test]
+    fn a_mistake_knows_its_forms_and_reads_in_polish() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "[smtp.office]\nurl = 'smtp://relay'\nfrom = '{{ x }}'
+            [destinations.mail]\ntype = 'email'\nsmtp = 'Office'
+            [destinations.crm]\ntype = 'http'\njson = 'x'
+            [forms.a]\nsecret = 'a'\ndeliver_to = ['mail']
+            [forms.b]\nsecret = 'b'\ndeliver_to = ['crm']
+            [forms.c]";
+        std::fs::write(&file, text).unwrap();
+        let sources = Sources::new(Some(file.path().into()));
+        let setup = Setup::load(&sources, &FilesRead::default(), None).unwrap();
+        let polish = Locale {
+            language: Language::Polish,
+            ..Locale::PLAIN
+        };
+        let expected = [
+            (
+                "a",
+                "`smtp.office.from` nie przyjmuje szablonów; usuń {{ }}",
+            ),
+            ("c", "to sekret podpisu z panelu OctaForms"),
+            ("a", "dodaj lub popraw [smtp.Office]"),
+            ("b", r#"tabela, np. { name = "{{ fields.name }}" }"#),
+        ];
+        assert_eq!(setup.mistakes.len(), expected.len());
+        for (mistake, (form, ending)) in setup.mistakes.iter().zip(expected) {
+            assert_eq!(setup.forms_touched_by(mistake), [form]);
+            let message = mistake.message.word(&polish);
+            assert!(message.ends_with(ending), "{message}");
+        }
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::section::Section;
 use crate::support::backoff::Backoff;
+use crate::words::phrase;
 
 #[derive(Clone, Copy)]
 pub struct Delivery {
@@ -31,7 +32,7 @@ impl Delivery {
         Ok(Self {
             timeout: section.duration("timeout")?.unwrap_or(self.timeout),
             concurrency: section
-                .parsed("concurrency", "a number from 1 to 1024", slots)?
+                .parsed("concurrency", phrase!("a-concurrency"), slots)?
                 .unwrap_or(self.concurrency),
             backoff: Backoff {
                 first: section

@@ -9,11 +9,12 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::holding::Holding;
 use super::mistake::{Effect, Mistake};
-use super::section::Section;
+use super::section::{NAME_RULE, Section};
 use super::storage::read_retention;
 use crate::signature::hmac_sha256;
 use crate::support::name::Name;
 use crate::support::text::fold;
+use crate::words::{Phrase, phrase};
 
 pub type Forms = IndexMap<Name, Arc<Form>>;
 
@@ -82,8 +83,7 @@ impl Form {
         errors.extend(section.finish().err());
         match secrets {
             _ if !is_readable => {}
-            None => errors
-                .push(section.missing("secret", "the signing secret from the OctaForms panel")),
+            None => errors.push(section.missing("secret", phrase!("a-signing-secret"))),
             Some(secrets) => {
                 form.secrets = secrets;
                 form.ability = if errors.is_empty() {
@@ -155,10 +155,10 @@ fn read_aliases(section: &mut Section, paths: &[Name]) -> Result<Option<Vec<Name
     let mut aliases = Vec::new();
     for written in section.list("aliases")?.unwrap_or_default() {
         let Some(alias) = Name::checked(written.trim()) else {
-            return Err(section.error("aliases", format!("has an invalid name; {}", Name::RULE)));
+            return Err(section.error("aliases", phrase!("setting-bad-alias", rule = NAME_RULE)));
         };
         if paths.iter().filter(|path| **path == alias).count() > 1 {
-            let problem = format!("has `{alias}`, which is also another name or alias; remove one");
+            let problem = phrase!("setting-alias-taken", alias);
             return Err(section.error("aliases", problem));
         }
         aliases.push(alias);
@@ -257,8 +257,10 @@ fn part_shared_secrets(
             }
             let shares = |other: &&Arc<Form>| other.name != *name && form.is_confusable_with(other);
             if let Some(other) = forms.values().find(shares) {
-                let remedy = "give each of the two its own secret, or a different `form_id`";
-                let problem = format!("is also a secret of form `{}`; {remedy}", other.name);
+                let problem = phrase!(
+                    "setting-secret-shared",
+                    form = Phrase::verbatim(&other.name)
+                );
                 let error = section.error("secret", problem);
                 mistakes.push(Mistake::new(name, Effect::FormRefuses, &error));
                 undone.push(name);
@@ -285,11 +287,7 @@ pub(super) fn deliver_to(
     for written in listed {
         let wanted = Name::new(written.trim());
         let Some(name) = destinations.iter().find(|name| **name == wanted) else {
-            let remedy = format!("add [destinations.{wanted}] or correct the name");
-            return Err(section.error(
-                "deliver_to",
-                format!("names `{wanted}`, which is no destination; {remedy}"),
-            ));
+            return Err(section.error("deliver_to", phrase!("setting-no-such-destination", wanted)));
         };
         if !names.contains(name) {
             names.push(name.clone());

@@ -34,8 +34,8 @@ pub use self::smtp::{
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 use crate::support::name::Name;
-use crate::support::units::{parse_size, rough};
-use crate::words::{Language, Locale};
+use crate::support::units::parse_size;
+use crate::words::{Language, Locale, Phrase, phrase};
 
 const DEFAULT_LISTEN: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 8080);
@@ -89,7 +89,7 @@ impl Config {
         }
         let names: Vec<Name> = destinations.keys().cloned().collect();
         let mut mistakes = Vec::new();
-        let zone = "a time zone such as \"Europe/Warsaw\"";
+        let zone = phrase!("a-time-zone");
         let languages = [("en", Language::English), ("pl", Language::Polish)];
         let config = Self {
             locale: Locale {
@@ -179,7 +179,7 @@ impl Config {
             .clone()
     }
 
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Phrase> {
         let shares_one_way = match &self.alerts.deliver_to[..] {
             [only] => !self.forms_delivering_to(only).is_empty(),
             _ => false,
@@ -187,28 +187,26 @@ impl Config {
         let checks = [
             (
                 shares_one_way && self.alerts.heartbeat_url.is_none(),
-                "alerts have only one way out, and leads share it: when it fails, nobody is told; add another to alerts.deliver_to, or set alerts.heartbeat_url",
+                phrase!("warning-one-way-out"),
             ),
             (
                 self.storage.location == Location::Memory,
-                "storage.url is \"memory\": a crash or restart loses the queue of undelivered \
-                 leads",
+                phrase!("warning-memory"),
             ),
             (
                 self.storage.dedupe_ttl < self.server.tolerance * 2,
-                "storage.dedupe_ttl is under twice server.tolerance: a captured request could be \
-                 replayed; raise it",
+                phrase!("warning-short-dedupe"),
             ),
         ];
         checks
             .into_iter()
             .filter(|(applies, _)| *applies)
-            .map(|(_, warning)| warning.to_owned())
+            .map(|(_, warning)| warning)
             .chain(self.short_retentions())
             .collect()
     }
 
-    fn short_retentions(&self) -> Vec<String> {
+    fn short_retentions(&self) -> Vec<Phrase> {
         let mut retentions = vec![("storage".to_owned(), self.storage.retention)];
         for form in self.forms.values() {
             retentions.push((format!("forms.{}", form.name), form.retention));
@@ -216,11 +214,7 @@ impl Config {
         let mut warnings = Vec::new();
         for (table, retention) in retentions {
             if let Some(retention) = retention.filter(|kept| *kept < Duration::from_hours(24)) {
-                warnings.push(format!(
-                    "{table}.retention is {}, which is under a day; `m` means minutes, so for \
-                     months write \"24 months\"",
-                    rough(retention)
-                ));
+                warnings.push(phrase!("warning-short-retention", table, span = retention));
             }
         }
         warnings
@@ -243,7 +237,7 @@ fn read_server(section: &mut Section) -> Result<Server> {
     Ok(Server {
         listen: read_listen(section)?.unwrap_or(DEFAULT_LISTEN),
         max_body: section
-            .parsed("max_body", "a size up to 32MiB, such as \"512KiB\"", size)?
+            .parsed("max_body", phrase!("a-size"), size)?
             .unwrap_or(1 << 20),
         max_values: section.count("max_values")?.unwrap_or(10_000),
         tolerance: section
@@ -253,14 +247,10 @@ fn read_server(section: &mut Section) -> Result<Server> {
 }
 
 fn read_listen(section: &mut Section) -> Result<Option<SocketAddr>> {
-    section.parsed(
-        "listen",
-        "an IP address and a port, such as \"127.0.0.1:8080\"",
-        |text| {
-            text.to_lowercase()
-                .replace("localhost", "127.0.0.1")
-                .parse()
-                .ok()
-        },
-    )
+    section.parsed("listen", phrase!("a-socket"), |text| {
+        text.to_lowercase()
+            .replace("localhost", "127.0.0.1")
+            .parse()
+            .ok()
+    })
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
 use config::{Map, Value, ValueKind};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
@@ -19,8 +19,10 @@ use super::files::FilesRead;
 use crate::support::name::{Name, key_of};
 use crate::support::units::parse_duration;
 use crate::template::{self, Template};
+use crate::words::{Phrase, phrase};
 
-pub const A_URL: &str = "an http:// or https:// URL";
+pub(super) const NAME_RULE: Phrase = phrase!("name-rule");
+pub const A_URL: Phrase = phrase!("a-url");
 
 pub fn parse_url(text: &str) -> Option<Url> {
     Url::parse(text)
@@ -58,14 +60,19 @@ impl Section {
         }
     }
 
-    pub fn error(&self, key: &str, problem: impl Display) -> Error {
+    pub fn error(&self, key: &str, problem: Phrase) -> Error {
         let value = self.find(key).or_else(|| self.find(&format!("{key}_file")));
         let origin = value.and_then(Value::origin).unwrap_or(&self.origin);
-        anyhow!("{origin}: `{}{key}` {problem}", self.prefix)
+        let key = format!("{}{key}", self.prefix);
+        phrase!("setting", origin, key, problem = problem).into()
     }
 
-    pub fn missing(&self, key: &str, what: &str) -> Error {
-        self.error(key, format!("is missing; set it to {what}"))
+    pub fn missing(&self, key: &str, what: Phrase) -> Error {
+        self.error(key, phrase!("setting-missing", what = what))
+    }
+
+    pub fn must_be(&self, key: &str, what: Phrase) -> Error {
+        self.error(key, phrase!("setting-must-be", what = what))
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -120,7 +127,11 @@ impl Section {
         let ValueKind::Table(entries) = value.kind else {
             return Err(self.error(
                 key,
-                format!("must be a table; write [{}{key}]", self.prefix),
+                phrase!(
+                    "setting-not-a-table",
+                    key,
+                    prefix = Phrase::verbatim(&self.prefix)
+                ),
             ));
         };
         let prefix = format!("{}{key}.", self.prefix);
@@ -142,7 +153,7 @@ impl Section {
         for written in parent.keys() {
             let name = Name::sanitized(&written);
             let section = if Name::checked(&written).is_none() {
-                Err(parent.error(&written, format!("is not a valid name; {}", Name::RULE)))
+                Err(parent.error(&written, phrase!("setting-bad-name", rule = NAME_RULE)))
             } else if let Some((twin, _)) = sections.get_key_value(&name) {
                 Err(parent.collision(&written, twin))
             } else {
@@ -154,8 +165,7 @@ impl Section {
     }
 
     fn collision(&self, key: &str, twin: &impl Display) -> Error {
-        let rule = "letter case is ignored and `-` equals `_`; rename or remove one";
-        self.error(key, format!("collides with `{twin}`: {rule}"))
+        self.error(key, phrase!("setting-collides", twin))
     }
 
     /// Text that is used as it stands.
@@ -175,7 +185,7 @@ impl Section {
     }
 
     pub fn no_templates(&self, key: &str) -> Error {
-        self.error(key, "takes no templates; remove the {{ }}")
+        self.error(key, phrase!("setting-no-templates"))
     }
 
     /// Text that may be a template.
@@ -183,10 +193,10 @@ impl Section {
         match self.any(key).map(|value| value.kind) {
             None => Ok(None),
             Some(ValueKind::String(text)) if text.trim().is_empty() => {
-                Err(self.error(key, "is empty; give it a value or remove it"))
+                Err(self.error(key, phrase!("setting-empty")))
             }
             Some(ValueKind::String(text)) => Ok(Some(text.trim().to_owned())),
-            Some(_) => Err(self.error(key, "must be text; put it in quotes")),
+            Some(_) => Err(self.error(key, phrase!("setting-not-text"))),
         }
     }
 
@@ -194,7 +204,7 @@ impl Section {
     pub fn parsed<T>(
         &mut self,
         key: &str,
-        expected: &str,
+        expected: Phrase,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>> {
         self.refuse_templates(key)?;
@@ -206,38 +216,36 @@ impl Section {
             ValueKind::I64(number) => parse(&number.to_string()),
             _ => None,
         };
-        parsed
-            .map(Some)
-            .ok_or_else(|| self.error(key, format!("must be {expected}")))
+        parsed.map(Some).ok_or_else(|| self.must_be(key, expected))
     }
 
     pub fn choice<T: Clone>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-        self.parsed(key, &format!("one of {}", names.join(", ")), |text| {
-            choices
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(text))
-                .map(|choice| choice.1.clone())
-        })
+        self.parsed(
+            key,
+            phrase!("a-choice", choices = Phrase::verbatim(names.join(", "))),
+            |text| {
+                choices
+                    .iter()
+                    .find(|(name, _)| name.eq_ignore_ascii_case(text))
+                    .map(|choice| choice.1.clone())
+            },
+        )
     }
 
     pub fn count(&mut self, key: &str) -> Result<Option<usize>> {
-        self.parsed(key, "a whole number above zero", |text| {
+        self.parsed(key, phrase!("a-count"), |text| {
             text.parse().ok().filter(|count| *count > 0)
         })
     }
 
     pub fn duration_or_zero(&mut self, key: &str) -> Result<Option<Duration>> {
-        self.parsed(
-            key,
-            "a duration such as \"30s\", \"10m\", \"24h\" or \"7d\"",
-            parse_duration,
-        )
+        self.parsed(key, phrase!("a-duration"), parse_duration)
     }
 
     pub fn duration(&mut self, key: &str) -> Result<Option<Duration>> {
         match self.duration_or_zero(key)? {
-            Some(Duration::ZERO) => Err(self.error(key, "must be longer than zero")),
+            Some(Duration::ZERO) => Err(self.error(key, phrase!("setting-zero"))),
             duration => Ok(duration),
         }
     }
@@ -272,7 +280,7 @@ impl Section {
         };
         let text = |item: Value| match item.kind {
             ValueKind::String(text) => Ok(text),
-            _ => Err(self.error(key, "must be text or a list of texts; put each in quotes")),
+            _ => Err(self.error(key, phrase!("setting-not-texts"))),
         };
         items.into_iter().map(text).collect::<Result<_>>().map(Some)
     }
@@ -298,19 +306,13 @@ impl Section {
             (None, None) => return Ok(None),
             (Some(texts), None) => texts,
             (Some(_), Some(_)) => {
-                return Err(self.error(
-                    key,
-                    format!("is set together with `{file_key}`; keep one of them"),
-                ));
+                return Err(self.error(key, phrase!("setting-and-its-file", file_key)));
             }
             (None, Some(path)) => {
                 let text = self.files.read(Path::new(&path)).map_err(|error| {
                     self.error(
                         &file_key,
-                        format!(
-                            "names a file that cannot be read: {error}; check the path and its \
-                             permissions"
-                        ),
+                        phrase!("setting-file-unreadable", error = Phrase::quotation(error)),
                     )
                 })?;
                 split(&text)
@@ -321,7 +323,7 @@ impl Section {
         };
         if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) {
             let key = if self.has(key) { key } else { &file_key };
-            return Err(self.error(key, "is empty; put the secret in it"));
+            return Err(self.error(key, phrase!("setting-secret-empty")));
         }
         let secrets: Vec<SecretString> = texts.iter().map(|text| text.trim().into()).collect();
         self.credentials.extend(secrets.iter().cloned());
@@ -331,7 +333,7 @@ impl Section {
     pub fn secret(&mut self, key: &str) -> Result<Option<SecretString>> {
         match self.secrets(key)? {
             Some(secrets) if secrets.len() > 1 => {
-                Err(self.error(key, "has several values; keep one"))
+                Err(self.error(key, phrase!("setting-several-values")))
             }
             secrets => Ok(secrets.and_then(|mut secrets| secrets.pop())),
         }
@@ -345,8 +347,7 @@ impl Section {
             return Err(self.no_templates(key));
         }
         let url = parse_url(text.expose_secret());
-        url.map(Some)
-            .ok_or_else(|| self.error(key, format!("must be {A_URL}")))
+        url.map(Some).ok_or_else(|| self.must_be(key, A_URL))
     }
 
     pub fn flag(&mut self, key: &str) -> Result<bool> {
@@ -377,12 +378,12 @@ impl Section {
         let compiled = Template::compile_expression(variables, key, &source);
         compiled
             .map(Some)
-            .map_err(|problem| self.error(key, format!("is not a valid condition: {problem}")))
+            .map_err(|problem| self.error(key, phrase!("setting-bad-condition", problem = problem)))
     }
 
     pub fn compile(&self, key: &str, source: &str) -> Result<Template> {
         Template::compile(key, source)
-            .map_err(|problem| self.error(key, format!("is not a valid template: {problem}")))
+            .map_err(|problem| self.error(key, phrase!("setting-bad-template", problem = problem)))
     }
 
     /// Refuses a key that nothing asked for, and two spellings of one key.
@@ -396,17 +397,14 @@ impl Section {
                 let known: indexmap::IndexSet<&str> =
                     self.asked.iter().map(String::as_str).collect();
                 let known = Vec::from_iter(known).join(", ");
-                return Err(self.error(
-                    key,
-                    format!("is not a known key; the keys here are: {known}"),
-                ));
+                return Err(self.error(key, phrase!("setting-unknown", known)));
             }
         }
         Ok(())
     }
 
     /// Ends a section that needs `key`. A misspelt key explains a missing one, so it is told first.
-    pub fn finish_with<T>(&self, value: Option<T>, key: &str, what: &str) -> Result<T> {
+    pub fn finish_with<T>(&self, value: Option<T>, key: &str, what: Phrase) -> Result<T> {
         self.finish()?;
         value.ok_or_else(|| self.missing(key, what))
     }

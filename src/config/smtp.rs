@@ -14,10 +14,10 @@ use url::{Host, Url};
 use super::mistake::{Effect, Mistake};
 use super::section::{A_URL, Section, parse_url};
 use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
 
-pub const MAILBOX: &str =
-    "an address such as \"forms@example.com\" or \"Forms <forms@example.com>\"";
-const AN_SMTP_URL: &str = "\"smtps://host\", \"smtp://host?tls=required\" or \"smtp://relay\"";
+pub const MAILBOX: Phrase = phrase!("a-mailbox");
+const AN_SMTP_URL: Phrase = phrase!("an-smtp-url");
 
 #[derive(Default)]
 pub struct Accounts {
@@ -105,8 +105,8 @@ fn read_account(section: &mut Section) -> Result<Account> {
             .finish_with(url, "url", AN_SMTP_URL)?
             .expose_secret(),
     );
-    let advice = "with the login in `user` and `password`";
-    let bad_url = || section.error("url", format!("must be {AN_SMTP_URL}, {advice}"));
+
+    let bad_url = || section.must_be("url", phrase!("an-smtp-url-and-login", url = AN_SMTP_URL));
     let url = url.map_err(|_| bad_url())?;
     let (security, usual_port) = match (url.scheme(), url.query()) {
         ("smtps", None | Some("tls=required")) => (Security::Tls, 465),
@@ -121,11 +121,7 @@ fn read_account(section: &mut Section) -> Result<Account> {
         .to_owned();
     let login = read_login(section, &url, user, password, client)?;
     if security == Security::ClearText && login.is_some() && !is_loopback(&host) {
-        let remedy = "use smtps:// (TLS, port 465) or add ?tls=required (STARTTLS, port 587)";
-        return Err(section.error(
-            "url",
-            format!("would send its password in clear text; {remedy}"),
-        ));
+        return Err(section.error("url", phrase!("setting-clear-password")));
     }
     let mut credentials = section.credentials().to_vec();
     if let Some(Login::Password { user, .. } | Login::OAuth { user, .. }) = &login {
@@ -153,24 +149,22 @@ fn read_login(
     if (user.is_some() && !url.username().is_empty())
         || (password.is_some() && url.password().is_some())
     {
-        return Err(section.error("url", "has a login too; remove it there"));
+        return Err(section.error("url", phrase!("setting-two-logins")));
     }
     let user = user.or_else(|| Some(decode(url.username())).filter(|user| !user.is_empty()));
     let password = password.or_else(|| url.password().map(|password| decode(password).into()));
     match (user, password, client) {
-        (_, Some(_), Some(_)) => {
-            Err(section.error("oauth", "is set together with a password; keep one"))
-        }
+        (_, Some(_), Some(_)) => Err(section.error("oauth", phrase!("setting-oauth-and-password"))),
         (Some(user), Some(password), None) => Ok(Some(Login::Password { user, password })),
         (Some(user), None, Some(client)) => Ok(Some(Login::OAuth {
             user,
             client: Box::new(client),
         })),
         (_, None, None) if section.has("user") => {
-            Err(section.missing("password", "the user's password, or set `oauth`"))
+            Err(section.missing("password", phrase!("a-password")))
         }
         (_, None, None) => Ok(None),
-        (None, _, _) => Err(section.missing("user", "the mailbox's address")),
+        (None, _, _) => Err(section.missing("user", phrase!("a-mail-user"))),
     }
 }
 
@@ -190,9 +184,13 @@ fn read_oauth(section: &mut Section) -> Result<Option<OAuth>> {
     };
     let token_url = token_url.or_else(|| microsoft(tenant?));
     let client = OAuth {
-        token_url: table.finish_with(token_url, "tenant", "the directory's id")?,
-        client_id: table.finish_with(client_id, "client_id", "the application's id")?,
-        client_secret: table.finish_with(client_secret, "client_secret", "the secret's value")?,
+        token_url: table.finish_with(token_url, "tenant", phrase!("a-tenant"))?,
+        client_id: table.finish_with(client_id, "client_id", phrase!("a-client-id"))?,
+        client_secret: table.finish_with(
+            client_secret,
+            "client_secret",
+            phrase!("a-client-secret"),
+        )?,
     };
     section.adopt_credential(client.client_secret.clone());
     section.adopt_credential(format!("client={}@{}", client.client_id, client.token_url).into());

@@ -10,6 +10,7 @@ use config::{File, FileFormat, Map, Source, Value, ValueKind};
 use super::files::FilesRead;
 use super::section::Section;
 use crate::support::name::key_of;
+use crate::words::{Phrase, phrase};
 
 const DEFAULT_FILE: &str = "config/receiver.toml";
 
@@ -81,10 +82,11 @@ impl Sources {
             Err(error) if self.file.is_none() && error.kind() == io::ErrorKind::NotFound => {
                 Map::new()
             }
-            Err(error) => bail!(
-                "cannot read {}: {error}; the configuration must be a readable UTF-8 file",
-                path.display()
-            ),
+            Err(error) => bail!(phrase!(
+                "config-unreadable",
+                error = Phrase::quotation(error),
+                path = Phrase::verbatim(path.display())
+            )),
         };
         self.with_variables(root, files)
     }
@@ -96,7 +98,7 @@ impl Sources {
             };
             let text = value
                 .to_str()
-                .ok_or_else(|| anyhow!("{variable} must be UTF-8 text"))?;
+                .ok_or_else(|| anyhow!(phrase!("variable-not-utf8", variable)))?;
             overlay(&mut root, &keys, variable, text, None)?;
         }
         Ok(Section::root(root, self.path(), files.clone()))
@@ -115,17 +117,18 @@ fn parse_toml(text: &str, path: &Path) -> Result<Map<String, Value>> {
         .and_then(|place| line_at(text, place))
         .unwrap_or_default();
     let remedy = if line.contains('\r') {
-        "its lines end in a bare CR; save it with LF or CRLF line ends"
+        phrase!("toml-bare-cr")
     } else if line.contains('\u{a0}') {
-        "that line has a no-break space, as copied from a web page; retype it"
+        phrase!("toml-no-break-space")
     } else {
-        "put text in straight \"quotes\", close each quote and bracket, and give each key and \
-         table once"
+        phrase!("toml-syntax")
     };
-    let place = place
-        .map(|place| format!(" at line {place}"))
-        .unwrap_or_default();
-    bail!("{} is not valid TOML{place}; {remedy}", path.display())
+    let path = path.display();
+    let problem = match place.and_then(|place| place.split_once(", column ")) {
+        Some((line, column)) => phrase!("toml-invalid-at", path, line, column),
+        None => phrase!("toml-invalid", path),
+    };
+    bail!(problem.and(remedy))
 }
 
 /// `place` reads like `3, column 7`.
@@ -168,7 +171,7 @@ fn overlay(
     if deeper.is_empty() {
         let replaced = table.insert(key, Value::new(Some(variable), text));
         if let Some(other) = replaced.as_ref().and_then(Value::origin) {
-            bail!("{other} and {variable} set the same key; unset one of them");
+            bail!(phrase!("variables-collide", other, variable));
         }
         return Ok(());
     }
@@ -179,6 +182,6 @@ fn overlay(
             let is_name = matches!(parent, Some("forms" | "destinations"));
             overlay(inner, deeper, variable, text, (!is_name).then_some(&key))
         }
-        _ => bail!("{variable}: `{key}` is a single value and has no keys; correct the name"),
+        _ => bail!(phrase!("variable-too-deep", variable, key)),
     }
 }

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::section::Section;
 use crate::support::units::parse_retention;
+use crate::words::{Phrase, phrase};
 
 pub struct Storage {
     pub location: Location,
@@ -44,24 +45,33 @@ impl Location {
     }
 }
 
-impl std::fmt::Display for Location {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Memory => f.write_str("memory"),
-            Self::Sqlite(path) => write!(f, "SQLite at {}", path.display()),
-            Self::Postgres(url) => {
-                write!(f, "PostgreSQL at {}", url.host_str().unwrap_or("localhost"))
+impl From<&Location> for Phrase {
+    fn from(location: &Location) -> Self {
+        match location {
+            Location::Memory => phrase!("location-memory"),
+            Location::Sqlite(path) => {
+                phrase!("location-sqlite", path = Self::verbatim(path.display()))
+            }
+            Location::Postgres(url) => {
+                let host = url.host_str().unwrap_or("localhost");
+                phrase!("location-postgres", host)
             }
         }
     }
 }
 
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", Phrase::from(self))
+    }
+}
+
 pub(super) fn read(mut section: Section) -> Result<Storage> {
-    let expected = "must be \"sqlite://PATH\" (with no options), \"postgres://…\" or \"memory\"";
+    let expected = phrase!("a-storage-url");
     let folder = PathBuf::from(section.text("folder")?.unwrap_or_else(|| "data".into()));
     let location = match section.secret("url")? {
         Some(url) => {
-            Location::parse(url.expose_secret()).ok_or_else(|| section.error("url", expected))?
+            Location::parse(url.expose_secret()).ok_or_else(|| section.must_be("url", expected))?
         }
         None => Location::Sqlite(folder.join("leads.db")),
     };
@@ -88,7 +98,7 @@ pub(super) fn read(mut section: Section) -> Result<Storage> {
 }
 
 pub(super) fn read_retention(section: &mut Section) -> Result<Option<Duration>> {
-    let expected = "longer than zero, such as \"90d\", \"24 months\" or \"2y\"";
+    let expected = phrase!("a-retention");
     section.parsed("retention", expected, |text| {
         parse_retention(text).filter(|retention| !retention.is_zero())
     })

@@ -22,7 +22,7 @@ use crate::config::{Config, Delivery, Fingerprint, Section};
 use crate::support::name::Name;
 
 use crate::template::{OF_LEAD, Template};
-use crate::words::phrase;
+use crate::words::{Phrase, phrase};
 
 /// Reads a type's own keys, and ends with `Section::finish`.
 type Build = fn(&mut Section, &Config) -> Result<Box<dyn Sender>>;
@@ -115,7 +115,10 @@ impl Destination {
         let Some((kind, build)) = section.choice("type", &types)? else {
             return Err(section.missing(
                 "type",
-                &format!("one of {}", TYPES.map(|(kind, _)| kind).join(", ")),
+                phrase!(
+                    "a-choice",
+                    choices = Phrase::verbatim(TYPES.map(|(kind, _)| kind).join(", "))
+                ),
             ));
         };
         let mut delivery = config.delivery.overridden_by(&mut section)?;

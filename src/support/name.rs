@@ -36,8 +36,6 @@ impl Placeholder {
 }
 
 impl Name {
-    pub const RULE: &str = "use 1 to 64 letters, digits, `-`, `_` or `.`";
-
     pub fn new(written: &str) -> Self {
         Self {
             written: written.into(),

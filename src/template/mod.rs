@@ -20,7 +20,7 @@ use self::json::into_json;
 use self::program::Goal;
 pub use self::scope::{OF_LEAD, OF_REPLY, Scope};
 use crate::lead::as_text;
-use crate::words::Language;
+use crate::words::{Language, Phrase, phrase};
 
 const RESERVED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -52,17 +52,17 @@ pub fn looks_like_one(text: &str) -> bool {
 
 impl Template {
     /// The error says what is wrong with `source`.
-    pub fn compile(key: &str, source: &str) -> Result<Self, String> {
+    pub fn compile(key: &str, source: &str) -> Result<Self, Phrase> {
         Self::compile_over(OF_LEAD, key, source)
     }
 
-    fn compile_over(variables: &[&str], key: &str, source: &str) -> Result<Self, String> {
+    fn compile_over(variables: &[&str], key: &str, source: &str) -> Result<Self, Phrase> {
         let mut compiled = ENGINE.clone();
         compiled
             .add_template_owned("template", source.to_owned())
-            .map_err(describe)?;
+            .map_err(quote)?;
         check_names(
-            &compiled.get_template("template").map_err(describe)?,
+            &compiled.get_template("template").map_err(quote)?,
             variables,
         )?;
         let inner = source
@@ -80,7 +80,7 @@ impl Template {
     }
 
     /// One expression, with or without its braces.
-    pub fn compile_expression(variables: &[&str], key: &str, source: &str) -> Result<Self, String> {
+    pub fn compile_expression(variables: &[&str], key: &str, source: &str) -> Result<Self, Phrase> {
         let is_braced = source.trim_start().starts_with("{{");
         let braced = if is_braced {
             source.into()
@@ -91,7 +91,7 @@ impl Template {
         if template.is_expression {
             Ok(template)
         } else {
-            Err("write one expression, such as `fields.zgoda`".into())
+            Err(phrase!("template-not-one-expression"))
         }
     }
 
@@ -159,8 +159,12 @@ pub fn describe(error: minijinja::Error) -> String {
     }
 }
 
+fn quote(error: minijinja::Error) -> Phrase {
+    Phrase::quotation(describe(error))
+}
+
 /// minijinja looks names up only when it reaches them, which would be on a real lead.
-fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Result<(), String> {
+fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Result<(), Phrase> {
     let is_known =
         |name: &str| variables.contains(&name) || ENGINE.globals().any(|(known, _)| known == name);
     if let Some(name) = template
@@ -170,11 +174,11 @@ fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Re
     {
         let all = variables.join(", ");
         return Err(match with_brackets(template.source(), &name) {
-            Some(spelling) => format!("`-` is a minus here; write `{spelling}`"),
+            Some(spelling) => phrase!("template-minus", spelling),
             None if variables == OF_LEAD => {
-                format!("`{name}` is unknown; write `fields.{name}`, or one of {all}")
+                phrase!("template-unknown-field", name, all)
             }
-            None => format!("`{name}` is unknown; write one of {all}"),
+            None => phrase!("template-unknown-name", name, all),
         });
     }
     let instructions = &get_compiled_template(template).instructions;
@@ -188,19 +192,18 @@ fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Re
                 state.perform_test(name, &[]).err().zip(Some(name))
             }
             Instruction::CallMethod(name, ..) if !["cycle", "changed"].contains(name) => {
-                return Err(format!(
-                    "values have no methods; in place of `.{name}()` use a filter, as in `| upper`"
-                ));
+                return Err(phrase!("template-no-methods", name));
             }
             _ => None,
         };
-        if let Some((error, name)) = trial
-            && matches!(
-                error.kind(),
-                ErrorKind::UnknownFilter | ErrorKind::UnknownTest
-            )
-        {
-            return Err(format!("{} `{name}`; check its spelling", error.kind()));
+        match trial.map(|(error, name)| (error.kind(), name)) {
+            Some((ErrorKind::UnknownFilter, name)) => {
+                return Err(phrase!("template-unknown-filter", name));
+            }
+            Some((ErrorKind::UnknownTest, name)) => {
+                return Err(phrase!("template-unknown-test", name));
+            }
+            _ => {}
         }
     }
     Ok(())

@@ -66,7 +66,7 @@ fn mistakes_are_found_at_load_even_in_a_branch_not_taken() {
         ("{{ meta.form-url }}", "`meta['form-url']`"),
     ] {
         let error = Template::compile("key", source).err().unwrap();
-        assert!(error.contains(named), "{error}");
+        assert!(error.to_string().contains(named), "{error}");
     }
 }
 

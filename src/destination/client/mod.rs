@@ -81,13 +81,8 @@ pub fn secret_header(
     prefix: &str,
     secret: &SecretString,
 ) -> Result<HeaderValue> {
-    let mut value =
-        HeaderValue::try_from(format!("{prefix}{}", secret.expose_secret())).map_err(|_| {
-            section.error(
-                key,
-                "has a line break or another control character; remove it",
-            )
-        })?;
+    let mut value = HeaderValue::try_from(format!("{prefix}{}", secret.expose_secret()))
+        .map_err(|_| section.error(key, phrase!("setting-control-character")))?;
     value.set_sensitive(true);
     Ok(value)
 }

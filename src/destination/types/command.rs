@@ -25,8 +25,7 @@ pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
     // Braces are the program's own business.
     let run = section.list("run")?;
     let run = run.as_deref().and_then(<[String]>::split_first);
-    let (program, arguments) =
-        section.finish_with(run, "run", "a list: the program, then its arguments")?;
+    let (program, arguments) = section.finish_with(run, "run", phrase!("a-command"))?;
     Ok(Box::new(Command {
         program: program.clone(),
         arguments: arguments.to_vec(),

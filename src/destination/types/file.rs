@@ -22,7 +22,7 @@ struct JsonLines {
 
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
     let path = section.text("path")?;
-    let path = section.finish_with(path, "path", "the file to append to")?;
+    let path = section.finish_with(path, "path", phrase!("a-file"))?;
     Ok(Box::new(JsonLines {
         path: std::path::absolute(path)?,
         appending: Arc::default(),

@@ -31,7 +31,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     let token = section.secret("token")?;
     let mapper = Mapper::read(section, config, None)?;
     let objects = under(&read_api_url(section, "https://api.hubapi.com")?, &OBJECTS);
-    let token = section.finish_with(token, "token", "a HubSpot service key")?;
+    let token = section.finish_with(token, "token", phrase!("a-hubspot-key"))?;
     Ok(Box::new(HubSpot {
         objects,
         mapper,

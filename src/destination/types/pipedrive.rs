@@ -32,7 +32,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     let token = section.secret("token")?;
     let mapper = Mapper::read(section, config, Some(&["title"]))?;
     let api = read_api_url(section, "https://api.pipedrive.com")?;
-    let token = section.finish_with(token, "token", "a Pipedrive API token")?;
+    let token = section.finish_with(token, "token", phrase!("a-pipedrive-token"))?;
     Ok(Box::new(Pipedrive {
         api,
         mapper,

@@ -33,7 +33,7 @@ struct SmsApi {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let numbers = "a list of phone numbers, such as [\"+48 500 600 700\"]";
+    let numbers = phrase!("a-list-of-phones");
     let token = section.secret("token")?;
     let to = section.list("to")?.filter(|to| !to.is_empty());
     let from = section.text("from")?;
@@ -42,14 +42,14 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
         &read_api_url(section, "https://api.smsapi.pl")?,
         &["sms.do"],
     );
-    let token = section.finish_with(token, "token", "an SMSAPI token")?;
-    let to = section.finish_with(to, "to", numbers)?;
+    let token = section.finish_with(token, "token", phrase!("an-smsapi-token"))?;
+    let to = section.finish_with(to, "to", numbers.clone())?;
     let digits = |number: &String| Some(Phone::alone_in(number)?.digits().to_owned());
     let to: Option<Vec<String>> = to.iter().map(digits).collect();
     Ok(Box::new(SmsApi {
         url,
         authorization: secret_header(section, "token", "Bearer ", &token)?,
-        to: to.ok_or_else(|| section.error("to", format!("must be {numbers}")))?,
+        to: to.ok_or_else(|| section.must_be("to", numbers))?,
         from,
         text,
         locale: config.locale.clone(),

@@ -15,7 +15,7 @@ use crate::destination::client::{Reply, Request, read_api_url, under};
 use crate::destination::message::chat::Composer;
 use crate::destination::message::fit::utf16_len;
 use crate::destination::{Failure, Message, Notes, Outcome, Remedy, Sender, Sending};
-use crate::words::phrase;
+use crate::words::{Phrase, phrase};
 
 const TEXT_LIMIT: usize = 4096;
 /// What a 400 says when the fault is the set-up's and not the message's.
@@ -28,7 +28,7 @@ const SET_UP_FAULTS: [&str; 7] = [
     "chat_write_forbidden",
     "chat_restricted",
 ];
-const A_CHAT: &str = "a chat's number, or \"@channel\"";
+const A_CHAT: Phrase = phrase!("a-chat");
 
 struct Telegram {
     composer: Composer,
@@ -63,7 +63,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     let thread = section.count("message_thread_id")?;
     let composer = Composer::read(section, config)?;
     let api = read_api_url(section, "https://api.telegram.org")?;
-    let token = section.finish_with(token, "token", "the bot's token from @BotFather")?;
+    let token = section.finish_with(token, "token", phrase!("a-bot-token"))?;
     let url = under(
         &api,
         &[&format!("bot{}", token.expose_secret()), "sendMessage"],

@@ -26,7 +26,7 @@ pub async fn survey(store: &Store, config: &Config) -> Result<Vec<Problem>> {
     }
     let unscrubbed = store.unscrubbed().await?;
     if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error) {
-        let part = Part::new("erasure-unfinished").detail(error);
+        let part = Part::new("erasure-unfinished").detail(error.to_string());
         problems.push(Problem::new(Kind::ErasureUnfinished, "store", part));
     }
     Ok(problems)

@@ -11,6 +11,7 @@ use super::fault::Fault;
 use super::row::FromRow;
 use super::sql::Sql;
 use crate::store::Store;
+use crate::words::phrase;
 
 const READERS: usize = 3;
 const WRITE_WITHIN: Duration = Duration::from_secs(10);
@@ -54,7 +55,7 @@ impl Connections {
     }
 
     fn require_open(&self) -> Result<()> {
-        ensure!(self.is_open(), "the store is not open");
+        ensure!(self.is_open(), phrase!("db-not-open"));
         Ok(())
     }
 

@@ -9,21 +9,17 @@ use crate::config::Location;
 use crate::problem::uptime::Span;
 use crate::store::Store;
 use crate::store::monitor::uptime::note_uptime;
+use crate::words::{Phrase, phrase};
 
 impl Store {
     /// For commands that work beside a server.
     pub async fn open_existing(location: &Location) -> Result<Self> {
         match location {
-            Location::Memory => bail!(Fault::Unusable(
-                "storage.url is \"memory\", which only the running server can see; use its \
-                 console, or store leads in SQLite"
-                    .into()
-            )),
+            Location::Memory => bail!(Fault::Unusable(phrase!("db-in-memory"))),
             Location::Sqlite(path) if matches!(path.try_exists(), Ok(false)) => {
-                bail!(Fault::Unusable(format!(
-                    "there is no store at {}; check storage.url and the working directory, or run \
-                     `serve` first",
-                    path.display()
+                bail!(Fault::Unusable(phrase!(
+                    "db-absent",
+                    path = Phrase::verbatim(path.display())
                 )))
             }
             Location::Sqlite(_) | Location::Postgres(_) => {}
@@ -55,8 +51,8 @@ impl Store {
         Ok(())
     }
 
-    fn cannot_open(&self) -> String {
-        format!("cannot open storage.url, {}", self.location)
+    fn cannot_open(&self) -> Phrase {
+        phrase!("db-cannot-open", location = &self.location)
     }
 
     /// Lets SQLite fold its log into the database file, so that the file stands alone.
@@ -89,9 +85,9 @@ impl Store {
     pub fn why_slow(&self) -> Error {
         match self.connector.sqlite() {
             Some(sqlite) if sqlite.is_locked() => Fault::Locked.into(),
-            _ if !self.connections.is_open() => anyhow!("it is still being opened or migrated"),
-            Some(_) => anyhow!("the disk hangs: a write has not finished for seconds"),
-            None => anyhow!("the database does not answer"),
+            _ if !self.connections.is_open() => anyhow!(phrase!("db-opening")),
+            Some(_) => anyhow!(phrase!("db-disk-hangs")),
+            None => anyhow!(phrase!("db-silent")),
         }
     }
 }

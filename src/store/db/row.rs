@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::value::{Column, Value};
+use crate::words::{Phrase, phrase};
 
 /// Lets a struct be read from the columns that are named like its fields.
 macro_rules! from_row {
@@ -41,13 +42,13 @@ impl Row<'_> {
         let index = self.columns.iter().position(|name| name == column);
         let value = index
             .and_then(|index| self.values.get_mut(index))
-            .with_context(|| format!("a query gave no column `{column}`; please report this"))?;
+            .with_context(|| phrase!("db-no-column", column))?;
         T::read(std::mem::replace(value, Value::Integer(None))).with_context(|| unexpected(column))
     }
 }
 
-pub(in crate::store) fn unexpected(column: &str) -> String {
-    format!("the store has a value of an unexpected type in `{column}`; restore a backup")
+pub(in crate::store) fn unexpected(column: &str) -> Phrase {
+    phrase!("db-unexpected-type", column)
 }
 
 pub(in crate::store) trait FromRow: Sized {
@@ -58,10 +59,7 @@ pub(in crate::store) trait FromRow: Sized {
 impl<T: Column> FromRow for T {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
         let columns = row.columns;
-        ensure!(
-            columns.len() == 1,
-            "a query gave several columns for one; please report this"
-        );
+        ensure!(columns.len() == 1, phrase!("db-several-columns"));
         row.take(&columns[0])
     }
 }

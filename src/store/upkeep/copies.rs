@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::config::Location;
 use crate::store::Store;
 use crate::support::disk::folder_of;
+use crate::words::{Phrase, phrase};
 
 /// Held by whoever copies or rebuilds the file. So any copy that its holder finds is left over.
 pub(in crate::store) struct CopyLock {
@@ -25,10 +26,7 @@ impl CopyLock {
             if let Some(lock) = Self::try_take(store)? {
                 return Ok(lock);
             }
-            ensure!(
-                started.elapsed() < patience,
-                "another program is still copying or rebuilding the database file"
-            );
+            ensure!(started.elapsed() < patience, phrase!("copy-under-way"));
             tokio::time::sleep(Duration::from_millis(25)).await;
         }
     }
@@ -41,7 +39,12 @@ impl CopyLock {
             locked => locked?,
         }
         let outgoing = store.with_added_extension("outgoing");
-        remove_copy(&outgoing).with_context(|| format!("cannot remove {}", outgoing.display()))?;
+        remove_copy(&outgoing).with_context(|| {
+            phrase!(
+                "copy-cannot-remove",
+                path = Phrase::verbatim(outgoing.display())
+            )
+        })?;
         Ok(Some(Self {
             _folder: folder,
             outgoing,

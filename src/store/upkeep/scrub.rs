@@ -14,9 +14,10 @@ use crate::config::Location;
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::driver::Connection;
-use crate::store::db::row::from_row;
+use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
 use crate::support::disk::folder_of;
+use crate::words::{Phrase, phrase};
 
 /// About 20 s of tries.
 const MAX_READERS_MET: usize = 400;
@@ -28,14 +29,20 @@ pub struct Unscrubbed {
     /// Of the last erasure, unless only retention has deleted anything.
     pub erased_at: Option<Timestamp>,
     /// Why the last try to scrub failed.
-    pub error: Option<String>,
+    pub error: Option<Phrase>,
 }
 
-from_row!(Unscrubbed {
-    mark,
-    erased_at,
-    error
-});
+impl FromRow for Unscrubbed {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        let error: Option<String> = row.take("error")?;
+        let read = |text: String| serde_json::from_str(&text).unwrap_or(Phrase::Quotation(text));
+        Ok(Self {
+            mark: row.take("mark")?,
+            erased_at: row.take("erased_at")?,
+            error: error.map(read),
+        })
+    }
+}
 
 /// What `wal_checkpoint` answers.
 struct Checkpoint {
@@ -89,8 +96,9 @@ impl Store {
         let scrubbed = self.scrub_file(path).await;
         if let Err(error) = &scrubbed {
             let note = "UPDATE heartbeat SET scrub_error = $1 WHERE unscrubbed <> 0";
+            let error = serde_json::to_string(&Phrase::from(error))?;
             // A store that cannot take even this has a problem of its own.
-            let _ = self.write(sql!(note, &*format!("{error:#}"))).await;
+            let _ = self.write(sql!(note, error.as_str())).await;
         }
         scrubbed
     }
@@ -107,7 +115,7 @@ impl Store {
         }
         rebuild(&mut connection, folder_of(path))
             .await
-            .context("cannot rebuild the database file")?;
+            .context(phrase!("scrub-cannot-rebuild"))?;
         empty_log(&mut connection).await?;
         let mut tx = self.begin().await?;
         tx.run(sql!("UPDATE heartbeat SET scrub_error = NULL"))
@@ -128,8 +136,10 @@ async fn rebuild(connection: &mut Connection, folder: &Path) -> Result<()> {
     // Running out halfway would leave no room for arriving leads either.
     ensure!(
         disk.f_bavail.saturating_mul(disk.f_frsize) > needed,
-        "it needs {} MB of free space",
-        needed.div_ceil(1_000_000)
+        phrase!(
+            "scrub-needs-space",
+            size = Phrase::verbatim(needed.div_ceil(1_000_000))
+        )
     );
     let folder = folder.to_string_lossy().replace('\'', "''");
     let patience = WAIT_FOR_ANOTHER.as_millis();
@@ -158,5 +168,5 @@ async fn empty_log(connection: &mut Connection) -> Result<()> {
         // Uneven, so that it does not keep step with a busy server's commits.
         tokio::time::sleep(Duration::from_millis(fastrand::u64(25..75))).await;
     }
-    bail!("the database is being read or copied, so its log cannot be emptied")
+    bail!(phrase!("scrub-log-in-use"))
 }

@@ -1,1 +1,180 @@
-## Errors of the configuration and of the store
+### Errors of the configuration and of the store
+
+## Any setting. A problem follows the key, and an `a-…` is what a key takes.
+
+setting = { $origin }: `{ $key }` { $problem }
+setting-missing = nie ma wartości; potrzebna wartość to { $what }
+setting-must-be = ma złą wartość; poprawna to { $what }
+setting-not-a-table = musi być tabelą; napisz [{ $prefix }{ $key }]
+setting-bad-name = nie jest poprawną nazwą; { $rule }
+name-rule = użyj od 1 do 64 liter, cyfr lub znaków `-`, `_` i `.`
+setting-collides = koliduje z `{ $twin }`: wielkość liter nie ma znaczenia, a `-` to to samo co `_`;
+    zmień lub usuń jedną z nazw
+setting-no-templates = nie przyjmuje szablonów; usuń { "{{ }}" }
+setting-empty = ma pustą wartość; uzupełnij ją albo usuń klucz
+setting-not-text = musi być tekstem; ujmij wartość w cudzysłów
+setting-not-texts = musi być tekstem lub listą tekstów; ujmij każdy w cudzysłów
+setting-zero = musi być czasem dłuższym od zera
+setting-and-its-file = występuje razem z `{ $file_key }`; zostaw jedno z nich
+setting-file-unreadable = wskazuje plik, którego nie można odczytać: { $error }; sprawdź ścieżkę i
+    uprawnienia
+setting-secret-empty = ma pustą wartość; wpisz tam sekret
+setting-several-values = ma kilka wartości; zostaw jedną
+setting-bad-condition = nie jest poprawnym warunkiem: { $problem }
+setting-bad-template = nie jest poprawnym szablonem: { $problem }
+setting-unknown = nie jest znanym kluczem; dostępne tu klucze to: { $known }
+a-choice = jedna z tych: { $choices }
+a-url = adres http:// lub https://
+a-count = liczba całkowita większa od zera
+a-duration = czas, np. "30s", "10m", "24h" lub "7d"
+a-time-zone = strefa czasowa, np. "Europe/Warsaw"
+a-size = rozmiar do 32MiB, np. "512KiB"
+a-socket = adres IP z portem, np. "127.0.0.1:8080"
+a-concurrency = liczba od 1 do 1024
+a-storage-url = "sqlite://ŚCIEŻKA" (bez opcji), "postgres://…" lub "memory"
+a-retention = czas dłuższy od zera, np. "90d", "24 months" lub "2y"
+
+## The file and the variables
+
+config-unreadable = nie można odczytać { $path }: { $error }; konfiguracja musi być dostępnym
+    plikiem w UTF-8
+toml-invalid = { $path } nie jest poprawnym plikiem TOML
+toml-invalid-at = { $path } ma błąd składni TOML w wierszu { $line }, w kolumnie { $column }
+toml-bare-cr = jego wiersze kończą się samym CR; zapisz go z końcami wierszy LF lub CRLF
+toml-no-break-space = ten wiersz zawiera twardą spację, jak po skopiowaniu ze strony WWW; wpisz go
+    od nowa
+toml-syntax = ujmij tekst w proste "cudzysłowy", zamknij każdy cudzysłów i nawias, a każdy klucz i
+    tabelę podaj tylko raz
+variable-not-utf8 = { $variable } musi być tekstem w UTF-8
+variables-collide = { $other } i { $variable } ustawiają ten sam klucz; usuń jedną z tych zmiennych
+variable-too-deep = { $variable }: `{ $key }` to pojedyncza wartość, która nie ma kluczy; popraw
+    nazwę
+
+## Forms
+
+a-signing-secret = sekret podpisu z panelu OctaForms
+setting-bad-alias = zawiera niepoprawną nazwę; { $rule }
+setting-alias-taken = zawiera `{ $alias }`, a to już inna nazwa lub alias; usuń jedno z nich
+setting-secret-shared = jest też sekretem formularza `{ $form }`; daj każdemu z nich własny sekret
+    albo inne `form_id`
+setting-no-such-destination = wskazuje `{ $wanted }`, a takiego odbiorcy nie ma;
+    dodaj [destinations.{ $wanted }] albo popraw nazwę
+setup-no-forms = nie skonfigurowano żadnego formularza; ustaw OCTAFORMS_WEBHOOK_SECRET na sekret z
+    panelu OctaForms albo dodaj do pliku konfiguracji [forms.NAZWA] z kluczem `secret`
+no-form-verifies = żaden formularz nie może zweryfikować zgłoszenia
+two-mistakes = { $first }. { $second }
+setup-no-such-destination = nie ma odbiorcy `{ $name }`; wybierz jednego z tych: { $known }
+setup-cannot-carry-alerts = `alerts.deliver_to` wskazuje odbiorcę `{ $name }`, który nie przyjmuje
+    alertów; użyj e-maila, czatu albo odbiorcy typu http lub command
+
+## Warnings
+
+warning-one-way-out = alerty mają tylko jedną drogę, tę samą co zgłoszenia: gdy zawiedzie, nikt się
+    o tym nie dowie; dodaj drugą do alerts.deliver_to albo ustaw alerts.heartbeat_url
+warning-memory = storage.url to "memory": awaria lub restart usunie kolejkę niedostarczonych
+    zgłoszeń
+warning-short-dedupe = storage.dedupe_ttl jest krótszy niż dwukrotność server.tolerance:
+    przechwycone żądanie można by powtórzyć; zwiększ go
+warning-short-retention = { $table }.retention to { $span }, czyli mniej niż doba; `m` oznacza
+    minuty, a miesiące zapisuje się tak: "24 months"
+
+## Mail
+
+a-mailbox = adres, np. "forms@example.com" lub "Formularze <forms@example.com>"
+an-smtp-url = "smtps://host", "smtp://host?tls=required" lub "smtp://relay"
+an-smtp-url-and-login = { $url }, z danymi logowania w `user` i `password`
+setting-clear-password = spowoduje wysłanie hasła otwartym tekstem; użyj smtps:// (TLS, port 465)
+    albo dodaj ?tls=required (STARTTLS, port 587)
+setting-two-logins = też zawiera dane logowania; usuń je stamtąd
+setting-oauth-and-password = występuje razem z hasłem; zostaw jedno z nich
+a-password = hasło użytkownika, chyba że ustawisz `oauth`
+a-mail-user = adres skrzynki
+a-tenant = identyfikator katalogu
+a-client-id = identyfikator aplikacji
+a-client-secret = wartość sekretu
+setting-no-such-account = nie wskazuje sprawnego konta; dodaj lub popraw [smtp.{ $name }]
+setting-needs-mail-server = to "email", a ten typ wymaga serwera poczty; ustaw `smtp.url`
+a-sender = Twój własny adres, podany tutaj lub w tabeli konta
+a-fixed-subject = stały temat potwierdzenia
+a-fixed-text = stała treść potwierdzenia
+setting-not-mailboxes = musi być listą, której każdy element to { $mailbox }
+setting-route-empty = ma pustą wartość; podaj adres albo usuń klucz
+setting-route-repeats = powtarza inną trasę, bo wielkość liter, znaki diakrytyczne i spacje nie mają
+    znaczenia
+a-list-of-addresses = lista adresów
+a-table-of-routes = tabela wartości i ich adresów
+a-routing-field = pole, które wybiera trasę, np. "fields.miasto"
+
+## Other destinations
+
+a-command = lista: program, a po nim jego argumenty
+a-file = plik, do którego dopisywać zgłoszenia
+a-chat = numer czatu lub "@kanał"
+a-bot-token = token bota od @BotFather
+a-hubspot-key = klucz usługi HubSpot
+a-pipedrive-token = token API Pipedrive
+an-smsapi-token = token SMSAPI
+a-list-of-phones = lista numerów telefonów, np. ["+48 500 600 700"]
+a-google-key = klucz JSON konta usługi
+a-spreadsheet = identyfikator lub adres arkusza
+a-table-of-templates = tabela, np. { "{" } name = "{ "{" }{ "{" } fields.name { "}" }{ "}" }"
+    { "}" }
+setting-control-character = zawiera koniec wiersza lub inny znak sterujący; usuń go
+setting-templated-host = przyjmuje szablony w ścieżce i parametrach, ale nie w nazwie hosta
+setting-two-bodies = występuje razem z `urlencoded`; zostaw jedno z nich
+setting-bad-signing-key = musi składać się z `whsec_` i base64; utwórz taki sekret poleceniem: echo
+    whsec_$(openssl rand -base64 32)
+setting-bad-header = nie jest nazwą nagłówka; użyj liter, cyfr i `-`
+
+## Templates
+
+template-not-one-expression = napisz jedno wyrażenie, np. `fields.zgoda`
+template-minus = `-` oznacza tu minus; napisz `{ $spelling }`
+template-unknown-field = nazwa `{ $name }` jest nieznana; napisz `fields.{ $name }` albo jedną z
+    tych: { $all }
+template-unknown-name = nazwa `{ $name }` jest nieznana; napisz jedną z tych: { $all }
+template-no-methods = wartości nie mają metod; zamiast `.{ $name }()` użyj filtra, np. `| upper`
+template-unknown-filter = nieznany filtr `{ $name }`; sprawdź pisownię
+template-unknown-test = nieznany test `{ $name }`; sprawdź pisownię
+
+## The store
+
+location-memory = pamięć
+location-sqlite = SQLite w { $path }
+location-postgres = PostgreSQL na { $host }
+db-damaged = baza danych jest uszkodzona ({ $cause })
+db-replaced = plik bazy został usunięty lub podmieniony
+db-locked = bazę blokuje inny program albo trwające usuwanie danych
+db-cannot-open = nie można otworzyć storage.url, { $location }
+db-in-memory = storage.url to "memory", a taką bazę widzi tylko działający serwer; użyj jego konsoli
+    albo zapisuj zgłoszenia w SQLite
+db-absent = w { $path } nie ma bazy; sprawdź storage.url i katalog roboczy albo najpierw uruchom
+    `serve`
+db-unwritable = użytkownik { $user } nie może zapisać { $path } w katalogu danych { $folder }:
+    { $error }; { $remedy }
+db-change-owner = przekaż katalog temu użytkownikowi poleceniem `chown -R { $user }:{ $group }
+    { $folder }` (w przypadku kontenera wykonaj je na hoście, na zamontowanym katalogu)
+db-change-folder = wskaż w storage.url katalog, w którym można zapisywać
+db-opening = wciąż trwa jej otwieranie lub migracja
+db-disk-hangs = dysk nie odpowiada: zapis trwa od wielu sekund
+db-silent = baza danych nie odpowiada
+db-too-slow = baza danych nie odpowiedziała na czas
+db-not-open = baza nie jest otwarta
+db-abandoned = połączenie zostało porzucone
+db-holds-no-store = nie ma w niej tabel tego programu ({ $error }); sprawdź storage.url albo uruchom
+    `serve`, aby je utworzyć
+db-schema-older = jej schemat jest starszy niż ten program; uruchom `serve`, aby go zaktualizować
+db-schema-newer = jej schemat (wersja { $version }) jest nowszy niż schemat tego programu
+    ({ $ours }) i pozostał nietknięty; zaktualizuj octaforms-receiver albo przywróć kopię zapasową
+    sprzed aktualizacji
+db-no-column = zapytanie nie zwróciło kolumny `{ $column }`; zgłoś ten błąd
+db-several-columns = zapytanie zwróciło kilka kolumn zamiast jednej; zgłoś ten błąd
+db-unexpected-type = baza ma w `{ $column }` wartość nieoczekiwanego typu; przywróć kopię zapasową
+
+## Rebuilding the file after an erasure
+
+scrub-cannot-rebuild = nie można przebudować pliku bazy
+scrub-needs-space = potrzeba { $size } MB wolnego miejsca
+scrub-log-in-use = baza jest odczytywana lub kopiowana, więc nie można opróżnić jej dziennika
+copy-under-way = inny program wciąż kopiuje lub przebudowuje plik bazy
+copy-cannot-remove = nie można usunąć { $path }

@@ -34,8 +34,8 @@ impl Confirmation {
         let text = section.text("text")?;
         Ok(Self {
             mailer,
-            subject: section.finish_with(subject, "subject", "the confirmation's fixed subject")?,
-            text: section.finish_with(text, "text", "the confirmation's fixed text")?,
+            subject: section.finish_with(subject, "subject", phrase!("a-fixed-subject"))?,
+            text: section.finish_with(text, "text", phrase!("a-fixed-text"))?,
         })
     }
 

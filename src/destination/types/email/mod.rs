@@ -56,23 +56,19 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 fn read_mailer(section: &mut Section, config: &Config) -> Result<Mailer> {
     let from = section.parsed("from", MAILBOX, parse_mailbox)?;
     let account = match section.text("smtp")?.map(Name::from) {
-        Some(name) => config.smtp.named.get(&name).ok_or_else(|| {
-            section.error(
-                "smtp",
-                format!("names no usable account; add or mend [smtp.{name}]"),
-            )
-        })?,
-        None => config.smtp.default.as_ref().ok_or_else(|| {
-            section.error(
-                "type",
-                "is \"email\", which needs a mail server; set `smtp.url`",
-            )
-        })?,
+        Some(name) => config
+            .smtp
+            .named
+            .get(&name)
+            .ok_or_else(|| section.error("smtp", phrase!("setting-no-such-account", name)))?,
+        None => config
+            .smtp
+            .default
+            .as_ref()
+            .ok_or_else(|| section.error("type", phrase!("setting-needs-mail-server")))?,
     };
     let from = from.or_else(|| account.from.clone());
-    let from = from.ok_or_else(|| {
-        section.missing("from", "your own address, here or in the account's table")
-    })?;
+    let from = from.ok_or_else(|| section.missing("from", phrase!("a-sender")))?;
     for credential in &account.credentials {
         section.adopt_credential(credential.clone());
     }

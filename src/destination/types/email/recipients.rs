@@ -10,6 +10,7 @@ use crate::destination::{Content, Failure, Message};
 use crate::lead::as_text;
 use crate::support::text::fold;
 use crate::template::{OF_LEAD, Template};
+use crate::words::phrase;
 
 pub struct Recipients {
     to: Vec<Mailbox>,
@@ -24,7 +25,7 @@ pub fn read_mailboxes(section: &mut Section, key: &str) -> Result<Vec<Mailbox>> 
     section.refuse_templates(key)?;
     let listed = section.list(key)?.unwrap_or_default();
     let mailboxes: Option<_> = listed.iter().map(|text| parse_mailbox(text)).collect();
-    mailboxes.ok_or_else(|| section.error(key, format!("must be a list, each item {MAILBOX}")))
+    mailboxes.ok_or_else(|| section.error(key, phrase!("setting-not-mailboxes", mailbox = MAILBOX)))
 }
 
 impl Recipients {
@@ -39,26 +40,21 @@ impl Recipients {
         for value in table.keys() {
             let mailboxes = read_mailboxes(&mut table, &value)?;
             if mailboxes.is_empty() {
-                return Err(table.error(&value, "is empty; give it an address or remove it"));
+                return Err(table.error(&value, phrase!("setting-route-empty")));
             }
             if routes.insert(fold(&value), mailboxes).is_some() {
-                let problem = "equals another route, since case, diacritics and spaces are ignored";
+                let problem = phrase!("setting-route-repeats");
                 return Err(table.error(&value, problem));
             }
         }
         let to = section.finish_with(
             Some(to).filter(|to| !to.is_empty()),
             "to",
-            "a list of addresses",
+            phrase!("a-list-of-addresses"),
         )?;
         match (&to_by, routes.is_empty()) {
-            (Some(_), true) => {
-                Err(section.missing("routes", "a table of values and their addresses"))
-            }
-            (None, false) => Err(section.missing(
-                "to_by",
-                "the field that picks a route, such as \"fields.miasto\"",
-            )),
+            (Some(_), true) => Err(section.missing("routes", phrase!("a-table-of-routes"))),
+            (None, false) => Err(section.missing("to_by", phrase!("a-routing-field"))),
             _ => Ok(Self {
                 to,
                 cc,

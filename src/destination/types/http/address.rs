@@ -30,12 +30,9 @@ impl Address {
             .map_or(url.len(), |at| host_starts + at);
         let (origin, rest) = url.split_at(path_starts);
         if looks_like_one(origin) {
-            return Err(section.error(
-                "url",
-                "takes templates in its path and query, but not in its host",
-            ));
+            return Err(section.error("url", phrase!("setting-templated-host")));
         }
-        let is_no_url = || section.error("url", format!("must be {A_URL}"));
+        let is_no_url = || section.must_be("url", A_URL);
         if !looks_like_one(rest) {
             return parse_url(url).map(Self::Fixed).ok_or_else(is_no_url);
         }

@@ -61,10 +61,7 @@ pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
         (Some(shape), None) => Body::Json(shape),
         (None, Some(shape)) => Body::Urlencoded(shape),
         (Some(_), Some(_)) => {
-            return Err(section.error(
-                "json",
-                "is set together with `urlencoded`; keep one of them",
-            ));
+            return Err(section.error("json", phrase!("setting-two-bodies")));
         }
     };
     let secrets = section.secrets("secret")?.unwrap_or_default();
@@ -72,12 +69,7 @@ pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
         .iter()
         .map(signing_key)
         .collect::<Option<_>>()
-        .ok_or_else(|| {
-            section.error(
-                "secret",
-                "must be `whsec_` and base64; make one with: echo whsec_$(openssl rand -base64 32)",
-            )
-        })?;
+        .ok_or_else(|| section.error("secret", phrase!("setting-bad-signing-key")))?;
     let headers = read_headers(section)?;
     Ok(Box::new(Http {
         method,
@@ -116,7 +108,7 @@ fn read_headers(section: &mut Section) -> Result<HeaderMap> {
             .filter(is_twin)
             .map_or(written.as_str(), |(key, _)| key);
         let name = HeaderName::try_from(key)
-            .map_err(|_| table.error(key, "is not a header's name; use letters, digits and `-`"))?;
+            .map_err(|_| table.error(key, phrase!("setting-bad-header")))?;
         let Some(secret) = table.secret(key)? else {
             continue;
         };
@@ -136,10 +128,7 @@ fn read_shape(section: &mut Section, key: &str) -> Result<Option<Shape>> {
     match section.any(key).map(|value| value.kind) {
         None => Ok(None),
         Some(table @ ValueKind::Table(_)) => Shape::compile(table, section, key).map(Some),
-        Some(_) => Err(section.error(
-            key,
-            "must be a table, such as { name = \"{{ fields.name }}\" }",
-        )),
+        Some(_) => Err(section.must_be(key, phrase!("a-table-of-templates"))),
     }
 }
 

@@ -43,18 +43,17 @@ struct Sheets {
 }
 
 pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> {
-    let key_file = "a service account's JSON key";
-    let an_id = "a spreadsheet's id or URL";
+    let key_file = phrase!("a-google-key");
+    let an_id = phrase!("a-spreadsheet");
     let credentials = section.long_secret("credentials")?;
-    let spreadsheet = section.parsed("spreadsheet", an_id, spreadsheet_id)?;
+    let spreadsheet = section.parsed("spreadsheet", an_id.clone(), spreadsheet_id)?;
     let sheet = section.text("sheet")?;
     let api = read_api_url(section, "https://sheets.googleapis.com")?;
-    let credentials = section.finish_with(credentials, "credentials", key_file)?;
+    let credentials = section.finish_with(credentials, "credentials", key_file.clone())?;
     let account = ServiceAccount::parse(credentials.expose_secret());
     let spreadsheet = section.finish_with(spreadsheet, "spreadsheet", an_id)?;
     Ok(Box::new(Sheets {
-        account: account
-            .ok_or_else(|| section.error("credentials", format!("must be {key_file}")))?,
+        account: account.ok_or_else(|| section.must_be("credentials", key_file))?,
         values: under(&api, &["v4", "spreadsheets", &spreadsheet, "values"]),
         sheet: sheet
             .map(|name| format!("'{}'!", name.replace('\'', "''")))

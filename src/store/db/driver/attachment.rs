@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 
 use crate::store::db::fault::Fault;
 use crate::support::disk::{self, Identity, folder_of};
+use crate::words::{Phrase, phrase};
 
 /// Where the header says which journal is in use, and what it says for a write-ahead log.
 const JOURNAL_OFFSET: u64 = 18;
@@ -135,15 +136,18 @@ pub fn open_file(path: &Path) -> Result<File> {
     let group = rustix::process::getgid().as_raw();
     let folder = folder.display();
     let remedy = match error.kind() {
-        ErrorKind::PermissionDenied => format!(
-            "give it to this user with `chown -R {user}:{group} {folder}` (for a container, run \
-             that on the host, on the folder mounted there)"
-        ),
-        _ => "point storage.url at a folder that can be written".to_owned(),
+        ErrorKind::PermissionDenied => phrase!("db-change-owner", user, group, folder),
+        _ => phrase!("db-change-folder"),
     };
     let path = path.display();
-    let message =
-        format!("user {user} cannot write {path} in the data folder {folder}: {error}; {remedy}");
+    let message = phrase!(
+        "db-unwritable",
+        user,
+        path,
+        folder,
+        error = Phrase::quotation(error),
+        remedy = remedy
+    );
     Err(Fault::Unwritable(message).into())
 }
 

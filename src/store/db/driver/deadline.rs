@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use crate::words::phrase;
+
 /// A database that has vanished from the network never answers by itself.
 pub async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
     let finished = tokio::time::timeout(limit, work).await.ok();
-    finished.context("the database did not answer in time")?
+    finished.context(phrase!("db-too-slow"))?
 }

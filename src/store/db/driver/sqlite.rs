@@ -22,6 +22,7 @@ use crate::store::db::fault::Fault;
 use crate::store::db::row::{Output, unexpected};
 use crate::store::db::sql::Sql;
 use crate::store::db::value::Value;
+use crate::words::phrase;
 
 pub const DIALECT: Dialect = Dialect {
     has_one_writer: true,
@@ -269,7 +270,7 @@ impl Connection {
         &mut self,
         work: impl FnOnce(&Inner) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let inner = self.inner.take().context("the connection was abandoned")?;
+        let inner = self.inner.take().context(phrase!("db-abandoned"))?;
         let (result, inner) = blocking(move || (work(&inner), inner)).await?;
         self.inner = Some(inner);
         result

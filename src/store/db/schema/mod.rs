@@ -6,6 +6,7 @@ use super::fault::Fault;
 use super::sql::sql;
 use crate::config::Location;
 use crate::store::Store;
+use crate::words::{Phrase, phrase};
 
 struct Migration {
     sqlite: &'static str,
@@ -68,15 +69,13 @@ impl Store {
             Ok(rows) => known_version(&rows)?,
             Err(error) if error.is::<Fault>() => return Err(error),
             Err(error) => {
-                bail!(
-                    "it holds no store ({error}); check storage.url, or run `serve` to create one"
-                )
+                bail!(phrase!(
+                    "db-holds-no-store",
+                    error = Phrase::quotation(error)
+                ))
             }
         };
-        ensure!(
-            version == MIGRATIONS.len(),
-            "its schema is older than this program; run `serve` to migrate it"
-        );
+        ensure!(version == MIGRATIONS.len(), phrase!("db-schema-older"));
         Ok(())
     }
 }
@@ -85,10 +84,10 @@ fn known_version(rows: &[i64]) -> Result<usize> {
     let version = usize::try_from(rows.first().copied().unwrap_or(0))?;
     ensure!(
         version <= MIGRATIONS.len(),
-        Fault::Unusable(format!(
-            "its schema (version {version}) is newer than this program's ({}) and was left \
-             untouched; upgrade octaforms-receiver, or restore a backup from before the upgrade",
-            MIGRATIONS.len()
+        Fault::Unusable(phrase!(
+            "db-schema-newer",
+            version,
+            ours = Phrase::verbatim(MIGRATIONS.len())
         ))
     );
     Ok(version)
