@@ -5,17 +5,43 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use futures_util::stream::{self, Stream, TryStreamExt};
+use jiff::Timestamp;
 use tracing::info;
 
+use super::Invalid;
+use super::reference::Reference;
 use crate::config::Config;
-use crate::intake::admission::{Cause, Unverified};
-use crate::problem::Reason;
+use crate::intake::admission::{self, Unverified};
+use crate::problem::{Cause, Kind, Reason};
 use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store, Stored};
 use crate::support::name::Name;
-use crate::words::Language;
+use crate::words::{Phrase, phrase};
 
 /// Each may be as large as `max_body`.
 const PAGE: usize = 20;
+
+/// The kept requests that a command or a button is about.
+#[derive(Default)]
+pub struct Scope {
+    pub form: Option<Name>,
+    /// Leaves out this number and those before it.
+    pub after: Option<i64>,
+    /// The newest that a page showed.
+    pub up_to: Option<Reference>,
+    /// When that page was made.
+    pub as_of: Option<Timestamp>,
+}
+
+impl Scope {
+    async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
+        let mut filter = of_form(store, config, self.form.as_ref()).await?;
+        filter.after = self.after.unwrap_or(0);
+        if let Some(last) = self.up_to {
+            filter.up_to = Some(last.last_request(store).await?);
+        }
+        Ok(filter)
+    }
+}
 
 /// Oldest first.
 pub fn all(
@@ -50,7 +76,12 @@ pub async fn of_form(store: &Store, config: &Config, form: Option<&Name>) -> Res
 
 pub async fn find(store: &Store, number: i64) -> Result<KeptRequest> {
     let kept = store.kept_request(number).await?;
-    kept.with_context(|| format!("no request {number} is kept; see `rejected list`"))
+    kept.with_context(|| {
+        Invalid(phrase!(
+            "request-is-not-kept",
+            number = Phrase::verbatim(number)
+        ))
+    })
 }
 
 /// The refusals that were not kept, under their forms' present names.
@@ -81,14 +112,10 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
                     "recovered a refused request"
                 );
             }
-            // Proof outlasts the secret that gave it, so a verified request is never demoted.
-            Err(now) if now.genuine || !kept.verified => {
-                let cause = now.cause.words(Language::English);
-                if cause != kept.cause {
-                    store
-                        .rediagnose(kept.number, now.genuine, now.reason.code(), &cause)
-                        .await?;
-                }
+            Err(now) if now.applies_to(&kept) && now.differs_from(&kept) => {
+                store
+                    .rediagnose(kept.number, now.genuine, now.reason, &now.cause)
+                    .await?;
             }
             Err(_) => {}
         }
@@ -96,28 +123,85 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
     Ok(())
 }
 
-/// The cause is stored in English, so for another language it is found anew.
-pub fn explain(kept: &KeptRequest, config: &Config, language: Language) -> String {
+/// Why it is no lead under this configuration.
+pub fn explain(kept: &KeptRequest, config: &Config) -> Cause {
     match recheck(kept, config, config.server.tolerance) {
-        Err(now) if now.genuine || !kept.verified => now.cause.words(language),
-        _ => kept.cause.clone(),
+        Ok(_) => Cause::Mended,
+        Err(now) if now.applies_to(kept) => now.cause,
+        Err(_) => Cause::of_kept(kept.reason, kept.verified),
     }
 }
 
 /// Waives the time window, and no other check.
 pub async fn accept(store: &Store, config: &Config, kept: &KeptRequest) -> Result<Stored> {
-    let number = kept.number;
-    match recheck(kept, config, Duration::MAX) {
-        Ok(lead) => take_in(store, kept, &lead).await,
-        Err(now) if kept.verified && !now.genuine => bail!(
-            "request {number} cannot become a lead: the secret that signed it is no longer \
-             configured; add it back for a moment, as a second secret"
-        ),
-        Err(now) => {
-            let cause = now.cause.words(Language::English);
-            bail!("request {number} cannot become a lead: {cause}")
+    let cause = match recheck(kept, config, Duration::MAX) {
+        Ok(lead) => return take_in(store, kept, &lead).await,
+        Err(now) if now.applies_to(kept) => now.cause.phrase(),
+        Err(_) => phrase!("signing-secret-is-gone"),
+    };
+    let number = Phrase::verbatim(kept.number);
+    bail!(Invalid(
+        phrase!("cannot-become-a-lead", number = number).because(cause)
+    ))
+}
+
+/// Accepts those that were refused for their time alone, and returns how many.
+pub async fn accept_stale(store: &Store, config: &Config, scope: &Scope) -> Result<u64> {
+    let mut requests = all(store, scope.filter(store, config).await?);
+    let mut accepted = 0;
+    while let Some(kept) = requests.try_next().await? {
+        // One that fails another check stays, with its cause.
+        if kept.is_only_stale()
+            && let Ok(lead) = recheck(&kept, config, Duration::MAX)
+        {
+            take_in(store, &kept, &lead).await?;
+            accepted += 1;
         }
     }
+    Ok(accepted)
+}
+
+/// Returns how many requests it removed. With all of a form's go its counts, and the losses that
+/// those stood for.
+pub async fn clear(store: &Store, config: &Config, scope: &Scope) -> Result<u64> {
+    let filter = scope.filter(store, config).await?;
+    let whole_as_of = match (scope.after, filter.up_to) {
+        (None, None) => Some(scope.as_of.unwrap_or_else(Timestamp::now)),
+        (None, Some(1..)) => scope.as_of,
+        // A part of them, or a range that has become empty.
+        _ => None,
+    };
+    let removed = store.remove_kept(&filter).await?;
+    if let Some(as_of) = whole_as_of {
+        dismiss_losses(store, config, scope.form.as_ref(), as_of).await?;
+    }
+    Ok(removed)
+}
+
+async fn dismiss_losses(
+    store: &Store,
+    config: &Config,
+    form: Option<&Name>,
+    as_of: Timestamp,
+) -> Result<()> {
+    store.clear_refusal_counts(form, as_of).await?;
+    let forms: Vec<Name> = match form {
+        Some(form) => vec![config.form_name(form)],
+        None => config
+            .forms
+            .keys()
+            .cloned()
+            .chain([Name::unknown_forms()])
+            .collect(),
+    };
+    for form in forms {
+        for kind in [Kind::RequestsRefused, Kind::RejectedFull] {
+            store
+                .dismiss_recorded(kind, &form.to_string(), as_of)
+                .await?;
+        }
+    }
+    Ok(())
 }
 
 /// In this order, a crash between the two leaves a duplicate and loses nothing.
@@ -133,6 +217,17 @@ struct Finding {
     cause: Cause,
 }
 
+impl Finding {
+    /// Proof outlasts the secret that gave it, so a verified request is never demoted.
+    fn applies_to(&self, kept: &KeptRequest) -> bool {
+        self.genuine || !kept.verified
+    }
+
+    fn differs_from(&self, kept: &KeptRequest) -> bool {
+        self.genuine != kept.verified || self.reason != kept.reason
+    }
+}
+
 fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
     let form = config.form_at(&kept.form);
     let body = Bytes::copy_from_slice(&kept.body);
@@ -143,12 +238,8 @@ fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<N
             body: body.clone(),
             at: header.at,
         };
-        let checked = match form {
-            Some(form) => request
-                .verify(form, tolerance)
-                .and_then(|verified| verified.read(form, config.server.max_values)),
-            None => Err(Reason::UnknownForm),
-        };
+        let checked = admission::verify(form, Some(&header.signature), &body, header.at, tolerance)
+            .and_then(|(form, verified)| verified.read(form, config.server.max_values));
         let reason = match checked {
             Ok(lead) => return Ok(lead),
             Err(reason) => reason,
@@ -170,6 +261,6 @@ fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<N
     Err(finding.unwrap_or_else(|| Finding {
         genuine: false,
         reason: Reason::MissingSignature,
-        cause: Cause::of(Reason::MissingSignature),
+        cause: Cause::Plain(Reason::MissingSignature),
     }))
 }

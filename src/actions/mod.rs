@@ -7,3 +7,10 @@ pub mod reference;
 pub mod selection;
 pub mod status;
 pub mod waiting;
+
+use crate::words::Phrase;
+
+/// An error in what was asked for, which the person who asked can correct.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub Phrase);

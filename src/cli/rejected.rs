@@ -3,16 +3,17 @@
 use anyhow::Result;
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
+use serde::Serialize;
 
 use super::Opened;
 use super::args::Rejected;
 use super::output::{self, Table, lines, say};
-use crate::actions::kept;
-use crate::problem::Kind;
+use crate::actions::kept::{self, Scope};
+use crate::problem::{Cause, Reason};
 use crate::store::Stored;
 use crate::support::name::Name;
 use crate::support::units::counted;
-use crate::words::Language;
+use crate::words::Phrase;
 
 pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -> Result<()> {
     match command {
@@ -27,7 +28,8 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
                 "Request {number} to form {form}, received {time}, sent {}",
                 counted(kept.repeats, "time")
             )?;
-            say!("Refused as {}: {}.", kept.reason, kept.cause)?;
+            let cause = kept::explain(&kept, &setup.config).phrase();
+            say!("Refused as {}: {cause}.", kept.reason.code())?;
             say!(
                 "{}",
                 if kept.verified {
@@ -46,42 +48,53 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
                 }
             }
         }
-        Rejected::Clear { form } => clear(opened, opened.known_form(form).await?.as_ref()).await,
+        Rejected::Clear { form } => {
+            let scope = Scope {
+                form: opened.known_form(form).await?,
+                ..Scope::default()
+            };
+            let removed = kept::clear(store, &setup.config, &scope).await?;
+            say!("Removed {}.", counted(removed, "kept request"))
+        }
     }
 }
 
-/// With the requests go their counts, and the losses that those stood for.
-async fn clear(Opened { setup, store }: &Opened, form: Option<&Name>) -> Result<()> {
-    let removed = store
-        .remove_kept(&kept::of_form(store, &setup.config, form).await?)
-        .await?;
-    store.clear_refusal_counts(form).await?;
-    for problem in store.recorded_problems().await? {
-        let is_its = form.is_none_or(|form| *form == Name::new(&problem.subject));
-        if is_its && matches!(problem.kind, Kind::RequestsRefused | Kind::RejectedFull) {
-            store
-                .dismiss_recorded(problem.kind, &problem.subject, Timestamp::now())
-                .await?;
-        }
-    }
-    say!("Removed {}.", counted(removed, "kept request"))
+/// A kept request as `--json` prints it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Listed {
+    number: i64,
+    form: Name,
+    reason: Reason,
+    cause: String,
+    verified: bool,
+    received_at: Timestamp,
+    repeats: i64,
 }
 
 async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool) -> Result<()> {
     let config = &setup.config;
     let mut rows = Vec::new();
     let mut requests = kept::all(store, kept::of_form(store, config, form).await?);
-    while let Some(mut kept) = requests.try_next().await? {
-        kept.form = config.form_name(&kept.form);
+    while let Some(kept) = requests.try_next().await? {
+        let listed = Listed {
+            number: kept.number,
+            form: config.form_name(&kept.form),
+            reason: kept.reason,
+            cause: kept::explain(&kept, config).phrase().to_string(),
+            verified: kept.verified,
+            received_at: kept.received_at,
+            repeats: kept.repeats,
+        };
         if json {
-            output::json(&kept)?;
+            output::json(&listed)?;
         } else {
             rows.push([
-                kept.number.to_string(),
-                config.locale.time(kept.received_at),
-                kept.form.to_string(),
-                kept.reason,
-                kept.cause,
+                listed.number.to_string(),
+                config.locale.time(listed.received_at),
+                listed.form.to_string(),
+                listed.reason.code().into(),
+                listed.cause,
             ]);
         }
     }
@@ -97,13 +110,12 @@ async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool)
         lines("\nRefused and only counted:")?;
     }
     Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(|row| {
-        let cause = Language::English.word(&format!("cause-{}", row.reason));
         [
             row.count.to_string(),
             config.locale.time(row.last_at),
-            row.form.to_string(),
-            row.reason,
-            cause,
+            Phrase::from(&row.form).to_string(),
+            row.reason.code().into(),
+            Cause::Plain(row.reason).phrase().to_string(),
         ]
     }))
 }

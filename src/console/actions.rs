@@ -2,7 +2,6 @@
 
 use axum::extract::Path;
 use axum::response::Redirect;
-use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -11,12 +10,11 @@ use super::memory::Notice;
 use super::once::Posted;
 use super::query::stored_lead;
 use super::trouble::Trouble;
-use crate::actions::kept;
+use crate::actions::kept::{self, Scope};
 use crate::actions::reference::Reference;
-use crate::intake::admission::is_only_stale;
 use crate::monitor::dismiss;
 use crate::problem::Kind;
-use crate::store::{DeliveryFilter, KeptFilter, State, Stored};
+use crate::store::{DeliveryFilter, State, Stored};
 use crate::support::name::Name;
 
 type Action = Result<Redirect, Trouble>;
@@ -159,22 +157,17 @@ pub struct Requests {
     form: Option<String>,
     after: Option<i64>,
     up_to: Option<Reference>,
+    as_of: Option<Timestamp>,
 }
 
-impl Requests {
-    async fn filter(&self, console: &Console) -> anyhow::Result<KeptFilter> {
-        let form = self.form.clone().map(Name::from);
-        let of_form =
-            kept::of_form(&console.store, &console.setup.get().config, form.as_ref()).await?;
-        let up_to = match self.up_to {
-            Some(last) => Some(last.last_request(&console.store).await?),
-            None => None,
-        };
-        Ok(KeptFilter {
-            after: self.after.unwrap_or(0),
-            up_to,
-            ..of_form
-        })
+impl From<Requests> for Scope {
+    fn from(shown: Requests) -> Self {
+        Self {
+            form: shown.form.map(Name::from),
+            after: shown.after,
+            up_to: shown.up_to,
+            as_of: shown.as_of,
+        }
     }
 }
 
@@ -194,36 +187,20 @@ pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Req
 
 pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
+        let name = name_or_all(shown.form.clone(), &console);
         let setup = console.setup.get();
-        let mut requests = kept::all(&console.store, shown.filter(&console).await?);
-        let mut accepted = 0;
-        while let Some(kept) = requests.try_next().await? {
-            if is_only_stale(kept.verified, &kept.reason) {
-                // One that fails another check stays on the page, with its cause.
-                let stored = kept::accept(&console.store, &setup.config, &kept).await;
-                accepted += u64::from(stored.is_ok());
-            }
-        }
-        Ok(Notice::new(
-            "done-accepted",
-            accepted,
-            name_or_all(shown.form, &console),
-        ))
+        let accepted = kept::accept_stale(&console.store, &setup.config, &shown.into()).await?;
+        Ok(Notice::new("done-accepted", accepted, name))
     };
     click.perform("/rejected", action).await
 }
 
 pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
-        let removed = console
-            .store
-            .remove_kept(&shown.filter(&console).await?)
-            .await?;
-        Ok(Notice::new(
-            "done-removed",
-            removed,
-            name_or_all(shown.form, &console),
-        ))
+        let name = name_or_all(shown.form.clone(), &console);
+        let setup = console.setup.get();
+        let removed = kept::clear(&console.store, &setup.config, &shown.into()).await?;
+        Ok(Notice::new("done-removed", removed, name))
     };
     click.perform("/rejected", action).await
 }

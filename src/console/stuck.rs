@@ -13,9 +13,9 @@ use super::render::{Page, View};
 use crate::actions::kept;
 use crate::actions::reference::Reference;
 use crate::actions::waiting::Explainer;
-use crate::intake::admission::is_only_stale;
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
+use crate::problem::Cause;
 use crate::store::{Delivery, DeliveryFilter, KeptFilter, KeptGroup, KeptRequest, State};
 use crate::support::name::Name;
 
@@ -156,7 +156,7 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         }
         let stale = groups
             .iter()
-            .filter(|group| is_only_stale(group.verified, &group.reason));
+            .filter(|group| group.cause() == Cause::StaleButSigned);
         // Asked for under a URL's own name, the buttons reach no further than that.
         let form = only
             .as_ref()
@@ -189,9 +189,11 @@ fn request_row(kept: &KeptRequest, view: &View) -> Value {
         reference => Reference::to_request(kept).to_string(),
         form => Serde(&config.form_name(&kept.form)),
         contact => Serde(&lead.map(|lead| Contact::find(&lead)).unwrap_or_default()),
-        cause => kept::explain(kept, config, view.language()),
+        cause => kept::explain(kept, config).phrase().word(&config.locale),
         expires => (kept.received_at + config.storage.keep_rejected).to_string(),
-        can_accept => is_only_stale(kept.verified, &kept.reason),
-        ..Value::from(Serde(kept))
+        can_accept => kept.is_only_stale(),
+        number => kept.number,
+        verified => kept.verified,
+        received => kept.received_at.to_string(),
     }
 }

@@ -8,39 +8,13 @@ use jiff::Timestamp;
 
 use crate::config::{Ability, Config, Form};
 use crate::lead::Lead;
-use crate::problem::Reason;
+use crate::problem::{Cause, Reason};
 use crate::signature::{Match, Signature};
 use crate::store::NewLead;
 use crate::support::name::Name;
-use crate::words::Language;
 
 /// Cheap enough to hash once for each form.
 const MAX_CROSS_CHECKED_BYTES: usize = 64 << 10;
-
-/// The likely cause of a refusal, and its remedy.
-pub struct Cause {
-    code: &'static str,
-    detail: String,
-}
-
-impl Cause {
-    /// As far as the reason alone tells.
-    pub fn of(reason: Reason) -> Self {
-        Self::new(reason.code(), "")
-    }
-
-    fn new(code: &'static str, detail: impl ToString) -> Self {
-        Self {
-            code,
-            detail: detail.to_string(),
-        }
-    }
-
-    pub fn words(&self, language: Language) -> String {
-        let id = format!("cause-{}", self.code);
-        language.say(&id, &[("detail", self.detail.as_str().into())])
-    }
-}
 
 /// A body as it arrived. Nothing may be believed of it.
 #[derive(Clone)]
@@ -50,30 +24,45 @@ pub struct Unverified {
     pub at: Timestamp,
 }
 
-/// A body that one of its form's secrets has signed. Only [`Unverified::verify`] makes one.
+/// A body that one of its form's secrets has signed. Only [`verify`] makes one.
 pub struct Verified {
     request: Unverified,
     has_unknown_signature: bool,
 }
 
-impl Unverified {
-    /// The window is judged at the time of arrival.
-    pub fn verify(&self, form: &Form, tolerance: Duration) -> Result<Verified, Reason> {
-        if form.ability == Ability::Refuses {
-            return Err(Reason::BrokenForm);
-        }
-        if !self.signature.is_fresh(self.at, tolerance) {
-            return Err(Reason::StaleTimestamp);
-        }
-        match self.signature.matches(&form.secrets, &self.body) {
-            Match::Mismatch => Err(Reason::InvalidSignature),
-            found => Ok(Verified {
-                request: self.clone(),
-                has_unknown_signature: found == Match::Partial,
-            }),
-        }
+/// Makes every check of a signature, in the protocol's order. `form` is the one at the request's
+/// URL, and the window is judged at `at`, the time of arrival.
+pub fn verify<'a>(
+    form: Option<&'a Arc<Form>>,
+    signature: Option<&Signature>,
+    body: &Bytes,
+    at: Timestamp,
+    tolerance: Duration,
+) -> Result<(&'a Arc<Form>, Verified), Reason> {
+    let form = form.ok_or(Reason::UnknownForm)?;
+    let signature = signature.ok_or(Reason::MissingSignature)?;
+    if form.ability == Ability::Refuses {
+        return Err(Reason::BrokenForm);
     }
+    if !signature.is_fresh(at, tolerance) {
+        return Err(Reason::StaleTimestamp);
+    }
+    let found = signature.matches(&form.secrets, body);
+    if found == Match::Mismatch {
+        return Err(Reason::InvalidSignature);
+    }
+    let verified = Verified {
+        request: Unverified {
+            signature: signature.clone(),
+            body: body.clone(),
+            at,
+        },
+        has_unknown_signature: found == Match::Partial,
+    };
+    Ok((form, verified))
+}
 
+impl Unverified {
     /// Whether a request refused for `reason` is OctaForms's all the same.
     pub fn is_genuine(&self, reason: Reason, form: Option<&Arc<Form>>) -> bool {
         match reason {
@@ -88,8 +77,12 @@ impl Unverified {
         let genuine = self.is_genuine(reason, config.form_at(name));
         match reason {
             Reason::StaleTimestamp if genuine => match self.signature.age(self.at) {
-                ahead @ 1.. => Cause::new("clock_ahead", ahead),
-                behind => Cause::new("clock_behind", behind.unsigned_abs()),
+                ahead @ 1.. => Cause::ClockAhead {
+                    seconds: ahead.unsigned_abs(),
+                },
+                behind => Cause::ClockBehind {
+                    seconds: behind.unsigned_abs(),
+                },
             },
             Reason::InvalidPayload => match Lead::parse_within(
                 config.server.max_values,
@@ -97,16 +90,18 @@ impl Unverified {
                 self.at,
                 &self.body,
             ) {
-                Err(unreadable) => Cause::new(unreadable.into(), ""),
-                Ok(_) => Cause::of(reason),
+                Err(unreadable) => Cause::Unreadable(unreadable),
+                Ok(_) => Cause::Plain(reason),
             },
-            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => Cause::of(reason),
+            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => Cause::Plain(reason),
             _ => match config.forms.values().find(|form| self.is_signed_for(form)) {
-                Some(signer) if reason == Reason::UnknownForm => {
-                    Cause::new("mistyped_url", &signer.name)
-                }
-                Some(signer) => Cause::new("other_forms_secret", &signer.name),
-                None => Cause::of(reason),
+                Some(signer) if reason == Reason::UnknownForm => Cause::MistypedUrl {
+                    signer: signer.name.clone(),
+                },
+                Some(signer) => Cause::OtherFormsSecret {
+                    signer: signer.name.clone(),
+                },
+                None => Cause::Plain(reason),
             },
         }
     }
@@ -142,7 +137,90 @@ impl Verified {
     }
 }
 
-/// Whether a kept request is genuine, and was refused for its time alone.
-pub fn is_only_stale(verified: bool, reason: &str) -> bool {
-    verified && reason == Reason::StaleTimestamp.code()
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::Value;
+
+    use super::*;
+    use crate::config::{FilesRead, Sources};
+    use crate::setup::Setup;
+
+    static VECTORS: LazyLock<Value> = LazyLock::new(|| {
+        serde_json::from_str(include_str!("../../tests/cases/signatures.json")).unwrap()
+    });
+
+    /// One form with the vectors' secret, and the default window.
+    static SETUP: LazyLock<Setup> = LazyLock::new(|| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("receiver.toml");
+        let text = format!("[forms.contact]\nsecret = {}", VECTORS["secret"]);
+        std::fs::write(&path, text).unwrap();
+        Setup::load(&Sources::new(Some(path)), &FilesRead::default(), None).unwrap()
+    });
+
+    fn form() -> &'static Arc<Form> {
+        SETUP.config.form_at(&Name::new("contact")).unwrap()
+    }
+
+    fn verdict(header: &[u8], body: &[u8], now: i64) -> &'static str {
+        let verified = verify(
+            Some(form()),
+            Signature::parse([header]).as_ref(),
+            &Bytes::copy_from_slice(body),
+            Timestamp::from_second(now).unwrap(),
+            SETUP.config.server.tolerance,
+        );
+        verified.map_or_else(Reason::code, |_| "ok")
+    }
+
+    #[test]
+    fn each_signature_vector_gets_its_verdict_to_the_second() {
+        let body = VECTORS["body"].as_str().unwrap().as_bytes();
+        for case in VECTORS["cases"].as_array().unwrap() {
+            let header = case["header"].as_str().unwrap().as_bytes();
+            let now = case["now"].as_i64().unwrap();
+            assert_eq!(
+                verdict(header, body, now),
+                case["expect"],
+                "{}",
+                case["name"]
+            );
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn changing_any_byte_of_the_body_or_the_header_is_refused(
+            place: prop::sample::Index,
+            flip in 1..=255_u8,
+            in_header: bool,
+        ) {
+            let now = 1_752_573_000;
+            let mut body = VECTORS["body"].as_str().unwrap().as_bytes().to_vec();
+            let at = Timestamp::from_second(now).unwrap();
+            let signature = Signature::create(&form().secrets[0], at, &body);
+            let mut header = signature.to_string().replace(' ', "").into_bytes();
+            prop_assert_eq!(verdict(&header, &body, now), "ok");
+            let byte = place.get_mut(if in_header { &mut header } else { &mut body });
+            prop_assume!(!in_header || *byte != b',');
+            *byte ^= flip;
+            prop_assert_ne!(verdict(&header, &body, now), "ok");
+        }
+
+        #[test]
+        fn no_invented_header_passes(header in "((t=|v1=|,| |-|[0-9]{1,30}|[0-9a-f]{64}|.)){0,12}") {
+            prop_assert_ne!(verdict(header.as_bytes(), b"{}", 0), "ok");
+        }
+    }
 }

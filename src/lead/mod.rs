@@ -37,8 +37,7 @@ pub struct Lead {
 }
 
 /// Why a body is no lead. The text never quotes the body.
-#[derive(Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unreadable {
     #[error("the body is not a JSON object")]
     NotAnObject,

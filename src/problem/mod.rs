@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-pub use self::reason::Reason;
+pub use self::reason::{Cause, Reason};
 use crate::support::units::elapsed;
 use crate::words::Locale;
 

@@ -21,7 +21,7 @@ pub struct Limits {
     writes: Mutex<HashMap<Name, Allowance>>,
     log_lines: Mutex<HashMap<(Name, Reason), Allowance>>,
     diagnoses: Mutex<Allowance>,
-    unsaved_counts: Mutex<HashMap<(Name, String), i64>>,
+    unsaved_counts: Mutex<HashMap<(Name, Reason), i64>>,
 }
 
 impl Limits {
@@ -50,8 +50,8 @@ impl Limits {
         self.diagnoses.lock().take(Instant::now())
     }
 
-    pub fn count(&self, bucket: &Name, reason: &str, count: i64) {
-        let key = (bucket.clone(), reason.to_owned());
+    pub fn count(&self, bucket: &Name, reason: Reason, count: i64) {
+        let key = (bucket.clone(), reason);
         *self.unsaved_counts.lock().entry(key).or_default() += count;
     }
 
@@ -66,7 +66,8 @@ impl Limits {
                 last_at,
             });
         }
-        counts.sort_by(|a, b| (a.form.key(), &a.reason).cmp(&(b.form.key(), &b.reason)));
+        // By the code, as every version sorts them.
+        counts.sort_by_key(|count| (count.form.key().to_owned(), count.reason.code()));
         counts
     }
 }

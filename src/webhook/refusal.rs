@@ -12,14 +12,13 @@ use jiff::Timestamp;
 use tracing::{debug, warn};
 
 use super::{Arrival, Receiver, error};
-use crate::intake::admission::{Cause, Unverified};
+use crate::intake::admission::Unverified;
 use crate::lead::peek_id;
-use crate::problem::Reason;
+use crate::problem::{Cause, Reason};
 use crate::problem::{Kind, Part};
 use crate::signature::Signature;
 use crate::store::{Kept, RefusedRequest};
 use crate::support::name::Name;
-use crate::words::Language;
 
 const KEEP_WITHIN: Duration = Duration::from_secs(8);
 
@@ -41,8 +40,8 @@ struct Refusal<'a> {
     id: Option<String>,
     /// Signed with its form's secret.
     genuine: bool,
-    /// In English. Found only when it is needed, since that may hash the body for every form.
-    cause: OnceLock<String>,
+    /// Found only when it is needed, since that may hash the body for every form.
+    cause: OnceLock<Cause>,
 }
 
 impl<'a> Refusal<'a> {
@@ -111,7 +110,7 @@ impl Receiver {
     ) -> Response {
         let refusal = Refusal::classify(arrival, reason, evidence);
         if self.limits.may_log(&refusal.bucket, reason) {
-            let cause = self.cause(&refusal);
+            let cause = self.cause(&refusal).phrase().to_string();
             warn!(form = %arrival.form, reason = %reason.code(), cause, "refused a request");
         }
         match self.keep(&refusal).await {
@@ -126,18 +125,15 @@ impl Receiver {
         response(reason)
     }
 
-    fn cause<'a>(&self, refusal: &'a Refusal<'_>) -> &'a str {
+    fn cause<'a>(&self, refusal: &'a Refusal<'_>) -> &'a Cause {
         let Refusal {
             arrival, reason, ..
         } = *refusal;
-        refusal.cause.get_or_init(|| {
-            let cause = match &refusal.evidence {
-                Evidence::Whole(request) if refusal.genuine || self.limits.may_diagnose() => {
-                    request.diagnose(reason, &arrival.form, &arrival.setup.config)
-                }
-                _ => Cause::of(reason),
-            };
-            cause.words(Language::English)
+        refusal.cause.get_or_init(|| match &refusal.evidence {
+            Evidence::Whole(request) if refusal.genuine || self.limits.may_diagnose() => {
+                request.diagnose(reason, &arrival.form, &arrival.setup.config)
+            }
+            _ => Cause::Plain(reason),
         })
     }
 
@@ -145,7 +141,7 @@ impl Receiver {
     fn count(&self, refusal: &Refusal<'_>, not_kept: Option<Kept>) {
         let journal = &self.context.journal;
         let reason = refusal.reason.code();
-        self.limits.count(&refusal.bucket, reason, 1);
+        self.limits.count(&refusal.bucket, refusal.reason, 1);
         if not_kept == Some(Kept::BucketFull) {
             journal.record(
                 Kind::RejectedFull,
@@ -170,8 +166,8 @@ impl Receiver {
             id: refusal.id.clone(),
             verified: refusal.genuine,
             at: request.at,
-            reason: refusal.reason.code(),
-            cause: self.cause(refusal).to_owned(),
+            reason: refusal.reason,
+            cause: self.cause(refusal).clone(),
             signature: request.signature.clone(),
             body: request.body.clone(),
         };
@@ -203,7 +199,7 @@ impl Receiver {
             {
                 for unsaved in counts {
                     self.limits
-                        .count(&unsaved.form, &unsaved.reason, unsaved.count);
+                        .count(&unsaved.form, unsaved.reason, unsaved.count);
                 }
             }
         }

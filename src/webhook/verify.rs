@@ -11,8 +11,7 @@ use jiff::Timestamp;
 use super::refusal::Evidence;
 use super::{Arrival, Receiver};
 use crate::config::Form;
-use crate::intake::admission::{Unverified, Verified};
-use crate::problem::Reason;
+use crate::intake::admission::{self, Unverified, Verified};
 use crate::signature::{self, Signature};
 use crate::support::name::Name;
 
@@ -52,25 +51,24 @@ impl FromRequest<Arc<Receiver>> for Signed {
                 return refuse(reason, evidence).await;
             }
         };
-        let Some(signature) = signature else {
-            let reason = form.map_or(Reason::UnknownForm, |_| Reason::MissingSignature);
-            return refuse(reason, Evidence::Body(body)).await;
-        };
-        let request = Unverified {
-            signature,
-            body,
-            at,
-        };
-        let Some(form) = form else {
-            return refuse(Reason::UnknownForm, Evidence::Whole(request)).await;
-        };
-        match request.verify(&form, server.tolerance) {
-            Ok(body) => Ok(Self {
+        let tolerance = server.tolerance;
+        match admission::verify(form.as_ref(), signature.as_ref(), &body, at, tolerance) {
+            Ok((form, body)) => Ok(Self {
+                form: form.clone(),
                 arrival,
-                form,
                 body,
             }),
-            Err(reason) => refuse(reason, Evidence::Whole(request)).await,
+            Err(reason) => {
+                let evidence = match signature {
+                    Some(signature) => Evidence::Whole(Unverified {
+                        signature,
+                        body,
+                        at,
+                    }),
+                    None => Evidence::Body(body),
+                };
+                refuse(reason, evidence).await
+            }
         }
     }
 }

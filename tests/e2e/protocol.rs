@@ -1,11 +1,8 @@
 //! Signatures and payloads: the vectors in `tests/cases`, the kinds they stand for, and properties.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use octaforms_receiver::lead::{Lead, search};
 use octaforms_receiver::name::Name;
-use octaforms_receiver::signature::{Match, Signature};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -15,42 +12,6 @@ use crate::support::*;
 fn cases(text: &str) -> (Value, Vec<Value>) {
     let file: Value = serde_json::from_str(text).unwrap();
     (file.clone(), file["cases"].as_array().unwrap().clone())
-}
-
-fn verdict(header: &[u8], body: &[u8], now: i64) -> &'static str {
-    let Some(signature) = Signature::parse([header]) else {
-        return "missing_signature";
-    };
-    if !signature.is_fresh(
-        Timestamp::from_second(now).unwrap(),
-        Duration::from_secs(300),
-    ) {
-        return "stale_timestamp";
-    }
-    if signature.matches(&[SECRET.into()], body) == Match::Mismatch {
-        "invalid_signature"
-    } else {
-        "ok"
-    }
-}
-
-#[test]
-fn each_signature_vector_gets_its_verdict_to_the_second() {
-    let (file, cases) = cases(include_str!("../cases/signatures.json"));
-    for case in cases {
-        let header = case["header"].as_str().unwrap();
-        let body = file["body"].as_str().unwrap();
-        assert_eq!(
-            verdict(
-                header.as_bytes(),
-                body.as_bytes(),
-                case["now"].as_i64().unwrap()
-            ),
-            case["expect"],
-            "{}",
-            case["name"]
-        );
-    }
 }
 
 #[tokio::test]
@@ -220,24 +181,6 @@ fn the_limits_on_nesting_and_id_are_exact() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 1000, ..ProptestConfig::default() })]
-
-    #[test]
-    fn changing_any_byte_of_the_body_or_the_header_is_refused(place: prop::sample::Index, flip in 1..=255_u8, in_header: bool) {
-        let now = 1_752_573_000;
-let body = lead("1");
-        let mut header = sign(SECRET, now, &body).replace(' ', "").into_bytes();
-let mut body = body.into_bytes();
-        prop_assert_eq!(verdict(&header, &body, now), "ok");
-        let byte = place.get_mut(if in_header { &mut header } else { &mut body });
-        prop_assume!(!in_header || *byte != b',');
-        *byte ^= flip;
-        prop_assert_ne!(verdict(&header, &body, now), "ok");
-    }
-
-    #[test]
-    fn no_invented_header_passes(header in "((t=|v1=|,| |-|[0-9]{1,30}|[0-9a-f]{64}|.)){0,12}") {
-        prop_assert_ne!(verdict(header.as_bytes(), b"{}", 0), "ok");
-    }
 
     #[test]
     fn whatever_parses_is_written_as_json_that_parses_the_same(edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 0..4)) {

@@ -7,8 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
-use crate::intake::admission::is_only_stale;
-use crate::problem::{Kind, Part, Problem};
+use crate::problem::{Cause, Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::store::{FLOOD, KeptGroup, Loss, Store};
 use crate::support::name::Name;
@@ -53,10 +52,10 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
     let mut expiring: BTreeMap<String, Part> = BTreeMap::new();
     for group in groups {
         let form = config.bucket(&group.form).to_string();
-        let cause = if is_only_stale(group.verified, &group.reason) {
+        let cause = if group.cause() == Cause::StaleButSigned {
             "stale_but_signed"
         } else {
-            &group.reason
+            group.reason.code()
         };
         *by_cause.entry((form.clone(), cause)).or_default() += group.count;
         if group.old > 0 {

@@ -3,10 +3,9 @@
 use anyhow::Result;
 use bytes::Bytes;
 use jiff::Timestamp;
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::problem::{Kind, Part};
+use crate::problem::{Cause, Kind, Part, Reason};
 use crate::signature::Signature;
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
@@ -33,8 +32,8 @@ pub struct RefusedRequest {
     pub id: Option<String>,
     pub verified: bool,
     pub at: Timestamp,
-    pub reason: &'static str,
-    pub cause: String,
+    pub reason: Reason,
+    pub cause: Cause,
     pub signature: Signature,
     pub body: Bytes,
 }
@@ -47,21 +46,25 @@ pub enum Kept {
     Erased,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+/// Its cause depends on the configuration, and is found when it is shown. The sentence in the column
+/// `cause` is written for the older versions that read it.
 pub struct KeptRequest {
     pub number: i64,
     pub form: Name,
-    pub reason: String,
-    pub cause: String,
+    pub reason: Reason,
     pub verified: bool,
     pub received_at: Timestamp,
     pub repeats: i64,
     /// Each header that came with this body, and when.
-    #[serde(skip)]
     pub signatures: Vec<KeptHeader>,
-    #[serde(skip)]
     pub body: Vec<u8>,
+}
+
+impl KeptRequest {
+    /// Genuine, and refused for its time alone.
+    pub fn is_only_stale(&self) -> bool {
+        Cause::of_kept(self.reason, self.verified) == Cause::StaleButSigned
+    }
 }
 
 #[derive(Clone, Default)]
@@ -88,13 +91,19 @@ impl KeptFilter {
 /// The kept requests that share a URL and a reason.
 pub struct KeptGroup {
     pub form: Name,
-    pub reason: String,
+    pub reason: Reason,
     pub verified: bool,
     pub count: i64,
     /// How many of them came before the time that was asked about.
     pub old: i64,
     pub oldest: Timestamp,
     pub last_number: i64,
+}
+
+impl KeptGroup {
+    pub fn cause(&self) -> Cause {
+        Cause::of_kept(self.reason, self.verified)
+    }
 }
 
 from_row!(KeptGroup {
@@ -137,7 +146,7 @@ from_row!(Known {
     signatures
 });
 
-const SELECT: &str = "SELECT number, form, reason, cause, verified, received_at, repeats, \
+const SELECT: &str = "SELECT number, form, reason, verified, received_at, repeats, \
                       signatures, body FROM rejected";
 
 impl KeptHeader {
@@ -157,7 +166,6 @@ impl FromRow for KeptRequest {
             number: row.take("number")?,
             form: row.take("form")?,
             reason: row.take("reason")?,
-            cause: row.take("cause")?,
             verified: row.take("verified")?,
             received_at: row.take("received_at")?,
             repeats: row.take("repeats")?,
@@ -171,6 +179,7 @@ impl Store {
     /// `buckets` is how many share the room for unverified requests.
     pub async fn keep_request(&self, new: &RefusedRequest, buckets: usize) -> Result<Kept> {
         let digest = Sha256::digest(&new.body);
+        let cause = new.cause.phrase().to_string();
         let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
         let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND \
@@ -215,7 +224,7 @@ impl Store {
             if first_proof {
                 let update =
                     "UPDATE rejected SET verified = 1, reason = $2, cause = $3 WHERE number = $1";
-                tx.run(sql!(update, number, new.reason, new.cause.as_str()))
+                tx.run(sql!(update, number, new.reason.code(), cause.as_str()))
                     .await?;
             }
             Kept::Yes
@@ -229,7 +238,6 @@ impl Store {
                           NOTHING";
             let verified = i64::from(new.verified);
             let size = new.body.len();
-            let cause = new.cause.as_str();
             tx.run(sql!(
                 insert,
                 &new.form,
@@ -238,8 +246,8 @@ impl Store {
                 verified,
                 size,
                 new.at,
-                new.reason,
-                cause,
+                new.reason.code(),
+                cause.as_str(),
                 line.as_str(),
                 &new.body[..]
             ))
@@ -280,13 +288,20 @@ impl Store {
         &self,
         number: i64,
         verified: bool,
-        reason: &str,
-        cause: &str,
+        reason: Reason,
+        cause: &Cause,
     ) -> Result<()> {
         let update = "UPDATE rejected SET verified = $2, reason = $3, cause = $4 WHERE number = $1";
-        self.write(sql!(update, number, i64::from(verified), reason, cause))
-            .await
-            .map(drop)
+        let cause = cause.phrase().to_string();
+        self.write(sql!(
+            update,
+            number,
+            i64::from(verified),
+            reason.code(),
+            cause.as_str()
+        ))
+        .await
+        .map(drop)
     }
 
     pub async fn drop_kept(&self, number: i64) -> Result<()> {

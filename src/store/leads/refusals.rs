@@ -4,16 +4,18 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::problem::Reason;
 use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::db::value::{Column, Value};
 use crate::support::name::Name;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RefusalCount {
     pub form: Name,
-    pub reason: String,
+    pub reason: Reason,
     pub count: i64,
     pub last_at: Timestamp,
 }
@@ -25,6 +27,12 @@ from_row!(RefusalCount {
     last_at
 });
 
+impl Column for Reason {
+    fn read(value: Value) -> Option<Self> {
+        Some(String::read(value)?.parse().unwrap_or(Self::Unrecognized))
+    }
+}
+
 impl Store {
     pub async fn refusal_counts(&self) -> Result<Vec<RefusalCount>> {
         let query = "SELECT bucket AS form, reason, count, last_at FROM refusals
@@ -32,8 +40,10 @@ impl Store {
         self.read(sql!(query)).await
     }
 
-    pub async fn clear_refusal_counts(&self, form: Option<&Name>) -> Result<()> {
-        let delete = sql!("DELETE FROM refusals").filter(" WHERE bucket = ", form);
+    /// Leaves the counts that have grown after `as_of`.
+    pub async fn clear_refusal_counts(&self, form: Option<&Name>, as_of: Timestamp) -> Result<()> {
+        let delete =
+            sql!("DELETE FROM refusals WHERE last_at <= $1", as_of).filter(" AND bucket = ", form);
         self.write(delete).await.map(drop)
     }
 
@@ -48,7 +58,7 @@ impl Store {
         let rows = counts.iter().map(|new| {
             [
                 (&new.form).into(),
-                new.reason.as_str().into(),
+                new.reason.code().into(),
                 new.count.into(),
                 new.last_at.into(),
             ]
