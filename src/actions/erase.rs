@@ -1,12 +1,16 @@
 //! Planning an erasure. The plan is the preview, and exactly what is then erased.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use futures_util::TryStreamExt;
 
 use super::kept;
 use super::leads::{self, Listed};
 use super::reference::{self, Reference};
+use super::selection::Selection;
 use crate::config::Config;
+use crate::intake::spool::Spool;
 use crate::lead::contact::Contact;
 use crate::lead::person::{Person, Relation};
 use crate::lead::{Lead, peek_id};
@@ -39,7 +43,23 @@ pub struct Found {
     pub field: Option<String>,
 }
 
-pub async fn plan(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usize) -> Result<Plan> {
+/// Empties the spool first, so that it sees every lead on this machine.
+pub async fn plan(
+    store: &Store,
+    spool: Option<&Arc<Spool>>,
+    setup: &Setup,
+    selection: &Selection,
+    limit: usize,
+) -> Result<Plan> {
+    if let Some(spool) = spool {
+        spool.empty_into(store).await?;
+    }
+    let filter = selection.resolve_narrow(store, &setup.config).await?;
+    leads::require_one_form_each(store, selection).await?;
+    plan_for(store, setup, &filter, limit).await
+}
+
+async fn plan_for(store: &Store, setup: &Setup, filter: &LeadFilter, limit: usize) -> Result<Plan> {
     let mut plan = Plan::default();
     let mut senders: Vec<(&Person, Contact)> = Vec::new();
     let mut links: Vec<Person> = Vec::new();

@@ -4,11 +4,14 @@ use anyhow::{Context, Result, bail};
 use futures_util::stream::{self, Stream, TryStreamExt};
 use serde::Serialize;
 
+use super::Invalid;
+use super::selection::{Key, Selection};
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
 use crate::setup::Setup;
 use crate::store::{Attempt, Cursor, Delivery, LeadFilter, Store, StoredLead};
 use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
 
 const PAGE: usize = 200;
 
@@ -83,12 +86,20 @@ pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Opt
     let mut found = store.leads_with_id(id, form).await?;
     if found.len() > 1 {
         let forms: Vec<&str> = found.iter().map(|lead| lead.form.key()).collect();
-        bail!(
-            "several forms have this id ({}); choose one with --form",
-            forms.join(", ")
-        );
+        let forms = Phrase::verbatim(forms.join(", "));
+        bail!(Invalid(phrase!("id-in-several-forms", forms = forms)));
     }
     Ok(found.pop())
+}
+
+/// An id that several forms have must not touch them all unasked.
+pub async fn require_one_form_each(store: &Store, selection: &Selection) -> Result<()> {
+    if !selection.has(Key::Form) {
+        for id in selection.values(Key::Id) {
+            with_id(store, id, None).await?;
+        }
+    }
+    Ok(())
 }
 
 #[derive(Serialize)]
@@ -110,7 +121,7 @@ pub async fn story(store: &Store, setup: &Setup, stored: &StoredLead) -> Result<
     let listed = describe(store, setup, std::slice::from_ref(stored))
         .await?
         .pop()
-        .context("the lead is gone")?;
+        .context(phrase!("no-such-lead"))?;
     let mut attempts = Vec::new();
     for delivery in &listed.deliveries {
         let event = |attempt| Event {
@@ -141,10 +152,15 @@ pub async fn apply(
     let mut changed = 0;
     while let Some(page) = pages.try_next().await? {
         let numbers: Vec<i64> = page.iter().map(|lead| lead.number).collect();
-        changed += match bulk {
-            Bulk::Resend(to) => store.resend(&numbers, to).await?,
-            Bulk::Release => store.release(&numbers).await?,
-        };
+        changed += apply_to(store, bulk, &numbers).await?;
     }
     Ok(changed)
+}
+
+/// The same, for leads that are known by number.
+pub async fn apply_to(store: &Store, bulk: Bulk<'_>, numbers: &[i64]) -> Result<u64> {
+    match bulk {
+        Bulk::Resend(to) => store.resend(numbers, to).await,
+        Bulk::Release => store.release(numbers).await,
+    }
 }

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
+use crate::words::phrase;
 
 const BATCH_ROWS: usize = 500;
 
@@ -28,7 +29,7 @@ pub struct Reference {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("this number stands for something else now, as it may after a restore")]
+#[error("{}", phrase!("number-is-outdated"))]
 pub struct Outdated;
 
 impl Reference {
@@ -115,7 +116,7 @@ impl fmt::Display for Reference {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("this is not the number of a lead or a request")]
+#[error("{}", phrase!("not-a-number"))]
 pub struct Malformed;
 
 impl FromStr for Reference {

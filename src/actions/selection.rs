@@ -6,13 +6,19 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use strum::{EnumString, IntoStaticStr};
+use wildmatch::WildMatchPattern;
 
+use super::Invalid;
 use crate::config::Config;
 use crate::lead::person::Person;
 use crate::store::{Condition, LeadFilter, Store};
 use crate::support::name::{Name, key_of};
 use crate::support::text::fold;
 use crate::support::units::parse_duration;
+use crate::words::{Phrase, phrase};
+
+/// `*` is the only wildcard: a mistyped URL's name may have a `?` of its own.
+type Glob = WildMatchPattern<'*', { char::MAX }>;
 
 /// A filter, by the name of its flag and of its parameter in the console.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
@@ -66,12 +72,12 @@ impl Selection {
     pub async fn resolve_narrow(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
         ensure!(
             self.pairs().all(|(_, text)| !fold(text).is_empty()),
-            "a filter is empty; give it a value"
+            Invalid(phrase!("filter-is-empty"))
         );
         let filter = self.resolve(store, config).await?;
         ensure!(
             !filter.conditions().is_empty(),
-            "say which leads, with --person, --id, --form or another filter"
+            Invalid(phrase!("filter-is-needed"))
         );
         Ok(filter)
     }
@@ -109,13 +115,13 @@ fn conditions(
         let lists: Result<Vec<_>> = values.iter().map(|text| read(text.trim())).collect();
         Ok(lists?.concat())
     };
-    let usage = |flag| format!("{flag} takes a date such as 2026-07-15, or a duration such as 7d");
+    let usage = |name| Invalid(phrase!("takes-a-time", name = Phrase::verbatim(name)));
     match key {
         Key::Form => Ok(vec![Condition::Forms(matching_forms(values, known)?)]),
         Key::Id => Ok(vec![Condition::Ids(values.to_vec())]),
         Key::Person => {
             let persons: Option<_> = values.iter().map(|text| Person::parse(text)).collect();
-            let persons = persons.context("give a whole e-mail address or phone number")?;
+            let persons = persons.context(Invalid(phrase!("person-is-not-whole")))?;
             Ok(vec![Condition::SentBy(persons)])
         }
         Key::Search => each(&|text| match text {
@@ -124,24 +130,29 @@ fn conditions(
         }),
         Key::State => each(&|text| {
             let state = text.parse().ok();
-            let state = state.context("`state` has a value that it does not take")?;
+            let state = state.context(Invalid(phrase!(
+                "wrong-value",
+                name = Phrase::verbatim("state")
+            )))?;
             Ok(vec![Condition::State(state)])
         }),
         Key::Since => each(&|text| {
-            let since = times.instant(text).with_context(|| usage("--since"))?;
+            let since = times.instant(text).with_context(|| usage("since"))?;
             Ok(vec![Condition::Since(since)])
         }),
         Key::Until => each(&|text| {
-            let end = times.end(text).with_context(|| usage("--until"))?;
+            let end = times.end(text).with_context(|| usage("until"))?;
             Ok(vec![Condition::Before(end)])
         }),
         Key::Month => each(&|text| {
             let month = times.month(text);
-            let (since, before) = month.context("--month takes a month such as 2026-11")?;
+            let (since, before) = month.context(Invalid(phrase!("takes-a-month")))?;
             Ok(vec![Condition::Since(since), Condition::Before(before)])
         }),
         Key::Unrouted => each(&|text| {
-            let is_asked: bool = text.parse().context("`unrouted` is true or false")?;
+            let is_asked: bool = text
+                .parse()
+                .context(Invalid(phrase!("unrouted-is-true-or-false")))?;
             Ok(Vec::from_iter(is_asked.then_some(Condition::Unrouted)))
         }),
     }
@@ -151,14 +162,14 @@ fn conditions(
 fn matching_forms(patterns: &[String], known: &IndexSet<Name>) -> Result<Vec<Name>> {
     let mut forms = IndexSet::new();
     for pattern in patterns {
-        let key = key_of(pattern.trim());
+        let glob = Glob::new(&key_of(pattern.trim()));
         let matching: Vec<&Name> = known
             .iter()
-            .filter(|name| matches(&key, name.key()))
+            .filter(|name| glob.matches(name.key()))
             .collect();
         ensure!(
             !matching.is_empty(),
-            "there is no form `{pattern}`; `status` lists them"
+            Invalid(phrase!("no-such-form", name = Phrase::verbatim(pattern)))
         );
         forms.extend(matching.into_iter().cloned());
     }
@@ -206,24 +217,4 @@ pub async fn known_forms(store: &Store, config: &Config) -> Result<IndexSet<Name
     let kept = store.kept_groups(None).await?;
     known.extend(kept.into_iter().map(|group| group.form));
     Ok(known)
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((prefix, rest)) = pattern.split_once('*') else {
-        return pattern == name;
-    };
-    let (middle, suffix) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let Some(mut between) = name
-        .strip_prefix(prefix)
-        .and_then(|name| name.strip_suffix(suffix))
-    else {
-        return false;
-    };
-    for piece in middle.split('*') {
-        let Some((_, after)) = between.split_once(piece) else {
-            return false;
-        };
-        between = after;
-    }
-    true
 }

@@ -5,10 +5,12 @@ use anyhow::{Result, ensure};
 use super::Opened;
 use super::args::{Deliveries, Route};
 use super::output::{self, Table, say};
+use crate::actions::deliveries;
 use crate::actions::leads::respell;
 use crate::actions::waiting::Explainer;
 use crate::store::{Delivery, DeliveryFilter, State};
 use crate::support::units::counted;
+use crate::words::Phrase;
 
 const PAGE: usize = 2000;
 const PREVIEW_ROWS: usize = 10;
@@ -31,7 +33,7 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
             .await
         }
         Deliveries::Retry(route) => {
-            let queued = opened.store.retry(&resolve(opened, route).await?).await?;
+            let queued = deliveries::retry(&opened.store, &resolve(opened, route).await?).await?;
             say!("Queued {} to be tried now.", counted(queued, "delivery"))
         }
         Deliveries::Cancel { route, yes } => {
@@ -94,7 +96,7 @@ async fn print(
             setup.config.locale.time(delivery.queued_at),
             delivery.form.to_string(),
             delivery.lead.clone(),
-            delivery.destination.to_string(),
+            Phrase::from(&delivery.destination).to_string(),
             delivery.state.as_str().into(),
             delivery.attempts.to_string(),
             explainer.explain(delivery),
@@ -132,12 +134,7 @@ async fn list(opened: &Opened, filter: &DeliveryFilter, json: bool) -> Result<()
 async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()> {
     let store = &opened.store;
     if yes {
-        // Leads that arrive while this runs are not given up unseen.
-        let so_far = DeliveryFilter {
-            as_of: Some(jiff::Timestamp::now()),
-            ..filter
-        };
-        let cancelled = counted(store.cancel(&so_far).await?, "delivery");
+        let cancelled = counted(deliveries::cancel(store, filter).await?, "delivery");
         return say!("Cancelled {cancelled}. `deliveries retry --id` or `leads resend` undoes it.");
     }
     let mut table = table();

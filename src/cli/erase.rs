@@ -1,27 +1,24 @@
 //! `leads erase`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 
 use super::Opened;
 use super::args::Filter;
-use super::leads::{require_one_form_each, row};
+use super::leads::row;
 use super::output::{Table, lines, say};
 use crate::actions::erase::{self, Found};
 use crate::actions::selection::Key;
 use crate::config::Location;
+use crate::intake::spool::Spool;
 use crate::support::units::counted;
 use crate::words::Locale;
 
-pub async fn run(
-    opened @ Opened { setup, store }: &Opened,
-    filter: &Filter,
-    yes: bool,
-) -> Result<()> {
+pub async fn run(Opened { setup, store }: &Opened, filter: &Filter, yes: bool) -> Result<()> {
     let selection = filter.selection();
-    opened.drain_spool().await?;
-    let resolved = selection.resolve_narrow(store, &setup.config).await?;
-    require_one_form_each(opened, &selection).await?;
-    let plan = erase::plan(store, setup, &resolved, filter.most()).await?;
+    let spool = Spool::of(&setup.config.storage).map(Arc::new);
+    let plan = erase::plan(store, spool.as_ref(), setup, &selection, filter.most()).await?;
     let locale = &setup.config.locale;
     print(&plan.shown, locale)?;
     if plan.leads.len() > plan.shown.len() {

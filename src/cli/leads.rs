@@ -15,7 +15,7 @@ use crate::lead::as_text;
 use crate::store::{Condition, LeadFilter, State, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::counted;
-use crate::words::Locale;
+use crate::words::{Locale, Phrase};
 
 const TABLE_ROWS: usize = 50;
 
@@ -70,16 +70,6 @@ async fn resolve(opened: &Opened, filter: &Filter) -> Result<LeadFilter> {
         .await
 }
 
-/// An id that several forms have must not touch them all unasked.
-pub(super) async fn require_one_form_each(opened: &Opened, selection: &Selection) -> Result<()> {
-    if !selection.has(Key::Form) {
-        for id in selection.values(Key::Id) {
-            leads::with_id(&opened.store, id, None).await?;
-        }
-    }
-    Ok(())
-}
-
 pub(super) async fn find(opened: &Opened, id: &str, form: Option<Name>) -> Result<StoredLead> {
     let found = leads::with_id(&opened.store, id, opened.known_form(form).await?.as_ref()).await?;
     found.with_context(|| {
@@ -105,7 +95,7 @@ pub(super) fn row(
     };
     let states: Vec<String> = deliveries
         .iter()
-        .map(|to| format!("{}: {}", to.destination, to.state.as_str()))
+        .map(|to| format!("{}: {}", Phrase::from(&to.destination), to.state.as_str()))
         .collect();
     let name = short(contact.name.as_ref());
     let address = short(contact.email.as_ref().or(contact.phone.as_ref()));
@@ -180,7 +170,7 @@ fn show(
     let mut table = Table::new(["DESTINATION", "STATE", "ATTEMPTS", "WHY"]);
     table.print(deliveries.iter().map(|to| {
         [
-            to.destination.to_string(),
+            Phrase::from(&to.destination).to_string(),
             to.state.as_str().into(),
             to.attempts.to_string(),
             explainer.explain(to),
@@ -195,7 +185,7 @@ fn show(
             let outcome = format!("{}: {}", attempt.outcome, attempt.summary);
             [
                 locale.time(attempt.at),
-                event.destination.to_string(),
+                Phrase::from(&event.destination).to_string(),
                 attempt.number.to_string(),
                 took,
                 outcome,
@@ -213,7 +203,7 @@ async fn apply(
 ) -> Result<()> {
     let limit = filter.most();
     let selection = filter.selection();
-    require_one_form_each(opened, &selection).await?;
+    leads::require_one_form_each(store, &selection).await?;
     let mut filter = resolve(opened, filter).await?;
     for id in selection.values(Key::Id) {
         let mut one = Selection::default();

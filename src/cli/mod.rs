@@ -27,6 +27,7 @@ use crate::intake::spool::Spool;
 use crate::setup::Setup;
 use crate::store::Store;
 use crate::support::name::Name;
+use crate::words::phrase;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -116,7 +117,7 @@ impl Opened {
             let known = known_forms(&self.store, &self.setup.config).await?;
             ensure!(
                 known.contains(form) || *form == Name::unknown_forms(),
-                "there is no form `{form}`; `status` lists them"
+                phrase!("no-such-form", name = form)
             );
         }
         Ok(form)

@@ -33,10 +33,8 @@ pub fn export(
         b','
     };
     let delimiter = options.delimiter.unwrap_or(usual);
-    ensure!(
-        !options.report || format != Format::Jsonl,
-        "a report is xlsx or csv"
-    );
+    // Before --output is emptied.
+    format.require_fit(options.report)?;
     let to_terminal = path.is_none() && io::stdout().is_terminal();
     ensure!(
         !to_terminal || format != Format::Xlsx,

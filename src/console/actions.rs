@@ -1,6 +1,5 @@
 //! The console's buttons. Each touches only what its page showed.
 
-use axum::extract::Path;
 use axum::response::Redirect;
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -8,14 +7,17 @@ use serde::Deserialize;
 use super::Console;
 use super::memory::Notice;
 use super::once::Posted;
-use super::query::stored_lead;
+use super::query::{InPath, stored_lead};
 use super::trouble::Trouble;
+use crate::actions::deliveries;
 use crate::actions::kept::{self, Scope};
+use crate::actions::leads::{self, Bulk};
 use crate::actions::reference::Reference;
 use crate::monitor::dismiss;
 use crate::problem::Kind;
 use crate::store::{DeliveryFilter, State, Stored};
 use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
 
 type Action = Result<Redirect, Trouble>;
 
@@ -50,26 +52,18 @@ impl Deliveries {
     }
 }
 
-fn name_or_all(name: Option<String>, console: &Console) -> String {
-    name.unwrap_or_else(|| {
-        console
-            .setup
-            .get()
-            .config
-            .locale
-            .language
-            .word("everything")
-    })
+fn name_or_all(name: Option<String>) -> Phrase {
+    name.map_or_else(|| phrase!("everything"), |name| (&Name::from(name)).into())
 }
 
 pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
     let page = rows.page();
     let action = async move |console: Console| {
-        let queued = console.store.retry(&rows.filter(&console).await?).await?;
+        let queued = deliveries::retry(&console.store, &rows.filter(&console).await?).await?;
         Ok(Notice::new(
             "done-queued",
             queued,
-            name_or_all(rows.destination.or(rows.form), &console),
+            name_or_all(rows.destination.or(rows.form)),
         ))
     };
     click.perform(&page, action).await
@@ -77,17 +71,15 @@ pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
 
 pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
     if rows.destination.is_none() && rows.form.is_none() {
-        return Err(Trouble::bad_request(
-            "neither a destination nor a form is named",
-        ));
+        return Err(Trouble::bad_request(phrase!("nothing-is-named")));
     }
     let page = rows.page();
     let action = async move |console: Console| {
-        let cancelled = console.store.cancel(&rows.filter(&console).await?).await?;
+        let cancelled = deliveries::cancel(&console.store, rows.filter(&console).await?).await?;
         Ok(Notice::new(
             "done-cancelled",
             cancelled,
-            name_or_all(rows.destination.or(rows.form), &console),
+            name_or_all(rows.destination.or(rows.form)),
         ))
     };
     click.perform(&page, action).await
@@ -118,7 +110,7 @@ pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
         Ok(Notice::new(
             "done-dismissed",
             dismissed.into(),
-            format!("{kind} ({subject})"),
+            Phrase::verbatim(format!("{kind} ({subject})")),
         ))
     };
     click.perform("/", action).await
@@ -129,24 +121,16 @@ pub struct Resend {
     to: String,
 }
 
-pub async fn resend(
-    Path(lead): Path<Reference>,
-    Posted(Resend { to }, click): Posted<Resend>,
-) -> Action {
+pub async fn resend(InPath(lead): InPath, Posted(Resend { to }, click): Posted<Resend>) -> Action {
     let action = async move |console: Console| {
-        let to = console
-            .setup
-            .get()
-            .destination(&to.into())
-            .map_err(Trouble::bad_request)?
-            .name
-            .clone();
+        let setup = console.setup.get();
+        let destination = setup.destination(&to.into());
+        let to = &destination
+            .map_err(|error| Trouble::bad_request((&error).into()))?
+            .name;
         let number = stored_lead(&console, lead).await?.number;
-        Ok(Notice::new(
-            "done-queued",
-            console.store.resend(&[number], &to).await?,
-            to,
-        ))
+        let queued = leads::apply_to(&console.store, Bulk::Resend(to), &[number]).await?;
+        Ok(Notice::new("done-queued", queued, to))
     };
     click.perform(&format!("/leads/{lead}"), action).await
 }
@@ -171,15 +155,15 @@ impl From<Requests> for Scope {
     }
 }
 
-pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Requests>) -> Action {
+pub async fn accept(InPath(request): InPath, Posted(_, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
         let kept = request.request(&console.store).await?;
         let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
         let stored = kept::accept(&console.store, &console.setup.get().config, &kept).await;
         let form = console.setup.get().config.bucket(&kept.form);
-        Ok(match stored.map_err(Trouble::bad_request)? {
-            Stored::Accepted => Notice::new("done-accepted", 1, form),
-            Stored::Duplicate => Notice::new("done-duplicate", 1, form),
+        Ok(match stored? {
+            Stored::Accepted => Notice::new("done-accepted", 1, &form),
+            Stored::Duplicate => Notice::new("done-duplicate", 1, &form),
         })
     };
     click.perform("/rejected", action).await
@@ -187,7 +171,7 @@ pub async fn accept(Path(request): Path<Reference>, Posted(_, click): Posted<Req
 
 pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
-        let name = name_or_all(shown.form.clone(), &console);
+        let name = name_or_all(shown.form.clone());
         let setup = console.setup.get();
         let accepted = kept::accept_stale(&console.store, &setup.config, &shown.into()).await?;
         Ok(Notice::new("done-accepted", accepted, name))
@@ -197,7 +181,7 @@ pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
 
 pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
-        let name = name_or_all(shown.form.clone(), &console);
+        let name = name_or_all(shown.form.clone());
         let setup = console.setup.get();
         let removed = kept::clear(&console.store, &setup.config, &shown.into()).await?;
         Ok(Notice::new("done-removed", removed, name))

@@ -17,6 +17,7 @@ use super::trouble::Trouble;
 use crate::actions::selection::{Key, Selection};
 use crate::export::{Export, Format, usual_delimiter};
 use crate::support::text::fold;
+use crate::words::{Phrase, phrase};
 
 struct Chunks(mpsc::Sender<anyhow::Result<Vec<u8>>>);
 
@@ -39,12 +40,13 @@ pub async fn export(
 ) -> Result<impl IntoResponse, Trouble> {
     // A filter that was ignored would hand one client another's leads.
     if let Some(name) = &query.unknown {
-        return Err(Trouble::bad_request(format!(
-            "`{name}` is no parameter of an export"
+        return Err(Trouble::bad_request(phrase!(
+            "no-export-parameter",
+            name = Phrase::verbatim(name)
         )));
     }
     let format = query.format.or(query.is_report.then_some(Format::Xlsx));
-    let format = format.ok_or_else(|| Trouble::bad_request("`format` is missing"))?;
+    let format = format.ok_or_else(|| Trouble::bad_request(phrase!("format-is-missing")))?;
     let filter = query.filter(&console).await?;
     let name = file_name(&query.selection);
     let (sender, mut chunks) = mpsc::channel(4);
@@ -66,7 +68,7 @@ pub async fn export(
         ) {
             Ok(written) if written.cut > 0 => {
                 *console.memory.for_next_page.lock() =
-                    Some(Notice::new("done-cut", written.cut, ""));
+                    Some(Notice::counted("done-cut", written.cut));
             }
             Ok(_) => {}
             // An error in the stream breaks off the download, so it cannot pass for a whole one.

@@ -15,6 +15,7 @@ use super::trouble::Trouble;
 use crate::actions::erase::{self, Found, Plan};
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
+use crate::words::{Phrase, phrase};
 
 async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
     // From a lead's page, its kept requests go with it.
@@ -30,19 +31,14 @@ async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
     // A script's unset variable or mistyped name must not widen an erasure to a whole form.
     let names_nobody = !selection.has(Key::Id) && !selection.has(Key::Person);
     if names_nobody && let Some(name) = query.empty.as_ref().or(query.unknown.as_ref()) {
-        return Err(Trouble::bad_request(format!(
-            "`{name}` is empty, or no filter; correct it or leave it out"
+        return Err(Trouble::bad_request(phrase!(
+            "empty-or-no-filter",
+            name = Phrase::verbatim(name)
         )));
     }
-    if let Some(spool) = &console.spool {
-        spool.empty_into(&console.store).await?;
-    }
     let setup = console.setup.get();
-    let filter = selection
-        .resolve_narrow(&console.store, &setup.config)
-        .await;
-    let filter = filter.map_err(Trouble::bad_request)?;
-    Ok(erase::plan(&console.store, &setup, &filter, usize::MAX).await?)
+    let spool = console.spool.as_ref();
+    Ok(erase::plan(&console.store, spool, &setup, selection, usize::MAX).await?)
 }
 
 fn joined(references: &[Reference]) -> String {
@@ -86,7 +82,8 @@ fn references_in(form: &[u8], field: &str) -> Result<Vec<Reference>, Trouble> {
     let mut references = Vec::new();
     for (_, value) in form_urlencoded::parse(form).filter(|(name, _)| name == field) {
         for written in value.split_whitespace() {
-            references.push(written.parse().map_err(Trouble::bad_request)?);
+            let reference = written.parse();
+            references.push(reference.map_err(|_| Trouble::bad_request(phrase!("not-a-number")))?);
         }
     }
     Ok(references)
@@ -108,8 +105,8 @@ pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<
         }
         let erased = erase::carry_out(store, &going.leads, &going.requests).await?;
         Ok(match erased.leads {
-            0 => Notice::new("done-removed", erased.requests, "–"),
-            leads => Notice::new("done-erased", leads, ""),
+            0 => Notice::new("done-removed", erased.requests, Phrase::verbatim("–")),
+            leads => Notice::counted("done-erased", leads),
         })
     };
     click.perform("/leads", action).await

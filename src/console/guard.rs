@@ -16,6 +16,7 @@ use tracing::warn;
 
 use crate::setup::LiveSetup;
 use crate::support::rate::Allowance;
+use crate::words::{Phrase, phrase};
 
 const HEADERS: [(header::HeaderName, &str); 5] = [
     (
@@ -40,7 +41,7 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
         Some(refusal) => refusal,
         None if !request.method().is_safe() && is_cross_site(request.headers()) => (
             StatusCode::FORBIDDEN,
-            "This request came from another site.",
+            guard.word(phrase!("from-another-site")),
         )
             .into_response(),
         None => next.run(request).await,
@@ -59,15 +60,15 @@ impl Guard {
         }
     }
 
+    fn word(&self, phrase: Phrase) -> String {
+        phrase.word(&self.setup.get().config.locale)
+    }
+
     fn refusal(&self, headers: &HeaderMap) -> Option<Response> {
         let setup = self.setup.get();
         let Some(password) = &setup.config.admin.password else {
             return Some(
-                (
-                    StatusCode::NOT_FOUND,
-                    "The console is off. Set admin.password_file to turn it on.",
-                )
-                    .into_response(),
+                (StatusCode::NOT_FOUND, self.word(phrase!("console-is-off"))).into_response(),
             );
         };
         if let Some(given) = basic_credentials(headers) {
@@ -79,7 +80,7 @@ impl Guard {
                     (
                         StatusCode::TOO_MANY_REQUESTS,
                         wait,
-                        "Too many wrong passwords. Try again shortly.",
+                        self.word(phrase!("too-many-passwords")),
                     )
                         .into_response(),
                 );
@@ -99,7 +100,14 @@ impl Guard {
             header::WWW_AUTHENTICATE,
             "Basic realm=\"octaforms-receiver\", charset=\"UTF-8\"",
         )];
-        Some((StatusCode::UNAUTHORIZED, challenge, "Sign in as admin.").into_response())
+        Some(
+            (
+                StatusCode::UNAUTHORIZED,
+                challenge,
+                self.word(phrase!("sign-in")),
+            )
+                .into_response(),
+        )
     }
 }
 

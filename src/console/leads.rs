@@ -1,6 +1,6 @@
 //! The console's list of leads, and the page of one. Nothing here changes anything.
 
-use axum::extract::{self, Path};
+use axum::extract;
 use axum::response::Redirect;
 use indexmap::IndexSet;
 use jiff::ToSpan;
@@ -10,7 +10,7 @@ use serde::Deserialize;
 use strum::VariantNames;
 
 use super::once::is_local;
-use super::query::{Query, stored_lead};
+use super::query::{InPath, Query, stored_lead};
 use super::render::{Page, View};
 use crate::actions::leads::{self, Listed};
 use crate::actions::reference::Reference;
@@ -147,7 +147,7 @@ pub struct Visit {
 
 pub async fn lead(
     view: View,
-    Path(reference): Path<Reference>,
+    InPath(reference): InPath,
     extract::Query(visit): extract::Query<Visit>,
 ) -> Page {
     let store = &view.console.store;

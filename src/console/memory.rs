@@ -7,26 +7,26 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::trouble::Trouble;
+use crate::words::{Phrase, phrase};
 
 const REMEMBERED: usize = 256;
 
 pub type Outcome = Result<Notice, Trouble>;
 
 #[derive(Clone)]
-pub struct Notice {
-    pub id: &'static str,
-    pub count: u64,
-    pub name: String,
-}
+pub struct Notice(pub Phrase);
 
 impl Notice {
-    pub fn new(id: &'static str, count: u64, name: impl ToString) -> Self {
-        let id = if count == 0 { "done-nothing" } else { id };
-        Self {
-            id,
-            count,
-            name: name.to_string(),
-        }
+    /// `id` says what was done to `count` things of `name`.
+    pub fn new(id: &'static str, count: u64, name: impl Into<Phrase>) -> Self {
+        Self(Self::counted(id, count).0.with("name", name))
+    }
+
+    pub fn counted(id: &'static str, count: u64) -> Self {
+        Self(match count {
+            0 => phrase!("done-nothing"),
+            _ => Phrase::message(id).with("count", Phrase::count(count)),
+        })
     }
 }
 

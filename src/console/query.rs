@@ -2,7 +2,8 @@
 //!
 //! A proxy logs addresses, so what was searched for stays in memory and a link carries its token.
 
-use axum::extract::{FromRequest, RawForm, Request};
+use axum::extract::{FromRequest, FromRequestParts, Path, RawForm, Request};
+use axum::http::request::Parts;
 use url::form_urlencoded;
 
 use super::Console;
@@ -12,6 +13,7 @@ use crate::actions::reference::Reference;
 use crate::actions::selection::{Key, Selection};
 use crate::export::Format;
 use crate::store::{Condition, Cursor, LeadFilter, StoredLead};
+use crate::words::{Phrase, phrase};
 
 #[derive(Clone, Default)]
 pub struct Query {
@@ -38,7 +40,7 @@ impl FromRequest<Console> for Query {
     async fn from_request(request: Request, console: &Console) -> Result<Self, Trouble> {
         let RawForm(bytes) = RawForm::from_request(request, &())
             .await
-            .map_err(Trouble::bad_request)?;
+            .map_err(|refusal| Trouble::bad_request(Phrase::quotation(refusal.body_text())))?;
         Self::parse(&bytes, console)
     }
 }
@@ -93,8 +95,7 @@ impl Query {
         let filter = self
             .selection
             .resolve(&console.store, &setup.config)
-            .await
-            .map_err(Trouble::bad_request)?;
+            .await?;
         Ok(match self.lead {
             Some(lead) => filter.and(Condition::Number(stored_lead(console, lead).await?.number)),
             None => filter,
@@ -121,6 +122,20 @@ impl Query {
     }
 }
 
+/// The lead or the request that a route's path names.
+pub struct InPath(pub Reference);
+
+impl FromRequestParts<Console> for InPath {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Console) -> Result<Self, Trouble> {
+        match Path::from_request_parts(parts, &()).await {
+            Ok(Path(reference)) => Ok(Self(reference)),
+            Err(_) => Err(Trouble::bad_request(phrase!("not-a-number"))),
+        }
+    }
+}
+
 pub async fn stored_lead(console: &Console, lead: Reference) -> Result<StoredLead, Trouble> {
     let stored = match lead.lead_number(&console.store).await? {
         Some(number) => console.store.lead(number).await?,
@@ -132,5 +147,5 @@ pub async fn stored_lead(console: &Console, lead: Reference) -> Result<StoredLea
 fn parsed<T: std::str::FromStr>(name: &str, value: &str) -> Result<T, Trouble> {
     value
         .parse()
-        .map_err(|_| Trouble::bad_request(format!("`{name}` has a value that it does not take")))
+        .map_err(|_| Trouble::bad_request(phrase!("wrong-value", name = Phrase::verbatim(name))))
 }

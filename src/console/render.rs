@@ -18,8 +18,9 @@ use super::Console;
 use super::memory::Notice;
 use super::trouble::Trouble;
 use crate::setup::Setup;
+use crate::support::name::Name;
 use crate::support::units::elapsed;
-use crate::words::Language;
+use crate::words::{Language, Phrase};
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("layout.html", include_str!("templates/layout.html")),
@@ -98,21 +99,16 @@ impl View {
         let language = self.language();
         let locale = self.setup.config.locale.clone();
         let now = self.now;
-        let notice = self.notice.as_ref().map(|notice| {
-            language.say(
-                notice.id,
-                &[
-                    ("count", notice.count.into()),
-                    ("name", notice.name.as_str().into()),
-                ],
-            )
-        });
+        let notice = self.notice.as_ref().map(|notice| notice.0.word(&locale));
+        let setup = self.setup.clone();
+        let named = move |name: &str| Phrase::from(&Name::new(name)).word(&setup.config.locale);
         let translate = move |id: &str, arguments: Kwargs| say(language, id, &arguments);
         let time = move |time: &str| locale.time(time.parse().unwrap_or(now));
         let age = move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now));
         let common = context! {
             t => Value::from_function(translate),
             said => Value::from_function(move |summary: &str| language.summary(summary)),
+            named => Value::from_function(named),
             time => Value::from_function(time),
             age => Value::from_function(age),
             language => language.code(),
@@ -156,14 +152,13 @@ pub async fn show_trouble(State(console): State<Console>, response: Response) ->
     let trouble = match head.extensions.remove::<Trouble>() {
         Some(trouble) => trouble,
         None if head.status == StatusCode::METHOD_NOT_ALLOWED => Trouble::new("no-such-page"),
-        None => Trouble::bad_request(String::from_utf8_lossy(
-            &to_bytes(body, 4096).await.unwrap_or_default(),
-        )),
+        None => {
+            let text = to_bytes(body, 4096).await.unwrap_or_default();
+            Trouble::bad_request(Phrase::quotation(String::from_utf8_lossy(&text)))
+        }
     };
     let view = View::new(&console);
-    let message = view
-        .language()
-        .say(trouble.id, &[("detail", trouble.detail.into())]);
+    let message = trouble.message.word(&view.setup.config.locale);
     head.headers.remove(header::CONTENT_TYPE);
     head.headers.remove(header::CONTENT_LENGTH);
     match view.render("trouble.html", context! { message => message.as_str() }) {

@@ -1,25 +1,23 @@
-//! Why a page or a button failed, kept as a message's id until the error page words it.
-
-use std::fmt::Display;
+//! Why a page or a button failed, kept as a phrase until the error page words it.
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use crate::actions::Invalid;
 use crate::actions::reference::Outdated;
+use crate::words::{Phrase, phrase};
 
 #[derive(Clone)]
 pub struct Trouble {
     status: StatusCode,
-    pub id: &'static str,
-    pub detail: String,
+    pub message: Phrase,
 }
 
 impl Trouble {
     pub fn new(id: &'static str) -> Self {
         Self {
             status: StatusCode::BAD_REQUEST,
-            id,
-            detail: String::new(),
+            message: Phrase::message(id),
         }
     }
 
@@ -30,10 +28,10 @@ impl Trouble {
         }
     }
 
-    pub fn bad_request(error: impl Display) -> Self {
+    pub fn bad_request(mistake: Phrase) -> Self {
         Self {
-            detail: format!("{error:#}"),
-            ..Trouble::new("bad-request")
+            status: StatusCode::BAD_REQUEST,
+            message: phrase!("bad-request", detail = mistake),
         }
     }
 }
@@ -43,10 +41,12 @@ impl From<anyhow::Error> for Trouble {
         if error.is::<Outdated>() {
             return Trouble::new("outdated-page").not_found();
         }
+        if let Some(Invalid(mistake)) = error.downcast_ref() {
+            return Trouble::bad_request(mistake.clone());
+        }
         Self {
             status: StatusCode::INTERNAL_SERVER_ERROR,
-            detail: format!("{error:#}"),
-            ..Trouble::new("failure")
+            message: phrase!("failure", detail = &error),
         }
     }
 }

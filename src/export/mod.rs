@@ -18,11 +18,11 @@ use tokio::runtime::Handle;
 use self::raw::Columns;
 use self::report::Report;
 use self::table::Layout;
-use crate::actions::leads;
+use crate::actions::{Invalid, leads};
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{Condition, LeadFilter, Store};
-use crate::words::Language;
+use crate::words::{Language, phrase};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -31,6 +31,16 @@ pub enum Format {
     Jsonl,
     Csv,
     Xlsx,
+}
+
+impl Format {
+    pub fn require_fit(self, is_report: bool) -> Result<()> {
+        ensure!(
+            !is_report || self != Self::Jsonl,
+            Invalid(phrase!("report-is-a-table"))
+        );
+        Ok(())
+    }
 }
 
 pub struct Export<'a> {
@@ -59,10 +69,7 @@ impl Export<'_> {
         delimiter: u8,
         mut out: impl Write + Send,
     ) -> Result<Written> {
-        ensure!(
-            !self.is_report || format != Format::Jsonl,
-            "a report is xlsx or csv"
-        );
+        format.require_fit(self.is_report)?;
         if self.is_report {
             self.filter = self.filter.and(Condition::NotHeld);
         }

@@ -432,3 +432,82 @@ async fn thirty_forms_with_long_names_fit_a_phone_and_a_laptop_in_both_languages
         browser.shows(dismissed).await;
     }
 }
+
+/// A request that looks like a lead and cannot be kept, for it has no signature.
+async fn lose_a_lead(site: &Site, lost: i64) {
+    let url = site.url("/webhooks/contact");
+    post(&url, None, &lead("bare")).await.unwrap();
+    eventually("the loss is recorded", async || {
+        site.count(&format!("refusals WHERE count = {lost}")).await == 1
+            && site.count(&format!("problems WHERE count = {lost}")).await == 1
+    })
+    .await;
+}
+
+async fn removing_all_of_a_forms_requests_dismisses_only_the_losses_that_the_page_showed(db: Db) {
+    let site = Site::with_form(db, &[], "").with("ADMIN__PASSWORD", "sesame");
+    let _server = site.start().await;
+    let forge = async |id| site.post_as("contact", "guess", now(), &lead(id)).await;
+    let remove = async |shown: &str, label| {
+        click(&site, "/rejected/clear", &form_of(shown, label)).await;
+        [
+            site.count("rejected").await,
+            site.count("refusals").await,
+            site.count("problems WHERE kind = 'requests_refused'").await,
+        ]
+    };
+    forge("1").await;
+    forge("2").await;
+    lose_a_lead(&site, 1).await;
+    let shown = page(&site, "/rejected").await;
+    assert_eq!(remove(&shown, ">Remove<").await, [1, 1, 1]);
+    lose_a_lead(&site, 2).await;
+    assert_eq!(remove(&shown, "Remove these (2)").await, [0, 1, 1]);
+    forge("3").await;
+    let shown = page(&site, "/rejected").await;
+    assert_eq!(remove(&shown, "Remove these (1)").await, [0, 0, 0]);
+}
+
+on_both_databases!(removing_all_of_a_forms_requests_dismisses_only_the_losses_that_the_page_showed);
+
+#[tokio::test]
+async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
+    let site = Site::with_form(Db::Sqlite, &[], "")
+        .with("ADMIN__PASSWORD", "sesame")
+        .with("LANGUAGE", "pl");
+    let _server = site.start().await;
+    site.post_as("typo", "guess", now(), &lead("1")).await;
+    // As if it had been signed with a secret that is gone since.
+    site.post_as("contact", "old", now() - 900, &lead("2"))
+        .await;
+    site.sql("UPDATE rejected SET verified = 1 WHERE number = 2")
+        .await;
+    site.sql("INSERT INTO refusals (bucket, reason, count, last_at) VALUES ('(unknown)', 'from_the_future', 1, 4102444800000)").await;
+    let shown = page(&site, "/rejected").await;
+    assert_has(
+        &shown,
+        &[
+            "<h3>nieznane adresy",
+            "czas się nie zgadza",
+            "nowsza wersja",
+        ],
+    );
+    assert!(!shown.contains(">(unknown)"));
+    let listed = site.cli("rejected list").await;
+    assert_has(&listed, &["unknown addresses", "a newer version"]);
+    assert!(!listed.contains("(unknown)"));
+    let get = |path| CLIENT.get(site.admin_url(path));
+    for (request, words) in [
+        (get("/leads/abc"), "to nie jest numer"),
+        (get("/leads?since=soon"), "podaj datę"),
+        (get("/leads?form=c?ntact"), "nie ma formularza"),
+        (get("/leads/export?format=jsonl&report=true"), "raport może"),
+        (submit(&site, "/rejected/2/accept", ""), "jako drugi sekret"),
+    ] {
+        let (status, page) = as_admin(request).await;
+        assert_eq!(status, 400, "{words}");
+        assert_has(&page, &[words]);
+    }
+    let challenge = get("/").send().await.unwrap().text().await.unwrap();
+    assert_eq!(challenge, "Zaloguj się jako admin.");
+}

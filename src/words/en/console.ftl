@@ -158,3 +158,29 @@ done-nothing = Nothing was done: this has changed since the page was loaded.
 everything = all
 
 done-cut = In the last export, values too long for a cell were cut: { $count }. CSV keeps them whole.
+
+## Signing in
+
+sign-in = Sign in as admin.
+too-many-passwords = Too many wrong passwords. Try again shortly.
+console-is-off = The console is off. Set admin.password_file to turn it on.
+from-another-site = This request came from another site.
+
+## Mistakes in what was asked for
+
+not-a-number = this is not the number of a lead or a request
+number-is-outdated = this number stands for something else now, as it may after a restore
+no-such-form = there is no form `{ $name }`; `status` lists them
+id-in-several-forms = several forms have this id ({ $forms }); choose one with --form
+filter-is-empty = a filter is empty; give it a value
+filter-is-needed = say which leads, with --person, --id, --form or another filter
+empty-or-no-filter = `{ $name }` is empty, or no filter; correct it or leave it out
+person-is-not-whole = give a whole e-mail address or phone number
+wrong-value = `{ $name }` has a value that it does not take
+takes-a-time = --{ $name } takes a date such as 2026-07-15, or a duration such as 7d
+takes-a-month = --month takes a month such as 2026-11
+unrouted-is-true-or-false = `unrouted` is true or false
+nothing-is-named = neither a destination nor a form is named
+no-export-parameter = `{ $name }` is no parameter of an export
+format-is-missing = `format` is missing
+report-is-a-table = a report is xlsx or csv

@@ -164,3 +164,29 @@ done-nothing = Nic nie zrobiono: stan zmienił się od wczytania strony.
 everything = wszystkie
 done-cut = W ostatnim eksporcie skrócono wartości zbyt długie na komórkę: { $count }. CSV zachowuje je w
     całości.
+
+## Signing in
+
+sign-in = Zaloguj się jako admin.
+too-many-passwords = Zbyt wiele błędnych haseł. Spróbuj ponownie za chwilę.
+console-is-off = Konsola jest wyłączona. Aby ją włączyć, ustaw admin.password_file.
+from-another-site = To żądanie przyszło z innej witryny.
+
+## Mistakes in what was asked for
+
+not-a-number = to nie jest numer zgłoszenia ani żądania
+number-is-outdated = ten numer oznacza już coś innego, co zdarza się po przywróceniu kopii
+no-such-form = nie ma formularza `{ $name }`; ich listę pokazuje `status`
+id-in-several-forms = ten identyfikator występuje w kilku formularzach ({ $forms }); wskaż jeden z nich
+filter-is-empty = jeden z filtrów jest pusty; podaj jego wartość
+filter-is-needed = wskaż zgłoszenia: podaj osobę, identyfikator, formularz lub inny filtr
+empty-or-no-filter = parametr `{ $name }` jest pusty albo nie jest filtrem; popraw go lub pomiń
+person-is-not-whole = podaj pełny adres e-mail lub numer telefonu
+wrong-value = parametr `{ $name }` ma niedozwoloną wartość
+takes-a-time = w `{ $name }` podaj datę, np. 2026-07-15, albo okres, np. 7d
+takes-a-month = w `month` podaj miesiąc, np. 2026-11
+unrouted-is-true-or-false = `unrouted` przyjmuje wartość true albo false
+nothing-is-named = nie wskazano ani odbiorcy, ani formularza
+no-export-parameter = eksport nie ma parametru `{ $name }`
+format-is-missing = brakuje parametru `format`
+report-is-a-table = raport może mieć format xlsx albo csv
