@@ -13,6 +13,7 @@ use crate::problem::Problem;
 use crate::setup::Setup;
 use crate::store::{Health, RefusalCount, State, Store};
 use crate::support::name::Name;
+use crate::words::{Phrase, as_optional_english};
 
 const CHART_DAYS: i64 = 14;
 
@@ -55,7 +56,8 @@ pub struct DestinationStatus {
     pub paused: bool,
     pub oldest_pending: Option<Timestamp>,
     pub failing_since: Option<Timestamp>,
-    pub last_error: Option<String>,
+    #[serde(serialize_with = "as_optional_english")]
+    pub last_error: Option<Phrase>,
     pub last_error_at: Option<Timestamp>,
     pub last_error_is_over: bool,
 }

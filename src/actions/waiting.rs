@@ -6,9 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::setup::Setup;
-use crate::store::{Delivery, Health, State, Store};
+use crate::store::{Delivery, Health, Schedule, State, Store};
 use crate::support::name::Name;
-use crate::words::Locale;
+use crate::words::{Locale, Phrase};
 
 pub struct Explainer<'a> {
     setup: &'a Setup,
@@ -33,7 +33,7 @@ impl<'a> Explainer<'a> {
         match delivery.state {
             State::Pending => self.pending(delivery),
             State::Failed | State::Held => {
-                let error = self.quote("wait-error", delivery.error.as_deref());
+                let error = self.quote("wait-error", delivery.error.as_ref());
                 format!("{error} {}", language.word("no-next-try"))
             }
             State::Delivered | State::Skipped | State::Cancelled => String::new(),
@@ -49,7 +49,7 @@ impl<'a> Explainer<'a> {
             return language.word("wait-removed");
         } else if !self.setup.destinations.contains_key(name) {
             return language.word("wait-broken");
-        } else if delivery.is_running {
+        } else if delivery.schedule == Schedule::Running {
             return language.word("wait-running");
         } else if self.setup.is_paused(name) {
             return language.word("wait-paused");
@@ -59,15 +59,19 @@ impl<'a> Explainer<'a> {
         let paused_until = health
             .and_then(|health| health.paused_until)
             .filter(|until| *until > self.now);
+        let retry_at = match delivery.schedule {
+            Schedule::RetryAt(time) => Some(time),
+            Schedule::Untried | Schedule::Running | Schedule::Ended => None,
+        };
         let reason = match failing {
-            _ if delivery.due_at.is_some() && delivery.error.is_some() => {
-                self.quote("wait-error", delivery.error.as_deref())
+            _ if retry_at.is_some() && delivery.error.is_some() => {
+                self.quote("wait-error", delivery.error.as_ref())
             }
-            Some(health) => self.quote("wait-failing", health.last_error.as_deref()),
+            Some(health) => self.quote("wait-failing", health.last_error.as_ref()),
             None if paused_until.is_some() => language.word("wait-asked"),
             None => language.word("wait-queued"),
         };
-        let next = match delivery.due_at.max(paused_until) {
+        let next = match retry_at.max(paused_until) {
             Some(due) if due > self.now => {
                 language.say("next-try", &[("time", self.locale.time(due).into())])
             }
@@ -76,11 +80,8 @@ impl<'a> Explainer<'a> {
         format!("{reason} {next}")
     }
 
-    fn quote(&self, id: &str, error: Option<&str>) -> String {
-        let language = self.locale.language;
-        language.say(
-            id,
-            &[("detail", language.summary(error.unwrap_or("?")).into())],
-        )
+    fn quote(&self, id: &str, error: Option<&Phrase>) -> String {
+        let detail = error.map_or_else(|| "?".into(), |error| error.word(&self.locale));
+        self.locale.language.say(id, &[("detail", detail.into())])
     }
 }

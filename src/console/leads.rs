@@ -165,6 +165,12 @@ pub async fn lead(
             ..Value::from(Serde(delivery))
         }
     };
+    let attempts = story.attempts.iter().map(|event| {
+        context! {
+            summary => event.attempt.summary.word(&setup.config.locale),
+            ..Value::from(Serde(event))
+        }
+    });
     let its_forms = setup
         .config
         .forms
@@ -184,7 +190,7 @@ pub async fn lead(
         fields => values(lead, &lead.fields, &view),
         meta => values(lead, &lead.meta, &view),
         link => lead.link(),
-        attempts => Serde(&story.attempts),
+        attempts => attempts.collect::<Value>(),
         own => Serde(&own),
         others => Serde(&others),
         forms_of_to => to.as_ref().map(|to| setup.config.forms_delivering_to(to).join(", ")),

@@ -43,6 +43,7 @@ pub async fn page(view: View) -> Page {
     let destination = |to: &&DestinationStatus| {
         context! {
             forms => view.setup.config.forms_delivering_to(&to.destination),
+            error => to.last_error.as_ref().map(|error| error.word(&view.setup.config.locale)),
             ..Value::from(Serde(to))
         }
     };

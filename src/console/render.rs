@@ -107,7 +107,6 @@ impl View {
         let age = move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now));
         let common = context! {
             t => Value::from_function(translate),
-            said => Value::from_function(move |summary: &str| language.summary(summary)),
             named => Value::from_function(named),
             time => Value::from_function(time),
             age => Value::from_function(age),

@@ -1,4 +1,4 @@
-//! One attempt at one delivery, from the claim to what is to be recorded.
+//! One attempt at one delivery, from the claim to how it ended.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -9,193 +9,149 @@ use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, debug, error_span, warn};
+use tracing::{Instrument, Span, debug, error_span, warn};
 
-use super::Deliverer;
-use super::pattern::Pattern;
-use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt, Remedy};
-use crate::store::{Attempt, Claimed, Finished, State};
-use crate::support::backoff::Backoff;
+use super::retry::{Decision, Ending, Tried};
+use super::{Deliverer, confirmations};
+use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt};
+use crate::metrics::Metrics;
+use crate::store::{Attempt, Claimed, Finished};
 use crate::support::units::elapsed;
+use crate::words::phrase;
 
-const OUTCOME_UNKNOWN: &str =
-    "the outcome is unknown: the message may have arrived, so it is not sent again";
-
-pub struct Done {
-    pub finished: Finished,
-    /// Set if the attempt failed in a way that may be the destination's trouble and not the lead's.
-    pub setback: Option<Remedy>,
-    pub retry_after: Option<Duration>,
+pub struct RunningAttempt {
+    deliverer: Arc<Deliverer>,
+    destination: Arc<Destination>,
+    claimed: Claimed,
+    /// What this attempt saved last, which outlasts its timeout.
+    new_progress: Mutex<Option<String>>,
 }
 
-struct Verdict {
-    state: State,
-    wait: Duration,
-    setback: Option<Remedy>,
+/// It waits for the retry policy's decision.
+pub struct EndedAttempt {
+    pub destination: Arc<Destination>,
+    pub tried: Tried,
+    claimed: Claimed,
     receipt: Receipt,
+    is_unwanted: bool,
+    at: Timestamp,
+    took: Duration,
+    span: Span,
 }
 
-impl Verdict {
-    fn new(state: State, receipt: Receipt) -> Self {
-        Self {
-            state,
-            wait: Duration::ZERO,
-            setback: None,
-            receipt,
+impl EndedAttempt {
+    /// Logs and counts the attempt, and returns what is to be stored.
+    pub fn conclude(self, decision: &Decision, metrics: &Metrics) -> Finished {
+        let _entered = self.span.enter();
+        let destination = &self.destination.name;
+        let form = &self.claimed.form;
+        let outcome = decision.outcome.as_str();
+        let mut summary = self.receipt.summary;
+        if decision.is_spared {
+            summary = summary.and(phrase!("queue-spared"));
+        }
+        metrics.attempted(destination, outcome, self.took);
+        if decision.outcome.is_error() {
+            warn!(
+                %destination,
+                %form,
+                attempt = self.claimed.attempt,
+                outcome,
+                error = summary.to_string(),
+                "attempt failed"
+            );
+        } else if self.tried.ending == Ending::Unknown {
+            warn!(%destination, "{summary}");
+        } else {
+            debug!(%destination, %form, outcome, "attempt done");
+        }
+        Finished {
+            lead: self.claimed.lead,
+            token: self.claimed.token,
+            is_unwanted: self.is_unwanted,
+            wait: decision.wait,
+            attempt: Attempt {
+                number: self.claimed.attempt,
+                at: self.at,
+                duration_ms: self.took.as_millis().try_into().unwrap_or(i64::MAX),
+                outcome: decision.outcome,
+                summary,
+                reply: self.receipt.reply,
+            },
         }
     }
 }
 
-pub struct Job {
-    pub deliverer: Arc<Deliverer>,
-    pub destination: Arc<Destination>,
-    pub pattern: Arc<Mutex<Pattern>>,
-    pub claimed: Claimed,
-    /// What this attempt saved last, which outlasts its timeout.
-    pub new_progress: Mutex<Option<String>>,
-}
-
-pub fn backoff_for(remedy: Remedy, usual: Backoff) -> Backoff {
-    if remedy == Remedy::Operator {
-        usual.slowed()
-    } else {
-        usual
+impl RunningAttempt {
+    pub fn new(deliverer: Arc<Deliverer>, destination: Arc<Destination>, claimed: Claimed) -> Self {
+        Self {
+            deliverer,
+            destination,
+            claimed,
+            new_progress: Mutex::default(),
+        }
     }
-}
 
-impl Job {
-    pub async fn run(mut self, abandon: CancellationToken) -> Done {
+    pub async fn run(mut self, abandon: CancellationToken) -> EndedAttempt {
         // At the highest level, so that no RUST_LOG leaves a warning without it.
         let span = error_span!("attempt", lead = self.claimed.id);
         let body = self.claimed.body.take();
-        self.attempt(body, abandon).instrument(span).await
-    }
-
-    async fn attempt(&self, body: Option<Vec<u8>>, abandon: CancellationToken) -> Done {
         let at = Timestamp::now();
-        let started = Instant::now();
+        let began = Instant::now();
         let result = abandon
             .run_until_cancelled(surviving_a_panic(self.deliver(body)))
+            .instrument(span.clone())
             .await;
         let is_unwanted = matches!(result, Some(Ok(None)));
-        let Verdict {
-            state,
-            wait,
-            setback,
-            receipt,
-        } = self.judge(result);
-
-        let Claimed {
-            lead,
-            form,
-            token,
-            attempt: number,
-            ..
-        } = &self.claimed;
-        let destination = &self.destination.name;
-        let took = started.elapsed();
-        let outcome = if state == State::Pending {
-            "retry"
-        } else {
-            state.as_str()
-        };
-        self.deliverer.metrics.attempted(destination, outcome, took);
-        match state {
-            State::Delivered | State::Skipped => {
-                debug!(%destination, %form, outcome, "attempt done")
-            }
-            _ => {
-                warn!(
-                    %destination,
-                    %form,
-                    attempt = number,
-                    outcome,
-                    error = receipt.summary.to_string(),
-                    "attempt failed"
-                );
-            }
+        let (ending, receipt) = self.ending(result);
+        for recipient in &receipt.dead {
+            let _entered = span.enter();
+            let journal = &self.deliverer.journal;
+            journal.recipient_refused(&self.destination.name, recipient);
         }
-        let Receipt {
-            summary,
-            reply,
-            retry_after,
-            dead,
-            ..
-        } = receipt;
-        for recipient in dead {
-            self.deliverer
-                .journal
-                .recipient_refused(destination, &recipient);
-        }
-        let duration_ms = took.as_millis().try_into().unwrap_or(i64::MAX);
-        let attempt = Attempt {
-            number: *number,
-            at,
-            duration_ms,
-            outcome: outcome.into(),
-            summary: summary.to_string(),
-            reply,
-        };
-        Done {
-            finished: Finished {
-                lead: *lead,
-                token: *token,
-                state,
-                is_unwanted,
-                wait,
-                attempt,
+        EndedAttempt {
+            tried: Tried {
+                lead: self.claimed.lead,
+                tries: self.claimed.tries.try_into().unwrap_or(u32::MAX),
+                age: elapsed(self.claimed.queued_at, Timestamp::now()),
+                began,
+                ending,
+                retry_after: receipt.retry_after,
             },
-            setback,
-            retry_after,
+            destination: self.destination,
+            claimed: self.claimed,
+            receipt,
+            is_unwanted,
+            at,
+            took: began.elapsed(),
+            span,
         }
     }
 
     /// `result` is `None` if a shutdown cut the attempt short.
-    fn judge(&self, result: Option<Result<Option<Receipt>, Failure>>) -> Verdict {
-        let mut failure = match result {
+    fn ending(&self, result: Option<Result<Option<Receipt>, Failure>>) -> (Ending, Receipt) {
+        match result {
             None | Some(Err(_)) if self.must_not_repeat() => {
-                warn!(destination = %self.destination.name, "{OUTCOME_UNKNOWN}");
                 let failure = result.and_then(Result::err);
                 let cause = failure.map(|failure| failure.receipt.summary.to_string());
-                let receipt = Receipt::new(OUTCOME_UNKNOWN).with_reply(cause.unwrap_or_default());
-                return Verdict::new(State::Skipped, receipt);
+                let receipt = Receipt::new(phrase!("queue-outcome-unknown"));
+                (
+                    Ending::Unknown,
+                    receipt.with_reply(cause.unwrap_or_default()),
+                )
             }
-            None => return Verdict::new(State::Pending, Receipt::new("interrupted by a shutdown")),
-            Some(Ok(None)) => return Verdict::new(State::Skipped, Receipt::new("`when` is false")),
-            Some(Ok(Some(receipt))) if receipt.is_skipped => {
-                return Verdict::new(State::Skipped, receipt);
-            }
-            Some(Ok(Some(receipt))) => {
-                self.pattern.lock().succeeded();
-                return Verdict::new(State::Delivered, receipt);
-            }
-            Some(Err(failure)) => failure,
-        };
-        if failure.remedy == Remedy::GiveUp
-            && self
-                .pattern
-                .lock()
-                .spares(self.claimed.lead, &failure.receipt.summary.to_string())
-        {
-            failure.remedy = Remedy::Operator;
-            failure.receipt.summary = failure
-                .receipt
-                .summary
-                .and("several leads have failed like this, so the rest wait".into());
-        }
-        let mut verdict = Verdict::new(State::Failed, failure.receipt);
-        if failure.remedy == Remedy::GiveUp {
-            // The trouble is this lead's own, so the others have nothing to wait for.
-            verdict.receipt.retry_after = None;
-        } else {
-            // That a process was killed says nothing of the destination.
-            verdict.setback = Some(failure.remedy).filter(|_| !self.claimed.is_cut_off);
-            if let Some(wait) = self.next_wait(failure.remedy) {
-                verdict.state = State::Pending;
-                verdict.wait = wait;
+            None => (
+                Ending::Interrupted,
+                Receipt::new(phrase!("queue-interrupted")),
+            ),
+            Some(Ok(None)) => (Ending::Skipped, Receipt::new(phrase!("queue-unwanted"))),
+            Some(Ok(Some(receipt))) if receipt.is_skipped => (Ending::Skipped, receipt),
+            Some(Ok(Some(receipt))) => (Ending::Delivered, receipt),
+            Some(Err(failure)) if self.claimed.is_cut_off => (Ending::CutOff, failure.receipt),
+            Some(Err(Failure { remedy, receipt })) => {
+                (Ending::Failed(remedy, receipt.summary.clone()), receipt)
             }
         }
-        verdict
     }
 
     fn must_not_repeat(&self) -> bool {
@@ -208,9 +164,7 @@ impl Job {
     async fn deliver(&self, body: Option<Vec<u8>>) -> Result<Option<Receipt>, Failure> {
         let claimed = &self.claimed;
         if claimed.is_cut_off || self.must_not_repeat() {
-            return Err(Failure::retry(
-                "the attempt was cut off: its server stopped or stalled",
-            ));
+            return Err(Failure::retry(phrase!("queue-cut-off")));
         }
         let body = match body {
             Some(body) => body,
@@ -233,26 +187,13 @@ impl Job {
     async fn read_body(&self) -> Result<Vec<u8>, Failure> {
         match self.deliverer.store.lead(self.claimed.lead).await {
             Ok(Some(stored)) => Ok(stored.body),
-            Ok(None) => Err(Failure::permanent("the lead was erased meanwhile")),
-            Err(error) => Err(Failure::retry(format!("cannot read the lead: {error:#}"))),
+            Ok(None) => Err(Failure::permanent(phrase!("queue-lead-erased"))),
+            Err(error) => Err(Failure::retry(phrase!("queue-cannot-read").because(&error))),
         }
-    }
-
-    /// `None` once it is time to give up.
-    fn next_wait(&self, remedy: Remedy) -> Option<Duration> {
-        let settings = self.destination.delivery;
-        let age = elapsed(self.claimed.queued_at, Timestamp::now());
-        let failures = self.claimed.tries.try_into().unwrap_or(u32::MAX);
-        backoff_for(remedy, settings.backoff).next_wait(
-            failures,
-            age,
-            settings.give_up_after,
-            fastrand::f64(),
-        )
     }
 }
 
-impl Progress for Job {
+impl Progress for RunningAttempt {
     fn saved(&self) -> Option<&str> {
         self.claimed.progress.as_deref()
     }
@@ -272,19 +213,20 @@ impl Progress for Job {
 
     fn may_confirm(&self, address: String) -> BoxFuture<'_, Result<bool, Failure>> {
         Box::pin(async move {
-            let rationing = self.deliverer.store.ration_confirmation(
+            let asking = confirmations::may_send(
+                &self.deliverer.store,
                 &self.destination.name,
                 &self.claimed,
                 &address,
                 Timestamp::now(),
             );
-            rationing.await.map_err(cannot_save)
+            asking.await.map_err(cannot_save)
         })
     }
 }
 
 fn cannot_save(error: anyhow::Error) -> Failure {
-    Failure::retry(format!("cannot save progress: {error:#}"))
+    Failure::retry(phrase!("queue-cannot-save").because(&error))
 }
 
 /// A panic is a failed attempt: it must not take the lane, and with it the process, down.
@@ -293,7 +235,7 @@ async fn surviving_a_panic<T>(
 ) -> Result<T, Failure> {
     match AssertUnwindSafe(attempt).catch_unwind().await {
         Ok(result) => result,
-        Err(_) => Err(Failure::retry("the attempt panicked; please report this")),
+        Err(_) => Err(Failure::retry(phrase!("queue-panicked"))),
     }
 }
 
@@ -301,8 +243,9 @@ async fn surviving_a_panic<T>(
 mod tests {
     use super::*;
     use crate::config::{FilesRead, Location, Sources};
+    use crate::delivery::retry::RetryPolicy;
     use crate::setup::Setup;
-    use crate::store::Store;
+    use crate::store::{AttemptOutcome, Store};
     use crate::support::name::Name;
 
     #[tokio::test]
@@ -331,18 +274,14 @@ mod tests {
             queued_at: Timestamp::now(),
             progress: None,
         };
-        let job = Job {
-            deliverer,
-            destination,
-            pattern: Arc::default(),
-            claimed,
-            new_progress: Mutex::default(),
-        };
+        let settings = destination.delivery;
+        let attempt = RunningAttempt::new(deliverer, destination, claimed);
 
-        let done = job.run(CancellationToken::new()).await;
-        assert_eq!(done.finished.state, State::Pending);
-        assert_eq!(done.setback, Some(Remedy::Wait));
-        assert!(done.finished.wait > Duration::ZERO);
-        assert!(done.finished.attempt.summary.contains("panicked"));
+        let ended = attempt.run(CancellationToken::new()).await;
+        let decision = RetryPolicy::default().decide(&ended.tried, &settings, Instant::now(), 0.0);
+        assert_eq!(decision.outcome, AttemptOutcome::Retry);
+        assert!(decision.is_destination_failing);
+        assert_eq!(decision.wait, settings.backoff.first);
+        assert!(ended.receipt.summary.to_string().contains("panicked"));
     }
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -15,13 +14,12 @@ use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
 use super::Deliverer;
-use super::attempt::{Done, Job, backoff_for};
-use super::breaker::{Breaker, Release};
-use super::pattern::Pattern;
-use crate::destination::{Destination, Remedy};
-use crate::store::{Claim, Claimed, Pick, QueueTransaction, State};
-use crate::support::backoff::Backoff;
+use super::attempt::{EndedAttempt, RunningAttempt};
+use super::retry::{Admission, Decision, Hasten, RetryPolicy};
+use crate::destination::Destination;
+use crate::store::{AttemptOutcome, Claim, Claimed, Finished, Pick, QueueTransaction};
 use crate::support::name::Name;
+use crate::words::phrase;
 
 /// While the destination is down or the store is failing.
 const POLL: Duration = Duration::from_secs(1);
@@ -32,22 +30,25 @@ pub struct Lane {
     name: Name,
     /// The runtime that made the lane. Attempts run there, away from the queue's thread.
     runtime: Handle,
-    running: JoinSet<Done>,
+    running: JoinSet<EndedAttempt>,
     /// When each running lead's claim was asked for.
     claimed_at: HashMap<i64, Instant>,
     /// How long the last commit took, which a lease must allow for.
     commit_took: Duration,
     abandon: CancellationToken,
-    breaker: Breaker,
-    pattern: Arc<Mutex<Pattern>>,
+    policy: RetryPolicy,
     /// Of the settings that the lane last knew.
     fingerprint: crate::config::Fingerprint,
     has_stepped: bool,
-    /// These two are kept until a step has committed them.
+    /// Kept until a step has committed them.
     done: Vec<Done>,
-    releases: Vec<Release>,
     /// When the store was last told that the destination works.
     success_noted: Option<Instant>,
+}
+
+struct Done {
+    finished: Finished,
+    decision: Decision,
 }
 
 impl Lane {
@@ -58,14 +59,12 @@ impl Lane {
             runtime: Handle::current(),
             running: JoinSet::new(),
             abandon: CancellationToken::new(),
-            breaker: Breaker::default(),
-            pattern: Arc::default(),
+            policy: RetryPolicy::default(),
             claimed_at: HashMap::new(),
             commit_took: Duration::ZERO,
             fingerprint: destination.fingerprint.clone(),
             has_stepped: false,
             done: Vec::new(),
-            releases: Vec::new(),
             success_noted: None,
         }
     }
@@ -78,7 +77,7 @@ impl Lane {
         let mut heeds_waker = true;
         loop {
             tokio::select! {
-                Some(Ok(done)) = self.running.join_next() => self.note(done),
+                Some(Ok(ended)) = self.running.join_next() => self.note(ended),
                 () = waker.notified(), if heeds_waker => {}
                 () = sleep(idle_for.unwrap_or_default()), if idle_for.is_some() => {}
                 _ = reloads.reloaded() => {
@@ -98,7 +97,7 @@ impl Lane {
                 .cloned();
             let stepped = self.step(destination.as_ref(), &stop).await;
             let has_room = stepped.is_ok()
-                && self.breaker.next_probe().is_none()
+                && !self.policy.is_down()
                 && destination.is_some_and(|to| self.free_slots(&to) > 0);
             idle_for = stepped.unwrap_or_else(|error| {
                 debug!(destination = %self.name, "cannot work on the queue: {error:#}");
@@ -128,23 +127,19 @@ impl Lane {
     }
 
     async fn wait_for_running(&mut self) {
-        while let Some(Ok(done)) = self.running.join_next().await {
-            self.note(done);
+        while let Some(Ok(ended)) = self.running.join_next().await {
+            self.note(ended);
         }
     }
 
-    fn note(&mut self, done: Done) {
-        let lead = done.finished.lead;
-        self.claimed_at.remove(&lead);
-        if let Some(remedy) = done.setback {
-            let usual = self.deliverer.setup.get().backoff_of(&self.name);
-            self.breaker.failed(lead, Instant::now(), |failures| {
-                probe_backoff(remedy, usual).delay(failures, fastrand::f64())
-            });
-        } else if done.finished.state == State::Delivered {
-            self.releases.extend(self.breaker.succeeded(lead));
-        }
-        self.done.push(done);
+    fn note(&mut self, ended: EndedAttempt) {
+        self.claimed_at.remove(&ended.tried.lead);
+        let settings = &ended.destination.delivery;
+        let decision = self
+            .policy
+            .decide(&ended.tried, settings, Instant::now(), fastrand::f64());
+        let finished = ended.conclude(&decision, &self.deliverer.metrics);
+        self.done.push(Done { finished, decision });
     }
 
     fn free_slots(&self, destination: &Destination) -> usize {
@@ -166,8 +161,8 @@ impl Lane {
         let deliverer = self.deliverer.clone();
         let name = self.name.clone();
         let mut queue = deliverer.store.begin_on_queue(&name).await?;
-        while let Some(Ok(done)) = self.running.try_join_next() {
-            self.note(done);
+        while let Some(Ok(ended)) = self.running.try_join_next() {
+            self.note(ended);
         }
         self.record(&mut queue).await?;
         let Some(destination) = destination.filter(|_| !stop.is_cancelled()) else {
@@ -175,19 +170,15 @@ impl Lane {
         };
         if destination.is_paused {
             queue.forget_failing().await?;
-            self.breaker = Breaker::default();
+            self.policy.forget_outage();
             self.fingerprint.clone_from(&destination.fingerprint);
             return self.commit(queue).await.map(|()| None);
         }
 
         self.adopt_settings(&mut queue, destination).await?;
-        if self.breaker.is_failing() {
-            queue
-                .give_up(Timestamp::now() - destination.delivery.give_up_after)
-                .await?;
-        }
-        if self.breaker.next_probe().is_some() && queue.take_nudge().await? {
-            self.breaker.probe_now(Instant::now());
+        self.give_up_expired(&mut queue, destination).await?;
+        if self.policy.is_down() && queue.take_nudge().await? {
+            self.policy.probe_at_once(Instant::now());
         }
         let asked_at = Instant::now();
         let (claimed, wait) = self.claim(&mut queue, destination).await?;
@@ -197,40 +188,23 @@ impl Lane {
         self.has_stepped = true;
         for claimed in claimed {
             self.claimed_at.insert(claimed.lead, asked_at);
-            let job = Job {
-                deliverer: deliverer.clone(),
-                destination: destination.clone(),
-                pattern: self.pattern.clone(),
-                claimed,
-                new_progress: Mutex::default(),
-            };
+            let attempt = RunningAttempt::new(deliverer.clone(), destination.clone(), claimed);
             self.running
-                .spawn_on(job.run(self.abandon.clone()), &self.runtime);
+                .spawn_on(attempt.run(self.abandon.clone()), &self.runtime);
         }
         Ok(wait)
     }
 
     async fn record(&mut self, queue: &mut QueueTransaction<'_>) -> Result<()> {
-        queue
-            .finish(
-                &self
-                    .done
-                    .iter()
-                    .map(|done| &done.finished)
-                    .collect::<Vec<_>>(),
-            )
-            .await?;
-        if let Some(done) = self
-            .done
-            .iter()
-            .rfind(|done| done.setback.is_some() || done.finished.state == State::Failed)
-        {
+        let finished: Vec<&Finished> = self.done.iter().map(|done| &done.finished).collect();
+        queue.finish(&finished).await?;
+        let last_error = self.done.iter().rfind(|Done { decision, .. }| {
+            decision.is_destination_failing || decision.outcome == AttemptOutcome::Failed
+        });
+        if let Some(Done { finished, decision }) = last_error {
+            let error = &finished.attempt.summary;
             queue
-                .note_error(
-                    &done.finished.attempt.summary,
-                    Timestamp::now(),
-                    done.setback.is_some(),
-                )
+                .note_error(error, Timestamp::now(), decision.is_destination_failing)
                 .await?;
             self.success_noted = None;
         }
@@ -238,22 +212,48 @@ impl Lane {
         let succeeded = self
             .done
             .iter()
-            .any(|done| done.finished.state == State::Delivered);
+            .any(|done| done.decision.outcome == AttemptOutcome::Delivered);
         if succeeded && self.success_noted.is_none_or(|at| at.elapsed() > POLL) {
             queue.note_success().await?;
             self.success_noted = Some(Instant::now());
         }
-        if let Some(wait) = self.done.iter().filter_map(|done| done.retry_after).max() {
+        if let Some(wait) = self
+            .done
+            .iter()
+            .filter_map(|done| done.decision.pause)
+            .max()
+        {
             queue.pause(wait).await?;
         }
-        for release in &self.releases {
-            queue
-                .hasten(if let Release::Leads(leads) = release {
-                    Some(leads)
-                } else {
-                    None
-                })
-                .await?;
+        for done in &self.done {
+            match &done.decision.hasten {
+                Some(Hasten::Leads(leads)) => queue.hasten(Some(leads)).await?,
+                Some(Hasten::All) => queue.hasten(None).await?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn give_up_expired(
+        &self,
+        queue: &mut QueueTransaction<'_>,
+        destination: &Destination,
+    ) -> Result<()> {
+        // Checked first, so that a destination that works costs no query.
+        if self.policy.is_failing()
+            && let Some(failing) = queue.failing().await?
+            && let Some(cutoff) = self.policy.give_up_queued_by(
+                failing.since,
+                &destination.delivery,
+                Timestamp::now(),
+            )
+        {
+            let error = match failing.last_error {
+                Some(cause) => phrase!("queue-given-up").and(cause),
+                None => phrase!("queue-given-up"),
+            };
+            queue.fail_queued_by(cutoff, &error).await?;
         }
         Ok(())
     }
@@ -269,7 +269,7 @@ impl Lane {
         } else if self.has_stepped {
             return Ok(());
         }
-        self.breaker.probe_now(Instant::now());
+        self.policy.probe_at_once(Instant::now());
         queue.hasten(None).await
     }
 
@@ -279,15 +279,15 @@ impl Lane {
         destination: &Destination,
     ) -> Result<(Vec<Claimed>, Option<Duration>)> {
         let now = Instant::now();
-        let picks = match self.breaker.next_probe() {
-            None => match self.free_slots(destination) {
+        let picks = match self.policy.admission(now) {
+            Admission::AllDue => match self.free_slots(destination) {
                 0 => return Ok((Vec::new(), None)),
                 free => vec![Pick::Due(free)],
             },
-            Some(probe) if probe > now => return Ok((Vec::new(), Some(POLL.min(probe - now)))),
+            Admission::NothingFor(wait) => return Ok((Vec::new(), Some(POLL.min(wait)))),
             // The newest lead is the least likely to share whatever makes the others fail.
-            Some(_) if self.running.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
-            Some(_) => return Ok((Vec::new(), Some(POLL))),
+            Admission::Probe if self.running.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
+            Admission::Probe => return Ok((Vec::new(), Some(POLL))),
         };
         let lease = destination.lease() + self.commit_took * 2;
         let overdue = self.overdue(now);
@@ -320,23 +320,6 @@ impl Lane {
     async fn commit(&mut self, queue: QueueTransaction<'_>) -> Result<()> {
         queue.commit().await?;
         self.done.clear();
-        self.releases.clear();
         Ok(())
     }
-}
-
-/// A probe is one request for the whole backlog, so it can come more often than a retry.
-fn probe_backoff(remedy: Remedy, usual: Backoff) -> Backoff {
-    let longest = if remedy == Remedy::Operator {
-        Duration::from_mins(5)
-    } else {
-        Duration::from_secs(10)
-    };
-    backoff_for(
-        remedy,
-        Backoff {
-            first: usual.first.min(Duration::from_secs(1)),
-            max: usual.max.min(longest),
-        },
-    )
 }

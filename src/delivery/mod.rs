@@ -1,9 +1,10 @@
 //! From a stored lead to its destinations: screening, lanes and attempts.
 
-pub mod attempt;
-mod breaker;
+mod attempt;
+pub mod confirmations;
+mod holding;
 mod lane;
-mod pattern;
+mod retry;
 pub mod screening;
 
 use std::collections::HashSet;

@@ -8,9 +8,9 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 use tracing::{debug, warn};
 
-use super::Deliverer;
+use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
-use crate::store::{Screened, StoredLead};
+use crate::store::{Screened, Store, StoredLead};
 use crate::support::name::Name;
 use crate::template::Scope;
 
@@ -48,9 +48,28 @@ async fn route_form(deliverer: &Deliverer, form: &Form, config: &Config) -> Resu
             .map(|lead| screen(lead, form, config))
             .collect::<Vec<_>>()
     });
-    deliverer.store.route(form, &screened).await?;
+    queue_or_hold(&deliverer.store, form, &screened).await?;
     // The rest come in the next round, so that one form's flood does not hold up the others.
     deliverer.store.waker(&Name::undecided()).notify_one();
+    Ok(())
+}
+
+async fn queue_or_hold(store: &Store, form: &Form, leads: &[Screened]) -> Result<()> {
+    let mut screenings = store.begin_screening(&form.name).await?;
+    for lead in screenings.take_undecided(leads).await? {
+        let mut hold = None;
+        if let Some(rules) = &form.holding {
+            hold = holding::reason(&mut screenings, rules, lead).await?;
+            screenings.note(lead, hold).await?;
+        }
+        screenings
+            .add_deliveries(lead, &form.deliver_to, hold)
+            .await?;
+    }
+    screenings.commit().await?;
+    for destination in &form.deliver_to {
+        store.waker(destination).notify_one();
+    }
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::support::backoff::LONGEST_PAUSE;
+use crate::support::backoff::{Backoff, LONGEST_PAUSE};
 use crate::template::{self, Unfilled};
 use crate::words::{Phrase, phrase};
 
@@ -37,6 +37,15 @@ pub enum Remedy {
     Operator,
     /// Nothing: this message can never succeed.
     GiveUp,
+}
+
+impl Remedy {
+    pub fn backoff(self, usual: Backoff) -> Backoff {
+        match self {
+            Self::Operator => usual.slowed(),
+            Self::Wait | Self::GiveUp => usual,
+        }
+    }
 }
 
 impl Receipt {

@@ -157,7 +157,7 @@ impl Part {
                 ("since", locale.time(since).into()),
                 ("until", locale.time(self.until.unwrap_or(now)).into()),
                 ("span", language.span(elapsed(since, now)).into()),
-                ("detail", language.summary(&self.detail).into()),
+                ("detail", self.detail.as_str().into()),
                 ("cause", language.word(&format!("cause-{cause}")).into()),
             ],
         )

@@ -1,4 +1,4 @@
-//! When to try again.
+//! Waits that double.
 
 use std::time::Duration;
 
@@ -30,24 +30,6 @@ impl Backoff {
         growing.saturating_add(self.delay(32, 1.0).saturating_mul(waits.saturating_sub(32)))
     }
 
-    /// The wait before the next try, or `None` to give up. The last try falls on the deadline.
-    ///
-    /// Age alone is not enough: a delivery that spent it waiting its turn still gets all its tries.
-    pub fn next_wait(
-        self,
-        failures: u32,
-        age: Duration,
-        give_up_after: Duration,
-        jitter: f64,
-    ) -> Option<Duration> {
-        let wait = self.delay(failures, jitter);
-        match give_up_after.checked_sub(age) {
-            Some(left) => Some(wait.min(left + Duration::from_millis(1))),
-            None if self.least_time_for(failures) >= give_up_after / 2 => None,
-            None => Some(wait.min(give_up_after)),
-        }
-    }
-
     /// For refused credentials: services lock out a client that insists.
     pub fn slowed(self) -> Self {
         Self {
@@ -70,19 +52,6 @@ mod tests {
     fn the_wait_doubles_up_to_the_maximum() {
         let waits = [1, 2, 3, 9, 10, u32::MAX].map(|n| DEFAULT.delay(n, 0.0).as_secs());
         assert_eq!(waits, [2, 4, 8, 512, 600, 600]);
-    }
-
-    #[test]
-    fn an_old_delivery_is_given_up_only_after_days_of_its_own_failures() {
-        let day = Duration::from_hours(24);
-        assert!(DEFAULT.next_wait(5, day * 4, day * 3, 0.0).is_some());
-        let mut age = Duration::ZERO;
-        let mut failures = 1;
-        while let Some(wait) = DEFAULT.next_wait(failures, age, day * 3, 0.0) {
-            age += wait;
-            failures += 1;
-        }
-        assert_eq!(age.as_secs(), (day * 3).as_secs());
     }
 
     #[test]

@@ -13,6 +13,7 @@ use tracing::warn;
 use crate::actions::kept;
 use crate::config::{Ability, Config};
 use crate::context::Context;
+use crate::delivery::confirmations;
 use crate::setup::Setup;
 use crate::support::backoff::Backoff;
 use crate::support::clock::{Reading, SteadyClock};
@@ -161,7 +162,7 @@ async fn remove_once(context: &Context, setup: &Setup, now: Timestamp) -> Result
         store.dismiss_unrouted(&loss.form, now).await?;
     }
     retention::apply(store, config, now).await?;
-    store.forget_confirmations(now).await?;
+    confirmations::forget_old(store, now).await?;
     store.forget_ids(now - storage.dedupe_ttl).await?;
     // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
     let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));

@@ -9,6 +9,7 @@ use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::{Serialize, Serializer};
 
 pub use self::phrase::Phrase;
 pub(crate) use self::phrase::phrase;
@@ -112,23 +113,18 @@ impl Language {
             seconds => self.say("days", &[("count", (seconds / 86_400).into())]),
         }
     }
+}
 
-    /// An attempt's summary is stored in English, as it is logged. Its fixed phrases are looked up
-    /// by their own words; a status or a system's message stays as it came.
-    pub fn summary(self, english: &str) -> String {
-        let translate = |phrase: &str| {
-            let words = phrase.split(|c: char| !c.is_ascii_alphanumeric());
-            let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-            let id = format!("said-{}", words.join("-").to_lowercase());
-            self.find(&id, &[]).unwrap_or_else(|| phrase.to_owned())
-        };
-        let clause = |clause: &str| match clause.split_once(": ") {
-            Some((ours, theirs)) => format!("{}: {}", translate(ours), translate(theirs)),
-            None => translate(clause),
-        };
-        let clauses: Vec<String> = english.split("; ").map(clause).collect();
-        clauses.join("; ")
-    }
+/// For `serialize_with`: JSON output has a phrase's English text.
+pub fn as_english<S: Serializer>(phrase: &Phrase, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(phrase)
+}
+
+pub fn as_optional_english<S: Serializer>(
+    phrase: &Option<Phrase>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    phrase.as_ref().map(Phrase::to_string).serialize(serializer)
 }
 
 /// The tests hold the files to be whole, so errors are passed over here.
@@ -158,8 +154,9 @@ mod tests {
         let entries = source
             .lines()
             .filter(|line| line.starts_with(char::is_alphabetic));
-        let ids = entries.map(|line| line.split(' ').next().unwrap());
-        ids.filter(|id| !id.starts_with("said-")).collect()
+        entries
+            .map(|line| line.split(' ').next().unwrap())
+            .collect()
     }
 
     fn sources(folder: &Path) -> String {

@@ -13,6 +13,8 @@ on_both_databases!(
     a_status_is_retried_only_if_time_or_an_operator_can_cure_it,
     a_destination_that_is_down_is_probed_and_then_drained_at_once,
     leads_that_always_fail_do_not_block_those_behind_them,
+    junk_does_not_delay_a_good_lead,
+    errors_are_shown_in_polish_unless_an_earlier_release_wrote_them,
     retry_after_is_obeyed_beyond_retry_max_and_across_a_restart,
     a_backlog_fails_at_give_up_after_and_one_command_brings_it_back,
     a_corrected_token_applies_to_the_backlog_at_once,
@@ -95,6 +97,62 @@ async fn leads_that_always_fail_do_not_block_those_behind_them(db: Db) {
     crm.wait_for(3).await;
     site.accept(&lead("good")).await;
     site.deliveries_reach("delivered", 1).await;
+}
+
+async fn junk_does_not_delay_a_good_lead(db: Db) {
+    let crm = Mock::start(|seen| {
+        if seen.body.contains("good") {
+            return reply(200, "");
+        }
+        Some((StatusCode::UNPROCESSABLE_ENTITY, [("retry-after", "3600")]).into_response())
+    })
+    .await;
+    let site = site_for(db, &crm, "retry_first = '1h'\nretry_max = '1h'");
+    let _server = site.start().await;
+    // Enough that probes, each twice as late as the last, would take many minutes.
+    accept_many(&site, 20).await;
+    eventually("all are tried", async || site.count("attempts").await == 20).await;
+    site.deliveries_reach("failed", 3).await;
+    site.accept(&lead("good")).await;
+    site.deliveries_reach("delivered", 1).await;
+    site.deliveries_reach("failed", 20).await;
+}
+
+async fn errors_are_shown_in_polish_unless_an_earlier_release_wrote_them(db: Db) {
+    let crm = Mock::answering(401).await;
+    let site = site_for(db, &crm, "retry_first = '1h'\nretry_max = '1h'")
+        .with("ADMIN__PASSWORD", "sesame")
+        .with("LANGUAGE", "pl");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    eventually("it is tried", async || site.count("attempts").await == 1).await;
+    let page = async |path: &str| {
+        let request = CLIENT.get(site.admin_url(path));
+        let response = request.basic_auth("admin", Some("sesame")).send().await;
+        String::from_utf8(response.unwrap().bytes().await.unwrap().into()).unwrap()
+    };
+    let list = page("/leads").await;
+    let links = list.split("href=\"/leads/").skip(1);
+    let mut references = links.filter_map(|rest| rest.split(['"', '?']).next());
+    let reference = references.find(|link| link.starts_with(char::is_numeric));
+    let its_page = format!("/leads/{}", reference.unwrap());
+
+    assert_has(&page("/").await, &["sprawdź token"]);
+    let shown = page(&its_page).await;
+    assert_eq!(shown.matches("sprawdź token").count(), 2, "{shown}");
+    let story = site.json("leads show 1").await.remove(0);
+    let english = story["attempts"][0]["summary"].as_str().unwrap();
+    assert_has(english, &["HTTP 401", "check the token"]);
+    assert_eq!(site.json("deliveries list").await[0]["error"], english);
+
+    site.sql("UPDATE deliveries SET error = 'newer'").await;
+    site.sql("UPDATE destinations SET last_error = 'newer'")
+        .await;
+    site.sql("UPDATE attempts SET summary_phrase = NULL").await;
+    assert_has(&page("/").await, &["„newer”"]);
+    let shown = page(&its_page).await;
+    assert_has(&shown, &["„newer”", &format!("„{english}”")]);
+    assert_lacks(&shown, &["sprawdź token"]);
 }
 
 async fn retry_after_is_obeyed_beyond_retry_max_and_across_a_restart(db: Db) {

@@ -9,7 +9,6 @@ use tracing::warn;
 
 use super::log::{AlertLog, Findings, QueuedAlert, Round, RoundOutcome};
 use crate::context::Context;
-use crate::delivery::attempt::backoff_for;
 use crate::destination::{Alerts, Failure, Message, Remedy};
 use crate::problem::{Alert, Kind, Part};
 use crate::setup::Setup;
@@ -171,7 +170,9 @@ fn wait_after(earlier_failures: u32, remedy: Remedy, usual: Backoff) -> Duration
         max: usual.max.min(LONGEST_RETRY),
         ..usual
     };
-    backoff_for(remedy, capped).delay(earlier_failures.saturating_add(1), fastrand::f64())
+    remedy
+        .backoff(capped)
+        .delay(earlier_failures.saturating_add(1), fastrand::f64())
 }
 
 fn word(notice: &QueuedAlert, setup: &Setup) -> Alert {

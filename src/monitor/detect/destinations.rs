@@ -56,7 +56,7 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Find
     for groups in failed.chunk_by(|a, b| a.destination == b.destination) {
         let name = setup.destination_name(&groups[0].destination);
         let error = store.last_failure(&name).await?;
-        let part = Part::new("failed").detail(error.as_deref().unwrap_or("?"));
+        let part = Part::new("failed").detail(error.map_or("?".into(), |error| error.to_string()));
         survey
             .problems
             .push(of_groups(Kind::DeliveryFailed, &name, part, groups, setup));
@@ -68,7 +68,7 @@ fn failing(name: &Name, health: &Health, setup: &Setup, now: Timestamp) -> Optio
     let since = health.failing_since()?;
     let part = Part::new("failing")
         .during(since, now)
-        .detail(health.last_error.as_deref()?);
+        .detail(health.last_error.as_ref()?);
     Some(Problem {
         forms: setup.config.forms_delivering_to(name),
         calls_for_alert: elapsed(since, now) >= setup.config.alerts.failing_for,

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use crate::config::Config;
 use crate::problem::{Cause, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{FLOOD, KeptGroup, Loss, Store};
+use crate::store::{Hold, KeptGroup, Loss, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
@@ -36,7 +36,7 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<
             problems.push(problem(Kind::LeadUnrouted, Part::new("unrouted"), loss));
         }
     }
-    for (form, count) in store.count_held(Some(FLOOD)).await? {
+    for (form, count) in store.count_held(Some(Hold::Flood)).await? {
         problems.push(Problem::new(
             Kind::LeadsHeld,
             config.form_name(&form),

@@ -5,11 +5,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
+use super::columns::{StoredPhrase, TRIED, UNTRIED};
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
-use crate::store::{Attempt, State, Store};
+use crate::store::{Attempt, Store};
 use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
 
 pub(in crate::store) const NOW: &str = "(SELECT now FROM clock)";
 /// `found` steps through the index from one destination with pending deliveries to the next.
@@ -89,10 +91,9 @@ from_row!(Waits {
 pub struct Finished {
     pub lead: i64,
     pub token: i64,
-    pub state: State,
     /// Skipped by `when`.
     pub is_unwanted: bool,
-    /// Until the next attempt, if the state is pending.
+    /// Until the next attempt, if there is one.
     pub wait: Duration,
     pub attempt: Attempt,
 }
@@ -150,10 +151,7 @@ impl Store {
         let saved = self
             .write(sql!(update, progress, lead, destination, token))
             .await?;
-        ensure!(
-            saved == 1,
-            "the delivery was erased or taken over meanwhile"
-        );
+        ensure!(saved == 1, phrase!("queue-taken-over"));
         Ok(())
     }
 }
@@ -177,10 +175,7 @@ impl QueueTransaction<'_> {
                 format!("due_at <= {NOW} ORDER BY due_at, queued_at, lead"),
                 limit,
             ),
-            Pick::NewestUntried => (
-                "due_at = 0 ORDER BY queued_at DESC, lead DESC".to_owned(),
-                1,
-            ),
+            Pick::NewestUntried => (format!("{UNTRIED} ORDER BY queued_at DESC, lead DESC"), 1),
         };
         let unless_paused = format!(
             " AND {due_in_order}
@@ -227,22 +222,33 @@ impl QueueTransaction<'_> {
         if finished.is_empty() {
             return Ok(());
         }
-        let rows = finished.iter().map(|done| {
-            let error = matches!(done.state, State::Pending | State::Failed)
-                .then_some(done.attempt.summary.as_str());
+        let summaries: Vec<StoredPhrase> = finished
+            .iter()
+            .map(|done| StoredPhrase::of(&done.attempt.summary))
+            .collect();
+        let no_error = StoredPhrase::default();
+        let rows = finished.iter().zip(&summaries).map(|(done, summary)| {
+            let outcome = done.attempt.outcome;
+            let error = if outcome.is_error() {
+                summary
+            } else {
+                &no_error
+            };
             [
                 done.lead.into(),
                 done.token.into(),
-                done.state.as_str().into(),
+                outcome.state().as_str().into(),
                 done.wait.into(),
-                error.into(),
+                error.english(),
+                error.json(),
             ]
         });
-        let update = sql!("WITH done (number, token, outcome, wait, problem)")
+        let update = sql!("WITH done (number, token, outcome, wait, english, phrase)")
             .nest(" AS ", sql!("").values(rows))
             .then(&format!(
                 " UPDATE deliveries
-                  SET state = outcome, due_at = {NOW} + wait, claim = NULL, error = problem
+                  SET state = outcome, due_at = {NOW} + wait, claim = NULL,
+                      error = english, error_phrase = phrase
                   FROM done WHERE lead = number AND claim = token"
             ))
             .bind(" AND destination = ", self.destination)
@@ -262,8 +268,9 @@ impl QueueTransaction<'_> {
             .await?;
         let rows = finished
             .iter()
-            .filter(|done| standing.contains(&done.lead))
-            .map(|Finished { lead, attempt, .. }| {
+            .zip(&summaries)
+            .filter(|(done, _)| standing.contains(&done.lead))
+            .map(|(Finished { lead, attempt, .. }, summary)| {
                 [
                     (*lead).into(),
                     self.destination.into(),
@@ -271,13 +278,14 @@ impl QueueTransaction<'_> {
                     attempt.at.into(),
                     attempt.duration_ms.into(),
                     attempt.outcome.as_str().into(),
-                    attempt.summary.as_str().into(),
+                    summary.english(),
+                    summary.json(),
                     attempt.reply.as_bytes().into(),
                 ]
             });
         let insert = sql!(
             "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, \
-             reply)"
+             summary_phrase, reply)"
         );
         self.tx
             .run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
@@ -322,36 +330,26 @@ impl QueueTransaction<'_> {
         if let Some(leads) = leads {
             waiting = waiting.then(" AND lead IN ").list(leads.iter().copied());
         }
-        self.update(&format!("due_at = {NOW}"), waiting)
-            .await
-            .map(drop)
+        let set = sql!(format!("UPDATE deliveries SET due_at = {NOW}"));
+        self.update(set, waiting).await
     }
 
-    /// If the destination has been failing since before `cutoff`, fails the deliveries queued
-    /// before it. Only probes are made meanwhile, so most never reach an attempt that could.
-    pub async fn give_up(&mut self, cutoff: Timestamp) -> Result<()> {
-        let failing = "SELECT 1 FROM destinations WHERE name = $1 AND failing_since <= $2";
-        if !self
-            .tx
-            .exists(sql!(failing, self.destination, cutoff))
-            .await?
-        {
-            return Ok(());
-        }
+    /// Fails a batch of the waiting deliveries that were queued by `cutoff`.
+    pub async fn fail_queued_by(&mut self, cutoff: Timestamp, error: &Phrase) -> Result<()> {
+        let error = StoredPhrase::of(error);
+        let set = format!(
+            "UPDATE deliveries SET state = 'failed', due_at = {NOW}, error = $1, error_phrase = $2"
+        );
+        let set = sql!(set, error.english(), error.json());
         // Apart, each half is a short range of the index.
-        for due in [" AND due_at = 0", " AND due_at > 0"] {
+        for half in [UNTRIED, TRIED] {
             let expired = self
                 .unclaimed()
-                .then(due)
+                .then(" AND ")
+                .then(half)
                 .bind(" AND queued_at <= ", cutoff)
                 .bind(" LIMIT ", SWEEP_ROWS);
-            let error = "'the destination was down until give_up_after' || COALESCE(
-                             '; ' || (SELECT last_error FROM destinations WHERE name = $1), '')";
-            self.update(
-                &format!("state = 'failed', due_at = {NOW}, error = {error}"),
-                expired,
-            )
-            .await?;
+            self.update(set.clone(), expired).await?;
         }
         Ok(())
     }
@@ -363,10 +361,10 @@ impl QueueTransaction<'_> {
         sql!(select, self.destination)
     }
 
-    async fn update(&mut self, set: &str, leads: Sql) -> Result<u64> {
-        let update = format!("UPDATE deliveries SET {set} WHERE destination = $1");
-        let update =
-            sql!(update, self.destination).nest(" AND lead IN ", leads.then(self.skip_locked));
-        self.tx.run(update).await
+    async fn update(&mut self, set: Sql, leads: Sql) -> Result<()> {
+        let update = set
+            .bind(" WHERE destination = ", self.destination)
+            .nest(" AND lead IN ", leads.then(self.skip_locked));
+        self.tx.run(update).await.map(drop)
     }
 }

@@ -1,16 +1,18 @@
 //! The operator's side of deliveries: looking at them, retrying and resending.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
+use super::columns::{AttemptOutcome, Schedule, StoredPhrase, TRIED};
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
-use crate::store::db::row::from_row;
+use crate::store::db::row::{FromRow, Row, unexpected};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
 use crate::support::name::Name;
+use crate::words::{Phrase, as_english, as_optional_english};
 
 const BATCH_ROWS: usize = 1000;
 
@@ -51,12 +53,11 @@ pub struct Delivery {
     pub state: State,
     pub attempts: i64,
     pub queued_at: Timestamp,
-    pub error: Option<String>,
-    /// While it is pending and has been tried; the end of the lease if it is running.
+    /// Or why it is held.
+    #[serde(serialize_with = "as_optional_english")]
+    pub error: Option<Phrase>,
     #[serde(skip)]
-    pub due_at: Option<Timestamp>,
-    #[serde(skip)]
-    pub is_running: bool,
+    pub schedule: Schedule,
 }
 
 #[derive(Serialize)]
@@ -65,34 +66,44 @@ pub struct Attempt {
     pub number: i64,
     pub at: Timestamp,
     pub duration_ms: i64,
-    pub outcome: String,
+    pub outcome: AttemptOutcome,
     /// Our own words, fit for a log.
-    pub summary: String,
+    #[serde(serialize_with = "as_english")]
+    pub summary: Phrase,
     /// The destination's words, which may echo personal data.
     pub reply: String,
 }
 
-from_row!(Delivery {
-    lead_number,
-    lead,
-    form,
-    destination,
-    state,
-    attempts,
-    queued_at,
-    error,
-    due_at,
-    is_running
-});
+impl FromRow for Delivery {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        let state = row.take("state")?;
+        Ok(Self {
+            lead_number: row.take("lead_number")?,
+            lead: row.take("lead")?,
+            form: row.take("form")?,
+            destination: row.take("destination")?,
+            state,
+            attempts: row.take("attempts")?,
+            queued_at: row.take("queued_at")?,
+            error: StoredPhrase::take(&mut row, "error")?.into_hold_or_phrase(),
+            schedule: Schedule::read(&mut row, state)?,
+        })
+    }
+}
 
-from_row!(Attempt {
-    number,
-    at,
-    duration_ms,
-    outcome,
-    summary,
-    reply
-});
+impl FromRow for Attempt {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        let summary = StoredPhrase::take(&mut row, "summary")?.into_phrase();
+        Ok(Self {
+            number: row.take("number")?,
+            at: row.take("at")?,
+            duration_ms: row.take("duration_ms")?,
+            outcome: row.take("outcome")?,
+            summary: summary.with_context(|| unexpected("summary"))?,
+            reply: row.take("reply")?,
+        })
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct DeliveryFilter {
@@ -110,7 +121,7 @@ impl Delivery {
     pub fn can_retry(&self) -> bool {
         match self.state {
             State::Failed | State::Cancelled => true,
-            State::Pending => self.due_at.is_some() && !self.is_running,
+            State::Pending => matches!(self.schedule, Schedule::RetryAt(_)),
             State::Delivered | State::Skipped | State::Held => false,
         }
     }
@@ -165,8 +176,7 @@ impl DeliveryFilter {
 const UNFINISHED: [State; 3] = [State::Pending, State::Failed, State::Held];
 
 const SELECT: &str = "SELECT lead AS lead_number, id AS lead, form, destination, state, attempts,
-                             queued_at, error, NULLIF(due_at, 0) AS due_at,
-                             CASE WHEN claim IS NULL THEN 0 ELSE 1 END AS is_running
+                             queued_at, error, error_phrase, due_at, claim
                       FROM deliveries JOIN leads ON number = deliveries.lead WHERE TRUE";
 
 impl Store {
@@ -198,7 +208,8 @@ impl Store {
     }
 
     pub async fn attempts(&self, delivery: &Delivery) -> Result<Vec<Attempt>> {
-        let query = "SELECT number, at, duration AS duration_ms, outcome, summary, reply
+        let query =
+            "SELECT number, at, duration AS duration_ms, outcome, summary, summary_phrase, reply
                      FROM attempts WHERE lead = $1 AND destination = $2 ORDER BY number";
         self.read(sql!(query, delivery.lead_number, &delivery.destination))
             .await
@@ -221,12 +232,10 @@ impl Store {
             for destination in self.destinations_in(state, filter).await? {
                 // What this call has queued has `queued_at = now`, and is not taken a second time.
                 let rows = rows_of(state, &destination, filter).bind(" AND queued_at <> ", now);
-                let tried = if state == State::Pending {
-                    " AND due_at > 0"
-                } else {
-                    ""
-                };
-                let rows = rows.then(" AND claim IS NULL").then(tried);
+                let mut rows = rows.then(" AND claim IS NULL");
+                if state == State::Pending {
+                    rows = rows.then(" AND ").then(TRIED);
+                }
                 let set = "SET state = 'pending', due_at = 0, attempts_before = attempts,
                                error = CASE WHEN state <> 'held' THEN error END, queued_at = ";
                 total += self

@@ -7,10 +7,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::claims::{NOW, QueueTransaction, WITH_PENDING};
+use super::columns::{StoredPhrase, TRIED, UNTRIED};
 use crate::store::Store;
-use crate::store::db::row::from_row;
+use crate::store::db::row::{FromRow, Row};
 use crate::store::db::sql::sql;
 use crate::support::name::Name;
+use crate::words::Phrase;
 
 #[derive(Clone)]
 pub struct Health {
@@ -22,20 +24,47 @@ pub struct Health {
     recovered_at: Option<Timestamp>,
     /// The end of a pause that the destination asked for.
     pub paused_until: Option<Timestamp>,
-    pub last_error: Option<String>,
+    pub last_error: Option<Phrase>,
     pub last_error_at: Option<Timestamp>,
 }
 
-from_row!(Health {
-    destination,
-    oldest_untried,
-    oldest_tried,
-    first_failure,
-    recovered_at,
-    paused_until,
-    last_error,
-    last_error_at
-});
+impl FromRow for Health {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        Ok(Self {
+            destination: row.take("destination")?,
+            oldest_untried: row.take("oldest_untried")?,
+            oldest_tried: row.take("oldest_tried")?,
+            first_failure: row.take("first_failure")?,
+            recovered_at: row.take("recovered_at")?,
+            paused_until: row.take("paused_until")?,
+            last_error: StoredPhrase::take(&mut row, "last_error")?.into_phrase(),
+            last_error_at: row.take("last_error_at")?,
+        })
+    }
+}
+
+/// A destination's failures since its last success, on any replica.
+pub struct Failing {
+    pub since: Timestamp,
+    pub last_error: Option<Phrase>,
+}
+
+impl FromRow for Failing {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        Ok(Self {
+            since: row.take("failing_since")?,
+            last_error: StoredPhrase::take(&mut row, "last_error")?.into_phrase(),
+        })
+    }
+}
+
+struct DeliveryError(Option<Phrase>);
+
+impl FromRow for DeliveryError {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        Ok(Self(StoredPhrase::take(&mut row, "error")?.into_phrase()))
+    }
+}
 
 impl Health {
     pub fn oldest_pending(&self) -> Option<Timestamp> {
@@ -65,9 +94,9 @@ impl Store {
         let query = format!(
             "{WITH_PENDING}
              SELECT known.name AS destination, failing_since AS first_failure, recovered_at,
-                 paused_until, last_error, last_error_at,
-                 ({oldest} AND due_at = 0) AS oldest_untried,
-                 ({oldest} AND due_at > 0) AS oldest_tried
+                 paused_until, last_error, last_error_phrase, last_error_at,
+                 ({oldest} AND {UNTRIED}) AS oldest_untried,
+                 ({oldest} AND {TRIED}) AS oldest_tried
              FROM (SELECT name FROM found WHERE name IS NOT NULL
                    UNION SELECT name FROM destinations) AS known
              LEFT JOIN destinations ON destinations.name = known.name"
@@ -81,31 +110,40 @@ impl Store {
 
     /// The error of the delivery that last failed for good. The destination's own last error may
     /// be that of another delivery, which is still being tried.
-    pub async fn last_failure(&self, destination: &Name) -> Result<Option<String>> {
-        let query = "SELECT error FROM deliveries WHERE state = 'failed' AND destination = $1
-                     ORDER BY due_at DESC LIMIT 1";
-        let errors: Vec<Option<String>> = self.read(sql!(query, destination)).await?;
-        Ok(errors.into_iter().flatten().next())
+    pub async fn last_failure(&self, destination: &Name) -> Result<Option<Phrase>> {
+        let query = "SELECT error, error_phrase FROM deliveries
+                     WHERE state = 'failed' AND destination = $1 ORDER BY due_at DESC LIMIT 1";
+        let last: Option<DeliveryError> = self.read(sql!(query, destination)).await?.pop();
+        Ok(last.and_then(|error| error.0))
     }
 }
 
 impl QueueTransaction<'_> {
+    pub async fn failing(&mut self) -> Result<Option<Failing>> {
+        let query = "SELECT failing_since, last_error, last_error_phrase FROM destinations
+                     WHERE name = $1 AND failing_since IS NOT NULL";
+        Ok(self.tx.fetch(sql!(query, self.destination)).await?.pop())
+    }
+
     /// `failing` is false for an error that was one lead's own.
-    pub async fn note_error(&mut self, error: &str, at: Timestamp, failing: bool) -> Result<()> {
-        let upsert = "INSERT INTO destinations (name, last_error, last_error_at, failing_since) \
-                      VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (name) DO UPDATE SET last_error = $2, last_error_at = $3,
-                          recovered_at = NULL, failing_since = COALESCE(destinations.failing_since, $4)";
-        self.tx
-            .run(sql!(
-                upsert,
-                self.destination,
-                error,
-                at,
-                failing.then_some(at)
-            ))
-            .await
-            .map(drop)
+    pub async fn note_error(&mut self, error: &Phrase, at: Timestamp, failing: bool) -> Result<()> {
+        let upsert = "
+            INSERT INTO destinations (name, last_error, last_error_phrase, last_error_at, failing_since)
+            VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (name) DO UPDATE
+            SET last_error = $2, last_error_phrase = $3, last_error_at = $4, recovered_at = NULL,
+                failing_since = COALESCE(destinations.failing_since, $5)";
+        let error = StoredPhrase::of(error);
+        let since = failing.then_some(at);
+        let upsert = sql!(
+            upsert,
+            self.destination,
+            error.english(),
+            error.json(),
+            at,
+            since
+        );
+        self.tx.run(upsert).await.map(drop)
     }
 
     pub async fn note_success(&mut self) -> Result<()> {

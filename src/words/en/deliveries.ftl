@@ -19,3 +19,23 @@ wait-error = { $detail }.
 next-try = Next try at { $time }.
 next-try-soon = Next try as soon as the destination is free.
 no-next-try = It will not be tried again by itself.
+
+## Why a lead is held
+
+hold-match = `hold_when` is true
+hold-repeat = it repeats an earlier lead
+hold-flood = more leads came than `hold_above`
+
+## What the queue says of an attempt
+
+queue-unwanted = `when` is false
+queue-interrupted = interrupted by a shutdown
+queue-cut-off = the attempt was cut off: its server stopped or stalled
+queue-outcome-unknown = the outcome is unknown: the message may have arrived, so it is not sent again
+queue-spared = several leads have failed like this, so the rest wait
+queue-given-up = the destination was down until give_up_after
+queue-lead-erased = the lead was erased meanwhile
+queue-cannot-read = cannot read the lead
+queue-cannot-save = cannot save progress
+queue-taken-over = the delivery was erased or taken over meanwhile
+queue-panicked = the attempt panicked; please report this

@@ -19,3 +19,23 @@ wait-error = { $detail }.
 next-try = Następna próba: { $time }.
 next-try-soon = Następna próba, gdy tylko odbiorca będzie wolny.
 no-next-try = Sama nie zostanie ponowiona.
+
+## Why a lead is held
+
+hold-match = spełniony jest warunek `hold_when`
+hold-repeat = to powtórka wcześniejszego zgłoszenia
+hold-flood = przyszło więcej zgłoszeń, niż pozwala `hold_above`
+
+## What the queue says of an attempt
+
+queue-unwanted = warunek `when` nie jest spełniony
+queue-interrupted = przerwano przy zatrzymywaniu serwera
+queue-cut-off = próba została przerwana: jej serwer zatrzymał się lub zawiesił
+queue-outcome-unknown = wynik jest nieznany: wiadomość mogła dotrzeć, więc nie zostanie wysłana ponownie
+queue-spared = tak samo zawiodło kilka zgłoszeń, więc pozostałe czekają
+queue-given-up = odbiorca nie działał aż do `give_up_after`
+queue-lead-erased = zgłoszenie zostało w międzyczasie usunięte
+queue-cannot-read = nie można odczytać zgłoszenia
+queue-cannot-save = nie można zapisać postępu
+queue-taken-over = wysyłka została w międzyczasie usunięta lub przejęta
+queue-panicked = próbę przerwał błąd programu; prosimy go zgłosić

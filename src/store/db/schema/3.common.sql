@@ -16,3 +16,10 @@ ALTER TABLE heartbeat ADD COLUMN scrub_error TEXT;
 -- The leads that count towards hold_above, so that a flood of other junk is not read for each.
 CREATE INDEX screenings_counted ON screenings (form, at)
     WHERE COALESCE(reason, 'more leads came than `hold_above`') = 'more leads came than `hold_above`';
+
+-- The phrase behind the English text, as JSON. It counts only while it still says that text.
+ALTER TABLE attempts ADD COLUMN summary_phrase TEXT;
+ALTER TABLE deliveries ADD COLUMN error_phrase TEXT;
+ALTER TABLE destinations ADD COLUMN last_error_phrase TEXT;
+
+ALTER TABLE problems ADD COLUMN finding TEXT;
