@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::Locale;
 use crate::support::name::{Name, Placeholder};
 
-/// `phrase!("id", name = value, …)`. A name with no value is that variable, verbatim. A test holds
-/// both catalogues to have each id written so.
+/// Takes an id in quotes, then `name = value`s. A name alone is that variable, verbatim. A test
+/// holds both catalogues to have each id written so.
 macro_rules! phrase {
     ($id:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
         $crate::words::Phrase::Message(std::borrow::Cow::Borrowed($id), Vec::new())
@@ -184,22 +184,31 @@ mod tests {
     use super::*;
     use crate::words::{ENGLISH, Language, POLISH};
 
-    /// The arguments of each message.
+    /// The arguments of each message, with those of the messages that it includes.
     fn arguments(catalogue: &str) -> BTreeMap<&str, BTreeSet<&str>> {
         assert!(FluentResource::try_new(catalogue.to_owned()).is_ok());
-        let mut messages: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        let mut placed: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         let mut id = "";
         for line in catalogue.lines().filter(|line| !line.starts_with('#')) {
             if line.starts_with(char::is_alphabetic) {
                 id = line.split(' ').next().unwrap();
-                assert!(messages.insert(id, BTreeSet::new()).is_none(), "two {id}");
+                assert!(placed.insert(id, Vec::new()).is_none(), "two {id}");
             }
-            for rest in line.split("{ $").skip(1) {
-                let name = rest.split(' ').next().unwrap();
-                messages.get_mut(id).unwrap().insert(name);
+            for rest in line.split('{').skip(1) {
+                let name = rest.trim_start().split([' ', '}']).next().unwrap();
+                placed.get_mut(id).unwrap().push(name);
             }
         }
-        messages
+        let of_message = |id| {
+            let mut found = BTreeSet::new();
+            let mut names = vec![id];
+            while let Some(name) = names.pop() {
+                found.extend(name.strip_prefix('$'));
+                names.extend(placed.get(name).into_iter().flatten());
+            }
+            (id, found)
+        };
+        placed.keys().copied().map(of_message).collect()
     }
 
     #[test]
