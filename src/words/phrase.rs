@@ -201,7 +201,7 @@ mod tests {
         }
         let of_message = |id| {
             let mut found = BTreeSet::new();
-            let mut names = vec![id];
+            let mut names: Vec<&str> = vec![id];
             while let Some(name) = names.pop() {
                 found.extend(name.strip_prefix('$'));
                 names.extend(placed.get(name).into_iter().flatten());
