@@ -118,15 +118,3 @@ impl From<Unfilled> for Failure {
         )
     }
 }
-
-impl From<String> for Phrase {
-    fn from(text: String) -> Self {
-        Self::Verbatim(text)
-    }
-}
-
-impl From<&str> for Phrase {
-    fn from(text: &str) -> Self {
-        Self::verbatim(text)
-    }
-}

@@ -132,7 +132,9 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
                     .send(Message::of_alerts(alerts, &name), None)
                     .await
             }
-            None => Err(Failure::retry("its settings have a mistake")),
+            None => Err(Failure::retry(crate::words::phrase!(
+                "destination-has-mistake"
+            ))),
         };
         for recipient in outcome.iter().flat_map(|receipt| &receipt.dead) {
             context.journal.recipient_refused(&name, recipient);

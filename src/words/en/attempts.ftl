@@ -9,6 +9,7 @@ progress-damaged = the delivery's saved progress is damaged; see what the destin
     then resend the lead
 not-writable-as-json = cannot be written as JSON
 takes-no-alerts = this type of destination takes no alerts
+destination-has-mistake = its settings have a mistake
 sent-earlier = sent by an earlier attempt
 
 ## The log, files and programs

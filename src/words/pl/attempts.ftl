@@ -9,6 +9,7 @@ progress-damaged = zapis postępu wysyłki jest uszkodzony; sprawdź, co odbiorc
     zgłoszenie ponownie
 not-writable-as-json = nie można zapisać jako JSON
 takes-no-alerts = odbiorca tego typu nie przyjmuje alertów
+destination-has-mistake = w jego ustawieniach jest błąd
 sent-earlier = wysłano we wcześniejszej próbie
 
 ## The log, files and programs
