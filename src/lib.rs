@@ -4,7 +4,6 @@ mod actions;
 mod app;
 mod config;
 mod console;
-mod context;
 mod delivery;
 mod destination;
 mod export;

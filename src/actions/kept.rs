@@ -211,13 +211,13 @@ async fn take_in(store: &Store, kept: &KeptRequest, lead: &NewLead) -> Result<St
     Ok(stored)
 }
 
-struct Finding {
+struct Diagnosis {
     genuine: bool,
     reason: Reason,
     cause: Cause,
 }
 
-impl Finding {
+impl Diagnosis {
     /// Proof outlasts the secret that gave it, so a verified request is never demoted.
     fn applies_to(&self, kept: &KeptRequest) -> bool {
         self.genuine || !kept.verified
@@ -228,10 +228,10 @@ impl Finding {
     }
 }
 
-fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<NewLead, Finding> {
+fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<NewLead, Diagnosis> {
     let form = config.form_at(&kept.form);
     let body = Bytes::copy_from_slice(&kept.body);
-    let mut finding: Option<Finding> = None;
+    let mut diagnosis: Option<Diagnosis> = None;
     for header in &kept.signatures {
         let request = Unverified {
             signature: header.signature.clone(),
@@ -246,19 +246,19 @@ fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<N
         };
         // The first genuine header explains the refusal; failing that, the first of all.
         let genuine = request.is_genuine(reason, form);
-        if finding
+        if diagnosis
             .as_ref()
             .is_none_or(|known| genuine && !known.genuine)
         {
             let cause = request.diagnose(reason, &kept.form, config);
-            finding = Some(Finding {
+            diagnosis = Some(Diagnosis {
                 genuine,
                 reason,
                 cause,
             });
         }
     }
-    Err(finding.unwrap_or_else(|| Finding {
+    Err(diagnosis.unwrap_or_else(|| Diagnosis {
         genuine: false,
         reason: Reason::MissingSignature,
         cause: Cause::Plain(Reason::MissingSignature),

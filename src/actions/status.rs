@@ -1,4 +1,4 @@
-//! Is anything wrong? The state behind `status` and the console's first page.
+//! The counts behind `status` and the console's first page.
 
 use std::collections::HashMap;
 
@@ -8,8 +8,6 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
-use crate::monitor::detect;
-use crate::problem::Problem;
 use crate::setup::Setup;
 use crate::store::{Health, RefusalCount, State, Store};
 use crate::support::name::Name;
@@ -20,7 +18,6 @@ const CHART_DAYS: i64 = 14;
 /// Everything that comes from the store.
 #[derive(Default)]
 pub struct Status {
-    pub problems: Vec<Problem>,
     pub forms: Vec<FormStatus>,
     pub destinations: Vec<DestinationStatus>,
     pub refusals: Vec<RefusalCount>,
@@ -63,13 +60,9 @@ pub struct DestinationStatus {
 }
 
 pub async fn gather(store: &Store, setup: &Setup, now: Timestamp) -> Result<Status> {
-    let (survey, forms, destinations) = tokio::try_join!(
-        detect::survey(store, setup, now),
-        forms(store, setup, now),
-        destinations(store, setup)
-    )?;
+    let (forms, destinations) =
+        tokio::try_join!(forms(store, setup, now), destinations(store, setup))?;
     Ok(Status {
-        problems: survey.problems,
         forms,
         destinations,
         refusals: store.refusal_counts().await?,

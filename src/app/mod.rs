@@ -1,11 +1,12 @@
 //! Wiring the server together, and taking it apart in the right order.
 
 mod logging;
+mod parts;
 mod reload;
 mod tasks;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::FutureExt;
@@ -13,33 +14,30 @@ use futures_util::future::join_all;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Handle};
 use tokio::signal::unix::{SignalKind, signal};
-
-use tokio::time::timeout;
+use tokio::task::Id;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 pub use self::logging::init as init_logging;
+use self::parts::Parts;
+use self::reload::Reloader;
 use self::tasks::Tasks;
-use crate::config::{FilesRead, Sources};
-use crate::context::Context;
-use crate::delivery::{self, screening};
+use crate::config::{Config, FilesRead, Sources};
+use crate::console;
+use crate::intake::Intake;
 use crate::intake::spool::Spool;
-use crate::intake::{self, Intake, Queues, store_check, uptime};
-use crate::monitor::ping;
-use crate::monitor::watch::{Place, watch};
-use crate::setup::Setup;
-use crate::store::{self, Store};
-use crate::webhook::Receiver;
-use crate::{console, server, upkeep};
+use crate::metrics::Metrics;
+use crate::monitor::watch::watch;
+use crate::monitor::{Monitor, ping, status_socket};
+use crate::problem::Place;
+use crate::server;
+use crate::setup::{LiveSetup, Setup};
+use crate::store::Store;
 
 const ADMIN_CONNECTIONS: usize = 64;
-/// So that after an ordinary start, commands work as soon as the server is ready.
-const STORE_OPENS_WITHIN: Duration = Duration::from_secs(2);
 /// The 5 s that running deliveries get, and time to record them.
 const WORKERS_STOP_WITHIN: Duration = Duration::from_millis(6500);
 const ALERTS_STOP_WITHIN: Duration = Duration::from_secs(1);
-/// Short, because the port is closed by then. What is left drains at the next start.
-const SPOOL_DRAINS_WITHIN: Duration = Duration::from_secs(2);
 
 pub async fn serve(mut sources: Sources) -> Result<()> {
     sources.require_file_if_present();
@@ -67,18 +65,29 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         .listen
         .map(|address| server::bind(address, "admin.listen"))
         .transpose()?;
-    let store = Store::new(&config.storage.location)?;
+    let store = Arc::new(Store::new(&config.storage.location)?);
     let (intake, queues) = Intake::new(Spool::of(&config.storage), config.storage.dedupe_ttl);
-
-    let context = Arc::new(Context::new(setup, store, intake));
+    let (setup, replace_setup) = LiveSetup::new(setup);
+    let parts = Parts {
+        store,
+        setup,
+        intake: Arc::new(intake),
+        journal: Arc::default(),
+        metrics: Arc::new(Metrics::new()),
+    };
 
     let mut tasks = Tasks::default();
-    start_intake(&mut tasks, &context, queues, &receiving).await?;
-
-    announce(&context, &listener, admin_listener.as_ref())?;
+    let monitor = parts.monitor();
+    tasks.spawn("status socket", status_socket::serve(monitor.clone()));
+    parts.start_intake(&mut tasks, queues, &receiving).await?;
+    announce(
+        &parts.setup.get().config,
+        &listener,
+        admin_listener.as_ref(),
+    )?;
 
     let stop_listening = CancellationToken::new();
-    let receiver = Receiver::new(context.clone());
+    let receiver = parts.receiver();
     let serving = server::serve(
         listener,
         receiver.clone().router(),
@@ -86,53 +95,24 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         stop_listening.clone(),
     );
     let public = tasks.spawn_on(&receiving, "server", serving.map(Ok));
-    let stop_working = CancellationToken::new();
-    let deliverer = Arc::new(delivery::Deliverer {
-        store: context.store.clone(),
-        setup: context.live.clone(),
-        metrics: context.metrics.clone(),
-        journal: context.journal.clone(),
-    });
-    let delivering = delivery::deliver(
-        deliverer.clone(),
-        store::own_thread("queue")?,
-        stop_working.clone(),
-    );
-    let workers = tasks.spawn("delivery", delivering);
-    let stop_alerting = CancellationToken::new();
-    let watchers = [Place::Store, Place::Machine]
-        .map(|place| watch(context.clone(), place, stop_alerting.clone()));
-    let alerts = tasks.spawn("alert", join_all(watchers).map(drop));
-    tasks.spawn("uptime", uptime::note(context.clone()));
-    tasks.spawn("heartbeat", ping::ping(context.clone()));
-    tasks.spawn("waking", delivery::wake_due_lanes(deliverer.clone()));
-    tasks.spawn("screening", screening::route(deliverer.clone()));
     tasks.spawn("refusal counting", receiver.save_refusal_counts());
-
-    tasks.spawn("recovery", upkeep::reconcile(context.clone()));
-    tasks.spawn("indexing", upkeep::index(context.clone()));
-    tasks.spawn("scrubbing", upkeep::scrub(context.clone()));
-    tasks.spawn("retention", upkeep::remove_expired(context.clone()));
-    tasks.spawn(
-        "reload",
-        reload::run(context.clone(), sources, files, hangup),
-    );
+    let stop_working = CancellationToken::new();
+    let workers = parts.start_delivery(&mut tasks, stop_working.clone())?;
+    let stop_alerting = CancellationToken::new();
+    let alerts = start_monitor(&mut tasks, &monitor, &stop_alerting);
+    parts.start_upkeep(&mut tasks);
+    let reloader = Reloader {
+        sources,
+        setup: replace_setup,
+        journal: parts.journal.clone(),
+    };
+    tasks.spawn("reload", reloader.run(files, hangup));
     if let Some(listener) = admin_listener {
-        let router = console::router(console::Console::new(
-            context.store.clone(),
-            context.live.clone(),
-            context.intake.spool.clone(),
-            context.metrics.clone(),
-            context.clone(),
-        ));
+        let router = console::router(parts.console(monitor));
+        let never = CancellationToken::new();
         tasks.spawn(
             "admin",
-            server::serve(
-                listener,
-                router,
-                ADMIN_CONNECTIONS,
-                CancellationToken::new(),
-            ),
+            server::serve(listener, router, ADMIN_CONNECTIONS, never),
         );
     }
 
@@ -149,7 +129,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     stop_listening.cancel();
     tasks.run_until(Some(public)).await?;
     tasks.abort_all();
-    close_store(&context).await;
+    parts.close_store().await;
     info!("stopped");
     Ok(())
 }
@@ -164,31 +144,15 @@ fn receiving_runtime() -> Result<Handle> {
     Ok(Box::leak(Box::new(runtime)).handle().clone())
 }
 
-/// Starts what takes leads to a disk, and gives the store a moment to open.
-async fn start_intake(
-    tasks: &mut Tasks,
-    context: &Arc<Context>,
-    queues: Queues,
-    receiving: &Handle,
-) -> Result<()> {
-    let writing = intake::write_to_store(context.store.clone(), queues.to_store);
-    tasks.spawn_on(&store::own_thread("writer")?, "writer", writing.map(Ok));
-    let spooler = context.clone();
-    let spooling = async move { spooler.intake.write_to_spool(queues.to_spool).await };
-    tasks.spawn_on(receiving, "spool", spooling.map(Ok));
-    tasks.spawn_on(
-        &Handle::current(),
-        "store check",
-        store_check::run(context.clone()),
-    );
-    tokio::select! {
-        _ = timeout(STORE_OPENS_WITHIN, context.until_store_works()) => Ok(()),
-        died = tasks.run_until(None) => died,
-    }
+/// Returns the task that sends alerts.
+fn start_monitor(tasks: &mut Tasks, monitor: &Arc<Monitor>, stop: &CancellationToken) -> Id {
+    tasks.spawn("ping", ping::ping(monitor.clone()));
+    let watchers =
+        [Place::Store, Place::Machine].map(|place| watch(monitor.clone(), place, stop.clone()));
+    tasks.spawn("alert", join_all(watchers).map(drop))
 }
 
-fn announce(context: &Context, public: &TcpListener, admin: Option<&TcpListener>) -> Result<()> {
-    let config = &context.setup().config;
+fn announce(config: &Config, public: &TcpListener, admin: Option<&TcpListener>) -> Result<()> {
     if let Some(admin) = admin {
         let console = config.admin.password.is_some();
         info!(address = %admin.local_addr()?, console, "admin port open");
@@ -200,33 +164,4 @@ fn announce(context: &Context, public: &TcpListener, admin: Option<&TcpListener>
         .collect();
     info!(address = %public.local_addr()?, store = %config.storage.location, ?forms, "listening");
     Ok(())
-}
-
-async fn close_store(context: &Context) {
-    let last_words = async {
-        store_check::probe(context).await?;
-        context.journal.save(&context.store).await
-    };
-    if !matches!(
-        timeout(Duration::from_millis(500), last_words).await,
-        Ok(Ok(()))
-    ) {
-        warn!("the store is away, so the problems since it went are only in this log");
-    }
-    if let Some(spool) = &context.intake.spool {
-        let draining = spool.drain(&context.store, Instant::now() + SPOOL_DRAINS_WITHIN);
-        // Whatever became of that, the listing below tells what is left.
-        let _ = timeout(SPOOL_DRAINS_WITHIN, draining).await;
-        let listing = timeout(Duration::from_millis(500), spool.blocking(Spool::contents)).await;
-        if let Ok(Ok(left)) = listing
-            && left.leads > 0
-        {
-            warn!(
-                leads = left.leads,
-                "leads stay in the spool at {spool}; keep that folder"
-            );
-        }
-    }
-    // If this is cut short, SQLite replays its log at the next start.
-    let _ = timeout(Duration::from_millis(500), context.store.close()).await;
 }

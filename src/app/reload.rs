@@ -5,51 +5,77 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tokio::signal::unix::Signal;
+use tokio::sync::watch;
 use tokio::task::block_in_place;
 use tokio::time::sleep;
 use tracing::{error, info, warn};
 
-use crate::config::{FilesRead, Sources};
-use crate::context::Context;
-use crate::problem::{Kind, Part};
+use crate::config::{Config, FilesRead, Location, Sources};
+use crate::intake::journal::Journal;
+use crate::problem::{Finding, Kind};
 use crate::setup::Setup;
+use crate::words::Phrase;
 
 const SUBJECT: &str = "configuration";
-
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// A file that is being written may be valid and still lack half its forms.
 const STILL_FOR: Duration = Duration::from_secs(1);
 
-pub async fn run(
-    context: Arc<Context>,
-    mut sources: Sources,
-    mut files: FilesRead,
-    mut hangup: Signal,
-) {
-    // This process has started on the files as they are.
-    context.journal.end(Kind::ReloadFailed, SUBJECT);
-    loop {
-        sources.require_file_if_present();
-        tokio::select! {
-            _ = hangup.recv() => {}
-            () = changed_and_still(&files) => {}
-        }
-        files = FilesRead::default();
-        match block_in_place(|| load(&sources, &files, &context.setup())) {
-            Ok(setup) => {
-                let forms = setup.config.forms.len();
-                let destinations = setup.destinations_in_use().count();
-                context.journal.end(Kind::ReloadFailed, SUBJECT);
-                context.replace_setup(setup);
-                info!(forms, destinations, "configuration reloaded");
+pub struct Reloader {
+    pub sources: Sources,
+    pub setup: watch::Sender<Arc<Setup>>,
+    pub journal: Arc<Journal>,
+}
+
+impl Reloader {
+    pub async fn run(mut self, mut files: FilesRead, mut hangup: Signal) {
+        let replica = replica_name(&self.setup.borrow().config);
+        // This process has started on the files as they are.
+        self.end_failure(&replica);
+        loop {
+            self.sources.require_file_if_present();
+            tokio::select! {
+                _ = hangup.recv() => {}
+                () = changed_and_still(&files) => {}
             }
-            Err(problem) => {
-                error!("keeping the old configuration: {problem:#}");
-                let part = Part::new("reload-failed").detail(format!("{problem:#}"));
-                context.journal.record(Kind::ReloadFailed, SUBJECT, part);
+            files = FilesRead::default();
+            let running = self.setup.borrow().clone();
+            match block_in_place(|| load(&self.sources, &files, &running)) {
+                Ok(setup) => {
+                    let forms = setup.config.forms.len();
+                    let destinations = setup.destinations_in_use().count();
+                    self.end_failure(&replica);
+                    self.setup.send_replace(Arc::new(setup));
+                    info!(forms, destinations, "configuration reloaded");
+                }
+                Err(error) => {
+                    error!("keeping the old configuration: {error:#}");
+                    let finding = Finding::ReloadFailed {
+                        replica: replica.clone(),
+                        error: Phrase::from(&error),
+                    };
+                    self.journal.record(Kind::ReloadFailed, SUBJECT, finding);
+                }
             }
         }
     }
+
+    /// Version 0.2 recorded its failure under no name, and this may be that replica, upgraded.
+    fn end_failure(&self, replica: &Option<String>) {
+        for replica in [replica.clone(), None] {
+            let error = Phrase::verbatim("");
+            let own = Finding::ReloadFailed { replica, error };
+            self.journal.mend(Kind::ReloadFailed, SUBJECT, Some(&own));
+        }
+    }
+}
+
+/// The same after a restart. Only PostgreSQL has replicas to tell apart.
+fn replica_name(config: &Config) -> Option<String> {
+    let system = rustix::system::uname();
+    let host = system.nodename().to_string_lossy();
+    let has_replicas = matches!(config.storage.location, Location::Postgres(_));
+    has_replicas.then(|| format!("{host}:{}", config.server.listen.port()))
 }
 
 async fn changed_and_still(files: &FilesRead) {

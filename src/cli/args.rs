@@ -10,7 +10,7 @@ use strum::{ParseError, VariantNames};
 
 use crate::actions::selection::{Key, Selection};
 use crate::export::Format;
-use crate::problem::Kind;
+use crate::problem::AnyKind;
 use crate::store::State;
 use crate::support::name::Name;
 
@@ -65,8 +65,7 @@ pub enum Command {
     /// Acknowledge a problem that is over but cannot be mended
     Dismiss {
         /// Its kind, as `status` gives it
-        #[arg(ignore_case = true, value_parser = one_of::<Kind>(), hide_possible_values = true)]
-        kind: Kind,
+        kind: AnyKind,
         /// Its form, destination or time [default: all of that kind]
         subject: Option<String>,
     },

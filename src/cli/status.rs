@@ -1,7 +1,5 @@
 //! `status` and `dismiss`.
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -11,48 +9,46 @@ use super::Opened;
 use super::output::{self, Table, lines, say};
 use crate::actions::status::{self, DestinationStatus, Status};
 use crate::intake::spool::Spool;
-use crate::monitor::detect;
-use crate::problem::{Kind, merged};
+use crate::monitor::{self, Evidence};
+use crate::problem::{AnyKind, Problem};
 use crate::setup::Setup;
 use crate::store::{Fault, Store};
 use crate::support::name::key_of;
 use crate::support::units::{counted, elapsed, rough};
-use crate::words::Locale;
+use crate::words::{Locale, Phrase};
 
 /// Works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
     let now = Timestamp::now();
-    let spool = Spool::of(&setup.config.storage).map(Arc::new);
-    let of_machine = detect::of_machine(setup, spool.as_ref(), now).await;
+    let mut evidence = Evidence::of_machine(setup, now).await;
     let gather = async {
         let store = Store::open_existing(&setup.config.storage.location).await?;
-        // Asked first: a server that returns meanwhile ends this, and only then shows as a gap.
-        let no_server = detect::no_server(&store, now).await?;
-        let mut status = status::gather(&store, setup, now).await?;
-        status.problems.extend(no_server);
-        anyhow::Ok(status)
+        evidence.add_store(&store, setup, now).await?;
+        status::gather(&store, setup, now).await
     };
-    let mut status = match gather.await {
+    let status = match gather.await {
         Ok(status) => status,
         Err(error)
             if matches!(error.downcast_ref(), Some(Fault::Unusable(_)))
-                && of_machine.is_empty() =>
+                && evidence.problems(setup).is_empty() =>
         {
             return Err(error);
         }
-        Err(error) => Status {
-            problems: vec![detect::unreadable(&error)],
-            ..Status::default()
-        },
+        Err(error) => {
+            evidence.add_store_error(&error);
+            Status::default()
+        }
     };
-    status.problems = merged(status.problems.into_iter().chain(of_machine));
+    let problems = evidence.problems(setup);
     let locale = setup.config.locale.in_english();
     if json {
-        print_json(&status, spool.as_deref(), &locale, now)?;
+        print_problems_as_json(&problems, &locale, now)?;
+        print_json(&status, Spool::of(&setup.config.storage))?;
     } else {
+        print_problems(&problems, &locale, now)?;
         print_text(&status, &locale, now)?;
     }
-    let count = status.problems.len();
+    let count = problems.len();
     ensure!(
         !check || count == 0,
         "{} to look at",
@@ -61,20 +57,19 @@ pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
     Ok(())
 }
 
-fn print_json(
-    status: &Status,
-    spool: Option<&Spool>,
-    locale: &Locale,
-    now: Timestamp,
-) -> Result<()> {
-    let problems = status.problems.iter().map(|problem| {
+fn print_problems_as_json(problems: &[Problem], locale: &Locale, now: Timestamp) -> Result<()> {
+    let rows = problems.iter().map(|problem| {
         json!({
             "kind": problem.kind,
             "subject": problem.subject,
             "message": problem.message(locale, now),
+            "forms": problem.forms,
         })
     });
-    tagged("problem", problems)?;
+    tagged("problem", rows)
+}
+
+fn print_json(status: &Status, spool: Option<Spool>) -> Result<()> {
     tagged("form", &status.forms)?;
     tagged("destination", &status.destinations)?;
     tagged("refusals", &status.refusals)?;
@@ -98,13 +93,17 @@ fn tagged(r#type: &str, rows: impl IntoIterator<Item: Serialize>) -> Result<()> 
     Ok(())
 }
 
-fn print_text(status: &Status, locale: &Locale, now: Timestamp) -> Result<()> {
-    if status.problems.is_empty() {
+fn print_problems(problems: &[Problem], locale: &Locale, now: Timestamp) -> Result<()> {
+    if problems.is_empty() {
         say!("All is well.")?;
     }
-    for problem in &status.problems {
+    for problem in problems {
         say!("! {}", problem.message(locale, now))?;
     }
+    Ok(())
+}
+
+fn print_text(status: &Status, locale: &Locale, now: Timestamp) -> Result<()> {
     lines("")?;
     Table::new(["FORM", "LEADS", "LAST LEAD", "REJECTED"]).print(status.forms.iter().map(
         |row| {
@@ -150,7 +149,7 @@ fn destination_row(row: &DestinationStatus, locale: &Locale, now: Timestamp) -> 
         None => "-".into(),
     };
     [
-        format!("{}{paused}", row.destination),
+        format!("{}{paused}", Phrase::from(&row.destination)),
         row.delivered.to_string(),
         row.skipped.to_string(),
         row.pending.to_string(),
@@ -164,14 +163,19 @@ fn destination_row(row: &DestinationStatus, locale: &Locale, now: Timestamp) -> 
 
 pub async fn dismiss(
     Opened { setup, store }: &Opened,
-    kind: Kind,
+    kind: AnyKind,
     subject: Option<&str>,
 ) -> Result<()> {
     let now = Timestamp::now();
     let locale = setup.config.locale.in_english();
-    let spool = Spool::of(&setup.config.storage).map(Arc::new);
-    let mut matching = detect::survey(store, setup, now).await?.problems;
-    matching.extend(detect::of_machine(setup, spool.as_ref(), now).await);
+    let mut evidence = Evidence::of_machine(setup, now).await;
+    evidence.add_store(store, setup, now).await?;
+    let mut matching = evidence.problems(setup);
+    ensure!(
+        matches!(kind, AnyKind::Known(_)) || matching.iter().any(|problem| problem.kind == kind),
+        "there is no kind of problem `{}`; `status --json` gives each problem's",
+        kind.as_str()
+    );
     matching.retain(|problem| {
         problem.kind == kind
             && subject.is_none_or(|subject| key_of(subject.trim()) == key_of(&problem.subject))
@@ -181,11 +185,11 @@ pub async fn dismiss(
     }
     let mut has_dismissed = false;
     for mut problem in matching {
-        if crate::monitor::dismiss::dismiss(store, kind, &problem.subject, now).await? {
+        if monitor::dismiss(store, &kind, &problem.subject, now).await? {
             say!("Dismissed {} {}.", kind.as_str(), problem.subject)?;
             has_dismissed = true;
         }
-        problem.parts.retain(|part| !part.is_loss);
+        problem.parts.retain(|part| !part.is_loss());
         if !problem.parts.is_empty() {
             say!(
                 "This stands until it is mended: {}",

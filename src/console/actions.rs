@@ -13,8 +13,8 @@ use crate::actions::deliveries;
 use crate::actions::kept::{self, Scope};
 use crate::actions::leads::{self, Bulk};
 use crate::actions::reference::Reference;
-use crate::monitor::dismiss;
-use crate::problem::Kind;
+use crate::monitor;
+use crate::problem::AnyKind;
 use crate::store::{DeliveryFilter, State, Stored};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -87,7 +87,7 @@ pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
 
 #[derive(Deserialize)]
 pub struct Dismissal {
-    kind: Kind,
+    kind: AnyKind,
     subject: String,
     as_of: Timestamp,
 }
@@ -99,19 +99,9 @@ pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
             subject,
             as_of,
         } = shown;
-        let dismissed = dismiss::dismiss(&console.store, kind, &subject, as_of).await?;
-        let kind = console
-            .setup
-            .get()
-            .config
-            .locale
-            .language
-            .word(&format!("kind-{}", kind.as_str()));
-        Ok(Notice::new(
-            "done-dismissed",
-            dismissed.into(),
-            Phrase::verbatim(format!("{kind} ({subject})")),
-        ))
+        let dismissed = monitor::dismiss(&console.store, &kind, &subject, as_of).await?;
+        let name = kind.heading(&subject);
+        Ok(Notice::new("done-dismissed", dismissed.into(), name))
     };
     click.perform("/", action).await
 }

@@ -25,9 +25,9 @@ use axum::routing::{get, post};
 use self::guard::Guard;
 use self::memory::Memory;
 use self::trouble::Trouble;
-use crate::context::Context as Monitor;
 use crate::intake::spool::Spool;
 use crate::metrics::Metrics;
+use crate::monitor::Monitor;
 use crate::setup::LiveSetup;
 use crate::store::Store;
 

@@ -6,22 +6,20 @@ use url::form_urlencoded::byte_serialize;
 
 use super::render::{Page, View};
 use crate::actions::status::{self, DestinationStatus, FormStatus, Status};
-use crate::monitor::detect;
-use crate::problem::{Kind, Problem, merged};
+use crate::problem::{self, Kind, Problem};
 use crate::support::name::Name;
 
 pub async fn page(view: View) -> Page {
     let console = &view.console;
-    let on_machine = console.monitor.on_machine.read().problems.clone();
-    let status = match status::gather(&console.store, &view.setup, view.now).await {
-        Ok(status) => status,
-        Err(error) if on_machine.is_empty() => Status {
-            problems: vec![detect::unreadable(&error)],
-            ..Status::default()
-        },
-        Err(_) => Status::default(),
-    };
-    let problems = merged(status.problems.iter().cloned().chain(on_machine));
+    let (mut evidence, status) = tokio::join!(
+        console.monitor.fresh_evidence(view.now),
+        status::gather(&console.store, &view.setup, view.now)
+    );
+    let status = status.unwrap_or_else(|error| {
+        evidence.add_store_error(&error);
+        Status::default()
+    });
+    let problems = evidence.problems(&view.setup);
 
     let mut forms: Vec<&FormStatus> = status.forms.iter().collect();
     forms.sort_by_key(|form| !touches_form(&problems, &form.form));
@@ -58,50 +56,32 @@ pub async fn page(view: View) -> Page {
     view.render("overview.html", data)
 }
 
-fn is_about_a_form(kind: Kind) -> bool {
-    use Kind::*;
-    matches!(
-        kind,
-        RequestsRefused
-            | RejectedFull
-            | RejectedExpiring
-            | RejectedExpired
-            | LeadUnrouted
-            | LeadsHeld
-            | RetentionShortened
-            | SecretRotation
-            | FormSilent
-    )
-}
-
 fn touches_form(problems: &[Problem], form: &Name) -> bool {
     let name = form.to_string();
-    problems.iter().any(|problem| {
-        (is_about_a_form(problem.kind) && problem.subject == name)
-            || problem.subject.strip_prefix("forms.") == Some(&name)
-            || problem.forms.contains(&name)
-    })
+    problems.iter().any(|problem| problem.forms.contains(&name))
 }
 
 fn show_problem(problem: &Problem, view: &View) -> Value {
     let subject: String = byte_serialize(problem.subject.as_bytes()).collect();
-    let link = match problem.kind {
-        Kind::DeliveryFailed => Some(format!("/rejected?destination={subject}&state=failed")),
-        Kind::DestinationFailing | Kind::DestinationRemoved | Kind::DestinationBacklog => {
+    let link = match problem.kind.traits().page {
+        problem::Page::Nowhere => None,
+        problem::Page::Leads => Some(format!("/leads?form={subject}")),
+        problem::Page::HeldLeads => Some(format!("/leads?form={subject}&state=held")),
+        problem::Page::UnroutedLeads => Some(format!("/leads?form={subject}&unrouted=true")),
+        problem::Page::KeptRequests => Some(format!("/rejected?form={subject}&only=requests")),
+        problem::Page::FailedDeliveries => {
+            Some(format!("/rejected?destination={subject}&state=failed"))
+        }
+        problem::Page::PendingDeliveries => {
             Some(format!("/rejected?destination={subject}&state=pending"))
         }
-        Kind::RequestsRefused | Kind::RejectedFull | Kind::RejectedExpiring => {
-            Some(format!("/rejected?form={subject}&only=requests"))
-        }
-        Kind::LeadUnrouted => Some(format!("/leads?form={subject}&unrouted=true")),
-        Kind::LeadsHeld => Some(format!("/leads?form={subject}&state=held")),
-        Kind::FormSilent => Some(format!("/leads?form={subject}")),
-        _ => None,
     };
+    let locale = &view.setup.config.locale;
     context! {
         kind => problem.kind.as_str(),
+        title => problem.kind.title().word(locale),
         subject => problem.subject.as_str(),
-        text => problem.describe(&view.setup.config.locale, view.now),
+        text => problem.describe(locale, view.now),
         has_loss => problem.has_loss(),
         link,
     }

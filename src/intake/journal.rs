@@ -1,13 +1,13 @@
 //! What this server has seen go wrong and has not written to the store yet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
-use crate::problem::{Kind, Part, Problem};
-use crate::store::{Entry, Missed, Store};
+use crate::problem::{Finding, Kind, Part, Problem};
+use crate::store::{Mended, Missed, Store};
 use crate::support::name::Name;
 
 /// Past this, missed leads are only counted.
@@ -15,103 +15,149 @@ const MAX_MISSED: usize = 100_000;
 
 #[derive(Default)]
 pub struct Journal {
-    /// Sorted, as the store wants them.
-    entries: Mutex<BTreeMap<(Kind, String), Entry>>,
-    missed: Mutex<Vec<Missed>>,
+    unsaved: Mutex<Unsaved>,
+    /// Held for a whole save.
+    saver: tokio::sync::Mutex<()>,
+    /// The forms for which the store showed a secret rotation at the last look.
+    rotating: RwLock<Vec<Name>>,
+}
+
+#[derive(Default)]
+struct Unsaved {
+    /// Stays here until its commit, so that nothing drops out of sight while the store hangs.
+    saving: Changes,
+    newer: Changes,
+}
+
+/// Sorted, as the store wants them.
+#[derive(Clone, Default)]
+struct Changes {
+    /// These came before any of `found` that they would end.
+    mended: BTreeSet<Mended>,
+    /// By kind, subject and code.
+    found: BTreeMap<(Kind, String, String), Part>,
+    missed: Vec<Missed>,
+}
+
+impl Changes {
+    fn mend(&mut self, mended: Mended) {
+        self.found.retain(|(kind, subject, code), _| {
+            let is_its = *kind == mended.kind && *subject == mended.subject;
+            !is_its || mended.code.as_ref().is_some_and(|only| only != code)
+        });
+        self.mended.insert(mended);
+    }
+
+    fn find(&mut self, kind: Kind, subject: String, part: Part) {
+        let key = (kind, subject, part.finding.code());
+        match self.found.get_mut(&key) {
+            Some(known) => known.absorb(part),
+            None => drop(self.found.insert(key, part)),
+        }
+    }
+
+    fn append(&mut self, later: Self) {
+        for mended in later.mended {
+            self.mend(mended);
+        }
+        for ((kind, subject, _), part) in later.found {
+            self.find(kind, subject, part);
+        }
+        self.missed.extend(later.missed);
+    }
+
+    fn problems(&self) -> Vec<Problem> {
+        let problem = |((kind, subject, _), part): (&(Kind, String, String), &Part)| {
+            Problem::new(*kind, subject, part.clone())
+        };
+        self.found.iter().map(problem).collect()
+    }
 }
 
 impl Journal {
     /// Counts one more occurrence, as of now. Cheap enough for every request.
-    pub fn record(&self, kind: Kind, subject: impl ToString, part: Part) {
+    pub fn record(&self, kind: Kind, subject: impl ToString, finding: Finding) {
         let now = Timestamp::now();
-        self.add(Entry {
-            kind,
-            subject: subject.to_string(),
-            ends_earlier: false,
-            parts: vec![part.count(1).during(now, now)],
-        });
+        let part = Part::new(finding).count(1).during(now, now);
+        let mut unsaved = self.unsaved.lock();
+        unsaved.newer.find(kind, subject.to_string(), part);
     }
 
     pub fn recipient_refused(&self, destination: &Name, recipient: &str) {
-        let part = Part::new("recipient-refused")
-            .because(recipient)
-            .detail(recipient)
-            .loss();
-        self.record(Kind::RecipientRefused, destination, part);
+        let recipient = recipient.to_owned();
+        let finding = Finding::RecipientRefused { recipient };
+        self.record(Kind::RecipientRefused, destination, finding);
     }
 
-    /// Notes that a condition has been mended.
-    pub fn end(&self, kind: Kind, subject: impl ToString) {
-        self.add(Entry {
+    /// Ends the part that has the code of `only`, or else the whole problem.
+    pub fn mend(&self, kind: Kind, subject: impl ToString, only: Option<&Finding>) {
+        self.unsaved.lock().newer.mend(Mended {
             kind,
             subject: subject.to_string(),
-            ends_earlier: true,
-            parts: Vec::new(),
+            code: only.map(Finding::code),
         });
     }
 
-    fn add(&self, later: Entry) {
-        add_to(&mut self.entries.lock(), later);
+    /// Called for nearly every lead, so it writes nothing unless there is a rotation to end.
+    pub fn end_rotation(&self, form: &Name) {
+        if self.rotating.read().contains(form) {
+            self.mend(Kind::SecretRotation, form, None);
+        }
+    }
+
+    pub fn note_rotations(&self, in_store: &[Problem]) {
+        let rotations = in_store
+            .iter()
+            .filter(|problem| problem.kind == Kind::SecretRotation);
+        *self.rotating.write() = rotations
+            .map(|problem| Name::new(&problem.subject))
+            .collect();
     }
 
     /// A verified lead has had a 503. That is a loss unless one of its other tries is stored.
     pub fn miss(&self, form: &Name, id: String) {
-        let mut missed = self.missed.lock();
-        if missed.len() < MAX_MISSED {
-            missed.push(Missed {
+        let mut unsaved = self.unsaved.lock();
+        if unsaved.saving.missed.len() + unsaved.newer.missed.len() < MAX_MISSED {
+            unsaved.newer.missed.push(Missed {
                 form: form.clone(),
                 id,
                 at: Timestamp::now(),
             });
         } else {
-            self.record(Kind::RequestsRefused, form, Part::new("missed").loss());
+            drop(unsaved);
+            self.record(Kind::RequestsRefused, form, Finding::Missed);
         }
     }
 
-    /// What has been waiting since before `since`, as it does when the store is away.
-    pub fn unsaved(&self, since: Timestamp) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        for entry in self.entries.lock().values() {
-            let old = entry.parts.iter().filter(|part| part.since < Some(since));
-            problems.extend(old.map(|part| Problem::new(entry.kind, &entry.subject, part.clone())));
+    pub fn unsaved(&self) -> Vec<Problem> {
+        let unsaved = self.unsaved.lock();
+        let mut all = Changes::default();
+        for changes in [&unsaved.saving, &unsaved.newer] {
+            all.append(Changes {
+                mended: changes.mended.clone(),
+                found: changes.found.clone(),
+                missed: Vec::new(),
+            });
         }
-        problems
+        all.problems()
     }
 
     /// What cannot be written is kept for the next time.
     pub async fn save(&self, store: &Store) -> Result<()> {
-        let entries: Vec<Entry> = std::mem::take(&mut *self.entries.lock())
-            .into_values()
-            .collect();
-        if !entries.is_empty()
-            && let Err(error) = store.record_problems(&entries).await
-        {
-            let mut waiting = self.entries.lock();
-            let newer = std::mem::take(&mut *waiting).into_values();
-            for entry in entries.into_iter().chain(newer) {
-                add_to(&mut waiting, entry);
-            }
-            return Err(error);
+        let _saver = self.saver.lock().await;
+        let changes = {
+            let mut unsaved = self.unsaved.lock();
+            let newer = std::mem::take(&mut unsaved.newer);
+            unsaved.saving.append(newer);
+            unsaved.saving.clone()
+        };
+        // First, because doing this twice changes nothing.
+        store.note_missed(&changes.missed).await?;
+        if !changes.mended.is_empty() || !changes.found.is_empty() {
+            let mended = Vec::from_iter(changes.mended.iter().cloned());
+            store.record_problems(&mended, &changes.problems()).await?;
         }
-        let missed = std::mem::take(&mut *self.missed.lock());
-        let noted = store.note_missed(&missed).await;
-        if noted.is_err() {
-            self.missed.lock().extend(missed);
-        }
-        noted
-    }
-}
-
-fn add_to(entries: &mut BTreeMap<(Kind, String), Entry>, later: Entry) {
-    let key = (later.kind, later.subject.clone());
-    let Some(entry) = entries.get_mut(&key).filter(|_| !later.ends_earlier) else {
-        entries.insert(key, later);
-        return;
-    };
-    for part in later.parts {
-        match entry.parts.iter_mut().find(|known| known.code == part.code) {
-            Some(known) => known.absorb(part),
-            None => entry.parts.push(part),
-        }
+        self.unsaved.lock().saving = Changes::default();
+        Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! Getting a verified lead onto a disk: into the store or, failing that, into the spool.
 
 pub mod admission;
+pub mod health;
 pub mod journal;
 mod seen;
 pub mod spool;
 mod spooler;
 pub mod store_check;
-pub mod uptime;
+mod uptime;
 mod writer;
 
 use std::sync::Arc;
@@ -15,12 +16,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
-use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::sync::{Notify, mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 use tracing::{debug, trace};
 
+use self::health::StoreHealth;
 use self::seen::{Key, Seen};
 use self::spool::Spool;
+use self::uptime::Uptime;
 pub use self::writer::write_to_store;
 use crate::store::{NewLead, Stored};
 
@@ -33,16 +36,13 @@ const QUEUE_LENGTH: usize = 4096;
 
 pub struct Intake {
     pub spool: Option<Arc<Spool>>,
-    /// Notified when the store lets a lead down, or a lead is spooled.
-    pub trouble: Notify,
+    pub health: Arc<StoreHealth>,
     to_store: mpsc::Sender<Submission>,
     to_spool: mpsc::Sender<Submission>,
     seen: Mutex<Seen>,
-    /// As the last probe found.
-    store_works: watch::Sender<bool>,
+    uptime: Uptime,
+    /// As its last write found.
     spool_works: AtomicBool,
-    /// From the first lead that the store lets down until its next good probe.
-    spool_comes_first: AtomicBool,
 }
 
 /// The far ends of the intake's queues.
@@ -69,13 +69,12 @@ impl Intake {
         let (to_spool, for_spool) = mpsc::channel(QUEUE_LENGTH);
         let intake = Self {
             spool: spool.map(Arc::new),
-            trouble: Notify::new(),
+            health: Arc::new(StoreHealth::new()),
             to_store,
             to_spool,
             seen: Mutex::new(Seen::new(dedupe_ttl)),
-            store_works: watch::Sender::new(false),
+            uptime: Uptime::default(),
             spool_works: AtomicBool::new(false),
-            spool_comes_first: AtomicBool::new(true),
         };
         (
             intake,
@@ -88,16 +87,11 @@ impl Intake {
 
     /// Whether a lead could be taken now. Asking costs nothing.
     pub fn is_ready(&self) -> bool {
-        *self.store_works.borrow() || self.spool_works.load(Ordering::Relaxed)
+        self.health.works() || self.can_spool()
     }
 
-    pub fn store_works(&self) -> watch::Receiver<bool> {
-        self.store_works.subscribe()
-    }
-
-    pub fn set_store_works(&self, works: bool) {
-        self.spool_comes_first.store(!works, Ordering::Relaxed);
-        self.store_works.send_replace(works);
+    pub fn can_spool(&self) -> bool {
+        self.spool_works.load(Ordering::Relaxed)
     }
 
     /// For when the leads behind the remembered ids may be gone.
@@ -126,7 +120,7 @@ impl Intake {
     /// Ends when either place has the lead. If both get it, the store drops the second.
     async fn place(&self, lead: &Arc<NewLead>) -> Stored {
         let has_spool = self.spool.is_some();
-        let spool_comes_first = has_spool && self.spool_comes_first.load(Ordering::Relaxed);
+        let spool_comes_first = has_spool && !self.health.is_trusted();
         let first_has_failed = Notify::new();
         let after_the_first = async || timeout(HEAD_START, first_has_failed.notified()).await.ok();
         let store = async {
@@ -145,8 +139,7 @@ impl Intake {
         let spool = async {
             if !spool_comes_first {
                 after_the_first().await;
-                self.spool_comes_first.store(true, Ordering::Relaxed);
-                self.trouble.notify_one();
+                self.health.doubt();
             }
             let spooled = hand_over(&self.to_spool, lead).await;
             first_has_failed.notify_one();

@@ -29,7 +29,6 @@ impl Intake {
             }
             return;
         };
-        let mut store_works = self.store_works();
         let mut has_warned = false;
         let mut batch: Vec<Submission> = Vec::new();
         loop {
@@ -49,15 +48,15 @@ impl Intake {
                     Ok(()) => Ok(Stored::Accepted),
                     Err(error) => Err(anyhow!("{error}")),
                 });
-                self.trouble.notify_one();
+                self.health.ask_for_a_check();
             }
             let time_to_probe = async {
                 sleep(PROBE_EVERY).await;
-                store_works.wait_for(|works| !works).await.is_ok()
+                self.health.until_away().await;
             };
             tokio::select! {
                 Some(first) = submissions.recv() => batch = gather(first, &mut submissions),
-                _ = time_to_probe => {}
+                () = time_to_probe => {}
             }
         }
     }

@@ -1,181 +1,151 @@
-//! Keeping the store open, knowing whether it works, and draining the spool into it.
+//! Keeping the store open, finding out whether it works, and draining the spool into it.
 
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
-use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
+use super::Intake;
+use super::journal::Journal;
 use super::spool::Spool;
-use crate::context::Context;
-use crate::monitor::detect;
-use crate::problem::{Kind, Part, Problem, uptime};
-use crate::store::Fault;
-use crate::support::units::elapsed;
+use crate::problem::{Finding, Kind};
+use crate::store::{Fault, Store};
+use crate::words::Phrase;
 
-/// Each probe is a synced write.
-const PROBE_EVERY: Duration = Duration::from_secs(5);
+/// Each check is a synced write.
+const CHECK_EVERY: Duration = Duration::from_secs(5);
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 const SLOW_AFTER: Duration = Duration::from_secs(4);
-const LONGEST_REBUILD: Duration = Duration::from_mins(2);
-/// Draining stops this often for a probe.
+/// Draining stops this often for a check.
 const DRAIN_FOR: Duration = Duration::from_secs(2);
 
-/// Ends only if the store must not be used, or if at the start nothing at all can be written.
-pub async fn run(context: Arc<Context>) -> Result<()> {
-    let mut is_starting = true;
-    loop {
-        let checked = check(&context).await;
-        set_trouble(&context, checked.as_ref().err()).await;
-        report_faults(&context);
-        match checked {
-            Ok(()) => {
-                if drain(&context).await == 0 {
-                    sleep(RETRY_AFTER).await;
-                    // Trouble and the timeout both start the next probe.
-                    let _ =
-                        timeout(PROBE_EVERY - RETRY_AFTER, context.intake.trouble.notified()).await;
-                }
-            }
-            Err(error) => {
-                match error.downcast_ref() {
-                    Some(Fault::Unusable(_)) => return Err(error),
-                    Some(Fault::Unwritable(_)) if is_starting && !can_spool(&context).await => {
-                        return Err(error);
+#[derive(Clone)]
+pub struct StoreCheck {
+    pub store: Arc<Store>,
+    pub intake: Arc<Intake>,
+    pub journal: Arc<Journal>,
+}
+
+impl StoreCheck {
+    /// Ends only if the store must not be used, or if at the start nothing at all can be written.
+    pub async fn run(self) -> Result<()> {
+        let health = &self.intake.health;
+        let mut is_starting = true;
+        loop {
+            let checked = self.check().await;
+            self.record_faults();
+            match checked {
+                Ok(()) => {
+                    health.note_written();
+                    if self.drain().await == 0 {
+                        sleep(RETRY_AFTER).await;
+                        let wanted = health.until_check_is_wanted();
+                        // Either starts the next check.
+                        let _ = timeout(CHECK_EVERY - RETRY_AFTER, wanted).await;
                     }
-                    _ => {}
                 }
-                sleep(RETRY_AFTER).await;
+                Err(error) => {
+                    self.note_failure(&error).await;
+                    match error.downcast_ref() {
+                        Some(Fault::Unusable(_)) => return Err(error),
+                        Some(Fault::Unwritable(_)) if is_starting && !self.can_spool().await => {
+                            return Err(error);
+                        }
+                        _ => sleep(RETRY_AFTER).await,
+                    }
+                }
             }
+            is_starting = false;
         }
-        is_starting = false;
     }
-}
 
-/// A call that hangs cannot be cancelled, so it is reported and then waited for.
-async fn check(context: &Context) -> Result<()> {
-    let store = &context.store;
-    let mut checking = pin!(async {
-        store
-            .open(|| report_loss(context, "store", Part::new("store-replaced")))
-            .await?;
+    /// A call that hangs cannot be cancelled, so it is reported and then waited for.
+    async fn check(&self) -> Result<()> {
+        let mut checking = pin!(async {
+            let on_loss = || self.record_loss("store", Finding::StoreReplaced);
+            self.store.open(on_loss).await?;
+            self.write().await
+        });
+        loop {
+            if let Ok(result) = timeout(SLOW_AFTER, &mut checking).await {
+                return result;
+            }
+            self.note_failure(&self.store.why_slow()).await;
+        }
+    }
+
+    /// Tells the store what went wrong, and when this server and any that shared its spool could
+    /// receive.
+    pub async fn write(&self) -> Result<()> {
         // First, so that a new store never looks well before it tells what became of the old one.
-        context.journal.save(store).await?;
-        probe(context).await
-    });
-    loop {
-        if let Ok(result) = timeout(SLOW_AFTER, &mut checking).await {
-            return result;
+        self.journal.save(&self.store).await?;
+        let spool = self.intake.spool.as_ref();
+        let mut noted = Vec::new();
+        if let Some(spool) = spool
+            && let Ok(Ok(spans)) = timeout(RETRY_AFTER, spool.blocking(Spool::noted_uptime)).await
+        {
+            noted = spans;
         }
-        set_trouble(context, Some(&store.why_slow())).await;
+        let own = self.intake.uptime.until_now();
+        if !self.store.probe(&[&noted[..], &own].concat()).await? {
+            return Ok(());
+        }
+        self.intake.uptime.forget_ended(&own);
+        if let Some(spool) = spool.filter(|_| !noted.is_empty()) {
+            let forgetting = spool.blocking(move |spool| spool.forget_uptime(&noted));
+            // A note that stays is only recorded again.
+            let _ = timeout(RETRY_AFTER, forgetting).await;
+        }
+        Ok(())
     }
-}
 
-/// The same write tells the store when this server, and any that shared its spool, could receive.
-pub async fn probe(context: &Context) -> Result<()> {
-    let spool = context.intake.spool.as_ref();
-    let mut noted = Vec::new();
-    if let Some(spool) = spool
-        && let Ok(Ok(spans)) = timeout(RETRY_AFTER, spool.blocking(Spool::noted_uptime)).await
-    {
-        noted = spans;
+    async fn note_failure(&self, error: &Error) {
+        let is_rebuilding = matches!(error.downcast_ref(), Some(Fault::Locked))
+            && self.intake.can_spool()
+            && matches!(
+                timeout(RETRY_AFTER, self.store.unscrubbed()).await,
+                Ok(Ok(Some(_)))
+            );
+        self.intake.health.note_unwritable(error, is_rebuilding);
     }
-    let mut own = context.uptime.lock().clone();
-    let closed = own.len().saturating_sub(1);
-    uptime::extend(&mut own, Timestamp::now());
-    if !context.store.probe(&[&noted[..], &own].concat()).await? {
-        return Ok(());
-    }
-    context.uptime.lock().drain(..closed);
-    if let Some(spool) = spool.filter(|_| !noted.is_empty()) {
-        let forgetting = spool.blocking(move |spool| spool.forget_uptime(&noted));
-        // A note that stays is only recorded again.
-        let _ = timeout(RETRY_AFTER, forgetting).await;
-    }
-    Ok(())
-}
 
-async fn set_trouble(context: &Context, error: Option<&Error>) {
-    context.intake.set_store_works(error.is_none());
-    let trouble = match error {
-        Some(error) => Some(describe(context, error).await),
-        None => None,
-    };
-    *context.store_trouble.lock() = trouble;
-}
+    async fn can_spool(&self) -> bool {
+        match &self.intake.spool {
+            Some(spool) => spool.blocking(|spool| spool.append(&[])).await.is_ok(),
+            None => false,
+        }
+    }
 
-async fn describe(context: &Context, error: &Error) -> Problem {
-    let fault = error.downcast_ref();
-    if matches!(fault, Some(Fault::Damaged(_))) {
-        return detect::unreadable(error);
+    /// Returns how many leads were moved.
+    async fn drain(&self) -> usize {
+        let Some(spool) = &self.intake.spool else {
+            return 0;
+        };
+        let drained = spool.drain(&self.store, Instant::now() + DRAIN_FOR);
+        // A spool on a disk that hangs must not stop the checks.
+        match timeout(DRAIN_FOR + SLOW_AFTER, drained).await {
+            Ok(Ok(moved)) => return moved,
+            Ok(Err(error)) => warn!("cannot drain the spool, and will retry: {error:#}"),
+            Err(_) => warn!("draining the spool is slow, and will go on"),
+        }
+        0
     }
-    let now = Timestamp::now();
-    let earlier = context
-        .store_trouble
-        .lock()
-        .as_ref()
-        .and_then(|trouble| trouble.parts.first()?.since);
-    let since = earlier.unwrap_or(now);
-    // Our own rebuild of the file wakes nobody, as long as the spool stands in.
-    let is_rebuilding = matches!(fault, Some(Fault::Locked))
-        && context.intake.is_ready()
-        && elapsed(since, now) < LONGEST_REBUILD
-        && matches!(
-            timeout(RETRY_AFTER, context.store.unscrubbed()).await,
-            Ok(Ok(Some(_)))
-        );
-    let part = Part::new("store-cannot-write")
-        .during(since, now)
-        .detail(format!("{error:#}"));
-    Problem {
-        calls_for_alert: !is_rebuilding,
-        ..Problem::new(Kind::StoreUnavailable, "store", part)
-    }
-}
 
-async fn can_spool(context: &Context) -> bool {
-    match &context.intake.spool {
-        Some(spool) => spool.blocking(|spool| spool.append(&[])).await.is_ok(),
-        None => false,
+    fn record_faults(&self) {
+        if let Some(cause) = self.store.take_damage() {
+            let finding = Finding::StoreDamaged(Phrase::quotation(cause));
+            self.journal.record(Kind::StoreDamaged, "store", finding);
+        }
+        if self.intake.spool.as_deref().is_some_and(Spool::take_loss) {
+            self.record_loss("spool", Finding::SpoolReplaced);
+        }
     }
-}
 
-/// Returns how many leads were moved.
-async fn drain(context: &Context) -> usize {
-    let Some(spool) = &context.intake.spool else {
-        return 0;
-    };
-    let drained = spool.drain(&context.store, Instant::now() + DRAIN_FOR);
-    // A spool on a disk that hangs must not stop the probes.
-    match timeout(DRAIN_FOR + SLOW_AFTER, drained).await {
-        Ok(Ok(moved)) => return moved,
-        Ok(Err(error)) => warn!("cannot drain the spool, and will retry: {error:#}"),
-        Err(_) => warn!("draining the spool is slow, and will go on"),
+    fn record_loss(&self, subject: &str, finding: Finding) {
+        self.intake.forget_ids();
+        self.journal.record(Kind::StoreReplaced, subject, finding);
     }
-    0
-}
-
-fn report_faults(context: &Context) {
-    if let Some(cause) = context.store.take_damage() {
-        let part = Part::new("store-damaged").detail(cause).loss();
-        context.journal.record(Kind::StoreDamaged, "store", part);
-    }
-    if context
-        .intake
-        .spool
-        .as_ref()
-        .is_some_and(|spool| spool.take_loss())
-    {
-        report_loss(context, "spool", Part::new("spool-replaced"));
-    }
-}
-
-fn report_loss(context: &Context, subject: &str, part: Part) {
-    context.intake.forget_ids();
-    context
-        .journal
-        .record(Kind::StoreReplaced, subject, part.loss());
 }

@@ -4,25 +4,30 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::detect::gap_subject;
-use crate::problem::{Kind, uptime};
+use crate::problem::{AnyKind, Kind, uptime};
 use crate::store::Store;
 use crate::support::name::Name;
 
 /// Leaves what has happened after `as_of`. Returns whether anything was dismissed.
-pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp) -> Result<bool> {
+pub async fn dismiss(
+    store: &Store,
+    kind: &AnyKind,
+    subject: &str,
+    as_of: Timestamp,
+) -> Result<bool> {
     let form = Name::new(subject);
-    let mut dismissed = store.dismiss_recorded(kind, subject, as_of).await?;
-    match kind {
-        Kind::RequestsRefused => dismissed += store.dismiss_missed(&form, as_of).await?,
-        Kind::LeadUnrouted => dismissed += store.dismiss_unrouted(&form, as_of).await?,
-        Kind::ReceiverWasDown => {
-            let mut gaps = uptime::gaps(store.uptime().await?).into_iter();
-            if let Some(gap) = gaps.find(|gap| gap_subject(*gap) == subject) {
-                store.dismiss_gap(gap).await?;
-                dismissed += 1;
-            }
+    let mut dismissed = store.dismiss_recorded(kind.clone(), subject, as_of).await?;
+    // These are found from tables of their own.
+    if *kind == Kind::RequestsRefused {
+        dismissed += store.dismiss_missed(&form, as_of).await?;
+    } else if *kind == Kind::LeadUnrouted {
+        dismissed += store.dismiss_unrouted(&form, as_of).await?;
+    } else if *kind == Kind::ReceiverWasDown {
+        let mut gaps = uptime::gaps(store.uptime().await?).into_iter();
+        if let Some(gap) = gaps.find(|gap| gap_subject(*gap) == subject) {
+            store.dismiss_gap(gap).await?;
+            dismissed += 1;
         }
-        _ => {}
     }
     Ok(dismissed > 0)
 }

@@ -1,7 +1,144 @@
 //! The one list of problems, and telling people of them.
 
-pub mod alerts;
-pub mod detect;
-pub mod dismiss;
+mod alerts;
+mod detect;
+mod dismiss;
+mod list;
 pub mod ping;
+pub mod status_socket;
 pub mod watch;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tracing::{info, warn};
+
+pub use self::dismiss::dismiss;
+pub use self::list::Evidence;
+use crate::intake::Intake;
+use crate::intake::journal::Journal;
+use crate::problem::{Place, Problem};
+use crate::setup::LiveSetup;
+use crate::store::Store;
+
+/// What the journal has not got into the store by then is told from memory.
+const SAVED_WITHIN: Duration = Duration::from_secs(3);
+
+/// A running server's view of its problems.
+pub struct Monitor {
+    store: Arc<Store>,
+    setup: LiveSetup,
+    intake: Arc<Intake>,
+    journal: Arc<Journal>,
+    last: Mutex<LastLook>,
+}
+
+#[derive(Default)]
+struct LastLook {
+    /// What the store showed stands for as long as it cannot be asked again.
+    evidence: Evidence,
+    /// The problems that somebody has been told of. `None` before the first look.
+    told_of_store: Option<Vec<Problem>>,
+    told_of_machine: Option<Vec<Problem>>,
+    logged: Vec<Problem>,
+}
+
+impl Monitor {
+    pub fn new(
+        store: Arc<Store>,
+        setup: LiveSetup,
+        intake: Arc<Intake>,
+        journal: Arc<Journal>,
+    ) -> Self {
+        Self {
+            store,
+            setup,
+            intake,
+            journal,
+            last: Mutex::default(),
+        }
+    }
+
+    /// As of the last look, a second or so ago.
+    pub fn evidence(&self) -> Evidence {
+        Evidence {
+            in_server: self.in_server(),
+            ..self.last.lock().evidence.clone()
+        }
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        self.evidence().problems(&self.setup.get())
+    }
+
+    /// With the store asked again, for a page that must show what a button has just done.
+    pub async fn fresh_evidence(&self, now: Timestamp) -> Evidence {
+        let mut evidence = self.evidence();
+        match detect::in_store(&self.store, &self.setup.get(), now).await {
+            Ok(findings) => evidence.in_store = findings.problems,
+            Err(error) => evidence.add_store_error(&error),
+        }
+        evidence
+    }
+
+    fn in_server(&self) -> Vec<Problem> {
+        let overdue = Some(Timestamp::now() - SAVED_WITHIN);
+        let is_away = !self.intake.health.works();
+        let mut problems = self.journal.unsaved();
+        problems.retain(|problem| is_away || problem.parts.iter().any(|part| part.since < overdue));
+        problems.extend(self.intake.health.problem());
+        problems
+    }
+
+    /// Leads can be received, and somebody has been told of each problem.
+    fn all_is_known(&self) -> bool {
+        let problems = self.problems();
+        let is_store_away = self.intake.health.problem().is_some();
+        let last = self.last.lock();
+        let has_looked =
+            last.told_of_machine.is_some() && (last.told_of_store.is_some() || is_store_away);
+        let is_told = |problem: &Problem| {
+            let mut told = last
+                .told_of_store
+                .iter()
+                .chain(&last.told_of_machine)
+                .flatten();
+            told.any(|told| told.is_same_as(problem))
+        };
+        let mut due = problems.iter().filter(|problem| problem.calls_for_alert);
+        self.intake.is_ready() && has_looked && due.all(is_told)
+    }
+
+    /// Takes in what one watcher has found, and logs what has begun or ended.
+    fn publish(&self, place: Place, found: Vec<Problem>, told: Vec<Problem>) {
+        let setup = self.setup.get();
+        let locale = setup.config.locale.in_english();
+        let last = &mut *self.last.lock();
+        match place {
+            Place::Store => {
+                last.evidence.in_store = found;
+                last.told_of_store = Some(told);
+            }
+            Place::Machine => {
+                last.evidence.on_machine = found;
+                last.told_of_machine = Some(told);
+            }
+        }
+        last.evidence.in_server = self.in_server();
+        let mut due = last.evidence.problems(&setup);
+        due.retain(|problem| problem.calls_for_alert);
+        let is_in = |list: &[Problem], problem| list.iter().any(|known| known.is_same_as(problem));
+        for problem in due.iter().filter(|problem| !is_in(&last.logged, problem)) {
+            let message = problem.message(&locale, Timestamp::now());
+            let alert = problem.kind.as_str();
+            warn!(alert, subject = problem.subject, "{message}");
+        }
+        for problem in last.logged.iter().filter(|problem| !is_in(&due, problem)) {
+            let kind = problem.kind.as_str();
+            info!(kind, subject = problem.subject, "a problem has ended");
+        }
+        last.logged = due;
+    }
+}

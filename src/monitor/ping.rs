@@ -7,19 +7,19 @@ use tokio::time::sleep;
 use tracing::warn;
 use url::Url;
 
-use crate::context::Context;
+use super::Monitor;
 use crate::destination::{describe_http_error, http_client};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const PING_EVERY: Duration = Duration::from_mins(1);
 const PING_WITHIN: Duration = Duration::from_secs(10);
 
-pub async fn ping(context: Arc<Context>) {
+pub async fn ping(monitor: Arc<Monitor>) {
     let mut last: Option<Instant> = None;
     loop {
-        if let Some(url) = context.setup().config.alerts.heartbeat_url.clone()
+        if let Some(url) = monitor.setup.get().config.alerts.heartbeat_url.clone()
             && last.is_none_or(|at| at.elapsed() >= PING_EVERY)
-            && all_is_known(&context)
+            && monitor.all_is_known()
         {
             last = Some(Instant::now());
             if let Err(error) = get(url).await {
@@ -28,17 +28,6 @@ pub async fn ping(context: Arc<Context>) {
         }
         sleep(LOOK_EVERY).await;
     }
-}
-
-/// Leads can be received, and somebody has been told of each problem.
-fn all_is_known(context: &Context) -> bool {
-    let on_machine = context.on_machine.read();
-    let in_store = match &*context.in_store.read() {
-        Ok(findings) if *context.intake.store_works().borrow() => findings.all_are_reported,
-        // That the store is away is among the machine's problems, from its next look.
-        _ => !on_machine.problems.is_empty(),
-    };
-    context.intake.is_ready() && in_store && on_machine.all_are_reported
 }
 
 async fn get(url: Url) -> Result<(), String> {

@@ -1,7 +1,8 @@
-//! Looking for problems each second, and having them logged and told.
+//! Looking for problems each second, and having them alerted.
 //!
-//! What the store shows is told once among all replicas, by a log that is kept there. What only
-//! this machine knows, such as that the store is away, has a log in memory.
+//! What the store shows is alerted once among all replicas, by a log that is kept there. What only
+//! this machine knows, such as that the store is away, has a log in memory. Each has a watcher of
+//! its own, so that a store that hangs holds up no alert.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,44 +11,30 @@ use anyhow::Result;
 use jiff::Timestamp;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
-use tracing::{info, warn};
 
-use super::alerts::log::{AlertLog, Findings};
-use super::alerts::sender::AlertSender;
-use super::detect;
-use crate::context::{Context, LastLook};
-use crate::problem::{Problem, merged};
+use super::alerts::{AlertLog, AlertSender, Observation};
+use super::{Evidence, Monitor, detect};
+use crate::problem::{Place, Problem};
 
-/// A version that the store's log never has, so that it is read again.
-const UNREAD: i64 = -1;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-/// What the journal has not got into the store by then is told from memory.
-const SAVED_WITHIN: Duration = Duration::from_secs(3);
-
-#[derive(Clone, Copy)]
-pub enum Place {
-    Store,
-    Machine,
-}
 
 struct Watcher {
-    context: Arc<Context>,
+    monitor: Arc<Monitor>,
     sender: AlertSender,
     log: AlertLog,
-    version: i64,
-    /// One failed look is left to the keeper to explain.
+    /// Of the log in the store. `None` when it must be read again.
+    version: Option<i64>,
+    /// One failed look is left to the store's check to explain.
     has_failed: bool,
-    logged: Vec<Problem>,
 }
 
-pub async fn watch(context: Arc<Context>, place: Place, stop: CancellationToken) {
+pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken) {
     let mut watcher = Watcher {
-        sender: AlertSender::new(context.clone()),
-        context,
+        sender: AlertSender::new(monitor.journal.clone()),
+        monitor,
         log: AlertLog::default(),
-        version: UNREAD,
+        version: None,
         has_failed: false,
-        logged: Vec::new(),
     };
     while !stop.is_cancelled() {
         let started = Instant::now();
@@ -68,18 +55,21 @@ pub async fn watch(context: Arc<Context>, place: Place, stop: CancellationToken)
 
 impl Watcher {
     async fn look(&mut self, place: Place) {
+        let health = self.monitor.intake.health.clone();
         match place {
             Place::Machine => self.look_at_machine().await,
-            // Then the keeper has a problem of its own, which names the cause better.
-            Place::Store if !*self.context.intake.store_works().borrow() => self.version = UNREAD,
+            Place::Store if !health.works() => self.version = None,
             Place::Store => match self.look_at_store().await {
-                Ok(()) => self.has_failed = false,
+                Ok(()) => {
+                    self.has_failed = false;
+                    health.note_read(None);
+                }
                 Err(error) => {
                     // The next store may be another one.
-                    self.version = UNREAD;
-                    self.context.intake.trouble.notify_one();
+                    self.version = None;
+                    health.ask_for_a_check();
                     if std::mem::replace(&mut self.has_failed, true) {
-                        *self.context.in_store.write() = Err(detect::unreadable(&error));
+                        health.note_read(Some(&error));
                     }
                 }
             },
@@ -87,74 +77,66 @@ impl Watcher {
     }
 
     async fn look_at_store(&mut self) -> Result<()> {
-        let context = self.context.clone();
-        let store = &context.store;
-        context.journal.save(store).await?;
-        // The log comes first: if another replica then acts on a later survey, ours is not saved.
-        if let Some((log, version)) = store.alert_book(self.version).await? {
-            self.log = log;
-            self.version = version;
+        let monitor = self.monitor.clone();
+        let store = &monitor.store;
+        monitor.journal.save(store).await?;
+        // The log comes first: if another replica then acts on a later look, ours is not saved.
+        if let Some(stored) = store.alert_log(self.version).await? {
+            self.log = AlertLog::from_stored(&stored);
+            self.version = Some(stored.version);
         }
-        let setup = context.setup();
+        let setup = monitor.setup.get();
         let now = Timestamp::now();
-        let survey = detect::survey(store, &setup, now).await?;
+        let findings = detect::in_store(store, &setup, now).await?;
+        monitor.journal.note_rotations(&findings.problems);
+        let evidence = Evidence {
+            in_store: findings.problems,
+            ..Evidence::default()
+        };
+        let told_of_machine = monitor.last.lock().told_of_machine.clone();
+        let observation = Observation {
+            problems: evidence.problems(&setup),
+            working: findings.working,
+            told_elsewhere: told_of_machine.unwrap_or_default(),
+        };
         let mut log = self.log.clone();
-        let plan = self.sender.plan(&mut log, &survey, setup, now);
-        let has_changed = log != self.log;
-        if !has_changed || store.replace_alert_book(&log, self.version).await? {
-            self.version += i64::from(has_changed);
+        let rounds = self.sender.plan(&mut log, &observation, setup, now);
+        if log != self.log {
+            let version = self.version.unwrap_or(0);
+            if !store.replace_alert_log(&log.to_stored(version)?).await? {
+                return Ok(());
+            }
+            self.version = Some(version + 1);
             self.log = log;
-            self.sender.start(plan);
-            *context.in_store.write() = Ok(self.findings(survey.problems, now));
         }
+        self.sender.start(rounds);
+        monitor.publish(Place::Store, evidence.in_store, self.log.told());
         Ok(())
     }
 
     async fn look_at_machine(&mut self) {
-        let context = self.context.clone();
-        let setup = context.setup();
+        let monitor = &self.monitor;
+        let setup = monitor.setup.get();
         let now = Timestamp::now();
-        let mut problems = detect::of_machine(&setup, context.intake.spool.as_ref(), now).await;
-        let unreadable = context.in_store.read().as_ref().err().cloned();
-        problems.extend(context.store_trouble.lock().clone().or(unreadable));
-        problems.extend(context.journal.unsaved(now - SAVED_WITHIN));
-        let survey = Findings {
-            problems: merged(problems),
-            working: Vec::new(),
+        let evidence = Evidence {
+            on_machine: detect::on_machine(&setup, monitor.intake.spool.as_ref(), now).await,
+            ..monitor.evidence()
         };
-        let plan = self.sender.plan(&mut self.log, &survey, setup, now);
-        self.sender.start(plan);
-        *context.on_machine.write() = self.findings(survey.problems, now);
-    }
-
-    /// Logs what has begun or ended since the last look.
-    fn findings(&mut self, problems: Vec<Problem>, now: Timestamp) -> LastLook {
-        let locale = self.context.setup().config.locale.in_english();
-        let due: Vec<Problem> = problems
-            .iter()
-            .filter(|problem| problem.calls_for_alert)
-            .cloned()
-            .collect();
-        let is_in = |list: &[Problem], problem| list.iter().any(|known| known.is_same_as(problem));
-        for problem in due.iter().filter(|problem| !is_in(&self.logged, problem)) {
-            let message = problem.message(&locale, now);
-            warn!(
-                alert = problem.kind.as_str(),
-                subject = problem.subject,
-                "{message}"
-            );
-        }
-        for problem in self.logged.iter().filter(|problem| !is_in(&due, problem)) {
-            info!(
-                kind = problem.kind.as_str(),
-                subject = problem.subject,
-                "a problem has ended"
-            );
-        }
-        self.logged = due;
-        LastLook {
-            problems,
-            all_are_reported: !self.log.has_unreported(),
-        }
+        let is_ours = |problem: &Problem| {
+            let mut unsaved = evidence.in_server.iter();
+            problem.kind.traits().place == Place::Machine
+                || unsaved.any(|unsaved| unsaved.is_same_as(problem))
+        };
+        let observation = Observation {
+            problems: evidence
+                .problems(&setup)
+                .into_iter()
+                .filter(is_ours)
+                .collect(),
+            ..Observation::default()
+        };
+        let rounds = self.sender.plan(&mut self.log, &observation, setup, now);
+        self.sender.start(rounds);
+        monitor.publish(Place::Machine, evidence.on_machine, self.log.told());
     }
 }

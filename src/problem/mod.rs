@@ -1,111 +1,55 @@
-//! What is wrong, as codes and parameters that are worded only when they are shown.
+//! What is wrong, as types that are worded only when they are shown.
 //!
 //! A problem holds no personal data.
 
+mod finding;
+mod kind;
 mod reason;
+mod stored;
 pub mod uptime;
-
-use std::collections::BTreeMap;
+mod wording;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr, VariantNames};
 
+pub use self::finding::Finding;
+pub use self::kind::{AnyKind, Ends, Kind, Page, Place, Since, Subject};
 pub use self::reason::{Cause, Reason};
-use crate::support::units::elapsed;
-use crate::words::Locale;
-
-/// In the order in which problems are listed.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    EnumString,
-    IntoStaticStr,
-    VariantNames,
-    Serialize,
-    Deserialize,
-)]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    StoreUnavailable,
-    StoreDamaged,
-    StoreReplaced,
-    ReceiverWasDown,
-    AlertsFailing,
-    ReloadFailed,
-    ConfigMistake,
-    LeadsSpooled,
-    SpoolDamaged,
-    RetentionShortened,
-    ErasureUnfinished,
-    RequestsRefused,
-    RejectedFull,
-    RejectedExpiring,
-    RejectedExpired,
-    DeliveryFailed,
-    DestinationFailing,
-    DestinationRemoved,
-    DestinationBacklog,
-    RecipientRefused,
-    LeadUnrouted,
-    LeadsHeld,
-    SecretRotation,
-    FormSilent,
-    /// Only ever an alert.
-    DestinationRecovered,
-}
-
-impl Kind {
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-}
+pub use self::stored::StoredPart;
 
 /// One kind and one subject, however many causes it has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
-    pub kind: Kind,
+    pub kind: AnyKind,
     /// A configured name or a fixed word, never a stranger's text.
     pub subject: String,
     pub parts: Vec<Part>,
-    /// The forms whose leads it touches, where that is not the subject itself.
+    /// The forms whose leads it touches, unless by its kind it touches all.
     pub forms: Vec<String>,
     /// False while it may yet pass by itself: it is listed, but nobody is woken.
     pub calls_for_alert: bool,
 }
 
-/// One sentence of a problem.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// One cause of a problem, and one sentence of its message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredPart", into = "StoredPart")]
 pub struct Part {
-    /// A message of the catalogue; after a colon, which cause or case of it this is.
-    pub code: String,
+    pub finding: Finding,
     pub count: i64,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
-    pub detail: String,
-    /// A loss stands until it is dismissed. Any other part ends when it is mended.
-    pub is_loss: bool,
+    /// A loss can be dismissed. Any other part stands until it is mended.
+    is_loss: bool,
 }
 
 impl Part {
-    pub fn new(code: &str) -> Self {
+    pub fn new(finding: Finding) -> Self {
         Self {
-            code: code.to_owned(),
-            ..Self::default()
-        }
-    }
-
-    pub fn because(self, cause: &str) -> Self {
-        Self {
-            code: format!("{}:{cause}", self.code),
-            ..self
+            finding,
+            count: 0,
+            since: None,
+            until: None,
+            is_loss: false,
         }
     }
 
@@ -124,54 +68,38 @@ impl Part {
         }
     }
 
-    pub fn detail(self, detail: impl ToString) -> Self {
-        Self {
-            detail: detail.to_string(),
-            ..self
-        }
-    }
-
-    pub fn loss(self) -> Self {
-        Self {
-            is_loss: true,
-            ..self
-        }
+    pub fn is_loss(&self) -> bool {
+        self.is_loss
     }
 
     /// Takes in a later occurrence of the same thing.
     pub fn absorb(&mut self, later: Self) {
         self.count = self.count.saturating_add(later.count);
         self.until = later.until;
-        self.detail = later.detail;
-    }
-
-    fn word(&self, subject: &str, locale: &Locale, now: Timestamp) -> String {
-        let language = locale.language;
-        let (id, cause) = self.code.split_once(':').unwrap_or((&self.code, ""));
-        let since = self.since.unwrap_or(now);
-        language.say(
-            id,
-            &[
-                ("subject", subject.into()),
-                ("count", self.count.into()),
-                ("since", locale.time(since).into()),
-                ("until", locale.time(self.until.unwrap_or(now)).into()),
-                ("span", language.span(elapsed(since, now)).into()),
-                ("detail", self.detail.as_str().into()),
-                ("cause", language.word(&format!("cause-{cause}")).into()),
-            ],
-        )
+        self.finding = later.finding;
     }
 }
 
 impl Problem {
     pub fn new(kind: Kind, subject: impl ToString, part: Part) -> Self {
+        let is_loss = kind.traits().ends == Ends::Dismissed && !part.finding.must_be_mended();
+        Self::stored(kind.into(), subject.to_string(), Part { is_loss, ..part })
+    }
+
+    pub fn stored(kind: AnyKind, subject: String, part: Part) -> Self {
         Self {
             kind,
-            subject: subject.to_string(),
+            subject,
             parts: vec![part],
             forms: Vec::new(),
             calls_for_alert: true,
+        }
+    }
+
+    pub fn alerted_if(self, calls_for_alert: bool) -> Self {
+        Self {
+            calls_for_alert,
+            ..self
         }
     }
 
@@ -180,58 +108,20 @@ impl Problem {
     }
 
     pub fn has_loss(&self) -> bool {
-        self.parts.iter().any(|part| part.is_loss)
+        self.parts.iter().any(Part::is_loss)
     }
 
-    /// What happened, to which forms, and what to do.
-    pub fn describe(&self, locale: &Locale, now: Timestamp) -> String {
-        let forms = Part::new("of-forms")
-            .count(self.forms.len())
-            .detail(self.forms.join(", "));
-        let parts = self.parts.iter().chain((forms.count > 0).then_some(&forms));
-        let sentences: Vec<String> = parts
-            .map(|part| part.word(&self.subject, locale, now))
-            .collect();
-        sentences.join(" ")
+    pub fn has_cause_of(&self, part: &Part) -> bool {
+        let mut findings = self.parts.iter().map(|own| &own.finding);
+        findings.any(|own| own.has_same_cause(&part.finding))
     }
-
-    /// The description and, for a loss, the command that ends it.
-    pub fn message(&self, locale: &Locale, now: Timestamp) -> String {
-        let description = self.describe(locale, now);
-        if !self.has_loss() {
-            return description;
-        }
-        let quote = if self.subject.contains('(') { "'" } else { "" };
-        let command = format!(
-            "dismiss {} {quote}{}{quote}",
-            self.kind.as_str(),
-            self.subject
-        );
-        let hint = Part::new("to-dismiss").detail(command);
-        format!("{description} {}", hint.word(&self.subject, locale, now))
-    }
-}
-
-/// Sorted, with one problem for each kind and subject.
-pub fn merged(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
-    let mut merged: BTreeMap<(Kind, String), Problem> = BTreeMap::new();
-    for problem in problems {
-        let key = (problem.kind, problem.subject.clone());
-        if let Some(known) = merged.get_mut(&key) {
-            known.parts.extend(problem.parts);
-            known.calls_for_alert |= problem.calls_for_alert;
-        } else {
-            merged.insert(key, problem);
-        }
-    }
-    merged.into_values().collect()
 }
 
 /// A problem as it is sent.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "type", rename = "alert")]
 pub struct Alert {
-    pub kind: Kind,
+    pub kind: AnyKind,
     pub subject: String,
     pub message: String,
     pub at: Timestamp,

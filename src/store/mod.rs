@@ -23,7 +23,7 @@ pub use self::leads::kept::{Kept, KeptFilter, KeptGroup, KeptRequest, RefusedReq
 pub use self::leads::refusals::RefusalCount;
 pub use self::monitor::counts::DeliveryGroup;
 pub use self::monitor::losses::{Loss, Missed};
-pub use self::monitor::problems::Entry;
+pub use self::monitor::problems::{Mended, StoredAlerts};
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
 pub use self::queue::confirmations::Confirmation;

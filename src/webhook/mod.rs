@@ -21,16 +21,22 @@ use self::body::Buffers;
 use self::limits::Limits;
 use self::refusal::Evidence;
 use self::verify::Signed;
-use crate::context::Context;
+use crate::intake::Intake;
+use crate::intake::journal::Journal;
+use crate::metrics::Metrics;
 use crate::problem::Reason;
-use crate::problem::{Kind, Part};
-use crate::setup::Setup;
+use crate::problem::{Finding, Kind};
+use crate::setup::{LiveSetup, Setup};
 use crate::signature;
-use crate::store::Stored;
+use crate::store::{Store, Stored};
 use crate::support::name::Name;
 
 pub struct Receiver {
-    context: Arc<Context>,
+    store: Arc<Store>,
+    setup: LiveSetup,
+    intake: Arc<Intake>,
+    journal: Arc<Journal>,
+    metrics: Arc<Metrics>,
     buffers: Buffers,
     limits: Limits,
     /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
@@ -46,9 +52,19 @@ struct Arrival {
 }
 
 impl Receiver {
-    pub fn new(context: Arc<Context>) -> Arc<Self> {
+    pub fn new(
+        store: Arc<Store>,
+        setup: LiveSetup,
+        intake: Arc<Intake>,
+        journal: Arc<Journal>,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
         Arc::new(Self {
-            context,
+            store,
+            setup,
+            intake,
+            journal,
+            metrics,
             buffers: Buffers::default(),
             limits: Limits::new(),
             keeping: tokio::sync::Mutex::new(()),
@@ -83,7 +99,6 @@ async fn receive(
         body,
     }: Signed,
 ) -> Response {
-    let context = &receiver.context;
     let lead = match body.read(&form, arrival.setup.config.server.max_values) {
         Ok(lead) => lead,
         Err(reason) => {
@@ -93,34 +108,35 @@ async fn receive(
         }
     };
     if body.shows_rotation() {
-        let part = Part::new("rotation").detail(form.secrets_mark()).loss();
-        context
+        let secrets_mark = form.secrets_mark();
+        let finding = Finding::Rotation { secrets_mark };
+        receiver
             .journal
-            .record(Kind::SecretRotation, &form.name, part);
-    } else if !lead.is_test && context.has_problem(Kind::SecretRotation, &form.name) {
-        context.journal.end(Kind::SecretRotation, &form.name);
+            .record(Kind::SecretRotation, &form.name, finding);
+    } else if !lead.is_test {
+        receiver.journal.end_rotation(&form.name);
     }
     let id = lead.id.clone();
-    let status = match context.intake.submit(lead).await {
+    let status = match receiver.intake.submit(lead).await {
         Ok(Stored::Accepted) => "accepted",
         Ok(Stored::Duplicate) => "duplicate",
         Err(error) => {
             debug!(form = %form.name, id, "{error:#}");
-            context.journal.miss(&form.name, id);
+            receiver.journal.miss(&form.name, id);
             return receiver
                 .refuse(&arrival, Reason::Unavailable, Evidence::Nothing)
                 .await;
         }
     };
     debug!(form = %form.name, id, status, "answered");
-    context
+    receiver
         .metrics
         .answered(arrival.form, status, arrival.started.elapsed());
     Json(Answer { status, id: &id }).into_response()
 }
 
 async fn readiness(State(receiver): State<Arc<Receiver>>) -> Response {
-    if receiver.context.intake.is_ready() {
+    if receiver.intake.is_ready() {
         Json(json!({"status": "ready"})).into_response()
     } else {
         refusal::response(Reason::Unavailable)

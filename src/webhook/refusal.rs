@@ -14,8 +14,7 @@ use tracing::{debug, warn};
 use super::{Arrival, Receiver, error};
 use crate::intake::admission::Unverified;
 use crate::lead::peek_id;
-use crate::problem::{Cause, Reason};
-use crate::problem::{Kind, Part};
+use crate::problem::{Cause, Finding, Kind, Reason};
 use crate::signature::Signature;
 use crate::store::{Kept, RefusedRequest};
 use crate::support::name::Name;
@@ -119,9 +118,7 @@ impl Receiver {
         }
         let reason = reason.answer();
         let took = arrival.started.elapsed();
-        self.context
-            .metrics
-            .answered(refusal.bucket, reason.code(), took);
+        self.metrics.answered(refusal.bucket, reason.code(), took);
         response(reason)
     }
 
@@ -139,18 +136,14 @@ impl Receiver {
 
     /// A request that was not kept is a loss, if it could have been a lead.
     fn count(&self, refusal: &Refusal<'_>, not_kept: Option<Kept>) {
-        let journal = &self.context.journal;
-        let reason = refusal.reason.code();
-        self.limits.count(&refusal.bucket, refusal.reason, 1);
+        let bucket = &refusal.bucket;
+        self.limits.count(bucket, refusal.reason, 1);
         if not_kept == Some(Kept::BucketFull) {
-            journal.record(
-                Kind::RejectedFull,
-                &refusal.bucket,
-                Part::new("rejected-full").loss(),
-            );
+            self.journal
+                .record(Kind::RejectedFull, bucket, Finding::RejectedFull);
         } else if not_kept.is_none() && refusal.looks_like_a_lead() {
-            let part = Part::new("refused-lost").because(reason).loss();
-            journal.record(Kind::RequestsRefused, &refusal.bucket, part);
+            let finding = Finding::RefusedLost(refusal.reason);
+            self.journal.record(Kind::RequestsRefused, bucket, finding);
         }
     }
 
@@ -178,8 +171,8 @@ impl Receiver {
 
     async fn store_refused(self: Arc<Self>, request: RefusedRequest) -> Option<Kept> {
         let _keeping = self.keeping.lock().await;
-        let buckets = self.context.setup().config.forms.len() + 1;
-        let kept = self.context.store.keep_request(&request, buckets).await;
+        let buckets = self.setup.get().config.forms.len() + 1;
+        let kept = self.store.keep_request(&request, buckets).await;
         kept.inspect_err(|error| debug!("cannot keep a refused request: {error:#}"))
             .ok()
     }
@@ -189,14 +182,7 @@ impl Receiver {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
             let counts = self.limits.take_counts(Timestamp::now());
-            if !counts.is_empty()
-                && self
-                    .context
-                    .store
-                    .add_refusal_counts(&counts)
-                    .await
-                    .is_err()
-            {
+            if !counts.is_empty() && self.store.add_refusal_counts(&counts).await.is_err() {
                 for unsaved in counts {
                     self.limits
                         .count(&unsaved.form, unsaved.reason, unsaved.count);

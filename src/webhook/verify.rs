@@ -27,7 +27,7 @@ impl FromRequest<Arc<Receiver>> for Signed {
     async fn from_request(request: Request, receiver: &Arc<Receiver>) -> Result<Self, Response> {
         let started = Instant::now();
         let at = Timestamp::now();
-        let setup = receiver.context.setup();
+        let setup = receiver.setup.get();
         let (mut head, body) = request.into_parts();
         let path = Path::<String>::from_request_parts(&mut head, &()).await;
         let name = Name::sanitized(path.as_deref().map_or(head.uri.path(), String::as_str));

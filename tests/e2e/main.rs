@@ -40,6 +40,7 @@ mod installing;
 mod leads;
 mod mail_replies;
 mod mistakes;
+mod monitor;
 mod people;
 mod problems;
 mod protocol;

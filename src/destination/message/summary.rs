@@ -8,7 +8,7 @@ use crate::lead::contact::Contact;
 use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
 use crate::problem::Alert;
-use crate::words::{Language, Locale};
+use crate::words::{Language, Locale, phrase};
 
 type Rows = Vec<(String, String)>;
 
@@ -35,19 +35,15 @@ impl Summary {
     fn of_alerts(alerts: &[Alert], locale: &Locale) -> Self {
         let language = locale.language;
         let title = match alerts {
-            [only] => {
-                let kind = language.word(&format!("kind-{}", only.kind.as_str()));
-                language.say(
-                    "alert",
-                    &[
-                        ("kind", kind.into()),
-                        ("subject", only.subject.as_str().into()),
-                    ],
-                )
-            }
+            [only] => phrase!("alert", problem = only.kind.heading(&only.subject)).word(locale),
             _ => language.say("alerts", &[("count", alerts.len().into())]),
         };
-        let row = |alert: &Alert| (alert.subject.clone(), alert.message.clone());
+        let row = |alert: &Alert| {
+            (
+                alert.kind.subject(&alert.subject).word(locale),
+                alert.message.clone(),
+            )
+        };
         let time = |alert: &Alert| (language.word("time"), locale.time(alert.at));
         Self {
             heading: title.clone(),

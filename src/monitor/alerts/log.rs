@@ -5,24 +5,28 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tracing::warn;
 
-use crate::problem::{Kind, Part, Problem};
+use crate::problem::{Finding, Kind, Part, Problem, Since};
+use crate::store::StoredAlerts;
+use crate::support::name::key_of;
 use crate::support::units::elapsed;
 
-/// This many beginnings of one problem are told at once in any hour. Later ones are deferred.
+/// This many beginnings or new causes of one problem are told at once in any hour. Later ones are deferred.
 const AT_ONCE: usize = 3;
 const HOUR: Duration = Duration::from_hours(1);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct AlertLog {
-    tallies: Vec<Announcement>,
+    #[serde(rename = "tallies")]
+    announcements: Vec<Announcement>,
     /// By the destination's key.
     outboxes: BTreeMap<String, Outbox>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Announcement {
-    /// As it was at its latest beginning.
+    /// As it was at its latest beginning, less the causes that have ended.
     problem: Problem,
     is_standing: bool,
     /// That beginning has not been posted yet.
@@ -36,7 +40,8 @@ struct Announcement {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Outbox {
     /// Oldest first.
-    notices: Vec<QueuedAlert>,
+    #[serde(rename = "notices")]
+    alerts: Vec<QueuedAlert>,
     /// While a server is sending from it, no other does.
     claimed_until: Option<Timestamp>,
     rests_until: Option<Timestamp>,
@@ -62,17 +67,19 @@ impl QueuedAlert {
 
 /// What one look at the store or the machine found.
 #[derive(Clone, Default)]
-pub struct Findings {
+pub struct Observation {
     pub problems: Vec<Problem>,
     /// The destinations whose last attempt succeeded, after an error.
     pub working: Vec<String>,
+    /// What another log has told, as it does while the store is away.
+    pub told_elsewhere: Vec<Problem>,
 }
 
-/// Notices that one server has taken on.
+/// Alerts that one server has taken on.
 pub struct Round {
     /// Those that were refused least come first.
-    pub notices: Vec<QueuedAlert>,
-    /// A notice that was refused is not due yet.
+    pub alerts: Vec<QueuedAlert>,
+    /// An alert that was refused is not due yet.
     pub leaves_refused: bool,
     /// Of the rounds before it, in a row.
     pub failures: u32,
@@ -84,33 +91,25 @@ pub struct RoundOutcome {
     pub sent: Vec<QueuedAlert>,
     /// Each with the wait until it is tried again.
     pub refused: Vec<(QueuedAlert, Duration)>,
-    /// The destination itself failed, whatever the notice.
+    /// The destination itself failed, whatever the alert.
     pub has_failed: bool,
     pub rest: Duration,
 }
 
 impl AlertLog {
     /// Posts to `destinations` whatever has begun, or has been deferred long enough.
-    pub fn observe(&mut self, survey: &Findings, destinations: &[&str], now: Timestamp) {
+    pub fn observe(&mut self, observation: &Observation, destinations: &[&str], now: Timestamp) {
         self.keep_outboxes_of(destinations);
-        let due: Vec<&Problem> = survey
+        let due: Vec<&Problem> = observation
             .problems
             .iter()
             .filter(|problem| problem.calls_for_alert)
             .collect();
         for &problem in &due {
-            match self
-                .tallies
-                .iter_mut()
-                .find(|announcement| announcement.problem.is_same_as(problem))
-            {
-                Some(announcement) if announcement.is_standing => {}
-                Some(announcement) => announcement.begin(problem),
-                None => self.tallies.push(Announcement::new(problem)),
-            }
+            self.note(problem, &observation.told_elsewhere);
         }
         let mut posts = Vec::new();
-        for announcement in &mut self.tallies {
+        for announcement in &mut self.announcements {
             let current = due
                 .iter()
                 .find(|problem| problem.is_same_as(&announcement.problem));
@@ -132,17 +131,17 @@ impl AlertLog {
             let subject = &announcement.problem.subject;
             if announcement.awaits_recovery
                 && !announcement.is_standing
-                && survey.working.contains(subject)
+                && observation.working.contains(subject)
             {
                 announcement.awaits_recovery = false;
                 posts.push(Problem::new(
                     Kind::DestinationRecovered,
                     subject,
-                    Part::new("recovered"),
+                    Part::new(Finding::Recovered),
                 ));
             }
         }
-        self.tallies.retain(|announcement| {
+        self.announcements.retain(|announcement| {
             announcement.is_standing
                 || announcement.awaits_recovery
                 || !announcement.posted_at.is_empty()
@@ -152,6 +151,42 @@ impl AlertLog {
         }
     }
 
+    fn note(&mut self, problem: &Problem, told_elsewhere: &[Problem]) {
+        let mut known = self.announcements.iter();
+        let index = known.position(|known| known.problem.is_same_as(problem));
+        let index = index.unwrap_or_else(|| {
+            self.announcements.push(Announcement::new(problem));
+            self.announcements.len() - 1
+        });
+        let announcement = &mut self.announcements[index];
+        let mut news = problem.parts.clone();
+        if announcement.is_standing {
+            news.retain(|part| !announcement.problem.has_cause_of(part));
+        }
+        if news.is_empty() {
+            let parts = &mut announcement.problem.parts;
+            parts.retain(|part| problem.has_cause_of(part));
+            return;
+        }
+        // A part that began after it was told is another occurrence, and so is news.
+        let was_told = |part: &Part| {
+            let told = told_elsewhere
+                .iter()
+                .filter(|told| told.is_same_as(problem));
+            let mut parts = told.flat_map(|told| &told.parts);
+            parts.any(|told| {
+                told.finding.has_same_cause(&part.finding)
+                    && part
+                        .since
+                        .is_some_and(|since| told.until.is_some_and(|until| since <= until))
+            })
+        };
+        let is_on_its_way = announcement.is_standing && announcement.is_owed;
+        announcement.is_owed = is_on_its_way || !news.iter().all(was_told);
+        announcement.has_reached_someone = !announcement.is_owed;
+        announcement.problem = problem.clone();
+    }
+
     fn keep_outboxes_of(&mut self, destinations: &[&str]) {
         self.outboxes
             .retain(|name, _| destinations.contains(&name.as_str()));
@@ -159,15 +194,13 @@ impl AlertLog {
 
     fn post(&mut self, problem: &Problem, destinations: &[&str], at: Timestamp) {
         for &name in destinations {
-            if problem.kind == Kind::AlertsFailing
-                && crate::support::name::key_of(&problem.subject) == name
-            {
+            if problem.kind == Kind::AlertsFailing && key_of(&problem.subject) == name {
                 continue;
             }
             // A later word on the same matter replaces one that never went out.
-            let notices = &mut self.outboxes.entry(name.to_owned()).or_default().notices;
-            notices.retain(|notice| !notice.problem.is_same_as(problem));
-            notices.push(QueuedAlert {
+            let alerts = &mut self.outboxes.entry(name.to_owned()).or_default().alerts;
+            alerts.retain(|alert| !alert.problem.is_same_as(problem));
+            alerts.push(QueuedAlert {
                 problem: problem.clone(),
                 at,
                 refusals: 0,
@@ -182,14 +215,13 @@ impl AlertLog {
         self.keep_outboxes_of(destinations);
         for outbox in self.outboxes.values_mut() {
             outbox.rests_until = None;
-            for notice in &mut outbox.notices {
-                notice.retry_at = None;
+            for alert in &mut outbox.alerts {
+                alert.retry_at = None;
             }
         }
-        for announcement in &mut self.tallies {
-            let mut notices = self.outboxes.values().flat_map(|outbox| &outbox.notices);
-            let is_on_its_way =
-                notices.any(|notice| notice.problem.is_same_as(&announcement.problem));
+        for announcement in &mut self.announcements {
+            let mut alerts = self.outboxes.values().flat_map(|outbox| &outbox.alerts);
+            let is_on_its_way = alerts.any(|alert| alert.problem.is_same_as(&announcement.problem));
             announcement.is_owed |=
                 announcement.is_standing && !announcement.has_reached_someone && !is_on_its_way;
         }
@@ -197,31 +229,31 @@ impl AlertLog {
 
     pub fn claim(&mut self, destination: &str, lease: Duration, now: Timestamp) -> Option<Round> {
         let outbox = self.outboxes.get_mut(destination)?;
-        let mut notices = outbox.notices.clone();
-        notices.retain(|notice| notice.retry_at <= Some(now));
-        if notices.is_empty() || outbox.claimed_until.max(outbox.rests_until) > Some(now) {
+        let mut alerts = outbox.alerts.clone();
+        alerts.retain(|alert| alert.retry_at <= Some(now));
+        if alerts.is_empty() || outbox.claimed_until.max(outbox.rests_until) > Some(now) {
             return None;
         }
         outbox.claimed_until = Some(now + lease);
-        notices.sort_by_key(|notice| notice.refusals);
-        for QueuedAlert { problem, .. } in &mut notices {
+        alerts.sort_by_key(|alert| alert.refusals);
+        for QueuedAlert { problem, .. } in &mut alerts {
             let is_over = |announcement: &Announcement| {
                 announcement.problem.is_same_as(problem) && !announcement.is_standing
             };
-            if self.tallies.iter().any(is_over) {
-                problem.parts.push(Part::new("is-over"));
+            if self.announcements.iter().any(is_over) {
+                problem.parts.push(Part::new(Finding::IsOver));
             }
         }
         Some(Round {
-            leaves_refused: notices.len() < outbox.notices.len(),
-            notices,
+            leaves_refused: alerts.len() < outbox.alerts.len(),
+            alerts,
             failures: outbox.failures,
         })
     }
 
     pub fn settle(&mut self, outcome: &RoundOutcome, now: Timestamp) {
-        for announcement in &mut self.tallies {
-            let is_its = |notice: &QueuedAlert| notice.problem.is_same_as(&announcement.problem);
+        for announcement in &mut self.announcements {
+            let is_its = |alert: &QueuedAlert| alert.problem.is_same_as(&announcement.problem);
             announcement.has_reached_someone |=
                 !announcement.is_owed && outcome.sent.iter().any(is_its);
         }
@@ -229,13 +261,13 @@ impl AlertLog {
             return;
         };
         for sent in &outcome.sent {
-            outbox.notices.retain(|notice| !notice.is_same_as(sent));
+            outbox.alerts.retain(|alert| !alert.is_same_as(sent));
         }
         for (refused, wait) in &outcome.refused {
-            let mut notices = outbox.notices.iter_mut();
-            if let Some(notice) = notices.find(|notice| notice.is_same_as(refused)) {
-                notice.refusals = refused.refusals.saturating_add(1);
-                notice.retry_at = Some(now + *wait);
+            let mut alerts = outbox.alerts.iter_mut();
+            if let Some(alert) = alerts.find(|alert| alert.is_same_as(refused)) {
+                alert.refusals = refused.refusals.saturating_add(1);
+                alert.retry_at = Some(now + *wait);
             }
         }
         outbox.claimed_until = None;
@@ -247,10 +279,47 @@ impl AlertLog {
         };
     }
 
-    pub fn has_unreported(&self) -> bool {
-        self.tallies
-            .iter()
-            .any(|announcement| announcement.is_standing && !announcement.has_reached_someone)
+    /// The problems whose latest beginning has reached somebody.
+    pub fn told(&self) -> Vec<Problem> {
+        let told = self.announcements.iter();
+        let told = told.filter(|announcement| announcement.has_reached_someone);
+        told.map(|told| told.problem.clone()).collect()
+    }
+
+    /// A half that cannot be read starts afresh: an alert too many is better than none.
+    pub fn from_stored(stored: &StoredAlerts) -> Self {
+        let mut log = Self::default();
+        for json in [&stored.book, &stored.newer].into_iter().flatten() {
+            let Ok(half) = serde_json::from_str::<Self>(json) else {
+                warn!("the log of alerts is damaged, so some may be sent again");
+                continue;
+            };
+            log.announcements.extend(half.announcements);
+            for (name, outbox) in half.outboxes {
+                match log.outboxes.get_mut(&name) {
+                    Some(known) => known.alerts.extend(outbox.alerts),
+                    None => drop(log.outboxes.insert(name, outbox)),
+                }
+            }
+        }
+        log
+    }
+
+    pub fn to_stored(&self, version: i64) -> serde_json::Result<StoredAlerts> {
+        let half = |since: Since| {
+            let belongs = |problem: &Problem| problem.kind.traits().since == since;
+            let mut half = self.clone();
+            half.announcements.retain(|one| belongs(&one.problem));
+            for outbox in half.outboxes.values_mut() {
+                outbox.alerts.retain(|alert| belongs(&alert.problem));
+            }
+            serde_json::to_string(&half).map(Some)
+        };
+        Ok(StoredAlerts {
+            version,
+            book: half(Since::V0_2)?,
+            newer: half(Since::Later)?,
+        })
     }
 }
 
@@ -258,18 +327,12 @@ impl Announcement {
     fn new(problem: &Problem) -> Self {
         Self {
             problem: problem.clone(),
-            is_standing: true,
-            is_owed: true,
+            is_standing: false,
+            is_owed: false,
             has_reached_someone: false,
             awaits_recovery: false,
             posted_at: Vec::new(),
         }
-    }
-
-    fn begin(&mut self, problem: &Problem) {
-        self.problem = problem.clone();
-        self.is_owed = true;
-        self.has_reached_someone = false;
     }
 }
 
@@ -284,28 +347,28 @@ mod tests {
             Problem::new(
                 Kind::DestinationFailing,
                 "crm",
-                Part::new("failing").detail(error),
+                Part::new(Finding::Failing(crate::words::Phrase::quotation(error))),
             )
         };
-        let survey = match failing_with {
-            Some(error) => Findings {
+        let observation = match failing_with {
+            Some(error) => Observation {
                 problems: vec![problem(error)],
-                working: Vec::new(),
+                ..Observation::default()
             },
-            None => Findings {
-                problems: Vec::new(),
+            None => Observation {
                 working: vec!["crm".into()],
+                ..Observation::default()
             },
         };
-        log.observe(&survey, &["ops"], now);
+        log.observe(&observation, &["ops"], now);
         let Some(round) = log.claim("ops", HOUR, now) else {
             return Vec::new();
         };
-        let code = |notice: &QueuedAlert| notice.problem.parts.last().unwrap().code.clone();
-        let codes = round.notices.iter().map(code).collect();
+        let code = |alert: &QueuedAlert| alert.problem.parts.last().unwrap().finding.code();
+        let codes = round.alerts.iter().map(code).collect();
         let outcome = RoundOutcome {
             destination: "ops".into(),
-            sent: round.notices,
+            sent: round.alerts,
             refused: Vec::new(),
             has_failed: false,
             rest: Duration::ZERO,
@@ -318,11 +381,11 @@ mod tests {
         let mut log = AlertLog::default();
         for minute in [0, 10, 20] {
             assert_eq!(sent(&mut log, minute, Some("HTTP 500")), ["failing"]);
-            assert_eq!(sent(&mut log, minute + 1, Some("another cause")), [""; 0]);
+            assert_eq!(sent(&mut log, minute + 1, Some("HTTP 502")), [""; 0]);
             assert_eq!(sent(&mut log, minute + 2, None), ["recovered"]);
         }
         assert_eq!(sent(&mut log, 30, Some("HTTP 500")), [""; 0]);
-        assert!(log.has_unreported());
+        assert!(log.told().is_empty());
         log
     }
 
@@ -332,7 +395,7 @@ mod tests {
         assert_eq!(sent(&mut log, 59, Some("HTTP 500")), [""; 0]);
         assert_eq!(sent(&mut log, 60, Some("HTTP 500")), ["failing"]);
         assert_eq!(sent(&mut log, 6000, Some("HTTP 500")), [""; 0]);
-        assert!(!log.has_unreported());
+        assert_eq!(log.told().len(), 1);
     }
 
     #[test]
@@ -341,6 +404,6 @@ mod tests {
         assert_eq!(sent(&mut log, 40, None), [""; 0]);
         assert_eq!(sent(&mut log, 60, None), ["is-over", "recovered"]);
         assert_eq!(sent(&mut log, 200, None), [""; 0]);
-        assert!(log.tallies.is_empty());
+        assert!(log.announcements.is_empty());
     }
 }

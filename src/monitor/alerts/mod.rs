@@ -1,4 +1,7 @@
 //! Telling people of problems.
 
-pub mod log;
-pub mod sender;
+mod log;
+mod sender;
+
+pub use self::log::{AlertLog, Observation};
+pub use self::sender::AlertSender;

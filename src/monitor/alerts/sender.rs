@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use tokio::task::JoinSet;
 use tracing::warn;
 
-use super::log::{AlertLog, Findings, QueuedAlert, Round, RoundOutcome};
-use crate::context::Context;
+use super::log::{AlertLog, Observation, QueuedAlert, Round, RoundOutcome};
 use crate::destination::{Alerts, Failure, Message, Remedy};
-use crate::problem::{Alert, Kind, Part};
+use crate::intake::journal::Journal;
+use crate::problem::{Alert, Finding, Kind};
 use crate::setup::Setup;
 use crate::support::backoff::Backoff;
 use crate::support::name::Name;
@@ -22,10 +22,10 @@ const BETWEEN_MERGED: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_mins(5);
 
 pub struct AlertSender {
-    context: Arc<Context>,
+    journal: Arc<Journal>,
     sending: JoinSet<RoundOutcome>,
     /// Kept until a log that has them is saved.
-    reports: Vec<RoundOutcome>,
+    outcomes: Vec<RoundOutcome>,
     /// The settings under which a log was last saved.
     setup: Option<Arc<Setup>>,
 }
@@ -33,15 +33,15 @@ pub struct AlertSender {
 /// The rounds that a log has been marked with, to start once it is saved.
 pub struct Rounds {
     setup: Arc<Setup>,
-    rounds: Vec<(Name, Round)>,
+    claimed: Vec<(Name, Round)>,
 }
 
 impl AlertSender {
-    pub fn new(context: Arc<Context>) -> Self {
+    pub fn new(journal: Arc<Journal>) -> Self {
         Self {
-            context,
+            journal,
             sending: JoinSet::new(),
-            reports: Vec::new(),
+            outcomes: Vec::new(),
             setup: None,
         }
     }
@@ -50,15 +50,15 @@ impl AlertSender {
     pub fn plan(
         &mut self,
         log: &mut AlertLog,
-        survey: &Findings,
+        observation: &Observation,
         setup: Arc<Setup>,
         now: Timestamp,
     ) -> Rounds {
         while let Some(finished) = self.sending.try_join_next() {
-            self.reports.extend(finished);
+            self.outcomes.extend(finished);
         }
-        for report in &self.reports {
-            log.settle(report, now);
+        for outcome in &self.outcomes {
+            log.settle(outcome, now);
         }
         let names = &setup.config.alerts.deliver_to;
         let keys: Vec<&str> = names.iter().map(Name::key).collect();
@@ -69,7 +69,7 @@ impl AlertSender {
         {
             log.try_afresh(&keys);
         }
-        log.observe(survey, &keys, now);
+        log.observe(observation, &keys, now);
         let mut rounds = Vec::new();
         for name in names {
             let one_alert = setup
@@ -82,16 +82,23 @@ impl AlertSender {
                     .map(|round| (name.clone(), round)),
             );
         }
-        Rounds { setup, rounds }
+        Rounds {
+            setup,
+            claimed: rounds,
+        }
     }
 
-    pub fn start(&mut self, plan: Rounds) {
-        self.reports.clear();
-        for (name, round) in plan.rounds {
-            self.sending
-                .spawn(send(self.context.clone(), plan.setup.clone(), name, round));
+    pub fn start(&mut self, rounds: Rounds) {
+        self.outcomes.clear();
+        for (name, round) in rounds.claimed {
+            self.sending.spawn(send(
+                self.journal.clone(),
+                rounds.setup.clone(),
+                name,
+                round,
+            ));
         }
-        self.setup = Some(plan.setup);
+        self.setup = Some(rounds.setup);
     }
 
     /// Waits for a round to end. False at once if none is running.
@@ -99,15 +106,15 @@ impl AlertSender {
         let Some(finished) = self.sending.join_next().await else {
             return false;
         };
-        self.reports.extend(finished);
+        self.outcomes.extend(finished);
         true
     }
 }
 
-async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round) -> RoundOutcome {
+async fn send(journal: Arc<Journal>, setup: Arc<Setup>, name: Name, round: Round) -> RoundOutcome {
     let destination = setup.destinations.get(&name);
     let merges = destination.is_some_and(|destination| destination.alerts() == Alerts::Merged);
-    let mut report = RoundOutcome {
+    let mut outcome = RoundOutcome {
         destination: name.key().to_owned(),
         sent: Vec::new(),
         refused: Vec::new(),
@@ -119,52 +126,52 @@ async fn send(context: Arc<Context>, setup: Arc<Setup>, name: Name, round: Round
         },
     };
     let started = Instant::now();
-    // What was refused goes alone, since any one notice of a message may have been the cause.
+    // What was refused goes alone, since any one alert of a message may have been the cause.
     let go_together = |_: &QueuedAlert, next: &QueuedAlert| merges && next.refusals == 0;
-    for notices in round.notices.chunk_by(go_together) {
+    for alerts in round.alerts.chunk_by(go_together) {
         if started.elapsed() > ROUND {
             break;
         }
-        let alerts = notices.iter().map(|notice| word(notice, &setup)).collect();
-        let outcome = match destination {
+        let worded = alerts.iter().map(|alert| word(alert, &setup)).collect();
+        let sent = match destination {
             Some(destination) => {
                 destination
-                    .send(Message::of_alerts(alerts, &name), None)
+                    .send(Message::of_alerts(worded, &name), None)
                     .await
             }
             None => Err(Failure::retry(crate::words::phrase!(
                 "destination-has-mistake"
             ))),
         };
-        for recipient in outcome.iter().flat_map(|receipt| &receipt.dead) {
-            context.journal.recipient_refused(&name, recipient);
+        for recipient in sent.iter().flat_map(|receipt| &receipt.dead) {
+            journal.recipient_refused(&name, recipient);
         }
-        let Err(Failure { remedy, receipt }) = outcome else {
-            report.sent.extend_from_slice(notices);
+        let Err(Failure { remedy, receipt }) = sent else {
+            outcome.sent.extend_from_slice(alerts);
             continue;
         };
         warn!(destination = %name, error = receipt.summary.to_string(), "cannot send an alert");
-        let part = Part::new("alerts-failing").detail(&receipt.summary).loss();
-        context.journal.record(Kind::AlertsFailing, &name, part);
+        let finding = Finding::AlertsFailing(receipt.summary);
+        journal.record(Kind::AlertsFailing, &name, finding);
         let usual = setup.backoff_of(&name);
         if remedy == Remedy::GiveUp {
-            for notice in notices {
-                let wait = wait_after(notice.refusals, remedy, usual);
-                report.refused.push((notice.clone(), wait));
+            for alert in alerts {
+                let wait = wait_after(alert.refusals, remedy, usual);
+                outcome.refused.push((alert.clone(), wait));
             }
             continue;
         }
-        report.has_failed = true;
-        report.rest = wait_after(round.failures, remedy, usual);
+        outcome.has_failed = true;
+        outcome.rest = wait_after(round.failures, remedy, usual);
         if let Some(asked_for) = receipt.retry_after {
-            report.rest = report.rest.max(asked_for);
+            outcome.rest = outcome.rest.max(asked_for);
             break;
         }
     }
-    if !report.has_failed && report.refused.is_empty() && !round.leaves_refused {
-        context.journal.end(Kind::AlertsFailing, &name);
+    if !outcome.has_failed && outcome.refused.is_empty() && !round.leaves_refused {
+        journal.mend(Kind::AlertsFailing, &name, None);
     }
-    report
+    outcome
 }
 
 fn wait_after(earlier_failures: u32, remedy: Remedy, usual: Backoff) -> Duration {
@@ -177,12 +184,12 @@ fn wait_after(earlier_failures: u32, remedy: Remedy, usual: Backoff) -> Duration
         .delay(earlier_failures.saturating_add(1), fastrand::f64())
 }
 
-fn word(notice: &QueuedAlert, setup: &Setup) -> Alert {
-    let problem = &notice.problem;
+fn word(alert: &QueuedAlert, setup: &Setup) -> Alert {
+    let problem = &alert.problem;
     Alert {
-        kind: problem.kind,
+        kind: problem.kind.clone(),
         subject: problem.subject.clone(),
-        message: problem.message(&setup.config.locale, notice.at),
-        at: notice.at,
+        message: problem.message(&setup.config.locale, alert.at),
+        at: alert.at,
     }
 }

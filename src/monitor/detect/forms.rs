@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
-use crate::problem::{Cause, Kind, Part, Problem};
+use crate::problem::{Cause, Finding, Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::store::{Hold, KeptGroup, Loss, Store};
 use crate::support::name::Name;
@@ -16,7 +16,7 @@ use crate::support::units::elapsed;
 /// Before a kept request expires; or half its life, if that is less.
 const WARN_AHEAD: Duration = Duration::from_hours(48);
 
-pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
+pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
     let config = &setup.config;
     let life = config.storage.keep_rejected;
     let expiring_before = now - (life - WARN_AHEAD.min(life / 2));
@@ -25,22 +25,30 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<
     let missed = store.missed().await?;
     let unrouted = store.unrouted(&setup.confirmations()).await?;
     let problem = |kind, part: Part, loss: &Loss| {
-        let part = part.count(loss.count).during(loss.since, loss.until).loss();
+        let part = part.count(loss.count).during(loss.since, loss.until);
         Problem::new(kind, config.form_name(&loss.form), part)
     };
     for loss in missed.iter().filter(|loss| loss.count > 0) {
-        problems.push(problem(Kind::RequestsRefused, Part::new("missed"), loss));
+        problems.push(problem(
+            Kind::RequestsRefused,
+            Part::new(Finding::Missed),
+            loss,
+        ));
     }
     for loss in unrouted.iter().filter(|loss| loss.count > 0) {
         if !setup.may_skip_all(&loss.form) {
-            problems.push(problem(Kind::LeadUnrouted, Part::new("unrouted"), loss));
+            problems.push(problem(
+                Kind::LeadUnrouted,
+                Part::new(Finding::Unrouted),
+                loss,
+            ));
         }
     }
     for (form, count) in store.count_held(Some(Hold::Flood)).await? {
         problems.push(Problem::new(
             Kind::LeadsHeld,
             config.form_name(&form),
-            Part::new("held").count(count),
+            Part::new(Finding::Held).count(count),
         ));
     }
     problems.extend(silent(store, config, now).await?);
@@ -48,28 +56,28 @@ pub async fn survey(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<
 }
 
 fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
-    let mut by_cause: BTreeMap<(String, &str), i64> = BTreeMap::new();
+    let mut by_cause: BTreeMap<(String, String), Part> = BTreeMap::new();
     let mut expiring: BTreeMap<String, Part> = BTreeMap::new();
     for group in groups {
         let form = config.bucket(&group.form).to_string();
-        let cause = if group.cause() == Cause::StaleButSigned {
-            "stale_but_signed"
+        let finding = if group.cause() == Cause::StaleButSigned {
+            Finding::StaleKept
         } else {
-            group.reason.code()
+            Finding::RefusedKept(group.reason)
         };
-        *by_cause.entry((form.clone(), cause)).or_default() += group.count;
+        let of_cause = by_cause.entry((form.clone(), finding.code()));
+        of_cause.or_insert_with(|| Part::new(finding)).count += group.count;
         if group.old > 0 {
             let expires = group.oldest + config.storage.keep_rejected;
             let part = expiring
                 .entry(form)
-                .or_insert_with(|| Part::new("expiring").during(expires, expires));
+                .or_insert_with(|| Part::new(Finding::Expiring).during(expires, expires));
             part.count += group.old;
             part.until = part.until.min(Some(expires));
         }
     }
     let mut problems = Vec::new();
-    for ((form, cause), count) in by_cause {
-        let part = Part::new("refused-kept").because(cause).count(count);
+    for ((form, _), part) in by_cause {
         problems.push(Problem::new(Kind::RequestsRefused, form, part));
     }
     for (form, part) in expiring {
@@ -93,7 +101,7 @@ async fn silent(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Pr
             problems.push(Problem::new(
                 Kind::FormSilent,
                 &form.name,
-                Part::new("silent").during(since, now),
+                Part::new(Finding::Silent).during(since, now),
             ));
         }
     }

@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::problem::{Kind, Part, Problem};
+use crate::problem::{Finding, Kind, Part, Problem};
 use crate::store::Store;
-use crate::support::units::rough;
 
-pub async fn survey(store: &Store, config: &Config) -> Result<Vec<Problem>> {
+pub async fn find(store: &Store, config: &Config) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     for (form, retention) in store.retentions().await? {
         let Some(next) = retention.next else {
@@ -17,16 +16,15 @@ pub async fn survey(store: &Store, config: &Config) -> Result<Vec<Problem>> {
         if count == 0 {
             continue;
         }
-        let part = Part::new("retention-shortened")
+        let part = Part::new(Finding::RetentionShortened(next.wanted))
             .count(count)
-            .during(next.due_at, next.due_at)
-            .detail(rough(next.wanted));
+            .during(next.due_at, next.due_at);
         let form = config.form_name(&form);
         problems.push(Problem::new(Kind::RetentionShortened, form, part));
     }
     let unscrubbed = store.unscrubbed().await?;
     if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error) {
-        let part = Part::new("erasure-unfinished").detail(error.to_string());
+        let part = Part::new(Finding::ErasureUnfinished(error));
         problems.push(Problem::new(Kind::ErasureUnfinished, "store", part));
     }
     Ok(problems)

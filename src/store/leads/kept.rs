@@ -5,7 +5,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use crate::problem::{Cause, Kind, Part, Reason};
+use crate::problem::{Cause, Finding, Kind, Part, Problem, Reason};
 use crate::signature::Signature;
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
@@ -346,17 +346,15 @@ impl Store {
             let mut expired: Vec<Expired> = tx.fetch(sql!(delete, before)).await?;
             expired.sort_by_key(|request| request.received_at);
             for request in &expired {
-                let part = if request.verified {
-                    Part::new("expired-genuine")
+                let finding = if request.verified {
+                    Finding::ExpiredGenuine
                 } else {
-                    Part::new("expired-unverified")
+                    Finding::ExpiredUnverified
                 };
-                let part = part
-                    .count(1)
-                    .during(request.received_at, request.received_at)
-                    .loss();
-                let form = spell(&request.bucket).to_string();
-                record(&mut tx, Kind::RejectedExpired, &form, &part).await?;
+                let at = request.received_at;
+                let part = Part::new(finding).count(1).during(at, at);
+                let problem = Problem::new(Kind::RejectedExpired, spell(&request.bucket), part);
+                record(&mut tx, &problem).await?;
                 self.mark_unscrubbed(&mut tx).await?;
             }
             tx.commit().await?;

@@ -26,6 +26,7 @@ fn routed(confirmations: &[&Name]) -> Sql {
     query
 }
 
+#[derive(Clone)]
 pub struct Missed {
     pub form: Name,
     pub id: String,

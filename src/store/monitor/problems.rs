@@ -1,75 +1,92 @@
-//! The problems that a server has recorded, and the book of alerts.
+//! The problems that a server has recorded, and the log of alerts.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use crate::monitor::alerts::log::AlertLog;
-use crate::problem::{Kind, Part, Problem};
+use crate::problem::{AnyKind, Kind, Problem, Since, StoredPart};
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
-use crate::store::db::value::{Column, Value};
 
-/// What is to be written of one kind and subject.
-#[derive(Clone)]
-pub struct Entry {
+const TABLES: [&str; 2] = ["problems", "newer_problems"];
+const COLUMNS: &str = "kind, subject, code, count, since, until, detail, is_loss, finding";
+
+/// A recorded problem that has been mended.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Mended {
     pub kind: Kind,
     pub subject: String,
-    /// Whether what was recorded before is over.
-    pub ends_earlier: bool,
-    pub parts: Vec<Part>,
+    /// Of one part; `None` for all.
+    pub code: Option<String>,
 }
 
-struct BookRow {
-    version: i64,
-    book: Option<String>,
+/// The log of alerts as JSON, in two halves.
+pub struct StoredAlerts {
+    pub version: i64,
+    /// What version 0.2 can read.
+    pub book: Option<String>,
+    pub newer: Option<String>,
 }
 
-from_row!(BookRow { version, book });
+from_row!(StoredAlerts {
+    version,
+    book,
+    newer
+});
 
-from_row!(Part {
+from_row!(StoredPart {
     code,
     count,
     since,
     until,
     detail,
-    is_loss
+    is_loss,
+    finding
 });
-
-impl Column for Kind {
-    fn read(value: Value) -> Option<Self> {
-        String::read(value)?.parse().ok()
-    }
-}
 
 impl FromRow for Problem {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
-        let kind = row.take("kind")?;
-        let subject: String = row.take("subject")?;
-        Ok(Self::new(kind, subject, Part::from_row(row)?))
+        let kind: String = row.take("kind")?;
+        let subject = row.take("subject")?;
+        let part = StoredPart::from_row(row)?;
+        Ok(Self::stored(kind.into(), subject, part.into()))
+    }
+}
+
+fn table_of(kind: &AnyKind) -> &'static str {
+    match kind.traits().since {
+        Since::V0_2 => TABLES[0],
+        Since::Later => TABLES[1],
     }
 }
 
 impl Store {
     pub async fn recorded_problems(&self) -> Result<Vec<Problem>> {
-        let query = "SELECT kind, subject, code, count, since, until, detail, is_loss
-                     FROM problems ORDER BY since";
-        self.read(sql!(query)).await
+        let selects = TABLES.map(|table| format!("SELECT {COLUMNS} FROM {table}"));
+        self.read(sql!(selects.join(" UNION ALL ") + " ORDER BY since"))
+            .await
     }
 
-    /// `entries` must be sorted, so that replicas take their locks in one order.
-    pub async fn record_problems(&self, entries: &[Entry]) -> Result<()> {
+    /// Ends what was mended, and then records. Both must be sorted, so that replicas take their
+    /// locks in one order.
+    pub async fn record_problems(&self, mended: &[Mended], found: &[Problem]) -> Result<()> {
         let mut tx = self.begin().await?;
-        for entry in entries {
-            if entry.ends_earlier {
-                let delete = "DELETE FROM problems WHERE kind = $1 AND subject = $2";
-                tx.run(sql!(delete, entry.kind.as_str(), entry.subject.as_str()))
-                    .await?;
-            }
-            for part in &entry.parts {
-                record(&mut tx, entry.kind, &entry.subject, part).await?;
-            }
+        for Mended {
+            kind,
+            subject,
+            code,
+        } in mended
+        {
+            let table = table_of(&(*kind).into());
+            let delete = format!("DELETE FROM {table} WHERE kind = $1 AND subject = $2");
+            let delete = sql!(delete, kind.as_str(), subject.as_str());
+            tx.run(delete.filter(" AND code = ", code.as_deref()))
+                .await?;
+        }
+        for problem in found {
+            record(&mut tx, problem).await?;
         }
         tx.commit().await
     }
@@ -77,58 +94,66 @@ impl Store {
     /// Removes the recorded losses to which nothing has been added after `as_of`.
     pub async fn dismiss_recorded(
         &self,
-        kind: Kind,
+        kind: impl Into<AnyKind>,
         subject: &str,
         as_of: Timestamp,
     ) -> Result<u64> {
-        let delete = "DELETE FROM problems
-                      WHERE kind = $1 AND subject = $2 AND is_loss = 1 AND until <= $3";
-        self.write(sql!(delete, kind.as_str(), subject, as_of))
-            .await
+        let kind = kind.into();
+        let mut dismissed = 0;
+        let mut tx = self.begin().await?;
+        // A kind that this version does not know may be in either.
+        for table in TABLES {
+            let delete = format!(
+                "DELETE FROM {table}
+                 WHERE kind = $1 AND subject = $2 AND is_loss = 1 AND COALESCE(until, 0) <= $3"
+            );
+            dismissed += tx.run(sql!(delete, kind.as_str(), subject, as_of)).await?;
+        }
+        tx.commit().await.map(|()| dismissed)
     }
 
-    /// The book and its version, unless that is still `known`.
-    pub async fn alert_book(&self, known: i64) -> Result<Option<(AlertLog, i64)>> {
-        let query = sql!(
-            "SELECT version, book FROM alert_book WHERE version <> $1",
-            known
+    /// `None` if its version is still `known`.
+    pub async fn alert_log(&self, known: Option<i64>) -> Result<Option<StoredAlerts>> {
+        let query = "SELECT version, book, newer FROM alert_book WHERE version <> $1";
+        Ok(self.read(sql!(query, known.unwrap_or(-1))).await?.pop())
+    }
+
+    /// False if another replica has written since that version was read.
+    pub async fn replace_alert_log(&self, log: &StoredAlerts) -> Result<bool> {
+        let update =
+            "UPDATE alert_book SET version = version + 1, book = $1, newer = $2 WHERE version = $3";
+        let update = sql!(
+            update,
+            log.book.as_deref(),
+            log.newer.as_deref(),
+            log.version
         );
-        let Some(row) = self.read::<BookRow>(query).await?.pop() else {
-            return Ok(None);
-        };
-        let book = row.book.as_deref().map(serde_json::from_str).transpose();
-        let book = book.context("the record of alerts is damaged")?;
-        Ok(Some((book.unwrap_or_default(), row.version)))
-    }
-
-    /// False if another replica has written since `version` was read.
-    pub async fn replace_alert_book(&self, book: &AlertLog, version: i64) -> Result<bool> {
-        let update = "UPDATE alert_book SET version = version + 1, book = $1 WHERE version = $2";
-        let json = serde_json::to_string(book)?;
-        Ok(self.write(sql!(update, json.as_str(), version)).await? == 1)
+        Ok(self.write(update).await? == 1)
     }
 }
 
-pub(in crate::store) async fn record(
-    tx: &mut Transaction<'_>,
-    kind: Kind,
-    subject: &str,
-    part: &Part,
-) -> Result<()> {
-    let upsert = "INSERT INTO problems (kind, subject, code, count, since, until, detail, is_loss)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-                  ON CONFLICT (kind, subject, code) DO UPDATE
-                  SET count = problems.count + $4, until = $6, detail = $7";
-    let upsert = sql!(
-        upsert,
-        kind.as_str(),
-        subject,
-        part.code.as_str(),
-        part.count,
-        part.since,
-        part.until,
-        part.detail.as_str(),
-        i64::from(part.is_loss)
+pub(in crate::store) async fn record(tx: &mut Transaction<'_>, problem: &Problem) -> Result<()> {
+    let table = table_of(&problem.kind);
+    let upsert = format!(
+        "INSERT INTO {table} ({COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+         ON CONFLICT (kind, subject, code) DO UPDATE
+         SET count = {table}.count + $4, until = $6, detail = $7, finding = $9"
     );
-    tx.run(upsert).await.map(drop)
+    for part in &problem.parts {
+        let part = StoredPart::from(part.clone());
+        let upsert = sql!(
+            upsert.as_str(),
+            problem.kind.as_str(),
+            problem.subject.as_str(),
+            part.code.as_str(),
+            part.count,
+            part.since,
+            part.until,
+            part.detail.as_str(),
+            i64::from(part.is_loss),
+            part.finding.as_deref()
+        );
+        tx.run(upsert).await?;
+    }
+    Ok(())
 }

@@ -8,7 +8,7 @@ use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
 use crate::store::db::value::Value;
 
-const TABLES: [&str; 16] = [
+const TABLES: [&str; 17] = [
     "leads",
     "deliveries",
     "attempts",
@@ -18,6 +18,7 @@ const TABLES: [&str; 16] = [
     "refusals",
     "alerts",
     "problems",
+    "newer_problems",
     "missed",
     "skips",
     "uptime",

@@ -9,5 +9,5 @@ source = Source
 direct = direct
 other-fields = Other fields
 open-in-panel = Open in OctaForms
-alert = Alert: { $kind } ({ $subject })
+alert = Alert: { $problem }
 alerts = { $count } alerts from octaforms-receiver

@@ -70,22 +70,22 @@ retention-shortened = The retention of form { $subject } is now { $detail }, so 
     for good at { $until }. If that is a mistake, put the old `retention` back before then.
 erasure-unfinished = The text of erased or expired leads is still in the database's files: { $detail }.
     Free some disk space, or stop the program that is reading the database. The server keeps trying.
-refused-kept = Form { $subject } has { $count } refused { $count ->
+refused-kept = { $form } has { $count } refused { $count ->
         [one] request
        *[other] requests
-    } kept, and each may be a lead: { $cause }.
-refused-lost = Form { $subject } refused { requests } for good between { $since } and { $until }:
-    { $cause }. Look up that time in the OctaForms panel.
+    } kept, and each may be a lead: { $detail }.
+refused-lost = { $form } refused { requests } for good between { $since } and { $until }:
+    { $detail }. Look up that time in the OctaForms panel.
 missed = Form { $subject } could not store { leads } between { $since } and { $until }, and answered
     503. Look up that time in the OctaForms panel.
-rejected-full = Too many unverified requests came for form { $subject }, so { $count } were dropped
+rejected-full = { $form } got too many unverified requests, so { $count } were dropped
     between { $since } and { $until }, and cannot be recovered. Correct the secret, and look up that
     time in the OctaForms panel.
-expiring = Form { $subject } has { requests } kept that will start to expire at { $until }. Mend the
+expiring = { $form } has { requests } kept that will start to expire at { $until }. Mend the
     cause, accept them or remove them before then.
-expired-genuine = Form { $subject } has lost { requests } with a genuine signature to expiry. Look up
+expired-genuine = { $form } has lost { requests } with a genuine signature to expiry. Look up
     { $since } to { $until } in the OctaForms panel.
-expired-unverified = Form { $subject } has lost { requests }, unverified, to expiry. Look up { $since }
+expired-unverified = { $form } has lost { requests }, unverified, to expiry. Look up { $since }
     to { $until } in the OctaForms panel.
 failed = Destination { $subject } has { $count } failed { $count ->
         [one] delivery
@@ -109,6 +109,14 @@ earlier = { $detail }
 of-forms = { $count ->
         [one] Form
        *[other] Forms
-    }: { $detail }.
-to-dismiss = When that is done: `{ $detail }`.
+    }: { $forms }.
+to-dismiss = When that is done: `{ $command }`.
 is-over = This is over now.
+undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the form has a mistake, or is gone.
+    Run `check`.
+on-replica = { $error } (on { $replica })
+unknown-finding = Another version has recorded a problem: { $kind } ({ $subject }), { $code }, at { $until }.
+    { $detail }
+named-form = Form { $name }
+unknown-address = An address that no form has
+problem-heading = { $kind } ({ $subject })

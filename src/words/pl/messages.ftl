@@ -9,7 +9,7 @@ source = Źródło
 direct = wejście bezpośrednie
 other-fields = Pozostałe pola
 open-in-panel = Otwórz w OctaForms
-alert = Alarm: { $kind } ({ $subject })
+alert = Alarm: { $problem }
 alerts = { $count } { $count ->
         [few] alarmy
        *[many] alarmów

@@ -69,23 +69,23 @@ retention-shortened = Czas przechowywania dla formularza { $subject } wynosi ter
     wartość `retention`.
 erasure-unfinished = Treść usuniętych lub wygasłych zgłoszeń nadal jest w plikach bazy: { $detail }. Zwolnij
     miejsce na dysku albo zatrzymaj program, który czyta bazę. Serwer ponawia próby.
-refused-kept = Formularz { $subject } ma { $count } { $count ->
+refused-kept = { $form } ma { $count } { $count ->
         [one] odrzucone żądanie, które może być zgłoszeniem
         [few] odrzucone żądania, które mogą być zgłoszeniami
        *[many] odrzuconych żądań, które mogą być zgłoszeniami
-    }: { $cause }.
-refused-lost = Formularz { $subject } bezpowrotnie odrzucił { requests } między { $since } a { $until }:
-    { $cause }. Sprawdź ten okres w panelu OctaForms.
+    }: { $detail }.
+refused-lost = { $form } bezpowrotnie odrzucił { requests } między { $since } a { $until }:
+    { $detail }. Sprawdź ten okres w panelu OctaForms.
 missed = Formularz { $subject } odpowiedział 503 na { leads } między { $since } a { $until }, bo zapis
     się nie udał. Sprawdź ten okres w panelu OctaForms.
-rejected-full = Do formularza { $subject } przyszło zbyt wiele niezweryfikowanych żądań, więc między
+rejected-full = { $form } dostał zbyt wiele niezweryfikowanych żądań, więc między
     { $since } a { $until } bezpowrotnie pominięto { requests }. Popraw sekret i sprawdź ten okres w
     panelu OctaForms.
-expiring = Formularz { $subject } przechowuje { requests }, które zaczną wygasać { $until }. Do tego
+expiring = { $form } przechowuje { requests }, które zaczną wygasać { $until }. Do tego
     czasu usuń przyczynę, przyjmij je albo skasuj.
-expired-genuine = Formularz { $subject } stracił przez wygaśnięcie { requests } z prawidłowym podpisem.
+expired-genuine = { $form } stracił przez wygaśnięcie { requests } z prawidłowym podpisem.
     Sprawdź w panelu OctaForms okres od { $since } do { $until }.
-expired-unverified = Formularz { $subject } stracił przez wygaśnięcie { requests } bez weryfikacji.
+expired-unverified = { $form } stracił przez wygaśnięcie { requests } bez weryfikacji.
     Sprawdź w panelu OctaForms okres od { $since } do { $until }.
 failed = Odbiorca { $subject } ma { $count } { $count ->
         [one] nieudaną wysyłkę
@@ -108,6 +108,14 @@ earlier = { $detail }
 of-forms = { $count ->
         [one] Formularz
        *[other] Formularze
-    }: { $detail }.
-to-dismiss = Potem wykonaj: `{ $detail }`.
+    }: { $forms }.
+to-dismiss = Potem wykonaj: `{ $command }`.
 is-over = Ten problem już minął.
+undecided-backlog = Na wybór odbiorców czeka { leads }, najstarsze od { $span }: formularz ma błąd albo go
+    już nie ma. Uruchom `check`.
+on-replica = { $error } (na { $replica })
+unknown-finding = Inna wersja programu zapisała problem: { $kind } ({ $subject }), { $code }, { $until }.
+    { $detail }
+named-form = Formularz { $name }
+unknown-address = Adres bez formularza
+problem-heading = { $kind } ({ $subject })

@@ -1,5 +1,21 @@
 -- A replica of version 2 goes on working during an upgrade, so this only adds.
 
+-- Version 2 stops monitoring at a kind of problem that it does not know. So later kinds are recorded
+-- here and not in problems, and their alerts are in newer and not in book.
+CREATE TABLE newer_problems (
+    kind    TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    code    TEXT NOT NULL,
+    count   BIGINT NOT NULL,
+    since   BIGINT,
+    until   BIGINT,
+    detail  TEXT NOT NULL,
+    is_loss BIGINT NOT NULL,
+    finding TEXT,
+    PRIMARY KEY (kind, subject, code)
+);
+ALTER TABLE alert_book ADD COLUMN newer TEXT;
+
 -- The retention that is applied to each form's leads; NULL keeps them. A shorter one is wanted, and
 -- takes over at due_at.
 CREATE TABLE retentions (

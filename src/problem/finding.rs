@@ -1,0 +1,177 @@
+//! What a detector can find. Each is one message of the catalogue, under its own name.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantNames};
+
+use super::{Cause, Reason};
+use crate::words::{Phrase, phrase};
+
+#[derive(Clone, Debug, PartialEq, IntoStaticStr, VariantNames, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "snake_case")]
+pub enum Finding {
+    StoreCannotWrite(Phrase),
+    StoreCannotBeRead(Phrase),
+    NoServer,
+    /// The damage keeps the store from working at all.
+    #[strum(serialize = "store-damaged")]
+    StoreStopped(Phrase),
+    StoreDamaged(Phrase),
+    StoreReplaced,
+    SpoolReplaced,
+    WasDown,
+    AlertsFailing(Phrase),
+    ReloadFailed {
+        /// Only where there can be several.
+        replica: Option<String>,
+        error: Phrase,
+    },
+    #[strum(serialize = "mistake-form_refuses")]
+    FormRefuses(Phrase),
+    #[strum(serialize = "mistake-form_waits")]
+    FormWaits(Phrase),
+    #[strum(serialize = "mistake-destination_waits")]
+    DestinationWaits(Phrase),
+    #[strum(serialize = "mistake-account_waits")]
+    AccountWaits(Phrase),
+    Spooled {
+        folder: String,
+    },
+    SpoolUnreadable(Phrase),
+    SpoolDamaged {
+        folder: String,
+    },
+    RetentionShortened(Duration),
+    ErasureUnfinished(Phrase),
+    RefusedKept(Reason),
+    /// Correctly signed, and refused for its time alone.
+    #[strum(serialize = "refused-kept")]
+    StaleKept,
+    RefusedLost(Reason),
+    Missed,
+    RejectedFull,
+    Expiring,
+    ExpiredGenuine,
+    ExpiredUnverified,
+    Failed(Phrase),
+    Failing(Phrase),
+    Removed,
+    Backlog,
+    UndecidedBacklog,
+    RecipientRefused {
+        recipient: String,
+    },
+    Unrouted,
+    Held,
+    Rotation {
+        /// Of the secrets under which it was seen.
+        secrets_mark: String,
+    },
+    Silent,
+    Recovered,
+    /// Added to an alert that goes out late.
+    IsOver,
+    /// Another version stored it, and nothing is decided on it here.
+    #[strum(serialize = "earlier")]
+    Foreign {
+        code: String,
+        detail: String,
+    },
+}
+
+impl Finding {
+    /// The message's id, and after a colon which case of it this is. Occurrences with the same code
+    /// are counted together.
+    pub fn code(&self) -> String {
+        let id: &str = self.into();
+        match self {
+            Self::RefusedKept(reason) | Self::RefusedLost(reason) => {
+                format!("{id}:{}", reason.code())
+            }
+            Self::StaleKept => format!("{id}:stale_but_signed"),
+            Self::RecipientRefused { recipient: case }
+            | Self::ReloadFailed {
+                replica: Some(case),
+                ..
+            } => format!("{id}:{case}"),
+            Self::Foreign { code, .. } => code.clone(),
+            _ => id.to_owned(),
+        }
+    }
+
+    /// Whether one who has been told of `other` knows of this too.
+    pub fn has_same_cause(&self, other: &Self) -> bool {
+        match (self, other) {
+            (
+                Self::StoreCannotWrite(_) | Self::StoreCannotBeRead(_),
+                Self::StoreCannotWrite(_) | Self::StoreCannotBeRead(_),
+            ) => true,
+            (Self::FormRefuses(_) | Self::FormWaits(_), _)
+            | (Self::DestinationWaits(_) | Self::AccountWaits(_), _)
+            | (Self::ReloadFailed { .. }, Self::ReloadFailed { .. }) => self == other,
+            _ => self.code() == other.code(),
+        }
+    }
+
+    /// Dismissing does not end these, though it ends others of their kind.
+    pub(super) fn must_be_mended(&self) -> bool {
+        matches!(
+            self,
+            Self::StoreStopped(_) | Self::RefusedKept(_) | Self::StaleKept
+        )
+    }
+
+    /// What its message calls `$detail`.
+    pub(super) fn detail(&self) -> Option<Phrase> {
+        Some(match self {
+            Self::StoreCannotWrite(error)
+            | Self::StoreCannotBeRead(error)
+            | Self::StoreStopped(error)
+            | Self::StoreDamaged(error)
+            | Self::AlertsFailing(error)
+            | Self::FormRefuses(error)
+            | Self::FormWaits(error)
+            | Self::DestinationWaits(error)
+            | Self::AccountWaits(error)
+            | Self::SpoolUnreadable(error)
+            | Self::ErasureUnfinished(error)
+            | Self::Failed(error)
+            | Self::Failing(error) => error.clone(),
+            Self::ReloadFailed { replica, error } => match replica {
+                Some(replica) => phrase!(
+                    "on-replica",
+                    error = error.clone(),
+                    replica = Phrase::verbatim(replica)
+                ),
+                None => error.clone(),
+            },
+            Self::Spooled { folder: text }
+            | Self::SpoolDamaged { folder: text }
+            | Self::RecipientRefused { recipient: text }
+            | Self::Rotation { secrets_mark: text } => Phrase::verbatim(text),
+            Self::RetentionShortened(retention) => Phrase::Span(*retention),
+            Self::RefusedKept(reason) | Self::RefusedLost(reason) => Cause::Plain(*reason).phrase(),
+            Self::StaleKept => Cause::StaleButSigned.phrase(),
+            Self::Foreign { detail, .. } => Phrase::quotation(detail),
+            Self::NoServer
+            | Self::StoreReplaced
+            | Self::SpoolReplaced
+            | Self::WasDown
+            | Self::Missed
+            | Self::RejectedFull
+            | Self::Expiring
+            | Self::ExpiredGenuine
+            | Self::ExpiredUnverified
+            | Self::Removed
+            | Self::Backlog
+            | Self::UndecidedBacklog
+            | Self::Unrouted
+            | Self::Held
+            | Self::Silent
+            | Self::Recovered
+            | Self::IsOver => return None,
+        })
+    }
+}

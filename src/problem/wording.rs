@@ -1,0 +1,119 @@
+//! A problem in words.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use strum::VariantNames;
+
+use super::{AnyKind, Finding, Part, Problem, Subject};
+use crate::support::name::Name;
+use crate::support::units::elapsed;
+use crate::words::{Locale, Phrase, phrase};
+
+impl AnyKind {
+    pub fn title(&self) -> Phrase {
+        match self {
+            Self::Known(kind) => Phrase::message(format!("kind-{}", kind.as_str())),
+            Self::Unknown(name) => Phrase::verbatim(name),
+        }
+    }
+
+    pub fn heading(&self, subject: &str) -> Phrase {
+        phrase!(
+            "problem-heading",
+            kind = self.title(),
+            subject = self.subject(subject)
+        )
+    }
+
+    /// A subject of this kind, as people are shown it.
+    pub fn subject(&self, subject: &str) -> Phrase {
+        match (self.traits().subject, subject.parse()) {
+            (Subject::Time, Ok(time)) => Phrase::Time(time),
+            _ => Phrase::from(&Name::new(subject)),
+        }
+    }
+}
+
+impl Problem {
+    /// What happened, to which forms, and what to do.
+    pub fn describe(&self, locale: &Locale, now: Timestamp) -> String {
+        let mut sentences: Vec<Phrase> = self
+            .parts
+            .iter()
+            .map(|part| self.sentence(part, now))
+            .collect();
+        let is_about_others = self.kind.traits().subject != Subject::Form;
+        if is_about_others && !self.forms.is_empty() {
+            sentences.push(phrase!(
+                "of-forms",
+                count = Phrase::count(self.forms.len()),
+                forms = Phrase::verbatim(self.forms.join(", "))
+            ));
+        }
+        let worded: Vec<String> = sentences.iter().map(|phrase| phrase.word(locale)).collect();
+        worded.join(" ")
+    }
+
+    /// The description and, for a loss, the command that ends it.
+    pub fn message(&self, locale: &Locale, now: Timestamp) -> String {
+        let description = self.describe(locale, now);
+        if !self.has_loss() {
+            return description;
+        }
+        let is_plain = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
+        let quote = if self.subject.chars().all(is_plain) {
+            ""
+        } else {
+            "'"
+        };
+        let kind = self.kind.as_str();
+        let command = format!("dismiss {kind} {quote}{}{quote}", self.subject);
+        let hint = phrase!("to-dismiss", command = Phrase::verbatim(command));
+        format!("{description} {}", hint.word(locale))
+    }
+
+    fn sentence(&self, part: &Part, now: Timestamp) -> Phrase {
+        let code = part.finding.code();
+        let id = code.split(':').next().unwrap_or_default();
+        let message = if Finding::VARIANTS.contains(&id) {
+            Phrase::message(id.to_owned())
+        } else {
+            phrase!(
+                "unknown-finding",
+                kind = self.kind.title(),
+                code = Phrase::verbatim(&code)
+            )
+        };
+        let subject = self.kind.subject(&self.subject);
+        let form = match Name::new(&self.subject).placeholder() {
+            Some(_) => phrase!("unknown-address"),
+            None => phrase!("named-form", name = subject.clone()),
+        };
+        let since = part.since.unwrap_or(now);
+        let detail = part.finding.detail();
+        message
+            .with("subject", subject)
+            .with("form", form)
+            .with("count", Phrase::Count(part.count))
+            .with("since", since)
+            .with("until", part.until.unwrap_or(now))
+            .with("span", Duration::from_secs(elapsed(since, now).as_secs()))
+            .with("detail", detail.unwrap_or(Phrase::verbatim("")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::Language;
+
+    #[test]
+    fn every_finding_has_its_words_in_both_languages() {
+        for id in Finding::VARIANTS {
+            for language in [Language::English, Language::Polish] {
+                assert_ne!(language.word(id), *id);
+            }
+        }
+    }
+}

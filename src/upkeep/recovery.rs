@@ -1,0 +1,60 @@
+//! Recovering refused requests, and indexing what an older version stored.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::time::{sleep, timeout};
+use tracing::warn;
+
+use super::Upkeep;
+use crate::actions::kept;
+use crate::config::Ability;
+
+impl Upkeep {
+    /// Brings the store into line with the configuration, at start and after each reload.
+    pub async fn reconcile(self) {
+        let mut reloads = self.setup.clone();
+        let mut passes = 0;
+        loop {
+            self.health.until_works().await;
+            match self.reconcile_once().await {
+                Ok(()) => passes += 1,
+                Err(error) => {
+                    warn!("cannot check the kept requests again, and will retry: {error:#}")
+                }
+            }
+            // The second pass catches a request that the old configuration was still refusing.
+            let wait = if passes < 2 {
+                Duration::from_secs(10)
+            } else {
+                Duration::from_hours(24)
+            };
+            if timeout(wait, reloads.reloaded()).await.is_ok() {
+                passes = 0;
+            }
+        }
+    }
+
+    async fn reconcile_once(&self) -> Result<()> {
+        let store = &self.store;
+        let setup = self.setup.get();
+        let forms = setup.config.forms.values().map(Arc::as_ref);
+        let sound: Vec<_> = forms
+            .filter(|form| form.ability == Ability::Delivers)
+            .collect();
+        store.register_forms(&sound).await?;
+        kept::recover(store, &setup.config).await
+    }
+
+    pub async fn index(self) {
+        loop {
+            self.health.until_works().await;
+            if let Err(error) = self.store.index_older_leads().await {
+                warn!("cannot index older leads, and will retry: {error:#}");
+            }
+            // For what a replica that knows only schema 1 stores during an upgrade.
+            sleep(Duration::from_mins(10)).await;
+        }
+    }
+}
