@@ -258,7 +258,7 @@ fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<N
             });
         }
     }
-    Err(diagnosis.unwrap_or_else(|| Diagnosis {
+    Err(diagnosis.unwrap_or(Diagnosis {
         genuine: false,
         reason: Reason::MissingSignature,
         cause: Cause::Plain(Reason::MissingSignature),

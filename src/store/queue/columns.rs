@@ -136,7 +136,7 @@ impl StoredPhrase {
         let english = self.english?;
         let phrase = self.json.and_then(|json| serde_json::from_str(&json).ok());
         let current = phrase.filter(|phrase: &Phrase| phrase.to_string() == english);
-        Some(current.unwrap_or_else(|| Phrase::Quotation(english)))
+        Some(current.unwrap_or(Phrase::Quotation(english)))
     }
 
     /// `deliveries.error` has a hold's key in the place of an error.
