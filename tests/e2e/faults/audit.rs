@@ -1,12 +1,12 @@
-//! Holding the ledger against the promises.
+//! Comparing the log of leads with the promises.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::ledger::{Answer, Entry, Pages, Time};
+use super::lead_log::{Answer, Entry, Records, Time};
 use super::plan::Fault;
-use super::rig::FAILING_FOR;
+use super::servers::FAILING_FOR;
 
 /// From its last answer.
 const LATE_AFTER: Duration = FAILING_FOR.saturating_add(Duration::from_secs(1));
@@ -43,11 +43,11 @@ pub struct Audit {
     pub checks_passed: usize,
     /// The checks during the whole of which some lead was late or missed.
     pub checks_in_trouble: usize,
-    pub breaches: Breaches,
+    pub violations: Violations,
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Breaches {
+pub struct Violations {
     lost_after_a_200: usize,
     missed_while_up: usize,
     repeats_away_from_a_fault: usize,
@@ -55,14 +55,14 @@ pub struct Breaches {
 }
 
 impl Audit {
-    pub fn of(pages: &Pages, history: &History) -> Self {
+    pub fn of(records: &Records, history: &History) -> Self {
         let mut audit = Self {
-            offered: pages.entries.len(),
-            repeats: pages.repeated.len(),
+            offered: records.entries.len(),
+            repeats: records.repeated.len(),
             ..Self::default()
         };
         let mut in_trouble = vec![false; history.checks.len()];
-        for entry in &pages.entries {
+        for entry in &records.entries {
             let trouble = audit.count(entry, history);
             let first = history
                 .checks
@@ -77,17 +77,17 @@ impl Audit {
             audit.checks_passed += usize::from(check.has_passed);
             audit.checks_in_trouble += usize::from(is_in_trouble);
             if check.has_passed && is_in_trouble {
-                audit.breaches.checks_passed_in_trouble += 1;
+                audit.violations.checks_passed_in_trouble += 1;
                 println!(
                     "status passed at {:.1?}, with a lead late or missed",
                     check.began
                 );
             }
         }
-        for &at in &pages.repeated {
+        for &at in &records.repeated {
             // The outcome of a delivery is recorded a moment after it.
-            let is_explained = history.struck(at..=at + Duration::from_secs(1), |_| true);
-            audit.breaches.repeats_away_from_a_fault += usize::from(!is_explained);
+            let is_explained = history.had_fault(at..=at + Duration::from_secs(1), |_| true);
+            audit.violations.repeats_away_from_a_fault += usize::from(!is_explained);
         }
         audit
     }
@@ -105,13 +105,13 @@ impl Audit {
         if history.was_deleted(entry) {
             self.deleted += 1;
         } else if got_a_200 {
-            self.breaches.lost_after_a_200 += 1;
+            self.violations.lost_after_a_200 += 1;
         } else {
             self.missed += 1;
-            let is_excused = history.struck(entry.offered..=answered, |fault| {
+            let is_excused = history.had_fault(entry.offered..=answered, |fault| {
                 matches!(fault, Fault::AllDown | Fault::DiskFull | Fault::SyncFails)
             });
-            self.breaches.missed_while_up += usize::from(!is_excused);
+            self.violations.missed_while_up += usize::from(!is_excused);
         }
         let dismissed = history.dismissals.iter().find(|at| **at > answered);
         let told_from = (entry.offered + MISS_IS_TOLD_AFTER).max(answered);
@@ -125,7 +125,7 @@ impl History {
         spans.any(|span| span.contains(&entry.offered))
     }
 
-    fn struck(&self, span: RangeInclusive<Time>, is_meant: impl Fn(Fault) -> bool) -> bool {
+    fn had_fault(&self, span: RangeInclusive<Time>, is_meant: impl Fn(Fault) -> bool) -> bool {
         self.faults.iter().any(|(fault, lasted)| {
             is_meant(*fault) && lasted.start() <= span.end() && span.start() <= lasted.end()
         })
@@ -150,6 +150,6 @@ impl fmt::Display for Audit {
             "{} runs of `status --check`: {} passed, {} were while a lead was late or missed",
             self.checks, self.checks_passed, self.checks_in_trouble
         )?;
-        write!(f, "{:?}", self.breaches)
+        write!(f, "{:?}", self.violations)
     }
 }

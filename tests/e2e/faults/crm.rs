@@ -1,4 +1,4 @@
-//! A destination that enters what it takes in the ledger, and misbehaves on demand.
+//! A destination that enters what it takes in the log, and misbehaves on demand.
 
 use std::sync::Arc;
 
@@ -6,57 +6,57 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
-use super::ledger::Ledger;
+use super::lead_log::LeadLog;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mood {
+pub enum Behaviour {
     Works,
     Hangs,
     Resets,
-    /// Takes the lead, and replies without end.
-    Babbles,
+    /// Takes the lead first.
+    RepliesWithoutEnd,
 }
 
 pub struct Crm {
     pub url: String,
-    pub mood: Mutex<Mood>,
-    ledger: Arc<Ledger>,
+    pub behaviour: Mutex<Behaviour>,
+    log: Arc<LeadLog>,
 }
 
 impl Crm {
-    pub async fn start(ledger: Arc<Ledger>) -> Arc<Self> {
+    pub async fn start(log: Arc<LeadLog>) -> Arc<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let crm = Arc::new(Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
-            mood: Mutex::new(Mood::Works),
-            ledger,
+            behaviour: Mutex::new(Behaviour::Works),
+            log,
         });
         let shared = crm.clone();
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
-                tokio::spawn(shared.clone().converse(stream));
+                tokio::spawn(shared.clone().serve(stream));
             }
         });
         crm
     }
 
-    async fn converse(self: Arc<Self>, stream: TcpStream) -> Option<()> {
+    async fn serve(self: Arc<Self>, stream: TcpStream) -> Option<()> {
         let mut stream = BufReader::new(stream);
         loop {
             let body = read_request(&mut stream).await?;
-            let mood = *self.mood.lock();
-            match mood {
-                Mood::Hangs => return stream.read_u8().await.ok().map(drop),
-                Mood::Resets => return stream.get_ref().set_zero_linger().ok(),
-                Mood::Babbles => {
-                    self.ledger.deliver(&body);
+            let behaviour = *self.behaviour.lock();
+            match behaviour {
+                Behaviour::Hangs => return stream.read_u8().await.ok().map(drop),
+                Behaviour::Resets => return stream.get_ref().set_zero_linger().ok(),
+                Behaviour::RepliesWithoutEnd => {
+                    self.log.deliver(&body);
                     stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.ok()?;
                     loop {
                         stream.write_all(&[b'x'; 16384]).await.ok()?;
                     }
                 }
-                Mood::Works => {
-                    self.ledger.deliver(&body);
+                Behaviour::Works => {
+                    self.log.deliver(&body);
                     let reply = b"HTTP/1.1 204 No Content\r\n\r\n";
                     stream.write_all(reply).await.ok()?;
                 }

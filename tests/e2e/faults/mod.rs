@@ -1,14 +1,14 @@
-//! A seeded run of faults against the real binary, audited against a ledger of every lead.
+//! A seeded run of faults against the real binary, audited against a log of every lead.
 //!
-//! Here each kind of fault strikes once. `scripts/faults` runs it at length, through `FAULTS`,
+//! Here each kind of fault happens once. `scripts/faults` runs it at length, through `FAULTS`,
 //! `FAULT_LEADS`, `FAULT_RATE`, `FAULT_SEED` and `FAULT_WITHOUT`.
 
 mod audit;
 mod crm;
-mod ledger;
+mod lead_log;
 mod plan;
-mod rig;
 mod sender;
+mod servers;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,11 +16,11 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use self::audit::{Audit, Breaches, Check, History};
-use self::ledger::Ledger;
+use self::audit::{Audit, Check, History, Violations};
+use self::lead_log::LeadLog;
 use self::plan::{Fault, LONG, Step};
-use self::rig::{CONCURRENCY, Rig};
 use self::sender::Sender;
+use self::servers::{CONCURRENCY, Servers};
 use crate::support::*;
 
 const SETTLE_EVERY: usize = 40;
@@ -57,8 +57,8 @@ async fn run_faults(db: Db) {
 
     let mut run = Run::start(db, &without).await;
     let watcher = tokio::spawn(watch(
-        run.rig.sites.clone(),
-        run.ledger.clone(),
+        run.servers.sites.clone(),
+        run.log.clone(),
         run.history.clone(),
     ));
     for (done, step) in (1..).zip(&steps) {
@@ -66,14 +66,12 @@ async fn run_faults(db: Db) {
             run.settle().await;
             run.check_store().await;
         }
-        // The leads are spread over the faults, and each fault strikes in full flow.
+        // The leads are spread over the faults, and each fault comes while leads arrive.
         sleep(Duration::from_millis(random.u64(100..400))).await;
         let due = leads * done / steps.len();
-        eventually("more leads are offered", async || {
-            run.ledger.offered() >= due
-        })
-        .await;
-        run.strike(step, random.usize(..run.rig.sites.len())).await;
+        eventually("more leads are offered", async || run.log.offered() >= due).await;
+        run.inject(step, random.usize(..run.servers.sites.len()))
+            .await;
         if done % SETTLE_EVERY == 0 || step.lasting == LONG || step.fault == Fault::AllDown {
             run.settle().await;
         }
@@ -82,16 +80,16 @@ async fn run_faults(db: Db) {
     run.mend_and_dismiss().await;
     watcher.abort();
     run.check_store().await;
-    let replicas = run.rig.sites.len();
-    run.rig.stop().await;
+    let replicas = run.servers.sites.len();
+    run.servers.stop().await;
 
-    let audit = Audit::of(&run.ledger.pages(), &run.history.lock());
-    let minutes = run.ledger.now().as_secs_f64() / 60.0;
+    let audit = Audit::of(&run.log.records(), &run.history.lock());
+    let minutes = run.log.now().as_secs_f64() / 60.0;
     println!(
         "seed {seed}, {} faults in {minutes:.1} minutes\n{audit}",
         steps.len()
     );
-    assert_eq!(audit.breaches, Breaches::default());
+    assert_eq!(audit.violations, Violations::default());
     assert!(
         audit.checks_in_trouble > 0,
         "`status` was never put to the test"
@@ -100,13 +98,13 @@ async fn run_faults(db: Db) {
 }
 
 /// Runs `status --check` over and over, as a monitor would, on each replica in turn.
-async fn watch(sites: Arc<Vec<Site>>, ledger: Arc<Ledger>, history: Arc<Mutex<History>>) {
+async fn watch(sites: Arc<Vec<Site>>, log: Arc<LeadLog>, history: Arc<Mutex<History>>) {
     for site in sites.iter().cycle() {
-        let began = ledger.now();
+        let began = log.now();
         let has_passed = site.is_well().await;
         history.lock().checks.push(Check {
             began,
-            ended: ledger.now(),
+            ended: log.now(),
             has_passed,
         });
         sleep(Duration::from_millis(500)).await;
@@ -114,8 +112,8 @@ async fn watch(sites: Arc<Vec<Site>>, ledger: Arc<Ledger>, history: Arc<Mutex<Hi
 }
 
 struct Run {
-    rig: Rig,
-    ledger: Arc<Ledger>,
+    servers: Servers,
+    log: Arc<LeadLog>,
     sender: Arc<Sender>,
     history: Arc<Mutex<History>>,
     /// The leads before this one have been accounted for.
@@ -124,24 +122,28 @@ struct Run {
 
 impl Run {
     async fn start(db: Db, without: &str) -> Self {
-        let ledger = Arc::new(Ledger::new());
-        let rig = Rig::start(db, ledger.clone(), without).await;
-        let urls = rig.sites.iter().map(|site| site.url("/webhooks")).collect();
+        let log = Arc::new(LeadLog::new());
+        let servers = Servers::start(db, log.clone(), without).await;
+        let urls = servers
+            .sites
+            .iter()
+            .map(|site| site.url("/webhooks"))
+            .collect();
         Self {
-            rig,
-            sender: Sender::start(ledger.clone(), urls, setting("FAULT_RATE", 100)),
-            ledger,
+            servers,
+            sender: Sender::start(log.clone(), urls, setting("FAULT_RATE", 100)),
+            log,
             history: Arc::default(),
             settled: 0,
         }
     }
 
-    async fn strike(&mut self, step: &Step, replica: usize) {
-        let began = self.ledger.now();
+    async fn inject(&mut self, step: &Step, replica: usize) {
+        let began = self.log.now();
         println!("{began:.1?}: {:?} for {:?}", step.fault, step.lasting);
-        self.rig.inject(step, replica).await;
+        self.servers.inject(step, replica).await;
         let mut history = self.history.lock();
-        history.faults.push((step.fault, began..=self.ledger.now()));
+        history.faults.push((step.fault, began..=self.log.now()));
         if step.fault == Fault::FileDeleted {
             let settled_at = *history.dismissals.last().unwrap();
             history.deleted_with_the_file.push(settled_at..=began);
@@ -156,14 +158,14 @@ impl Run {
 
     /// Once nothing waits, `status` must fail if a lead is missing, and pass after `dismiss`.
     async fn mend_and_dismiss(&mut self) {
-        let site = &self.rig.sites[0];
+        let site = &self.servers.sites[0];
         let mut losses = Vec::new();
         // A long backlog gets more time for as long as it moves.
         let mut is_mended = false;
         while !is_mended {
-            let deliveries = self.ledger.pages().deliveries;
+            let deliveries = self.log.records().deliveries;
             eventually("the backlog moves", async || {
-                if self.ledger.pages().deliveries > deliveries {
+                if self.log.records().deliveries > deliveries {
                     return true;
                 }
                 let lines = site.json("status").await;
@@ -179,9 +181,9 @@ impl Run {
             sleep(Duration::from_millis(200)).await;
         }
         let missing = {
-            let pages = self.ledger.pages();
-            let fresh = &pages.entries[self.settled..];
-            self.settled = pages.entries.len();
+            let records = self.log.records();
+            let fresh = &records.entries[self.settled..];
+            self.settled = records.entries.len();
             fresh
                 .iter()
                 .filter(|entry| entry.delivered.is_none())
@@ -189,23 +191,23 @@ impl Run {
         };
         println!(
             "{:.1?}: {missing} leads missing, reported as {losses:?}",
-            self.ledger.now()
+            self.log.now()
         );
         assert!(
             missing == 0 || !losses.is_empty(),
             "all is well, with leads missing"
         );
-        self.history.lock().dismissals.push(self.ledger.now());
+        self.history.lock().dismissals.push(self.log.now());
         for kind in losses {
             site.cli(&format!("dismiss {kind}")).await;
         }
-        for site in self.rig.sites.iter() {
+        for site in self.servers.sites.iter() {
             site.becomes_well().await;
         }
     }
 
     async fn check_store(&self) {
-        let site = &self.rig.sites[0];
+        let site = &self.servers.sites[0];
         let twice = "(SELECT id FROM leads GROUP BY form, id HAVING COUNT(*) > 1) AS twice";
         assert_eq!(site.count(twice).await, 0, "leads are stored twice");
         if site.postgres.is_none() {

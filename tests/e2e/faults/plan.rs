@@ -1,10 +1,10 @@
-//! Which faults strike, in what order and for how long.
+//! Which faults happen, in what order and for how long.
 
 use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::crm::Mood;
+use super::crm::Behaviour;
 use crate::support::Db;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub enum Fault {
     BrokenSecret,
     Erasure,
     HeavyLeads,
-    Destination(Mood),
+    Destination(Behaviour),
 }
 
 use Fault::*;
@@ -43,9 +43,9 @@ const ON_BOTH: &[(Fault, usize)] = &[
     (BrokenSecret, 1),
     (Erasure, 2),
     (HeavyLeads, 4),
-    (Destination(Mood::Hangs), 4),
-    (Destination(Mood::Resets), 4),
-    (Destination(Mood::Babbles), 4),
+    (Destination(Behaviour::Hangs), 4),
+    (Destination(Behaviour::Resets), 4),
+    (Destination(Behaviour::RepliesWithoutEnd), 4),
 ];
 const ON_SQLITE: &[(Fault, usize)] = &[(DiskFull, 7), (SyncFails, 6), (FileDeleted, 1)];
 const ON_POSTGRES: &[(Fault, usize)] = &[(DatabaseStopped, 7), (DatabaseFrozen, 7)];

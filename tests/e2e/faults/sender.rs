@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio::time::{interval, sleep};
 
-use super::ledger::{Answer, Ledger};
+use super::lead_log::{Answer, LeadLog};
 use crate::support::{SECRET, eventually, now, sign};
 
 pub const RARE_SECRET: &str = "rare-secret";
@@ -18,7 +18,7 @@ const AT_ONCE: usize = 256;
 const TICKS_A_SECOND: u32 = 50;
 
 pub struct Sender {
-    ledger: Arc<Ledger>,
+    log: Arc<LeadLog>,
     /// Of each replica.
     urls: Vec<String>,
     client: reqwest::Client,
@@ -26,17 +26,17 @@ pub struct Sender {
 }
 
 impl Sender {
-    pub fn start(ledger: Arc<Ledger>, urls: Vec<String>, leads_a_second: u32) -> Arc<Self> {
+    pub fn start(log: Arc<LeadLog>, urls: Vec<String>, leads_a_second: u32) -> Arc<Self> {
         let client = reqwest::Client::builder()
             .no_proxy()
             .timeout(Duration::from_secs(10));
         let sender = Arc::new(Self {
-            ledger,
+            log,
             urls,
             client: client.build().unwrap(),
             is_paused: AtomicBool::new(false),
         });
-        tokio::spawn(sender.clone().flow(leads_a_second));
+        tokio::spawn(sender.clone().keep_sending(leads_a_second));
         sender
     }
 
@@ -44,8 +44,8 @@ impl Sender {
     pub async fn pause(&self) {
         self.is_paused.store(true, Ordering::SeqCst);
         eventually("every lead is answered", async || {
-            let pages = self.ledger.pages();
-            pages.answers == pages.entries.len()
+            let records = self.log.records();
+            records.answers == records.entries.len()
         })
         .await;
     }
@@ -54,7 +54,7 @@ impl Sender {
         self.is_paused.store(false, Ordering::SeqCst);
     }
 
-    async fn flow(self: Arc<Self>, leads_a_second: u32) {
+    async fn keep_sending(self: Arc<Self>, leads_a_second: u32) {
         let places = Arc::new(Semaphore::new(AT_ONCE));
         let mut ticks = interval(Duration::from_secs(1) / TICKS_A_SECOND);
         loop {
@@ -66,11 +66,11 @@ impl Sender {
                 if self.is_paused.load(Ordering::SeqCst) {
                     break;
                 }
-                let number = self.ledger.offer();
+                let number = self.log.offer();
                 let sender = self.clone();
                 tokio::spawn(async move {
                     let answer = sender.send(number).await;
-                    sender.ledger.answer(number, answer);
+                    sender.log.answer(number, answer);
                     drop(place);
                 });
             }
@@ -78,14 +78,14 @@ impl Sender {
     }
 
     async fn send(&self, number: usize) -> Answer {
-        let body = self.ledger.body(number);
+        let body = self.log.body(number);
         for (tries, wait) in [0, 1, 2, 4].into_iter().enumerate() {
             sleep(Duration::from_secs(wait)).await;
             if self.try_once(number, number + tries, &body).await {
-                return Answer::Acknowledged(self.ledger.now());
+                return Answer::Acknowledged(self.log.now());
             }
         }
-        Answer::GaveUp(self.ledger.now())
+        Answer::GaveUp(self.log.now())
     }
 
     /// Like a load balancer, it passes over a replica that refuses the connection.

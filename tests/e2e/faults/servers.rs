@@ -9,8 +9,8 @@ use serde_json::json;
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-use super::crm::{Crm, Mood};
-use super::ledger::Ledger;
+use super::crm::{Behaviour, Crm};
+use super::lead_log::LeadLog;
 use super::plan::{Fault, Step};
 use super::sender::RARE_SECRET;
 use crate::support::*;
@@ -18,18 +18,18 @@ use crate::support::*;
 pub const CONCURRENCY: usize = 8;
 pub const FAILING_FOR: Duration = Duration::from_secs(2);
 
-pub struct Rig {
+pub struct Servers {
     /// One on SQLite; on PostgreSQL two, which share a spool.
     pub sites: Arc<Vec<Site>>,
-    servers: Vec<Server>,
+    processes: Vec<Server>,
     crm: Arc<Crm>,
-    ledger: Arc<Ledger>,
+    log: Arc<LeadLog>,
 }
 
-impl Rig {
+impl Servers {
     /// `without` turns off the `spool` or the `backlog` problem, which must fail the run.
-    pub async fn start(db: Db, ledger: Arc<Ledger>, without: &str) -> Self {
-        let crm = Crm::start(ledger.clone()).await;
+    pub async fn start(db: Db, log: Arc<LeadLog>, without: &str) -> Self {
+        let crm = Crm::start(log.clone()).await;
         let config = format!(
             "[forms.rare]\nsecret_file = 'rare'\ndeliver_to = ['crm']\n\
              [forms.stored]\nsecret = 'stored'\ndeliver_to = []\n\
@@ -48,7 +48,7 @@ impl Rig {
         };
         let second = (db == Db::Postgres).then(|| first.replica());
         let mut sites = Vec::new();
-        let mut servers = Vec::new();
+        let mut processes = Vec::new();
         for site in [first].into_iter().chain(second) {
             let site = site
                 .with_fast_retries()
@@ -57,18 +57,18 @@ impl Rig {
                 .with("STORAGE__SPOOL", &spool)
                 .with("ALERTS__FAILING_FOR", &failing_for);
             site.write("rare", RARE_SECRET);
-            servers.push(site.start().await);
+            processes.push(site.start().await);
             sites.push(site);
         }
         Self {
             sites: Arc::new(sites),
-            servers,
+            processes,
             crm,
-            ledger,
+            log,
         }
     }
 
-    /// `target` is the replica that a fault of one process strikes.
+    /// `target` is the replica that a fault of one process affects.
     pub async fn inject(&mut self, &Step { fault, lasting }: &Step, target: usize) {
         let sites = self.sites.clone();
         let site = &sites[0];
@@ -87,10 +87,10 @@ impl Rig {
                 self.restart(target).await;
             }
             Fault::AllDown => {
-                self.servers.clear();
+                self.processes.clear();
                 sleep(lasting).await;
                 let spawn = |site: &Site| site.spawn(&mut site.binary());
-                self.servers = sites.iter().map(spawn).collect();
+                self.processes = sites.iter().map(spawn).collect();
             }
             Fault::Locked => {
                 let _lock = site.lock_leads().await;
@@ -101,9 +101,9 @@ impl Rig {
                 sleep(lasting).await;
                 self.set_read_only(false).await;
             }
-            Fault::ReadOnly => self.spoil_disk("store-read-only", lasting).await,
-            Fault::DiskFull => self.spoil_disk("disk-full", lasting).await,
-            Fault::SyncFails => self.spoil_disk("sync-fails", lasting).await,
+            Fault::ReadOnly => self.fail_disk("store-read-only", lasting).await,
+            Fault::DiskFull => self.fail_disk("disk-full", lasting).await,
+            Fault::SyncFails => self.fail_disk("sync-fails", lasting).await,
             Fault::DatabaseStopped => {
                 let postgres = site.postgres.as_ref().unwrap();
                 postgres.crash();
@@ -124,18 +124,18 @@ impl Rig {
                 })
                 .await;
             }
-            Fault::FewFiles => self.ration_files(target, lasting).await,
-            Fault::Reload => self.servers[target].0.signal(Signal::HUP),
+            Fault::FewFiles => self.limit_files(target, lasting).await,
+            Fault::Reload => self.processes[target].0.signal(Signal::HUP),
             Fault::BrokenSecret => self.break_secret(lasting).await,
             Fault::Erasure => self.erase(&sites[target]).await,
-            Fault::HeavyLeads => self.ledger.pages().heavy_wanted = 4,
-            Fault::Destination(mood) => {
-                *self.crm.mood.lock() = mood;
+            Fault::HeavyLeads => self.log.records().heavy_wanted = 4,
+            Fault::Destination(behaviour) => {
+                *self.crm.behaviour.lock() = behaviour;
                 sleep(lasting).await;
-                *self.crm.mood.lock() = Mood::Works;
+                *self.crm.behaviour.lock() = Behaviour::Works;
             }
         }
-        for (site, server) in sites.iter().zip(&mut self.servers) {
+        for (site, server) in sites.iter().zip(&mut self.processes) {
             eventually("the server is ready", async || {
                 let exit = server.0.child.try_wait().unwrap();
                 assert!(exit.is_none(), "the server died of {fault:?}");
@@ -147,9 +147,9 @@ impl Rig {
 
     async fn restart(&mut self, replica: usize) {
         // Dropping a server is `kill -9`.
-        drop(self.servers.remove(replica));
+        drop(self.processes.remove(replica));
         let server = self.sites[replica].start().await;
-        self.servers.insert(replica, server);
+        self.processes.insert(replica, server);
     }
 
     /// Leads go to the spool until the result is dropped.
@@ -173,10 +173,10 @@ impl Rig {
         site.sql("SELECT pg_reload_conf()").await;
     }
 
-    async fn spoil_disk(&self, flag: &str, lasting: Duration) {
+    async fn fail_disk(&self, flag: &str, lasting: Duration) {
         let site = &self.sites[0];
         site.write(flag, "");
-        eventually("the fault bites", async || {
+        eventually("the fault takes effect", async || {
             !site.is_ready().await || !site.spool_files(".leads").is_empty()
         })
         .await;
@@ -184,8 +184,8 @@ impl Rig {
         site.remove(flag);
     }
 
-    async fn ration_files(&self, replica: usize, lasting: Duration) {
-        let pid = Some(Pid::from_child(&self.servers[replica].0.child));
+    async fn limit_files(&self, replica: usize, lasting: Duration) {
+        let pid = Some(Pid::from_child(&self.processes[replica].0.child));
         let few = Rlimit {
             current: Some(12),
             maximum: getrlimit(Resource::Nofile).maximum,
@@ -210,7 +210,7 @@ impl Rig {
     }
 
     async fn erase(&self, site: &Site) {
-        let id = format!("erased-{}", self.ledger.offered());
+        let id = format!("erased-{}", self.log.offered());
         let address = format!("{id}@example.com");
         let body = lead_with(&id, json!({"email": address}));
         assert_eq!(site.post_as("stored", "stored", now(), &body).await.0, 200);
@@ -221,7 +221,7 @@ impl Rig {
     }
 
     pub async fn stop(self) {
-        for server in self.servers {
+        for server in self.processes {
             server.stop().await;
         }
     }

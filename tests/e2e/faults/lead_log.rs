@@ -25,7 +25,7 @@ pub struct Entry {
 }
 
 #[derive(Default)]
-pub struct Pages {
+pub struct Records {
     /// A lead's number is its place here.
     pub entries: Vec<Entry>,
     /// When a lead was delivered that was later delivered again.
@@ -35,16 +35,16 @@ pub struct Pages {
     pub heavy_wanted: usize,
 }
 
-pub struct Ledger {
+pub struct LeadLog {
     began: Instant,
-    pages: Mutex<Pages>,
+    records: Mutex<Records>,
 }
 
-impl Ledger {
+impl LeadLog {
     pub fn new() -> Self {
         Self {
             began: Instant::now(),
-            pages: Mutex::default(),
+            records: Mutex::default(),
         }
     }
 
@@ -52,39 +52,39 @@ impl Ledger {
         self.began.elapsed()
     }
 
-    pub fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.pages.lock()
+    pub fn records(&self) -> MutexGuard<'_, Records> {
+        self.records.lock()
     }
 
     pub fn offered(&self) -> usize {
-        self.pages().entries.len()
+        self.records().entries.len()
     }
 
     /// Returns the new lead's number.
     pub fn offer(&self) -> usize {
-        let mut pages = self.pages();
-        let is_heavy = pages.heavy_wanted > 0;
-        pages.heavy_wanted = pages.heavy_wanted.saturating_sub(1);
-        pages.entries.push(Entry {
+        let mut records = self.records();
+        let is_heavy = records.heavy_wanted > 0;
+        records.heavy_wanted = records.heavy_wanted.saturating_sub(1);
+        records.entries.push(Entry {
             offered: self.now(),
             is_heavy,
             answer: None,
             delivered: None,
         });
-        pages.entries.len() - 1
+        records.entries.len() - 1
     }
 
     /// Its id is padded, so that ids rise as real ones do.
     pub fn body(&self, number: usize) -> String {
         let id = format!("{number:09}");
-        let is_heavy = self.pages().entries[number].is_heavy;
+        let is_heavy = self.records().entries[number].is_heavy;
         if is_heavy { heavy_lead(&id) } else { lead(&id) }
     }
 
     pub fn answer(&self, number: usize, answer: Answer) {
-        let mut pages = self.pages();
-        pages.entries[number].answer = Some(answer);
-        pages.answers += 1;
+        let mut records = self.records();
+        records.entries[number].answer = Some(answer);
+        records.answers += 1;
     }
 
     /// A body that is not a lead's own, byte for byte, delivers nothing.
@@ -92,11 +92,11 @@ impl Ledger {
         let body = str::from_utf8(body).unwrap();
         let number = body.split('"').nth(3).unwrap().parse().unwrap();
         assert!(body == self.body(number), "lead {number} was altered");
-        let mut pages = self.pages();
-        pages.deliveries += 1;
-        let first = &mut pages.entries[number].delivered;
+        let mut records = self.records();
+        records.deliveries += 1;
+        let first = &mut records.entries[number].delivered;
         match *first {
-            Some(at) => pages.repeated.push(at),
+            Some(at) => records.repeated.push(at),
             None => *first = Some(self.now()),
         }
     }
