@@ -10,18 +10,32 @@ use super::servers::FAILING_FOR;
 
 /// From its last answer.
 const LATE_AFTER: Duration = FAILING_FOR.saturating_add(Duration::from_secs(1));
-/// From its first try: a server counts as dead 15 s after its last sign of life.
+/// From its first try: a server counts as dead within 15 s of its last sign of life.
 const MISS_IS_TOLD_AFTER: Duration = Duration::from_secs(16);
+/// A lead may be on its way as a span begins, and a span may be given in whole seconds.
+const SPAN_MARGIN: Duration = Duration::from_secs(1);
+
+pub const WAS_DOWN: &str = "receiver_was_down";
+pub const STORE_REPLACED: &str = "store_replaced";
 
 /// What was done to the servers, and what they said of themselves.
 #[derive(Default)]
 pub struct History {
     pub faults: Vec<(Fault, RangeInclusive<Time>)>,
-    /// From a moment when all was delivered to the deletion of the database file.
-    pub deleted_with_the_file: Vec<RangeInclusive<Time>>,
+    /// From a moment when all was delivered until the store was deleted or rolled back.
+    pub lost_by_the_store: Vec<RangeInclusive<Time>>,
+    pub reported: Vec<Report>,
     pub dismissals: Vec<Time>,
     /// Runs of `status --check`, in order.
     pub checks: Vec<Check>,
+}
+
+/// A loss that `status --json` showed.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub kind: String,
+    pub subject: String,
+    pub span: Option<RangeInclusive<Time>>,
 }
 
 pub struct Check {
@@ -37,7 +51,7 @@ pub struct Audit {
     /// With no 200, but kept and delivered later.
     pub recovered: usize,
     pub missed: usize,
-    pub deleted: usize,
+    pub lost_by_the_store: usize,
     pub repeats: usize,
     pub checks: usize,
     pub checks_passed: usize,
@@ -50,6 +64,8 @@ pub struct Audit {
 pub struct Violations {
     lost_after_a_200: usize,
     missed_while_up: usize,
+    missed_outside_a_reported_span: usize,
+    refusals_away_from_a_fault: usize,
     repeats_away_from_a_fault: usize,
     checks_passed_in_trouble: usize,
 }
@@ -89,6 +105,12 @@ impl Audit {
             let is_explained = history.had_fault(at..=at + Duration::from_secs(1), |_| true);
             audit.violations.repeats_away_from_a_fault += usize::from(!is_explained);
         }
+        for &at in &records.refused {
+            let is_explained = history.had_fault(at.saturating_sub(SPAN_MARGIN)..=at, |fault| {
+                matches!(fault, Fault::ClockStep { .. } | Fault::RestartDuringOutage)
+            });
+            audit.violations.refusals_away_from_a_fault += usize::from(!is_explained);
+        }
         audit
     }
 
@@ -102,16 +124,30 @@ impl Audit {
             self.recovered += usize::from(!got_a_200);
             return answered + LATE_AFTER..=delivered;
         }
-        if history.was_deleted(entry) {
-            self.deleted += 1;
+        if history.was_lost_by_the_store(entry) {
+            self.lost_by_the_store += 1;
         } else if got_a_200 {
             self.violations.lost_after_a_200 += 1;
         } else {
             self.missed += 1;
             let is_excused = history.had_fault(entry.offered..=answered, |fault| {
-                matches!(fault, Fault::AllDown | Fault::DiskFull | Fault::SyncFails)
+                matches!(
+                    fault,
+                    Fault::AllDown
+                        | Fault::CrashLoop
+                        | Fault::ProxyStopped
+                        | Fault::DiskFull
+                        | Fault::SyncFails
+                )
             });
             self.violations.missed_while_up += usize::from(!is_excused);
+            if !history.has_reported(WAS_DOWN, entry.offered) {
+                self.violations.missed_outside_a_reported_span += 1;
+                println!(
+                    "a lead of {:.1?} was missed, and is in no span",
+                    entry.offered
+                );
+            }
         }
         let dismissed = history.dismissals.iter().find(|at| **at > answered);
         let told_from = (entry.offered + MISS_IS_TOLD_AFTER).max(answered);
@@ -120,9 +156,17 @@ impl Audit {
 }
 
 impl History {
-    pub fn was_deleted(&self, entry: &Entry) -> bool {
-        let mut spans = self.deleted_with_the_file.iter();
+    /// Only a store that was really replaced, and was reported so, may have lost a lead.
+    fn was_lost_by_the_store(&self, entry: &Entry) -> bool {
+        let mut spans = self.lost_by_the_store.iter();
         spans.any(|span| span.contains(&entry.offered))
+            && self.has_reported(STORE_REPLACED, entry.offered)
+    }
+
+    fn has_reported(&self, kind: &str, at: Time) -> bool {
+        let of_kind = self.reported.iter().filter(|report| report.kind == kind);
+        let mut spans = of_kind.filter_map(|report| report.span.as_ref());
+        spans.any(|span| *span.start() <= at + SPAN_MARGIN && at <= *span.end() + SPAN_MARGIN)
     }
 
     fn had_fault(&self, span: RangeInclusive<Time>, is_meant: impl Fn(Fault) -> bool) -> bool {
@@ -137,12 +181,12 @@ impl fmt::Display for Audit {
         writeln!(
             f,
             "{} leads offered: {} got a 200, {} were recovered without one, {} were missed; {} \
-             went with a deleted file; {} repeats",
+             went with a replaced store; {} repeats",
             self.offered,
             self.acknowledged,
             self.recovered,
             self.missed,
-            self.deleted,
+            self.lost_by_the_store,
             self.repeats
         )?;
         writeln!(

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::support::{heavy_lead, lead};
@@ -16,10 +17,18 @@ pub enum Answer {
     GaveUp(Time),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum LeadKind {
+    Usual,
+    Heavy,
+    /// Signed with a secret that the servers do not have yet.
+    NewlySigned,
+}
+
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub offered: Time,
-    pub is_heavy: bool,
+    pub kind: LeadKind,
     pub answer: Option<Answer>,
     pub delivered: Option<Time>,
 }
@@ -30,13 +39,17 @@ pub struct Records {
     pub entries: Vec<Entry>,
     /// When a lead was delivered that was later delivered again.
     pub repeated: Vec<Time>,
+    /// When a try got a 401.
+    pub refused: Vec<Time>,
     pub deliveries: usize,
     pub answers: usize,
-    pub heavy_wanted: usize,
+    /// What the next leads will be, before the usual ones go on.
+    pub wanted: Vec<LeadKind>,
 }
 
 pub struct LeadLog {
     began: Instant,
+    began_at: Timestamp,
     records: Mutex<Records>,
 }
 
@@ -44,12 +57,18 @@ impl LeadLog {
     pub fn new() -> Self {
         Self {
             began: Instant::now(),
+            began_at: Timestamp::now(),
             records: Mutex::default(),
         }
     }
 
     pub fn now(&self) -> Time {
         self.began.elapsed()
+    }
+
+    /// A moment before the run counts as its beginning.
+    pub fn time_of(&self, at: Timestamp) -> Time {
+        Time::try_from(at.duration_since(self.began_at)).unwrap_or_default()
     }
 
     pub fn records(&self) -> MutexGuard<'_, Records> {
@@ -63,11 +82,10 @@ impl LeadLog {
     /// Returns the new lead's number.
     pub fn offer(&self) -> usize {
         let mut records = self.records();
-        let is_heavy = records.heavy_wanted > 0;
-        records.heavy_wanted = records.heavy_wanted.saturating_sub(1);
+        let kind = records.wanted.pop().unwrap_or(LeadKind::Usual);
         records.entries.push(Entry {
             offered: self.now(),
-            is_heavy,
+            kind,
             answer: None,
             delivered: None,
         });
@@ -77,7 +95,7 @@ impl LeadLog {
     /// Its id is padded, so that ids rise as real ones do.
     pub fn body(&self, number: usize) -> String {
         let id = format!("{number:09}");
-        let is_heavy = self.records().entries[number].is_heavy;
+        let is_heavy = self.records().entries[number].kind == LeadKind::Heavy;
         if is_heavy { heavy_lead(&id) } else { lead(&id) }
     }
 

@@ -7,6 +7,7 @@ mod audit;
 mod crm;
 mod lead_log;
 mod plan;
+mod proxy;
 mod sender;
 mod servers;
 
@@ -16,7 +17,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use self::audit::{Audit, Check, History, Violations};
+use self::audit::{Audit, Check, History, Report, STORE_REPLACED, Violations, WAS_DOWN};
 use self::lead_log::LeadLog;
 use self::plan::{Fault, LONG, Step};
 use self::sender::Sender;
@@ -25,17 +26,19 @@ use crate::support::*;
 
 const SETTLE_EVERY: usize = 40;
 /// All that these faults may leave behind. Any other problem must end by itself.
-const LOSSES: [&str; 3] = ["receiver_was_down", "requests_refused", "store_replaced"];
+const LOSSES: [&str; 3] = [WAS_DOWN, "requests_refused", STORE_REPLACED];
+const ALWAYS_REPORTED_OVER: Duration = Duration::from_secs(7);
+const NEVER_REPORTED_UNDER: Duration = Duration::from_secs(3);
 
 // The faults block their own thread, so the sender and the destination get another.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
+#[ignore = "needs libfaketime"]
 async fn every_lead_arrives_or_is_reported_whatever_goes_wrong_on_sqlite() {
     run_faults(Db::Sqlite).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-#[ignore = "needs PostgreSQL"]
+#[ignore = "needs PostgreSQL and libfaketime"]
 async fn every_lead_arrives_or_is_reported_whatever_goes_wrong_on_replicas() {
     run_faults(Db::Postgres).await;
 }
@@ -51,7 +54,12 @@ async fn run_faults(db: Db) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut steps = plan::plan(db, setting("FAULTS", 1), &mut random);
     if without == "spool" {
-        let needs_it = [Fault::KillWhileSpooling, Fault::KillWhileDraining];
+        let needs_it = [
+            Fault::KillWhileSpooling,
+            Fault::KillWhileDraining,
+            Fault::RolledBack,
+            Fault::RestartDuringOutage,
+        ];
         steps.retain(|step| !needs_it.contains(&step.fault));
     }
 
@@ -62,19 +70,25 @@ async fn run_faults(db: Db) {
         run.history.clone(),
     ));
     for (done, step) in (1..).zip(&steps) {
-        if step.fault == Fault::FileDeleted {
+        run.servers.prepare_for(step.fault).await;
+        if step.fault.is_judged_alone() {
             run.settle().await;
+        }
+        if step.fault.loses_stored_leads() {
             run.check_store().await;
         }
         // The leads are spread over the faults, and each fault comes while leads arrive.
         sleep(Duration::from_millis(random.u64(100..400))).await;
         let due = leads * done / steps.len();
         eventually("more leads are offered", async || run.log.offered() >= due).await;
-        run.inject(step, random.usize(..run.servers.sites.len()))
-            .await;
-        if done % SETTLE_EVERY == 0 || step.lasting == LONG || step.fault == Fault::AllDown {
+        let target = random.usize(..run.servers.sites.len());
+        let took = run.inject(step, target).await;
+        if step.fault.is_judged_alone() {
+            check_gaps(step, took, &run.settle().await);
+        } else if done % SETTLE_EVERY == 0 || step.lasting == LONG {
             run.settle().await;
         }
+        run.servers.clean_up_after(step.fault).await;
     }
     run.sender.pause().await;
     run.mend_and_dismiss().await;
@@ -95,6 +109,23 @@ async fn run_faults(db: Db) {
         "`status` was never put to the test"
     );
     assert!(audit.repeats <= steps.len() * CONCURRENCY * replicas);
+}
+
+/// `took` is the whole time of the fault, with that of starting the servers again.
+fn check_gaps(step: &Step, took: Duration, reports: &[Report]) {
+    let expected = match step.fault {
+        Fault::AllDown | Fault::ProxyStopped if took < NEVER_REPORTED_UNDER => 0,
+        Fault::AllDown | Fault::CrashLoop if step.lasting > ALWAYS_REPORTED_OVER => 1,
+        Fault::ClockStep { .. } => 0,
+        _ => return,
+    };
+    let gaps = reports.iter().filter(|report| report.kind == WAS_DOWN);
+    assert_eq!(
+        gaps.count(),
+        expected,
+        "{:?} for {took:.1?} was reported as {reports:.1?}",
+        step.fault
+    );
 }
 
 /// Runs `status --check` over and over, as a monitor would, on each replica in turn.
@@ -124,11 +155,8 @@ impl Run {
     async fn start(db: Db, without: &str) -> Self {
         let log = Arc::new(LeadLog::new());
         let servers = Servers::start(db, log.clone(), without).await;
-        let urls = servers
-            .sites
-            .iter()
-            .map(|site| site.url("/webhooks"))
-            .collect();
+        let proxies = servers.proxies.iter();
+        let urls = proxies.map(|proxy| proxy.url() + "/webhooks").collect();
         Self {
             servers,
             sender: Sender::start(log.clone(), urls, setting("FAULT_RATE", 100)),
@@ -138,48 +166,31 @@ impl Run {
         }
     }
 
-    async fn inject(&mut self, step: &Step, replica: usize) {
+    /// Returns how long it took.
+    async fn inject(&mut self, step: &Step, replica: usize) -> Duration {
         let began = self.log.now();
         println!("{began:.1?}: {:?} for {:?}", step.fault, step.lasting);
         self.servers.inject(step, replica).await;
+        let ended = self.log.now();
         let mut history = self.history.lock();
-        history.faults.push((step.fault, began..=self.log.now()));
-        if step.fault == Fault::FileDeleted {
+        history.faults.push((step.fault, began..=ended));
+        if step.fault.loses_stored_leads() {
             let settled_at = *history.dismissals.last().unwrap();
-            history.deleted_with_the_file.push(settled_at..=began);
+            history.lost_by_the_store.push(settled_at..=ended);
         }
+        ended.saturating_sub(began)
     }
 
-    async fn settle(&mut self) {
+    async fn settle(&mut self) -> Vec<Report> {
         self.sender.pause().await;
-        self.mend_and_dismiss().await;
+        let reports = self.mend_and_dismiss().await;
         self.sender.resume();
+        reports
     }
 
     /// Once nothing waits, `status` must fail if a lead is missing, and pass after `dismiss`.
-    async fn mend_and_dismiss(&mut self) {
-        let site = &self.servers.sites[0];
-        let mut losses = Vec::new();
-        // A long backlog gets more time for as long as it moves.
-        let mut is_mended = false;
-        while !is_mended {
-            let deliveries = self.log.records().deliveries;
-            eventually("the backlog moves", async || {
-                if self.log.records().deliveries > deliveries {
-                    return true;
-                }
-                let lines = site.json("status").await;
-                is_mended = lines.iter().all(is_at_rest);
-                losses = lines
-                    .iter()
-                    .filter_map(|line| line["kind"].as_str())
-                    .map(str::to_owned)
-                    .collect();
-                is_mended
-            })
-            .await;
-            sleep(Duration::from_millis(200)).await;
-        }
+    async fn mend_and_dismiss(&mut self) -> Vec<Report> {
+        let reports = self.losses_at_rest().await;
         let missing = {
             let records = self.log.records();
             let fresh = &records.entries[self.settled..];
@@ -189,20 +200,63 @@ impl Run {
                 .filter(|entry| entry.delivered.is_none())
                 .count()
         };
-        println!(
-            "{:.1?}: {missing} leads missing, reported as {losses:?}",
-            self.log.now()
-        );
+        let now = self.log.now();
+        println!("{now:.1?}: {missing} leads missing, reported as {reports:.1?}");
         assert!(
-            missing == 0 || !losses.is_empty(),
+            missing == 0 || !reports.is_empty(),
             "all is well, with leads missing"
         );
-        self.history.lock().dismissals.push(self.log.now());
-        for kind in losses {
-            site.cli(&format!("dismiss {kind}")).await;
+        for span in reports.iter().filter_map(|report| report.span.as_ref()) {
+            let is_past = *span.end() <= now + Duration::from_secs(1);
+            assert!(is_past, "a loss ends in the future");
+        }
+        self.history.lock().dismissals.push(now);
+        self.history.lock().reported.extend(reports.clone());
+        let site = &self.servers.sites[0];
+        for report in &reports {
+            site.cli_with(&["dismiss", &report.kind, &report.subject])
+                .await;
         }
         for site in self.servers.sites.iter() {
             site.becomes_well().await;
+        }
+        reports
+    }
+
+    /// Waits until no replica shows anything that is still to end by itself.
+    async fn losses_at_rest(&self) -> Vec<Report> {
+        let mut lines = Vec::new();
+        // A long backlog gets more time for as long as it moves.
+        let mut is_mended = false;
+        while !is_mended {
+            let deliveries = self.log.records().deliveries;
+            eventually("the backlog moves", async || {
+                if self.log.records().deliveries > deliveries {
+                    return true;
+                }
+                for site in self.servers.sites.iter() {
+                    lines = site.json("status").await;
+                    if !lines.iter().all(is_at_rest) {
+                        return false;
+                    }
+                }
+                is_mended = true;
+                true
+            })
+            .await;
+            sleep(Duration::from_millis(200)).await;
+        }
+        let problems = lines.iter().filter(|line| line["type"] == "problem");
+        problems.map(|problem| self.report_of(problem)).collect()
+    }
+
+    fn report_of(&self, problem: &serde_json::Value) -> Report {
+        let time = |key: &str| Some(self.log.time_of(problem[key].as_str()?.parse().unwrap()));
+        let span = time("since").zip(time("until"));
+        Report {
+            kind: problem["kind"].as_str().unwrap().to_owned(),
+            subject: problem["subject"].as_str().unwrap().to_owned(),
+            span: span.map(|(since, until)| since..=until),
         }
     }
 

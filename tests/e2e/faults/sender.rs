@@ -1,4 +1,4 @@
-//! A steady stream of leads, each tried as OctaForms tries it, with no proxy to hold a request.
+//! A steady stream of leads, each tried as OctaForms tries it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,10 +7,11 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio::time::{interval, sleep};
 
-use super::lead_log::{Answer, LeadLog};
+use super::lead_log::{Answer, LeadKind, LeadLog};
 use crate::support::{SECRET, eventually, now, sign};
 
 pub const RARE_SECRET: &str = "rare-secret";
+pub const NEW_RARE_SECRET: &str = "new-rare-secret";
 /// Few enough that all are kept while this form's secret is unusable.
 const RARE_ONE_IN: usize = 300;
 /// A lead that is being retried keeps its place, so the stream slows while none is answered.
@@ -19,7 +20,7 @@ const TICKS_A_SECOND: u32 = 50;
 
 pub struct Sender {
     log: Arc<LeadLog>,
-    /// Of each replica.
+    /// Of each replica's proxy.
     urls: Vec<String>,
     client: reqwest::Client,
     is_paused: AtomicBool,
@@ -88,9 +89,11 @@ impl Sender {
         Answer::GaveUp(self.log.now())
     }
 
-    /// Like a load balancer, it passes over a replica that refuses the connection.
+    /// Like a load balancer, it passes over a replica that refuses or drops the connection.
     async fn try_once(&self, number: usize, first_replica: usize, body: &str) -> bool {
+        let kind = self.log.records().entries[number].kind;
         let (form, secret) = match number % RARE_ONE_IN {
+            _ if kind == LeadKind::NewlySigned => ("rare", NEW_RARE_SECRET),
             0 => ("rare", RARE_SECRET),
             _ => ("contact", SECRET),
         };
@@ -104,13 +107,16 @@ impl Sender {
             match request.send().await {
                 Ok(response) => {
                     let status = response.status();
-                    assert!(status == 200 || status == 503, "{status}");
+                    assert!(matches!(status.as_u16(), 200 | 401 | 503), "{status}");
+                    if status == 401 {
+                        self.log.records().refused.push(self.log.now());
+                    }
                     // Reading to the end frees the connection for the next lead.
                     let _ = response.bytes().await;
                     return status == 200;
                 }
-                Err(error) if error.is_connect() => {}
-                Err(_) => return false,
+                Err(error) if error.is_timeout() => return false,
+                Err(_) => {}
             }
         }
         false

@@ -1,5 +1,6 @@
 //! The servers under test, and how each fault is done to them and mended.
 
+use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,18 +11,23 @@ use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use super::crm::{Behaviour, Crm};
-use super::lead_log::LeadLog;
-use super::plan::{Fault, Step};
-use super::sender::RARE_SECRET;
+use super::lead_log::{LeadKind, LeadLog};
+use super::plan::{Fault, SHORT_STOP, Step};
+use super::proxy::Proxy;
+use super::sender::{NEW_RARE_SECRET, RARE_SECRET};
 use crate::support::*;
 
 pub const CONCURRENCY: usize = 8;
 pub const FAILING_FOR: Duration = Duration::from_secs(2);
+const LIFE_IN_A_CRASH_LOOP: Duration = Duration::from_secs(3);
 
 pub struct Servers {
     /// One on SQLite; on PostgreSQL two, which share a spool.
     pub sites: Arc<Vec<Site>>,
+    pub proxies: Vec<Proxy>,
     processes: Vec<Server>,
+    /// Lends its movable clock to the replicas, as one machine has one clock.
+    clock: Site,
     crm: Arc<Crm>,
     log: Arc<LeadLog>,
 }
@@ -48,9 +54,13 @@ impl Servers {
         };
         let second = (db == Db::Postgres).then(|| first.replica());
         let mut sites = Vec::new();
+        let mut proxies = Vec::new();
         let mut processes = Vec::new();
         for site in [first].into_iter().chain(second) {
+            let proxy = Proxy::before(site.port).await;
             let site = site
+                .with("SERVER__PUBLIC_URL", &proxy.url())
+                .with("SERVER__PROBE_EVERY", "1s")
                 .with_fast_retries()
                 .with_disk_shim()
                 .with_variable("RUST_LOG", "warn")
@@ -59,12 +69,46 @@ impl Servers {
             site.write("rare", RARE_SECRET);
             processes.push(site.start().await);
             sites.push(site);
+            proxies.push(proxy);
         }
         Self {
             sites: Arc::new(sites),
+            proxies,
             processes,
+            clock: Site::new(Db::Sqlite, "").with_movable_clock(),
             crm,
             log,
+        }
+    }
+
+    /// Starts the replicas anew where a fault needs them to run otherwise.
+    pub async fn prepare_for(&mut self, fault: Fault) {
+        let sites = self.sites.clone();
+        for (replica, site) in sites.iter().enumerate() {
+            match fault {
+                Fault::ClockStep { .. } => {
+                    let variables = self.clock.env.iter().cloned();
+                    let mut command = site.binary();
+                    command.envs(variables.filter(|(name, _)| !name.starts_with("OCTAFORMS_")));
+                    drop(self.processes.remove(replica));
+                    let server = site.ready(site.spawn(&mut command)).await;
+                    self.processes.insert(replica, server);
+                }
+                Fault::RestartDuringOutage => {
+                    site.write("rare", RARE_SECRET);
+                    self.restart(replica).await;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The movable clock is slow, and takes the place of the library that fails the disk.
+    pub async fn clean_up_after(&mut self, fault: Fault) {
+        if matches!(fault, Fault::ClockStep { .. }) {
+            for replica in 0..self.sites.len() {
+                self.restart(replica).await;
+            }
         }
     }
 
@@ -86,12 +130,26 @@ impl Servers {
                 eventually("draining begins", async || !oldest.exists()).await;
                 self.restart(target).await;
             }
-            Fault::AllDown => {
-                self.processes.clear();
-                sleep(lasting).await;
-                let spawn = |site: &Site| site.spawn(&mut site.binary());
-                self.processes = sites.iter().map(spawn).collect();
+            Fault::AllDown => self.stop_all_for(lasting).await,
+            Fault::CrashLoop => {
+                self.stop_all_for(SHORT_STOP).await;
+                for _ in 1..lasting.as_secs() / SHORT_STOP.as_secs() {
+                    sleep(LIFE_IN_A_CRASH_LOOP).await;
+                    self.stop_all_for(SHORT_STOP).await;
+                }
             }
+            Fault::ProxyStopped => {
+                join_all(self.proxies.iter_mut().map(Proxy::stop)).await;
+                sleep(lasting).await;
+                join_all(self.proxies.iter_mut().map(Proxy::start)).await;
+            }
+            Fault::ClockStep { hours } => {
+                self.clock.move_clock(&format!("{hours:+}h"));
+                sleep(lasting).await;
+                self.clock.move_clock("+0");
+            }
+            Fault::RolledBack => self.roll_back(lasting).await,
+            Fault::RestartDuringOutage => self.restart_during_outage().await,
             Fault::Locked => {
                 let _lock = site.lock_leads().await;
                 sleep(lasting).await;
@@ -128,7 +186,7 @@ impl Servers {
             Fault::Reload => self.processes[target].0.signal(Signal::HUP),
             Fault::BrokenSecret => self.break_secret(lasting).await,
             Fault::Erasure => self.erase(&sites[target]).await,
-            Fault::HeavyLeads => self.log.records().heavy_wanted = 4,
+            Fault::HeavyLeads => self.log.records().wanted.extend([LeadKind::Heavy; 4]),
             Fault::Destination(behaviour) => {
                 *self.crm.behaviour.lock() = behaviour;
                 sleep(lasting).await;
@@ -150,6 +208,78 @@ impl Servers {
         drop(self.processes.remove(replica));
         let server = self.sites[replica].start().await;
         self.processes.insert(replica, server);
+    }
+
+    async fn start_all(&mut self) {
+        let start = self.sites.iter().map(Site::start);
+        self.processes = join_all(start).await;
+    }
+
+    async fn stop_all_for(&mut self, lasting: Duration) {
+        self.processes.clear();
+        sleep(lasting).await;
+        self.start_all().await;
+    }
+
+    /// SQLite is restored as the manual says. PostgreSQL fails over under the running replicas.
+    async fn roll_back(&mut self, lasting: Duration) {
+        let sites = self.sites.clone();
+        let site = &sites[0];
+        match &site.postgres {
+            Some(postgres) => postgres.copy_to_standby(),
+            None => drop(site.cli("backup earlier.db").await),
+        }
+        // So that the store has leads which nobody else has.
+        *self.crm.behaviour.lock() = Behaviour::Resets;
+        let body = lead(&format!("sent-again-{}", self.log.offered()));
+        let send = async || site.post_as("stored", "stored", now(), &body).await.1;
+        assert_eq!(send().await["status"], "accepted");
+        sleep(lasting).await;
+        if let Some(postgres) = &site.postgres {
+            postgres.fail_over();
+        } else {
+            self.processes.clear();
+            site.remove("data/leads.db-wal");
+            site.remove("data/leads.db-shm");
+            fs::rename(site.path("earlier.db"), site.path("data/leads.db")).unwrap();
+            self.start_all().await;
+        }
+        *self.crm.behaviour.lock() = Behaviour::Works;
+        site.problem("store_replaced").await;
+        eventually("a lost lead is taken again", async || {
+            send().await["status"] == "accepted"
+        })
+        .await;
+    }
+
+    /// With the store away, some leads are refused for a secret that the servers get only later.
+    async fn restart_during_outage(&mut self) {
+        let sites = self.sites.clone();
+        let site = &sites[0];
+        match &site.postgres {
+            Some(postgres) => postgres.crash(),
+            None => site.write("store-read-only", ""),
+        }
+        let first = self.log.offered();
+        let newly_signed = [LeadKind::NewlySigned; 5];
+        self.log.records().wanted.extend(newly_signed);
+        eventually("their sender has given up", async || {
+            let records = self.log.records();
+            let answered = records.entries[first..]
+                .iter()
+                .filter(|entry| entry.kind == LeadKind::NewlySigned && entry.answer.is_some());
+            answered.count() == newly_signed.len()
+        })
+        .await;
+        self.stop_all_for(Duration::ZERO).await;
+        site.problem("requests_refused").await;
+        match &site.postgres {
+            Some(postgres) => postgres.resume(),
+            None => site.remove("store-read-only"),
+        }
+        for site in sites.iter() {
+            site.write("rare", format!("{RARE_SECRET}\n{NEW_RARE_SECRET}"));
+        }
     }
 
     /// Leads go to the spool until the result is dropped.

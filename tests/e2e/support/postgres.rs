@@ -85,6 +85,26 @@ impl Postgres {
             .args(["start", "-w", "-l", "log", "-o", &self.options]));
     }
 
+    /// Makes a standby that gets nothing more.
+    pub fn copy_to_standby(&self) {
+        let options = [
+            "--checkpoint=fast",
+            "--no-sync",
+            "--pgdata=standby",
+            "--dbname",
+        ];
+        run(self.tool("pg_basebackup").args(options).arg(self.url()));
+    }
+
+    /// That standby takes over, at the same address.
+    pub fn fail_over(&self) {
+        self.crash();
+        let data = self.folder.path().join("data");
+        fs::remove_dir_all(&data).unwrap();
+        fs::rename(self.folder.path().join("standby"), data).unwrap();
+        self.resume();
+    }
+
     /// To the postmaster, and then to each process that it started.
     pub fn signal(&self, signal: Signal) {
         let pid_file = fs::read_to_string(self.folder.path().join("data/postmaster.pid")).unwrap();
