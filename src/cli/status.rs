@@ -64,6 +64,8 @@ fn print_problems_as_json(problems: &[Problem], locale: &Locale, now: Timestamp)
             "subject": problem.subject,
             "message": problem.message(locale, now),
             "forms": problem.forms,
+            "since": problem.parts.iter().filter_map(|part| part.since).min(),
+            "until": problem.parts.iter().filter_map(|part| part.until).max(),
         })
     });
     tagged("problem", rows)
