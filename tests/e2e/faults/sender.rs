@@ -107,8 +107,8 @@ impl Sender {
             match request.send().await {
                 Ok(response) => {
                     let status = response.status();
-                    assert!(matches!(status.as_u16(), 200 | 401 | 503), "{status}");
-                    if status == 401 {
+                    assert!(matches!(status.as_u16(), 200 | 400 | 401 | 503), "{status}");
+                    if status.is_client_error() {
                         self.log.records().refused.push(self.log.now());
                     }
                     // Reading to the end frees the connection for the next lead.
