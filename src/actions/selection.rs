@@ -176,6 +176,16 @@ fn matching_forms(patterns: &[String], known: &IndexSet<Name>) -> Result<Vec<Nam
     Ok(forms.into_iter().collect())
 }
 
+/// A `--since` that selects no leads.
+pub fn read_since(text: &str, config: &Config) -> Result<Timestamp> {
+    let times = Times {
+        zone: &config.locale.timezone,
+        now: Timestamp::now(),
+    };
+    let usage = || Invalid(phrase!("takes-a-time", name = Phrase::verbatim("since")));
+    times.instant(text.trim()).with_context(usage)
+}
+
 /// Reads times as people type them.
 struct Times<'a> {
     zone: &'a TimeZone,

@@ -62,6 +62,14 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Show the problems that have ended, and what was erased or removed, newest first
+    History {
+        /// Since a date (2026-07-15), a time (2026-07-15T10:30) or a duration ago (7d)
+        #[arg(long, value_name = "WHEN")]
+        since: Option<String>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Acknowledge a problem that is over but cannot be mended
     Dismiss {
         /// Its kind, as `status` gives it
@@ -105,6 +113,7 @@ impl Command {
         matches!(
             self,
             Self::Status { check: false, .. }
+                | Self::History { .. }
                 | Self::Leads(Leads::List { .. } | Leads::Show { .. } | Leads::Export { .. })
                 | Self::Deliveries(Deliveries::List { .. })
                 | Self::Rejected(Rejected::List { .. } | Rejected::Show { .. })

@@ -5,6 +5,7 @@ mod check;
 mod client;
 mod deliveries;
 mod erase;
+mod history;
 mod leads;
 mod manual;
 mod output;
@@ -84,6 +85,9 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         Command::Send(send) => client::send(&load()?, send).await,
         Command::Health => client::health(&sources).await,
         Command::Status { check, output } => status::run(&load()?, output.json, check).await,
+        Command::History { since, output } => {
+            history::run(&open().await?, since.as_deref(), output.json).await
+        }
         Command::Dismiss { kind, subject } => {
             status::dismiss(&open().await?, kind, subject.as_deref()).await
         }

@@ -1,24 +1,46 @@
 //! The console's first page: is anything wrong?
 
+use std::time::Duration;
+
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use tokio::time::error::Elapsed;
+use tokio::time::timeout;
 use url::form_urlencoded::byte_serialize;
 
 use super::render::{Page, View};
 use crate::actions::status::{self, DestinationStatus, FormStatus, Status};
+use crate::monitor::Evidence;
+use crate::problem::history::Entry;
 use crate::problem::{self, Kind, Problem};
 use crate::support::name::Name;
+use crate::words::phrase;
+
+/// After this the page shows what the server knows.
+const STORE_WITHIN: Duration = Duration::from_millis(2500);
+const ENTRIES_SHOWN: usize = 10;
 
 pub async fn page(view: View) -> Page {
     let console = &view.console;
-    let (mut evidence, status) = tokio::join!(
-        console.monitor.fresh_evidence(view.now),
-        status::gather(&console.store, &view.setup, view.now)
+    let (evidence, status, history) = tokio::join!(
+        timeout(STORE_WITHIN, console.monitor.fresh_evidence(view.now)),
+        timeout(
+            STORE_WITHIN,
+            status::gather(&console.store, &view.setup, view.now)
+        ),
+        timeout(
+            STORE_WITHIN,
+            console.store.history(None, Some(ENTRIES_SHOWN))
+        )
     );
-    let status = status.unwrap_or_else(|error| {
-        evidence.add_store_error(&error);
-        Status::default()
+    let mut evidence = evidence.unwrap_or_else(|_| {
+        let mut known = console.monitor.evidence();
+        known.add_store_error(&phrase!("store-is-late", span = STORE_WITHIN).into());
+        known
     });
+    let is_late = status.is_err() || history.is_err();
+    let status = in_time(status, &mut evidence);
+    let history = in_time(history, &mut evidence);
     let problems = evidence.problems(&view.setup);
 
     let mut forms: Vec<&FormStatus> = status.forms.iter().collect();
@@ -46,7 +68,17 @@ pub async fn page(view: View) -> Page {
         }
     };
     let form = |form| show_form(form, &status, &problems, &view);
+    let entry = |entry: &Entry| {
+        context! {
+            at => entry.until.to_string(),
+            text => entry.message().word(&view.setup.config.locale),
+        }
+    };
     let data = context! {
+        history => history.iter().map(entry).collect::<Value>(),
+        is_late,
+        is_store_away => problems.iter().any(|problem| problem.kind == Kind::StoreUnavailable),
+        can_spool => console.monitor.can_spool(),
         problems => problems.iter().map(|problem| show_problem(problem, &view)).collect::<Value>(),
         forms => forms.iter().copied().map(form).collect::<Value>(),
         destinations => destinations.iter().map(destination).collect::<Value>(),
@@ -54,6 +86,14 @@ pub async fn page(view: View) -> Page {
         alerts_fail => problems.iter().any(|problem| problem.kind == Kind::AlertsFailing),
     };
     view.render("overview.html", data)
+}
+
+/// What the store has answered in time, or else nothing.
+fn in_time<T: Default>(answer: Result<anyhow::Result<T>, Elapsed>, evidence: &mut Evidence) -> T {
+    if let Ok(Err(error)) = &answer {
+        evidence.add_store_error(error);
+    }
+    answer.ok().and_then(Result::ok).unwrap_or_default()
 }
 
 fn touches_form(problems: &[Problem], form: &Name) -> bool {

@@ -3,6 +3,7 @@
 mod alerts;
 mod detect;
 mod dismiss;
+mod history;
 mod list;
 pub mod ping;
 pub mod status_socket;
@@ -81,6 +82,11 @@ impl Monitor {
             Err(error) => evidence.add_store_error(&error),
         }
         evidence
+    }
+
+    /// Whether a lead that the store does not take is safe all the same.
+    pub fn can_spool(&self) -> bool {
+        self.intake.can_spool()
     }
 
     fn in_server(&self) -> Vec<Problem> {

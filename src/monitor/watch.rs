@@ -1,20 +1,23 @@
 //! Looking for problems each second, and having them alerted.
 //!
 //! What the store shows is alerted once among all replicas, by a log that is kept there. What only
-//! this machine knows, such as that the store is away, has a log in memory. Each has a watcher of
-//! its own, so that a store that hangs holds up no alert.
+//! this machine knows, such as that the store is away, has a log beside the spool. Each has a
+//! watcher of its own, so that a store that hangs holds up no alert.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::time::sleep;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use tracing::warn;
 
-use super::alerts::{AlertLog, AlertSender, Observation};
+use super::alerts::{AlertLog, AlertSender, KeptLog, Observation};
 use super::{Evidence, Monitor, detect};
-use crate::problem::{Place, Problem};
+use crate::problem::history::Entry;
+use crate::problem::{Kind, Place, Problem};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -22,6 +25,10 @@ struct Watcher {
     monitor: Arc<Monitor>,
     sender: AlertSender,
     log: AlertLog,
+    /// Of the machine's log, if there is a spool.
+    file: Option<KeptLog>,
+    /// Adds entries to the history, and gives them back once the store has them.
+    recording: JoinSet<Result<Vec<Entry>>>,
     /// Of the log in the store. `None` when it must be read again.
     version: Option<i64>,
     /// One failed look is left to the store's check to explain.
@@ -29,10 +36,17 @@ struct Watcher {
 }
 
 pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken) {
+    let spool = monitor.setup.get().config.storage.spool.clone();
+    let (file, log) = match spool.filter(|_| place == Place::Machine) {
+        Some(spool) => KeptLog::open(spool).await.unzip(),
+        None => (None, None),
+    };
     let mut watcher = Watcher {
         sender: AlertSender::new(monitor.journal.clone()),
         monitor,
-        log: AlertLog::default(),
+        log: log.unwrap_or_default(),
+        file,
+        recording: JoinSet::new(),
         version: None,
         has_failed: false,
     };
@@ -50,6 +64,11 @@ pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken)
     watcher.look(place).await;
     while watcher.sender.finish_a_round().await {
         watcher.look(place).await;
+    }
+    // What is not recorded by then stays in the log, for the next start.
+    let _ = timeout(LOOK_EVERY, watcher.recording.join_next()).await;
+    if let Some(file) = watcher.file {
+        file.close().await;
     }
 }
 
@@ -100,6 +119,8 @@ impl Watcher {
             told_elsewhere: told_of_machine.unwrap_or_default(),
         };
         let mut log = self.log.clone();
+        log.timeline.forget(&self.take_recorded());
+        log.timeline.observe(&observation.problems, now);
         let rounds = self.sender.plan(&mut log, &observation, setup, now);
         if log != self.log {
             let version = self.version.unwrap_or(0);
@@ -110,14 +131,17 @@ impl Watcher {
             self.log = log;
         }
         self.sender.start(rounds);
+        self.record(self.log.timeline.due(false));
         monitor.publish(Place::Store, evidence.in_store, self.log.told());
         Ok(())
     }
 
     async fn look_at_machine(&mut self) {
-        let monitor = &self.monitor;
+        let monitor = self.monitor.clone();
         let setup = monitor.setup.get();
         let now = Timestamp::now();
+        let health = &monitor.intake.health;
+        let has_checked_store = health.works() || health.problem().is_some();
         let evidence = Evidence {
             on_machine: detect::on_machine(&setup, monitor.intake.spool.as_ref(), now).await,
             ..monitor.evidence()
@@ -135,8 +159,61 @@ impl Watcher {
                 .collect(),
             ..Observation::default()
         };
-        let rounds = self.sender.plan(&mut self.log, &observation, setup, now);
-        self.sender.start(rounds);
+        // Before the store's first check, an outage from before a restart would seem to be over.
+        if has_checked_store {
+            self.follow_machine(&observation.problems, now);
+            let rounds = self.sender.plan(&mut self.log, &observation, setup, now);
+            self.sender.start(rounds);
+        }
+        if let Some(file) = &self.file {
+            file.keep(&self.log);
+        }
         monitor.publish(Place::Machine, evidence.on_machine, self.log.told());
+    }
+
+    fn follow_machine(&mut self, problems: &[Problem], now: Timestamp) {
+        let intake = self.monitor.intake.clone();
+        let mut own = problems.to_vec();
+        // The others are on their way to the store, and are followed there.
+        own.retain(|problem| problem.kind.traits().place == Place::Machine);
+        let spooled = own.iter().filter(|one| one.kind == Kind::LeadsSpooled);
+        let waiting = spooled
+            .flat_map(|one| &one.parts)
+            .map(|part| part.count)
+            .sum();
+        let added = intake.spool.as_ref().map_or(0, |spool| spool.take_added());
+        let recorded = self.take_recorded();
+        let timeline = &mut self.log.timeline;
+        timeline.forget(&recorded);
+        timeline.note_spooled(waiting, added);
+        timeline.observe(&own, now);
+        // For an outage that has just begun.
+        timeline.note_spooled(waiting, 0);
+        if intake.health.works() {
+            self.record(self.log.timeline.due(waiting > 0));
+        }
+    }
+
+    /// In the background, since the store may hang.
+    fn record(&mut self, entries: Vec<Entry>) {
+        if entries.is_empty() || !self.recording.is_empty() {
+            return;
+        }
+        let store = self.monitor.store.clone();
+        self.recording.spawn(async move {
+            store.add_to_history(&entries).await?;
+            Ok(entries)
+        });
+    }
+
+    fn take_recorded(&mut self) -> Vec<Entry> {
+        match self.recording.try_join_next() {
+            Some(Ok(Ok(entries))) => entries,
+            Some(Ok(Err(error))) => {
+                warn!("cannot add to the history, and will retry: {error:#}");
+                Vec::new()
+            }
+            Some(Err(_)) | None => Vec::new(),
+        }
     }
 }

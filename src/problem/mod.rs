@@ -3,6 +3,7 @@
 //! A problem holds no personal data.
 
 mod finding;
+pub mod history;
 mod kind;
 mod reason;
 mod stored;

@@ -35,6 +35,7 @@ mod email;
 mod erasure;
 mod faults;
 mod heavy;
+mod history;
 mod holding;
 mod installing;
 mod leads;

@@ -34,6 +34,7 @@ pub(crate) struct Spool {
     /// As of the last listing, plus what this process has written since.
     bytes: AtomicU64,
     was_lost: AtomicBool,
+    added: AtomicU64,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -53,6 +54,7 @@ impl Spool {
             held: Mutex::default(),
             bytes: AtomicU64::new(0),
             was_lost: AtomicBool::new(false),
+            added: AtomicU64::new(0),
         })
     }
 
@@ -69,7 +71,14 @@ impl Spool {
             _ => self.write_leads(Timestamp::now(), leads),
         };
         // The second try makes the folder anew, if it went during the first.
-        write().or_else(|_| write())
+        write().or_else(|_| write())?;
+        self.added.fetch_add(leads.len() as u64, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// How many leads this process has appended since the last call.
+    pub fn take_added(&self) -> i64 {
+        self.added.swap(0, Ordering::Relaxed).cast_signed()
     }
 
     fn write_leads(&self, written_at: Timestamp, leads: &[Arc<NewLead>]) -> io::Result<()> {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
+use crate::monitor::history::Timeline;
 use crate::problem::{Finding, Kind, Part, Problem, Since};
 use crate::store::StoredAlerts;
 use crate::support::name::key_of;
@@ -22,6 +23,8 @@ pub struct AlertLog {
     announcements: Vec<Announcement>,
     /// By the destination's key.
     outboxes: BTreeMap<String, Outbox>,
+    #[serde(default)]
+    pub timeline: Timeline,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -227,6 +230,13 @@ impl AlertLog {
         }
     }
 
+    /// For a log whose only sender has died.
+    pub fn release_claims(&mut self) {
+        for outbox in self.outboxes.values_mut() {
+            outbox.claimed_until = None;
+        }
+    }
+
     pub fn claim(&mut self, destination: &str, lease: Duration, now: Timestamp) -> Option<Round> {
         let outbox = self.outboxes.get_mut(destination)?;
         let mut alerts = outbox.alerts.clone();
@@ -294,6 +304,8 @@ impl AlertLog {
                 warn!("the log of alerts is damaged, so some may be sent again");
                 continue;
             };
+            // The newer half comes last, and alone has it.
+            log.timeline = half.timeline;
             log.announcements.extend(half.announcements);
             for (name, outbox) in half.outboxes {
                 match log.outboxes.get_mut(&name) {
@@ -309,6 +321,9 @@ impl AlertLog {
         let half = |since: Since| {
             let belongs = |problem: &Problem| problem.kind.traits().since == since;
             let mut half = self.clone();
+            if since == Since::V0_2 {
+                half.timeline = Timeline::default();
+            }
             half.announcements.retain(|one| belongs(&one.problem));
             for outbox in half.outboxes.values_mut() {
                 outbox.alerts.retain(|alert| belongs(&alert.problem));

@@ -1,6 +1,7 @@
 //! What problems are found from, and what is recorded of them.
 
 pub mod counts;
+pub mod history;
 pub mod losses;
 pub mod problems;
 pub mod uptime;

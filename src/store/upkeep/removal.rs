@@ -7,9 +7,11 @@ use jiff::Timestamp;
 
 use crate::config::Location;
 use crate::lead::peek_id;
+use crate::problem::history::{Entry, Event};
 use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::monitor::history;
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
 
@@ -46,10 +48,16 @@ impl Store {
     /// duplicates.
     pub async fn erase(&self, leads: &[i64], requests: &[KeptRequest]) -> Result<u64> {
         let mut erased = 0;
-
+        let receipt = Entry::new(Event::Erased, "leads", Timestamp::now());
         for batch in leads.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
-            erased += remove(&mut tx, batch, Remember::ForGood).await?;
+            let removed = remove(&mut tx, batch, Remember::ForGood).await?;
+            let entry = Entry {
+                count: removed.cast_signed(),
+                ..receipt.clone()
+            };
+            history::add_up(&mut tx, &entry).await?;
+            erased += removed;
             self.mark_erased(&mut tx).await?;
             tx.commit().await?;
             let_others_write().await;
@@ -63,8 +71,12 @@ impl Store {
                 tx.run(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
                     .await?;
             }
-            tx.run(sql!("DELETE FROM rejected WHERE number = $1", kept.number))
-                .await?;
+            let delete = sql!("DELETE FROM rejected WHERE number = $1", kept.number);
+            let entry = Entry {
+                requests: tx.run(delete).await?.cast_signed(),
+                ..receipt.clone()
+            };
+            history::add_up(&mut tx, &entry).await?;
             self.mark_erased(&mut tx).await?;
             tx.commit().await?;
         }
@@ -92,7 +104,9 @@ impl Store {
                 .list(old)
                 .then(self.connector.dialect.skip_locked);
             let still: Vec<i64> = tx.fetch(still).await?;
-            remove(&mut tx, &still, Remember::ForDedupeTtl).await?;
+            let removed = remove(&mut tx, &still, Remember::ForDedupeTtl).await?;
+            let entry = Entry::expired(form, removed.cast_signed(), Timestamp::now());
+            history::add_up(&mut tx, &entry).await?;
             self.mark_unscrubbed(&mut tx).await?;
             tx.commit().await?;
             total += still.len();

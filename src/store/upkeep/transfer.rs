@@ -8,7 +8,7 @@ use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
 use crate::store::db::value::Value;
 
-const TABLES: [&str; 17] = [
+const TABLES: [&str; 18] = [
     "leads",
     "deliveries",
     "attempts",
@@ -19,6 +19,7 @@ const TABLES: [&str; 17] = [
     "alerts",
     "problems",
     "newer_problems",
+    "history",
     "missed",
     "skips",
     "uptime",

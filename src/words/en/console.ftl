@@ -7,6 +7,12 @@ leads-page = Leads
 rejected-page = Rejected
 all-is-well = All is well
 all-is-well-text = No lead is stuck, and none has been refused.
+leads-are-safe = New leads are safe: they wait in the spool until the database is back.
+leads-are-not-safe = New leads are not safe: there is no working spool, so they are refused until the database is back.
+store-is-late = it did not answer within { $span }
+counts-are-late = The database did not answer in time, so this page shows only what the server knows.
+history = History
+history-has-more = The `history` command lists all entries.
 things-to-look-at = { $count } { $count ->
         [one] thing
        *[other] things

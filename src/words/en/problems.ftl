@@ -26,6 +26,28 @@ kind-secret_rotation = secret rotation
 kind-form_silent = form silent
 kind-destination_recovered = destination recovered
 
+## The history
+
+history-sentence = { $text }.
+history-erased = Erased { leads }
+history-erased-with-requests = Erased { leads } and { $kept } kept { $kept ->
+        [one] request
+       *[other] requests
+    }
+history-expired = Retention removed { leads } of form { $form } that day
+history-store-away = The database was away from { $since } to { $until }
+history-was-down = No server was receiving from { $since } to { $until }
+history-problem = The problem “{ $problem }” lasted from { $since } to { $until }
+history-waited = { leads } waited and { $count ->
+        [one] was
+       *[other] were
+    } stored
+history-may-be-missing = leads of that time may be only in the OctaForms panel
+history-requests = it concerned { requests }
+history-requests-lost = it concerned { requests }, which may be only in the OctaForms panel
+history-deliveries = it concerned { deliveries }
+history-leads = it concerned { leads }
+
 ## Problems: what happened, and what to do
 
 store-cannot-write = The store cannot write: { $detail }. Leads wait in the spool, or without one

@@ -7,6 +7,12 @@ leads-page = Zgłoszenia
 rejected-page = Odrzucone
 all-is-well = Wszystko w porządku
 all-is-well-text = Żadne zgłoszenie nie utknęło ani nie zostało odrzucone.
+leads-are-safe = Nowe zgłoszenia są bezpieczne: czekają w buforze, aż baza danych znów zacznie działać.
+leads-are-not-safe = Nowe zgłoszenia są zagrożone: nie ma działającego bufora, więc będą odrzucane, dopóki baza danych nie zacznie działać.
+store-is-late = brak odpowiedzi (limit: { $span })
+counts-are-late = Baza danych nie odpowiedziała na czas, więc strona pokazuje tylko to, co wie serwer.
+history = Historia
+history-has-more = Wszystkie wpisy pokazuje polecenie `history`.
 things-to-look-at = { $count } { $count ->
         [one] sprawa
         [few] sprawy

@@ -26,6 +26,30 @@ kind-secret_rotation = rotacja sekretu
 kind-form_silent = brak zgłoszeń
 kind-destination_recovered = odbiorca znów działa
 
+## The history
+
+history-sentence = { $text }.
+history-erased = Usunięto { leads }
+history-erased-with-requests = Usunięto { leads } i { $kept } { $kept ->
+        [one] zachowane żądanie
+        [few] zachowane żądania
+       *[many] zachowanych żądań
+    }
+history-expired = Tego dnia usunięto { leads } z formularza { $form } po upływie okresu przechowywania
+history-store-away = Baza danych była niedostępna od { $since } do { $until }
+history-was-down = Żaden serwer nie przyjmował zgłoszeń od { $since } do { $until }
+history-problem = Problem „{ $problem }” trwał od { $since } do { $until }
+history-waited = { leads } { $count ->
+        [one] czekało i zostało zapisane
+        [few] czekały i zostały zapisane
+       *[many] czekało i zostało zapisanych
+    }
+history-may-be-missing = zgłoszenia z tego czasu mogą być tylko w panelu OctaForms
+history-requests = liczba żądań: { $count }
+history-requests-lost = liczba żądań, które mogą być tylko w panelu OctaForms: { $count }
+history-deliveries = liczba wysyłek: { $count }
+history-leads = objął { leads }
+
 ## Problems: what happened, and what to do
 
 store-cannot-write = Nie można zapisywać do bazy: { $detail }. Zgłoszenia czekają w buforze, a bez

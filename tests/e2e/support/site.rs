@@ -147,7 +147,7 @@ impl Site {
             .flatten()
             .flatten();
         let mut files: Vec<PathBuf> = listing.map(|file| file.path()).collect();
-        files.retain(|path| path.to_str().unwrap().ends_with(ending));
+        files.retain(|path| path.is_file() && path.to_str().unwrap().ends_with(ending));
         files.sort();
         files
     }

@@ -16,6 +16,19 @@ CREATE TABLE newer_problems (
 );
 ALTER TABLE alert_book ADD COLUMN newer TEXT;
 
+-- Problems that have ended, erasures and removals. The event is JSON.
+CREATE TABLE history (
+    kind     TEXT NOT NULL,
+    subject  TEXT NOT NULL,
+    mark     BIGINT NOT NULL,
+    since    BIGINT NOT NULL,
+    until    BIGINT NOT NULL,
+    count    BIGINT NOT NULL,
+    requests BIGINT NOT NULL,
+    event    TEXT NOT NULL,
+    PRIMARY KEY (kind, subject, mark)
+);
+
 -- The retention that is applied to each form's leads; NULL keeps them. A shorter one is wanted, and
 -- takes over at due_at.
 CREATE TABLE retentions (

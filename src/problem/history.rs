@@ -1,0 +1,134 @@
+//! What happened while nobody looked. An entry has names, times and counts, and no other text.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{AnyKind, Kind};
+use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub event: Event,
+    pub subject: String,
+    /// With the kind and the subject it is the key, so adding an entry twice is harmless.
+    pub mark: Timestamp,
+    pub since: Timestamp,
+    pub until: Timestamp,
+    /// Of leads, or of whatever the problem counts, at its highest.
+    pub count: i64,
+    /// Kept requests that were erased.
+    pub requests: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Ended { kind: AnyKind, was_loss: bool },
+    Erased,
+    Expired,
+}
+
+/// How many of the newest entries of a kind stay. No kind or subject can push out another's.
+pub struct Bound {
+    pub of_subject: i64,
+    pub of_kind: i64,
+}
+
+impl Event {
+    pub fn kind(&self) -> &str {
+        match self {
+            Self::Ended { kind, .. } => kind.as_str(),
+            Self::Erased => "erased",
+            Self::Expired => "expired",
+        }
+    }
+
+    /// An erasure has none: it is the operator's receipt.
+    pub fn bound(&self) -> Option<Bound> {
+        match self {
+            Self::Ended { .. } => Some(Bound {
+                of_subject: 20,
+                of_kind: 500,
+            }),
+            Self::Expired => Some(Bound {
+                of_subject: 400,
+                of_kind: 10_000,
+            }),
+            Self::Erased => None,
+        }
+    }
+}
+
+impl Entry {
+    pub fn new(event: Event, subject: impl ToString, at: Timestamp) -> Self {
+        Self {
+            event,
+            subject: subject.to_string(),
+            mark: at,
+            since: at,
+            until: at,
+            count: 0,
+            requests: 0,
+        }
+    }
+
+    /// All of a form's removals on one day, by UTC, add up to one entry.
+    pub fn expired(form: &Name, leads: i64, now: Timestamp) -> Self {
+        const DAY: i64 = 24 * 60 * 60;
+        let midnight = Timestamp::from_second(now.as_second() / DAY * DAY);
+        Self {
+            mark: midnight.unwrap_or(now),
+            count: leads,
+            ..Self::new(Event::Expired, form, now)
+        }
+    }
+
+    pub fn message(&self) -> Phrase {
+        let message = match &self.event {
+            Event::Erased if self.requests == 0 => phrase!("history-erased"),
+            Event::Erased => phrase!("history-erased-with-requests"),
+            Event::Expired => phrase!("history-expired", form = &Name::new(&self.subject)),
+            Event::Ended { kind, was_loss } => {
+                let span = self.span(kind);
+                match self.outcome(kind, *was_loss) {
+                    Some(outcome) => span.and(outcome.with("count", Phrase::Count(self.count))),
+                    None => span,
+                }
+            }
+        };
+        let message = message
+            .with("count", Phrase::Count(self.count))
+            .with("kept", Phrase::Count(self.requests));
+        phrase!("history-sentence", text = message)
+    }
+
+    fn span(&self, kind: &AnyKind) -> Phrase {
+        let span = match kind {
+            AnyKind::Known(Kind::StoreUnavailable) => phrase!("history-store-away"),
+            AnyKind::Known(Kind::ReceiverWasDown) => phrase!("history-was-down"),
+            _ => phrase!("history-problem", problem = kind.heading(&self.subject)),
+        };
+        span.with("since", self.since).with("until", self.until)
+    }
+
+    fn outcome(&self, kind: &AnyKind, was_loss: bool) -> Option<Phrase> {
+        let AnyKind::Known(kind) = kind else {
+            return None;
+        };
+        Some(match kind {
+            Kind::ReceiverWasDown | Kind::StoreReplaced => phrase!("history-may-be-missing"),
+            _ if self.count == 0 => return None,
+            Kind::StoreUnavailable | Kind::LeadsSpooled => phrase!("history-waited"),
+            Kind::RequestsRefused | Kind::RejectedFull | Kind::RejectedExpired if was_loss => {
+                phrase!("history-requests-lost")
+            }
+            Kind::RequestsRefused | Kind::RejectedExpiring => phrase!("history-requests"),
+            Kind::DeliveryFailed | Kind::DestinationBacklog | Kind::DestinationRemoved => {
+                phrase!("history-deliveries")
+            }
+            Kind::LeadsHeld | Kind::LeadUnrouted => phrase!("history-leads"),
+            _ => return None,
+        })
+    }
+}
