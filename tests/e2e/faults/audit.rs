@@ -107,7 +107,7 @@ impl Audit {
         }
         for &at in &records.refused {
             let is_explained = history.had_fault(at.saturating_sub(SPAN_MARGIN)..=at, |fault| {
-                matches!(fault, Fault::ClockStep { .. } | Fault::RestartDuringOutage)
+                fault == Fault::RestartDuringOutage
             });
             audit.violations.refusals_away_from_a_fault += usize::from(!is_explained);
         }

@@ -39,7 +39,7 @@ pub struct Records {
     pub entries: Vec<Entry>,
     /// When a lead was delivered that was later delivered again.
     pub repeated: Vec<Time>,
-    /// When a try was refused for its signature or its time.
+    /// When a try was refused for its signature.
     pub refused: Vec<Time>,
     pub deliveries: usize,
     pub answers: usize,

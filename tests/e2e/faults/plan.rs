@@ -112,7 +112,6 @@ pub fn plan(db: Db, count: usize, random: &mut Rng) -> Vec<Step> {
                 AllDown | ProxyStopped if repeat == 0 => SHORT_STOP,
                 AllDown | ProxyStopped => Duration::from_millis(random.u64(500..20_000)),
                 CrashLoop => SHORT_STOP * 2,
-                // Each lead still has a try at the right time.
                 ClockStep { .. } => Duration::from_secs(4),
                 RolledBack => Duration::from_secs(1),
                 BrokenSecret => Duration::from_secs(8),

@@ -90,6 +90,8 @@ impl Servers {
                     let variables = self.clock.env.iter().cloned();
                     let mut command = site.binary();
                     command.envs(variables.filter(|(name, _)| !name.starts_with("OCTAFORMS_")));
+                    // A lead refused for its time would wait for `rejected accept`.
+                    command.env("OCTAFORMS_SERVER__TOLERANCE", "3h");
                     drop(self.processes.remove(replica));
                     let server = site.ready(site.spawn(&mut command)).await;
                     self.processes.insert(replica, server);
