@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::tasks::Tasks;
+use crate::config::Location;
 use crate::console::Console;
 use crate::delivery::{self, Deliverer, screening};
 use crate::intake::journal::Journal;
@@ -47,6 +48,11 @@ impl Parts {
         queues: Queues,
         receiving: &Handle,
     ) -> Result<()> {
+        // A store in memory is new at each start, as its user expects.
+        if !matches!(self.setup.get().config.storage.location, Location::Memory) {
+            self.intake.resume_mark().await;
+            tasks.spawn("mark", self.intake.clone().note_marks());
+        }
         let writing = intake::write_to_store(self.store.clone(), queues.to_store);
         tasks.spawn_on(&store::own_thread("writer")?, "writer", writing.map(Ok));
         let spooler = self.intake.clone();
@@ -147,6 +153,8 @@ impl Parts {
                 );
             }
         }
+        // An older mark is no harm.
+        let _ = timeout(Duration::from_millis(500), self.intake.note_mark()).await;
         // If this is cut short, SQLite replays its log at the next start.
         let _ = timeout(Duration::from_millis(500), self.store.close()).await;
     }

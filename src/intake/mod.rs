@@ -3,6 +3,7 @@
 pub mod admission;
 pub mod health;
 pub mod journal;
+mod mark;
 mod seen;
 pub mod spool;
 mod spooler;
@@ -15,7 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 use tracing::{debug, trace};
@@ -25,7 +26,7 @@ use self::seen::{Key, Seen};
 use self::spool::Spool;
 use self::uptime::Uptime;
 pub use self::writer::write_to_store;
-use crate::store::{NewLead, Stored};
+use crate::store::{NewLead, OwnMark, Stored};
 
 /// Leaves 2 s of the sender's 10 for the network and the proxy.
 const ANSWER_WITHIN: Duration = Duration::from_secs(8);
@@ -40,6 +41,7 @@ pub struct Intake {
     to_store: mpsc::Sender<Submission>,
     to_spool: mpsc::Sender<Submission>,
     seen: Mutex<Seen>,
+    mark: Arc<OwnMark>,
     uptime: Uptime,
     /// As its last write found.
     spool_works: AtomicBool,
@@ -64,7 +66,7 @@ impl Submission {
 }
 
 impl Intake {
-    pub fn new(spool: Option<Spool>, dedupe_ttl: Duration) -> (Self, Queues) {
+    pub fn new(spool: Option<Spool>, mark: Arc<OwnMark>, dedupe_ttl: Duration) -> (Self, Queues) {
         let (to_store, for_store) = mpsc::channel(QUEUE_LENGTH);
         let (to_spool, for_spool) = mpsc::channel(QUEUE_LENGTH);
         let intake = Self {
@@ -73,6 +75,7 @@ impl Intake {
             to_store,
             to_spool,
             seen: Mutex::new(Seen::new(dedupe_ttl)),
+            mark,
             uptime: Uptime::default(),
             spool_works: AtomicBool::new(false),
         };
@@ -99,21 +102,42 @@ impl Intake {
         self.seen.lock().clear();
     }
 
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        let mut seen = self.seen.lock();
+        if self.mark.take_went_back() {
+            seen.clear();
+        }
+        seen
+    }
+
     /// `Ok` means synced to a disk.
     pub async fn submit(&self, lead: NewLead) -> Result<Stored> {
         let key = Key::new(&lead.form, &lead.id);
         let arrived = Instant::now();
-        if self.seen.lock().contains(key, arrived) {
-            return Ok(Stored::Duplicate);
-        }
-        let placed = timeout(ANSWER_WITHIN, self.place(&Arc::new(lead)))
-            .await
-            .ok();
-        let seconds = ANSWER_WITHIN.as_secs();
-        match placed.with_context(|| format!("a lead was not stored within {seconds} s"))? {
+        let lead = Arc::new(lead);
+        let is_repeat = self.seen().contains(key, arrived);
+        let stored = if is_repeat {
+            self.offer_again(&lead).await
+        } else {
+            let placed = timeout(ANSWER_WITHIN, self.place(&lead)).await.ok();
+            let seconds = ANSWER_WITHIN.as_secs();
+            placed.with_context(|| format!("a lead was not stored within {seconds} s"))?
+        };
+        match stored {
             // The spool takes repeats too, so there the first to be remembered is the new one.
-            Stored::Accepted if self.seen.lock().insert(key, arrived) => Ok(Stored::Accepted),
+            Stored::Accepted if self.seen().insert(key, arrived) => Ok(Stored::Accepted),
             _ => Ok(Stored::Duplicate),
+        }
+    }
+
+    /// A repeat may have been sent because the store has lost the lead.
+    async fn offer_again(&self, lead: &Arc<NewLead>) -> Stored {
+        if self.mark.is_fresh() || !self.health.is_trusted() {
+            return Stored::Duplicate;
+        }
+        match timeout(HEAD_START, hand_over(&self.to_store, lead)).await {
+            Ok(Ok(stored)) => stored,
+            _ => Stored::Duplicate,
         }
     }
 

@@ -15,8 +15,8 @@ use crate::problem::{Finding, Kind};
 use crate::store::{Fault, Store};
 use crate::words::Phrase;
 
-/// Each check is a synced write.
-const CHECK_EVERY: Duration = Duration::from_secs(5);
+/// Each check is a synced write. After a kill, a stop looks up to this much longer than it was.
+const CHECK_EVERY: Duration = Duration::from_secs(3);
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 const SLOW_AFTER: Duration = Duration::from_secs(4);
 /// Draining stops this often for a check.

@@ -23,8 +23,10 @@ pub async fn dismiss(
     } else if *kind == Kind::LeadUnrouted {
         dismissed += store.dismiss_unrouted(&form, as_of).await?;
     } else if *kind == Kind::ReceiverWasDown {
-        let mut gaps = uptime::gaps(store.uptime().await?).into_iter();
-        if let Some(gap) = gaps.find(|gap| gap_subject(*gap) == subject) {
+        let mut outages = uptime::outages(store.uptime().await?, Timestamp::now());
+        outages.retain(|outage| gap_subject(outage.span) == subject);
+        let gaps = outages.into_iter().flat_map(|outage| outage.gaps);
+        for gap in gaps.filter(|gap| gap.since <= as_of) {
             store.dismiss_gap(gap).await?;
             dismissed += 1;
         }

@@ -20,6 +20,7 @@ pub enum Finding {
     StoreStopped(Phrase),
     StoreDamaged(Phrase),
     StoreReplaced,
+    StoreWentBack,
     SpoolReplaced,
     WasDown,
     AlertsFailing(Phrase),
@@ -157,6 +158,7 @@ impl Finding {
             Self::Foreign { detail, .. } => Phrase::quotation(detail),
             Self::NoServer
             | Self::StoreReplaced
+            | Self::StoreWentBack
             | Self::SpoolReplaced
             | Self::WasDown
             | Self::Missed

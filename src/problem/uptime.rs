@@ -6,8 +6,12 @@ use jiff::Timestamp;
 
 use crate::support::units::elapsed;
 
-/// A shorter gap is not reported: a proxy and the sender's retries bridge about this much.
-pub const LONGEST_BRIDGED: Duration = Duration::from_secs(15);
+/// A shorter gap is not reported: OctaForms goes on trying for this long.
+pub const LONGEST_BRIDGED: Duration = Duration::from_secs(7);
+/// Gaps with less than this between them are one outage, as in a crash loop.
+const SHORTEST_RECOVERY: Duration = Duration::from_mins(1);
+/// What lies further ahead than this was written under a wrong clock.
+pub const CLOCKS_DIFFER_BY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
@@ -15,52 +19,71 @@ pub struct Span {
     pub until: Timestamp,
 }
 
-/// Notes that leads could be received at `now`. `spans` runs from the oldest to the newest.
-pub fn extend(spans: &mut Vec<Span>, now: Timestamp) {
-    match spans.last_mut() {
-        Some(last) if elapsed(last.until, now) <= LONGEST_BRIDGED => {
-            last.until = last.until.max(now)
-        }
-        _ => spans.push(Span {
-            since: now,
-            until: now,
-        }),
-    }
+#[derive(Debug, PartialEq)]
+pub struct Outage {
+    pub span: Span,
+    pub gaps: Vec<Span>,
 }
 
-/// The stretches that no span covers. Replicas' spans overlap, and come in any order.
-pub fn gaps(mut spans: Vec<Span>) -> Vec<Span> {
+/// The stretches before `now` that no span covers. Replicas' spans overlap, and come in any order.
+pub fn outages(mut spans: Vec<Span>, now: Timestamp) -> Vec<Outage> {
+    spans.retain(|span| elapsed(now, span.since) <= CLOCKS_DIFFER_BY);
     spans.sort();
-    let mut gaps = Vec::new();
+    let mut outages = Vec::new();
     let mut covered_until = None;
     for span in spans {
         if let Some(since) = covered_until
             && elapsed(since, span.since) > LONGEST_BRIDGED
         {
-            gaps.push(Span {
-                since,
-                until: span.since,
-            });
+            let until = span.since;
+            add_gap(&mut outages, Span { since, until });
         }
         covered_until = covered_until.max(Some(span.until));
     }
-    gaps
+    outages
+}
+
+fn add_gap(outages: &mut Vec<Outage>, gap: Span) {
+    match outages.last_mut() {
+        Some(last) if elapsed(last.span.until, gap.since) < SHORTEST_RECOVERY => {
+            last.span.until = gap.until;
+            last.gaps.push(gap);
+        }
+        _ => outages.push(Outage {
+            span: gap,
+            gaps: vec![gap],
+        }),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn span(since: i64, until: i64) -> Span {
+    fn span((since, until): (i64, i64)) -> Span {
         Span {
             since: Timestamp::from_second(since).unwrap(),
             until: Timestamp::from_second(until).unwrap(),
         }
     }
 
+    fn found(spans: &[(i64, i64)], now: i64) -> Vec<(Span, usize)> {
+        let spans = spans.iter().copied().map(span).collect();
+        let outages = outages(spans, Timestamp::from_second(now).unwrap());
+        let summary = |outage: &Outage| (outage.span, outage.gaps.len());
+        outages.iter().map(summary).collect()
+    }
+
     #[test]
-    fn a_gap_is_over_15_s_that_no_replica_covers() {
-        let spans = vec![span(131, 200), span(0, 100), span(10, 20), span(115, 115)];
-        assert_eq!(gaps(spans), [span(115, 131)]);
+    fn a_gap_is_over_7_s_that_no_replica_covers_and_ends_before_now() {
+        let spans = [(115, 200), (0, 100), (10, 20), (107, 107), (7400, 7407)];
+        assert_eq!(found(&spans, 200), [(span((107, 115)), 1)]);
+    }
+
+    #[test]
+    fn a_crash_loop_is_one_outage_and_a_later_stop_another() {
+        let spans = [(0, 5), (14, 19), (28, 33), (42, 102), (110, 120)];
+        let expected = [(span((5, 42)), 3), (span((102, 110)), 1)];
+        assert_eq!(found(&spans, 120), expected);
     }
 }

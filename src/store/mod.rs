@@ -23,6 +23,7 @@ pub use self::leads::kept::{Kept, KeptFilter, KeptGroup, KeptRequest, RefusedReq
 pub use self::leads::refusals::RefusalCount;
 pub use self::monitor::counts::DeliveryGroup;
 pub use self::monitor::losses::{Loss, Missed};
+pub use self::monitor::mark::{Mark, OwnMark};
 pub use self::monitor::problems::{Mended, StoredAlerts};
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
@@ -35,6 +36,7 @@ use crate::config::Location;
 use crate::support::name::Name;
 
 pub struct Store {
+    pub mark: Arc<OwnMark>,
     location: Location,
     connector: Connector,
     connections: Connections,
@@ -45,6 +47,7 @@ impl Store {
     /// Touches nothing: until [`Store::open`] has succeeded, every use is an error.
     pub fn new(location: &Location) -> anyhow::Result<Self> {
         Ok(Self {
+            mark: Arc::default(),
             location: location.clone(),
             connector: Connector::new(location)?,
             connections: Connections::new(),

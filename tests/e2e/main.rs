@@ -33,6 +33,7 @@ mod crms;
 mod destinations;
 mod email;
 mod erasure;
+mod evidence;
 mod faults;
 mod heavy;
 mod history;

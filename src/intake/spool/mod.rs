@@ -5,6 +5,7 @@
 
 mod drain;
 mod file;
+mod mark;
 pub mod record;
 mod uptime;
 
@@ -20,6 +21,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use self::file::{SpoolFile, Stage};
+use self::mark::MarkFile;
 use self::record::Record;
 use crate::config::Storage;
 use crate::store::NewLead;
@@ -35,6 +37,7 @@ pub(crate) struct Spool {
     bytes: AtomicU64,
     was_lost: AtomicBool,
     added: AtomicU64,
+    mark_file: Mutex<Option<MarkFile>>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -55,6 +58,7 @@ impl Spool {
             bytes: AtomicU64::new(0),
             was_lost: AtomicBool::new(false),
             added: AtomicU64::new(0),
+            mark_file: Mutex::default(),
         })
     }
 

@@ -5,25 +5,29 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::problem::uptime::{self, Span};
+use crate::problem::uptime::{self, Outage, Span};
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::store::Store;
 use crate::support::units::elapsed;
 
 /// For a replica that was spooling to tell its side, before a gap is alerted.
 const GAP_IS_SURE_AFTER: Duration = Duration::from_secs(2);
+/// A server writes every few seconds.
+const NO_SERVER_AFTER: Duration = Duration::from_secs(15);
 
 pub async fn find(store: &Store, now: Timestamp) -> Result<Vec<Problem>> {
-    let was_down = |gap: Span| {
-        let part = Part::new(Finding::WasDown).during(gap.since, gap.until);
-        Problem::new(Kind::ReceiverWasDown, gap_subject(gap), part)
-            .alerted_if(elapsed(gap.until, now) >= GAP_IS_SURE_AFTER)
+    let was_down = |Outage { span, gaps }| {
+        let part = Part::new(Finding::WasDown).count(gaps.len());
+        let part = part.during(span.since, span.until);
+        let is_sure = |gap: &Span| elapsed(gap.until, now) >= GAP_IS_SURE_AFTER;
+        Problem::new(Kind::ReceiverWasDown, gap_subject(span), part)
+            .alerted_if(gaps.iter().any(is_sure))
     };
-    let gaps = uptime::gaps(store.uptime().await?);
-    Ok(gaps.into_iter().map(was_down).collect())
+    let outages = uptime::outages(store.uptime().await?, now);
+    Ok(outages.into_iter().map(was_down).collect())
 }
 
-/// Each gap is a problem of its own, so that an old one does not hide a new one.
+/// Each outage is a problem of its own, so that an old one does not hide a new one.
 pub fn gap_subject(gap: Span) -> String {
     format!("{:.0}", gap.since)
 }
@@ -32,6 +36,6 @@ pub fn gap_subject(gap: Span) -> String {
 pub async fn no_server(store: &Store, now: Timestamp) -> Result<Option<Problem>> {
     let last = store.last_heartbeat().await?;
     let part = Part::new(Finding::NoServer).during(last, now);
-    let is_overdue = elapsed(last, now) > uptime::LONGEST_BRIDGED;
+    let is_overdue = elapsed(last, now) > NO_SERVER_AFTER;
     Ok(is_overdue.then(|| Problem::new(Kind::StoreUnavailable, "store", part)))
 }

@@ -22,6 +22,7 @@ type Slot = Mutex<Option<Connection>>;
 
 pub(in crate::store) struct Connections {
     is_open: AtomicBool,
+    was_replaced: AtomicBool,
     /// Counts the openings, so that a reader of a replaced file is not used again.
     generation: AtomicU64,
     intake: Slot,
@@ -37,6 +38,7 @@ impl Connections {
     pub fn new() -> Self {
         Self {
             is_open: AtomicBool::new(false),
+            was_replaced: AtomicBool::new(false),
             generation: AtomicU64::new(0),
             intake: Slot::default(),
             others: Slot::default(),
@@ -54,6 +56,10 @@ impl Connections {
         self.is_open.store(is_open, Ordering::SeqCst);
     }
 
+    pub fn take_replaced(&self) -> bool {
+        self.was_replaced.swap(false, Ordering::SeqCst)
+    }
+
     fn require_open(&self) -> Result<()> {
         ensure!(self.is_open(), phrase!("db-not-open"));
         Ok(())
@@ -69,7 +75,10 @@ impl Connections {
     /// Sees every error, so that a fault is noticed whoever meets it.
     fn note(&self, error: &Error) {
         match error.downcast_ref() {
-            Some(Fault::Replaced) => self.set_open(false),
+            Some(Fault::Replaced) => {
+                self.was_replaced.store(true, Ordering::SeqCst);
+                self.set_open(false);
+            }
             Some(Fault::Damaged(cause)) => *self.damage.lock() = Some(cause.clone()),
             _ => {}
         }

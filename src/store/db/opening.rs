@@ -1,7 +1,10 @@
 //! Opening the store, finding out whether it works, and closing it.
 
+use std::time::Duration;
+
 use anyhow::{Context, Error, Result, anyhow, bail};
 use jiff::Timestamp;
+use tokio::time::sleep;
 
 use super::fault::Fault;
 use super::sql::sql;
@@ -10,6 +13,9 @@ use crate::problem::uptime::Span;
 use crate::store::Store;
 use crate::store::monitor::uptime::note_uptime;
 use crate::words::{Phrase, phrase};
+
+/// A dump that is being loaded into an emptied database must get to make its tables before we do.
+const RESTORE_BEGINS_WITHIN: Duration = Duration::from_secs(3);
 
 impl Store {
     /// For commands that work beside a server.
@@ -41,8 +47,10 @@ impl Store {
         }
         let open = async {
             self.connections.clear().await;
-            if let Some(sqlite) = self.connector.sqlite() {
-                sqlite.attach(on_loss).await?;
+            match self.connector.sqlite() {
+                Some(sqlite) => sqlite.attach(on_loss).await?,
+                None if self.connections.take_replaced() => sleep(RESTORE_BEGINS_WITHIN).await,
+                None => {}
             }
             self.migrate().await
         };
@@ -69,6 +77,7 @@ impl Store {
     pub async fn probe(&self, uptime: &[Span]) -> Result<bool> {
         let mut tx = self.begin_for_intake().await?;
         self.make_room(&mut tx).await?;
+        let commits = self.move_mark(&mut tx).await?;
         // If another replica holds the row, it is writing the same thing.
         let free = sql!("SELECT at FROM heartbeat").then(self.connector.dialect.skip_locked);
         let update = sql!("UPDATE heartbeat SET at = $1", Timestamp::now());
@@ -78,7 +87,8 @@ impl Store {
                 note_uptime(&mut tx, *span).await?;
             }
         }
-        tx.commit().await.map(|()| holds_the_row)
+        self.commit_marked(tx, commits).await?;
+        Ok(holds_the_row)
     }
 
     /// The likely cause when opening or a write takes seconds.

@@ -92,6 +92,7 @@ impl IntakeTransaction<'_> {
             return self.tx.commit().await.map(|()| Vec::new());
         }
         self.store.make_room(&mut self.tx).await?;
+        let commits = self.store.move_mark(&mut self.tx).await?;
         let rows = leads.iter().map(|lead| {
             [
                 (&lead.form).into(),
@@ -135,7 +136,7 @@ impl IntakeTransaction<'_> {
             let insert = sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows);
             self.tx.run(insert).await?;
         }
-        self.tx.commit().await?;
+        self.store.commit_marked(self.tx, commits).await?;
         let destinations: HashSet<&Name> = deliveries.iter().map(|&(_, to, _)| to).collect();
         for destination in destinations {
             self.store.waker(destination).notify_one();

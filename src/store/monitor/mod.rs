@@ -3,5 +3,6 @@
 pub mod counts;
 pub mod history;
 pub mod losses;
+pub mod mark;
 pub mod problems;
 pub mod uptime;

@@ -137,7 +137,8 @@ pub(in crate::store) async fn record(tx: &mut Transaction<'_>, problem: &Problem
     let upsert = format!(
         "INSERT INTO {table} ({COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
          ON CONFLICT (kind, subject, code) DO UPDATE
-         SET count = {table}.count + $4, until = $6, detail = $7, finding = $9"
+         SET count = {table}.count + $4, until = $6, detail = $7, finding = $9,
+             since = CASE WHEN $5 < {table}.since THEN $5 ELSE {table}.since END"
     );
     for part in &problem.parts {
         let part = StoredPart::from(part.clone());

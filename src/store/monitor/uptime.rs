@@ -1,8 +1,9 @@
 //! When leads could be received, as the servers have recorded it.
 
 use anyhow::Result;
+use jiff::Timestamp;
 
-use crate::problem::uptime::{LONGEST_BRIDGED, Span};
+use crate::problem::uptime::{CLOCKS_DIFFER_BY, LONGEST_BRIDGED, Span};
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
@@ -22,17 +23,21 @@ impl Store {
     }
 }
 
-/// Lengthens a span that this one continues, so that only a gap adds a row.
+/// Lengthens a span that this one continues, so that only a gap adds a row. Whatever of it lies in
+/// the future is cut off, or it would hide the next gap.
 pub(in crate::store) async fn note_uptime(tx: &mut Transaction<'_>, span: Span) -> Result<()> {
-    let lengthen = "UPDATE uptime SET until = CASE WHEN until < $2 THEN $2 ELSE until END
+    let horizon = Timestamp::now() + CLOCKS_DIFFER_BY;
+    let until = span.until.min(horizon);
+    if span.since > until {
+        return Ok(());
+    }
+    let lengthen = "UPDATE uptime
+                    SET until = CASE WHEN until < $2 THEN $2 WHEN until > $4 THEN $4 ELSE until END
                     WHERE since <= $1 AND until + $3 >= $1";
-    if tx
-        .run(sql!(lengthen, span.since, span.until, LONGEST_BRIDGED))
-        .await?
-        == 0
-    {
+    let lengthen = sql!(lengthen, span.since, until, LONGEST_BRIDGED, horizon);
+    if tx.run(lengthen).await? == 0 {
         let insert = "INSERT INTO uptime (since, until) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-        tx.run(sql!(insert, span.since, span.until)).await?;
+        tx.run(sql!(insert, span.since, until)).await?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
 use crate::store::db::value::Value;
 
-const TABLES: [&str; 18] = [
+const TABLES: &[&str] = &[
     "leads",
     "deliveries",
     "attempts",
@@ -23,6 +23,7 @@ const TABLES: [&str; 18] = [
     "missed",
     "skips",
     "uptime",
+    "marks",
     "alert_book",
     "screenings",
     "confirmations",
@@ -75,7 +76,7 @@ impl Store {
         let data_version = || sql!("PRAGMA data_version");
         let before: Vec<i64> = from.fetch(data_version()).await?;
         from.script("BEGIN").await?;
-        for table in TABLES {
+        for &table in TABLES {
             copy_table(table, &mut from, &mut to, &progress).await?;
         }
         for table in ["leads", "rejected"] {
@@ -101,7 +102,7 @@ impl Store {
 
 async fn count_tables(connection: &mut Connection) -> Result<Vec<TableCount>> {
     let mut counts = Vec::new();
-    for table in TABLES {
+    for &table in TABLES {
         let count: Vec<i64> = connection
             .fetch(sql!(format!("SELECT COUNT(*) FROM {table}")))
             .await?;

@@ -61,8 +61,14 @@ store-replaced = The database file was deleted, replaced or emptied; this was no
     in the OctaForms panel.
 spool-replaced = The spool's folder was deleted or replaced while it held leads, before { $until }.
     Look them up in the OctaForms panel.
-was-down = No server was receiving from { $since } to { $until }. Look up that time in the OctaForms
-    panel, for all forms.
+store-went-back = The database has gone back in time, or is another one: it lacks what was stored from
+    { $since } to { $until }. Restore a newer backup, or look up that time in the OctaForms panel, for
+    all forms.
+was-down = No server was receiving from { $since } to { $until }{ $count ->
+        [0] {""}
+        [1] {""}
+       *[other] , with breaks: it stopped { $count } times, and its log says why
+    }. Leads may have been missed. Look up that time in the OctaForms panel, for all forms.
 alerts-failing = Alerts to { $subject } have been failing since { $since }: { $detail }. Mend that
     destination.
 reload-failed = The new configuration was not applied: { $detail }.

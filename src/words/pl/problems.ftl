@@ -63,8 +63,14 @@ store-replaced = Plik bazy został usunięty, podmieniony lub opróżniony; zauw
     wcześniejsze zgłoszenia w panelu OctaForms.
 spool-replaced = Przed { $until } usunięto lub podmieniono katalog bufora, w którym czekały zgłoszenia.
     Odszukaj je w panelu OctaForms.
-was-down = Od { $since } do { $until } żaden serwer nie odbierał zgłoszeń. Sprawdź ten okres w panelu
+store-went-back = Baza cofnęła się w czasie albo została zastąpiona inną: brakuje w niej tego, co zapisano
+    od { $since } do { $until }. Przywróć nowszą kopię zapasową albo sprawdź ten okres w panelu
     OctaForms, we wszystkich formularzach.
+was-down = Od { $since } do { $until } żaden serwer nie odbierał zgłoszeń{ $count ->
+        [0] {""}
+        [1] {""}
+       *[other] , z przerwami: zatrzymywał się { $count } razy, a przyczynę podaje jego dziennik
+    }. Część zgłoszeń mogła nie dotrzeć. Sprawdź ten okres w panelu OctaForms, we wszystkich formularzach.
 alerts-failing = Alarmy nie dochodzą do { $subject } od { $since }: { $detail }. Popraw ustawienia tego
     odbiorcy.
 reload-failed = Nie zastosowano nowej konfiguracji: { $detail }.

@@ -112,6 +112,10 @@ fn plain(error: sqlx::Error) -> anyhow::Error {
         {
             Fault::Damaged(error.message().into()).into()
         }
+        // A table is missing.
+        sqlx::Error::Database(error) if error.code().as_deref() == Some("42P01") => {
+            Fault::Replaced.into()
+        }
         sqlx::Error::Database(error) => anyhow!("{}", error.message()),
         other => anyhow!("{other}"),
     }

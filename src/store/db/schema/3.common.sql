@@ -38,6 +38,14 @@ CREATE TABLE retentions (
     due_at   BIGINT
 );
 
+-- How many commits each server has made here. It remembers the count, and so notices a store that has
+-- gone back in time.
+CREATE TABLE marks (
+    writer  BIGINT PRIMARY KEY,
+    commits BIGINT NOT NULL,
+    at      BIGINT NOT NULL
+);
+
 -- While unscrubbed is set: when a lead was last erased, and why the last rebuild failed.
 ALTER TABLE heartbeat ADD COLUMN erased_at BIGINT;
 ALTER TABLE heartbeat ADD COLUMN scrub_error TEXT;

@@ -67,7 +67,9 @@ impl Store {
         let mut connection = self.connector.connect().await?;
         let version = match connection.fetch(sql!(VERSION)).await {
             Ok(rows) => known_version(&rows)?,
-            Err(error) if error.is::<Fault>() => return Err(error),
+            Err(error) if !matches!(error.downcast_ref(), None | Some(Fault::Replaced)) => {
+                return Err(error);
+            }
             Err(error) => {
                 bail!(phrase!(
                     "db-holds-no-store",
