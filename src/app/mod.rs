@@ -90,12 +90,11 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let receiver = parts.receiver();
     let serving = server::serve(
         listener,
-        receiver.clone().router(),
+        receiver.router(),
         max_connections,
         stop_listening.clone(),
     );
     let public = tasks.spawn_on(&receiving, "server", serving.map(Ok));
-    tasks.spawn("refusal counting", receiver.save_refusal_counts());
     let stop_working = CancellationToken::new();
     let workers = parts.start_delivery(&mut tasks, stop_working.clone())?;
     let stop_alerting = CancellationToken::new();

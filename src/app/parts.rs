@@ -53,6 +53,15 @@ impl Parts {
             self.intake.resume_mark().await;
             tasks.spawn("mark", self.intake.clone().note_marks());
         }
+        // Before the first save, so that what an earlier process left comes before anything new.
+        self.copy_journal().await;
+        if let Some(spool) = self.intake.spool.clone() {
+            let copying = self
+                .journal
+                .clone()
+                .keep_in_spool(spool, self.setup.clone());
+            tasks.spawn("journal", copying);
+        }
         let writing = intake::write_to_store(self.store.clone(), queues.to_store);
         tasks.spawn_on(&store::own_thread("writer")?, "writer", writing.map(Ok));
         let spooler = self.intake.clone();
@@ -65,6 +74,19 @@ impl Parts {
         }
         tasks.spawn("uptime", self.intake.clone().note_uptime());
         Ok(())
+    }
+
+    /// False unless the spool now has all that the store has not been told.
+    async fn copy_journal(&self) -> bool {
+        let Some(spool) = &self.intake.spool else {
+            return false;
+        };
+        let journal = self.journal.clone();
+        let copying = spool.blocking(move |spool| journal.copy_to(spool));
+        matches!(
+            timeout(Duration::from_millis(500), copying).await,
+            Ok(Ok(()))
+        )
     }
 
     fn store_check(&self) -> StoreCheck {
@@ -115,6 +137,9 @@ impl Parts {
             health: self.intake.health.clone(),
         };
         tasks.spawn("recovery", upkeep.clone().reconcile());
+        if let Some(spool) = self.intake.spool.clone() {
+            tasks.spawn("spooled refusals", upkeep.clone().drain_refused(spool));
+        }
         tasks.spawn("indexing", upkeep.clone().index());
         tasks.spawn("scrubbing", upkeep.clone().scrub());
         tasks.spawn("expiry", upkeep.remove_expired());
@@ -132,10 +157,9 @@ impl Parts {
 
     pub async fn close_store(&self) {
         let check = self.store_check();
-        if !matches!(
-            timeout(Duration::from_millis(500), check.write()).await,
-            Ok(Ok(()))
-        ) {
+        let written = timeout(Duration::from_millis(500), check.write()).await;
+        let is_copied = self.copy_journal().await;
+        if !is_copied && !matches!(written, Ok(Ok(()))) {
             warn!("the store is away, so the problems since it went are only in this log");
         }
         if let Some(spool) = &self.intake.spool {

@@ -113,7 +113,7 @@ fn print_text(status: &Status, locale: &Locale, now: Timestamp) -> Result<()> {
                 .last_lead
                 .map_or_else(|| "-".into(), |at| locale.time(at));
             [
-                row.form.to_string(),
+                Phrase::from(&row.form).to_string(),
                 row.leads.to_string(),
                 last,
                 row.rejected.to_string(),

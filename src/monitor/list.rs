@@ -9,6 +9,7 @@ use jiff::Timestamp;
 
 use super::{detect, status_socket};
 use crate::intake::health::unreadable;
+use crate::intake::journal::left_in_spool;
 use crate::intake::spool::Spool;
 use crate::problem::{AnyKind, Kind, Problem, Subject};
 use crate::setup::Setup;
@@ -20,7 +21,7 @@ pub struct Evidence {
     pub(super) in_store: Vec<Problem>,
     /// In this machine's files: its configuration and its spool.
     pub(super) on_machine: Vec<Problem>,
-    /// What only the running server knows.
+    /// What a server knows and has not told the store.
     pub(super) in_server: Vec<Problem>,
 }
 
@@ -28,9 +29,16 @@ impl Evidence {
     /// What a command can find without the store.
     pub async fn of_machine(setup: &Setup, now: Timestamp) -> Self {
         let spool = Spool::of(&setup.config.storage).map(Arc::new);
+        // Asked before the store is read, since this moves there.
+        let mut in_server = status_socket::ask(&setup.config).await;
+        if in_server.is_empty()
+            && let Some(spool) = &spool
+        {
+            // The spool's detector tells of one that cannot be read.
+            in_server = left_in_spool(spool, setup).unwrap_or_default();
+        }
         Self {
-            // Asked before the store is read, since this moves there.
-            in_server: status_socket::ask(&setup.config).await,
+            in_server,
             on_machine: detect::on_machine(setup, spool.as_ref(), now).await,
             in_store: Vec::new(),
         }

@@ -83,6 +83,13 @@ pub enum Finding {
 }
 
 impl Finding {
+    pub fn of_kept(reason: Reason, verified: bool) -> Self {
+        match Cause::of_kept(reason, verified) {
+            Cause::StaleButSigned => Self::StaleKept,
+            _ => Self::RefusedKept(reason),
+        }
+    }
+
     /// The message's id, and after a colon which case of it this is. Occurrences with the same code
     /// are counted together.
     pub fn code(&self) -> String {

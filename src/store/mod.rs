@@ -19,12 +19,15 @@ pub use self::db::fault::Fault;
 pub use self::leads::filter::{Condition, Cursor, LeadFilter};
 pub use self::leads::find::StoredLead;
 pub use self::leads::intake::{NewLead, Stored};
-pub use self::leads::kept::{Kept, KeptFilter, KeptGroup, KeptRequest, RefusedRequest};
+pub use self::leads::kept::{
+    Kept, KeptFilter, KeptGroup, KeptRequest, MAX_SIGNATURES, RefusedRequest,
+    has_room_for_unverified,
+};
 pub use self::leads::refusals::RefusalCount;
 pub use self::monitor::counts::DeliveryGroup;
 pub use self::monitor::losses::{Loss, Missed};
 pub use self::monitor::mark::{Mark, OwnMark};
-pub use self::monitor::problems::{Mended, StoredAlerts};
+pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
 pub use self::queue::confirmations::Confirmation;

@@ -10,6 +10,7 @@ use tracing::warn;
 use super::Upkeep;
 use crate::actions::kept;
 use crate::config::Ability;
+use crate::intake::spool::Spool;
 
 impl Upkeep {
     /// Brings the store into line with the configuration, at start and after each reload.
@@ -33,6 +34,24 @@ impl Upkeep {
             if timeout(wait, reloads.reloaded()).await.is_ok() {
                 passes = 0;
             }
+        }
+    }
+
+    /// Moves the spool's refused requests into the store, and checks them under today's secrets.
+    pub async fn drain_refused(self, spool: Arc<Spool>) {
+        let mut has_unchecked = false;
+        loop {
+            self.health.until_works().await;
+            let drained = spool.drain_refused(&self.store).await;
+            // One that failed may have moved some.
+            has_unchecked |= !matches!(drained, Ok(0));
+            if has_unchecked {
+                has_unchecked = self.reconcile_once().await.is_err();
+            }
+            if let Err(error) = drained {
+                warn!("cannot drain the spool's refused requests, and will retry: {error:#}");
+            }
+            sleep(Duration::from_secs(1)).await;
         }
     }
 

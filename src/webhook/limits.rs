@@ -1,13 +1,11 @@
-//! What refusals may cost, and the counts of those that were not kept.
+//! What refusals may cost.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::problem::Reason;
-use crate::store::RefusalCount;
 use crate::support::name::Name;
 use crate::support::rate::Allowance;
 
@@ -21,7 +19,6 @@ pub struct Limits {
     writes: Mutex<HashMap<Name, Allowance>>,
     log_lines: Mutex<HashMap<(Name, Reason), Allowance>>,
     diagnoses: Mutex<Allowance>,
-    unsaved_counts: Mutex<HashMap<(Name, Reason), i64>>,
 }
 
 impl Limits {
@@ -30,7 +27,6 @@ impl Limits {
             writes: Mutex::default(),
             log_lines: Mutex::default(),
             diagnoses: Mutex::new(DIAGNOSES),
-            unsaved_counts: Mutex::default(),
         }
     }
 
@@ -48,26 +44,5 @@ impl Limits {
 
     pub fn may_diagnose(&self) -> bool {
         self.diagnoses.lock().take(Instant::now())
-    }
-
-    pub fn count(&self, bucket: &Name, reason: Reason, count: i64) {
-        let key = (bucket.clone(), reason);
-        *self.unsaved_counts.lock().entry(key).or_default() += count;
-    }
-
-    /// Sorted, as the store wants them.
-    pub fn take_counts(&self, last_at: Timestamp) -> Vec<RefusalCount> {
-        let mut counts = Vec::new();
-        for ((form, reason), count) in self.unsaved_counts.lock().drain() {
-            counts.push(RefusalCount {
-                form,
-                reason,
-                count,
-                last_at,
-            });
-        }
-        // By the code, as every version sorts them.
-        counts.sort_by_key(|count| (count.form.key().to_owned(), count.reason.code()));
-        counts
     }
 }

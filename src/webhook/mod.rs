@@ -41,6 +41,8 @@ pub struct Receiver {
     limits: Limits,
     /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
     keeping: tokio::sync::Mutex<()>,
+    /// The same for the spool, whose threads leads need too.
+    spooling: tokio::sync::Mutex<()>,
 }
 
 /// What is known of a request before its body.
@@ -68,6 +70,7 @@ impl Receiver {
             buffers: Buffers::default(),
             limits: Limits::new(),
             keeping: tokio::sync::Mutex::new(()),
+            spooling: tokio::sync::Mutex::new(()),
         })
     }
 
@@ -128,6 +131,7 @@ async fn receive(
                 .await;
         }
     };
+    receiver.journal.note_received(&form.name, &id);
     debug!(form = %form.name, id, status, "answered");
     receiver
         .metrics

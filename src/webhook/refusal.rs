@@ -8,7 +8,7 @@ use std::time::Duration;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use bytes::Bytes;
-use jiff::Timestamp;
+use tokio::time::timeout;
 use tracing::{debug, warn};
 
 use super::{Arrival, Receiver, error};
@@ -20,6 +20,8 @@ use crate::store::{Kept, RefusedRequest};
 use crate::support::name::Name;
 
 const KEEP_WITHIN: Duration = Duration::from_secs(8);
+/// How long the store has before the spool is tried.
+const HEAD_START: Duration = Duration::from_secs(3);
 
 /// As much of a request as was read.
 pub enum Evidence {
@@ -112,10 +114,8 @@ impl Receiver {
             let cause = self.cause(&refusal).phrase().to_string();
             warn!(form = %arrival.form, reason = %reason.code(), cause, "refused a request");
         }
-        match self.keep(&refusal).await {
-            Some(Kept::Yes) => {}
-            not_kept => self.count(&refusal, not_kept),
-        }
+        let kept = self.keep(&refusal).await;
+        self.count(&refusal, kept);
         let reason = reason.answer();
         let took = arrival.started.elapsed();
         self.metrics.answered(refusal.bucket, reason.code(), took);
@@ -135,19 +135,36 @@ impl Receiver {
     }
 
     /// A request that was not kept is a loss, if it could have been a lead.
-    fn count(&self, refusal: &Refusal<'_>, not_kept: Option<Kept>) {
+    fn count(&self, refusal: &Refusal<'_>, kept: Option<Kept>) {
         let bucket = &refusal.bucket;
-        self.limits.count(bucket, refusal.reason, 1);
-        if not_kept == Some(Kept::BucketFull) {
-            self.journal
-                .record(Kind::RejectedFull, bucket, Finding::RejectedFull);
-        } else if not_kept.is_none() && refusal.looks_like_a_lead() {
-            let finding = Finding::RefusedLost(refusal.reason);
-            self.journal.record(Kind::RequestsRefused, bucket, finding);
+        if kept != Some(Kept::Yes) {
+            self.journal.count_refusal(bucket, refusal.reason);
+        }
+        if !refusal.looks_like_a_lead() {
+            return;
+        }
+        // An earlier try was kept, or has been counted. Without the body there is no telling.
+        if let Evidence::Body(body) | Evidence::Whole(Unverified { body, .. }) = &refusal.evidence
+            && !self
+                .journal
+                .is_first_try((&refusal.arrival.form, refusal.reason, body))
+        {
+            return;
+        }
+        match kept {
+            Some(Kept::Yes | Kept::Erased) => {}
+            Some(Kept::BucketFull) => {
+                self.journal
+                    .record(Kind::RejectedFull, bucket, Finding::RejectedFull);
+            }
+            None => {
+                let finding = Finding::RefusedLost(refusal.reason);
+                self.journal.record(Kind::RequestsRefused, bucket, finding);
+            }
         }
     }
 
-    /// `None` if the request is not worth keeping, or the store is away.
+    /// `None` if the request is not worth keeping, or neither the store nor the spool can.
     async fn keep(self: &Arc<Self>, refusal: &Refusal<'_>) -> Option<Kept> {
         let request = refusal.worth_keeping()?;
         if !refusal.genuine && !self.limits.may_keep_unverified(&refusal.bucket) {
@@ -165,29 +182,36 @@ impl Receiver {
             body: request.body.clone(),
         };
         // In a task of its own, so that a client that hangs up cancels nothing.
-        let store = tokio::time::timeout(KEEP_WITHIN, self.clone().store_refused(request));
-        tokio::spawn(store).await.ok()?.ok()?
+        let keeping = timeout(KEEP_WITHIN, self.clone().keep_somewhere(request));
+        tokio::spawn(keeping).await.ok()?.ok()?
     }
 
-    async fn store_refused(self: Arc<Self>, request: RefusedRequest) -> Option<Kept> {
-        let _keeping = self.keeping.lock().await;
+    async fn keep_somewhere(self: Arc<Self>, request: RefusedRequest) -> Option<Kept> {
         let buckets = self.setup.get().config.forms.len() + 1;
-        let kept = self.store.keep_request(&request, buckets).await;
-        kept.inspect_err(|error| debug!("cannot keep a refused request: {error:#}"))
-            .ok()
-    }
-
-    /// Moves the counts of refusals that were not kept into the store, once a second.
-    pub async fn save_refusal_counts(self: Arc<Self>) {
-        loop {
-            tokio::time::sleep(Duration::from_secs(1)).await;
-            let counts = self.limits.take_counts(Timestamp::now());
-            if !counts.is_empty() && self.store.add_refusal_counts(&counts).await.is_err() {
-                for unsaved in counts {
-                    self.limits
-                        .count(&unsaved.form, unsaved.reason, unsaved.count);
-                }
+        if let Some(spool) = &self.intake.spool {
+            if self.intake.health.works()
+                && let Ok(Some(kept)) =
+                    timeout(HEAD_START, self.keep_in_store(&request, buckets)).await
+            {
+                return Some(kept);
+            }
+            let _spooling = self.spooling.lock().await;
+            let request = request.clone();
+            match spool
+                .blocking(move |spool| spool.keep_request(&request, buckets))
+                .await
+            {
+                Ok(kept) => return Some(kept),
+                Err(error) => debug!("cannot spool a refused request: {error:#}"),
             }
         }
+        self.keep_in_store(&request, buckets).await
+    }
+
+    async fn keep_in_store(&self, request: &RefusedRequest, buckets: usize) -> Option<Kept> {
+        let _keeping = self.keeping.lock().await;
+        let kept = self.store.keep_request(request, buckets).await;
+        kept.inspect_err(|error| debug!("cannot keep a refused request: {error:#}"))
+            .ok()
     }
 }

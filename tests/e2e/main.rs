@@ -43,6 +43,7 @@ mod leads;
 mod mail_replies;
 mod mistakes;
 mod monitor;
+mod outage;
 mod people;
 mod problems;
 mod protocol;

@@ -58,7 +58,7 @@ impl Spool {
         Ok(moved)
     }
 
-    /// For work that must see every lead. Those that arrive meanwhile do not count.
+    /// For work that must see every lead and refused request. Those that arrive meanwhile do not count.
     pub async fn empty_into(self: &Arc<Self>, store: &Store) -> Result<()> {
         let began = jiff::Timestamp::now();
         let mut deadline = Instant::now() + EMPTY_WITHIN;
@@ -66,19 +66,24 @@ impl Spool {
         let advice = || format!("cannot empty the spool at {self} first; see `status`");
         loop {
             self.drain(store, deadline).await.with_context(advice)?;
-            let left = self.blocking(Self::contents).await?;
-            if left.oldest.is_none_or(|oldest| oldest > began) {
+            self.drain_refused(store).await.with_context(advice)?;
+            let leads = self.blocking(Self::contents).await?;
+            let refused = self
+                .blocking(move |spool| spool.count_refused(began))
+                .await?;
+            if refused == 0 && leads.oldest.is_none_or(|oldest| oldest > began) {
                 return Ok(());
             }
-            if left.leads < fewest {
-                fewest = left.leads;
+            let left = leads.leads.saturating_add(refused);
+            if left < fewest {
+                fewest = left;
                 deadline = Instant::now() + EMPTY_WITHIN;
             }
             ensure!(
                 Instant::now() < deadline,
                 "{}: it has {}",
                 advice(),
-                counted(left.leads, "lead")
+                counted(left, "lead")
             );
             tokio::time::sleep(Duration::from_millis(100)).await;
         }

@@ -6,7 +6,10 @@
 mod drain;
 mod file;
 mod mark;
+mod journals;
 pub mod record;
+mod refused;
+mod subfolder;
 mod uptime;
 
 use std::fs::{self, File, OpenOptions};
@@ -98,6 +101,12 @@ impl Spool {
         }
         let entry = SpoolFile::new(written_at, leads.len() as u64, text.len(), Stage::Leads);
         self.write(entry, text.as_bytes())
+    }
+
+    /// Leaves an unreadable record for the operator.
+    pub fn set_aside(&self, bytes: &[u8]) -> io::Result<()> {
+        let entry = SpoolFile::new(Timestamp::now(), 1, bytes.len(), Stage::Damaged);
+        self.write(entry, bytes)
     }
 
     fn probe(&self) -> io::Result<()> {

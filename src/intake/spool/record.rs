@@ -4,6 +4,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -28,21 +29,16 @@ struct Written {
 impl Record {
     /// With its line end.
     pub fn to_line(&self) -> serde_json::Result<String> {
-        let json = serde_json::to_string(&Written {
+        checked_line(&Written {
             form: self.form.to_string(),
             at: self.received_at,
             to: self.deliver_to.iter().map(Name::to_string).collect(),
             body: BASE64_STANDARD.encode(&self.body),
-        })?;
-        Ok(format!("{} {json}\n", checksum(&json)))
+        })
     }
 
     pub fn from_line(line: &[u8]) -> Option<Self> {
-        let (sum, json) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
-        if sum != checksum(json) {
-            return None;
-        }
-        let written: Written = serde_json::from_str(json).ok()?;
+        let written: Written = read_checked_line(line)?;
         Some(Self {
             form: Name::new(&written.form),
             received_at: written.at,
@@ -50,6 +46,19 @@ impl Record {
             body: BASE64_STANDARD.decode(written.body).ok()?,
         })
     }
+}
+
+pub(super) fn checked_line(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)?;
+    Ok(format!("{} {json}\n", checksum(&json)))
+}
+
+pub(super) fn read_checked_line<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
+    let (sum, json) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
+    if sum != checksum(json) {
+        return None;
+    }
+    serde_json::from_str(json).ok()
 }
 
 fn checksum(json: &str) -> String {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
-use crate::problem::{Cause, Finding, Kind, Part, Problem};
+use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::store::{Hold, KeptGroup, Loss, Store};
 use crate::support::name::Name;
@@ -60,11 +60,7 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
     let mut expiring: BTreeMap<String, Part> = BTreeMap::new();
     for group in groups {
         let form = config.bucket(&group.form).to_string();
-        let finding = if group.cause() == Cause::StaleButSigned {
-            Finding::StaleKept
-        } else {
-            Finding::RefusedKept(group.reason)
-        };
+        let finding = Finding::of_kept(group.reason, group.verified);
         let of_cause = by_cause.entry((form.clone(), finding.code()));
         of_cause.or_insert_with(|| Part::new(finding)).count += group.count;
         if group.old > 0 {

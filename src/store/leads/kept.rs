@@ -15,15 +15,26 @@ use crate::store::monitor::problems::record;
 use crate::support::name::Name;
 
 /// The caps on one bucket's unverified requests. Verified ones have none.
-const MAX_UNVERIFIED: i64 = 1000;
+const MAX_UNVERIFIED: usize = 1000;
 const MAX_UNVERIFIED_BYTES: usize = 16 << 20;
 /// Shared out equally, so that junk sent to some forms takes no room from the others.
 const MAX_UNVERIFIED_BYTES_IN_ALL: usize = 256 << 20;
 /// What a request's headers and explanation are reckoned to take.
 const ROW_BYTES: usize = 1024;
 /// Each of the sender's four tries has its own header, and a forger may have come first.
-const MAX_SIGNATURES: usize = 12;
+pub const MAX_SIGNATURES: usize = 12;
 
+/// Whether a bucket with `count` unverified requests can take another. `bytes` is all their bodies,
+/// the new one's too.
+pub fn has_room_for_unverified(count: usize, bytes: usize, buckets: usize) -> bool {
+    count < MAX_UNVERIFIED && bytes + count * ROW_BYTES <= room_for_unverified(buckets)
+}
+
+fn room_for_unverified(buckets: usize) -> usize {
+    MAX_UNVERIFIED_BYTES.min(MAX_UNVERIFIED_BYTES_IN_ALL / buckets)
+}
+
+#[derive(Clone)]
 pub struct RefusedRequest {
     /// As in the URL, configured or not.
     pub form: Name,
@@ -196,7 +207,7 @@ impl Store {
         let known: Option<Known> = tx.fetch(sql!(known, &new.form, &digest[..])).await?.pop();
         let full = "SELECT COUNT(*) FROM rejected WHERE bucket = $1 AND verified = 0
                     HAVING COUNT(*) >= $2 OR COALESCE(SUM(size + $5), 0) + $3 > $4";
-        let room = MAX_UNVERIFIED_BYTES.min(MAX_UNVERIFIED_BYTES_IN_ALL / buckets);
+        let room = room_for_unverified(buckets);
         let full = sql!(
             full,
             &new.bucket,
@@ -215,12 +226,20 @@ impl Store {
         }) = known
         {
             let first_proof = new.verified && !verified;
-            if first_proof || signatures.lines().count() < MAX_SIGNATURES {
+            // The same try comes again from the spool if its commit was not seen.
+            let is_repeat = !signatures.contains(&line);
+            if is_repeat && (first_proof || signatures.lines().count() < MAX_SIGNATURES) {
                 signatures.push_str(&line);
             }
             let update =
-                "UPDATE rejected SET repeats = repeats + 1, signatures = $2 WHERE number = $1";
-            tx.run(sql!(update, number, signatures.as_str())).await?;
+                "UPDATE rejected SET repeats = repeats + $3, signatures = $2 WHERE number = $1";
+            tx.run(sql!(
+                update,
+                number,
+                signatures.as_str(),
+                i64::from(is_repeat)
+            ))
+            .await?;
             if first_proof {
                 let update =
                     "UPDATE rejected SET verified = 1, reason = $2, cause = $3 WHERE number = $1";

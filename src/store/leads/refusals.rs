@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::problem::Reason;
 use crate::store::Store;
+use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
 use crate::store::db::value::{Column, Value};
@@ -52,23 +53,26 @@ impl Store {
             .await
             .map(drop)
     }
+}
 
-    /// `counts` must be sorted, so that replicas take their locks in one order.
-    pub async fn add_refusal_counts(&self, counts: &[RefusalCount]) -> Result<()> {
-        let rows = counts.iter().map(|new| {
-            [
-                (&new.form).into(),
-                new.reason.code().into(),
-                new.count.into(),
-                new.last_at.into(),
-            ]
-        });
-        let upsert = sql!("INSERT INTO refusals (bucket, reason, count, last_at)")
-            .values(rows)
-            .then(
-                " ON CONFLICT (bucket, reason) DO UPDATE
+/// `counts` must be sorted, so that replicas take their locks in one order.
+pub(in crate::store) async fn add_counts(
+    tx: &mut Transaction<'_>,
+    counts: &[RefusalCount],
+) -> Result<()> {
+    let rows = counts.iter().map(|new| {
+        [
+            (&new.form).into(),
+            new.reason.code().into(),
+            new.count.into(),
+            new.last_at.into(),
+        ]
+    });
+    let upsert = sql!("INSERT INTO refusals (bucket, reason, count, last_at)")
+        .values(rows)
+        .then(
+            " ON CONFLICT (bucket, reason) DO UPDATE
                   SET count = refusals.count + excluded.count, last_at = excluded.last_at",
-            );
-        self.write(upsert).await.map(drop)
-    }
+        );
+    tx.run(upsert).await.map(drop)
 }

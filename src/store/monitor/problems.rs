@@ -5,10 +5,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{AnyKind, Kind, Problem, Since, StoredPart};
-use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
+use crate::store::leads::refusals::add_counts;
+use crate::store::{RefusalCount, Store};
 
 const TABLES: [&str; 2] = ["problems", "newer_problems"];
 const COLUMNS: &str = "kind, subject, code, count, since, until, detail, is_loss, finding";
@@ -20,6 +21,13 @@ pub struct Mended {
     pub subject: String,
     /// Of one part; `None` for all.
     pub code: Option<String>,
+}
+
+/// Names one batch of a server's journal. A writer's batches reach the store in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct BatchId {
+    pub writer: i64,
+    pub number: i64,
 }
 
 /// The log of alerts as JSON, in two halves.
@@ -69,10 +77,30 @@ impl Store {
             .await
     }
 
-    /// Ends what was mended, and then records. Both must be sorted, so that replicas take their
-    /// locks in one order.
-    pub async fn record_problems(&self, mended: &[Mended], found: &[Problem]) -> Result<()> {
+    pub async fn record_problem(&self, problem: &Problem) -> Result<()> {
         let mut tx = self.begin().await?;
+        record(&mut tx, problem).await?;
+        tx.commit().await
+    }
+
+    /// Ends what was mended, and then records, unless the store has had this batch. All must be
+    /// sorted, so that replicas take their locks in one order.
+    pub async fn record_batch(
+        &self,
+        id: BatchId,
+        mended: &[Mended],
+        found: &[Problem],
+        counts: &[RefusalCount],
+    ) -> Result<()> {
+        let mut tx = self.begin().await?;
+        let advance = "INSERT INTO journals (writer, batch) VALUES ($1, $2)
+                       ON CONFLICT (writer) DO UPDATE SET batch = $2 WHERE journals.batch < $2";
+        if tx.run(sql!(advance, id.writer, id.number)).await? == 0 {
+            return tx.commit().await;
+        }
+        if !counts.is_empty() {
+            add_counts(&mut tx, counts).await?;
+        }
         for Mended {
             kind,
             subject,

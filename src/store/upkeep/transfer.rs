@@ -20,6 +20,7 @@ const TABLES: &[&str] = &[
     "problems",
     "newer_problems",
     "history",
+    "journals",
     "missed",
     "skips",
     "uptime",

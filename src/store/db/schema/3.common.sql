@@ -27,6 +27,10 @@ CREATE TABLE history (
     requests BIGINT NOT NULL,
     event    TEXT NOT NULL,
     PRIMARY KEY (kind, subject, mark)
+-- The last batch that the store has taken from each process's journal, so that none counts twice.
+CREATE TABLE journals (
+    writer BIGINT PRIMARY KEY,
+    batch  BIGINT NOT NULL
 );
 
 -- The retention that is applied to each form's leads; NULL keeps them. A shorter one is wanted, and
