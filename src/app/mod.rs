@@ -27,6 +27,7 @@ use crate::console;
 use crate::intake::Intake;
 use crate::intake::spool::Spool;
 use crate::metrics::Metrics;
+use crate::monitor::probe::{self, Probe};
 use crate::monitor::watch::watch;
 use crate::monitor::{Monitor, ping, status_socket};
 use crate::problem::Place;
@@ -77,7 +78,9 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     };
 
     let mut tasks = Tasks::default();
-    let monitor = parts.monitor();
+    let probe = Probe::new()?;
+    let probe_key = probe.key.clone();
+    let monitor = parts.monitor(probe);
     tasks.spawn("status socket", status_socket::serve(monitor.clone()));
     parts.start_intake(&mut tasks, queues, &receiving).await?;
     announce(
@@ -90,7 +93,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let receiver = parts.receiver();
     let serving = server::serve(
         listener,
-        receiver.router(),
+        receiver.router(probe_key),
         max_connections,
         stop_listening.clone(),
     );
@@ -146,6 +149,7 @@ fn receiving_runtime() -> Result<Handle> {
 /// Returns the task that sends alerts.
 fn start_monitor(tasks: &mut Tasks, monitor: &Arc<Monitor>, stop: &CancellationToken) -> Id {
     tasks.spawn("ping", ping::ping(monitor.clone()));
+    tasks.spawn("probe", probe::run(monitor.clone(), stop.clone()));
     let watchers =
         [Place::Store, Place::Machine].map(|place| watch(monitor.clone(), place, stop.clone()));
     tasks.spawn("alert", join_all(watchers).map(drop))

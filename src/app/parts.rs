@@ -21,6 +21,7 @@ use crate::intake::store_check::StoreCheck;
 use crate::intake::{self, Intake, Queues};
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
+use crate::monitor::probe::Probe;
 use crate::setup::LiveSetup;
 use crate::store::{self, Store};
 use crate::upkeep::Upkeep;
@@ -121,12 +122,13 @@ impl Parts {
         Ok(tasks.spawn("delivery", delivering))
     }
 
-    pub fn monitor(&self) -> Arc<Monitor> {
+    pub fn monitor(&self, probe: Probe) -> Arc<Monitor> {
         Arc::new(Monitor::new(
             self.store.clone(),
             self.setup.clone(),
             self.intake.clone(),
             self.journal.clone(),
+            probe,
         ))
     }
 

@@ -13,6 +13,7 @@ use crate::lead::sample;
 use crate::setup::Setup;
 use crate::support::name::Name;
 use crate::support::units::counted;
+use crate::words::phrase;
 
 pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Result<()> {
     let config = &setup.config;
@@ -34,7 +35,9 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
         );
     }
     setup.require_forms()?;
-    Table::new(["FORM", "PATH", "DESTINATIONS"]).print(config.forms.values().map(|form| {
+    let public_url = config.server.public_url.as_deref();
+    let heading = public_url.map_or("PATH", |_| "URL");
+    Table::new(["FORM", heading, "DESTINATIONS"]).print(config.forms.values().map(|form| {
         let destinations = form
             .deliver_to
             .iter()
@@ -49,13 +52,16 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
         };
         [
             form.name.to_string(),
-            format!("/webhooks/{}", form.name),
+            format!("{}/webhooks/{}", public_url.unwrap_or_default(), form.name),
             listed,
         ]
     }))?;
     lines("")?;
     for warning in config.warnings() {
         say!("warning: {warning}")?;
+    }
+    if public_url.is_none() {
+        say!("{}", phrase!("reach-not-watched"))?;
     }
     say!(
         "The configuration is valid. It listens on {} and stores in {}.",

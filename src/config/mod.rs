@@ -64,6 +64,9 @@ pub struct Server {
     pub max_body: usize,
     pub max_values: usize,
     pub tolerance: Duration,
+    /// With no slash at its end.
+    pub public_url: Option<String>,
+    pub probe_every: Duration,
 }
 
 pub struct Admin {
@@ -243,7 +246,22 @@ fn read_server(section: &mut Section) -> Result<Server> {
         tolerance: section
             .duration("tolerance")?
             .unwrap_or(Duration::from_mins(5)),
+        public_url: section.parsed("public_url", phrase!("a-public-url"), parse_public_url)?,
+        probe_every: section
+            .duration("probe_every")?
+            .unwrap_or(Duration::from_secs(30)),
     })
+}
+
+/// What comes before `/webhooks/`. It is shown in alerts, so it may hold no password.
+fn parse_public_url(text: &str) -> Option<String> {
+    let url = parse_url(text)?;
+    let is_plain = url.username().is_empty()
+        && url.password().is_none()
+        && url.query().is_none()
+        && url.fragment().is_none()
+        && !url.path_segments()?.any(|segment| segment == "webhooks");
+    is_plain.then(|| url.as_str().trim_end_matches('/').to_owned())
 }
 
 fn read_listen(section: &mut Section) -> Result<Option<SocketAddr>> {

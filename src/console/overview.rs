@@ -83,6 +83,7 @@ pub async fn page(view: View) -> Page {
         forms => forms.iter().copied().map(form).collect::<Value>(),
         destinations => destinations.iter().map(destination).collect::<Value>(),
         alerts => alerts.join(", "),
+        is_probed => view.setup.config.server.public_url.is_some(),
         alerts_fail => problems.iter().any(|problem| problem.kind == Kind::AlertsFailing),
     };
     view.render("overview.html", data)

@@ -6,6 +6,7 @@ mod dismiss;
 mod history;
 mod list;
 pub mod ping;
+pub mod probe;
 pub mod status_socket;
 pub mod watch;
 
@@ -18,9 +19,10 @@ use tracing::{info, warn};
 
 pub use self::dismiss::dismiss;
 pub use self::list::Evidence;
+use self::probe::Probe;
 use crate::intake::Intake;
 use crate::intake::journal::Journal;
-use crate::problem::{Place, Problem};
+use crate::problem::{Finding, Place, Problem};
 use crate::setup::LiveSetup;
 use crate::store::Store;
 
@@ -33,6 +35,7 @@ pub struct Monitor {
     setup: LiveSetup,
     intake: Arc<Intake>,
     journal: Arc<Journal>,
+    probe: Probe,
     last: Mutex<LastLook>,
 }
 
@@ -52,12 +55,14 @@ impl Monitor {
         setup: LiveSetup,
         intake: Arc<Intake>,
         journal: Arc<Journal>,
+        probe: Probe,
     ) -> Self {
         Self {
             store,
             setup,
             intake,
             journal,
+            probe,
             last: Mutex::default(),
         }
     }
@@ -95,12 +100,25 @@ impl Monitor {
         let mut problems = self.journal.unsaved();
         problems.retain(|problem| is_away || problem.parts.iter().any(|part| part.since < overdue));
         problems.extend(self.intake.health.problem());
+        let setup = self.setup.get();
+        let public_url = setup.config.server.public_url.as_deref();
+        problems.extend(self.probe.problems(public_url, Timestamp::now()));
         problems
     }
 
     /// Leads can be received, and somebody has been told of each problem.
     fn all_is_known(&self) -> bool {
-        let problems = self.problems();
+        let setup = self.setup.get();
+        let public_url = setup.config.server.public_url.as_deref();
+        if !self.probe.allows_ping(public_url) {
+            return false;
+        }
+        let mut problems = self.problems();
+        // It may only be that this machine cannot reach its own address.
+        problems.retain(|problem| {
+            let mut parts = problem.parts.iter();
+            !parts.any(|part| matches!(part.finding, Finding::NeverReached(_)))
+        });
         let is_store_away = self.intake.health.problem().is_some();
         let last = self.last.lock();
         let has_looked =

@@ -23,6 +23,14 @@ pub enum Finding {
     StoreWentBack,
     SpoolReplaced,
     WasDown,
+    WasUnreachable {
+        url: String,
+    },
+    Unreachable(Phrase),
+    NeverReached(Phrase),
+    CertificateExpiring {
+        url: String,
+    },
     AlertsFailing(Phrase),
     ReloadFailed {
         /// Only where there can be several.
@@ -138,6 +146,8 @@ impl Finding {
             | Self::StoreCannotBeRead(error)
             | Self::StoreStopped(error)
             | Self::StoreDamaged(error)
+            | Self::Unreachable(error)
+            | Self::NeverReached(error)
             | Self::AlertsFailing(error)
             | Self::FormRefuses(error)
             | Self::FormWaits(error)
@@ -156,6 +166,8 @@ impl Finding {
                 None => error.clone(),
             },
             Self::Spooled { folder: text }
+            | Self::WasUnreachable { url: text }
+            | Self::CertificateExpiring { url: text }
             | Self::SpoolDamaged { folder: text }
             | Self::RecipientRefused { recipient: text }
             | Self::Rotation { secrets_mark: text } => Phrase::verbatim(text),

@@ -28,6 +28,7 @@ pub use self::monitor::counts::DeliveryGroup;
 pub use self::monitor::losses::{Loss, Missed};
 pub use self::monitor::mark::{Mark, OwnMark};
 pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
+pub use self::monitor::probes::Reach;
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
 pub use self::queue::confirmations::Confirmation;

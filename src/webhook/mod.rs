@@ -24,6 +24,7 @@ use self::verify::Signed;
 use crate::intake::Intake;
 use crate::intake::journal::Journal;
 use crate::metrics::Metrics;
+use crate::monitor::probe::proof::{self, Key};
 use crate::problem::Reason;
 use crate::problem::{Finding, Kind};
 use crate::setup::{LiveSetup, Setup};
@@ -74,7 +75,7 @@ impl Receiver {
         })
     }
 
-    pub fn router(self: Arc<Self>) -> Router {
+    pub fn router(self: Arc<Self>, probe_key: Arc<Key>) -> Router {
         Router::new()
             .route("/webhooks/{form}", post(receive))
             .route("/webhooks/{form}/", post(receive))
@@ -83,7 +84,14 @@ impl Receiver {
             .method_not_allowed_fallback(async || {
                 error(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed")
             })
-            .fallback(stray)
+            .fallback(
+                async move |receiver: State<Arc<Self>>, request: Request| match answer_probe(
+                    &probe_key, &request,
+                ) {
+                    Some(answer) => answer.into_response(),
+                    None => stray(receiver, request).await,
+                },
+            )
             .with_state(self)
     }
 }
@@ -145,6 +153,14 @@ async fn readiness(State(receiver): State<Arc<Receiver>>) -> Response {
     } else {
         refusal::response(Reason::Unavailable)
     }
+}
+
+/// It has no route, so that to a stranger its path is like any unknown one.
+fn answer_probe(key: &Key, request: &Request) -> Option<String> {
+    if request.method() != Method::POST || request.uri().path() != proof::PATH {
+        return None;
+    }
+    key.answer(request.headers().get(proof::HEADER)?.to_str().ok()?)
 }
 
 /// A webhook sent to a mistyped path is refused as an unknown form, so that it is noticed.

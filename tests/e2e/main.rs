@@ -45,6 +45,7 @@ mod mistakes;
 mod monitor;
 mod outage;
 mod people;
+mod probe;
 mod problems;
 mod protocol;
 mod proxies;

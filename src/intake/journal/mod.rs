@@ -85,7 +85,10 @@ impl Journal {
     /// Counts one more occurrence, as of now. Cheap enough for every request.
     pub fn record(&self, kind: Kind, subject: impl ToString, finding: Finding) {
         let now = Timestamp::now();
-        let part = Part::new(finding).count(1).during(now, now);
+        self.record_part(kind, subject, Part::new(finding).count(1).during(now, now));
+    }
+
+    pub fn record_part(&self, kind: Kind, subject: impl ToString, part: Part) {
         let mut unsaved = self.unsaved.lock();
         unsaved.open.changes.find(kind, subject.to_string(), part);
     }

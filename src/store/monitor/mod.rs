@@ -4,5 +4,6 @@ pub mod counts;
 pub mod history;
 pub mod losses;
 pub mod mark;
+pub mod probes;
 pub mod problems;
 pub mod uptime;

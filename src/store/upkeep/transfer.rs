@@ -25,6 +25,8 @@ const TABLES: &[&str] = &[
     "skips",
     "uptime",
     "marks",
+    "probes",
+    "probe_key",
     "alert_book",
     "screenings",
     "confirmations",

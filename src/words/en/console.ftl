@@ -19,6 +19,7 @@ things-to-look-at = { $count } { $count ->
     } to look at
 show-rows = Show them
 dismiss = Dismiss
+reach-not-watched = Whether OctaForms can reach this server is not watched. To watch it, set `server.public_url`.
 alerts-none = Alerts are off. To hear of trouble, set `alerts.deliver_to`.
 alerts-work = Alerts go to { $names }.
 alerts-fail = Alerts go to { $names }, and are failing.

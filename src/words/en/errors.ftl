@@ -24,6 +24,7 @@ setting-bad-condition = is not a valid condition: { $problem }
 setting-bad-template = is not a valid template: { $problem }
 setting-unknown = is not a known key; the keys here are: { $known }
 a-choice = one of { $choices }
+a-public-url = the part of the address before /webhooks/, such as https://forms.example.com
 a-url = an http:// or https:// URL
 a-count = a whole number above zero
 a-duration = a duration such as "30s", "10m", "24h" or "7d"

@@ -3,6 +3,8 @@
 kind-store_unavailable = store unavailable
 kind-store_damaged = store damaged
 kind-store_replaced = store replaced
+kind-unreachable = unreachable
+kind-certificate_expiring = certificate expiring
 kind-receiver_was_down = receiver was down
 kind-alerts_failing = alerts failing
 kind-reload_failed = reload failed
@@ -69,6 +71,25 @@ was-down = No server was receiving from { $since } to { $until }{ $count ->
         [1] {""}
        *[other] , with breaks: it stopped { $count } times, and its log says why
     }. Leads may have been missed. Look up that time in the OctaForms panel, for all forms.
+was-down = No server was receiving from { $since } to { $until }. Look up that time in the OctaForms
+    panel, for all forms.
+was-unreachable = { $detail } could not be reached from { $since } to { $until }, so leads may have been
+    missed. Look up that time in the OctaForms panel, for all forms.
+unreachable = Leads may not be arriving since { $since }. { $detail }. Check the domain, the certificate
+    and the proxy.
+never-reached = { $detail }. This address has not worked yet. Check the domain, the certificate and the
+    proxy. If this machine cannot reach its own address, remove `server.public_url`.
+certificate-expiring = The certificate of { $detail } expires at { $until }, and no lead will arrive after
+    that. Find out why the proxy has not renewed it.
+probe-failed = A test request to { $url } did not reach this receiver: { $step }
+probe-not-sent = it could not be sent
+probe-dns = the name was not found in DNS
+probe-connect = no connection could be made
+probe-tls = TLS failed
+probe-timeout = no answer came within { $span }
+probe-cut-off = the answer was cut off
+probe-status = the proxy or another server answered HTTP { $status }
+probe-other-server = another server answered
 alerts-failing = Alerts to { $subject } have been failing since { $since }: { $detail }. Mend that
     destination.
 reload-failed = The new configuration was not applied: { $detail }.

@@ -20,6 +20,7 @@ things-to-look-at = { $count } { $count ->
     } do sprawdzenia
 show-rows = Pokaż
 dismiss = Zamknij sprawę
+reach-not-watched = Dostępność tego serwera dla OctaForms nie jest sprawdzana. Aby to włączyć, ustaw `server.public_url`.
 alerts-none = Alarmy są wyłączone. Aby dowiadywać się o problemach, ustaw `alerts.deliver_to`.
 alerts-work = Alarmy trafiają do: { $names }.
 alerts-fail = Alarmy mają trafiać do: { $names }, ale nie dochodzą.

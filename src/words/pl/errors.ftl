@@ -24,6 +24,7 @@ setting-bad-condition = nie jest poprawnym warunkiem: { $problem }
 setting-bad-template = nie jest poprawnym szablonem: { $problem }
 setting-unknown = nie jest znanym kluczem; dostępne tu klucze to: { $known }
 a-choice = jedna z tych: { $choices }
+a-public-url = część adresu przed /webhooks/, na przykład https://forms.example.com
 a-url = adres http:// lub https://
 a-count = liczba całkowita większa od zera
 a-duration = czas, np. "30s", "10m", "24h" lub "7d"

@@ -3,6 +3,8 @@
 kind-store_unavailable = baza niedostępna
 kind-store_damaged = baza uszkodzona
 kind-store_replaced = baza podmieniona
+kind-unreachable = serwer nieosiągalny
+kind-certificate_expiring = certyfikat wkrótce wygaśnie
 kind-receiver_was_down = przerwa w odbieraniu
 kind-alerts_failing = alarmy nie dochodzą
 kind-reload_failed = nie wczytano konfiguracji
@@ -71,6 +73,22 @@ was-down = Od { $since } do { $until } żaden serwer nie odbierał zgłoszeń{ $
         [1] {""}
        *[other] , z przerwami: zatrzymywał się { $count } razy, a przyczynę podaje jego dziennik
     }. Część zgłoszeń mogła nie dotrzeć. Sprawdź ten okres w panelu OctaForms, we wszystkich formularzach.
+was-unreachable = Od { $since } do { $until } adres { $detail } był nieosiągalny, więc część zgłoszeń mogła
+    nie dotrzeć. Sprawdź ten okres w panelu OctaForms, we wszystkich formularzach.
+unreachable = Od { $since } zgłoszenia mogą nie docierać. { $detail }. Sprawdź domenę, certyfikat i proxy.
+never-reached = { $detail }. Ten adres jeszcze ani razu nie zadziałał. Sprawdź domenę, certyfikat i proxy.
+    Jeśli ta maszyna nie może połączyć się z własnym adresem, usuń `server.public_url`.
+certificate-expiring = Certyfikat adresu { $detail } wygasa { $until }. Potem zgłoszenia przestaną docierać.
+    Sprawdź, dlaczego proxy go nie odnowiło.
+probe-failed = Żądanie próbne wysłane na { $url } nie dotarło do tego serwera: { $step }
+probe-not-sent = nie udało się go wysłać
+probe-dns = nie znaleziono nazwy w DNS
+probe-connect = nie udało się połączyć
+probe-tls = błąd TLS
+probe-timeout = minął czas na odpowiedź ({ $span })
+probe-cut-off = odpowiedź została przerwana
+probe-status = proxy lub inny serwer odpowiada kodem HTTP { $status }
+probe-other-server = odpowiedział inny serwer
 alerts-failing = Alarmy nie dochodzą do { $subject } od { $since }: { $detail }. Popraw ustawienia tego
     odbiorcy.
 reload-failed = Nie zastosowano nowej konfiguracji: { $detail }.

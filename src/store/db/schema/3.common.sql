@@ -27,10 +27,25 @@ CREATE TABLE history (
     requests BIGINT NOT NULL,
     event    TEXT NOT NULL,
     PRIMARY KEY (kind, subject, mark)
+);
+
 -- The last batch that the store has taken from each process's journal, so that none counts twice.
 CREATE TABLE journals (
     writer BIGINT PRIMARY KEY,
     batch  BIGINT NOT NULL
+);
+
+-- When each public URL last led to this receiver, and how many probes have failed since.
+CREATE TABLE probes (
+    url       TEXT PRIMARY KEY,
+    worked_at BIGINT,
+    failures  BIGINT NOT NULL
+);
+
+-- One row: the key by which replicas know each other's probes.
+CREATE TABLE probe_key (
+    id     BIGINT PRIMARY KEY,
+    secret TEXT NOT NULL
 );
 
 -- The retention that is applied to each form's leads; NULL keeps them. A shorter one is wanted, and

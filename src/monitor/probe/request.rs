@@ -1,0 +1,104 @@
+//! One probe, and the step at which it failed.
+
+use std::error::Error;
+use std::io;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use reqwest::tls::TlsInfo;
+use reqwest::{Client, Response, StatusCode, redirect};
+use tokio::task::spawn_blocking;
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
+use x509_cert::time::Time;
+
+use super::proof::{HEADER, Key, PATH};
+use crate::problem::uptime::Span;
+use crate::words::{Phrase, phrase};
+
+/// As long as OctaForms waits.
+const ANSWER_WITHIN: Duration = Duration::from_secs(10);
+/// A replica that lacks the key answers 404, and the proxy may choose another one next time.
+const TRIES_AFTER_NOT_FOUND: usize = 5;
+
+/// Returns the life of the certificate, if there is one.
+pub async fn send(public_url: &str, key: &Key) -> Result<Option<Span>, Phrase> {
+    let not_sent = |error: anyhow::Error| phrase!("probe-not-sent").because(Phrase::from(&error));
+    let client = new_client().await.map_err(not_sent)?;
+    let challenge = key.challenge().map_err(not_sent)?;
+    let post = async || {
+        let request = client.post(format!("{public_url}{PATH}"));
+        let request = request.header(HEADER, &challenge.header).body("{}");
+        request.send().await.map_err(failed_step)
+    };
+    let mut response = post().await?;
+    for _ in 0..TRIES_AFTER_NOT_FOUND {
+        if response.status() == StatusCode::NOT_FOUND {
+            response = post().await?;
+        }
+    }
+    if response.status() != StatusCode::OK {
+        let status = Phrase::verbatim(response.status().as_u16());
+        return Err(phrase!("probe-status", status));
+    }
+    let life = certificate_life(&response);
+    let mut body = Vec::new();
+    while body.len() <= challenge.answer.len()
+        && let Some(chunk) = response.chunk().await.map_err(failed_step)?
+    {
+        body.extend(chunk);
+    }
+    if body != challenge.answer.as_bytes() {
+        return Err(phrase!("probe-other-server"));
+    }
+    Ok(life)
+}
+
+/// A kept connection, or a resumed TLS session, would hide a changed DNS record or certificate.
+async fn new_client() -> Result<Client> {
+    let builder = Client::builder()
+        .redirect(redirect::Policy::none())
+        .user_agent(concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION")))
+        .timeout(ANSWER_WITHIN)
+        .tls_info(true);
+    Ok(spawn_blocking(|| builder.build()).await??)
+}
+
+fn failed_step(error: reqwest::Error) -> Phrase {
+    let mut cause: &(dyn Error + 'static) = &error;
+    let mut is_tls = false;
+    loop {
+        // An `io::Error` leaves the error that it wraps out of its sources.
+        let io_error = cause.downcast_ref::<io::Error>();
+        is_tls |= io_error.is_some_and(|error| error.kind() == io::ErrorKind::InvalidData);
+        match (io_error.and_then(io::Error::get_ref), cause.source()) {
+            (Some(wrapped), _) => cause = wrapped,
+            (None, Some(source)) => cause = source,
+            (None, None) => break,
+        }
+    }
+    let step = if error.is_dns() {
+        phrase!("probe-dns")
+    } else if error.is_timeout() {
+        return phrase!("probe-timeout", span = ANSWER_WITHIN);
+    } else if error.is_connect() && is_tls {
+        phrase!("probe-tls")
+    } else if error.is_connect() {
+        phrase!("probe-connect")
+    } else {
+        phrase!("probe-cut-off")
+    };
+    step.because(Phrase::quotation(cause))
+}
+
+fn certificate_life(response: &Response) -> Option<Span> {
+    let der = response.extensions().get::<TlsInfo>()?.peer_certificate()?;
+    let certificate = Certificate::from_der(der).ok()?;
+    let validity = certificate.tbs_certificate().validity();
+    let time = |time: Time| Timestamp::UNIX_EPOCH.checked_add(time.to_unix_duration());
+    Some(Span {
+        since: time(validity.not_before).ok()?,
+        until: time(validity.not_after).ok()?,
+    })
+}

@@ -1,0 +1,178 @@
+//! The probe of `server.public_url`.
+
+use std::fs::File;
+use std::process::Command;
+
+use jiff::{SignedDuration, Timestamp};
+use rustix::process::Signal;
+
+use crate::support::*;
+
+on_both_databases!(an_outage_stops_the_heartbeat_outlasts_a_restart_and_stands_as_a_loss);
+
+fn probing(url: &str) -> String {
+    format!("[server]\npublic_url = '{url}'\nprobe_every = '1s'\n")
+}
+
+async fn has_worked(site: &Site) {
+    let worked = "probes WHERE worked_at IS NOT NULL";
+    eventually("a probe works", async || site.count(worked).await == 1).await;
+}
+
+/// A site that trusts the tests' authority, and probes this port over TLS.
+fn site_behind(db: Db, port: u16, rest: &str) -> Site {
+    let config = probing(&format!("https://localhost:{port}/")) + rest;
+    let site = Site::with_form(db, &[], &config);
+    make_certificates(site.folder.path());
+    let authority = site.path("ca.pem");
+    site.with_variable("SSL_CERT_FILE", authority.to_str().unwrap())
+}
+
+/// Caddy, with a certificate that is valid between these hours from now.
+async fn caddy(site: &Site, port: u16, hours: [i64; 2]) -> Process {
+    let [start, end] = hours.map(|hours| {
+        (Timestamp::now() + SignedDuration::from_hours(hours)).strftime("%Y%m%d%H%M%SZ")
+    });
+    site.write("index", "");
+    site.write(
+        "ca.cnf",
+        "[ca]\ndefault_ca=a\n[a]\ndatabase=index\nserial=serial\nnew_certs_dir=.\n\
+         default_md=sha256\npolicy=p\ncopy_extensions=copy\n[p]\ncommonName=supplied\n",
+    );
+    for arguments in [
+        "req -new -key key.pem -subj /CN=localhost -addext subjectAltName=DNS:localhost -out csr",
+        &format!(
+            "ca -batch -notext -config ca.cnf -rand_serial -cert ca.pem -keyfile ca.key -in csr \
+             -out cert.pem -startdate {start} -enddate {end}"
+        ),
+    ] {
+        run(Command::new("openssl")
+            .args(arguments.split(' '))
+            .current_dir(&site.folder));
+    }
+    let options = "{\nadmin off\nauto_https off\ndefault_bind 127.0.0.1\ngrace_period 1s\n}\n";
+    let shipped = std::fs::read_to_string(project_file("config/Caddyfile")).unwrap();
+    let with_tls = shipped.replace("{$DOMAIN} {", "{$DOMAIN} {\ntls cert.pem key.pem");
+    site.write("Caddyfile", options.to_owned() + &with_tls);
+    let mut command = Command::new("caddy");
+    command
+        .arg("run")
+        .current_dir(&site.folder)
+        .env("HOME", site.folder.path())
+        .env("DOMAIN", format!("https://localhost:{port}"))
+        .env("RECEIVERS", format!("127.0.0.1:{}", site.port))
+        .stderr(File::create(site.path("caddy.log")).unwrap());
+    let process = Process::spawn(&mut command, Signal::TERM);
+    port_opens(port).await;
+    process
+}
+
+async fn says(site: &Site, kind: &str, text: &str) {
+    eventually(text, async || site.problem(kind).await.contains(text)).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Caddy"]
+async fn through_caddy_a_stopped_proxy_and_an_expiring_or_expired_certificate_are_noticed() {
+    let port = free_port();
+    let site = site_behind(Db::Sqlite, port, "");
+    let _server = site.start().await;
+    let proxy = caddy(&site, port, [-80, 20]).await;
+    has_worked(&site).await;
+    site.becomes_well().await;
+    assert_eq!(site.count("rejected").await + site.count("leads").await, 0);
+    drop(proxy);
+    says(&site, "unreachable", "no connection").await;
+
+    let proxy = caddy(&site, port, [-95, 5]).await;
+    says(&site, "certificate_expiring", "https://localhost").await;
+    drop(proxy);
+
+    let _proxy = caddy(&site, port, [-95, -1]).await;
+    says(&site, "unreachable", "expired").await;
+    assert_has(&site.problem("unreachable").await, &["TLS", "since"]);
+}
+
+async fn an_outage_stops_the_heartbeat_outlasts_a_restart_and_stands_as_a_loss(db: Db) {
+    let switch = Mock::answering(200).await;
+    let ops = Mock::answering(200).await;
+    let site = Site::with_form(db, &[], "").with("ALERTS__HEARTBEAT_URL", &switch.url);
+    site.configure_form(&[], &(probing(&site.url("")) + &ops.as_alerts()));
+    let server = site.start().await;
+    has_worked(&site).await;
+    switch.wait_for(1).await;
+    server.stop().await;
+
+    // The URL now leads nowhere, and last worked a minute ago.
+    site.sql("UPDATE probes SET worked_at = worked_at - 60000, failures = 1")
+        .await;
+    let elsewhere = format!("127.0.0.1:{}", free_port());
+    let mut command = site.binary();
+    let server = site.spawn(
+        command
+            .env("OCTAFORMS_SERVER__LISTEN", elsewhere)
+            .arg("serve"),
+    );
+    assert_has(&ops.alert("unreachable").await, &["no connection", "since"]);
+    let later = "probes WHERE failures > 3";
+    eventually("more probes fail", async || site.count(later).await == 1).await;
+    assert_eq!(switch.count(), 1);
+    server.stop().await;
+
+    let _server = site.start().await;
+    let loss = "problems WHERE code = 'was-unreachable' AND until - since > 60000";
+    eventually("it is a loss", async || site.count(loss).await == 1).await;
+    switch.wait_for(2).await;
+    site.cli("dismiss receiver_was_down").await;
+    assert_eq!(site.count(loss).await, 0);
+}
+
+#[tokio::test]
+async fn a_parked_page_or_an_old_server_does_not_pass_and_is_no_loss() {
+    let switch = Mock::answering(200).await;
+    let parked = Mock::answering(200).await;
+    let site = Site::with_form(Db::Sqlite, &[], &probing(&parked.url))
+        .with("ALERTS__HEARTBEAT_URL", &switch.url);
+    let _server = site.start().await;
+    assert_has(
+        &site.problem("unreachable").await,
+        &["another server", "remove `server.public_url`"],
+    );
+    switch.wait_for(1).await;
+
+    let old = Site::with_form(Db::Sqlite, &[], "");
+    let _old_server = old.start().await;
+    site.configure_form(&[], &probing(&old.url("")));
+    says(&site, "unreachable", "HTTP 404").await;
+    assert!(old.is_well().await);
+    assert_eq!(old.count("rejected").await + old.count("refusals").await, 0);
+
+    site.configure_form(&[], &probing(&site.url("")));
+    has_worked(&site).await;
+    site.becomes_well().await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_replica_answers_the_probe() {
+    let answering = Site::with_form(Db::Postgres, &[], "");
+    let _answering_server = answering.start().await;
+    let asking = answering.replica();
+    asking.configure_form(&[], &probing(&answering.url("")));
+    let _asking_server = asking.start().await;
+    has_worked(&asking).await;
+}
+
+#[tokio::test]
+async fn check_gives_the_address_for_the_panel_or_says_that_it_is_not_watched() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    assert_has(&site.cli("check").await, &["not watched"]);
+    site.configure_form(&[], &probing(" HTTPS://Forms.Example.com/ "));
+    let output = site.cli("check").await;
+    assert_has(&output, &["https://forms.example.com/webhooks/contact"]);
+    assert_lacks(&output, &["not watched"]);
+    for wrong in ["forms.example.com", "https://a.example/webhooks/contact"] {
+        site.configure_form(&[], &probing(wrong));
+        assert_has(&site.cli_error("check").await, &["server.public_url"]);
+    }
+}
