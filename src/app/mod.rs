@@ -67,7 +67,11 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         .map(|address| server::bind(address, "admin.listen"))
         .transpose()?;
     let store = Arc::new(Store::new(&config.storage.location)?);
-    let (intake, queues) = Intake::new(Spool::of(&config.storage), store.mark.clone(), config.storage.dedupe_ttl);
+    let (intake, queues) = Intake::new(
+        Spool::of(&config.storage),
+        store.mark.clone(),
+        config.storage.dedupe_ttl,
+    );
     let (setup, replace_setup) = LiveSetup::new(setup);
     let parts = Parts {
         store,

@@ -109,8 +109,14 @@ async fn stops_of_over_7_s_are_reported_and_a_crash_loop_is_one_problem() {
         sleep(Duration::from_millis(7100)).await;
     }
     let _server = site.start().await;
-    assert_has(&ops.alert("receiver_was_down").await, &["may have been missed"]);
-    assert_has(&site.problem("receiver_was_down").await, &["stopped 2 times"]);
+    assert_has(
+        &ops.alert("receiver_was_down").await,
+        &["may have been missed"],
+    );
+    assert_has(
+        &site.problem("receiver_was_down").await,
+        &["stopped 2 times"],
+    );
     assert_eq!(problems(&site, "receiver_was_down").await.len(), 1);
     site.cli("dismiss receiver_was_down").await;
     site.becomes_well().await;

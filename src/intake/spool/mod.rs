@@ -5,8 +5,8 @@
 
 mod drain;
 mod file;
-mod mark;
 mod journals;
+mod mark;
 pub mod record;
 mod refused;
 mod subfolder;

@@ -71,8 +71,6 @@ was-down = No server was receiving from { $since } to { $until }{ $count ->
         [1] {""}
        *[other] , with breaks: it stopped { $count } times, and its log says why
     }. Leads may have been missed. Look up that time in the OctaForms panel, for all forms.
-was-down = No server was receiving from { $since } to { $until }. Look up that time in the OctaForms
-    panel, for all forms.
 was-unreachable = { $detail } could not be reached from { $since } to { $until }, so leads may have been
     missed. Look up that time in the OctaForms panel, for all forms.
 unreachable = Leads may not be arriving since { $since }. { $detail }. Check the domain, the certificate
