@@ -53,7 +53,7 @@ pub struct RefusedRequest {
 pub enum Kept {
     Yes,
     BucketFull,
-    /// Its lead was erased, and must not come back this way.
+    /// It or its lead was erased, and must not come back this way.
     Erased,
 }
 
@@ -87,7 +87,7 @@ pub struct KeptFilter {
 }
 
 impl KeptFilter {
-    fn apply(&self, select: &str) -> Sql {
+    pub(in crate::store) fn apply(&self, select: &str) -> Sql {
         let query = sql!(select)
             .bind(" WHERE number > ", self.after)
             .filter(" AND number <= ", self.up_to);
@@ -194,12 +194,15 @@ impl Store {
         let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
         let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND body IS NULL AND \
-                      forget_from IS NULL";
+                      forget_from IS NULL
+                      UNION ALL SELECT 1 FROM removed_requests WHERE digest = $3 AND at >= $4";
         let erased = tx
             .exists(sql!(
                 erased,
                 &new.form,
-                new.id.as_deref().map(str::as_bytes)
+                new.id.as_deref().map(str::as_bytes),
+                &digest[..],
+                new.at
             ))
             .await?;
         let known =
@@ -327,27 +330,6 @@ impl Store {
         self.write(sql!("DELETE FROM rejected WHERE number = $1", number))
             .await
             .map(drop)
-    }
-
-    pub async fn remove_kept(&self, filter: &KeptFilter) -> Result<u64> {
-        let batch = filter
-            .apply("SELECT number FROM rejected")
-            .then(" LIMIT 200");
-        let delete = sql!("DELETE FROM rejected").nest(" WHERE number IN ", batch);
-        let mut total = 0;
-        loop {
-            let mut tx = self.begin().await?;
-            let removed = tx.run(delete.clone()).await?;
-            if removed > 0 {
-                self.mark_unscrubbed(&mut tx).await?;
-            }
-            tx.commit().await?;
-            if removed == 0 {
-                return Ok(total);
-            }
-            total += removed;
-            let_others_write().await;
-        }
     }
 
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.

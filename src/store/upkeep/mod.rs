@@ -1,6 +1,7 @@
 //! Removing and copying what is stored.
 
 pub mod backup;
+pub mod backup_state;
 pub mod copies;
 pub mod removal;
 pub mod retentions;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
+use super::backup_state::want_backup;
 use crate::config::Location;
 use crate::lead::peek_id;
 use crate::problem::history::{Entry, Event};
@@ -12,7 +13,7 @@ use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::monitor::history;
-use crate::store::{KeptRequest, Store};
+use crate::store::{KeptFilter, KeptRequest, Store};
 use crate::support::name::Name;
 
 const BATCH_ROWS: usize = 200;
@@ -71,9 +72,10 @@ impl Store {
                 tx.run(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
                     .await?;
             }
-            let delete = sql!("DELETE FROM rejected WHERE number = $1", kept.number);
             let entry = Entry {
-                requests: tx.run(delete).await?.cast_signed(),
+                requests: remove_requests(&mut tx, &[kept.number])
+                    .await?
+                    .cast_signed(),
                 ..receipt.clone()
             };
             history::add_up(&mut tx, &entry).await?;
@@ -86,6 +88,25 @@ impl Store {
              another `leads erase`, can rebuild the file",
         )?;
         Ok(erased)
+    }
+
+    /// Returns how many requests it removed.
+    pub async fn remove_kept(&self, filter: &KeptFilter) -> Result<u64> {
+        let batch = filter.apply("SELECT number FROM rejected");
+        let batch = batch.bind(" LIMIT ", BATCH_ROWS);
+        let mut total = 0;
+        loop {
+            let mut tx = self.begin().await?;
+            let numbers: Vec<i64> = tx.fetch(batch.clone()).await?;
+            if numbers.is_empty() {
+                return tx.commit().await.map(|()| total);
+            }
+            total += remove_requests(&mut tx, &numbers).await?;
+            self.mark_unscrubbed(&mut tx).await?;
+            want_backup(&mut tx).await?;
+            tx.commit().await?;
+            let_others_write().await;
+        }
     }
 
     /// Removes the form's leads from before `cutoff` that have no pending, held or failed delivery.
@@ -168,6 +189,19 @@ fn finished_before(form: &Name, cutoff: Timestamp) -> Sql {
     sql!(FINISHED)
         .bind(" AND form = ", form)
         .bind(" AND received_at < ", cutoff)
+}
+
+/// Remembers each by its body's digest, since a stranger can choose its id. Returns how many were
+/// still there.
+async fn remove_requests(tx: &mut Transaction<'_>, numbers: &[i64]) -> Result<u64> {
+    let remember = "INSERT INTO removed_requests (digest, at)
+                    SELECT DISTINCT digest, $1 FROM rejected WHERE number IN ";
+    let remember = sql!(remember, Timestamp::now())
+        .list(numbers.iter().copied())
+        .then(" ON CONFLICT (digest) DO UPDATE SET at = excluded.at");
+    tx.run(remember).await?;
+    let delete = sql!("DELETE FROM rejected WHERE number IN ");
+    tx.run(delete.list(numbers.iter().copied())).await
 }
 
 /// Returns how many of the leads were still there.

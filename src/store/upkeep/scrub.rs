@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 
+use super::backup_state::want_backup;
 use super::copies::CopyLock;
 use crate::config::Location;
 use crate::store::Store;
@@ -75,6 +76,7 @@ impl Store {
                 Timestamp::now()
             ))
             .await?;
+            want_backup(tx).await?;
         }
         self.mark_unscrubbed(tx).await
     }

@@ -65,6 +65,34 @@ CREATE TABLE marks (
     at      BIGINT NOT NULL
 );
 
+-- The stores whose copies were restored into this one, and when that was last done.
+CREATE TABLE restored_stores (
+    id TEXT PRIMARY KEY,
+    at BIGINT NOT NULL
+);
+
+-- One row, about this store's own backups. wanted counts the changes that cannot wait for the next
+-- regular copy. named_at is the latest time that a copy was named after, and newest_at that of the
+-- newest one at backup.url. trying_since and error last until a copy is made.
+CREATE TABLE backups (
+    wanted       BIGINT NOT NULL,
+    named_at     BIGINT,
+    newest_at    BIGINT,
+    trying_since BIGINT,
+    error        TEXT
+);
+INSERT INTO backups (wanted) VALUES (0);
+
+-- The other stores that have copies at backup.url.
+CREATE TABLE other_stores (
+    id        TEXT PRIMARY KEY,
+    copies    BIGINT NOT NULL,
+    oldest_at BIGINT NOT NULL,
+    newest_at BIGINT NOT NULL,
+    found_at  BIGINT NOT NULL,
+    dismissed BIGINT NOT NULL DEFAULT 0
+);
+
 -- While unscrubbed is set: when a lead was last erased, and why the last rebuild failed.
 ALTER TABLE heartbeat ADD COLUMN erased_at BIGINT;
 ALTER TABLE heartbeat ADD COLUMN scrub_error TEXT;

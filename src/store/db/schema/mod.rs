@@ -26,8 +26,8 @@ const MIGRATIONS: &[Migration] = &[
         common: include_str!("2.common.sql"),
     },
     Migration {
-        sqlite: "",
-        postgres: "",
+        sqlite: include_str!("3.sqlite.sql"),
+        postgres: include_str!("3.postgres.sql"),
         common: include_str!("3.common.sql"),
     },
 ];
