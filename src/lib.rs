@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod backup;
 mod config;
 mod console;
 mod delivery;

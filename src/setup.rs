@@ -46,13 +46,17 @@ impl LiveSetup {
 }
 
 impl Setup {
-    /// A form or destination with a mistake keeps the settings that it has in `running`.
+    /// A form, a destination or `[backup]` with a mistake keeps the settings that it has in `running`.
     pub fn load(sources: &Sources, files: &FilesRead, running: Option<&Self>) -> Result<Self> {
         let no_forms = Forms::new();
         let running_forms = running.map_or(&no_forms, |running| &running.config.forms);
         let loaded = Config::load(sources, files, running_forms)?;
-        let config = loaded.config;
+        let mut config = loaded.config;
         let mut mistakes = loaded.mistakes;
+        let stops_backups = |mistake: &Mistake| mistake.effect == Effect::BackupsWait;
+        if mistakes.iter().any(stops_backups) {
+            config.backup = running.and_then(|running| running.config.backup.clone());
+        }
         let mut destinations = IndexMap::new();
         let mut accounts = IndexMap::new();
         for (name, section) in loaded.destinations {
@@ -133,6 +137,7 @@ impl Setup {
         match mistake.effect {
             Effect::FormRefuses | Effect::FormWaits => vec![name.to_string()],
             Effect::DestinationWaits => self.config.forms_delivering_to(name),
+            Effect::BackupsWait => Vec::new(),
             Effect::AccountWaits => {
                 let uses_it = |destination: &Name| self.accounts.get(destination) == Some(name);
                 let forms = self.config.forms.values();

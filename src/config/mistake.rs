@@ -1,4 +1,4 @@
-//! A mistake inside one form's or destination's table, which stops that one and nothing else.
+//! A mistake inside one table, such as a form's, which stops that one and nothing else.
 
 use strum::IntoStaticStr;
 
@@ -22,6 +22,7 @@ pub enum Effect {
     DestinationWaits,
     /// A named mail account, whose destinations then have a mistake each.
     AccountWaits,
+    BackupsWait,
 }
 
 impl Mistake {
@@ -39,6 +40,7 @@ impl Mistake {
             Effect::FormRefuses | Effect::FormWaits => format!("forms.{}", self.name),
             Effect::DestinationWaits => format!("destinations.{}", self.name),
             Effect::AccountWaits => format!("smtp.{}", self.name),
+            Effect::BackupsWait => self.name.to_string(),
         }
     }
 }

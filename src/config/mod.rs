@@ -1,5 +1,6 @@
 //! The configuration, validated at load.
 
+mod backup;
 mod delivery;
 mod files;
 mod forms;
@@ -22,6 +23,7 @@ use jiff::tz::TimeZone;
 use secrecy::SecretString;
 use url::Url;
 
+pub use self::backup::{Backup, Bucket, Place, Recipient};
 pub use self::delivery::Delivery;
 pub use self::files::FilesRead;
 pub use self::forms::{Ability, Form, Forms};
@@ -44,6 +46,10 @@ pub struct Config {
     pub locale: Locale,
     pub server: Server,
     pub storage: Storage,
+    /// None where no backups are made.
+    pub backup: Option<Backup>,
+    /// `[backup]` on any database: its copies can be restored into PostgreSQL too.
+    pub restore_from: Option<Backup>,
     pub json_logs: bool,
     pub delivery: Delivery,
     pub admin: Admin,
@@ -94,6 +100,9 @@ impl Config {
         let mut mistakes = Vec::new();
         let zone = phrase!("a-time-zone");
         let languages = [("en", Language::English), ("pl", Language::Polish)];
+        let storage = storage::read(root.section("storage")?)?;
+        let backup = backup::read(&mut root, &storage.location, &mut mistakes);
+        let is_sqlite = matches!(storage.location, Location::Sqlite(_));
         let config = Self {
             locale: Locale {
                 timezone: root
@@ -104,7 +113,9 @@ impl Config {
                     .unwrap_or(Language::English),
             },
             server: whole(&mut root, "server", read_server)?,
-            storage: storage::read(root.section("storage")?)?,
+            storage,
+            backup: backup.clone().filter(|_| is_sqlite),
+            restore_from: backup,
             json_logs: whole(&mut root, "log", |log| {
                 log.choice("format", &[("text", false), ("json", true)])
             })?

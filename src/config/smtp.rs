@@ -1,7 +1,6 @@
 //! `[smtp]` and each `[smtp.NAME]`: the accounts that `email` destinations send through.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -12,7 +11,7 @@ use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
 
 use super::mistake::{Effect, Mistake};
-use super::section::{A_URL, Section, parse_url};
+use super::section::{A_URL, Section, is_loopback, parse_url};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -195,10 +194,6 @@ fn read_oauth(section: &mut Section) -> Result<Option<OAuth>> {
     section.adopt_credential(client.client_secret.clone());
     section.adopt_credential(format!("client={}@{}", client.client_id, client.token_url).into());
     Ok(Some(client))
-}
-
-fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
 pub fn parse_mailbox(text: &str) -> Option<Mailbox> {

@@ -45,6 +45,8 @@ pub enum Finding {
     DestinationWaits(Phrase),
     #[strum(serialize = "mistake-account_waits")]
     AccountWaits(Phrase),
+    #[strum(serialize = "mistake-backups_wait")]
+    BackupsWait(Phrase),
     Spooled {
         folder: String,
     },
@@ -125,7 +127,7 @@ impl Finding {
                 Self::StoreCannotWrite(_) | Self::StoreCannotBeRead(_),
             ) => true,
             (Self::FormRefuses(_) | Self::FormWaits(_), _)
-            | (Self::DestinationWaits(_) | Self::AccountWaits(_), _)
+            | (Self::DestinationWaits(_) | Self::AccountWaits(_) | Self::BackupsWait(_), _)
             | (Self::ReloadFailed { .. }, Self::ReloadFailed { .. }) => self == other,
             _ => self.code() == other.code(),
         }
@@ -153,6 +155,7 @@ impl Finding {
             | Self::FormWaits(error)
             | Self::DestinationWaits(error)
             | Self::AccountWaits(error)
+            | Self::BackupsWait(error)
             | Self::SpoolUnreadable(error)
             | Self::ErasureUnfinished(error)
             | Self::Failed(error)

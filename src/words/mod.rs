@@ -26,6 +26,7 @@ macro_rules! catalogue {
             include_str!(concat!($code, "/deliveries.ftl")),
             include_str!(concat!($code, "/attempts.ftl")),
             include_str!(concat!($code, "/errors.ftl")),
+            include_str!(concat!($code, "/copies.ftl")),
             include_str!(concat!($code, "/console.ftl")),
             include_str!(concat!($code, "/reports.ftl")),
         )

@@ -29,6 +29,7 @@ pub fn client() -> Result<&'static Client, Phrase> {
     static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
         let agent = concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION"));
         Client::builder()
+            .http1_only()
             .redirect(redirect::Policy::none())
             .user_agent(agent)
             .build()

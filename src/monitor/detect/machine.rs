@@ -29,6 +29,7 @@ fn of_mistake(mistake: &Mistake) -> Problem {
         Effect::FormWaits => Finding::FormWaits,
         Effect::DestinationWaits => Finding::DestinationWaits,
         Effect::AccountWaits => Finding::AccountWaits,
+        Effect::BackupsWait => Finding::BackupsWait,
     };
     let part = Part::new(finding(mistake.message.clone()));
     Problem::new(Kind::ConfigMistake, mistake.table(), part)

@@ -58,6 +58,7 @@ pub async fn send(public_url: &str, key: &Key) -> Result<Option<Span>, Phrase> {
 /// A kept connection, or a resumed TLS session, would hide a changed DNS record or certificate.
 async fn new_client() -> Result<Client> {
     let builder = Client::builder()
+        .http1_only()
         .redirect(redirect::Policy::none())
         .user_agent(concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION")))
         .timeout(ANSWER_WITHIN)

@@ -97,6 +97,8 @@ mistake-form_waits = { $detail }. Unless the server still has this form's earlie
     are stored and wait until it is mended.
 mistake-destination_waits = { $detail }. Unless the server still has this destination's earlier
     settings, its deliveries wait until it is mended.
+mistake-backups_wait = { $detail }. Unless the server still has the earlier settings, no backups are
+    made until it is corrected.
 mistake-account_waits = { $detail }. Destinations that use this account wait until it is mended.
 recipient-refused = { $detail } was refused as a recipient of { $subject }, and missed { $count }
     { $count ->

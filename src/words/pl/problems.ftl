@@ -98,6 +98,8 @@ mistake-form_waits = Błąd w ustawieniach formularza: { $detail }. Jeśli serwe
     wcześniejszych ustawień, zgłoszenia są zapisywane i czekają na poprawkę.
 mistake-destination_waits = Błąd w ustawieniach odbiorcy: { $detail }. Jeśli serwer nie ma jego
     wcześniejszych ustawień, wysyłki czekają na poprawkę.
+mistake-backups_wait = Błąd w ustawieniach kopii zapasowych: { $detail }. Do czasu poprawki kopie nie
+    powstają, chyba że serwer ma jeszcze poprzednie ustawienia.
 mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odbiorcy, którzy z niego
     korzystają, czekają na poprawkę.
 recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }. Pominięte wiadomości

@@ -1,0 +1,13 @@
+//! Backup copies as files: their names, their format and where they are kept.
+
+mod bucket;
+mod folder;
+mod identities;
+mod name;
+mod pack;
+mod target;
+
+pub use self::identities::Identities;
+pub use self::name::CopyName;
+pub use self::pack::{pack, unpack};
+pub use self::target::Target;

@@ -1,0 +1,102 @@
+//! The folder or bucket at `backup.url`.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tokio::task::spawn_blocking;
+
+use super::bucket::BucketClient;
+use super::{CopyName, folder};
+use crate::config::{Backup, Place};
+use crate::words::{Phrase, phrase};
+
+pub struct Target {
+    place: Place,
+    medium: Medium,
+}
+
+enum Medium {
+    Folder(Box<Path>),
+    Bucket(BucketClient),
+}
+
+impl Target {
+    /// Reaches nothing yet.
+    pub fn new(backup: &Backup) -> Result<Self> {
+        let medium = match &backup.place {
+            Place::Folder(path) => Medium::Folder(path.as_path().into()),
+            Place::Bucket(bucket) => Medium::Bucket(BucketClient::new(bucket)?),
+        };
+        Ok(Self {
+            place: backup.place.clone(),
+            medium,
+        })
+    }
+
+    /// The whole copies of every store, oldest first. Anything else that is there is passed over.
+    pub async fn list(&self) -> Result<Vec<CopyName>> {
+        let place = &self.place;
+        let files = match &self.medium {
+            Medium::Folder(path) => in_folder(path, folder::list).await,
+            Medium::Bucket(bucket) => bucket.list().await,
+        };
+        let files = files.with_context(|| phrase!("target-cannot-list", place))?;
+        let mut names = Vec::from_iter(files.iter().filter_map(|file| CopyName::parse(file)));
+        names.sort();
+        Ok(names)
+    }
+
+    /// Stores all of `file`, from its start. The copy is listed only once it is whole.
+    pub async fn put(&self, name: &CopyName, mut file: File) -> Result<()> {
+        let place = &self.place;
+        file.rewind()?;
+        let stored = match &self.medium {
+            Medium::Folder(path) => {
+                let name = name.clone();
+                in_folder(path, move |path| folder::put(path, &name, file)).await
+            }
+            Medium::Bucket(bucket) => bucket.put(name, file).await,
+        };
+        stored.with_context(|| phrase!("target-cannot-write", place))
+    }
+
+    /// Writes the copy to the empty file `into`, and leaves that at its start.
+    pub async fn get(&self, name: &CopyName, mut into: &File) -> Result<()> {
+        let place = &self.place;
+        let mut file = into.try_clone()?;
+        let fetched = match &self.medium {
+            Medium::Folder(path) => {
+                let path = path.join(name.to_string());
+                let copy = move || io::copy(&mut File::open(path)?, &mut file).map(drop);
+                spawn_blocking(copy).await?.map_err(Into::into)
+            }
+            Medium::Bucket(bucket) => bucket.get(name, file).await,
+        };
+        fetched.with_context(|| phrase!("target-cannot-read", name, place))?;
+        Ok(into.rewind()?)
+    }
+
+    /// A copy that is already gone is no error.
+    pub async fn remove(&self, name: &CopyName) -> Result<()> {
+        let place = &self.place;
+        let removed = match &self.medium {
+            Medium::Folder(path) => {
+                let file = name.to_string();
+                in_folder(path, move |path| folder::remove(path, &file)).await
+            }
+            Medium::Bucket(bucket) => bucket.remove(name).await,
+        };
+        removed.with_context(|| phrase!("target-cannot-remove", name, place))
+    }
+}
+
+async fn in_folder<T: Send + 'static>(
+    path: &Path,
+    work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+) -> Result<T> {
+    let path = path.to_owned();
+    let result = spawn_blocking(move || work(&path)).await?;
+    Ok(result.map_err(|error| Phrase::quotation(error).and(phrase!("target-check-folder")))?)
+}

@@ -1,0 +1,49 @@
+### Backup copies: their settings, where they are kept and their format
+
+## [backup]
+
+a-backup-url = "s3://BUCKET/PREFIX" or a folder's path, such as "/mnt/backups"
+an-s3-endpoint = the storage service's address with no login, such as "https://s3.example.com"
+an-s3-endpoint-or-region = { an-s3-endpoint }; for Amazon S3, set `region` instead
+an-s3-region = the bucket's region, such as "eu-central-1"
+an-s3-key-id = the id of an access key to the bucket
+an-s3-secret = the access key's secret
+an-age-key = an age public key, "age1…", as `age-keygen` prints it
+setting-only-for-s3 = is only for a bucket; remove it, or begin `url` with s3://
+setting-clear-endpoint = would send the leads in clear text; use https:// (http:// is only for this
+    machine)
+setting-private-key = holds a private key, which must stay off this server; use its public key,
+    "age1…", which `age-keygen -y` prints
+setting-backup-postgres = copies only SQLite; remove the table, and back PostgreSQL up with pg_dump
+setting-backup-memory = has nothing to copy while storage.url is "memory"; store leads in SQLite, or
+    remove the table
+
+## The folder or the bucket
+
+target-cannot-list = cannot list the copies at { $place }
+target-cannot-write = cannot write a copy to { $place }
+target-cannot-read = cannot read { $name } at { $place }
+target-cannot-remove = cannot remove { $name } from { $place }
+target-check-folder = check backup.url, the free space there, and that this user may write to it
+    (under systemd, add it to ReadWritePaths)
+target-check-bucket = create the bucket, or correct backup.url
+target-check-key = check backup.key_id, backup.secret and backup.region
+target-check-rights = check backup.key_id and backup.secret, and let the key list, read, write and
+    delete in the bucket
+target-check-clock = set this machine's clock
+target-check-endpoint = check backup.endpoint, backup.region and the network
+
+## Opening a copy
+
+unpack-needs-key = it is encrypted; name the file with its age private key in --identity
+unpack-wrong-key = the key in --identity cannot decrypt it; use the private key of the `encrypt_to`
+    that was set when the copy was made
+unpack-not-whole = it is cut off or damaged ({ $error }); fetch it again, or use an older copy
+unpack-no-store = it is not a store; use a file that `backup` or [backup] made
+unpack-cannot-read = it cannot be read: { $error }
+unpack-cannot-write = it cannot be unpacked: { $error }; free some disk space
+identity-unreadable = cannot read the key file { $path }: { $error }; check --identity
+identity-is-key = --identity takes a file's path; save the key in a file, and name that
+identity-missing = { $path } holds no age private key; use the file that `age-keygen` wrote, with a
+    line that begins AGE-SECRET-KEY-
+identity-invalid = the age private key in { $path } is mistyped or cut off; copy it again, whole
