@@ -12,7 +12,7 @@ use crate::destination::{Destination, Failure, Letter, Message};
 use crate::lead::sample;
 use crate::setup::Setup;
 use crate::support::name::Name;
-use crate::support::units::counted;
+use crate::support::units::{counted, rough};
 use crate::words::phrase;
 
 pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Result<()> {
@@ -59,6 +59,17 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
     lines("")?;
     for warning in config.warnings() {
         say!("warning: {warning}")?;
+    }
+    if let Some(backup) = &config.backup {
+        let encryption = match backup.encrypt_to {
+            Some(_) => "encrypted",
+            None => "not encrypted",
+        };
+        let every = rough(backup.every);
+        say!(
+            "It backs up to {} every {every}, {encryption}.",
+            backup.place
+        )?;
     }
     if public_url.is_none() {
         say!("{}", phrase!("reach-not-watched"))?;

@@ -24,7 +24,9 @@ macro_rules! on_both_databases {
 }
 
 mod alerts;
+mod backup_settings;
 mod bad_replies;
+mod buckets;
 mod chats;
 mod configuration;
 mod connections;
