@@ -1,6 +1,7 @@
 //! The counts behind `status` and the console's first page.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -11,7 +12,8 @@ use serde::Serialize;
 use crate::setup::Setup;
 use crate::store::{Health, RefusalCount, State, Store};
 use crate::support::name::Name;
-use crate::words::{Phrase, as_optional_english};
+use crate::support::units::elapsed;
+use crate::words::{Phrase, as_optional_english, phrase};
 
 const CHART_DAYS: i64 = 14;
 
@@ -21,6 +23,24 @@ pub struct Status {
     pub forms: Vec<FormStatus>,
     pub destinations: Vec<DestinationStatus>,
     pub refusals: Vec<RefusalCount>,
+    /// `None` unless backups are to be made.
+    pub backup: Option<BackupStatus>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BackupStatus {
+    pub newest_at: Option<Timestamp>,
+}
+
+impl BackupStatus {
+    pub fn phrase(&self, now: Timestamp) -> Phrase {
+        let Some(at) = self.newest_at else {
+            return phrase!("backup-none");
+        };
+        let age = Duration::from_secs(elapsed(at, now).as_secs());
+        phrase!("backup-newest", span = age, at = at)
+    }
 }
 
 #[derive(Serialize)]
@@ -66,7 +86,16 @@ pub async fn gather(store: &Store, setup: &Setup, now: Timestamp) -> Result<Stat
         forms,
         destinations,
         refusals: store.refusal_counts().await?,
+        backup: backup(store, setup).await?,
     })
+}
+
+async fn backup(store: &Store, setup: &Setup) -> Result<Option<BackupStatus>> {
+    if setup.config.backups_to_make().is_none() {
+        return Ok(None);
+    }
+    let newest_at = store.backup_state().await?.newest_at;
+    Ok(Some(BackupStatus { newest_at }))
 }
 
 async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormStatus>> {

@@ -144,6 +144,7 @@ impl Parts {
         }
         tasks.spawn("indexing", upkeep.clone().index());
         tasks.spawn("scrubbing", upkeep.clone().scrub());
+        tasks.spawn("backup", upkeep.clone().back_up());
         tasks.spawn("expiry", upkeep.remove_expired());
     }
 

@@ -75,6 +75,7 @@ fn print_json(status: &Status, spool: Option<Spool>) -> Result<()> {
     tagged("form", &status.forms)?;
     tagged("destination", &status.destinations)?;
     tagged("refusals", &status.refusals)?;
+    tagged("backup", &status.backup)?;
     let spooled = spool.and_then(|spool| spool.contents().ok());
     tagged(
         "spool",
@@ -106,6 +107,9 @@ fn print_problems(problems: &[Problem], locale: &Locale, now: Timestamp) -> Resu
 }
 
 fn print_text(status: &Status, locale: &Locale, now: Timestamp) -> Result<()> {
+    if let Some(backup) = &status.backup {
+        say!("{}", backup.phrase(now).word(locale))?;
+    }
     lines("")?;
     Table::new(["FORM", "LEADS", "LAST LEAD", "REJECTED"]).print(status.forms.iter().map(
         |row| {

@@ -58,6 +58,14 @@ impl fmt::Display for Place {
     }
 }
 
+impl super::Config {
+    /// `None` too for a store that cannot be backed up.
+    pub fn backups_to_make(&self) -> Option<&Backup> {
+        let is_sqlite = matches!(self.storage.location, Location::Sqlite(_));
+        self.backup.as_ref().filter(|_| is_sqlite)
+    }
+}
+
 /// The table is returned even where the store cannot be backed up, since `restore` can read from it.
 pub(super) fn read(
     root: &mut Section,

@@ -74,7 +74,9 @@ pub async fn page(view: View) -> Page {
             text => entry.message().word(&view.setup.config.locale),
         }
     };
+    let backup = status.backup.as_ref().map(|backup| backup.phrase(view.now));
     let data = context! {
+        backup => backup.map(|backup| backup.word(&view.setup.config.locale)),
         history => history.iter().map(entry).collect::<Value>(),
         is_late,
         is_store_away => problems.iter().any(|problem| problem.kind == Kind::StoreUnavailable),

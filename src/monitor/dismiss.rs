@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::detect::gap_subject;
-use crate::problem::{AnyKind, Kind, uptime};
+use crate::problem::{AnyKind, BACKUP_SUBJECT, Kind, uptime};
 use crate::store::Store;
 use crate::support::name::Name;
 
@@ -22,6 +22,8 @@ pub async fn dismiss(
         dismissed += store.dismiss_missed(&form, as_of).await?;
     } else if *kind == Kind::LeadUnrouted {
         dismissed += store.dismiss_unrouted(&form, as_of).await?;
+    } else if *kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
+        dismissed += store.dismiss_other_stores(as_of).await?;
     } else if *kind == Kind::ReceiverWasDown {
         let mut outages = uptime::outages(store.uptime().await?, Timestamp::now());
         outages.retain(|outage| gap_subject(outage.span) == subject);

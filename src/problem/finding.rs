@@ -21,6 +21,10 @@ pub enum Finding {
     StoreDamaged(Phrase),
     StoreReplaced,
     StoreWentBack,
+    /// It has copies at `backup.url`, and has not been restored.
+    OtherStore {
+        id: String,
+    },
     SpoolReplaced,
     WasDown,
     WasUnreachable {
@@ -56,6 +60,8 @@ pub enum Finding {
     },
     RetentionShortened(Duration),
     ErasureUnfinished(Phrase),
+    BackupFailed(Phrase),
+    BackupOverdue,
     RefusedKept(Reason),
     /// Correctly signed, and refused for its time alone.
     #[strum(serialize = "refused-kept")]
@@ -110,6 +116,7 @@ impl Finding {
             }
             Self::StaleKept => format!("{id}:stale_but_signed"),
             Self::RecipientRefused { recipient: case }
+            | Self::OtherStore { id: case }
             | Self::ReloadFailed {
                 replica: Some(case),
                 ..
@@ -158,6 +165,7 @@ impl Finding {
             | Self::BackupsWait(error)
             | Self::SpoolUnreadable(error)
             | Self::ErasureUnfinished(error)
+            | Self::BackupFailed(error)
             | Self::Failed(error)
             | Self::Failing(error) => error.clone(),
             Self::ReloadFailed { replica, error } => match replica {
@@ -169,6 +177,7 @@ impl Finding {
                 None => error.clone(),
             },
             Self::Spooled { folder: text }
+            | Self::OtherStore { id: text }
             | Self::WasUnreachable { url: text }
             | Self::CertificateExpiring { url: text }
             | Self::SpoolDamaged { folder: text }
@@ -183,6 +192,7 @@ impl Finding {
             | Self::StoreWentBack
             | Self::SpoolReplaced
             | Self::WasDown
+            | Self::BackupOverdue
             | Self::Missed
             | Self::RejectedFull
             | Self::Expiring

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AnyKind, Kind};
+use super::{AnyKind, BACKUP_SUBJECT, Kind};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -117,6 +117,7 @@ impl Entry {
             return None;
         };
         Some(match kind {
+            Kind::StoreReplaced if self.subject == BACKUP_SUBJECT => return None,
             Kind::ReceiverWasDown | Kind::StoreReplaced => phrase!("history-may-be-missing"),
             _ if self.count == 0 => return None,
             Kind::StoreUnavailable | Kind::LeadsSpooled => phrase!("history-waited"),

@@ -18,6 +18,9 @@ pub use self::kind::{AnyKind, Ends, Kind, Page, Place, Since, Subject};
 pub use self::reason::{Cause, Reason};
 pub use self::stored::StoredPart;
 
+/// Of the problems with what is at `backup.url`.
+pub const BACKUP_SUBJECT: &str = "backup";
+
 /// One kind and one subject, however many causes it has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {

@@ -35,6 +35,8 @@ pub use self::queue::confirmations::Confirmation;
 pub use self::queue::deliveries::{Attempt, Delivery, DeliveryFilter, State};
 pub use self::queue::health::Health;
 pub use self::queue::screenings::{Screened, ScreeningTransaction};
+pub use self::upkeep::backup::CheckedCopy;
+pub use self::upkeep::backup_state::{BackupState, OtherStore};
 pub use self::upkeep::retentions::{Retention, Shortening};
 use crate::config::Location;
 use crate::support::name::Name;

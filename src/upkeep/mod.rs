@@ -1,5 +1,6 @@
 //! The recurring duties. Each is a task of its own.
 
+mod backups;
 mod expiry;
 mod recovery;
 mod retention;

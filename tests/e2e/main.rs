@@ -25,6 +25,7 @@ macro_rules! on_both_databases {
 
 mod alerts;
 mod backup_settings;
+mod backups;
 mod bad_replies;
 mod buckets;
 mod chats;

@@ -1,5 +1,6 @@
 //! The detectors. A condition is found afresh at each look, so nothing has to clear it.
 
+mod backups;
 mod destinations;
 mod forms;
 mod machine;
@@ -29,6 +30,7 @@ pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Fi
     let problems = &mut findings.problems;
     problems.extend(forms::find(store, setup, now).await?);
     problems.extend(removal::find(store, &setup.config).await?);
+    problems.extend(backups::find(store, &setup.config, now).await?);
     problems.extend(uptime::find(store, now).await?);
     problems.extend(recorded::find(store, setup, now).await?);
     Ok(findings)

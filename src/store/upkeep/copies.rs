@@ -9,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::config::Location;
 use crate::store::Store;
+use crate::store::db::driver::Connection;
+use crate::store::db::sql::sql;
 use crate::support::disk::folder_of;
 use crate::words::{Phrase, phrase};
 
@@ -50,6 +52,34 @@ impl CopyLock {
             outgoing,
         }))
     }
+}
+
+impl Drop for CopyLock {
+    fn drop(&mut self) {
+        // The next holder reports a copy that cannot be removed.
+        let _ = remove_copy(&self.outgoing);
+    }
+}
+
+/// For twice the store's size.
+pub(in crate::store) async fn require_room(
+    connection: &mut Connection,
+    folder: &Path,
+) -> Result<()> {
+    let in_use = "SELECT (page_count - freelist_count) * page_size
+                  FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()";
+    let in_use: Vec<i64> = connection.fetch(sql!(in_use)).await?;
+    let needed = in_use.iter().sum::<i64>().unsigned_abs() * 2;
+    let disk = rustix::fs::statvfs(folder)?;
+    // Running out halfway would leave no room for arriving leads either.
+    ensure!(
+        disk.f_bavail.saturating_mul(disk.f_frsize) > needed,
+        phrase!(
+            "scrub-needs-space",
+            size = Phrase::verbatim(needed.div_ceil(1_000_000))
+        )
+    );
+    Ok(())
 }
 
 /// With its journal, if they are there.

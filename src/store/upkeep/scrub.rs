@@ -6,11 +6,11 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
 use super::backup_state::want_backup;
-use super::copies::CopyLock;
+use super::copies::{CopyLock, require_room};
 use crate::config::Location;
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
@@ -130,19 +130,7 @@ impl Store {
 
 /// The copy is as large and as private as the store, so it goes in the store's folder.
 async fn rebuild(connection: &mut Connection, folder: &Path) -> Result<()> {
-    let in_use = "SELECT (page_count - freelist_count) * page_size
-                  FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()";
-    let in_use: Vec<i64> = connection.fetch(sql!(in_use)).await?;
-    let needed = in_use.iter().sum::<i64>().unsigned_abs() * 2;
-    let disk = rustix::fs::statvfs(folder)?;
-    // Running out halfway would leave no room for arriving leads either.
-    ensure!(
-        disk.f_bavail.saturating_mul(disk.f_frsize) > needed,
-        phrase!(
-            "scrub-needs-space",
-            size = Phrase::verbatim(needed.div_ceil(1_000_000))
-        )
-    );
+    require_room(connection, folder).await?;
     let folder = folder.to_string_lossy().replace('\'', "''");
     let patience = WAIT_FOR_ANOTHER.as_millis();
     let script = format!(

@@ -13,6 +13,7 @@ kind-leads_spooled = leads spooled
 kind-spool_damaged = spool damaged
 kind-retention_shortened = retention shortened
 kind-erasure_unfinished = erasure unfinished
+kind-backup_failing = backup failing
 kind-requests_refused = requests refused
 kind-rejected_full = rejected full
 kind-rejected_expiring = kept requests expiring
@@ -119,6 +120,15 @@ retention-shortened = The retention of form { $subject } is now { $detail }, so 
     for good at { $until }. If that is a mistake, put the old `retention` back before then.
 erasure-unfinished = The text of erased or expired leads is still in the database's files: { $detail }.
     Free some disk space, or stop the program that is reading the database. The server keeps trying.
+backup-failed = The last backup failed: { $detail }. The server keeps trying.
+backup-overdue = No backup has been made for { $span }, which is over twice `backup.every`. Check that the
+    server is running, and read its log.
+other-store = `backup.url` has { $count } { $count ->
+        [one] copy
+       *[other] copies
+    } of another store ({ $detail }), the newest from { $until }. If the machine or the database was
+    replaced, `restore` brings its leads back. If that store is another installation's, give each its own
+    `backup.url`. Until it is restored, none of its copies is removed.
 refused-kept = { $form } has { $count } refused { $count ->
         [one] request
        *[other] requests

@@ -13,6 +13,7 @@ kind-leads_spooled = zgłoszenia w buforze
 kind-spool_damaged = bufor uszkodzony
 kind-retention_shortened = skrócony czas przechowywania
 kind-erasure_unfinished = niedokończone usuwanie
+kind-backup_failing = kopie zapasowe nie działają
 kind-requests_refused = odrzucone żądania
 kind-rejected_full = brak miejsca na odrzucone
 kind-rejected_expiring = odrzucone żądania wkrótce wygasną
@@ -119,6 +120,16 @@ retention-shortened = Czas przechowywania dla formularza { $subject } wynosi ter
     wartość `retention`.
 erasure-unfinished = Treść usuniętych lub wygasłych zgłoszeń nadal jest w plikach bazy: { $detail }. Zwolnij
     miejsce na dysku albo zatrzymaj program, który czyta bazę. Serwer ponawia próby.
+backup-failed = Nie udało się wykonać ostatniej kopii zapasowej: { $detail }. Serwer ponawia próby.
+backup-overdue = Od { $span } nie powstała żadna kopia zapasowa, czyli ponad dwa razy dłużej, niż wynosi
+    `backup.every`. Sprawdź, czy serwer działa, i przejrzyj jego dziennik.
+other-store = Pod adresem `backup.url` znaleziono { $count } { $count ->
+        [one] kopię
+        [few] kopie
+       *[many] kopii
+    } innej bazy ({ $detail }); najnowsza pochodzi z { $until }. Jeśli wymieniono maszynę lub bazę,
+    zgłoszenia przywróci polecenie `restore`. Jeśli to baza innej instalacji, ustaw każdej osobny
+    `backup.url`. Dopóki ta baza nie zostanie przywrócona, serwer nie usunie żadnej z jej kopii.
 refused-kept = { $form } ma { $count } { $count ->
         [one] odrzucone żądanie, które może być zgłoszeniem
         [few] odrzucone żądania, które mogą być zgłoszeniami
