@@ -5,6 +5,7 @@ pub mod erase;
 pub mod kept;
 pub mod leads;
 pub mod reference;
+pub mod restore;
 pub mod selection;
 pub mod status;
 pub mod waiting;

@@ -91,6 +91,8 @@ pub enum Command {
         /// Or -, for standard output
         file: PathBuf,
     },
+    /// Add to the store whatever a backup has and the store lacks
+    Restore(Restore),
     /// Copy the SQLite store into an empty PostgreSQL database
     CopyStore {
         /// postgres://user:password@host/database
@@ -121,6 +123,18 @@ impl Command {
                 | Self::Completions { .. }
         )
     }
+}
+
+#[derive(Args)]
+pub struct Restore {
+    /// A backup, compressed and encrypted or not, or an old store's own file; - is standard input
+    pub file: PathBuf,
+    /// The file with the age private key, for an encrypted backup
+    #[arg(long, value_name = "FILE")]
+    pub identity: Option<PathBuf>,
+    /// Restore; without this it is a preview
+    #[arg(long)]
+    pub yes: bool,
 }
 
 #[derive(Args)]

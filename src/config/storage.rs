@@ -8,6 +8,7 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use super::section::Section;
+use crate::support::disk::folder_of;
 use crate::support::units::parse_retention;
 use crate::words::{Phrase, phrase};
 
@@ -18,6 +19,16 @@ pub struct Storage {
     pub dedupe_ttl: Duration,
     pub keep_rejected: Duration,
     pub retention: Option<Duration>,
+}
+
+impl Storage {
+    /// Where a copy is unpacked. It is as large and as private as the store.
+    pub fn scratch_folder(&self) -> PathBuf {
+        match &self.location {
+            Location::Sqlite(path) => folder_of(path).to_owned(),
+            _ => self.spool.clone().unwrap_or_else(std::env::temp_dir),
+        }
+    }
 }
 
 /// Not `Debug`: a URL may hold a password.

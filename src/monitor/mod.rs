@@ -17,6 +17,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tracing::{info, warn};
 
+pub use self::detect::gap_subject;
 pub use self::dismiss::dismiss;
 pub use self::list::Evidence;
 use self::probe::Probe;

@@ -27,6 +27,8 @@ pub enum Finding {
     },
     SpoolReplaced,
     WasDown,
+    /// Between a restored backup and the next store.
+    AfterCopy,
     WasUnreachable {
         url: String,
     },
@@ -193,6 +195,7 @@ impl Finding {
             | Self::SpoolReplaced
             | Self::WasDown
             | Self::BackupOverdue
+            | Self::AfterCopy
             | Self::Missed
             | Self::RejectedFull
             | Self::Expiring

@@ -17,16 +17,21 @@ pub struct Entry {
     pub until: Timestamp,
     /// Of leads, or of whatever the problem counts, at its highest.
     pub count: i64,
-    /// Kept requests that were erased.
+    /// Kept requests that were erased or restored.
     pub requests: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    Ended { kind: AnyKind, was_loss: bool },
+    Ended {
+        kind: AnyKind,
+        was_loss: bool,
+    },
     Erased,
     Expired,
+    /// Its subject is the store that was restored, and it is marked with the time of the copy.
+    Restored,
 }
 
 /// How many of the newest entries of a kind stay. No kind or subject can push out another's.
@@ -41,10 +46,11 @@ impl Event {
             Self::Ended { kind, .. } => kind.as_str(),
             Self::Erased => "erased",
             Self::Expired => "expired",
+            Self::Restored => "restored",
         }
     }
 
-    /// An erasure has none: it is the operator's receipt.
+    /// An erasure or a restore has none: it is the operator's receipt.
     pub fn bound(&self) -> Option<Bound> {
         match self {
             Self::Ended { .. } => Some(Bound {
@@ -55,7 +61,7 @@ impl Event {
                 of_subject: 400,
                 of_kind: 10_000,
             }),
-            Self::Erased => None,
+            Self::Erased | Self::Restored => None,
         }
     }
 }
@@ -89,6 +95,10 @@ impl Entry {
             Event::Erased if self.requests == 0 => phrase!("history-erased"),
             Event::Erased => phrase!("history-erased-with-requests"),
             Event::Expired => phrase!("history-expired", form = &Name::new(&self.subject)),
+            Event::Restored if self.requests == 0 => {
+                phrase!("history-restored", since = self.since)
+            }
+            Event::Restored => phrase!("history-restored-with-requests", since = self.since),
             Event::Ended { kind, was_loss } => {
                 let span = self.span(kind);
                 match self.outcome(kind, *was_loss) {

@@ -43,6 +43,13 @@ pub fn outages(mut spans: Vec<Span>, now: Timestamp) -> Vec<Outage> {
     outages
 }
 
+/// The gap that begins at `since`, if it is too short to be among the `outages`.
+pub fn short_gap_after(spans: &[Span], since: Timestamp, now: Timestamp) -> Option<Span> {
+    let later = spans.iter().filter(|span| span.until > since);
+    let until = later.map(|span| span.since).min().unwrap_or(now);
+    (since < until && elapsed(since, until) <= LONGEST_BRIDGED).then_some(Span { since, until })
+}
+
 fn add_gap(outages: &mut Vec<Outage>, gap: Span) {
     match outages.last_mut() {
         Some(last) if elapsed(last.span.until, gap.since) < SHORTEST_RECOVERY => {

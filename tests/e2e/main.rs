@@ -58,6 +58,7 @@ mod recovery;
 mod replicas;
 mod replies;
 mod reports;
+mod restore;
 mod sheets;
 mod slips;
 mod spool;

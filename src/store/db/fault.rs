@@ -10,6 +10,8 @@ pub enum Fault {
     Damaged(String),
     Replaced,
     Locked,
+    /// The database is there, and has none of our tables.
+    NoStore(Phrase),
     /// Nothing but the operator can mend this, so a server does not start on it.
     Unusable(Phrase),
     Unwritable(Phrase),
@@ -22,7 +24,9 @@ impl fmt::Display for Fault {
             Self::Damaged(cause) => phrase!("db-damaged", cause = Phrase::quotation(cause)).fmt(f),
             Self::Replaced => phrase!("db-replaced").fmt(f),
             Self::Locked => phrase!("db-locked").fmt(f),
-            Self::Unusable(phrase) | Self::Unwritable(phrase) => phrase.fmt(f),
+            Self::NoStore(phrase) | Self::Unusable(phrase) | Self::Unwritable(phrase) => {
+                phrase.fmt(f)
+            }
         }
     }
 }

@@ -39,6 +39,17 @@ impl Store {
         Ok(store)
     }
 
+    /// `None` where [`Store::open`] would create one.
+    pub async fn open_if_present(location: &Location) -> Result<Option<Self>> {
+        if matches!(location, Location::Sqlite(path) if !path.try_exists()?) {
+            return Ok(None);
+        }
+        match Self::open_existing(location).await {
+            Err(error) if matches!(error.downcast_ref(), Some(Fault::NoStore(_))) => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+
     /// Creates the store or migrates it, unless it is open already. Calls `on_loss` if SQLite's
     /// file turns out to have been deleted, replaced or emptied.
     pub async fn open(&self, on_loss: impl Fn()) -> Result<()> {

@@ -23,7 +23,7 @@ const FRESH_FOR: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Mark {
-    writer: i64,
+    pub(in crate::store) writer: i64,
     began: Timestamp,
     commits: i64,
 }
@@ -95,10 +95,11 @@ impl Store {
             let part = part.during(last_kept(tx, mark).await?, now);
             record(tx, &Problem::new(Kind::StoreReplaced, "store", part)).await?;
         }
-        let place = "INSERT INTO marks (writer, commits, at) VALUES ($1, $2, $3)
-                     ON CONFLICT (writer) DO UPDATE SET commits = $2, at = $3";
+        let place = "INSERT INTO marks (writer, commits, at, lacks_up_to) VALUES ($1, $2, $3, $4)
+                     ON CONFLICT (writer) DO UPDATE SET commits = $2, at = $3, lacks_up_to = $4";
         let commits = mark.commits + 1;
-        tx.run(sql!(place, mark.writer, commits, now)).await?;
+        tx.run(sql!(place, mark.writer, commits, now, mark.commits))
+            .await?;
         Ok(commits)
     }
 

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use crate::config::Location;
-use crate::store::Store;
 use crate::store::db::driver::Connection;
 use crate::store::db::sql::sql;
+use crate::store::{Scratch, Store};
 use crate::support::disk::folder_of;
 use crate::words::{Phrase, phrase};
 
@@ -46,6 +46,10 @@ impl CopyLock {
                 "copy-cannot-remove",
                 path = Phrase::verbatim(outgoing.display())
             )
+        })?;
+        Scratch::remove_leftovers(folder_of(store)).with_context(|| {
+            let folder = Phrase::verbatim(folder_of(store).display());
+            phrase!("restore-leftover", folder = folder)
         })?;
         Ok(Some(Self {
             _folder: folder,

@@ -3,7 +3,8 @@
 pub mod backup;
 pub mod backup_state;
 pub mod copies;
+pub mod merge;
 pub mod removal;
 pub mod retentions;
+pub mod scratch;
 pub mod scrub;
-pub mod transfer;

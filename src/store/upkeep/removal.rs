@@ -27,7 +27,7 @@ const FINISHED: &str = "SELECT number FROM leads WHERE body IS NOT NULL AND NOT 
 
 /// How long the id of a removed lead stays a duplicate.
 #[derive(Clone, Copy)]
-enum Remember {
+pub(super) enum Remember {
     ForGood,
     ForDedupeTtl,
 }
@@ -205,7 +205,11 @@ async fn remove_requests(tx: &mut Transaction<'_>, numbers: &[i64]) -> Result<u6
 }
 
 /// Returns how many of the leads were still there.
-async fn remove(tx: &mut Transaction<'_>, leads: &[i64], remember: Remember) -> Result<u64> {
+pub(super) async fn remove(
+    tx: &mut Transaction<'_>,
+    leads: &[i64],
+    remember: Remember,
+) -> Result<u64> {
     if leads.is_empty() {
         return Ok(0);
     }

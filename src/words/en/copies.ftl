@@ -47,3 +47,12 @@ identity-is-key = --identity takes a file's path; save the key in a file, and na
 identity-missing = { $path } holds no age private key; use the file that `age-keygen` wrote, with a
     line that begins AGE-SECRET-KEY-
 identity-invalid = the age private key in { $path } is mistyped or cut off; copy it again, whole
+
+## Restoring
+
+restore-no-scratch = it cannot be unpacked in { $folder }; run this as the user who owns that folder
+restore-leftover = cannot remove what an interrupted restore left in { $folder }
+restore-file-in-use = it changed while it was being read; stop the server that uses it, or restore a
+    file that `backup` made of it
+restore-unscrubbed = all is restored, but the bytes of erased leads may remain on disk until a running
+    server, or another `restore`, can rebuild the file

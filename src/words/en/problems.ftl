@@ -37,6 +37,11 @@ history-erased-with-requests = Erased { leads } and { $kept } kept { $kept ->
         [one] request
        *[other] requests
     }
+history-restored = Restored { leads } from the copy of { $since }
+history-restored-with-requests = Restored { leads } and { $kept } kept { $kept ->
+        [one] request
+       *[other] requests
+    } from the copy of { $since }
 history-expired = Retention removed { leads } of form { $form } that day
 history-store-away = The database was away from { $since } to { $until }
 history-was-down = No server was receiving from { $since } to { $until }
@@ -72,6 +77,8 @@ was-down = No server was receiving from { $since } to { $until }{ $count ->
         [1] {""}
        *[other] , with breaks: it stopped { $count } times, and its log says why
     }. Leads may have been missed. Look up that time in the OctaForms panel, for all forms.
+after-copy = The restored copy may lack leads that came from { $since } to { $until }. Look up that
+    time in the OctaForms panel, for all forms.
 was-unreachable = { $detail } could not be reached from { $since } to { $until }, so leads may have been
     missed. Look up that time in the OctaForms panel, for all forms.
 unreachable = Leads may not be arriving since { $since }. { $detail }. Check the domain, the certificate

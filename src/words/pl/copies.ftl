@@ -50,3 +50,12 @@ identity-missing = { $path } nie zawiera klucza prywatnego age; użyj pliku z `a
     wierszem zaczynającym się od AGE-SECRET-KEY-
 identity-invalid = klucz prywatny age w { $path } ma literówkę lub jest ucięty; skopiuj go ponownie
     w całości
+
+## Restoring
+
+restore-no-scratch = nie można rozpakować kopii w katalogu { $folder }; uruchom polecenie jako jego właściciel
+restore-leftover = nie można usunąć z katalogu { $folder } pozostałości po przerwanym przywracaniu
+restore-file-in-use = plik zmienił się w trakcie odczytu; zatrzymaj serwer, który go używa, albo przywróć
+    kopię zrobioną poleceniem `backup`
+restore-unscrubbed = wszystko zostało przywrócone, ale dane usuniętych zgłoszeń mogą pozostać na dysku,
+    dopóki działający serwer albo kolejne `restore` nie przebuduje pliku

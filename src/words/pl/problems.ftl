@@ -38,6 +38,12 @@ history-erased-with-requests = Usunięto { leads } i { $kept } { $kept ->
         [few] zachowane żądania
        *[many] zachowanych żądań
     }
+history-restored = Przywrócono { leads } z kopii z { $since }
+history-restored-with-requests = Przywrócono { leads } i { $kept } { $kept ->
+        [one] zachowane żądanie
+        [few] zachowane żądania
+       *[many] zachowanych żądań
+    } z kopii z { $since }
 history-expired = Tego dnia usunięto { leads } z formularza { $form } po upływie okresu przechowywania
 history-store-away = Baza danych była niedostępna od { $since } do { $until }
 history-was-down = Żaden serwer nie przyjmował zgłoszeń od { $since } do { $until }
@@ -74,6 +80,8 @@ was-down = Od { $since } do { $until } żaden serwer nie odbierał zgłoszeń{ $
         [1] {""}
        *[other] , z przerwami: zatrzymywał się { $count } razy, a przyczynę podaje jego dziennik
     }. Część zgłoszeń mogła nie dotrzeć. Sprawdź ten okres w panelu OctaForms, we wszystkich formularzach.
+after-copy = W przywróconej kopii może brakować zgłoszeń, które nadeszły od { $since } do { $until }.
+    Sprawdź ten okres w panelu OctaForms, we wszystkich formularzach.
 was-unreachable = Od { $since } do { $until } adres { $detail } był nieosiągalny, więc część zgłoszeń mogła
     nie dotrzeć. Sprawdź ten okres w panelu OctaForms, we wszystkich formularzach.
 unreachable = Od { $since } zgłoszenia mogą nie docierać. { $detail }. Sprawdź domenę, certyfikat i proxy.

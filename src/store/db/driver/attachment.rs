@@ -17,8 +17,8 @@ use crate::support::disk::{self, Identity, folder_of};
 use crate::words::{Phrase, phrase};
 
 /// Where the header says which journal is in use, and what it says for a write-ahead log.
-const JOURNAL_OFFSET: u64 = 18;
-const WRITE_AHEAD: [u8; 2] = [2, 2];
+pub const JOURNAL_OFFSET: u64 = 18;
+pub const WRITE_AHEAD: [u8; 2] = [2, 2];
 
 pub struct Attachment {
     path: PathBuf,

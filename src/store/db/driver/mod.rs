@@ -1,6 +1,6 @@
 //! Talking to a database: one interface over the two drivers.
 
-mod attachment;
+pub mod attachment;
 mod deadline;
 mod dialect;
 mod postgres;

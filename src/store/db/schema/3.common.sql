@@ -58,11 +58,12 @@ CREATE TABLE retentions (
 );
 
 -- How many commits each server has made here. It remembers the count, and so notices a store that has
--- gone back in time.
+-- gone back in time. lacks_up_to is the count at which it did, until a copy with as many is restored.
 CREATE TABLE marks (
-    writer  BIGINT PRIMARY KEY,
-    commits BIGINT NOT NULL,
-    at      BIGINT NOT NULL
+    writer      BIGINT PRIMARY KEY,
+    commits     BIGINT NOT NULL,
+    at          BIGINT NOT NULL,
+    lacks_up_to BIGINT NOT NULL DEFAULT 0
 );
 
 -- The stores whose copies were restored into this one, and when that was last done.

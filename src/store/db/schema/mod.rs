@@ -63,20 +63,22 @@ impl Store {
         connection.commit().await
     }
 
-    pub(in crate::store) async fn require_current_schema(&self) -> Result<()> {
+    pub(in crate::store) async fn schema_version(&self) -> Result<usize> {
         let mut connection = self.connector.connect().await?;
-        let version = match connection.fetch(sql!(VERSION)).await {
-            Ok(rows) => known_version(&rows)?,
+        match connection.fetch(sql!(VERSION)).await {
+            Ok(rows) => known_version(&rows),
             Err(error) if !matches!(error.downcast_ref(), None | Some(Fault::Replaced)) => {
-                return Err(error);
+                Err(error)
             }
-            Err(error) => {
-                bail!(phrase!(
-                    "db-holds-no-store",
-                    error = Phrase::quotation(error)
-                ))
-            }
-        };
+            Err(error) => bail!(Fault::NoStore(phrase!(
+                "db-holds-no-store",
+                error = Phrase::quotation(error)
+            ))),
+        }
+    }
+
+    pub(in crate::store) async fn require_current_schema(&self) -> Result<()> {
+        let version = self.schema_version().await?;
         ensure!(version == MIGRATIONS.len(), phrase!("db-schema-older"));
         Ok(())
     }

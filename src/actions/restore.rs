@@ -1,0 +1,204 @@
+//! Restoring: adding to the store whatever some copies have and it lacks.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use tokio::task::spawn_blocking;
+
+use super::kept;
+use crate::backup::{self, Identities};
+use crate::config::{Ability, Config, Location};
+use crate::intake::spool::Spool;
+use crate::monitor::gap_subject;
+use crate::problem::uptime;
+use crate::problem::{Finding, Kind, Part, Problem};
+use crate::store::{OpenCopy, Restore, RestoreRules, Restored, Scratch, Store};
+use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Preview,
+    CarryOut,
+}
+
+/// Opens a backup in any wrapping, or a store's own file with its log. It only reads them.
+pub async fn open_file(
+    config: &Config,
+    path: &Path,
+    identities: Option<Arc<Identities>>,
+) -> Result<OpenCopy> {
+    let cannot_read = |error| phrase!("unpack-cannot-read", error = Phrase::quotation(error));
+    let file = File::open(path).map_err(cannot_read)?;
+    // SQLite puts the log beside the file that a link leads to. A pipe leads to none.
+    let mut log = path.canonicalize().unwrap_or_default().into_os_string();
+    log.push("-wal");
+    let log = PathBuf::from(log);
+    let state = || [path, &log].map(last_change);
+    let before = state();
+    let scratch = unpack(config, file, identities).await?;
+    match File::open(&log) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        from => {
+            let mut from = from.map_err(cannot_read)?;
+            let mut to = scratch.create_log()?;
+            spawn_blocking(move || io::copy(&mut from, &mut to)).await??;
+        }
+    }
+    ensure!(state() == before, phrase!("restore-file-in-use"));
+    OpenCopy::open(scratch).await
+}
+
+fn last_change(path: &Path) -> Option<(SystemTime, u64)> {
+    let file = path.metadata().ok().filter(|file| file.is_file())?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+/// The result is for `OpenCopy::open`.
+pub async fn unpack(
+    config: &Config,
+    from: impl Read + Send + 'static,
+    identities: Option<Arc<Identities>>,
+) -> Result<Scratch> {
+    let folder = config.storage.scratch_folder();
+    let scratch = Scratch::new(&folder).with_context(|| {
+        phrase!(
+            "restore-no-scratch",
+            folder = Phrase::verbatim(folder.display())
+        )
+    })?;
+    let to = scratch.create_database()?;
+    spawn_blocking(move || backup::unpack(from, to, identities.as_deref())).await??;
+    Ok(scratch)
+}
+
+/// Creates the store if there is none. Returns the copies newest first, each with what it brought.
+/// `progress` hears how many more leads have been looked at.
+pub async fn run(
+    config: &Config,
+    mut copies: Vec<OpenCopy>,
+    mode: Mode,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<Vec<(OpenCopy, Restored)>> {
+    copies.sort_by_key(|copy| Reverse(copy.as_of));
+    let store = open_store(&config.storage.location, mode).await?;
+    let writes = mode == Mode::CarryOut;
+    let now = Timestamp::now();
+    let rules = RestoreRules {
+        leads_from: retention_cutoffs(&store, config, &copies, now).await?,
+        ids_from: now - config.storage.dedupe_ttl,
+        requests_from: now - config.storage.keep_rejected,
+        forms_at: &|name| match config.form_at(name) {
+            Some(form) => vec![form.name.clone()],
+            // A request to a mistyped URL may have been meant for any form.
+            None => config.forms.keys().chain([name]).cloned().collect(),
+        },
+    };
+    if writes {
+        record_short_gaps(&store, config, &copies, now).await?;
+    }
+    let mut results = Vec::new();
+    for index in 0..copies.len() {
+        let restore = Restore {
+            store: &store,
+            copies: &copies,
+            index,
+            rules: &rules,
+            writes,
+            progress,
+        };
+        results.push(restore.run().await?);
+    }
+    if writes {
+        finish(&store, config, &results).await?;
+    }
+    store.close().await;
+    Ok(copies.into_iter().zip(results).collect())
+}
+
+async fn open_store(location: &Location, mode: Mode) -> Result<Store> {
+    if let Some(store) = Store::open_if_present(location).await? {
+        return Ok(store);
+    }
+    let store = Store::new(match mode {
+        Mode::Preview => &Location::Memory,
+        Mode::CarryOut => location,
+    })?;
+    store.open(|| ()).await?;
+    Ok(store)
+}
+
+async fn retention_cutoffs(
+    store: &Store,
+    config: &Config,
+    copies: &[OpenCopy],
+    now: Timestamp,
+) -> Result<HashMap<Name, Timestamp>> {
+    let mut cutoffs = HashMap::new();
+    for copied in copies.iter().flat_map(|copy| &copy.forms) {
+        let own = match config.forms.get(&copied.name) {
+            Some(form) if form.ability == Ability::Delivers => form.retention,
+            // Its `retention` may be the very thing that is mistyped.
+            Some(_) => continue,
+            None => store
+                .last_retention(&copied.name)
+                .await?
+                .or(copied.retention),
+        };
+        if let Some(retention) = own.or(config.storage.retention) {
+            let cutoff = cutoffs.entry(copied.name.clone());
+            cutoff.or_insert(now - retention);
+        }
+    }
+    Ok(cutoffs)
+}
+
+/// A short gap in the uptime is no problem, since OctaForms tries again. But after a backup its
+/// store went on answering 200, so there any gap may hide leads.
+async fn record_short_gaps(
+    store: &Store,
+    config: &Config,
+    copies: &[OpenCopy],
+    now: Timestamp,
+) -> Result<()> {
+    let mark = Spool::of(&config.storage).and_then(|spool| spool.read_mark().ok().flatten());
+    let mut spans = store.uptime().await?;
+    for copy in copies {
+        spans.extend(copy.uptime().await?);
+    }
+    for copy in copies.iter().filter(|copy| !copy.is_final) {
+        if let Some(mark) = mark
+            && copy.was_written_by(mark).await?
+        {
+            continue;
+        }
+        if let Some(last) = copy.uptime().await?.pop()
+            && let Some(gap) = uptime::short_gap_after(&spans, last.until, now)
+            && !store.has_seen(copy).await?
+        {
+            let part = Part::new(Finding::AfterCopy).during(gap.since, gap.until);
+            let problem = Problem::new(Kind::ReceiverWasDown, gap_subject(gap), part);
+            store.record_problem(&problem).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn finish(store: &Store, config: &Config, results: &[Restored]) -> Result<()> {
+    // A running server would check them again only at its next reload.
+    if results.iter().any(|restored| restored.requests > 0) {
+        kept::recover(store, config).await?;
+    }
+    let unscrubbed = store.unscrubbed().await?;
+    if unscrubbed.is_some_and(|unscrubbed| unscrubbed.erased_at.is_some()) {
+        store.scrub().await.context(phrase!("restore-unscrubbed"))?;
+    }
+    Ok(())
+}

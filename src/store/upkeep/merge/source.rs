@@ -1,0 +1,133 @@
+//! The SQLite store that rows are taken from.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use jiff::Timestamp;
+use tokio::sync::Mutex;
+
+use crate::config::Location;
+use crate::problem::uptime::Span;
+use crate::store::db::driver::Connection;
+use crate::store::db::driver::attachment::{JOURNAL_OFFSET, WRITE_AHEAD};
+use crate::store::db::fault::Fault;
+use crate::store::db::row::{FromRow, from_row};
+use crate::store::db::sql::{Sql, sql};
+use crate::store::{Scratch, Store};
+use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
+
+/// The first version of the schema in which a store has an id.
+const VERSION_WITH_ID: usize = 3;
+
+pub struct Source(Mutex<Connection>);
+
+impl Source {
+    pub(super) async fn of(store: &Store) -> Result<Self> {
+        Ok(Self(Mutex::new(store.connector.connect().await?)))
+    }
+
+    pub(super) async fn read<T: FromRow>(&self, sql: Sql) -> Result<Vec<T>> {
+        self.0.lock().await.fetch(sql).await
+    }
+
+    pub(super) async fn script(&self, text: &str) -> Result<()> {
+        self.0.lock().await.script(text).await
+    }
+}
+
+/// A copy that is checked and migrated. Its file has no name, and is gone when this is.
+pub struct OpenCopy {
+    pub(super) source: Source,
+    /// Of the store that it is a copy of. A released version's has none.
+    pub id: Option<String>,
+    /// When that store was last written.
+    pub as_of: Timestamp,
+    /// It is a store's own file, which has all that the store ever had. After a backup more may
+    /// have come.
+    pub is_final: bool,
+    pub forms: Vec<FormInCopy>,
+}
+
+pub struct FormInCopy {
+    pub name: Name,
+    pub leads: i64,
+    pub oldest: Timestamp,
+    pub newest: Timestamp,
+    /// The form's own, as it was last configured.
+    pub retention: Option<Duration>,
+}
+
+from_row!(FormInCopy {
+    name,
+    leads,
+    oldest,
+    newest,
+    retention
+});
+
+impl OpenCopy {
+    /// An error calls the copy "it".
+    pub async fn open(scratch: Scratch) -> Result<Self> {
+        let path = scratch.database();
+        let is_final = uses_log(&path)?;
+        let store = Store::new(&Location::Sqlite(path))?;
+        let version = check(&store).await.map_err(explain_damage)?;
+        store.migrate().await?;
+        let source = Source::of(&store).await?;
+
+        let id = source.read(sql!("SELECT id FROM store_identity")).await?;
+        let last_write = "SELECT MAX(at) FROM (
+                              SELECT at FROM heartbeat UNION ALL SELECT at FROM marks UNION ALL
+                              SELECT MAX(received_at) FROM leads WHERE body IS NOT NULL)";
+        let as_of: Option<Timestamp> = source.read(sql!(last_write)).await?.pop().flatten();
+        let forms = "SELECT form AS name, COUNT(*) AS leads,
+                         MIN(received_at) AS oldest, MAX(received_at) AS newest,
+                         (SELECT retention FROM forms WHERE name = form) AS retention
+                     FROM leads WHERE body IS NOT NULL GROUP BY form ORDER BY form";
+        Ok(Self {
+            id: id.into_iter().next().filter(|_| version >= VERSION_WITH_ID),
+            as_of: as_of.unwrap_or_default(),
+            is_final,
+            forms: source.read(sql!(forms)).await?,
+            source,
+        })
+    }
+
+    pub async fn uptime(&self) -> Result<Vec<Span>> {
+        let query = sql!("SELECT since, until FROM uptime ORDER BY until");
+        self.source.read(query).await
+    }
+}
+
+fn uses_log(path: &Path) -> Result<bool> {
+    let mut journal = [0; 2];
+    File::open(path)?.read_at(&mut journal, JOURNAL_OFFSET)?;
+    Ok(journal == WRITE_AHEAD)
+}
+
+/// Folds the log into the file, if there is one. Returns the version of the schema.
+async fn check(store: &Store) -> Result<usize> {
+    let source = Source::of(store).await?;
+    source.script("PRAGMA journal_mode = DELETE").await?;
+    let ours = "SELECT name FROM sqlite_schema WHERE name IN ('leads', 'schema_versions')";
+    let ours: Vec<String> = source.read(sql!(ours)).await?;
+    ensure!(ours.len() == 2, phrase!("unpack-no-store"));
+    let verdict: Option<String> = source.read(sql!("PRAGMA quick_check(1)")).await?.pop();
+    if let Some(fault) = verdict.filter(|verdict| verdict != "ok") {
+        bail!(Fault::Damaged(fault));
+    }
+    store.schema_version().await
+}
+
+fn explain_damage(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Fault::Damaged(cause)) => {
+            phrase!("unpack-not-whole", error = Phrase::quotation(cause)).into()
+        }
+        _ => error,
+    }
+}
