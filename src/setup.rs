@@ -132,6 +132,11 @@ impl Setup {
         self.mistakes.iter().find(is_its)
     }
 
+    pub fn mistake_of_backup(&self) -> Option<&Mistake> {
+        let is_its = |mistake: &&Mistake| mistake.effect == Effect::BackupsWait;
+        self.mistakes.iter().find(is_its)
+    }
+
     pub fn forms_touched_by(&self, mistake: &Mistake) -> Vec<String> {
         let name = &mistake.name;
         match mistake.effect {

@@ -1,7 +1,7 @@
 //! Restoring: adding to the store whatever some copies have and it lacks.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -13,12 +13,13 @@ use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 
 use super::kept;
-use crate::backup::{self, Identities};
+use crate::backup::{self, CopyName, Identities, Target};
 use crate::config::{Ability, Config, Location};
 use crate::intake::spool::Spool;
 use crate::monitor::gap_subject;
 use crate::problem::uptime;
 use crate::problem::{Finding, Kind, Part, Problem};
+use crate::setup::Setup;
 use crate::store::{OpenCopy, Restore, RestoreRules, Restored, Scratch, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -27,6 +28,36 @@ use crate::words::{Phrase, phrase};
 pub enum Mode {
     Preview,
     CarryOut,
+}
+
+/// Opens the newest copy of each store at `backup.url`, so that a new machine's copies do not hide
+/// those of the one that was lost.
+pub async fn open_newest(
+    setup: &Setup,
+    identities: Option<Arc<Identities>>,
+) -> Result<Vec<OpenCopy>> {
+    let config = &setup.config;
+    let backup = config.restore_from.as_ref().ok_or_else(|| {
+        let mistake = setup.mistake_of_backup();
+        mistake.map_or(phrase!("restore-no-source"), |mistake| {
+            mistake.message.clone()
+        })
+    })?;
+    let place = &backup.place;
+    let target = Target::new(backup)?;
+    let mut newest: BTreeMap<String, CopyName> = BTreeMap::new();
+    for name in target.list().await? {
+        newest.insert(name.store.clone(), name);
+    }
+    ensure!(!newest.is_empty(), phrase!("restore-no-copies", place));
+    let mut copies = Vec::new();
+    for name in newest.values() {
+        let download = new_scratch(config)?;
+        target.get(name, download.create_database()?).await?;
+        let opened = open_file(config, &download.database(), identities.clone()).await;
+        copies.push(opened.with_context(|| phrase!("restore-bad-copy", name, place))?);
+    }
+    Ok(copies)
 }
 
 /// Opens a backup in any wrapping, or a store's own file with its log. It only reads them.
@@ -67,16 +98,16 @@ pub async fn unpack(
     from: impl Read + Send + 'static,
     identities: Option<Arc<Identities>>,
 ) -> Result<Scratch> {
-    let folder = config.storage.scratch_folder();
-    let scratch = Scratch::new(&folder).with_context(|| {
-        phrase!(
-            "restore-no-scratch",
-            folder = Phrase::verbatim(folder.display())
-        )
-    })?;
+    let scratch = new_scratch(config)?;
     let to = scratch.create_database()?;
     spawn_blocking(move || backup::unpack(from, to, identities.as_deref())).await??;
     Ok(scratch)
+}
+
+fn new_scratch(config: &Config) -> Result<Scratch> {
+    let path = config.storage.scratch_folder();
+    let folder = path.display();
+    Scratch::new(&path).with_context(|| phrase!("restore-no-scratch", folder))
 }
 
 /// Creates the store if there is none. Returns the copies newest first, each with what it brought.

@@ -62,20 +62,17 @@ impl Target {
         stored.with_context(|| phrase!("target-cannot-write", place))
     }
 
-    /// Writes the copy to the empty file `into`, and leaves that at its start.
-    pub async fn get(&self, name: &CopyName, mut into: &File) -> Result<()> {
+    pub async fn get(&self, name: &CopyName, mut into: File) -> Result<()> {
         let place = &self.place;
-        let mut file = into.try_clone()?;
         let fetched = match &self.medium {
             Medium::Folder(path) => {
                 let path = path.join(name.to_string());
-                let copy = move || io::copy(&mut File::open(path)?, &mut file).map(drop);
+                let copy = move || io::copy(&mut File::open(path)?, &mut into).map(drop);
                 spawn_blocking(copy).await?.map_err(Into::into)
             }
-            Medium::Bucket(bucket) => bucket.get(name, file).await,
+            Medium::Bucket(bucket) => bucket.get(name, into).await,
         };
-        fetched.with_context(|| phrase!("target-cannot-read", name, place))?;
-        Ok(into.rewind()?)
+        fetched.with_context(|| phrase!("target-cannot-read", name, place))
     }
 
     /// A copy that is already gone is no error.

@@ -128,7 +128,8 @@ impl Command {
 #[derive(Args)]
 pub struct Restore {
     /// A backup, compressed and encrypted or not, or an old store's own file; - is standard input
-    pub file: PathBuf,
+    /// [default: the newest copy of each store at backup.url]
+    pub file: Option<PathBuf>,
     /// The file with the age private key, for an encrypted backup
     #[arg(long, value_name = "FILE")]
     pub identity: Option<PathBuf>,

@@ -96,7 +96,7 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         Command::Deliveries(command) => deliveries::run(&open().await?, command).await,
         Command::Rejected(command) => rejected::run(&open().await?, command).await,
         Command::Backup { file } => transfer::backup(&open().await?, &file).await,
-        Command::Restore(options) => restore::run(&load()?.config, &options).await,
+        Command::Restore(options) => restore::run(&load()?, &options).await,
         Command::CopyStore { to } => transfer::copy_store(&open().await?, &to).await,
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man_pages(&folder),

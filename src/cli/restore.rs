@@ -12,25 +12,30 @@ use super::output::{Table, lines, progress_bar, say};
 use crate::actions::restore::{self, Mode};
 use crate::backup::Identities;
 use crate::config::Config;
+use crate::setup::Setup;
 use crate::store::{OpenCopy, Restored};
 use crate::support::units::counted;
 
 /// A signal ends it by an error, so that what it has unpacked is removed.
-pub async fn run(config: &Config, options: &args::Restore) -> Result<()> {
+pub async fn run(setup: &Setup, options: &args::Restore) -> Result<()> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     tokio::select! {
-        result = restore(config, options) => return result,
+        result = restore(setup, options) => return result,
         _ = interrupt.recv() => {}
         _ = terminate.recv() => {}
     }
     bail!("the restore was interrupted; run it again")
 }
 
-async fn restore(config: &Config, options: &args::Restore) -> Result<()> {
+async fn restore(setup: &Setup, options: &args::Restore) -> Result<()> {
+    let config = &setup.config;
     let identities = options.identity.as_deref().map(Identities::read);
     let identities = identities.transpose()?.map(Arc::new);
-    let copies = vec![open(config, &options.file, identities).await?];
+    let copies = match &options.file {
+        Some(file) => vec![open(config, file, identities).await?],
+        None => restore::open_newest(setup, identities).await?,
+    };
     let mode = if options.yes {
         Mode::CarryOut
     } else {

@@ -83,10 +83,9 @@ pub(super) fn read(
         Location::Postgres(_) => Some(root.error("backup", phrase!("setting-backup-postgres"))),
         Location::Memory => Some(root.error("backup", phrase!("setting-backup-memory"))),
     };
-    if let Some(error) = unfit.as_ref().or(backup.as_ref().err()) {
-        let name = Name::new("backup");
-        mistakes.push(Mistake::new(&name, Effect::BackupsWait, error));
-    }
+    let errors = backup.as_ref().err().into_iter().chain(&unfit);
+    let name = Name::new("backup");
+    mistakes.extend(errors.map(|error| Mistake::new(&name, Effect::BackupsWait, error)));
     backup.ok()
 }
 

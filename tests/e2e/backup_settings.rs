@@ -94,3 +94,35 @@ async fn a_mistake_stops_only_the_backups_and_a_reload_keeps_the_earlier_setting
     let before = copies();
     eventually("copies are still made", async || copies() > before + 1).await;
 }
+
+#[tokio::test]
+async fn a_restore_that_finds_no_copies_says_why_and_creates_no_store() {
+    for (table, expected) in [
+        ("", "no [backup] table"),
+        ("[backup]\nuri = 'copies'", "`backup.uri`"),
+        ("[backup]\nurl = 'mistyped'", "no copies at mistyped"),
+    ] {
+        let site = Site::with_form(Db::Sqlite, &[], table);
+        assert_has(&site.cli_error("restore --yes").await, &[expected]);
+        assert!(!site.path("data/leads.db").exists());
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn the_copies_of_a_sqlite_store_are_restored_into_postgresql() {
+    let old = Site::with_form(Db::Sqlite, &[], "");
+    let server = old.start().await;
+    old.accept(&lead("1")).await;
+    old.becomes_well().await;
+    let table = format!("[backup]\nurl = {:?}", old.path("copies"));
+    old.configure_form(&[], &table);
+    old.reload(&server).await;
+    let new = Site::with_form(Db::Postgres, &[], &table);
+    eventually("there is a copy", async || {
+        new.output(&["restore"]).await.status.success()
+    })
+    .await;
+    new.cli("restore --yes").await;
+    assert_eq!(new.count("leads").await, 1);
+}

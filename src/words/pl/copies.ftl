@@ -36,6 +36,9 @@ target-check-endpoint = sprawdź backup.endpoint, backup.region i połączenie z
 
 ## Opening a copy
 
+restore-no-source = brak tabeli [backup], która wskazuje kopie; dodaj ją albo podaj plik
+restore-no-copies = w { $place } nie ma żadnych kopii; sprawdź backup.url albo podaj plik
+restore-bad-copy = nie można przywrócić { $name } z { $place }
 unpack-needs-key = plik jest zaszyfrowany; wskaż w --identity plik z kluczem prywatnym age
 unpack-wrong-key = klucz z --identity nie odszyfrowuje tego pliku; użyj klucza prywatnego od
     `encrypt_to` z czasu, gdy powstała kopia
