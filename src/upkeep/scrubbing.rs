@@ -4,11 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tracing::warn;
 
 use super::Upkeep;
 use super::expiry::{shortest_retention, sweep_interval};
+use crate::config::Location;
+use crate::store::Scratch;
 use crate::support::backoff::Backoff;
 
 /// Rebuilding the file is costly. It is done more often only for a shorter retention.
@@ -44,6 +47,11 @@ impl Upkeep {
 
     async fn scrub_if_due(&self, scrubbed_at: &mut Option<Instant>) -> Result<()> {
         let store = &self.store;
+        let storage = &self.setup.get().config.storage;
+        // A restore into PostgreSQL unpacks there, and may have been killed.
+        if let (Location::Postgres(_), Some(spool)) = (&storage.location, storage.spool.clone()) {
+            spawn_blocking(move || Scratch::remove_leftovers(&spool)).await??;
+        }
         if !store.remove_leftover_copies().await? {
             return Ok(());
         }

@@ -10,6 +10,7 @@ use crate::support::*;
 on_both_databases!(
     a_restore_beside_a_live_server_adds_what_is_missing_and_a_second_one_nothing,
     an_erasure_on_either_side_wins,
+    a_server_removes_what_a_killed_restore_has_left,
     each_released_format_is_restored_onto_an_empty_machine,
     an_interrupted_restore_is_finished_by_the_next,
     a_delivery_that_a_later_copy_has_made_is_not_sent_again,
@@ -204,6 +205,17 @@ async fn an_interrupted_restore_is_finished_by_the_next(db: Db) {
     assert_has(&entries[0].to_string(), &["46 leads"]);
 }
 
+async fn a_server_removes_what_a_killed_restore_has_left(db: Db) {
+    let site = Site::with_form(db, &[], "");
+    let left = match db {
+        Db::Postgres => "data/spool/.restoring-killed/leads.db",
+        _ => "data/.restoring-killed/leads.db",
+    };
+    site.write(left, "Zofia");
+    let _server = site.start().await;
+    eventually("it is gone", async || !site.path(left).exists()).await;
+}
+
 async fn a_delivery_that_a_later_copy_has_made_is_not_sent_again(db: Db) {
     let crm = failing_crm().await;
     let old = delivering_to(&crm, Db::Sqlite, "");
@@ -234,7 +246,7 @@ async fn what_has_expired_been_recovered_or_been_dismissed_does_not_come_back() 
         .post_as("contact", SECRET, now() - 3600, &lead("stale"))
         .await;
     assert_ne!(stale.0, 200);
-    post(&old.url("/webhooks/contact"), None, "{}")
+    post(&old.url("/webhooks/contact"), None, &lead("unsigned"))
         .await
         .unwrap();
     old.deliveries_reach("delivered", 1).await;

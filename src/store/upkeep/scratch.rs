@@ -42,6 +42,9 @@ impl Scratch {
     }
 
     pub fn remove_leftovers(parent: &Path) -> io::Result<()> {
+        if !parent.is_dir() {
+            return Ok(());
+        }
         for entry in fs::read_dir(parent)? {
             let entry = entry?;
             if !entry.file_name().to_string_lossy().starts_with(PREFIX) {
