@@ -117,6 +117,9 @@ impl Entry {
         let span = match kind {
             AnyKind::Known(Kind::StoreUnavailable) => phrase!("history-store-away"),
             AnyKind::Known(Kind::ReceiverWasDown) => phrase!("history-was-down"),
+            AnyKind::Known(Kind::StoreReplaced) if self.subject == BACKUP_SUBJECT => {
+                phrase!("history-other-store")
+            }
             _ => phrase!("history-problem", problem = kind.heading(&self.subject)),
         };
         span.with("since", self.since).with("until", self.until)

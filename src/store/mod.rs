@@ -36,7 +36,7 @@ pub use self::queue::deliveries::{Attempt, Delivery, DeliveryFilter, State};
 pub use self::queue::health::Health;
 pub use self::queue::screenings::{Screened, ScreeningTransaction};
 pub use self::upkeep::backup::CheckedCopy;
-pub use self::upkeep::backup_state::{BackupState, OtherStore};
+pub use self::upkeep::backup_state::{BackupState, OtherStore, RestoredStore};
 pub use self::upkeep::merge::{OpenCopy, Restore, RestoreRules, Restored};
 pub use self::upkeep::retentions::{Retention, Shortening};
 pub use self::upkeep::scratch::Scratch;

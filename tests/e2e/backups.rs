@@ -177,6 +177,31 @@ async fn a_new_store_reports_the_old_ones_copies_and_removes_none() {
 }
 
 #[tokio::test]
+async fn the_old_stores_copies_expire_once_its_newest_is_restored_and_copied() {
+    let site = site("");
+    let old = run_once(&site).await;
+    configure(&site, "keep = '1s'");
+    let _server = site.start().await;
+    copies_reach(&site, 3).await;
+    site.cli(&format!("restore copies/{} --yes", old[0])).await;
+    eventually("the restored copy expires", async || {
+        !copies(&site).contains(&old[0])
+    })
+    .await;
+    assert!(copies(&site).contains(&old[1]));
+    assert!(has_problem(&site, "store_replaced", "backup").await);
+
+    site.cli(&format!("restore copies/{} --yes", old[1])).await;
+    assert!(!has_problem(&site, "store_replaced", "backup").await);
+    eventually("the newest expires too", async || {
+        !copies(&site).contains(&old[1])
+    })
+    .await;
+    gunzip(&site, &copies(&site).pop().unwrap(), "copy.db");
+    assert_has(&site.read("copy.db"), &["Jan Kowalski"]);
+}
+
+#[tokio::test]
 async fn an_older_copy_put_in_place_does_not_rotate_out_the_newer_ones() {
     let site = site("");
     let old = run_once(&site).await;

@@ -20,7 +20,10 @@ pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<
     let mut problems = failing(store.backup_state().await?, backup, now);
     let restored = store.restored_stores().await?;
     for other in store.other_stores().await? {
-        if restored.get(&other.id) < Some(&other.newest_at) {
+        if !restored
+            .iter()
+            .any(|store| store.covers(&other.id, other.newest_at))
+        {
             let part = Part::new(Finding::OtherStore { id: other.id })
                 .count(other.copies)
                 .during(other.oldest_at, other.newest_at);

@@ -1,7 +1,5 @@
 //! What the store knows of its backups, and of other stores' beside them.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
@@ -55,12 +53,21 @@ from_row!(OtherStore {
     newest_at
 });
 
-struct Restored {
-    id: String,
-    at: Timestamp,
+/// Another store that was restored into this one.
+pub struct RestoredStore {
+    pub id: String,
+    pub at: Timestamp,
+    /// Its copies with a later name were not.
+    pub up_to: Timestamp,
 }
 
-from_row!(Restored { id, at });
+from_row!(RestoredStore { id, at, up_to });
+
+impl RestoredStore {
+    pub fn covers(&self, store: &str, copy_made_at: Timestamp) -> bool {
+        self.id == store && copy_made_at <= self.up_to
+    }
+}
 
 impl Store {
     /// Tells this store's copies from any other's.
@@ -150,12 +157,9 @@ impl Store {
         self.write(sql!(update, as_of)).await
     }
 
-    /// When each store was last restored into this one.
-    pub async fn restored_stores(&self) -> Result<HashMap<String, Timestamp>> {
-        let rows: Vec<Restored> = self
-            .read(sql!("SELECT id, at FROM restored_stores"))
-            .await?;
-        Ok(rows.into_iter().map(|row| (row.id, row.at)).collect())
+    pub async fn restored_stores(&self) -> Result<Vec<RestoredStore>> {
+        self.read(sql!("SELECT id, at, up_to FROM restored_stores"))
+            .await
     }
 }
 

@@ -1,12 +1,13 @@
 //! Which copies have had their time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
 use crate::backup::CopyName;
+use crate::store::RestoredStore;
 use crate::support::units::elapsed;
 
 const KEEP_ALL_FOR: Duration = Duration::from_hours(24);
@@ -14,8 +15,7 @@ const KEEP_ALL_FOR: Duration = Duration::from_hours(24);
 pub struct Rotation<'a> {
     /// This store's id.
     pub own: &'a str,
-    /// When each other store was restored into this one.
-    pub restored: &'a HashMap<String, Timestamp>,
+    pub restored: &'a [RestoredStore],
     pub keep: Duration,
     pub now: Timestamp,
 }
@@ -45,8 +45,8 @@ impl Rotation<'_> {
         if copy.store == self.own {
             return copy.made_at < own_newest;
         }
-        let restored_at = self.restored.get(&copy.store);
-        restored_at.is_some_and(|&at| copy.made_at <= at && at < own_newest)
+        let mut restored = self.restored.iter();
+        restored.any(|store| store.covers(&copy.store, copy.made_at) && store.at < own_newest)
     }
 }
 
@@ -67,7 +67,7 @@ mod tests {
         Timestamp::from_second(hour * 3600).unwrap()
     }
 
-    /// What stays of (store, hour) under a `keep` of 7 days.
+    /// What stays of (store, hour) under a `keep` of 7 days. A restore takes `old` as of hour 2.
     fn kept<'a>(
         copies: &[(&'a str, i64)],
         restored_at: Option<i64>,
@@ -78,9 +78,14 @@ mod tests {
             store: store.into(),
             encrypted: false,
         };
+        let restored = restored_at.map(|at| RestoredStore {
+            id: "old".into(),
+            at: hour(at),
+            up_to: hour(2),
+        });
         let rotation = Rotation {
             own: "own",
-            restored: &HashMap::from_iter(restored_at.map(|at| ("old".into(), hour(at)))),
+            restored: restored.as_slice(),
             keep: Duration::from_hours(7 * 24),
             now: hour(now),
         };
@@ -121,9 +126,9 @@ mod tests {
     }
 
     #[test]
-    fn a_restored_stores_copies_stay_while_young_or_if_made_after_the_restore() {
+    fn a_restored_stores_copies_stay_while_young_or_if_newer_than_the_restored_one() {
         let copies = [("old", 1), ("old", 5), ("own", 6), ("own", 30 * DAY)];
-        assert_eq!(kept(&copies, Some(3), 7), copies);
-        assert_eq!(kept(&copies, Some(3), 30 * DAY), [copies[1], copies[3]]);
+        assert_eq!(kept(&copies, Some(6), 7), copies);
+        assert_eq!(kept(&copies, Some(6), 30 * DAY), [copies[1], copies[3]]);
     }
 }

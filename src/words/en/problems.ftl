@@ -45,6 +45,7 @@ history-restored-with-requests = Restored { leads } and { $kept } kept { $kept -
 history-expired = Retention removed { leads } of form { $form } that day
 history-store-away = The database was away from { $since } to { $until }
 history-was-down = No server was receiving from { $since } to { $until }
+history-other-store = `backup.url` was found to have copies of another store, made from { $since } to { $until }
 history-problem = The problem “{ $problem }” lasted from { $since } to { $until }
 history-waited = { leads } waited and { $count ->
         [one] was
@@ -133,9 +134,9 @@ backup-overdue = No backup has been made for { $span }, which is over twice `bac
 other-store = `backup.url` has { $count } { $count ->
         [one] copy
        *[other] copies
-    } of another store ({ $detail }), the newest from { $until }. If the machine or the database was
-    replaced, `restore` brings its leads back. If that store is another installation's, give each its own
-    `backup.url`. Until it is restored, none of its copies is removed.
+    } of another store ({ $detail }), the newest from { $until }. None is removed until it has been
+    restored. If the machine or the database was replaced, run `restore` to bring its leads back. If the
+    store is another installation's, give each its own `backup.url`.
 refused-kept = { $form } has { $count } refused { $count ->
         [one] request
        *[other] requests

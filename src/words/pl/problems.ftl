@@ -47,6 +47,7 @@ history-restored-with-requests = Przywrócono { leads } i { $kept } { $kept ->
 history-expired = Tego dnia usunięto { leads } z formularza { $form } po upływie okresu przechowywania
 history-store-away = Baza danych była niedostępna od { $since } do { $until }
 history-was-down = Żaden serwer nie przyjmował zgłoszeń od { $since } do { $until }
+history-other-store = Pod adresem `backup.url` znaleziono kopie innej bazy, wykonane od { $since } do { $until }
 history-problem = Problem „{ $problem }” trwał od { $since } do { $until }
 history-waited = { leads } { $count ->
         [one] czekało i zostało zapisane
@@ -135,9 +136,9 @@ other-store = Pod adresem `backup.url` znaleziono { $count } { $count ->
         [one] kopię
         [few] kopie
        *[many] kopii
-    } innej bazy ({ $detail }); najnowsza pochodzi z { $until }. Jeśli wymieniono maszynę lub bazę,
-    zgłoszenia przywróci polecenie `restore`. Jeśli to baza innej instalacji, ustaw każdej osobny
-    `backup.url`. Dopóki ta baza nie zostanie przywrócona, serwer nie usunie żadnej z jej kopii.
+    } innej bazy ({ $detail }); najnowsza pochodzi z { $until }. Serwer nie usunie żadnej, dopóki ta baza
+    nie zostanie przywrócona. Jeśli wymieniono maszynę lub bazę, odzyskaj zgłoszenia poleceniem `restore`.
+    Jeśli to baza innej instalacji, ustaw każdej osobny `backup.url`.
 refused-kept = { $form } ma { $count } { $count ->
         [one] odrzucone żądanie, które może być zgłoszeniem
         [few] odrzucone żądania, które mogą być zgłoszeniami

@@ -66,10 +66,12 @@ CREATE TABLE marks (
     lacks_up_to BIGINT NOT NULL DEFAULT 0
 );
 
--- The stores whose copies were restored into this one, and when that was last done.
+-- The stores whose copies were restored into this one, and when. up_to is backups.named_at of the
+-- newest that was restored: a copy with a later name may have more.
 CREATE TABLE restored_stores (
-    id TEXT PRIMARY KEY,
-    at BIGINT NOT NULL
+    id    TEXT PRIMARY KEY,
+    at    BIGINT NOT NULL,
+    up_to BIGINT NOT NULL
 );
 
 -- One row, about this store's own backups. wanted counts the changes that cannot wait for the next

@@ -20,6 +20,7 @@ use self::rows::Columns;
 pub use self::source::OpenCopy;
 use self::source::Source;
 use self::tables::{TABLES, Table, Travel};
+use super::backup_state::want_backup;
 use crate::config::Location;
 use crate::problem::history::{Entry, Event};
 use crate::store::Store;
@@ -107,7 +108,8 @@ impl Restore<'_> {
         for table in TABLES {
             self.add_rows(table, is_seen).await?;
         }
-        self.note_restored(is_seen).await?;
+        self.note_restored(restored.leads + restored.requests + restored.erasures > 0)
+            .await?;
         if restored.leads > 0 {
             self.store.note_growth().await?;
         }
@@ -142,19 +144,30 @@ impl Restore<'_> {
         }
     }
 
-    /// A second run leaves the time as it is.
-    async fn note_restored(&self, is_seen: bool) -> Result<()> {
+    /// Lets the copy's store's backups expire, and asks for one that has what they had.
+    async fn note_restored(&self, has_added: bool) -> Result<()> {
         let copy = self.copy();
-        let Some(id) = &copy.id else {
-            return Ok(());
-        };
-        let now = Timestamp::now();
-        let note = "INSERT INTO restored_stores (id, at)
-                    SELECT $1, $2 FROM store_identity WHERE id <> $1
-                    ON CONFLICT (id) DO UPDATE SET at = $2 WHERE restored_stores.at < $3";
-        let outdated_before = if is_seen { copy.as_of } else { now };
-        let note = sql!(note, id.as_str(), now, outdated_before);
-        self.store.write(note).await.map(drop)
+        let named_at = sql!("SELECT COALESCE(named_at, 0) FROM backups");
+        let named_at: Option<Timestamp> = copy.source.read(named_at).await?.pop();
+        let mut tx = self.store.begin().await?;
+        let mut is_new = false;
+        if let Some((id, up_to)) = copy.id.as_deref().zip(named_at) {
+            let of_another = "INSERT INTO restored_stores (id, at, up_to)
+                              SELECT $1, $2, $3 FROM store_identity WHERE id <> $1
+                              ON CONFLICT (id) DO UPDATE SET at = $2, up_to = $3
+                              WHERE restored_stores.up_to < $3";
+            is_new = tx
+                .run(sql!(of_another, id, Timestamp::now(), up_to))
+                .await?
+                > 0;
+            let of_its_own = "UPDATE backups SET named_at = $2
+                              WHERE COALESCE(named_at, 0) < $2 AND $1 IN (SELECT id FROM store_identity)";
+            tx.run(sql!(of_its_own, id, up_to)).await?;
+        }
+        if is_new || has_added {
+            want_backup(&mut tx).await?;
+        }
+        tx.commit().await
     }
 
     async fn add_rows(&self, table: &Table, is_seen: bool) -> Result<()> {

@@ -43,7 +43,7 @@ pub const TABLES: &[Table] = &[
     table("forms", Travel::Missing),
     table("retentions", Travel::Missing),
     table("history", Travel::Missing),
-    table("restored_stores", Travel::Greater("at")),
+    table("restored_stores", Travel::Greater("up_to")),
     table("journals", Travel::Greater("batch")),
     table("marks", Travel::Greater("commits")),
     table("refusals", Travel::Once("TRUE")),
