@@ -21,6 +21,7 @@ use crate::problem::uptime;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::store::{OpenCopy, Restore, RestoreRules, Restored, Scratch, Store};
+use crate::support::disk;
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -45,9 +46,11 @@ pub async fn open_newest(
     })?;
     let place = &backup.place;
     let target = Target::new(backup)?;
-    let mut newest: BTreeMap<String, CopyName> = BTreeMap::new();
+    let now = Timestamp::now();
+    let mut newest: BTreeMap<(String, bool), CopyName> = BTreeMap::new();
     for name in target.list().await? {
-        newest.insert(name.store.clone(), name);
+        // One that a wrong clock has dated ahead must not hide those made after it.
+        newest.insert((name.store.clone(), name.made_at > now), name);
     }
     ensure!(!newest.is_empty(), phrase!("restore-no-copies", place));
     let mut copies = Vec::new();
@@ -157,6 +160,10 @@ pub async fn run(
 async fn open_store(location: &Location, mode: Mode) -> Result<Store> {
     if let Some(store) = Store::open_if_present(location).await? {
         return Ok(store);
+    }
+    if let (Location::Sqlite(file), Mode::CarryOut) = (location, mode) {
+        let path = file.display();
+        disk::create_for_folders_owner(file).with_context(|| phrase!("file-unwritable", path))?;
     }
     let store = Store::new(match mode {
         Mode::Preview => &Location::Memory,

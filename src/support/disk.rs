@@ -1,8 +1,8 @@
 //! Private folders, and telling whether a path still names the file that was opened.
 
-use std::fs::{DirBuilder, File, Metadata};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
 
 /// Stays with a file when it is renamed or deleted, and is not reused while the file is open.
@@ -55,4 +55,19 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
         .mode(0o700)
         .create(folder)?;
     File::open(parent)?.sync_all()
+}
+
+/// Creates a private, empty file if there is none. Root gives it to the folder's owner, so that the
+/// service can write to it.
+pub fn create_for_folders_owner(path: &Path) -> io::Result<()> {
+    let mut options = OpenOptions::new();
+    let file = match options.write(true).create_new(true).mode(0o600).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(()),
+        file => file?,
+    };
+    if rustix::process::geteuid().is_root() {
+        let folder = folder_of(path).metadata()?;
+        fchown(file, Some(folder.uid()), Some(folder.gid()))?;
+    }
+    Ok(())
 }

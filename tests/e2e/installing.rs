@@ -1,5 +1,7 @@
 //! What a package and a server's set-up need from the binary.
 
+use std::os::unix::fs::{MetadataExt, chown};
+
 use axum::http::Method;
 
 use crate::support::*;
@@ -54,4 +56,25 @@ async fn deliveries_go_through_the_proxy_unless_their_host_is_exempt() {
     for seen in proxy.wait_for(1).await {
         assert_eq!((seen.method, &seen.uri), (Method::CONNECT, &target));
     }
+}
+
+#[tokio::test]
+async fn a_store_that_root_restores_belongs_to_the_owner_of_its_folder() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    let server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.cli("backup copy.db").await;
+    server.stop().await;
+    let folder = site.path("data");
+    std::fs::remove_dir_all(&folder).unwrap();
+    std::fs::create_dir(&folder).unwrap();
+    if rustix::process::geteuid().is_root() {
+        chown(&folder, Some(65534), Some(65534)).unwrap();
+    }
+    site.cli("restore copy.db --yes").await;
+    let owner = folder.metadata().unwrap().uid();
+    for file in folder.read_dir().unwrap().flatten() {
+        assert_eq!(file.metadata().unwrap().uid(), owner, "{file:?}");
+    }
+    assert_eq!(site.count("leads").await, 1);
 }
