@@ -55,7 +55,8 @@ impl Setup {
         let mut mistakes = loaded.mistakes;
         let stops_backups = |mistake: &Mistake| mistake.effect == Effect::BackupsWait;
         if mistakes.iter().any(stops_backups) {
-            config.backup = running.and_then(|running| running.config.backup.clone());
+            let earlier = running.and_then(|running| running.config.backup.clone());
+            config.backup = config.backup.or(earlier);
         }
         let mut destinations = IndexMap::new();
         let mut accounts = IndexMap::new();

@@ -38,7 +38,7 @@ pub async fn open_newest(
     identities: Option<Arc<Identities>>,
 ) -> Result<Vec<OpenCopy>> {
     let config = &setup.config;
-    let backup = config.restore_from.as_ref().ok_or_else(|| {
+    let backup = config.backup.as_ref().ok_or_else(|| {
         let mistake = setup.mistake_of_backup();
         mistake.map_or(phrase!("restore-no-source"), |mistake| {
             mistake.message.clone()
@@ -206,7 +206,7 @@ async fn record_short_gaps(
     copies: &[OpenCopy],
     now: Timestamp,
 ) -> Result<()> {
-    let mark = Spool::of(&config.storage).and_then(|spool| spool.read_mark().ok().flatten());
+    let mark = Spool::of(&config.storage).and_then(|spool| spool.left_mark());
     let mut spans = store.uptime().await?;
     for copy in copies {
         spans.extend(copy.uptime().await?);

@@ -46,10 +46,8 @@ pub struct Config {
     pub locale: Locale,
     pub server: Server,
     pub storage: Storage,
-    /// None where no backups are made.
+    /// On any database: its copies can be restored into PostgreSQL too.
     pub backup: Option<Backup>,
-    /// `[backup]` on any database: its copies can be restored into PostgreSQL too.
-    pub restore_from: Option<Backup>,
     pub json_logs: bool,
     pub delivery: Delivery,
     pub admin: Admin,
@@ -102,7 +100,6 @@ impl Config {
         let languages = [("en", Language::English), ("pl", Language::Polish)];
         let storage = storage::read(root.section("storage")?)?;
         let backup = backup::read(&mut root, &storage.location, &mut mistakes);
-        let is_sqlite = matches!(storage.location, Location::Sqlite(_));
         let config = Self {
             locale: Locale {
                 timezone: root
@@ -114,8 +111,7 @@ impl Config {
             },
             server: whole(&mut root, "server", read_server)?,
             storage,
-            backup: backup.clone().filter(|_| is_sqlite),
-            restore_from: backup,
+            backup,
             json_logs: whole(&mut root, "log", |log| {
                 log.choice("format", &[("text", false), ("json", true)])
             })?

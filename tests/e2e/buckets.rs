@@ -4,7 +4,6 @@ use std::process::{Command, Stdio};
 
 use reqwest::Method;
 use rustix::process::Signal;
-use serde_json::json;
 
 use crate::support::*;
 
@@ -93,11 +92,7 @@ fn make_key(site: &Site, file: &str) -> String {
 async fn a_lost_machines_leads_open_with_the_stock_tools_and_come_back_on_a_new_one() {
     let s3 = Moto::start().await;
     s3.ask(Method::PUT, "").await;
-    // Too much for one part, even when compressed.
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut noise = || String::from_iter((0..900_000).map(|_| random.alphanumeric()));
-    let leads = (0..9).map(|id| lead_with(&id.to_string(), json!({"noise": noise()})));
-    let lost = site_with(&Vec::from_iter(leads)).await;
+    let lost = site_with(&[lead("1"), lead("2")]).await;
     let public_key = make_key(&lost, "key.txt");
     let proxy = Mock::answering(502).await;
     let install = |site| {
@@ -113,11 +108,10 @@ async fn a_lost_machines_leads_open_with_the_stock_tools_and_come_back_on_a_new_
     assert!(key.starts_with(&format!("{PREFIX}/leads-")), "{key}");
     assert!(key.ends_with(".db.gz.age"), "{key}");
     let copy = s3.ask(Method::GET, &format!("/{key}")).await;
-    assert!(copy.len() > 5 << 20);
     lost.write("copy.age", copy);
     let open = "set -o pipefail; age -d -i key.txt copy.age | gunzip > copy.db &&
                 sqlite3 copy.db 'PRAGMA integrity_check; SELECT COUNT(*) FROM leads'";
-    assert_eq!(run(lost.command("bash").args(["-c", open])), "ok\n9\n");
+    assert_eq!(run(lost.command("bash").args(["-c", open])), "ok\n2\n");
 
     let new = install(Site::with_form(Db::Sqlite, &[], ""));
     let _server = new.start().await;
@@ -129,10 +123,26 @@ async fn a_lost_machines_leads_open_with_the_stock_tools_and_come_back_on_a_new_
     assert_eq!(new.count("leads").await, 1);
     for _ in 0..2 {
         new.cli("restore --identity key.txt --yes").await;
-        assert_eq!(new.count("leads").await, 10);
+        assert_eq!(new.count("leads").await, 3);
     }
     assert_eq!(proxy.count(), 0, "clear text left the machine");
     assert_lacks(&(lost.log() + &new.log()), &[S3_SECRET]);
+}
+
+#[tokio::test]
+#[ignore = "needs moto"]
+async fn a_copy_that_is_sent_in_parts_arrives_whole() {
+    let s3 = Moto::start().await;
+    s3.ask(Method::PUT, "").await;
+    let site = backing_up_to(site_with(&[]).await, &s3.url);
+    site.sql("CREATE TABLE noise AS SELECT randomblob(5500000)")
+        .await;
+    let _server = site.start().await;
+    let key = s3.copy(1).await;
+    let copy = s3.ask(Method::GET, &format!("/{key}")).await;
+    assert!(copy.len() > 5 << 20);
+    site.write("copy.gz", copy);
+    run(site.command("gunzip").args(["--test", "copy.gz"]));
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 
-use super::Spool;
+use super::{Spool, subfolder};
 use crate::store::Mark;
 use crate::support::disk;
 
@@ -28,6 +28,12 @@ impl Spool {
         })
     }
 
+    /// What a stopped server has left. It creates nothing, since a command may run as another user.
+    pub fn left_mark(&self) -> Option<Mark> {
+        let file = subfolder::lock(&self.mark_path(1)).ok()??;
+        serde_json::from_reader(file).ok()
+    }
+
     /// Not synced: an older mark still shows every loss up to it.
     pub fn note_mark(&self, mark: Mark) -> io::Result<()> {
         let line = format!("{:FILE_BYTES$}\n", serde_json::to_string(&mark)?);
@@ -43,13 +49,16 @@ impl Spool {
         work(&held.insert(own).file)
     }
 
+    fn mark_path(&self, number: u32) -> PathBuf {
+        self.folder.join(format!("state/mark-{number}"))
+    }
+
     fn lock_a_mark_file(&self) -> io::Result<MarkFile> {
         self.hold_folder()?;
-        let folder = self.folder.join("state");
-        disk::create_folder(&folder)?;
         let mut number = 1;
         loop {
-            let path = folder.join(format!("mark-{number}"));
+            let path = self.mark_path(number);
+            disk::create_folder(disk::folder_of(&path))?;
             let file = OpenOptions::new()
                 .read(true)
                 .write(true)
