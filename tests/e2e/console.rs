@@ -436,7 +436,8 @@ async fn thirty_forms_with_long_names_fit_a_phone_and_a_laptop_in_both_languages
 /// A request that looks like a lead and cannot be kept, for it has no signature.
 async fn lose_a_lead(site: &Site, lost: i64) {
     let url = site.url("/webhooks/contact");
-    post(&url, None, &lead("bare")).await.unwrap();
+    let body = lead(&format!("bare {lost}"));
+    post(&url, None, &body).await.unwrap();
     eventually("the loss is recorded", async || {
         site.count(&format!("refusals WHERE count = {lost}")).await == 1
             && site.count(&format!("problems WHERE count = {lost}")).await == 1
