@@ -50,17 +50,20 @@ impl Restore<'_> {
                            (SELECT id FROM leads WHERE number = lead) AS id,
                            (SELECT received_at FROM leads WHERE number = lead) AS received_at
                        FROM deliveries WHERE state || '' = 'pending' AND (lead, destination) > ($1, $2)
+                           AND (SELECT received_at FROM leads WHERE number = lead) <= $4
                        ORDER BY lead, destination LIMIT $3";
         let delivered = "SELECT lead, due_at, attempts FROM deliveries
                          WHERE destination = $1 AND round = $2 AND state || '' = 'delivered' AND lead = (
                              SELECT number FROM leads WHERE form = $3 AND id = $4 AND received_at = $5)";
-        let mut next = sql!(pending, 0_i64, "", BATCH_ROWS);
+        // Without this bound, leads that keep arriving could keep the loop going.
+        let as_of = self.copy().as_of;
+        let mut next = sql!(pending, 0_i64, "", BATCH_ROWS, as_of);
         loop {
             let page: Vec<Pending> = self.store.read(next).await?;
             let Some(last) = page.last() else {
                 return Ok(());
             };
-            next = sql!(pending, last.lead, &*last.destination, BATCH_ROWS);
+            next = sql!(pending, last.lead, &*last.destination, BATCH_ROWS, as_of);
             let mut finished = Vec::new();
             for ours in &page {
                 let query = sql!(
