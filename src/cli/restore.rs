@@ -13,7 +13,7 @@ use crate::actions::restore::{self, Mode};
 use crate::backup::Identities;
 use crate::config::Config;
 use crate::setup::Setup;
-use crate::store::{OpenCopy, Restored};
+use crate::store::{Damage, OpenCopy, Restored};
 use crate::support::units::counted;
 
 /// A signal ends it by an error, so that what it has unpacked is removed.
@@ -48,6 +48,9 @@ async fn restore(setup: &Setup, options: &args::Restore) -> Result<()> {
     for (copy, restored) in &results {
         describe(copy, config)?;
         report(restored, mode)?;
+        if let Some(damage) = &copy.damage {
+            report_damage(damage, config)?;
+        }
         lines("")?;
     }
     match mode {
@@ -79,6 +82,7 @@ fn describe(copy: &OpenCopy, config: &Config) -> Result<()> {
     let as_of = locale.time(copy.as_of);
     match &copy.id {
         Some(id) => say!("Store {id}, as of {as_of}:")?,
+        None if copy.damage.is_some() => say!("A store, as of {as_of}:")?,
         None => say!("A store of an earlier release, as of {as_of}:")?,
     }
     let mut table = Table::new(["FORM", "LEADS", "OLDEST", "NEWEST"]);
@@ -119,6 +123,34 @@ fn report(restored: &Restored, mode: Mode) -> Result<()> {
     if restored.old_leads + restored.old_requests > 0 {
         let what = both(restored.old_leads, restored.old_requests);
         say!("{skipped} {what}, as past their retention.")?;
+    }
+    Ok(())
+}
+
+fn report_damage(damage: &Damage, config: &Config) -> Result<()> {
+    if damage.tables.is_empty() {
+        return say!("The file is damaged, but all of its rows could be read.");
+    }
+    let tables = damage.tables.join(", ");
+    say!("The file is damaged, and some of it could not be read: rows of {tables}.")?;
+    let advice = "Restore a backup too, and look up what is still missing in the OctaForms panel.";
+    if let Some(lost) = &damage.lost_leads {
+        let locale = config.locale.in_english();
+        say!(
+            "It lacks {} received from {} to {}. {advice}",
+            counted(lost.count, "lead"),
+            locale.time(lost.received.since),
+            locale.time(lost.received.until)
+        )?;
+    } else if damage.has_lost("leads") {
+        say!("It may lack some leads. {advice}")?;
+    }
+    if damage.held > 0 {
+        say!(
+            "It cannot show whether {} went out. Those that it adds are held: see `leads list \
+             --state held`, and send what is not known to have arrived with `leads release`.",
+            counted(damage.held, "lead")
+        )?;
     }
     Ok(())
 }

@@ -33,6 +33,7 @@ mod configuration;
 mod connections;
 mod console;
 mod crms;
+mod damaged;
 mod destinations;
 mod email;
 mod erasure;

@@ -115,7 +115,7 @@ async fn a_damaged_page_is_named_in_an_alert_and_in_status() {
     let _server = site.start().await;
     site.accept(&lead("1")).await;
     assert_has(&ops.alert("store_damaged").await, &["damaged", "malformed"]);
-    site.problem("store_damaged").await;
+    assert_has(&site.problem("store_damaged").await, &["`restore FILE`"]);
 }
 
 #[tokio::test]

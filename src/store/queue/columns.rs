@@ -20,10 +20,12 @@ pub enum Hold {
     Repeat,
     #[strum(serialize = "more leads came than `hold_above`")]
     Flood,
+    #[strum(serialize = "its deliveries were lost in a damaged store")]
+    Damage,
 }
 
 impl Hold {
-    pub(super) fn key(self) -> &'static str {
+    pub(in crate::store) fn key(self) -> &'static str {
         self.into()
     }
 
@@ -32,6 +34,7 @@ impl Hold {
             Self::Match => phrase!("hold-match"),
             Self::Repeat => phrase!("hold-repeat"),
             Self::Flood => phrase!("hold-flood"),
+            Self::Damage => phrase!("hold-damage"),
         }
     }
 }
@@ -52,7 +55,7 @@ impl AttemptOutcome {
     }
 
     /// Of the delivery afterwards.
-    pub(super) fn state(self) -> State {
+    pub(in crate::store) fn state(self) -> State {
         match self {
             Self::Delivered => State::Delivered,
             Self::Skipped => State::Skipped,

@@ -6,5 +6,6 @@ pub mod copies;
 pub mod merge;
 pub mod removal;
 pub mod retentions;
+pub mod salvage;
 pub mod scratch;
 pub mod scrub;

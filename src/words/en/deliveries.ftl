@@ -25,6 +25,7 @@ no-next-try = It will not be tried again by itself.
 hold-match = `hold_when` is true
 hold-repeat = it repeats an earlier lead
 hold-flood = more leads came than `hold_above`
+hold-damage = its deliveries were lost in a damaged store
 
 ## What the queue says of an attempt
 

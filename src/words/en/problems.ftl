@@ -63,8 +63,10 @@ store-cannot-write = The store cannot write: { $detail }. Leads wait in the spoo
     get 503. Check the disk or the database.
 store-cannot-be-read = The store cannot be read: { $detail }. Check the disk or the database.
 no-server = No server has written to the store for { $span }: none is running, or it cannot write.
-store-damaged = The database is damaged ({ $detail }), so deliveries may be stuck. Recover it as
-    “A damaged store” in the manual describes.
+store-damaged = The database is damaged ({ $detail }), so deliveries may be stuck. With SQLite, stop
+    the server, move the database's file and its `-wal` file to another folder, and start the server.
+    Then `restore FILE` takes what can still be read from the moved file, and `restore` adds what
+    your backups have.
 store-replaced = The database file was deleted, replaced or emptied; this was noticed at { $until }.
     Receiving goes on in the file that is there now. Restore a backup, or look up the earlier leads
     in the OctaForms panel.

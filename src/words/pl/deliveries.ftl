@@ -25,6 +25,7 @@ no-next-try = Sama nie zostanie ponowiona.
 hold-match = spełniony jest warunek `hold_when`
 hold-repeat = to powtórka wcześniejszego zgłoszenia
 hold-flood = przyszło więcej zgłoszeń, niż pozwala `hold_above`
+hold-damage = zapis jego wysyłek przepadł w uszkodzonej bazie
 
 ## What the queue says of an attempt
 

@@ -66,8 +66,10 @@ store-cannot-write = Nie można zapisywać do bazy: { $detail }. Zgłoszenia cze
     niego dostają odpowiedź 503. Sprawdź dysk lub bazę danych.
 store-cannot-be-read = Nie można odczytać bazy: { $detail }. Sprawdź dysk lub bazę danych.
 no-server = Od { $span } żaden serwer nie zapisał nic w bazie: nie działa albo nie może zapisywać.
-store-damaged = Baza danych jest uszkodzona ({ $detail }), więc wysyłki mogą stać w miejscu. Odzyskaj
-    ją według rozdziału „A damaged store” w instrukcji.
+store-damaged = Baza danych jest uszkodzona ({ $detail }), więc wysyłki mogą stać w miejscu. Jeśli to
+    SQLite, zatrzymaj serwer, przenieś plik bazy i jego plik `-wal` do innego folderu i uruchom serwer
+    ponownie. Potem `restore PLIK` odzyska z przeniesionego pliku to, co da się odczytać, a `restore`
+    doda to, co jest w kopiach zapasowych.
 store-replaced = Plik bazy został usunięty, podmieniony lub opróżniony; zauważono to { $until }.
     Nowe zgłoszenia trafiają do pliku, który jest tam teraz. Przywróć kopię zapasową albo odszukaj
     wcześniejsze zgłoszenia w panelu OctaForms.

@@ -32,6 +32,8 @@ const MIGRATIONS: &[Migration] = &[
     },
 ];
 
+const CREATE_VERSIONS: &str =
+    "CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)";
 const VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM schema_versions";
 
 impl Store {
@@ -42,9 +44,7 @@ impl Store {
 
         connection.begin().await?;
         connection.script(dialect.lock_schema).await?;
-        connection
-            .script("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)")
-            .await?;
+        connection.script(CREATE_VERSIONS).await?;
         let version = known_version(&connection.fetch(sql!(VERSION)).await?)?;
         for (done, migration) in MIGRATIONS.iter().enumerate().skip(version) {
             let is_postgres = matches!(self.location, Location::Postgres(_));
@@ -82,6 +82,18 @@ impl Store {
         ensure!(version == MIGRATIONS.len(), phrase!("db-schema-older"));
         Ok(())
     }
+}
+
+/// Makes an empty SQLite store of this version, or of the current one.
+pub(in crate::store) fn sqlite_script(version: Option<i64>) -> Result<String> {
+    let version = version.map_or(Ok(MIGRATIONS.len()), |version| known_version(&[version]))?;
+    let mut script = format!("{CREATE_VERSIONS};");
+    for (number, migration) in (1..=version).zip(MIGRATIONS) {
+        script += migration.sqlite;
+        script += migration.common;
+        script += &format!("INSERT INTO schema_versions VALUES ({number});");
+    }
+    Ok(script)
 }
 
 fn known_version(rows: &[i64]) -> Result<usize> {

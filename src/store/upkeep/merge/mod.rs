@@ -101,7 +101,9 @@ impl Restore<'_> {
         if !self.writes {
             return Ok(restored);
         }
-        self.narrow_loss().await?;
+        if self.copy().has_all_leads() {
+            self.narrow_loss().await?;
+        }
         if !is_seen {
             self.store.add_to_history(&[self.receipt()]).await?;
         }
@@ -151,7 +153,10 @@ impl Restore<'_> {
         let named_at: Option<Timestamp> = copy.source.read(named_at).await?.pop();
         let mut tx = self.store.begin().await?;
         let mut is_new = false;
-        if let Some((id, up_to)) = copy.id.as_deref().zip(named_at) {
+        // If it has lost leads, those backups are still needed.
+        if copy.has_all_leads()
+            && let Some((id, up_to)) = copy.id.as_deref().zip(named_at)
+        {
             let of_another = "INSERT INTO restored_stores (id, at, up_to)
                               SELECT $1, $2, $3 FROM store_identity WHERE id <> $1
                               ON CONFLICT (id) DO UPDATE SET at = $2, up_to = $3

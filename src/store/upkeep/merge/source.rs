@@ -5,7 +5,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
@@ -13,12 +13,12 @@ use crate::config::Location;
 use crate::problem::uptime::Span;
 use crate::store::db::driver::Connection;
 use crate::store::db::driver::attachment::{JOURNAL_OFFSET, WRITE_AHEAD};
-use crate::store::db::fault::Fault;
 use crate::store::db::row::{FromRow, from_row};
 use crate::store::db::sql::{Sql, sql};
+use crate::store::upkeep::salvage::{Damage, salvage};
 use crate::store::{Scratch, Store};
 use crate::support::name::Name;
-use crate::words::{Phrase, phrase};
+use crate::words::phrase;
 
 /// The first version of the schema in which a store has an id.
 const VERSION_WITH_ID: usize = 3;
@@ -49,6 +49,7 @@ pub struct OpenCopy {
     /// It is a store's own file, which has all that the store ever had. After a backup more may
     /// have come.
     pub is_final: bool,
+    pub damage: Option<Damage>,
     pub forms: Vec<FormInCopy>,
 }
 
@@ -74,8 +75,9 @@ impl OpenCopy {
     pub async fn open(scratch: Scratch) -> Result<Self> {
         let path = scratch.database();
         let is_final = uses_log(&path)?;
+        let damage = salvage(&path).await?;
         let store = Store::new(&Location::Sqlite(path))?;
-        let version = check(&store).await.map_err(explain_damage)?;
+        let version = check(&store).await?;
         store.migrate().await?;
         let source = Source::of(&store).await?;
 
@@ -88,13 +90,24 @@ impl OpenCopy {
                          MIN(received_at) AS oldest, MAX(received_at) AS newest,
                          (SELECT retention FROM forms WHERE name = form) AS retention
                      FROM leads WHERE body IS NOT NULL GROUP BY form ORDER BY form";
+        let has_lost_id = damage
+            .as_ref()
+            .is_some_and(|damage| damage.has_lost("store_identity"));
+        let has_id = version >= VERSION_WITH_ID && !has_lost_id;
         Ok(Self {
-            id: id.into_iter().next().filter(|_| version >= VERSION_WITH_ID),
+            id: id.into_iter().next().filter(|_| has_id),
             as_of: as_of.unwrap_or_default(),
             is_final,
+            damage,
             forms: source.read(sql!(forms)).await?,
             source,
         })
+    }
+
+    /// Whether it has every lead that its store had at `as_of`.
+    pub(super) fn has_all_leads(&self) -> bool {
+        let damage = self.damage.as_ref();
+        damage.is_none_or(|damage| !damage.has_lost("leads"))
     }
 
     pub async fn uptime(&self) -> Result<Vec<Span>> {
@@ -109,25 +122,12 @@ fn uses_log(path: &Path) -> Result<bool> {
     Ok(journal == WRITE_AHEAD)
 }
 
-/// Folds the log into the file, if there is one. Returns the version of the schema.
+/// Leaves the file able to be read without its folder. Returns the version of the schema.
 async fn check(store: &Store) -> Result<usize> {
     let source = Source::of(store).await?;
     source.script("PRAGMA journal_mode = DELETE").await?;
     let ours = "SELECT name FROM sqlite_schema WHERE name IN ('leads', 'schema_versions')";
     let ours: Vec<String> = source.read(sql!(ours)).await?;
     ensure!(ours.len() == 2, phrase!("unpack-no-store"));
-    let verdict: Option<String> = source.read(sql!("PRAGMA quick_check(1)")).await?.pop();
-    if let Some(fault) = verdict.filter(|verdict| verdict != "ok") {
-        bail!(Fault::Damaged(fault));
-    }
     store.schema_version().await
-}
-
-fn explain_damage(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(Fault::Damaged(cause)) => {
-            phrase!("unpack-not-whole", error = Phrase::quotation(cause)).into()
-        }
-        _ => error,
-    }
 }
