@@ -22,8 +22,8 @@ pub const STORE_REPLACED: &str = "store_replaced";
 #[derive(Default)]
 pub struct History {
     pub faults: Vec<(Fault, RangeInclusive<Time>)>,
-    /// From a moment when all was delivered until the store was deleted or rolled back.
-    pub lost_by_the_store: Vec<RangeInclusive<Time>>,
+    /// From a moment when all was delivered until the store was deleted, rolled back or lost.
+    pub lost_by_the_store: Vec<(Fault, RangeInclusive<Time>)>,
     pub reported: Vec<Report>,
     pub dismissals: Vec<Time>,
     /// Runs of `status --check`, in order.
@@ -134,6 +134,7 @@ impl Audit {
                 matches!(
                     fault,
                     Fault::AllDown
+                        | Fault::MachineLost
                         | Fault::CrashLoop
                         | Fault::ProxyStopped
                         | Fault::DiskFull
@@ -158,9 +159,15 @@ impl Audit {
 impl History {
     /// Only a store that was really replaced, and was reported so, may have lost a lead.
     fn was_lost_by_the_store(&self, entry: &Entry) -> bool {
-        let mut spans = self.lost_by_the_store.iter();
-        spans.any(|span| span.contains(&entry.offered))
-            && self.has_reported(STORE_REPLACED, entry.offered)
+        self.lost_by_the_store.iter().any(|(fault, span)| {
+            let kind = match fault {
+                Fault::MachineLost => WAS_DOWN,
+                _ => STORE_REPLACED,
+            };
+            span.contains(&entry.offered)
+                && !entry.is_backed_up
+                && self.has_reported(kind, entry.offered)
+        })
     }
 
     fn has_reported(&self, kind: &str, at: Time) -> bool {

@@ -31,6 +31,8 @@ pub struct Entry {
     pub kind: LeadKind,
     pub answer: Option<Answer>,
     pub delivered: Option<Time>,
+    /// Whether it was in the last copy of a machine that was lost.
+    pub is_backed_up: bool,
 }
 
 #[derive(Default)]
@@ -88,6 +90,7 @@ impl LeadLog {
             kind,
             answer: None,
             delivered: None,
+            is_backed_up: false,
         });
         records.entries.len() - 1
     }

@@ -4,6 +4,7 @@
 //! `FAULT_LEADS`, `FAULT_RATE`, `FAULT_SEED` and `FAULT_WITHOUT`.
 
 mod audit;
+mod copy;
 mod crm;
 mod lead_log;
 mod plan;
@@ -176,7 +177,9 @@ impl Run {
         history.faults.push((step.fault, began..=ended));
         if step.fault.loses_stored_leads() {
             let settled_at = *history.dismissals.last().unwrap();
-            history.lost_by_the_store.push(settled_at..=ended);
+            history
+                .lost_by_the_store
+                .push((step.fault, settled_at..=ended));
         }
         ended.saturating_sub(began)
     }

@@ -25,6 +25,7 @@ pub enum Fault {
     DiskFull,
     SyncFails,
     FileDeleted,
+    MachineLost,
     FewFiles,
     Reload,
     BrokenSecret,
@@ -45,7 +46,7 @@ impl Fault {
     }
 
     pub fn loses_stored_leads(self) -> bool {
-        matches!(self, FileDeleted | RolledBack)
+        matches!(self, FileDeleted | RolledBack | MachineLost)
     }
 }
 
@@ -72,7 +73,12 @@ const ON_BOTH: &[(Fault, usize)] = &[
     (Destination(Behaviour::RepliesWithoutEnd), 4),
 ];
 const IN_A_LONG_RUN: &[(Fault, usize)] = &[(ClockStep { hours: -2 }, 1)];
-const ON_SQLITE: &[(Fault, usize)] = &[(DiskFull, 7), (SyncFails, 6), (FileDeleted, 1)];
+const ON_SQLITE: &[(Fault, usize)] = &[
+    (DiskFull, 7),
+    (SyncFails, 6),
+    (FileDeleted, 1),
+    (MachineLost, 1),
+];
 const ON_POSTGRES: &[(Fault, usize)] = &[(DatabaseStopped, 7), (DatabaseFrozen, 7)];
 
 /// A run of a hundred faults or more has each of these last this long, once.
@@ -113,7 +119,7 @@ pub fn plan(db: Db, count: usize, random: &mut Rng) -> Vec<Step> {
                 AllDown | ProxyStopped => Duration::from_millis(random.u64(500..20_000)),
                 CrashLoop => SHORT_STOP * 2,
                 ClockStep { .. } => Duration::from_secs(4),
-                RolledBack => Duration::from_secs(1),
+                RolledBack | MachineLost => Duration::from_secs(1),
                 BrokenSecret => Duration::from_secs(8),
                 // Some end before the spool steps in, and some after.
                 Locked | DatabaseFrozen => Duration::from_millis(random.u64(50..2500)),

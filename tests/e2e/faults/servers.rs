@@ -10,8 +10,9 @@ use serde_json::json;
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
+use super::copy::LastCopy;
 use super::crm::{Behaviour, Crm};
-use super::lead_log::{LeadKind, LeadLog};
+use super::lead_log::{Answer, LeadKind, LeadLog};
 use super::plan::{Fault, SHORT_STOP, Step};
 use super::proxy::Proxy;
 use super::sender::{NEW_RARE_SECRET, RARE_SECRET};
@@ -19,6 +20,7 @@ use crate::support::*;
 
 pub const CONCURRENCY: usize = 8;
 pub const FAILING_FOR: Duration = Duration::from_secs(2);
+const CONFIG: &str = "config/receiver.toml";
 const LIFE_IN_A_CRASH_LOOP: Duration = Duration::from_secs(3);
 
 pub struct Servers {
@@ -184,6 +186,7 @@ impl Servers {
                 })
                 .await;
             }
+            Fault::MachineLost => self.lose_machine(lasting).await,
             Fault::FewFiles => self.limit_files(target, lasting).await,
             Fault::Reload => self.processes[target].0.signal(Signal::HUP),
             Fault::BrokenSecret => self.break_secret(lasting).await,
@@ -223,7 +226,7 @@ impl Servers {
         self.start_all().await;
     }
 
-    /// SQLite is restored as the manual says. PostgreSQL fails over under the running replicas.
+    /// SQLite's file is swapped for an older one. PostgreSQL fails over under the running replicas.
     async fn roll_back(&mut self, lasting: Duration) {
         let sites = self.sites.clone();
         let site = &sites[0];
@@ -250,6 +253,48 @@ impl Servers {
         site.problem("store_replaced").await;
         eventually("a lost lead is taken again", async || {
             send().await["status"] == "accepted"
+        })
+        .await;
+    }
+
+    /// Leads arrive for `lasting` after the last copy. Then a server starts on an empty disk.
+    async fn lose_machine(&mut self, lasting: Duration) {
+        let sites = self.sites.clone();
+        let site = &sites[0];
+        // So that only the copy can bring some leads back, and nothing the later ones.
+        *self.crm.behaviour.lock() = Behaviour::Resets;
+        self.lead_is_acknowledged().await;
+        // Only now, as copying a long run's store after every erasure would take all the time.
+        let usual = site.read(CONFIG);
+        let folder = site.path("copies");
+        site.write(CONFIG, format!("{usual}\n[backup]\nurl = {folder:?}"));
+        self.restart(0).await;
+        eventually("there is a copy", async || LastCopy::exists(&folder)).await;
+        self.lead_is_acknowledged().await;
+        sleep(lasting).await;
+
+        self.processes.clear();
+        fs::remove_dir_all(site.path("data")).unwrap();
+        *self.crm.behaviour.lock() = Behaviour::Works;
+        let copy = LastCopy::unpack(&folder, site.path("last.db"));
+        copy.mark_leads(&self.log);
+        self.start_all().await;
+        assert_has(&site.problem("store_replaced").await, &["restore"]);
+        site.cli("restore --yes").await;
+        assert_eq!(copy.leads_missing_from(site), 0);
+
+        site.write(CONFIG, usual);
+        self.restart(0).await;
+        fs::remove_dir_all(folder).unwrap();
+    }
+
+    /// Waits for one that is offered from now on.
+    async fn lead_is_acknowledged(&self) {
+        let first = self.log.offered();
+        eventually("a lead gets a 200", async || {
+            let records = self.log.records();
+            let mut answers = records.entries[first..].iter().map(|entry| entry.answer);
+            answers.any(|answer| matches!(answer, Some(Answer::Acknowledged(_))))
         })
         .await;
     }
