@@ -5,6 +5,7 @@
     reason = "a benchmark stops at the first surprise"
 )]
 
+mod backup;
 mod load;
 mod rivals;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -46,7 +47,16 @@ async fn measure() {
         .filter(|argument| !argument.starts_with('-'))
         .collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
+    if parts != ["backup"] {
+        compare(wants).await;
+    }
+    if wants("backup") {
+        backup::measure().await;
+    }
+}
 
+/// The parts that are measured against Express.
+async fn compare(wants: impl Fn(&str) -> bool) {
     let mut all = vec![Contender::new("Express", rivals::express().await)];
     all.push(Contender::of("SQLite", site_with_dead_destination(None)).await);
     let site = site_with_dead_destination(None);
