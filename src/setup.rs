@@ -161,6 +161,11 @@ impl Setup {
             .is_some_and(|destination| destination.is_paused)
     }
 
+    pub fn paused_destinations(&self) -> Vec<&Name> {
+        let names = self.destinations.keys();
+        names.filter(|name| self.is_paused(name)).collect()
+    }
+
     /// A destination's own backoff, or the usual one if it is no longer configured.
     pub fn backoff_of(&self, name: &Name) -> Backoff {
         self.destinations

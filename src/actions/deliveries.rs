@@ -3,17 +3,41 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::leads::{Bulk, apply_to};
-use crate::store::{Delivery, DeliveryFilter, State, Store};
+use super::bulk::Bulk;
+use crate::store::{Delivery, DeliveryFilter, State, Store, Verdict};
 
 const PAGE: usize = 500;
 
-/// Returns how many it queued. Held ones are released, and only when the filter asks for them.
-pub async fn retry(store: &Store, filter: &DeliveryFilter) -> Result<u64> {
-    match filter.state {
-        Some(State::Held) => release(store, filter).await,
-        _ => store.retry(filter).await,
+#[derive(Default)]
+pub struct Retried {
+    pub queued: u64,
+    /// The leads that were junk, and are real now.
+    pub unmarked: usize,
+}
+
+/// Held deliveries are released, and only when the filter asks for them. A lead that is named by
+/// its id is no longer junk.
+pub async fn retry(store: &Store, filter: &DeliveryFilter) -> Result<Retried> {
+    let mut retried = Retried::default();
+    if filter.state == Some(State::Held) {
+        retried.queued = release(store, filter).await?;
+        return Ok(retried);
     }
+    let mut junk = Vec::new();
+    if let Some(id) = &filter.lead_id {
+        let mut named = store.leads_with_id(id, filter.form.as_ref()).await?;
+        named.retain(|lead| lead.verdict == Verdict::Junk);
+        junk.extend(named.iter().map(|lead| lead.number));
+    }
+    retried.queued = store.retry(filter).await?;
+    if !junk.is_empty() {
+        store.unmark_junk(&junk).await?;
+    }
+    for number in junk {
+        let lead = store.lead(number).await?;
+        retried.unmarked += usize::from(lead.is_some_and(|lead| lead.verdict == Verdict::Real));
+    }
+    Ok(retried)
 }
 
 /// A hold is a whole lead's, so all of a lead's deliveries go together.
@@ -32,7 +56,7 @@ async fn release(store: &Store, held: &DeliveryFilter) -> Result<u64> {
         last = page.pop();
     }
     for batch in leads.chunks(PAGE) {
-        apply_to(store, Bulk::Release, batch).await?;
+        Bulk::Release.apply_to(store, batch).await?;
     }
     Ok(leads.len() as u64)
 }

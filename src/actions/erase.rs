@@ -258,7 +258,7 @@ fn covers(filter: &LeadFilter, kept: &KeptRequest, config: &Config) -> bool {
         Condition::Search(_) => lead.as_ref().is_ok_and(|lead| condition.admits_text(lead)),
         Condition::Since(since) => kept.received_at >= *since,
         Condition::Before(before) => kept.received_at < *before,
-        Condition::NotHeld => true,
+        Condition::Verdicts(_) => false,
         Condition::Number(_) | Condition::State(_) | Condition::Unrouted => false,
     })
 }

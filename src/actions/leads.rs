@@ -1,7 +1,7 @@
-//! Listing leads, telling one's story, and sending them again.
+//! Listing leads, and telling one's story.
 
 use anyhow::{Context, Result, bail};
-use futures_util::stream::{self, Stream, TryStreamExt};
+use futures_util::stream::{self, Stream};
 use serde::Serialize;
 
 use super::Invalid;
@@ -9,7 +9,7 @@ use super::selection::{Key, Selection};
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
 use crate::setup::Setup;
-use crate::store::{Attempt, Cursor, Delivery, LeadFilter, Store, StoredLead};
+use crate::store::{Attempt, Cursor, Delivery, LeadFilter, Store, StoredLead, Verdict};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -24,6 +24,7 @@ pub struct Listed {
     pub lead: Lead,
     #[serde(skip)]
     pub contact: Contact,
+    pub verdict: Verdict,
     pub deliveries: Vec<Delivery>,
 }
 
@@ -70,6 +71,7 @@ pub async fn describe(store: &Store, setup: &Setup, leads: &[StoredLead]) -> Res
             cursor: stored.cursor(),
             contact: Contact::find(&lead),
             lead,
+            verdict: stored.verdict,
             deliveries,
         })
     });
@@ -132,35 +134,4 @@ pub async fn story(store: &Store, setup: &Setup, stored: &StoredLead) -> Result<
     }
     attempts.sort_by_key(|event| event.attempt.at);
     Ok(Story { listed, attempts })
-}
-
-/// What can be done to many leads at once.
-#[derive(Clone, Copy)]
-pub enum Bulk<'a> {
-    Resend(&'a Name),
-    Release,
-}
-
-/// Returns how many of the leads that match it changed.
-pub async fn apply(
-    store: &Store,
-    bulk: Bulk<'_>,
-    filter: &LeadFilter,
-    limit: usize,
-) -> Result<u64> {
-    let mut pages = pages(store, filter, limit);
-    let mut changed = 0;
-    while let Some(page) = pages.try_next().await? {
-        let numbers: Vec<i64> = page.iter().map(|lead| lead.number).collect();
-        changed += apply_to(store, bulk, &numbers).await?;
-    }
-    Ok(changed)
-}
-
-/// The same, for leads that are known by number.
-pub async fn apply_to(store: &Store, bulk: Bulk<'_>, numbers: &[i64]) -> Result<u64> {
-    match bulk {
-        Bulk::Resend(to) => store.resend(numbers, to).await,
-        Bulk::Release => store.release(numbers).await,
-    }
 }

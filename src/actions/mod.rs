@@ -1,5 +1,6 @@
 //! What the commands and the console both do.
 
+pub mod bulk;
 pub mod deliveries;
 pub mod erase;
 pub mod kept;

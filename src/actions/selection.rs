@@ -11,7 +11,7 @@ use wildmatch::WildMatchPattern;
 use super::Invalid;
 use crate::config::Config;
 use crate::lead::person::Person;
-use crate::store::{Condition, LeadFilter, Store};
+use crate::store::{Condition, LeadFilter, Store, Verdict};
 use crate::support::name::{Name, key_of};
 use crate::support::text::fold;
 use crate::support::units::parse_duration;
@@ -34,6 +34,7 @@ pub enum Key {
     Until,
     Month,
     Unrouted,
+    Junk,
 }
 
 #[derive(Clone, Default)]
@@ -149,13 +150,17 @@ fn conditions(
             let (since, before) = month.context(Invalid(phrase!("takes-a-month")))?;
             Ok(vec![Condition::Since(since), Condition::Before(before)])
         }),
-        Key::Unrouted => each(&|text| {
-            let is_asked: bool = text
-                .parse()
-                .context(Invalid(phrase!("unrouted-is-true-or-false")))?;
-            Ok(Vec::from_iter(is_asked.then_some(Condition::Unrouted)))
-        }),
+        Key::Unrouted => each(&|text| if_asked(key, text, Condition::Unrouted)),
+        Key::Junk => each(&|text| if_asked(key, text, Condition::Verdicts(vec![Verdict::Junk]))),
     }
+}
+
+fn if_asked(key: Key, text: &str, condition: Condition) -> Result<Vec<Condition>> {
+    let name: &str = key.into();
+    let is_asked: bool = text
+        .parse()
+        .context(Invalid(phrase!("is-true-or-false", name)))?;
+    Ok(Vec::from_iter(is_asked.then_some(condition)))
 }
 
 /// A mistyped form must not look like a form with nothing in it.

@@ -25,6 +25,43 @@ pub struct Status {
     pub refusals: Vec<RefusalCount>,
     /// `None` unless backups are to be made.
     pub backup: Option<BackupStatus>,
+    /// `None` if the store could not be read.
+    pub waiting: Option<WaitingStatus>,
+}
+
+/// The leads that wait for a person.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WaitingStatus {
+    pub held: i64,
+    /// Those of `held` that need no review.
+    pub repeats: i64,
+    pub paused: i64,
+    pub paused_at: Vec<String>,
+}
+
+impl WaitingStatus {
+    pub fn is_empty(&self) -> bool {
+        self.held == 0 && self.paused == 0
+    }
+
+    /// A sentence for each way of waiting, with the state that finds its leads.
+    pub fn sentences(&self) -> Vec<(Phrase, State)> {
+        let mut sentences = Vec::new();
+        if self.held > 0 {
+            let held = match self.repeats {
+                0 => phrase!("waiting-held"),
+                repeats => phrase!("waiting-held-repeats", repeats = Phrase::Count(repeats)),
+            };
+            sentences.push((held.with("count", Phrase::Count(self.held)), State::Held));
+        }
+        if self.paused > 0 {
+            let names = self.paused_at.join(", ");
+            let paused = phrase!("waiting-paused", count = Phrase::Count(self.paused), names);
+            sentences.push((paused, State::Pending));
+        }
+        sentences
+    }
 }
 
 #[derive(Serialize)]
@@ -50,7 +87,7 @@ pub struct FormStatus {
     pub leads: i64,
     pub last_lead: Option<Timestamp>,
     pub rejected: i64,
-    /// Ends with today.
+    /// Real leads only. Ends with today.
     pub per_day: Vec<Day>,
 }
 
@@ -87,6 +124,20 @@ pub async fn gather(store: &Store, setup: &Setup, now: Timestamp) -> Result<Stat
         destinations,
         refusals: store.refusal_counts().await?,
         backup: backup(store, setup).await?,
+        waiting: Some(waiting(store, setup).await?),
+    })
+}
+
+async fn waiting(store: &Store, setup: &Setup) -> Result<WaitingStatus> {
+    let mut paused = setup.paused_destinations();
+    let groups = store.waiting_leads(&paused).await?;
+    paused.retain(|&name| groups.paused.iter().any(|group| group.destination == *name));
+    let repeats = groups.held.iter().filter(|group| !group.needs_review());
+    Ok(WaitingStatus {
+        held: groups.held.iter().map(|group| group.count).sum(),
+        repeats: repeats.map(|group| group.count).sum(),
+        paused: store.count_pending_leads(&paused).await?,
+        paused_at: paused.iter().map(ToString::to_string).collect(),
     })
 }
 
@@ -103,11 +154,12 @@ async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormS
     let zone = &config.locale.timezone;
     let first = zone.to_datetime(now).date() - (CHART_DAYS - 1).days();
     let dates: Vec<Date> = (0..CHART_DAYS).map(|day| first + day.days()).collect();
-    let mut bounds = vec![Timestamp::UNIX_EPOCH];
+    let mut starts = Vec::new();
     for date in &dates {
-        bounds.push(zone.to_timestamp(date.at(0, 0, 0, 0))?);
+        starts.push(zone.to_timestamp(date.at(0, 0, 0, 0))?);
     }
-    bounds.push(Timestamp::MAX);
+    let bounds = [&[Timestamp::UNIX_EPOCH], &starts[..], &[Timestamp::MAX]].concat();
+    let not_real = store.count_held_and_junk(&starts).await?;
 
     let stored = store.forms_with_leads().await?;
     let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
@@ -119,14 +171,20 @@ async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormS
     let mut forms = Vec::new();
     for form in names {
         let counts = store.count_leads(form, &bounds).await?;
-        let per_day = dates.iter().zip(counts.iter().skip(1));
+        let mut per_day = Vec::new();
+        for (day, (&date, all)) in (0..).zip(dates.iter().zip(counts.iter().skip(1))) {
+            let left_out = not_real.get(&(form.clone(), day)).unwrap_or(&0);
+            // Leads may have been removed between the two counts.
+            let leads = (all - left_out).max(0);
+            per_day.push(Day { date, leads });
+        }
         let heard = heard.iter().find(|heard| heard.form == *form);
         forms.push(FormStatus {
             form: form.clone(),
             leads: counts.iter().sum(),
             last_lead: heard.and_then(|heard| heard.last_lead),
             rejected: rejected.get(form).copied().unwrap_or(0),
-            per_day: per_day.map(|(&date, &leads)| Day { date, leads }).collect(),
+            per_day,
         });
     }
     Ok(forms)

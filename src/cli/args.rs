@@ -194,7 +194,15 @@ pub enum Leads {
         #[arg(long)]
         yes: bool,
     },
-    /// Preview, or with --yes deliver held leads
+    /// Preview, or with --yes mark leads as junk and cancel what is unsent
+    Junk {
+        #[command(flatten)]
+        filter: Filter,
+        /// Mark them
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Preview, or with --yes deliver held leads; with --junk or --id, junk too
     Release {
         #[command(flatten)]
         filter: Filter,
@@ -222,7 +230,7 @@ pub struct Export {
     #[arg(long, ignore_case = true, value_parser = one_of::<Format>())]
     #[arg(required_unless_present = "report")]
     pub format: Option<Format>,
-    /// For a client to read: labels, sources and counts, and no test or held leads
+    /// For a client to read: labels, sources and counts, and no test leads, held ones or junk
     #[arg(long)]
     pub report: bool,
     /// Write to this file, not to standard output
@@ -250,6 +258,9 @@ pub struct Filter {
     /// Leads with a delivery in this state
     #[arg(long, ignore_case = true, value_parser = one_of::<State>())]
     state: Option<State>,
+    /// Only junk
+    #[arg(long)]
+    junk: bool,
     /// Arrived since a date (2026-07-15), a time (2026-07-15T10:30) or a duration ago (7d)
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
@@ -273,6 +284,7 @@ impl Filter {
             person,
             search,
             state,
+            junk,
             since,
             until,
             month,
@@ -284,6 +296,7 @@ impl Filter {
         selection.add(Key::Person, person);
         selection.add(Key::Search, search);
         selection.add(Key::State, state.map(State::as_str));
+        selection.add(Key::Junk, junk.then_some(true));
         selection.add(Key::Since, since);
         selection.add(Key::Until, until);
         selection.add(Key::Month, month);

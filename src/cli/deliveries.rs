@@ -33,8 +33,14 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
             .await
         }
         Deliveries::Retry(route) => {
-            let queued = deliveries::retry(&opened.store, &resolve(opened, route).await?).await?;
-            say!("Queued {} to be tried now.", counted(queued, "delivery"))
+            let retried = deliveries::retry(&opened.store, &resolve(opened, route).await?).await?;
+            if retried.unmarked > 0 {
+                say!("No longer junk: {}.", counted(retried.unmarked, "lead"))?;
+            }
+            say!(
+                "Queued {} to be tried now.",
+                counted(retried.queued, "delivery")
+            )
         }
         Deliveries::Cancel { route, yes } => {
             cancel(opened, resolve(opened, route).await?, yes).await
@@ -133,9 +139,16 @@ async fn list(opened: &Opened, filter: &DeliveryFilter, json: bool) -> Result<()
 
 async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()> {
     let store = &opened.store;
+    let held = DeliveryFilter {
+        state: Some(State::Held),
+        ..filter.clone()
+    };
+    if store.count_unfinished(&held).await? > 0 {
+        say!("A held lead becomes junk once all its deliveries are cancelled.")?;
+    }
     if yes {
         let cancelled = counted(deliveries::cancel(store, filter).await?, "delivery");
-        return say!("Cancelled {cancelled}. `deliveries retry --id` or `leads resend` undoes it.");
+        return say!("Cancelled {cancelled}. `deliveries retry --id` undoes it.");
     }
     let mut table = table();
     for state in [State::Failed, State::Held, State::Pending] {

@@ -8,11 +8,12 @@ use futures_util::TryStreamExt;
 use super::args::{Filter, Leads};
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
-use crate::actions::leads::{self, Bulk, Listed, Story};
+use crate::actions::bulk::Bulk;
+use crate::actions::leads::{self, Listed, Story};
 use crate::actions::selection::{Key, Selection};
 use crate::actions::waiting::Explainer;
 use crate::lead::as_text;
-use crate::store::{Condition, LeadFilter, State, StoredLead};
+use crate::store::{LeadFilter, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::counted;
 use crate::words::{Locale, Phrase};
@@ -59,6 +60,7 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
             )
             .await
         }
+        Leads::Junk { filter, yes } => apply(opened, Bulk::Junk, &filter, yes).await,
         Leads::Release { filter, yes } => apply(opened, Bulk::Release, &filter, yes).await,
     }
 }
@@ -77,8 +79,22 @@ pub(super) async fn find(opened: &Opened, id: &str, form: Option<Name>) -> Resul
     })
 }
 
-fn table() -> Table<6> {
-    Table::new(["RECEIVED", "FORM", "ID", "NAME", "ADDRESS", "DELIVERIES"])
+fn table() -> Table<7> {
+    Table::new([
+        "RECEIVED",
+        "FORM",
+        "ID",
+        "NAME",
+        "ADDRESS",
+        "VERDICT",
+        "DELIVERIES",
+    ])
+}
+
+fn row_with_verdict(listed: &Listed, locale: &Locale) -> [String; 7] {
+    let [received, form, id, name, address, deliveries] = row(listed, locale);
+    let verdict = listed.verdict.as_str().into();
+    [received, form, id, name, address, verdict, deliveries]
 }
 
 pub(super) fn row(
@@ -125,7 +141,7 @@ async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: b
             table.print(
                 listed
                     .iter()
-                    .map(|listed| row(listed, &setup.config.locale)),
+                    .map(|listed| row_with_verdict(listed, &setup.config.locale)),
             )?;
         }
     }
@@ -140,9 +156,13 @@ async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: b
 
 fn show(
     Story {
-        listed: Listed {
-            lead, deliveries, ..
-        },
+        listed:
+            Listed {
+                lead,
+                verdict,
+                deliveries,
+                ..
+            },
         attempts,
     }: &Story,
     explainer: &Explainer<'_>,
@@ -154,6 +174,7 @@ fn show(
         lead.form,
         locale.time(lead.received_at)
     )?;
+    say!("Verdict: {}", verdict.as_str())?;
     lead.link().map_or(Ok(()), |link| say!("{link}"))?;
     for (header, values) in [("FIELD", &lead.fields), ("META", &lead.meta)]
         .into_iter()
@@ -196,7 +217,7 @@ fn show(
 }
 
 async fn apply(
-    opened @ Opened { setup, store }: &Opened,
+    Opened { setup, store }: &Opened,
     bulk: Bulk<'_>,
     filter: &Filter,
     yes: bool,
@@ -204,7 +225,7 @@ async fn apply(
     let limit = filter.most();
     let selection = filter.selection();
     leads::require_one_form_each(store, &selection).await?;
-    let mut filter = resolve(opened, filter).await?;
+    let chosen = bulk.choose(store, &setup.config, &selection).await?;
     for id in selection.values(Key::Id) {
         let mut one = Selection::default();
         one.add(Key::Form, selection.values(Key::Form));
@@ -215,19 +236,25 @@ async fn apply(
             "no lead with the id {id} is stored"
         );
     }
-    if matches!(bulk, Bulk::Release) {
-        filter = filter.and(Condition::State(State::Held));
-    }
+    let filter = &chosen.filter;
+    let say_left_out = || match (&chosen.left_out, bulk) {
+        (None, _) => Ok(()),
+        (Some(left_out), Bulk::Resend(_)) => say!("{left_out} Only --id resends those."),
+        (Some(left_out), Bulk::Release) => say!("{left_out} Only --junk or --id releases those."),
+        (Some(left_out), Bulk::Junk) => say!("{left_out}"),
+    };
     if yes {
-        let leads = counted(leads::apply(store, bulk, &filter, limit).await?, "lead");
+        let leads = counted(bulk.apply(store, filter, limit).await?, "lead");
+        say_left_out()?;
         return match bulk {
             Bulk::Resend(to) => {
                 say!("Queued {leads} for {to}. Any that were pending there stay as they were.")
             }
             Bulk::Release => say!("Released {leads}."),
+            Bulk::Junk => say!("Marked {leads} as junk. `leads release --junk` undoes it."),
         };
     }
-    let mut pages = leads::pages(store, &filter, limit);
+    let mut pages = leads::pages(store, filter, limit);
     let mut count = 0;
     while let Some(page) = pages.try_next().await? {
         if count == 0 {
@@ -235,14 +262,18 @@ async fn apply(
             table().print(
                 newest
                     .iter()
-                    .map(|listed| row(listed, &setup.config.locale)),
+                    .map(|listed| row_with_verdict(listed, &setup.config.locale)),
             )?;
         }
         count += page.len();
     }
+    say_left_out()?;
     let leads = counted(count, "lead");
     match bulk {
         Bulk::Resend(to) => say!("This would send {leads} to {to}. Add --yes to do it."),
         Bulk::Release => say!("This would release {leads}. Add --yes to do it."),
+        Bulk::Junk => {
+            say!("This would mark {leads} as junk, and cancel what is unsent. Add --yes to do it.")
+        }
     }
 }

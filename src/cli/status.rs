@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Opened;
 use super::output::{self, Table, lines, say};
-use crate::actions::status::{self, DestinationStatus, Status};
+use crate::actions::status::{self, DestinationStatus, Status, WaitingStatus};
 use crate::intake::spool::Spool;
 use crate::monitor::{self, Evidence};
 use crate::problem::{AnyKind, Problem};
@@ -15,7 +15,7 @@ use crate::setup::Setup;
 use crate::store::{Fault, Store};
 use crate::support::name::key_of;
 use crate::support::units::{counted, elapsed, rough};
-use crate::words::{Locale, Phrase};
+use crate::words::{Locale, Phrase, phrase};
 
 /// Works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
@@ -76,6 +76,8 @@ fn print_json(status: &Status, spool: Option<Spool>) -> Result<()> {
     tagged("destination", &status.destinations)?;
     tagged("refusals", &status.refusals)?;
     tagged("backup", &status.backup)?;
+    let waiting = status.waiting.iter();
+    tagged("waiting", waiting.filter(|waiting| !waiting.is_empty()))?;
     let spooled = spool.and_then(|spool| spool.contents().ok());
     tagged(
         "spool",
@@ -106,7 +108,20 @@ fn print_problems(problems: &[Problem], locale: &Locale, now: Timestamp) -> Resu
     Ok(())
 }
 
+fn print_waiting(waiting: &WaitingStatus) -> Result<()> {
+    if waiting.is_empty() {
+        say!("{}", phrase!("waiting-none"))?;
+    }
+    for (sentence, state) in waiting.sentences() {
+        say!("{sentence} See `leads list --state {}`.", state.as_str())?;
+    }
+    Ok(())
+}
+
 fn print_text(status: &Status, locale: &Locale, now: Timestamp) -> Result<()> {
+    if let Some(waiting) = &status.waiting {
+        print_waiting(waiting)?;
+    }
     if let Some(backup) = &status.backup {
         say!("{}", backup.phrase(now).word(locale))?;
     }

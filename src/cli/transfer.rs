@@ -77,6 +77,9 @@ pub fn export(
         tokio::task::block_in_place(|| export.write(format, delimiter, BufWriter::new(out)))?;
     bar.finish_and_clear();
     writeln!(io::stderr(), "Exported {}.", counted(report.leads, "lead"))?;
+    if let Some(left_out) = &report.left_out {
+        writeln!(io::stderr(), "{left_out}")?;
+    }
     if report.cut > 0 {
         writeln!(
             io::stderr(),

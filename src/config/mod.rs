@@ -36,7 +36,7 @@ pub use self::smtp::{
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 use crate::support::name::Name;
-use crate::support::units::parse_size;
+use crate::support::units::{parse_duration, parse_size};
 use crate::words::{Language, Locale, Phrase, phrase};
 
 const DEFAULT_LISTEN: SocketAddr =
@@ -81,6 +81,8 @@ pub struct Admin {
 pub struct Alerts {
     pub deliver_to: Vec<Name>,
     pub failing_for: Duration,
+    /// `None` if it is off.
+    pub review_after: Option<Duration>,
     pub heartbeat_url: Option<Url>,
 }
 
@@ -131,6 +133,7 @@ impl Config {
                     failing_for: alerts
                         .duration("failing_for")?
                         .unwrap_or(Duration::from_mins(15)),
+                    review_after: read_review_after(alerts)?,
                     heartbeat_url: alerts.secret_url("heartbeat_url")?,
                 })
             })?,
@@ -269,6 +272,18 @@ fn parse_public_url(text: &str) -> Option<String> {
         && url.fragment().is_none()
         && !url.path_segments()?.any(|segment| segment == "webhooks");
     is_plain.then(|| url.as_str().trim_end_matches('/').to_owned())
+}
+
+fn read_review_after(alerts: &mut Section) -> Result<Option<Duration>> {
+    let parse = |text: &str| {
+        if text.eq_ignore_ascii_case("off") {
+            return Some(None);
+        }
+        let wait = parse_duration(text).filter(|wait| !wait.is_zero());
+        wait.map(Some)
+    };
+    let given = alerts.parsed("review_after", phrase!("a-duration-or-off"), parse)?;
+    Ok(given.unwrap_or(Some(Duration::from_hours(24))))
 }
 
 fn read_listen(section: &mut Section) -> Result<Option<SocketAddr>> {

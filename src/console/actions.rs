@@ -9,9 +9,9 @@ use super::memory::Notice;
 use super::once::Posted;
 use super::query::{InPath, stored_lead};
 use super::trouble::Trouble;
+use crate::actions::bulk::Bulk;
 use crate::actions::deliveries;
 use crate::actions::kept::{self, Scope};
-use crate::actions::leads::{self, Bulk};
 use crate::actions::reference::Reference;
 use crate::monitor;
 use crate::problem::AnyKind;
@@ -59,10 +59,10 @@ fn name_or_all(name: Option<String>) -> Phrase {
 pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
     let page = rows.page();
     let action = async move |console: Console| {
-        let queued = deliveries::retry(&console.store, &rows.filter(&console).await?).await?;
+        let retried = deliveries::retry(&console.store, &rows.filter(&console).await?).await?;
         Ok(Notice::new(
             "done-queued",
-            queued,
+            retried.queued,
             name_or_all(rows.destination.or(rows.form)),
         ))
     };
@@ -119,8 +119,30 @@ pub async fn resend(InPath(lead): InPath, Posted(Resend { to }, click): Posted<R
             .map_err(|error| Trouble::bad_request((&error).into()))?
             .name;
         let number = stored_lead(&console, lead).await?.number;
-        let queued = leads::apply_to(&console.store, Bulk::Resend(to), &[number]).await?;
+        let queued = Bulk::Resend(to).apply_to(&console.store, &[number]).await?;
         Ok(Notice::new("done-queued", queued, to))
+    };
+    click.perform(&format!("/leads/{lead}"), action).await
+}
+
+/// A button whose path says all.
+#[derive(Deserialize)]
+pub struct NoFields {}
+
+pub async fn junk(InPath(lead): InPath, Posted(NoFields {}, click): Posted<NoFields>) -> Action {
+    let action = async move |console: Console| {
+        let number = stored_lead(&console, lead).await?.number;
+        let marked = Bulk::Junk.apply_to(&console.store, &[number]).await?;
+        Ok(Notice::counted("done-junk", marked))
+    };
+    click.perform(&format!("/leads/{lead}"), action).await
+}
+
+pub async fn release(InPath(lead): InPath, Posted(NoFields {}, click): Posted<NoFields>) -> Action {
+    let action = async move |console: Console| {
+        let number = stored_lead(&console, lead).await?.number;
+        let released = Bulk::Release.apply_to(&console.store, &[number]).await?;
+        Ok(Notice::counted("done-released", released))
     };
     click.perform(&format!("/leads/{lead}"), action).await
 }

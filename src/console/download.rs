@@ -66,11 +66,12 @@ pub async fn export(
             delimiter,
             BufWriter::with_capacity(64 << 10, Chunks(sender.clone())),
         ) {
-            Ok(written) if written.cut > 0 => {
-                *console.memory.for_next_page.lock() =
-                    Some(Notice::counted("done-cut", written.cut));
+            Ok(written) => {
+                let cut = (written.cut > 0).then(|| Notice::counted("done-cut", written.cut));
+                if let Some(notice) = cut.or(written.left_out.map(Notice)) {
+                    *console.memory.for_next_page.lock() = Some(notice);
+                }
             }
-            Ok(_) => {}
             // An error in the stream breaks off the download, so it cannot pass for a whole one.
             Err(error) => drop(sender.blocking_send(Err(error))),
         }

@@ -31,6 +31,7 @@ pub fn row(
         cursor,
         lead,
         contact,
+        verdict,
         deliveries,
     }: &Listed,
     view: &View,
@@ -42,6 +43,7 @@ pub fn row(
         form => view.setup.config.form_title(&lead.form),
         received => Serde(&lead.received_at),
         is_test => lead.is_test(),
+        verdict => verdict.as_str(),
         contact => Serde(contact),
         deliveries => Serde(deliveries),
     }
@@ -128,6 +130,7 @@ pub async fn list(view: View, mut query: Query) -> Page {
         since => filter.since().map(date),
         until => filter.before().map(|before| date(before - 1.millisecond())),
         unrouted => selection.first(Key::Unrouted) == Some("true"),
+        junk => selection.first(Key::Junk) == Some("true"),
         is_filtered => query.link(None) != "/leads",
         is_person => selection.first(Key::Search).and_then(Person::parse).is_some(),
         place => query.link(after),

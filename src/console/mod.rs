@@ -81,6 +81,8 @@ pub fn router(console: Console) -> Router {
         )
         .route("/leads/{lead}", get(leads::lead))
         .route("/leads/{lead}/resend", post(actions::resend))
+        .route("/leads/{lead}/junk", post(actions::junk))
+        .route("/leads/{lead}/release", post(actions::release))
         .route(
             "/erase",
             get(erasure::preview)

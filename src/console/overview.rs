@@ -9,10 +9,10 @@ use tokio::time::timeout;
 use url::form_urlencoded::byte_serialize;
 
 use super::render::{Page, View};
-use crate::actions::status::{self, DestinationStatus, FormStatus, Status};
+use crate::actions::status::{self, DestinationStatus, FormStatus, Status, WaitingStatus};
 use crate::monitor::Evidence;
 use crate::problem::history::Entry;
-use crate::problem::{self, Kind, Problem};
+use crate::problem::{self, Finding, Kind, Problem};
 use crate::support::name::Name;
 use crate::words::phrase;
 
@@ -78,6 +78,7 @@ pub async fn page(view: View) -> Page {
     let data = context! {
         backup => backup.map(|backup| backup.word(&view.setup.config.locale)),
         history => history.iter().map(entry).collect::<Value>(),
+        waiting => status.waiting.as_ref().map(|waiting| show_waiting(waiting, &view)),
         is_late,
         is_store_away => problems.iter().any(|problem| problem.kind == Kind::StoreUnavailable),
         can_spool => console.monitor.can_spool(),
@@ -104,12 +105,28 @@ fn touches_form(problems: &[Problem], form: &Name) -> bool {
     problems.iter().any(|problem| problem.forms.contains(&name))
 }
 
+fn show_waiting(waiting: &WaitingStatus, view: &View) -> Value {
+    let sentences = waiting.sentences().into_iter().map(|(sentence, state)| {
+        context! {
+            text => sentence.word(&view.setup.config.locale),
+            state => state.as_str(),
+        }
+    });
+    sentences.collect()
+}
+
 fn show_problem(problem: &Problem, view: &View) -> Value {
+    let mut findings = problem.parts.iter().map(|part| &part.finding);
+    let has_held = findings.any(|finding| *finding == Finding::HeldTooLong);
     let subject: String = byte_serialize(problem.subject.as_bytes()).collect();
     let link = match problem.kind.traits().page {
         problem::Page::Nowhere => None,
         problem::Page::Leads => Some(format!("/leads?form={subject}")),
         problem::Page::HeldLeads => Some(format!("/leads?form={subject}&state=held")),
+        problem::Page::WaitingLeads if has_held => {
+            Some(format!("/leads?form={subject}&state=held"))
+        }
+        problem::Page::WaitingLeads => Some(format!("/leads?form={subject}&state=pending")),
         problem::Page::UnroutedLeads => Some(format!("/leads?form={subject}&unrouted=true")),
         problem::Page::KeptRequests => Some(format!("/rejected?form={subject}&only=requests")),
         problem::Page::FailedDeliveries => {

@@ -119,11 +119,15 @@ async fn delivery_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
 }
 
 async fn held_groups(view: &View, only: Option<&Name>) -> Result<Vec<Value>> {
-    let mut groups = view.console.store.count_held(None).await?;
-    groups.retain(|(form, _)| only.is_none_or(|only| only == form));
-    let group =
-        |(form, count)| context! { form => Serde(&view.setup.config.form_name(&form)), count };
-    Ok(groups.into_iter().map(group).collect())
+    let mut held = view.console.store.waiting_leads(&[]).await?.held;
+    held.retain(|group| only.is_none_or(|only| *only == group.form));
+    let of_forms = held.chunk_by(|a, b| a.form == b.form).map(|groups| {
+        context! {
+            form => Serde(&view.setup.config.form_name(&groups[0].form)),
+            count => groups.iter().map(|group| group.count).sum::<i64>(),
+        }
+    });
+    Ok(of_forms.collect())
 }
 
 async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {

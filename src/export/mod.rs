@@ -18,11 +18,12 @@ use tokio::runtime::Handle;
 use self::raw::Columns;
 use self::report::Report;
 use self::table::Layout;
+use crate::actions::bulk::Chosen;
 use crate::actions::{Invalid, leads};
 use crate::config::Config;
 use crate::lead::Lead;
-use crate::store::{Condition, LeadFilter, Store};
-use crate::words::{Language, phrase};
+use crate::store::{LeadFilter, Store, Verdict};
+use crate::words::{Language, Phrase, phrase};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -48,7 +49,7 @@ pub struct Export<'a> {
     pub config: &'a Config,
     pub filter: LeadFilter,
     pub limit: usize,
-    /// For a client to read, and so without test leads and held ones.
+    /// For a client to read, and so without test leads, held ones and junk.
     pub is_report: bool,
     /// Told how many leads are written, and of how many.
     pub progress: &'a dyn Fn(u64, u64),
@@ -59,6 +60,8 @@ pub struct Written {
     pub leads: u64,
     /// Values that were too long for a spreadsheet's cell.
     pub cut: u64,
+    /// How many held and junk leads a report lacks.
+    pub left_out: Option<Phrase>,
 }
 
 impl Export<'_> {
@@ -70,8 +73,13 @@ impl Export<'_> {
         mut out: impl Write + Send,
     ) -> Result<Written> {
         format.require_fit(self.is_report)?;
-        if self.is_report {
-            self.filter = self.filter.and(Condition::NotHeld);
+        let mut written = Written::default();
+        // A person is owed all that is stored of them.
+        if self.is_report && self.filter.persons().is_empty() {
+            let real = Chosen::among(self.store, self.filter, &[Verdict::Real]);
+            let real = Handle::current().block_on(real)?;
+            self.filter = real.filter;
+            written.left_out = real.left_out;
         }
         // A first pass finds the columns, and fixes the set of leads while new ones keep arriving.
         let newest = Handle::current()
@@ -80,7 +88,6 @@ impl Export<'_> {
         self.filter.up_to = newest.map(|lead| lead.cursor());
         let mut raw = Columns::default();
         let mut report = self.is_report.then(|| Report::new(self.config));
-        let mut written = Written::default();
         self.each(|lead| {
             match &mut report {
                 Some(report) => report.add(lead),

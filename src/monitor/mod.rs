@@ -115,6 +115,7 @@ impl Monitor {
             return false;
         }
         let mut problems = self.problems();
+        problems.retain(|problem| !problem.kind.is_reminder());
         // It may only be that this machine cannot reach its own address.
         problems.retain(|problem| {
             let mut parts = problem.parts.iter();

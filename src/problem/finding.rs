@@ -84,6 +84,10 @@ pub enum Finding {
     },
     Unrouted,
     Held,
+    HeldTooLong,
+    PausedTooLong {
+        destination: String,
+    },
     Rotation {
         /// Of the secrets under which it was seen.
         secrets_mark: String,
@@ -119,6 +123,7 @@ impl Finding {
             Self::StaleKept => format!("{id}:stale_but_signed"),
             Self::RecipientRefused { recipient: case }
             | Self::OtherStore { id: case }
+            | Self::PausedTooLong { destination: case }
             | Self::ReloadFailed {
                 replica: Some(case),
                 ..
@@ -180,6 +185,7 @@ impl Finding {
             },
             Self::Spooled { folder: text }
             | Self::OtherStore { id: text }
+            | Self::PausedTooLong { destination: text }
             | Self::WasUnreachable { url: text }
             | Self::CertificateExpiring { url: text }
             | Self::SpoolDamaged { folder: text }
@@ -206,6 +212,7 @@ impl Finding {
             | Self::UndecidedBacklog
             | Self::Unrouted
             | Self::Held
+            | Self::HeldTooLong
             | Self::Silent
             | Self::Recovered
             | Self::IsOver => return None,

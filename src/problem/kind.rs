@@ -47,6 +47,7 @@ pub enum Kind {
     RecipientRefused,
     LeadUnrouted,
     LeadsHeld,
+    ReviewDue,
     SecretRotation,
     FormSilent,
     /// Only ever an alert.
@@ -87,6 +88,8 @@ pub enum Page {
     Nowhere,
     Leads,
     HeldLeads,
+    /// Held ones, or else those at a paused destination.
+    WaitingLeads,
     UnroutedLeads,
     KeptRequests,
     FailedDeliveries,
@@ -153,6 +156,7 @@ impl Kind {
             Self::RecipientRefused => row(Destination, Store, Dismissed, Nowhere, V0_2),
             Self::LeadUnrouted => row(Form, Store, Dismissed, UnroutedLeads, V0_2),
             Self::LeadsHeld => row(Form, Store, Mended, HeldLeads, V0_2),
+            Self::ReviewDue => row(Form, Store, Mended, WaitingLeads, Later),
             Self::SecretRotation => row(Form, Store, Dismissed, Nowhere, V0_2),
             Self::FormSilent => row(Form, Store, Mended, Leads, V0_2),
             Self::DestinationRecovered => row(Destination, Store, Mended, Nowhere, V0_2),
@@ -174,6 +178,12 @@ impl AnyKind {
             Self::Known(kind) => kind.as_str(),
             Self::Unknown(name) => name,
         }
+    }
+
+    /// Nothing is broken, but somebody has to decide. So it is alerted each day, and never stops
+    /// the heartbeat.
+    pub fn is_reminder(&self) -> bool {
+        *self == Kind::ReviewDue
     }
 
     pub fn traits(&self) -> Traits {

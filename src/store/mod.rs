@@ -24,11 +24,13 @@ pub use self::leads::kept::{
     has_room_for_unverified,
 };
 pub use self::leads::refusals::RefusalCount;
+pub use self::leads::verdict::Verdict;
 pub use self::monitor::counts::DeliveryGroup;
 pub use self::monitor::losses::{Loss, Missed};
 pub use self::monitor::mark::{Mark, OwnMark};
 pub use self::monitor::probes::Reach;
 pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
+use self::monitor::waiting::LastCount;
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
 pub use self::queue::confirmations::Confirmation;
@@ -50,6 +52,7 @@ pub struct Store {
     connector: Connector,
     connections: Connections,
     wakers: Mutex<HashMap<Name, Arc<Notify>>>,
+    last_count: Mutex<Option<LastCount>>,
 }
 
 impl Store {
@@ -61,6 +64,7 @@ impl Store {
             connector: Connector::new(location)?,
             connections: Connections::new(),
             wakers: Mutex::default(),
+            last_count: Mutex::default(),
         })
     }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::support::*;
 
 on_both_databases!(
-    junk_and_repeats_are_held_with_their_reason_and_outlast_retention,
+    junk_and_repeats_are_held_with_their_reason,
     only_a_real_hour_with_too_many_holds_a_lead_in_any_order
 );
 
@@ -39,10 +39,10 @@ async fn only_a_real_hour_with_too_many_holds_a_lead_in_any_order(db: Db) {
     }
 }
 
-async fn junk_and_repeats_are_held_with_their_reason_and_outlast_retention(db: Db) {
+async fn junk_and_repeats_are_held_with_their_reason(db: Db) {
     let crm = Mock::answering(200).await;
     let rules = "hold_when = \"'casino' in fields.message | lower or fields.n and fields.n + 1\"
-                 hold_repeats = '10m'\nretention = '3s'"
+                 hold_repeats = '10m'"
         .to_owned();
     let site = Site::with_form(db, &["crm"], &(rules + &crm.as_destination("crm")));
     let _server = site.start().await;
@@ -59,10 +59,6 @@ async fn junk_and_repeats_are_held_with_their_reason_and_outlast_retention(db: D
     assert!(site.is_well().await);
     let listed = site.cli("deliveries list --state held").await;
     assert_has(&listed, &["`hold_when` is true", "repeats an earlier lead"]);
-    eventually("the delivered ones are gone", async || {
-        site.json("leads list").await.len() == 2
-    })
-    .await;
 
     assert_has(&site.cli("leads release").await, &["would release 2 leads"]);
     assert_has(
@@ -71,7 +67,7 @@ async fn junk_and_repeats_are_held_with_their_reason_and_outlast_retention(db: D
     );
     assert_eq!(crm.wait_for(3).await[2].json()["id"], "double");
     site.cli("deliveries cancel --yes").await;
-    eventually("all are gone", async || site.count("screenings").await == 0).await;
+    site.deliveries_reach("cancelled", 1).await;
     assert_eq!(crm.count(), 3);
 }
 

@@ -107,6 +107,8 @@ async fn a_store_written_in_format_2_opens_whole(db: Db) {
         let leads = site.json(&format!("leads list --state {state}")).await;
         assert_eq!((leads.len(), &leads[0]["id"]), (1, &json!(state)));
     }
+    let junk = site.json("leads list --junk").await;
+    assert_eq!((junk.len(), &junk[0]["id"]), (1, &json!("cancelled")));
     assert_eq!(site.json("leads list --search zolc").await.len(), 3);
     assert_has(&site.problem("lead_unrouted").await, &["junk"]);
     assert_has(&site.problem("requests_refused").await, &["junk"]);

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{Hold, KeptGroup, Loss, Store};
+use crate::store::{KeptGroup, Loss, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
@@ -43,13 +43,6 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Pr
                 loss,
             ));
         }
-    }
-    for (form, count) in store.count_held(Some(Hold::Flood)).await? {
-        problems.push(Problem::new(
-            Kind::LeadsHeld,
-            config.form_name(&form),
-            Part::new(Finding::Held).count(count),
-        ));
     }
     problems.extend(silent(store, config, now).await?);
     Ok(problems)

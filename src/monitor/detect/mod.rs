@@ -7,6 +7,7 @@ mod machine;
 mod recorded;
 mod removal;
 mod uptime;
+mod waiting;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -29,6 +30,7 @@ pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Fi
     let mut findings = destinations::find(store, setup, now).await?;
     let problems = &mut findings.problems;
     problems.extend(forms::find(store, setup, now).await?);
+    problems.extend(waiting::find(store, setup, now).await?);
     problems.extend(removal::find(store, &setup.config).await?);
     problems.extend(backups::find(store, &setup.config, now).await?);
     problems.extend(uptime::find(store, now).await?);

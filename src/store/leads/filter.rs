@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::verdict::{Verdict, verdict};
 use crate::lead::Lead;
 use crate::lead::person::Person;
 use crate::lead::search::{Haystack, needles};
@@ -31,7 +32,7 @@ pub enum Condition {
     Search(String),
     /// Of any of its deliveries.
     State(State),
-    NotHeld,
+    Verdicts(Vec<Verdict>),
     Since(Timestamp),
     Before(Timestamp),
     /// Every destination skipped it, and that has not been dismissed.
@@ -156,7 +157,11 @@ impl Condition {
                 sql!("folded IS NULL OR id = $1", text.trim().as_bytes()).nest(" OR ", has_all)
             }
             Self::State(state) => sql!("").nest("EXISTS ", delivery_in(*state)),
-            Self::NotHeld => sql!("").nest("NOT EXISTS ", delivery_in(State::Held)),
+            Self::Verdicts(verdicts) if verdicts.is_empty() => sql!("FALSE"),
+            Self::Verdicts(verdicts) => {
+                let wanted = verdicts.iter().map(|wanted| wanted.as_str());
+                sql!(verdict()).then(" IN ").list(wanted)
+            }
             Self::Since(since) => sql!("received_at >= $1", *since),
             Self::Before(before) => sql!("received_at < $1", *before),
             Self::Unrouted => sql!("number IN (SELECT lead FROM skips)"),
@@ -170,7 +175,7 @@ impl Condition {
             | Self::Ids(_)
             | Self::Number(_)
             | Self::State(_)
-            | Self::NotHeld
+            | Self::Verdicts(_)
             | Self::Since(_)
             | Self::Before(_)
             | Self::Unrouted => false,

@@ -4,14 +4,13 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::filter::{Cursor, LeadFilter};
+use super::verdict::{Verdict, verdict};
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::support::name::Name;
-
-const SELECT: &str = "SELECT number, form, received_at, body FROM leads WHERE body IS NOT NULL";
 
 /// Rows read at a time while looking for those that only their bodies can tell.
 const CANDIDATES: usize = 200;
@@ -20,6 +19,7 @@ pub struct StoredLead {
     pub number: i64,
     pub form: Name,
     pub received_at: Timestamp,
+    pub verdict: Verdict,
     pub body: Vec<u8>,
 }
 
@@ -27,8 +27,17 @@ from_row!(StoredLead {
     number,
     form,
     received_at,
+    verdict,
     body
 });
+
+/// Reads [`StoredLead`]s, and ends in a condition.
+pub(in crate::store) fn select_leads() -> String {
+    format!(
+        "SELECT number, form, received_at, {} AS verdict, body FROM leads WHERE body IS NOT NULL",
+        verdict()
+    )
+}
 
 /// What makes a lead the one that it is.
 pub struct LeadKey {
@@ -50,7 +59,7 @@ from_row!(Candidates {
 });
 
 fn beyond(comparison: &str, cursor: Cursor) -> Sql {
-    let query = format!("{SELECT} AND (received_at, number) {comparison} ($1, $2)");
+    let query = select_leads() + &format!(" AND (received_at, number) {comparison} ($1, $2)");
     sql!(query, cursor.received_at, cursor.number)
 }
 
@@ -86,7 +95,7 @@ impl Store {
             // One bound only: given two, the planner may start each page's scan from the wrong one.
             (Some(after), _) => beyond("<", after),
             (None, Some(newest)) => beyond("<=", newest),
-            (None, None) => sql!(SELECT),
+            (None, None) => sql!(select_leads()),
         };
         self.scan(filter, start, "DESC", after, limit).await
     }
@@ -153,7 +162,10 @@ impl Store {
         let mut last = 0;
         let mut left = counted.doubtful;
         while left > 0 {
-            let query = sql!(format!("{SELECT} AND {doubtful} AND number > $1"), last);
+            let query = sql!(
+                select_leads() + &format!(" AND {doubtful} AND number > $1"),
+                last
+            );
             let page: Vec<StoredLead> = self
                 .read(
                     filter
@@ -174,7 +186,7 @@ impl Store {
 
     pub async fn lead(&self, number: i64) -> Result<Option<StoredLead>> {
         Ok(self
-            .read(sql!(SELECT).bind(" AND number = ", number))
+            .read(sql!(select_leads()).bind(" AND number = ", number))
             .await?
             .pop())
     }
@@ -196,7 +208,7 @@ impl Store {
         for form in &forms {
             leads.extend(
                 self.read::<StoredLead>(
-                    sql!(SELECT)
+                    sql!(select_leads())
                         .bind(" AND form = ", form)
                         .bind(" AND id = ", id.as_bytes()),
                 )

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::find::select_leads;
 use crate::lead::Lead;
 use crate::lead::search::Haystack;
 use crate::store::db::connections::let_others_write;
@@ -24,9 +25,8 @@ impl Store {
         let mut done = done.unwrap_or(0);
         let newest = newest.flatten().unwrap_or(0);
         while done < newest {
-            let next = "SELECT number, form, received_at, body FROM leads
-                        WHERE number > $1 AND number <= $2 AND body IS NOT NULL AND folded IS NULL
-                        ORDER BY number LIMIT $3";
+            let next = select_leads()
+                + " AND number > $1 AND number <= $2 AND folded IS NULL ORDER BY number LIMIT $3";
             let until = newest.min(done + BATCH_NUMBERS * 100);
             let leads: Vec<StoredLead> = self.read(sql!(next, done, until, BATCH_NUMBERS)).await?;
             done = leads.last().map_or(until, |last| last.number);

@@ -7,3 +7,4 @@ pub mod indexing;
 pub mod intake;
 pub mod kept;
 pub mod refusals;
+pub mod verdict;

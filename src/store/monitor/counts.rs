@@ -1,4 +1,4 @@
-//! The figures behind `status`, the console and the alerts. Each reads an index only.
+//! The figures behind `status`, the console and the alerts. Most read an index only.
 
 use std::collections::HashMap;
 
@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::leads::verdict::verdict;
 use crate::store::{State, Store};
 use crate::support::name::Name;
 
@@ -30,7 +31,39 @@ struct NamedCount {
 
 from_row!(NamedCount { name, count });
 
+struct SpanCount {
+    form: Name,
+    span: i64,
+    count: i64,
+}
+
+from_row!(SpanCount { form, span, count });
+
 impl Store {
+    /// The held and junk leads of each form in each span, by the index of the span's start.
+    /// `starts` ascend, and must not be empty.
+    pub async fn count_held_and_junk(
+        &self,
+        starts: &[Timestamp],
+    ) -> Result<HashMap<(Name, i64), i64>> {
+        let mut query = sql!("SELECT form, COUNT(*) AS count, CAST(CASE");
+        for (span, &start) in starts.iter().enumerate().rev() {
+            query = query.bind(" WHEN received_at >= ", start);
+            query = query.then(&format!(" THEN {span}"));
+        }
+        let rest = format!(
+            " END AS BIGINT) AS span FROM leads
+              WHERE number IN (SELECT lead FROM deliveries WHERE state IN ('held', 'cancelled')
+                               UNION SELECT lead FROM junk)
+                  AND {} <> 'real' AND received_at >= ",
+            verdict()
+        );
+        let query = query.bind(&rest, starts.first().copied());
+        let rows: Vec<SpanCount> = self.read(query.then(" GROUP BY 1, 3")).await?;
+        let rows = rows.into_iter();
+        Ok(rows.map(|row| ((row.form, row.span), row.count)).collect())
+    }
+
     /// The form's leads in each span from one bound to the next.
     pub async fn count_leads(&self, form: &Name, bounds: &[Timestamp]) -> Result<Vec<i64>> {
         let spans = bounds

@@ -7,3 +7,4 @@ pub mod mark;
 pub mod probes;
 pub mod problems;
 pub mod uptime;
+pub mod waiting;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use strum::{Display, EnumString, IntoStaticStr};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::store::State;
 use crate::store::db::row::Row;
@@ -12,7 +12,7 @@ use crate::words::{Phrase, phrase};
 
 /// Why a lead is held. The spellings are keys and never change: the index `screenings_counted`
 /// names one.
-#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantArray)]
 pub enum Hold {
     #[strum(serialize = "`hold_when` is true")]
     Match,
@@ -90,6 +90,16 @@ pub enum Schedule {
 /// Conditions on a pending delivery.
 pub(super) const UNTRIED: &str = "due_at = 0";
 pub(super) const TRIED: &str = "due_at > 0";
+
+/// A condition on a delivery: it waits for an attempt or for a person, as a held repeat does not.
+pub(in crate::store) fn is_open() -> String {
+    // `|| ''` prevents a plan that reads all such deliveries, by the index on `state`, for each lead.
+    format!(
+        "state || '' IN ('pending', 'failed', 'held')
+         AND (state <> 'held' OR COALESCE(error, '') <> '{}')",
+        Hold::Repeat.key()
+    )
+}
 
 impl Schedule {
     pub(super) fn read(row: &mut Row<'_>, state: State) -> Result<Self> {

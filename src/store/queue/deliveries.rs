@@ -11,6 +11,7 @@ use crate::store::db::connections::let_others_write;
 use crate::store::db::row::{FromRow, Row, unexpected};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
+use crate::store::leads::verdict::{has_hold, remove_marks};
 use crate::support::name::Name;
 use crate::words::{Phrase, as_english, as_optional_english};
 
@@ -216,15 +217,11 @@ impl Store {
     }
 
     /// Queues failed deliveries again and makes waiting ones due. Each starts its backoff and its
-    /// `give_up_after` afresh. A cancelled one is taken only if its lead is named, and a held one
-    /// only if that state is.
+    /// `give_up_after` afresh. A cancelled one is taken only if its lead is named.
     pub async fn retry(&self, filter: &DeliveryFilter) -> Result<u64> {
         let mut states = vec![State::Pending, State::Failed];
         if filter.lead_number.is_some() || filter.lead_id.is_some() {
             states.push(State::Cancelled);
-        }
-        if filter.state == Some(State::Held) {
-            states.push(State::Held);
         }
         let now = Timestamp::now();
         let mut total = 0;
@@ -236,11 +233,14 @@ impl Store {
                 if state == State::Pending {
                     rows = rows.then(" AND ").then(TRIED);
                 }
-                let set = "SET state = 'pending', due_at = 0, attempts_before = attempts,
-                               error = CASE WHEN state <> 'held' THEN error END, queued_at = ";
+                let set = format!(
+                    "SET state = 'pending', due_at = 0, attempts_before = attempts,
+                         error = CASE WHEN NOT {} THEN error END, queued_at = ",
+                    has_hold()
+                );
                 total += self
                     .update_deliveries(
-                        sql!("UPDATE deliveries ").bind(set, now),
+                        sql!("UPDATE deliveries ").bind(&set, now),
                         &destination,
                         rows,
                     )
@@ -296,6 +296,7 @@ impl Store {
     }
 
     /// Queues `leads` for `destination` as new messages, except those already pending there.
+    /// None of them is junk afterwards.
     pub async fn resend(&self, leads: &[i64], destination: &Name) -> Result<u64> {
         let upsert = "INSERT INTO deliveries (lead, destination, queued_at)
                       SELECT number, $1, $2 FROM leads WHERE body IS NOT NULL AND number IN ";
@@ -307,7 +308,10 @@ impl Store {
                   attempts_before = deliveries.attempts, round = deliveries.round + 1, progress = NULL, error = NULL
               WHERE deliveries.state <> 'pending'",
             );
-        let queued = self.write(upsert).await?;
+        let mut tx = self.begin().await?;
+        let queued = tx.run(upsert).await?;
+        remove_marks(&mut tx, leads).await?;
+        tx.commit().await?;
         self.waker(destination).notify_one();
         let_others_write().await;
         Ok(queued)

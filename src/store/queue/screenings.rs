@@ -10,8 +10,8 @@ use jiff::Timestamp;
 
 use super::columns::Hold;
 use crate::store::db::connections::Transaction;
-use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::leads::find::select_leads;
 use crate::store::{State, Store, StoredLead};
 use crate::support::name::Name;
 
@@ -33,13 +33,6 @@ pub struct ScreeningTransaction<'a> {
     now: Timestamp,
 }
 
-struct HeldForm {
-    form: Name,
-    count: i64,
-}
-
-from_row!(HeldForm { form, count });
-
 impl Store {
     pub async fn forms_with_undecided_leads(&self) -> Result<Vec<Name>> {
         let query = "SELECT DISTINCT (SELECT form FROM leads WHERE number = lead) FROM deliveries
@@ -49,7 +42,8 @@ impl Store {
 
     /// The oldest few.
     pub async fn undecided_leads(&self, form: &Name) -> Result<Vec<StoredLead>> {
-        let query = "SELECT number, form, received_at, body FROM leads WHERE number IN (
+        let query = select_leads()
+            + " AND number IN (
                          SELECT lead FROM deliveries
                          WHERE state = 'pending' AND destination = $1
                              AND (SELECT form FROM leads WHERE number = lead) = $2
@@ -67,31 +61,6 @@ impl Store {
                     ON CONFLICT (name) DO UPDATE SET heard_at = forms.heard_at";
         tx.run(sql!(lock, form, now)).await?;
         Ok(ScreeningTransaction { tx, form, now })
-    }
-
-    /// How many leads each form has held: for one reason, or for any.
-    pub async fn count_held(&self, reason: Option<Hold>) -> Result<Vec<(Name, i64)>> {
-        let held = sql!("SELECT lead FROM deliveries WHERE state = 'held'")
-            .filter(" AND error = ", reason.map(Hold::key));
-        let query =
-            sql!("SELECT form, COUNT(*) AS count FROM leads").nest(" WHERE number IN ", held);
-        let rows: Vec<HeldForm> = self
-            .read(query.then(" GROUP BY form ORDER BY form"))
-            .await?;
-        Ok(rows.into_iter().map(|row| (row.form, row.count)).collect())
-    }
-
-    /// Queues the held deliveries of these leads. Returns how many leads had any.
-    pub async fn release(&self, leads: &[i64]) -> Result<u64> {
-        let update = "UPDATE deliveries SET state = 'pending', queued_at = $1, error = NULL
-                      WHERE state || '' = 'held' AND lead IN ";
-        let update = sql!(update, Timestamp::now()).list(leads.iter().copied());
-        let mut tx = self.begin().await?;
-        let mut released: Vec<i64> = tx.fetch(update.then(" RETURNING lead")).await?;
-        tx.commit().await?;
-        released.sort_unstable();
-        released.dedup();
-        Ok(released.len() as u64)
     }
 }
 

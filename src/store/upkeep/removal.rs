@@ -13,17 +13,12 @@ use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::monitor::history;
+use crate::store::queue::columns::is_open;
 use crate::store::{KeptFilter, KeptRequest, Store};
 use crate::support::name::Name;
 
 const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
-
-/// `|| ''` prevents a plan that reads all pending deliveries, by the index on `state`, for each
-/// lead.
-const FINISHED: &str = "SELECT number FROM leads WHERE body IS NOT NULL AND NOT EXISTS (
-                            SELECT 1 FROM deliveries WHERE lead = number AND state || '' IN \
-                        ('pending', 'failed', 'held'))";
 
 /// How long the id of a removed lead stays a duplicate.
 #[derive(Clone, Copy)]
@@ -109,7 +104,7 @@ impl Store {
         }
     }
 
-    /// Removes the form's leads from before `cutoff` that have no pending, held or failed delivery.
+    /// Removes the form's leads from before `cutoff` that wait for nothing and nobody.
     pub async fn remove_older(&self, form: &Name, cutoff: Timestamp) -> Result<usize> {
         let mut total = 0;
         loop {
@@ -120,7 +115,7 @@ impl Store {
                 return Ok(total);
             }
             let mut tx = self.begin().await?;
-            let still = sql!(FINISHED)
+            let still = finished()
                 .then(" AND number IN ")
                 .list(old)
                 .then(self.connector.dialect.skip_locked);
@@ -165,11 +160,11 @@ impl Store {
         let full = "SELECT 1 FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()
                     WHERE (page_count - freelist_count) * page_size >= $1";
         while tx.exists(sql!(full, MEMORY_CAP_MIB << 20)).await? {
-            let finished: Vec<i64> = tx
-                .fetch(sql!(FINISHED).bind(" ORDER BY received_at LIMIT ", BATCH_ROWS))
+            let oldest: Vec<i64> = tx
+                .fetch(finished().bind(" ORDER BY received_at LIMIT ", BATCH_ROWS))
                 .await?;
-            remove(tx, &finished, Remember::ForDedupeTtl).await?;
-            if finished.is_empty()
+            remove(tx, &oldest, Remember::ForDedupeTtl).await?;
+            if oldest.is_empty()
                 && tx
                     .run(sql!("DELETE FROM rejected WHERE verified = 0"))
                     .await?
@@ -185,8 +180,18 @@ impl Store {
     }
 }
 
+fn finished() -> Sql {
+    let open = format!(
+        "SELECT 1 FROM deliveries WHERE lead = number AND {}",
+        is_open()
+    );
+    sql!("SELECT number FROM leads WHERE body IS NOT NULL").nest(" AND NOT EXISTS ", sql!(open))
+}
+
+/// Leaves out those that nobody got, which are still to be resent.
 fn finished_before(form: &Name, cutoff: Timestamp) -> Sql {
-    sql!(FINISHED)
+    finished()
+        .then(" AND NOT EXISTS (SELECT 1 FROM skips WHERE lead = number)")
         .bind(" AND form = ", form)
         .bind(" AND received_at < ", cutoff)
 }
@@ -219,11 +224,12 @@ pub(super) async fn remove(
             "deliveries",
             "attempts",
             "screenings",
+            "junk",
             "confirmations",
             "skips",
         ],
-        // Growing old does not mend a lead that nobody got.
-        Remember::ForDedupeTtl => &["deliveries", "attempts", "screenings"],
+        // A lead that nobody got is still a loss when the memory cap has taken it.
+        Remember::ForDedupeTtl => &["deliveries", "attempts", "screenings", "junk"],
     };
     for table in tables {
         tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied()))

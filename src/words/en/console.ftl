@@ -62,6 +62,9 @@ retry-these = Retry these ({ $count })
 cancel-these = Cancel these ({ $count })
 held-heading = Held leads
 release = Release
+mark-junk = Junk
+not-junk = Not junk
+only-junk = Only junk
 release-these = Release these ({ $count })
 retry-now = Retry now
 cancel = Cancel
@@ -157,6 +160,8 @@ failure = Something failed: { $detail }
 ## What an action did
 
 done-queued = Queued { deliveries } for { $name }. Reload in a moment to see the outcome.
+done-junk = Marked { leads } as junk, and cancelled what was unsent.
+done-released = Released { leads }. What was never delivered is queued.
 done-cancelled = Cancelled { deliveries } to { $name }.
 done-erased = Erased { leads }. Copies in backups and at destinations are yours to erase.
 done-removed = Removed { requests } of { $name }.
@@ -188,7 +193,7 @@ person-is-not-whole = give a whole e-mail address or phone number
 wrong-value = `{ $name }` has a value that it does not take
 takes-a-time = --{ $name } takes a date such as 2026-07-15, or a duration such as 7d
 takes-a-month = --month takes a month such as 2026-11
-unrouted-is-true-or-false = `unrouted` is true or false
+is-true-or-false = `{ $name }` is true or false
 nothing-is-named = neither a destination nor a form is named
 no-export-parameter = `{ $name }` is no parameter of an export
 format-is-missing = `format` is missing

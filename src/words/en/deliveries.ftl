@@ -27,6 +27,21 @@ hold-repeat = it repeats an earlier lead
 hold-flood = more leads came than `hold_above`
 hold-damage = its deliveries were lost in a damaged store
 
+## Verdicts, and the leads that wait for a person
+
+verdict-held = held
+verdict-junk = junk
+left-out = Left out: { $what }.
+left-out-held = { leads } held
+left-out-junk = { leads } marked as junk
+waiting-none = No lead is held or paused.
+waiting-held = { leads } held for review.
+waiting-held-repeats = { leads } held, including { $repeats } { $repeats ->
+        [one] repeat, which needs
+       *[other] repeats, which need
+    } no review.
+waiting-paused = { leads } paused at { $names }.
+
 ## What the queue says of an attempt
 
 queue-unwanted = `when` is false

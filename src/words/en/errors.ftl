@@ -28,6 +28,7 @@ a-public-url = the part of the address before /webhooks/, such as https://forms.
 a-url = an http:// or https:// URL
 a-count = a whole number above zero
 a-duration = a duration such as "30s", "10m", "24h" or "7d"
+a-duration-or-off = a duration above zero, such as "24h" or "7d", or "off"
 a-time-zone = a time zone such as "Europe/Warsaw"
 a-size = a size up to 32MiB, such as "512KiB"
 a-socket = an IP address and a port, such as "127.0.0.1:8080"

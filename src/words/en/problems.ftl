@@ -25,6 +25,7 @@ kind-destination_backlog = destination backlog
 kind-lead_unrouted = lead unrouted
 kind-recipient_refused = recipient refused
 kind-leads_held = leads held
+kind-review_due = review due
 kind-secret_rotation = secret rotation
 kind-form_silent = form silent
 kind-destination_recovered = destination recovered
@@ -117,7 +118,11 @@ recipient-refused = { $detail } was refused as a recipient of { $subject }, and 
        *[other] messages
     } between { $since } and { $until }; the others got them. Correct or remove it.
 held = Form { $subject } has { leads } held, because more came in an hour than `hold_above`. Look at
-    them with `leads list --state held`, then release, cancel or erase them.
+    them with `leads list --state held`, then use `leads release` or `leads junk`.
+held-too-long = Form { $subject } has { leads } held for review, the oldest for { $span }. Look with
+    `leads list --state held`, then use `leads release` or `leads junk`.
+paused-too-long = Form { $subject } has { leads } waiting for the paused destination { $detail }, the
+    oldest for { $span }. Remove its `paused`, or give up with `deliveries cancel --destination { $detail }`.
 spooled = The spool at { $detail } has { leads } waiting for the store, the oldest for { $span }.
     Keep that folder; it drains by itself once the store takes them.
 spool-unreadable = The spool cannot be read: { $detail }.

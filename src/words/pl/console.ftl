@@ -67,6 +67,9 @@ retry-these = Ponów te ({ $count })
 cancel-these = Anuluj te ({ $count })
 held-heading = Wstrzymane zgłoszenia
 release = Zwolnij
+mark-junk = To spam
+not-junk = To nie spam
+only-junk = Tylko spam
 release-these = Zwolnij te ({ $count })
 retry-now = Ponów teraz
 cancel = Wróć
@@ -163,6 +166,8 @@ failure = Wystąpił błąd: { $detail }
 ## What an action did
 
 done-queued = Dodano do kolejki { deliveries } ({ $name }). Odśwież stronę za chwilę, aby zobaczyć wynik.
+done-junk = Oznaczono { leads } jako spam i anulowano to, czego jeszcze nie wysłano.
+done-released = Zwolniono { leads }. To, czego nie doręczono, trafiło do kolejki.
 done-cancelled = Anulowano { deliveries } ({ $name }).
 done-erased = Usunięto { leads }. Dane w kopiach zapasowych i u odbiorców trzeba usunąć osobno.
 done-removed = Usunięto { requests } ({ $name }).
@@ -194,7 +199,7 @@ person-is-not-whole = podaj pełny adres e-mail lub numer telefonu
 wrong-value = parametr `{ $name }` ma niedozwoloną wartość
 takes-a-time = w `{ $name }` podaj datę, np. 2026-07-15, albo okres, np. 7d
 takes-a-month = w `month` podaj miesiąc, np. 2026-11
-unrouted-is-true-or-false = `unrouted` przyjmuje wartość true albo false
+is-true-or-false = `{ $name }` przyjmuje wartość true albo false
 nothing-is-named = nie wskazano ani odbiorcy, ani formularza
 no-export-parameter = eksport nie ma parametru `{ $name }`
 format-is-missing = brakuje parametru `format`

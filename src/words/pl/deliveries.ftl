@@ -27,6 +27,18 @@ hold-repeat = to powtórka wcześniejszego zgłoszenia
 hold-flood = przyszło więcej zgłoszeń, niż pozwala `hold_above`
 hold-damage = zapis jego wysyłek przepadł w uszkodzonej bazie
 
+## Verdicts, and the leads that wait for a person
+
+verdict-held = wstrzymane
+verdict-junk = spam
+left-out = Pominięto: { $what }.
+left-out-held = wstrzymane zgłoszenia ({ $count })
+left-out-junk = spam ({ $count })
+waiting-none = Żadne zgłoszenie nie jest wstrzymane ani nie czeka na wznowienie wysyłki.
+waiting-held = Wstrzymano do przejrzenia { leads }.
+waiting-held-repeats = Wstrzymano { leads }, w tym powtórki, których nie trzeba przeglądać: { $repeats }.
+waiting-paused = Zgłoszenia czekające na wznowienie wysyłki ({ $names }): { $count }.
+
 ## What the queue says of an attempt
 
 queue-unwanted = warunek `when` nie jest spełniony

@@ -28,6 +28,7 @@ a-public-url = część adresu przed /webhooks/, na przykład https://forms.exam
 a-url = adres http:// lub https://
 a-count = liczba całkowita większa od zera
 a-duration = czas, np. "30s", "10m", "24h" lub "7d"
+a-duration-or-off = czas większy od zera, np. "24h" lub "7d", albo "off"
 a-time-zone = strefa czasowa, np. "Europe/Warsaw"
 a-size = rozmiar do 32MiB, np. "512KiB"
 a-socket = adres IP z portem, np. "127.0.0.1:8080"

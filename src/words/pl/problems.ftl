@@ -25,6 +25,7 @@ kind-destination_backlog = zaległe wysyłki
 kind-lead_unrouted = zgłoszenie bez odbiorcy
 kind-recipient_refused = adresat odrzucony
 kind-leads_held = wstrzymane zgłoszenia
+kind-review_due = zgłoszenia do przejrzenia
 kind-secret_rotation = rotacja sekretu
 kind-form_silent = brak zgłoszeń
 kind-destination_recovered = odbiorca znów działa
@@ -117,7 +118,12 @@ mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odb
 recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }. Pominięte wiadomości
     między { $since } a { $until }: { $count }; pozostali adresaci je dostali. Popraw go albo usuń.
 held = Formularz { $subject } wstrzymał { leads }, bo w ciągu godziny przyszło ich więcej, niż pozwala
-    `hold_above`. Przejrzyj je, a potem zwolnij, anuluj albo usuń.
+    `hold_above`. Przejrzyj je, a potem zwolnij albo oznacz jako spam.
+held-too-long = Formularz { $subject } wstrzymał do przejrzenia { leads }; najstarsze czeka od { $span }.
+    Zobacz je (`leads list --state held`), a potem zwolnij (`leads release`) albo oznacz jako spam (`leads junk`).
+paused-too-long = Formularz { $subject } ma { leads } w kolejce do wstrzymanego odbiorcy { $detail };
+    najstarsze czeka od { $span }. Usuń jego ustawienie `paused` albo anuluj wysyłki
+    (`deliveries cancel --destination { $detail }`).
 spooled = Bufor { $detail } przechowuje { leads } do zapisania w bazie, najstarsze od { $span }. Nie
     usuwaj tego katalogu; opróżni się sam, gdy baza je przyjmie.
 spool-unreadable = Nie można odczytać bufora: { $detail }.

@@ -100,6 +100,13 @@ CREATE TABLE other_stores (
 ALTER TABLE heartbeat ADD COLUMN erased_at BIGINT;
 ALTER TABLE heartbeat ADD COLUMN scrub_error TEXT;
 
+-- The leads that were marked as junk. A mark counts until one of its lead's deliveries is queued
+-- after at, so that version 2, which does not know this table, takes it off too.
+CREATE TABLE junk (
+    lead BIGINT PRIMARY KEY,
+    at   BIGINT NOT NULL
+);
+
 -- The leads that count towards hold_above, so that a flood of other junk is not read for each.
 CREATE INDEX screenings_counted ON screenings (form, at)
     WHERE COALESCE(reason, 'more leads came than `hold_above`') = 'more leads came than `hold_above`';

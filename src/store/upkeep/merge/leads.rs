@@ -13,6 +13,7 @@ use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::monitor::history;
+use crate::store::queue::columns::is_open;
 use crate::store::upkeep::removal::{Remember, remove};
 use crate::support::name::Name;
 
@@ -211,9 +212,12 @@ impl Restore<'_> {
 
     /// How many pending deliveries each unfinished lead of the page has.
     async fn unfinished(&self, page: &[Found]) -> Result<HashMap<i64, u64>> {
-        let query = "SELECT lead, SUM(state = 'pending') AS pending FROM deliveries
-                     WHERE lead BETWEEN $1 AND $2 AND state || '' IN ('pending', 'failed', 'held')
-                     GROUP BY lead";
+        let query = format!(
+            "SELECT lead, SUM(state = 'pending') AS pending FROM deliveries
+             WHERE lead BETWEEN $1 AND $2 AND ({} OR lead IN (SELECT lead FROM skips))
+             GROUP BY lead",
+            is_open()
+        );
         let first = page.first().map(|lead| lead.number);
         let last = page.last().map(|lead| lead.number);
         let rows: Vec<Unfinished> = self.copy().source.read(sql!(query, first, last)).await?;

@@ -37,6 +37,7 @@ pub const TABLES: &[Table] = &[
     table("attempts", Travel::WithLead),
     table("screenings", Travel::WithLead),
     table("confirmations", Travel::WithLead),
+    table("junk", Travel::WithLead),
     table("skips", Travel::WithLead),
     table("rejected", Travel::Requests),
     table("removed_requests", Travel::Greater("at")),

@@ -16,6 +16,7 @@ use crate::support::units::elapsed;
 /// This many beginnings or new causes of one problem are told at once in any hour. Later ones are deferred.
 const AT_ONCE: usize = 3;
 const HOUR: Duration = Duration::from_hours(1);
+const REMIND_EVERY: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct AlertLog {
@@ -37,7 +38,11 @@ struct Announcement {
     has_reached_someone: bool,
     /// The last word was that the destination is failing.
     awaits_recovery: bool,
+    /// Within the last hour.
     posted_at: Vec<Timestamp>,
+    /// When a reminder was last posted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reminded_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -100,7 +105,8 @@ pub struct RoundOutcome {
 }
 
 impl AlertLog {
-    /// Posts to `destinations` whatever has begun, or has been deferred long enough.
+    /// Posts to `destinations` whatever has begun, has been deferred long enough, or is to be
+    /// told again.
     pub fn observe(&mut self, observation: &Observation, destinations: &[&str], now: Timestamp) {
         self.keep_outboxes_of(destinations);
         let due: Vec<&Problem> = observation
@@ -118,6 +124,7 @@ impl AlertLog {
                 .find(|problem| problem.is_same_as(&announcement.problem));
             announcement.is_standing = current.is_some();
             announcement.posted_at.retain(|at| elapsed(*at, now) < HOUR);
+            announcement.is_owed |= announcement.is_due_again(now);
             if destinations.is_empty() {
                 announcement.is_owed &= announcement.is_standing;
             } else if announcement.is_owed && announcement.posted_at.len() < AT_ONCE {
@@ -125,6 +132,7 @@ impl AlertLog {
                 announcement.awaits_recovery =
                     announcement.problem.kind == Kind::DestinationFailing;
                 announcement.posted_at.push(now);
+                announcement.reminded_at = announcement.problem.kind.is_reminder().then_some(now);
                 posts.push(
                     current
                         .map_or(&announcement.problem, |current| current)
@@ -347,78 +355,16 @@ impl Announcement {
             has_reached_someone: false,
             awaits_recovery: false,
             posted_at: Vec::new(),
+            reminded_at: None,
         }
+    }
+
+    /// A time that is far ahead was set by a wrong clock.
+    fn is_due_again(&self, now: Timestamp) -> bool {
+        let is_far = |at| now.duration_since(at).unsigned_abs() >= REMIND_EVERY;
+        self.is_standing && self.reminded_at.is_some_and(is_far)
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Observes at `minute`, and returns the codes of the last parts of what is then sent.
-    fn sent(log: &mut AlertLog, minute: i64, failing_with: Option<&str>) -> Vec<String> {
-        let now = Timestamp::from_second(minute * 60).unwrap();
-        let problem = |error| {
-            Problem::new(
-                Kind::DestinationFailing,
-                "crm",
-                Part::new(Finding::Failing(crate::words::Phrase::quotation(error))),
-            )
-        };
-        let observation = match failing_with {
-            Some(error) => Observation {
-                problems: vec![problem(error)],
-                ..Observation::default()
-            },
-            None => Observation {
-                working: vec!["crm".into()],
-                ..Observation::default()
-            },
-        };
-        log.observe(&observation, &["ops"], now);
-        let Some(round) = log.claim("ops", HOUR, now) else {
-            return Vec::new();
-        };
-        let code = |alert: &QueuedAlert| alert.problem.parts.last().unwrap().finding.code();
-        let codes = round.alerts.iter().map(code).collect();
-        let outcome = RoundOutcome {
-            destination: "ops".into(),
-            sent: round.alerts,
-            refused: Vec::new(),
-            has_failed: false,
-            rest: Duration::ZERO,
-        };
-        log.settle(&outcome, now);
-        codes
-    }
-
-    fn after_three_beginnings() -> AlertLog {
-        let mut log = AlertLog::default();
-        for minute in [0, 10, 20] {
-            assert_eq!(sent(&mut log, minute, Some("HTTP 500")), ["failing"]);
-            assert_eq!(sent(&mut log, minute + 1, Some("HTTP 502")), [""; 0]);
-            assert_eq!(sent(&mut log, minute + 2, None), ["recovered"]);
-        }
-        assert_eq!(sent(&mut log, 30, Some("HTTP 500")), [""; 0]);
-        assert!(log.told().is_empty());
-        log
-    }
-
-    #[test]
-    fn a_fourth_beginning_in_an_hour_is_deferred_and_then_told_once() {
-        let mut log = after_three_beginnings();
-        assert_eq!(sent(&mut log, 59, Some("HTTP 500")), [""; 0]);
-        assert_eq!(sent(&mut log, 60, Some("HTTP 500")), ["failing"]);
-        assert_eq!(sent(&mut log, 6000, Some("HTTP 500")), [""; 0]);
-        assert_eq!(log.told().len(), 1);
-    }
-
-    #[test]
-    fn a_deferred_beginning_that_has_ended_is_told_as_over() {
-        let mut log = after_three_beginnings();
-        assert_eq!(sent(&mut log, 40, None), [""; 0]);
-        assert_eq!(sent(&mut log, 60, None), ["is-over", "recovered"]);
-        assert_eq!(sent(&mut log, 200, None), [""; 0]);
-        assert!(log.announcements.is_empty());
-    }
-}
+mod tests;
