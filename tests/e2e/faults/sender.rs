@@ -107,7 +107,7 @@ impl Sender {
             match request.send().await {
                 Ok(response) => {
                     let status = response.status();
-                    assert!(matches!(status.as_u16(), 200 | 401 | 503), "{status}");
+                    assert!(matches!(status.as_u16(), 200 | 400 | 503), "{status}");
                     if status.is_client_error() {
                         self.log.records().refused.push(self.log.now());
                     }
