@@ -104,7 +104,7 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
     while let Some(kept) = requests.try_next().await? {
         match recheck(&kept, config, config.server.tolerance) {
             Ok(lead) => {
-                let stored = take_in(store, &kept, &lead).await?;
+                let stored = store.take_in(&kept, &lead).await?;
                 info!(
                     form = %kept.form,
                     number = kept.number,
@@ -135,7 +135,7 @@ pub fn explain(kept: &KeptRequest, config: &Config) -> Cause {
 /// Waives the time window, and no other check.
 pub async fn accept(store: &Store, config: &Config, kept: &KeptRequest) -> Result<Stored> {
     let cause = match recheck(kept, config, Duration::MAX) {
-        Ok(lead) => return take_in(store, kept, &lead).await,
+        Ok(lead) => return store.take_in(kept, &lead).await,
         Err(now) if now.applies_to(kept) => now.cause.phrase(),
         Err(_) => phrase!("signing-secret-is-gone"),
     };
@@ -154,7 +154,7 @@ pub async fn accept_stale(store: &Store, config: &Config, scope: &Scope) -> Resu
         if kept.is_only_stale()
             && let Ok(lead) = recheck(&kept, config, Duration::MAX)
         {
-            take_in(store, &kept, &lead).await?;
+            store.take_in(&kept, &lead).await?;
             accepted += 1;
         }
     }
@@ -202,13 +202,6 @@ async fn dismiss_losses(
         }
     }
     Ok(())
-}
-
-/// In this order, a crash between the two leaves a duplicate and loses nothing.
-async fn take_in(store: &Store, kept: &KeptRequest, lead: &NewLead) -> Result<Stored> {
-    let stored = store.insert(lead).await?;
-    store.drop_kept(kept.number).await?;
-    Ok(stored)
 }
 
 struct Diagnosis {

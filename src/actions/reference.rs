@@ -20,7 +20,7 @@ const BATCH_ROWS: usize = 500;
 type Mark = [u8; 6];
 
 /// Written as `12-9f3a07c1d2e4`. A bare `12`, as a person or a script writes it, fits anything.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Reference {
     /// Not to be acted on before [`lead_numbers`] or [`requests`] has checked it.

@@ -130,7 +130,7 @@ pub async fn run(
         ids_from: now - config.storage.dedupe_ttl,
         requests_from: now - config.storage.keep_rejected,
         forms_at: &|name| match config.form_at(name) {
-            Some(form) => vec![form.name.clone()],
+            Some(form) => [std::slice::from_ref(&form.name), &form.aliases].concat(),
             // A request to a mistyped URL may have been meant for any form.
             None => config.forms.keys().chain([name]).cloned().collect(),
         },

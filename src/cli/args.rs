@@ -190,6 +190,9 @@ pub enum Leads {
     Erase {
         #[command(flatten)]
         filter: Filter,
+        /// Pick this kept request from those that the preview lists; may be repeated
+        #[arg(long, value_name = "N")]
+        request: Vec<i64>,
         /// Erase, for good
         #[arg(long)]
         yes: bool,

@@ -13,6 +13,7 @@ use crate::actions::leads::{self, Listed, Story};
 use crate::actions::selection::{Key, Selection};
 use crate::actions::waiting::Explainer;
 use crate::lead::as_text;
+use crate::lead::contact::Contact;
 use crate::store::{LeadFilter, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::counted;
@@ -44,13 +45,18 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 show(&story, &explainer, &locale)
             }
         }
-        Leads::Export { options, filter } => transfer::export(
-            opened,
-            resolve(opened, &filter).await?,
-            filter.most(),
-            &options,
-        ),
-        Leads::Erase { filter, yes } => erase::run(opened, &filter, yes).await,
+        Leads::Export { options, filter } => {
+            let limit = filter.most();
+            let filter = resolve(opened, &filter).await?;
+            let left_out = erase::left_out_of_export(opened, &filter, limit).await?;
+            transfer::export(opened, filter, limit, &options)?;
+            left_out.iter().try_for_each(|line| output::aside(line))
+        }
+        Leads::Erase {
+            filter,
+            request,
+            yes,
+        } => erase::run(opened, &filter, &request, yes).await,
         Leads::Resend { to, filter, yes } => {
             apply(
                 opened,
@@ -106,15 +112,11 @@ pub(super) fn row(
     }: &Listed,
     locale: &Locale,
 ) -> [String; 6] {
-    let short = |text: Option<&String>| {
-        text.map_or_else(|| "-".into(), |text| text.chars().take(48).collect())
-    };
     let states: Vec<String> = deliveries
         .iter()
         .map(|to| format!("{}: {}", Phrase::from(&to.destination), to.state.as_str()))
         .collect();
-    let name = short(contact.name.as_ref());
-    let address = short(contact.email.as_ref().or(contact.phone.as_ref()));
+    let [name, address] = sender_cells(contact);
     [
         locale.time(lead.received_at),
         lead.form.to_string(),
@@ -123,6 +125,13 @@ pub(super) fn row(
         address,
         states.join(", "),
     ]
+}
+
+/// The name and the address.
+pub(super) fn sender_cells(contact: &Contact) -> [String; 2] {
+    let address = contact.email.as_ref().or(contact.phone.as_ref());
+    [contact.name.as_ref(), address]
+        .map(|text| text.map_or_else(|| "-".into(), |text| text.chars().take(48).collect()))
 }
 
 async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: bool) -> Result<()> {

@@ -45,6 +45,11 @@ pub fn lines(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// Prints a line to standard error, where it stays out of an export.
+pub fn aside(line: &str) -> Result<()> {
+    Ok(writeln!(io::stderr(), "{}", printable(line))?)
+}
+
 pub fn json(value: &impl Serialize) -> Result<()> {
     lines(&serde_json::to_string(value)?)
 }
@@ -94,6 +99,10 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
     }
 
     pub fn print(&mut self, rows: impl IntoIterator<Item = [String; COLUMNS]>) -> Result<()> {
+        self.lay_out(rows).iter().try_for_each(|line| lines(line))
+    }
+
+    pub fn lay_out(&mut self, rows: impl IntoIterator<Item = [String; COLUMNS]>) -> Vec<String> {
         let mut rows: Vec<[String; COLUMNS]> = rows
             .into_iter()
             .map(|row| row.map(|cell| printable(&cell)))
@@ -108,14 +117,14 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
             self.widths[column] =
                 self.widths[column].max(cell.chars().count().min(MAX_CELL_CHARACTERS));
         }
-        for row in rows {
+        let line = |row: &[String; COLUMNS]| {
             let cells = row
                 .iter()
                 .zip(self.widths)
                 .map(|(cell, width)| format!("{cell:width$}  "));
-            lines(cells.collect::<String>().trim_end())?;
-        }
-        Ok(())
+            cells.collect::<String>().trim_end().to_owned()
+        };
+        rows.iter().map(line).collect()
     }
 
     pub fn or_say(self, when_empty: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The console's erasure: a preview, and then exactly what was ticked on it.
 
 use axum::response::Redirect;
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
 use url::form_urlencoded;
@@ -9,12 +10,14 @@ use super::Console;
 use super::leads::row;
 use super::memory::Notice;
 use super::once::Posted;
-use super::query::{Query, stored_lead};
+use super::query::{InPath, Query, stored_lead};
 use super::render::{Page, View};
 use super::trouble::Trouble;
-use crate::actions::erase::{self, Found, Plan};
+use crate::actions::erase::{self, Erased, FoundLead, FoundRequest, Group, Plan, Planner};
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
+use crate::lead::person::Person;
+use crate::setup::Setup;
 use crate::words::{Phrase, phrase};
 
 async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
@@ -37,38 +40,80 @@ async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
         )));
     }
     let setup = console.setup.get();
-    let spool = console.spool.as_ref();
-    Ok(erase::plan(&console.store, spool, &setup, selection, usize::MAX).await?)
+    let planner = planner(console, &setup);
+    Ok(planner.plan(selection, usize::MAX, &[]).await?)
 }
 
-fn joined(references: &[Reference]) -> String {
-    let written: Vec<String> = references.iter().map(Reference::to_string).collect();
-    written.join(" ")
+fn planner<'a>(console: &'a Console, setup: &'a Setup) -> Planner<'a> {
+    Planner {
+        store: &console.store,
+        spool: console.spool.as_ref(),
+        setup,
+    }
 }
 
 pub async fn preview(view: View, query: Query) -> Page {
     let plan = plan(&view.console, query.clone()).await?;
-    let rows = |leads: &[Found]| -> Value {
-        leads
-            .iter()
-            .map(|found| context! { field => found.field.as_deref(), ..row(&found.listed, &view) })
-            .collect()
+    let scope = context! {
+        is_person => query.selection.has(Key::Person),
+        forms => query.selection.values(Key::Form).join(", "),
     };
-    let selection = &query.selection;
+    show(&view, &plan, scope, query.back.as_deref())
+}
+
+/// For whoever sent this lead. The address holds only the lead's number.
+pub async fn preview_sender(view: View, InPath(lead): InPath, query: Query) -> Page {
+    let stored = stored_lead(&view.console, lead).await?;
+    let lead = stored.parse(&view.setup.config)?;
+    let planner = planner(&view.console, &view.setup);
+    let plan = planner.plan_for_sender(&lead).await?;
+    let scope = context! { is_person => !Person::all_of(&lead).is_empty() };
+    show(&view, &plan, scope, query.back.as_deref())
+}
+
+fn show(view: &View, plan: &Plan, scope: Value, back: Option<&str>) -> Page {
+    let back = back.unwrap_or("/leads");
     let data = context! {
-        count => plan.leads.len(),
-        leads => rows(&plan.shown),
-        unshown => joined(plan.leads.get(plan.shown.len()..).unwrap_or_default()),
-        requests => joined(&plan.requests),
-        request_count => plan.requests.len(),
-        mentions => rows(&plan.mentions),
-        linked => rows(&plan.linked),
+        going => listing(&plan.going, view, back),
+        linked => listing(&plan.linked, view, back),
+        others => listing(&plan.others, view, back),
+        mentions => listing(&plan.mentions, view, back),
         is_ambiguous => plan.is_ambiguous,
-        is_person => selection.has(Key::Person),
-        forms => selection.values(Key::Form).join(", "),
-        back => query.back.as_deref().unwrap_or("/leads"),
+        has_unfollowed_links => plan.has_unfollowed_links,
+        back,
+        ..scope
     };
     view.render("erase.html", data)
+}
+
+/// `None` for an empty group.
+fn listing(group: &Group, view: &View, back: &str) -> Option<Value> {
+    let lead = |found: &FoundLead| context! { field => found.field.as_deref(), ..row(&found.listed, view) };
+    let request = |found: &FoundRequest| {
+        context! {
+            reference => found.reference.to_string(),
+            number => found.number,
+            verified => found.verified,
+            form => view.setup.config.form_title(&found.form),
+            received => found.received_at.to_string(),
+            contact => Serde(&found.contact),
+            field => found.sender.field.as_deref(),
+        }
+    };
+    let unshown: Vec<String> = group
+        .unshown_leads
+        .iter()
+        .map(Reference::to_string)
+        .collect();
+    (!group.is_empty()).then(|| {
+        context! {
+            count => group.lead_count(),
+            leads => group.leads.iter().map(lead).collect::<Value>(),
+            unshown => unshown.join(" "),
+            requests => group.requests.iter().map(request).collect::<Value>(),
+            back,
+        }
+    })
 }
 
 #[derive(Deserialize)]
@@ -92,22 +137,36 @@ fn references_in(form: &[u8], field: &str) -> Result<Vec<Reference>, Trouble> {
 pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<Redirect, Trouble> {
     let form = click.body.clone();
     let action = async move |console: Console| {
-        let store = &console.store;
-        let mut going = Plan::default();
-        if confirmation.previewed.is_some() {
-            going.leads = references_in(&form, "leads")?;
-            going.requests = references_in(&form, "requests")?;
+        let (leads, requests) = if confirmation.previewed.is_some() {
+            (
+                references_in(&form, "leads")?,
+                references_in(&form, "requests")?,
+            )
         } else {
-            going = plan(&console, Query::parse(&form, &console)?).await?;
-            if going.is_ambiguous {
+            let plan = plan(&console, Query::parse(&form, &console)?).await?;
+            if plan.is_ambiguous {
                 return Err(Trouble::new("erase-ambiguous"));
             }
-        }
-        let erased = erase::carry_out(store, &going.leads, &going.requests).await?;
-        Ok(match erased.leads {
-            0 => Notice::new("done-removed", erased.requests, Phrase::verbatim("–")),
-            leads => Notice::counted("done-erased", leads),
-        })
+            (
+                plan.going.lead_references(),
+                plan.going.request_references(),
+            )
+        };
+        let erased = erase::carry_out(&console.store, &leads, &requests).await?;
+        Ok(notice(&erased))
     };
     click.perform("/leads", action).await
+}
+
+fn notice(erased: &Erased) -> Notice {
+    let requests = phrase!("requests", count = Phrase::count(erased.requests));
+    let done = match (erased.leads, erased.requests) {
+        (leads, 0) => Notice::counted("done-erased", leads),
+        (0, requests) => Notice::counted("done-erased-requests", requests),
+        (leads, _) => Notice::new("done-erased-both", leads, requests),
+    };
+    match erased.missed_requests {
+        0 => done,
+        missed => Notice::new("done-erased-but-missed", missed, done.0),
+    }
 }

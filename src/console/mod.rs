@@ -80,6 +80,7 @@ pub fn router(console: Console) -> Router {
             get(download::export).post(download::export),
         )
         .route("/leads/{lead}", get(leads::lead))
+        .route("/leads/{lead}/person", get(erasure::preview_sender))
         .route("/leads/{lead}/resend", post(actions::resend))
         .route("/leads/{lead}/junk", post(actions::junk))
         .route("/leads/{lead}/release", post(actions::release))

@@ -74,8 +74,7 @@ impl Export<'_> {
     ) -> Result<Written> {
         format.require_fit(self.is_report)?;
         let mut written = Written::default();
-        // A person is owed all that is stored of them.
-        if self.is_report && self.filter.persons().is_empty() {
+        if self.is_selective() {
             let real = Chosen::among(self.store, self.filter, &[Verdict::Real]);
             let real = Handle::current().block_on(real)?;
             self.filter = real.filter;
@@ -121,6 +120,11 @@ impl Export<'_> {
         Ok(written)
     }
 
+    /// A person who asks for their data gets all of it, whatever the layout.
+    fn is_selective(&self) -> bool {
+        self.is_report && self.filter.persons().is_empty()
+    }
+
     fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
         let mut pages = leads::pages(self.store, &self.filter, usize::MAX);
         let mut left = self.limit;
@@ -129,7 +133,7 @@ impl Export<'_> {
         {
             for stored in &page {
                 let lead = stored.parse(self.config)?;
-                if left > 0 && !(self.is_report && lead.is_test()) {
+                if left > 0 && !(self.is_selective() && lead.is_test()) {
                     visit(&lead)?;
                     left -= 1;
                 }

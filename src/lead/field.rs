@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::address;
-use super::phone::Phone;
+use super::phone::{Phone, is_phone_character};
 use crate::support::text::fold;
 
 // How a word in a field's name may begin.
@@ -59,12 +59,17 @@ impl<'a> Field<'a> {
                 .any(|word| word.contains("phone") || word.contains("telefon") || word == "nrtel")
     }
 
-    /// The phone number that is all of this field, unless its name says that it is something else.
+    /// The phone number that is all of this field, or the first of several that are, unless its name
+    /// says that it is something else.
     pub fn bare_phone(&self) -> Option<Phone> {
         if has_word(&self.words, ANOTHER_NUMBER) || self.text.len() > 64 {
             return None;
         }
-        Phone::alone_in(self.text)
+        let mut phones = Phone::all_in(self.text);
+        let is_bare = fold(self.text).chars().all(is_phone_character);
+        let is_clear = phones.len() == 1 || phones.iter().all(Phone::is_unmistakable);
+        phones.truncate(1);
+        phones.pop().filter(|_| is_bare && is_clear)
     }
 
     /// The address that is all of this field, with or without a display name.

@@ -8,6 +8,7 @@ pub mod person;
 pub mod phone;
 pub mod sample;
 pub mod search;
+pub mod sender_name;
 pub mod source;
 
 use std::borrow::Cow;
@@ -52,6 +53,35 @@ pub enum Unreadable {
 impl Lead {
     /// Only `id` is required; any other part that cannot be read is left empty.
     pub fn parse(form: Name, received_at: Timestamp, body: &[u8]) -> Result<Self, Unreadable> {
+        let lead = Self::parse_parts(form, received_at, body)?;
+        if lead.id.is_empty() {
+            return Err(Unreadable::NoId);
+        }
+        Ok(lead)
+    }
+
+    /// As much as a refused body says. If it is no lead and has no fields, its text is its one field.
+    pub fn salvage(form: Name, received_at: Timestamp, body: &[u8]) -> Self {
+        match Self::parse_parts(form.clone(), received_at, body) {
+            Ok(lead) if !lead.id.is_empty() || !lead.fields.is_empty() => lead,
+            _ => {
+                let words = String::from_utf8_lossy(body).replace('"', " ");
+                Self {
+                    id: peek_id(body).unwrap_or_default(),
+                    form,
+                    form_id: None,
+                    overview_url: None,
+                    created: None,
+                    received_at,
+                    fields: Map::from_iter([("body".into(), words.into())]),
+                    meta: Map::new(),
+                }
+            }
+        }
+    }
+
+    /// A missing id is left empty.
+    fn parse_parts(form: Name, received_at: Timestamp, body: &[u8]) -> Result<Self, Unreadable> {
         let text = String::from_utf8_lossy(body);
         let members = json::members(&text)?;
         let part = |key: &str| {
@@ -61,7 +91,7 @@ impl Lead {
         };
         let string = |key: &str| members.get(key).and_then(|raw| json::string(raw));
         Ok(Self {
-            id: read_id(members.get("id").copied()).ok_or(Unreadable::NoId)?,
+            id: read_id(members.get("id").copied()).unwrap_or_default(),
             form,
             form_id: read_id(members.get("formId").copied()),
             overview_url: string("overviewUrl"),

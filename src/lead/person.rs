@@ -3,11 +3,14 @@
 use url::Host;
 
 use super::contact::Contact;
-use super::field::{Field, only};
+use super::field::{Field, is_mask, only};
 use super::phone::Phone;
 use super::search::url_decoded;
 use super::{Lead, address};
 use crate::support::text::fold;
+
+/// Of one sender. More are a list of other people.
+const MAX_CONTACTS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Person {
@@ -39,14 +42,30 @@ impl Person {
         Self::Email(format!("{user}@{ascii}"))
     }
 
-    /// The address and the number that a lead's sender gave.
+    /// The addresses and numbers that a lead's sender gave as their own.
     pub fn all_of(lead: &Lead) -> Vec<Self> {
-        let Contact { email, phone, .. } = Contact::find(lead).usable();
-        email
-            .iter()
-            .chain(&phone)
-            .filter_map(|text| Self::parse(text))
-            .collect()
+        let as_sent = Contact::find(lead);
+        let mut all = Vec::new();
+        let mut fields = Field::all_in(&lead.fields);
+        fields.retain(|field| !field.is_about_someone_else);
+        for field in fields {
+            let mut given = Vec::new();
+            if field.is_named_for_mail() || as_sent.email.as_deref() == Some(field.text) {
+                let addresses = address::given_in(field.text);
+                given.extend(addresses.iter().map(|address| Self::email(address)));
+            }
+            let has_phones =
+                field.is_named_for_a_phone() || as_sent.phone.as_deref() == Some(field.text);
+            if has_phones && !field.text.contains(is_mask) {
+                given.extend(Phone::all_in(field.text).into_iter().map(Self::Phone));
+            }
+            for person in given {
+                if all.len() < MAX_CONTACTS && !all.contains(&person) {
+                    all.push(person);
+                }
+            }
+        }
+        all
     }
 
     /// Every lead that names this person has this in its searchable text.

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 
 use crate::lead::Lead;
 use crate::lead::search::Haystack;
-use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::upkeep::removal::remove_requests;
+use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
 
 const DELIVERIES_PER_STATEMENT: usize = 64;
@@ -78,14 +79,33 @@ impl Store {
 
     /// Stores one lead in a transaction of its own.
     pub async fn insert(&self, lead: &NewLead) -> Result<Stored> {
-        let mut results = self.begin_intake().await?.commit(&[lead]).await?;
-        results
-            .pop()
-            .context("the database gave no result for a lead")
+        self.begin_intake().await?.commit_one(lead).await
+    }
+
+    /// Puts a lead in the place of its kept request. A request that has gone meanwhile was erased or
+    /// taken in by another process, and makes no lead.
+    pub async fn take_in(&self, kept: &KeptRequest, lead: &NewLead) -> Result<Stored> {
+        let mut intake = self.begin_intake().await?;
+        let removed = if kept.form == lead.form {
+            let delete = sql!("DELETE FROM rejected WHERE number = $1", kept.number);
+            intake.tx.run(delete).await?
+        } else {
+            // A restore could not tell by the form and the id that this request has become a lead.
+            remove_requests(&mut intake.tx, &[kept.number]).await?
+        };
+        if removed == 0 {
+            return intake.tx.commit().await.map(|()| Stored::Duplicate);
+        }
+        intake.commit_one(lead).await
     }
 }
 
 impl IntakeTransaction<'_> {
+    async fn commit_one(self, lead: &NewLead) -> Result<Stored> {
+        let result = self.commit(&[lead]).await?.pop();
+        result.context("the database gave no result for a lead")
+    }
+
     /// The leads are numbered, and so delivered, in the order given.
     pub async fn commit(mut self, leads: &[&NewLead]) -> Result<Vec<Stored>> {
         if leads.is_empty() {

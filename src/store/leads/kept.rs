@@ -326,12 +326,6 @@ impl Store {
         .map(drop)
     }
 
-    pub async fn drop_kept(&self, number: i64) -> Result<()> {
-        self.write(sql!("DELETE FROM rejected WHERE number = $1", number))
-            .await
-            .map(drop)
-    }
-
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
     pub async fn expire_kept(
         &self,

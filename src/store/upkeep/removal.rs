@@ -27,6 +27,13 @@ pub(super) enum Remember {
     ForDedupeTtl,
 }
 
+/// How many were still there.
+#[derive(Default)]
+pub struct ErasedCounts {
+    pub leads: u64,
+    pub requests: u64,
+}
+
 struct Removed {
     form: String,
     id: Vec<u8>,
@@ -42,8 +49,8 @@ from_row!(Removed {
 impl Store {
     /// Removes leads with their deliveries and attempts, and kept requests. Their ids stay
     /// duplicates.
-    pub async fn erase(&self, leads: &[i64], requests: &[KeptRequest]) -> Result<u64> {
-        let mut erased = 0;
+    pub async fn erase(&self, leads: &[i64], requests: &[KeptRequest]) -> Result<ErasedCounts> {
+        let mut erased = ErasedCounts::default();
         let receipt = Entry::new(Event::Erased, "leads", Timestamp::now());
         for batch in leads.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
@@ -53,7 +60,7 @@ impl Store {
                 ..receipt.clone()
             };
             history::add_up(&mut tx, &entry).await?;
-            erased += removed;
+            erased.leads += removed;
             self.mark_erased(&mut tx).await?;
             tx.commit().await?;
             let_others_write().await;
@@ -67,10 +74,10 @@ impl Store {
                 tx.run(sql!(mark, &kept.form, id.as_bytes(), kept.received_at))
                     .await?;
             }
+            let removed = remove_requests(&mut tx, &[kept.number]).await?;
+            erased.requests += removed;
             let entry = Entry {
-                requests: remove_requests(&mut tx, &[kept.number])
-                    .await?
-                    .cast_signed(),
+                requests: removed.cast_signed(),
                 ..receipt.clone()
             };
             history::add_up(&mut tx, &entry).await?;
@@ -198,7 +205,10 @@ fn finished_before(form: &Name, cutoff: Timestamp) -> Sql {
 
 /// Remembers each by its body's digest, since a stranger can choose its id. Returns how many were
 /// still there.
-async fn remove_requests(tx: &mut Transaction<'_>, numbers: &[i64]) -> Result<u64> {
+pub(in crate::store) async fn remove_requests(
+    tx: &mut Transaction<'_>,
+    numbers: &[i64],
+) -> Result<u64> {
     let remember = "INSERT INTO removed_requests (digest, at)
                     SELECT DISTINCT digest, $1 FROM rejected WHERE number IN ";
     let remember = sql!(remember, Timestamp::now())

@@ -133,6 +133,15 @@ erase-question = Erase { leads }?
 erase-requests = Refused requests that go too: { $count }.
 erase-warning = This cannot be undone. It does not reach backups, other machines' spools, or the
     destinations that a lead was delivered to.
+erase-question-requests = Erase { requests }?
+erase-nothing-ticked = Tick what is to be erased
+erase-same-person = These have an address or number of the same person. They stay unless you tick them.
+erase-others = These share an address, a number or an id, but may be someone else's. They stay unless you tick them.
+erase-unfollowed = There are too many addresses and numbers to follow them all. To find one person's leads, open one of them.
+refused-request = Refused request
+done-erased-requests = Erased { requests }. Copies in backups are yours to erase.
+done-erased-both = Erased { leads } and { $name }. Copies in backups and at destinations are yours to erase.
+done-erased-but-missed = { $name } Ticked requests that were no longer kept: { $count }. They may have become leads, so look for this person again.
 erase-for-good = Erase for good
 nothing-to-erase = Nothing to erase
 nothing-to-erase-text = No lead and no refused request matches. Search the leads for another spelling.

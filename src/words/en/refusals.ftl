@@ -38,6 +38,7 @@ cause-mended = it passes every check now, and becomes a lead when the server nex
 
 ## Why a kept request cannot be accepted
 
+request-is-not-listed = request { $number } is not in this preview, so nothing is erased; to erase it, give `--request { $number }` with no filter
 request-is-not-kept = no request { $number } is kept; see `rejected list`
 cannot-become-a-lead = request { $number } cannot become a lead
 signing-secret-is-gone = the secret that signed it is no longer configured; add it back for a moment, as

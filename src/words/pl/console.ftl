@@ -139,6 +139,15 @@ erase-question = Usunąć { leads }?
 erase-requests = Odrzucone żądania, które też znikną: { $count }.
 erase-warning = Tego nie da się cofnąć. Usunięcie nie obejmuje kopii zapasowych, buforów na innych
     maszynach ani odbiorców, do których zgłoszenie już trafiło.
+erase-question-requests = Usunąć { requests }?
+erase-nothing-ticked = Zaznacz, co ma zostać usunięte
+erase-same-person = Te zgłoszenia mają adres lub numer tej samej osoby. Zostaną, jeśli ich nie zaznaczysz.
+erase-others = Te zgłoszenia mają ten sam adres, numer lub identyfikator, ale mogą pochodzić od kogoś innego. Zostaną, jeśli ich nie zaznaczysz.
+erase-unfollowed = Adresów i numerów jest zbyt wiele, by sprawdzić wszystkie. Aby znaleźć zgłoszenia jednej osoby, otwórz jedno z nich.
+refused-request = Odrzucone żądanie
+done-erased-requests = Usunięto { requests }. Dane w kopiach zapasowych trzeba usunąć osobno.
+done-erased-both = Usunięto { leads } i { $name }. Dane w kopiach zapasowych i u odbiorców trzeba usunąć osobno.
+done-erased-but-missed = { $name } Zaznaczone żądania, których już nie było: { $count }. Mogły stać się zgłoszeniami, więc wyszukaj tę osobę ponownie.
 erase-for-good = Usuń bezpowrotnie
 nothing-to-erase = Nie ma czego usuwać
 nothing-to-erase-text = Nie pasuje żadne zgłoszenie ani odrzucone żądanie. Poszukaj innej pisowni.

@@ -39,6 +39,7 @@ cause-mended = przechodzi już wszystkie kontrole i stanie się zgłoszeniem, gd
 
 ## Why a kept request cannot be accepted
 
+request-is-not-listed = żądania nr { $number } nie ma w tym podglądzie, więc niczego nie usunięto; aby je usunąć, podaj `--request { $number }` bez filtrów
 request-is-not-kept = nie ma żądania nr { $number }; zobacz `rejected list`
 cannot-become-a-lead = żądanie nr { $number } nie może stać się zgłoszeniem
 signing-secret-is-gone = sekretu, którym je podpisano, nie ma już w konfiguracji; dodaj go na chwilę jako
