@@ -1,8 +1,8 @@
-//! Kept requests: checking them again, and taking in those that pass.
+//! Kept requests: listing them, checking them again and removing them.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use bytes::Bytes;
 use futures_util::stream::{self, Stream, TryStreamExt};
 use jiff::Timestamp;
@@ -13,7 +13,7 @@ use super::reference::Reference;
 use crate::config::Config;
 use crate::intake::admission::{self, Unverified};
 use crate::problem::{Cause, Kind, Reason};
-use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store, Stored};
+use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -33,7 +33,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
+    pub(super) async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
         let mut filter = of_form(store, config, self.form.as_ref()).await?;
         filter.after = self.after.unwrap_or(0);
         if let Some(last) = self.up_to {
@@ -102,7 +102,7 @@ pub async fn counts(
 pub async fn recover(store: &Store, config: &Config) -> Result<()> {
     let mut requests = all(store, KeptFilter::default());
     while let Some(kept) = requests.try_next().await? {
-        match recheck(&kept, config, config.server.tolerance) {
+        match recheck(&kept, &kept.form, config, config.server.tolerance) {
             Ok(lead) => {
                 let stored = store.take_in(&kept, &lead).await?;
                 info!(
@@ -125,40 +125,11 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
 
 /// Why it is no lead under this configuration.
 pub fn explain(kept: &KeptRequest, config: &Config) -> Cause {
-    match recheck(kept, config, config.server.tolerance) {
+    match recheck(kept, &kept.form, config, config.server.tolerance) {
         Ok(_) => Cause::Mended,
         Err(now) if now.applies_to(kept) => now.cause,
         Err(_) => Cause::of_kept(kept.reason, kept.verified),
     }
-}
-
-/// Waives the time window, and no other check.
-pub async fn accept(store: &Store, config: &Config, kept: &KeptRequest) -> Result<Stored> {
-    let cause = match recheck(kept, config, Duration::MAX) {
-        Ok(lead) => return store.take_in(kept, &lead).await,
-        Err(now) if now.applies_to(kept) => now.cause.phrase(),
-        Err(_) => phrase!("signing-secret-is-gone"),
-    };
-    let number = Phrase::verbatim(kept.number);
-    bail!(Invalid(
-        phrase!("cannot-become-a-lead", number = number).because(cause)
-    ))
-}
-
-/// Accepts those that were refused for their time alone, and returns how many.
-pub async fn accept_stale(store: &Store, config: &Config, scope: &Scope) -> Result<u64> {
-    let mut requests = all(store, scope.filter(store, config).await?);
-    let mut accepted = 0;
-    while let Some(kept) = requests.try_next().await? {
-        // One that fails another check stays, with its cause.
-        if kept.is_only_stale()
-            && let Ok(lead) = recheck(&kept, config, Duration::MAX)
-        {
-            store.take_in(&kept, &lead).await?;
-            accepted += 1;
-        }
-    }
-    Ok(accepted)
 }
 
 /// Returns how many requests it removed. With all of a form's go its counts, and the losses that
@@ -204,25 +175,33 @@ async fn dismiss_losses(
     Ok(())
 }
 
-struct Diagnosis {
-    genuine: bool,
-    reason: Reason,
-    cause: Cause,
+pub(super) struct Diagnosis {
+    pub genuine: bool,
+    pub reason: Reason,
+    pub cause: Cause,
 }
 
 impl Diagnosis {
     /// Proof outlasts the secret that gave it, so a verified request is never demoted.
-    fn applies_to(&self, kept: &KeptRequest) -> bool {
+    pub fn applies_to(&self, kept: &KeptRequest) -> bool {
         self.genuine || !kept.verified
     }
 
     fn differs_from(&self, kept: &KeptRequest) -> bool {
-        self.genuine != kept.verified || self.reason != kept.reason
+        self.genuine != kept.verified
+            || self.reason != kept.reason
+            || self.cause.misdirection() != kept.misdirection.as_ref()
     }
 }
 
-fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<NewLead, Diagnosis> {
-    let form = config.form_at(&kept.form);
+/// As if it had come to the URL of `name`.
+pub(super) fn recheck(
+    kept: &KeptRequest,
+    name: &Name,
+    config: &Config,
+    tolerance: Duration,
+) -> Result<NewLead, Diagnosis> {
+    let form = config.form_at(name);
     let body = Bytes::copy_from_slice(&kept.body);
     let mut diagnosis: Option<Diagnosis> = None;
     for header in &kept.signatures {
@@ -243,7 +222,7 @@ fn recheck(kept: &KeptRequest, config: &Config, tolerance: Duration) -> Result<N
             .as_ref()
             .is_none_or(|known| genuine && !known.genuine)
         {
-            let cause = request.diagnose(reason, &kept.form, config);
+            let cause = request.diagnose(reason, name, config);
             diagnosis = Some(Diagnosis {
                 genuine,
                 reason,

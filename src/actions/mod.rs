@@ -1,10 +1,12 @@
 //! What the commands and the console both do.
 
+pub mod accept;
 pub mod bulk;
 pub mod deliveries;
 pub mod erase;
 pub mod kept;
 pub mod leads;
+pub mod paging;
 pub mod reference;
 pub mod restore;
 pub mod selection;

@@ -44,6 +44,10 @@ impl<'a> Explainer<'a> {
         let language = self.locale.language;
         let name = &delivery.destination;
         if *name == Name::undecided() {
+            if self.setup.config.form_at(&delivery.form).is_none() {
+                let form = delivery.form.to_string();
+                return language.say("wait-form-gone", &[("form", form.into())]);
+            }
             return language.word("wait-undecided");
         } else if self.setup.is_removed(name) {
             return language.word("wait-removed");

@@ -93,6 +93,7 @@ impl Parts {
     fn store_check(&self) -> StoreCheck {
         StoreCheck {
             store: self.store.clone(),
+            setup: self.setup.clone(),
             intake: self.intake.clone(),
             journal: self.journal.clone(),
         }
@@ -166,7 +167,9 @@ impl Parts {
             warn!("the store is away, so the problems since it went are only in this log");
         }
         if let Some(spool) = &self.intake.spool {
-            let draining = spool.drain(&self.store, Instant::now() + SPOOL_DRAINS_WITHIN);
+            let setup = self.setup.get();
+            let until = Instant::now() + SPOOL_DRAINS_WITHIN;
+            let draining = spool.drain(&self.store, &setup.config, until);
             // Whatever became of that, the listing below tells what is left.
             let _ = timeout(SPOOL_DRAINS_WITHIN, draining).await;
             let listing =

@@ -359,8 +359,14 @@ pub enum Rejected {
     },
     /// Show a kept request with its body
     Show { number: i64 },
-    /// Take in a correctly signed request that was stale
-    Accept { number: i64 },
+    /// Take in correctly signed requests that were stale, or came to the wrong URL
+    Accept {
+        #[arg(required = true, value_name = "NUMBER")]
+        numbers: Vec<i64>,
+        /// As leads of this form, whose secret must have signed them
+        #[arg(long, value_name = "FORM")]
+        into: Option<Name>,
+    },
     /// Remove kept requests, for good
     Clear {
         /// Only this form's

@@ -112,7 +112,11 @@ impl Opened {
     /// Before work that must see every lead.
     async fn drain_spool(&self) -> Result<()> {
         match Spool::of(&self.setup.config.storage) {
-            Some(spool) => Arc::new(spool).empty_into(&self.store).await,
+            Some(spool) => {
+                Arc::new(spool)
+                    .empty_into(&self.store, &self.setup.config)
+                    .await
+            }
             None => Ok(()),
         }
     }

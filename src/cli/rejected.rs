@@ -1,16 +1,17 @@
 //! `rejected …`.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use futures_util::TryStreamExt;
+use indexmap::IndexSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Opened;
 use super::args::Rejected;
 use super::output::{self, Table, lines, say};
+use crate::actions::accept::{self, Outcome, Target};
 use crate::actions::kept::{self, Scope};
 use crate::problem::{Cause, Reason};
-use crate::store::Stored;
 use crate::support::name::Name;
 use crate::support::units::counted;
 use crate::words::Phrase;
@@ -28,25 +29,17 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
                 "Request {number} to form {form}, received {time}, sent {}",
                 counted(kept.repeats, "time")
             )?;
-            let cause = kept::explain(&kept, &setup.config).phrase();
-            say!("Refused as {}: {cause}.", kept.reason.code())?;
-            say!(
-                "{}",
-                if kept.verified {
-                    "Its signature is genuine."
-                } else {
-                    "It is unverified: anyone could have written it."
-                }
-            )?;
+            let cause = kept::explain(&kept, &setup.config);
+            say!("Refused as {}: {}.", kept.reason.code(), cause.phrase())?;
+            match cause.misdirection() {
+                Some(found) => say!("Its signature is genuine for form {}.", found.signer)?,
+                None if kept.verified => say!("Its signature is genuine.")?,
+                None => say!("It is unverified: anyone could have written it.")?,
+            }
             lines(&format!("\n{}", String::from_utf8_lossy(&kept.body)))
         }
-        Rejected::Accept { number } => {
-            match kept::accept(store, &setup.config, &kept::find(store, number).await?).await? {
-                Stored::Accepted => say!("Request {number} is a lead now, and will be delivered."),
-                Stored::Duplicate => {
-                    say!("The form already had this lead, so request {number} was dropped.")
-                }
-            }
+        Rejected::Accept { numbers, into } => {
+            accept_each(opened, numbers, Target::new(into.as_ref(), &setup.config)?).await
         }
         Rejected::Clear { form } => {
             let scope = Scope {
@@ -57,6 +50,45 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
             say!("Removed {}.", counted(removed, "kept request"))
         }
     }
+}
+
+async fn accept_each(
+    Opened { setup, store }: &Opened,
+    numbers: Vec<i64>,
+    target: Target<'_>,
+) -> Result<()> {
+    let numbers: IndexSet<i64> = numbers.into_iter().collect();
+    // A mistyped number stops the command before it changes anything.
+    for &number in &numbers {
+        kept::find(store, number).await?;
+    }
+    let mut refused = 0_u64;
+    for &number in &numbers {
+        let kept = kept::find(store, number).await?;
+        match accept::one(store, &setup.config, &kept, target).await? {
+            Outcome::Lead => say!("Request {number} is a lead now, and will be delivered.")?,
+            Outcome::Held => {
+                say!("Request {number} is a lead now, and is held; see `leads list --state held`.")?
+            }
+            Outcome::Undecided => say!(
+                "Request {number} is a lead now, and waits because its form has a mistake; run `check`."
+            )?,
+            Outcome::Duplicate => say!(
+                "Request {number} is a duplicate: the form already had this lead, so it was dropped."
+            )?,
+            Outcome::Refused(cause) if numbers.len() == 1 => bail!(accept::refusal(number, cause)),
+            Outcome::Refused(cause) => {
+                refused += 1;
+                say!("Request {number} is refused: {cause}.")?;
+            }
+        }
+    }
+    ensure!(
+        refused == 0,
+        "{} refused and still kept",
+        counted(refused, "request")
+    );
+    Ok(())
 }
 
 /// A kept request as `--json` prints it.

@@ -96,6 +96,16 @@ impl Form {
         form
     }
 
+    /// Where a new lead goes, unless it must be screened first.
+    pub fn first_destinations(&self) -> Vec<Name> {
+        match self.ability {
+            Ability::Delivers if self.holding.is_none() || self.deliver_to.is_empty() => {
+                self.deliver_to.clone()
+            }
+            _ => vec![Name::undecided()],
+        }
+    }
+
     pub fn label<'a>(&'a self, field: &'a str) -> &'a str {
         self.labels.get(&fold(field)).map_or(field, String::as_str)
     }

@@ -9,13 +9,14 @@ use super::memory::Notice;
 use super::once::Posted;
 use super::query::{InPath, stored_lead};
 use super::trouble::Trouble;
+use crate::actions::accept::{self, Outcome, Report, Target};
 use crate::actions::bulk::Bulk;
 use crate::actions::deliveries;
 use crate::actions::kept::{self, Scope};
 use crate::actions::reference::Reference;
 use crate::monitor;
 use crate::problem::AnyKind;
-use crate::store::{DeliveryFilter, State, Stored};
+use crate::store::{DeliveryFilter, State};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -154,6 +155,8 @@ pub struct Requests {
     after: Option<i64>,
     up_to: Option<Reference>,
     as_of: Option<Timestamp>,
+    /// The form to accept them into, if not their URL's.
+    into: Option<String>,
 }
 
 impl From<Requests> for Scope {
@@ -167,26 +170,31 @@ impl From<Requests> for Scope {
     }
 }
 
-pub async fn accept(InPath(request): InPath, Posted(_, click): Posted<Requests>) -> Action {
+pub async fn accept(InPath(request): InPath, Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
+        let setup = console.setup.get();
+        let target = Target::new(shown.into.map(Name::from).as_ref(), &setup.config)?;
         let kept = request.request(&console.store).await?;
         let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
-        let stored = kept::accept(&console.store, &console.setup.get().config, &kept).await;
-        let form = console.setup.get().config.bucket(&kept.form);
-        Ok(match stored? {
-            Stored::Accepted => Notice::new("done-accepted", 1, &form),
-            Stored::Duplicate => Notice::new("done-duplicate", 1, &form),
-        })
+        let mut report = Report::default();
+        match accept::one(&console.store, &setup.config, &kept, target).await? {
+            Outcome::Refused(cause) => {
+                return Err(anyhow::Error::from(accept::refusal(kept.number, cause)).into());
+            }
+            outcome => report.add(kept.number, outcome),
+        }
+        Ok(Notice(report.phrase()))
     };
     click.perform("/rejected", action).await
 }
 
-pub async fn accept_stale(Posted(shown, click): Posted<Requests>) -> Action {
+pub async fn accept_many(Posted(shown, click): Posted<Requests>) -> Action {
     let action = async move |console: Console| {
-        let name = name_or_all(shown.form.clone());
         let setup = console.setup.get();
-        let accepted = kept::accept_stale(&console.store, &setup.config, &shown.into()).await?;
-        Ok(Notice::new("done-accepted", accepted, name))
+        let into = shown.into.clone().map(Name::from);
+        let target = Target::new(into.as_ref(), &setup.config)?;
+        let report = accept::many(&console.store, &setup.config, &shown.into(), target).await?;
+        Ok(Notice(report.phrase()))
     };
     click.perform("/rejected", action).await
 }

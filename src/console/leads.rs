@@ -13,18 +13,19 @@ use super::once::is_local;
 use super::query::{InPath, Query, stored_lead};
 use super::render::{Page, View};
 use crate::actions::leads::{self, Listed};
+use crate::actions::paging;
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
 use crate::actions::waiting::Explainer;
 use crate::lead::address::mailto;
 use crate::lead::field::Field;
+use crate::lead::matching::excerpts;
 use crate::lead::person::Person;
 use crate::lead::phone::Phone;
+use crate::lead::search::{Needle, needles};
 use crate::lead::{Lead, spell};
-use crate::store::{Cursor, Delivery, State, StoredLead};
+use crate::store::{Delivery, State};
 use crate::support::name::Name;
-
-const PAGE: usize = 50;
 
 pub fn row(
     Listed {
@@ -47,6 +48,20 @@ pub fn row(
         contact => Serde(contact),
         deliveries => Serde(deliveries),
     }
+}
+
+fn found_row(listed: &Listed, needles: &[Needle], view: &View) -> Value {
+    if needles.is_empty() {
+        return row(listed, view);
+    }
+    let lead = &listed.lead;
+    let excerpts = excerpts(lead, needles).into_iter().map(|excerpt| {
+        context! {
+            field => view.setup.config.label(&lead.form, &excerpt.field),
+            text => excerpt.text.as_str(),
+        }
+    });
+    context! { is_found => true, excerpts => excerpts.collect::<Value>(), ..row(listed, view) }
 }
 
 /// The controls are posted, so that the search is in no address.
@@ -80,25 +95,8 @@ pub async fn list(view: View, mut query: Query) -> Page {
     let store = &view.console.store;
     let config = &view.setup.config;
     let filter = query.filter(&view.console).await?;
-    let mut after = query.after;
-    if query.newer
-        && let Some(start) = after
-    {
-        after = store
-            .newer_leads(&filter, start, PAGE)
-            .await?
-            .get(PAGE - 1)
-            .map(StoredLead::cursor);
-    }
-    let mut found = store.leads(&filter, after, PAGE + 1).await?;
-    let has_more = found.len() > PAGE;
-    found.truncate(PAGE);
-    let older: Option<Cursor> = found.last().filter(|_| has_more).map(StoredLead::cursor);
-    let count = if has_more || after.is_some() {
-        store.count_matching(&filter).await?
-    } else {
-        found.len() as i64
-    };
+    let needles = needles(query.selection.first(Key::Search).unwrap_or_default());
+    let page = paging::page(store, config, &filter, &needles, query.turn()).await?;
 
     let selection = &query.selection;
     let stored = store.forms_with_leads().await?;
@@ -117,11 +115,12 @@ pub async fn list(view: View, mut query: Query) -> Page {
             is_chosen => chosen.first() == Some(name),
         }
     };
-    let listed = leads::describe(store, &view.setup, &found).await?;
+    let listed = leads::describe(store, &view.setup, &page.leads).await?;
     let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
     let data = context! {
-        leads => listed.iter().map(|listed| row(listed, &view)).collect::<Value>(),
-        count,
+        leads => listed.iter().map(|listed| found_row(listed, &needles, &view)).collect::<Value>(),
+        count => page.count,
+        is_ranked => page.is_ranked,
         forms => forms.iter().map(form).collect::<Value>(),
         more_forms => Serde(&chosen.get(1..).unwrap_or_default()),
         states => Serde(&State::VARIANTS),
@@ -133,9 +132,9 @@ pub async fn list(view: View, mut query: Query) -> Page {
         junk => selection.first(Key::Junk) == Some("true"),
         is_filtered => query.link(None) != "/leads",
         is_person => selection.first(Key::Search).and_then(Person::parse).is_some(),
-        place => query.link(after),
-        newer => after.map(|after| query.link(Some(after)) + "&newer=true"),
-        older => older.map(|older| query.link(Some(older))),
+        place => query.link(page.after),
+        newer => page.after.map(|after| query.link(Some(after)) + "&newer=true"),
+        older => page.next.map(|older| query.link(Some(older))),
     };
     view.render("leads.html", data)
 }

@@ -95,7 +95,7 @@ pub fn router(console: Console) -> Router {
         .route("/cancel", post(actions::cancel))
         .route("/rejected", get(stuck::page))
         .route("/rejected/{request}/accept", post(actions::accept))
-        .route("/rejected/accept", post(actions::accept_stale))
+        .route("/rejected/accept", post(actions::accept_many))
         .route("/rejected/clear", post(actions::remove))
         .route("/console.css", get(stylesheet))
         .fallback(async || Trouble::new("no-such-page").not_found())

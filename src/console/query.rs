@@ -9,6 +9,7 @@ use url::form_urlencoded;
 use super::Console;
 use super::once::is_local;
 use super::trouble::Trouble;
+use crate::actions::paging::{Place, Turn};
 use crate::actions::reference::Reference;
 use crate::actions::selection::{Key, Selection};
 use crate::export::Format;
@@ -22,9 +23,9 @@ pub struct Query {
     token: Option<u64>,
     pub lead: Option<Reference>,
     /// Where the previous page ended.
-    pub after: Option<Cursor>,
+    after: Option<Place>,
     /// Asks for the page before the one that starts after `after`.
-    pub newer: bool,
+    newer: bool,
     pub format: Option<Format>,
     pub is_report: bool,
     pub back: Option<String>,
@@ -50,6 +51,7 @@ impl Query {
         let mut query = Self::default();
         let mut time = None;
         let mut number = None;
+        let mut rank = 0;
         for (name, value) in form_urlencoded::parse(bytes) {
             if value.trim().is_empty() {
                 query.empty.get_or_insert(name.into_owned());
@@ -65,6 +67,7 @@ impl Query {
                 "lead" => query.lead = Some(parsed(&name, &value)?),
                 "time" => time = Some(parsed(&name, &value)?),
                 "after" => number = Some(parsed(&name, &value)?),
+                "rank" => rank = parsed(&name, &value)?,
                 "newer" => query.newer = parsed(&name, &value)?,
                 "format" => query.format = Some(parsed(&name, &value)?),
                 "report" => query.is_report = parsed(&name, &value)?,
@@ -72,9 +75,12 @@ impl Query {
                 _ => query.unknown = query.unknown.or(Some(name.into_owned())),
             }
         }
-        query.after = time.zip(number).map(|(received_at, number)| Cursor {
-            received_at,
-            number,
+        query.after = time.zip(number).map(|(received_at, number)| Place {
+            rank,
+            cursor: Cursor {
+                received_at,
+                number,
+            },
         });
         match (query.selection.first(Key::Search), query.token) {
             (Some(text), _) => query.token = Some(console.memory.keep_search(text)),
@@ -102,8 +108,16 @@ impl Query {
         })
     }
 
+    pub fn turn(&self) -> Turn {
+        match self.after {
+            None => Turn::First,
+            Some(last) if self.newer => Turn::Back(last),
+            Some(last) => Turn::After(last),
+        }
+    }
+
     /// The list with these filters, from `after`.
-    pub fn link(&self, after: Option<Cursor>) -> String {
+    pub fn link(&self, after: Option<Place>) -> String {
         let mut pairs: Vec<(&str, String)> = Vec::new();
         for (key, value) in self.selection.pairs() {
             if key != Key::Search {
@@ -111,9 +125,10 @@ impl Query {
             }
         }
         pairs.extend(self.token.map(|token| ("q", token.to_string())));
-        if let Some(after) = after {
-            pairs.push(("time", after.received_at.to_string()));
-            pairs.push(("after", after.number.to_string()));
+        if let Some(Place { rank, cursor }) = after {
+            pairs.push(("time", cursor.received_at.to_string()));
+            pairs.push(("after", cursor.number.to_string()));
+            pairs.extend((rank > 0).then(|| ("rank", rank.to_string())));
         }
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(pairs)

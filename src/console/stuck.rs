@@ -15,7 +15,7 @@ use crate::actions::reference::Reference;
 use crate::actions::waiting::Explainer;
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
-use crate::problem::Cause;
+use crate::problem::{Cause, Misdirection};
 use crate::store::{Delivery, DeliveryFilter, KeptFilter, KeptGroup, KeptRequest, State};
 use crate::support::name::Name;
 
@@ -161,6 +161,16 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
         let stale = groups
             .iter()
             .filter(|group| group.cause() == Cause::StaleButSigned);
+        let mut signers: BTreeMap<String, i64> = BTreeMap::new();
+        for group in &groups {
+            if let Some(form) = group
+                .misdirection
+                .as_ref()
+                .and_then(Misdirection::accepting_form)
+            {
+                *signers.entry(form.to_owned()).or_default() += group.count;
+            }
+        }
         // Asked for under a URL's own name, the buttons reach no further than that.
         let form = only
             .as_ref()
@@ -173,6 +183,7 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
             form,
             count => groups.iter().map(|group| group.count).sum::<i64>(),
             stale => stale.map(|group| group.count).sum::<i64>(),
+            signers => Serde(&signers),
             up_to => Reference::to_request(&newest).to_string(),
             next => (rows.len() == PAGE).then_some(last),
             rows,
@@ -189,15 +200,18 @@ fn request_row(kept: &KeptRequest, view: &View) -> Value {
         kept.received_at,
         &kept.body,
     );
+    let cause = kept::explain(kept, config);
+    let misdirection = cause.misdirection();
     context! {
         reference => Reference::to_request(kept).to_string(),
         form => Serde(&config.form_name(&kept.form)),
         contact => Serde(&lead.map(|lead| Contact::find(&lead)).unwrap_or_default()),
-        cause => kept::explain(kept, config).phrase().word(&config.locale),
+        cause => cause.phrase().word(&config.locale),
+        into => misdirection.and_then(Misdirection::accepting_form),
         expires => (kept.received_at + config.storage.keep_rejected).to_string(),
         can_accept => kept.is_only_stale(),
         number => kept.number,
-        verified => kept.verified,
+        verified => kept.verified || misdirection.is_some(),
         received => kept.received_at.to_string(),
     }
 }

@@ -10,7 +10,7 @@ use tracing::{debug, warn};
 
 use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
-use crate::store::{Screened, Store, StoredLead};
+use crate::store::{Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
 use crate::template::Scope;
 
@@ -28,35 +28,44 @@ pub async fn route(deliverer: Arc<Deliverer>) {
 async fn route_all(deliverer: &Deliverer) -> Result<()> {
     let setup = deliverer.setup.get();
     for name in deliverer.store.forms_with_undecided_leads().await? {
-        if let Some(form) = setup.config.forms.get(&name)
+        if let Some(form) = setup.config.form_at(&name)
             && form.ability == Ability::Delivers
         {
-            route_form(deliverer, form, &setup.config).await?;
+            let store = &deliverer.store;
+            let leads = store.undecided_leads(&name).await?;
+            if !leads.is_empty() {
+                decide(store, form, &setup.config, leads).await?;
+                // The rest come in the next round, so that one form's flood holds up no other.
+                store.waker(&Name::undecided()).notify_one();
+            }
         }
     }
     Ok(())
 }
 
-async fn route_form(deliverer: &Deliverer, form: &Form, config: &Config) -> Result<()> {
-    let leads = deliverer.store.undecided_leads(&form.name).await?;
-    if leads.is_empty() {
-        return Ok(());
-    }
+/// Holds or queues those of `leads` that are still undecided. One that was stored under an alias
+/// becomes the form's own.
+pub async fn decide(
+    store: &Store,
+    form: &Form,
+    config: &Config,
+    leads: Vec<StoredLead>,
+) -> Result<()> {
     let screened = block_in_place(|| {
         leads
-            .iter()
+            .into_iter()
             .map(|lead| screen(lead, form, config))
             .collect::<Vec<_>>()
     });
-    queue_or_hold(&deliverer.store, form, &screened).await?;
-    // The rest come in the next round, so that one form's flood does not hold up the others.
-    deliverer.store.waker(&Name::undecided()).notify_one();
-    Ok(())
+    queue_or_hold(store, form, &screened).await
 }
 
 async fn queue_or_hold(store: &Store, form: &Form, leads: &[Screened]) -> Result<()> {
     let mut screenings = store.begin_screening(&form.name).await?;
     for lead in screenings.take_undecided(leads).await? {
+        if lead.is_under_alias && screenings.rename(lead).await? == Stored::Duplicate {
+            continue;
+        }
         let mut hold = None;
         if let Some(rules) = &form.holding {
             hold = holding::reason(&mut screenings, rules, lead).await?;
@@ -73,13 +82,15 @@ async fn queue_or_hold(store: &Store, form: &Form, leads: &[Screened]) -> Result
     Ok(())
 }
 
-fn screen(stored: &StoredLead, form: &Form, config: &Config) -> Screened {
+fn screen(mut stored: StoredLead, form: &Form, config: &Config) -> Screened {
     let mut screened = Screened {
         number: stored.number,
         received_at: stored.received_at,
         digest: stored.number.to_string(),
         matches_hold_when: false,
+        is_under_alias: stored.form != form.name,
     };
+    stored.form = form.name.clone();
     if let Some(rules) = &form.holding
         && let Ok(mut lead) = stored.parse(config)
     {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::config::{Ability, Config, Form};
 use crate::lead::Lead;
-use crate::problem::{Cause, Reason};
+use crate::problem::{Cause, Misdirection, Obstacle, Reason};
 use crate::signature::{Match, Signature};
 use crate::store::NewLead;
 use crate::support::name::Name;
@@ -93,17 +93,37 @@ impl Unverified {
                 Err(unreadable) => Cause::Unreadable(unreadable),
                 Ok(_) => Cause::Plain(reason),
             },
-            _ if genuine || self.body.len() > MAX_CROSS_CHECKED_BYTES => Cause::Plain(reason),
-            _ => match config.forms.values().find(|form| self.is_signed_for(form)) {
-                Some(signer) if reason == Reason::UnknownForm => Cause::MistypedUrl {
-                    signer: signer.name.clone(),
-                },
-                Some(signer) => Cause::OtherFormsSecret {
-                    signer: signer.name.clone(),
-                },
-                None => Cause::Plain(reason),
-            },
+            _ => self
+                .misdirection(reason, name, config)
+                .map_or(Cause::Plain(reason), Cause::Misdirected),
         }
+    }
+
+    fn misdirection(&self, reason: Reason, name: &Name, config: &Config) -> Option<Misdirection> {
+        if self.body.len() > MAX_CROSS_CHECKED_BYTES {
+            return None;
+        }
+        let forms = config.forms.values();
+        let signers: Vec<_> = forms.filter(|form| self.is_signed_for(form)).collect();
+        let first = signers.first()?;
+        // Forms may share a secret, and then only `form_id` tells them apart.
+        let lead = Lead::parse_within(config.server.max_values, name.clone(), self.at, &self.body);
+        let form_id = lead.ok().and_then(|lead| lead.form_id);
+        let admitting = signers.iter().find(|form| form.admits(form_id.as_deref()));
+        let obstacle = match admitting {
+            None if reason == Reason::WrongForm => return None,
+            None => Obstacle::WrongFormId,
+            Some(_) if !self.signature.is_fresh(self.at, config.server.tolerance) => {
+                Obstacle::Stale
+            }
+            Some(_) if reason != Reason::UnknownForm => Obstacle::OtherFormsUrl,
+            Some(_) if Name::checked(name.key()).is_some() => Obstacle::UnknownName,
+            Some(_) => Obstacle::UnknownPath,
+        };
+        Some(Misdirection {
+            signer: admitting.unwrap_or(first).name.to_string(),
+            obstacle,
+        })
     }
 
     fn is_signed_for(&self, form: &Form) -> bool {
@@ -127,13 +147,9 @@ impl Verified {
         if !form.admits(lead.form_id.as_deref()) {
             return Err(Reason::WrongForm);
         }
-        let deliver_to = match form.ability {
-            Ability::Delivers if form.holding.is_none() || form.deliver_to.is_empty() => {
-                form.deliver_to.clone()
-            }
-            _ => vec![Name::undecided()],
-        };
-        Ok(NewLead::new(&lead, *at, body.clone(), deliver_to))
+        let mut new = NewLead::new(&lead, *at, body.clone(), form.first_destinations());
+        new.aliases = form.aliases.clone();
+        Ok(new)
     }
 }
 

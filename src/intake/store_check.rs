@@ -12,6 +12,7 @@ use super::Intake;
 use super::journal::Journal;
 use super::spool::Spool;
 use crate::problem::{Finding, Kind};
+use crate::setup::LiveSetup;
 use crate::store::{Fault, Store};
 use crate::words::Phrase;
 
@@ -25,6 +26,7 @@ const DRAIN_FOR: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub struct StoreCheck {
     pub store: Arc<Store>,
+    pub setup: LiveSetup,
     pub intake: Arc<Intake>,
     pub journal: Arc<Journal>,
 }
@@ -124,7 +126,8 @@ impl StoreCheck {
         let Some(spool) = &self.intake.spool else {
             return 0;
         };
-        let drained = spool.drain(&self.store, Instant::now() + DRAIN_FOR);
+        let setup = self.setup.get();
+        let drained = spool.drain(&self.store, &setup.config, Instant::now() + DRAIN_FOR);
         // A spool on a disk that hangs must not stop the checks.
         match timeout(DRAIN_FOR + SLOW_AFTER, drained).await {
             Ok(Ok(moved)) => return moved,

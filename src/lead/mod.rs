@@ -4,6 +4,7 @@ pub mod address;
 pub mod contact;
 pub mod field;
 mod json;
+pub mod matching;
 pub mod person;
 pub mod phone;
 pub mod sample;

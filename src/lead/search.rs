@@ -9,8 +9,12 @@ use crate::support::text::fold;
 
 /// Typed before a number, these are no part of what is looked for.
 const PHONE_LABELS: [&str; 6] = ["tel", "telefon", "phone", "nr", "numer", "kom"];
+/// Names are written with any of these, or with a space, so their parts are looked for one by one.
+const NAME_JOINERS: [char; 9] = ['-', '‐', '–', '—', '\'', '’', '‘', 'ʼ', '`'];
 /// With fewer digits than this, spaced numbers are looked for one by one.
 const FEWEST_IN_A_PHONE: usize = 6;
+/// With fewer digits than this, a foreign number is only the beginning of one.
+const FEWEST_WITH_A_COUNTRY: usize = 10;
 
 /// What is stored beside a lead for searching: lines of text, in two parts.
 #[derive(Default)]
@@ -35,6 +39,12 @@ impl Haystack {
                 Value::Null | Value::Bool(_) => {}
             }
         }
+        haystack
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        let mut haystack = Self::default();
+        haystack.add(text);
         haystack
     }
 
@@ -78,47 +88,124 @@ pub fn url_decoded(text: &str) -> Option<String> {
         .filter(|decoded| decoded != text)
 }
 
-/// What a [`Haystack`] must have, every one, to match `query`.
-pub fn needles(query: &str) -> Vec<String> {
+/// A word or a number of a search.
+pub struct Needle {
+    /// A lead must have one of them.
+    pub spellings: Vec<String>,
+}
+
+impl Needle {
+    fn exactly(text: &str) -> Self {
+        Self {
+            spellings: vec![text.to_owned()],
+        }
+    }
+
+    fn is_phone_label(&self) -> bool {
+        let mut spellings = self.spellings.iter();
+        spellings.any(|word| PHONE_LABELS.contains(&word.as_str()))
+    }
+
+    pub fn is_in(&self, haystack: &Haystack) -> bool {
+        self.spellings.iter().any(|text| haystack.has(text))
+    }
+}
+
+/// What a [`Haystack`] must have, every one, to match `query`. Spellings are reconciled here and not
+/// in the haystack, so that they hold for leads that any version has indexed.
+pub fn needles(query: &str) -> Vec<Needle> {
     let query = fold(&url_decoded(query).unwrap_or_else(|| query.to_owned()));
-    let is_numeric = |word: &str| word.chars().all(is_phone_character);
     let words: Vec<&str> = query
         .split([' ', ',', ';'])
+        .flat_map(split_off_label)
         .filter(|word| !word.is_empty())
         .collect();
     let mut needles = Vec::new();
     for run in words.chunk_by(|a, b| is_numeric(a) && is_numeric(b)) {
         match phone_needle(&run.join(" ")).filter(|_| is_numeric(run[0])) {
-            Some(digits) => {
-                needles.pop_if(|label: &mut String| PHONE_LABELS.contains(&label.as_str()));
-                needles.push(digits);
+            Some(phone) => {
+                while needles.last().is_some_and(Needle::is_phone_label) {
+                    needles.pop();
+                }
+                needles.push(phone);
             }
-            None => needles.extend(run.iter().map(|word| without_punctuation(word).to_owned())),
+            None => {
+                let parts = run
+                    .iter()
+                    .flat_map(|word| name_parts(without_punctuation(word)));
+                needles.extend(parts.map(Needle::exactly));
+            }
         }
     }
     if needles.is_empty() && !query.is_empty() {
-        needles.push(query);
+        needles.push(Needle::exactly(&query));
     }
     needles
 }
 
-/// The digits of a number or of its beginning, without Poland's prefix.
-fn phone_needle(text: &str) -> Option<String> {
-    if let Some(phone) = Phone::alone_in(text)
+fn is_numeric(word: &str) -> bool {
+    word.chars().all(is_phone_character)
+}
+
+/// `tel.512` is a label and a number, and `mailto:` is no part of an address.
+fn split_off_label(word: &str) -> [&str; 2] {
+    let rest = word.trim_start_matches(char::is_alphabetic);
+    let label = &word[..word.len() - rest.len()];
+    let value = rest.trim_start_matches(['.', ':']);
+    if PHONE_LABELS.contains(&label) && is_numeric(value) {
+        [label, value]
+    } else {
+        [word.strip_prefix("mailto:").unwrap_or(word), ""]
+    }
+}
+
+/// Parts `bak-cwiek`, `o'connor` and `l.zolc`. An address, a domain or a code stays whole.
+fn name_parts(word: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut rest = word;
+    while let Some((initial, after)) = rest.split_once('.')
+        && initial.chars().count() == 1
+    {
+        parts.push(initial);
+        rest = after;
+    }
+    parts.extend(rest.split(NAME_JOINERS));
+    let is_name = |part: &&str| !part.is_empty() && part.chars().all(char::is_alphabetic);
+    if parts.iter().all(is_name) {
+        parts
+    } else {
+        vec![word]
+    }
+}
+
+/// The digits of a number or of its beginning, without Poland's prefix or a leading zero.
+fn phone_needle(text: &str) -> Option<Needle> {
+    let phone = Phone::alone_in(text);
+    if let Some(phone) = &phone
         && phone.is_unmistakable()
         && phone.core().len() == 9
     {
-        return Some(phone.core().to_owned());
+        return Some(Needle::exactly(phone.core()));
     }
     let text = text.replace(TRUNK_ZERO, "");
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
     let dialled = digits.strip_prefix("00").filter(|_| digits.len() > 7);
-    let international = dialled.or(text.contains('+').then_some(&digits));
-    let bare = international.map_or(&digits[..], |digits| {
-        digits.strip_prefix("48").unwrap_or(digits)
-    });
-    (digits.len() >= FEWEST_IN_A_PHONE || (international.is_some() && !bare.is_empty()))
-        .then(|| bare.to_owned())
+    let Some(international) = dialled.or(text.contains('+').then_some(&digits)) else {
+        // The zero of a date is no prefix.
+        let national = digits.strip_prefix('0').filter(|_| phone.is_some());
+        let needle = Needle::exactly(national.unwrap_or(&digits));
+        return (digits.len() >= FEWEST_IN_A_PHONE).then_some(needle);
+    };
+    if let Some(polish) = international.strip_prefix("48") {
+        return (!polish.is_empty()).then(|| Needle::exactly(polish));
+    }
+    let mut needle = Needle::exactly(international);
+    if international.len() >= FEWEST_WITH_A_COUNTRY {
+        // At home it is written with a zero in place of the country's one to three digits.
+        let at_home = (1..=3).map(|code| format!("0{}", &international[code..]));
+        needle.spellings.extend(at_home);
+    }
+    (!international.is_empty()).then_some(needle)
 }
 
 fn without_punctuation(word: &str) -> &str {

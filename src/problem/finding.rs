@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantNames};
 
-use super::{Cause, Reason};
+use super::{Cause, Misdirection, Reason};
 use crate::words::{Phrase, phrase};
 
 #[derive(Clone, Debug, PartialEq, IntoStaticStr, VariantNames, Serialize, Deserialize)]
@@ -68,6 +68,8 @@ pub enum Finding {
     /// Correctly signed, and refused for its time alone.
     #[strum(serialize = "refused-kept")]
     StaleKept,
+    #[strum(serialize = "refused-kept")]
+    MisdirectedKept(Reason, Misdirection),
     RefusedLost(Reason),
     Missed,
     RejectedFull,
@@ -79,6 +81,10 @@ pub enum Finding {
     Removed,
     Backlog,
     UndecidedBacklog,
+    /// Undecided leads are stored under a name that no form answers to.
+    FormGone {
+        form: String,
+    },
     RecipientRefused {
         recipient: String,
     },
@@ -117,13 +123,16 @@ impl Finding {
     pub fn code(&self) -> String {
         let id: &str = self.into();
         match self {
-            Self::RefusedKept(reason) | Self::RefusedLost(reason) => {
+            Self::RefusedKept(reason)
+            | Self::MisdirectedKept(reason, _)
+            | Self::RefusedLost(reason) => {
                 format!("{id}:{}", reason.code())
             }
             Self::StaleKept => format!("{id}:stale_but_signed"),
             Self::RecipientRefused { recipient: case }
             | Self::OtherStore { id: case }
             | Self::PausedTooLong { destination: case }
+            | Self::FormGone { form: case }
             | Self::ReloadFailed {
                 replica: Some(case),
                 ..
@@ -151,7 +160,10 @@ impl Finding {
     pub(super) fn must_be_mended(&self) -> bool {
         matches!(
             self,
-            Self::StoreStopped(_) | Self::RefusedKept(_) | Self::StaleKept
+            Self::StoreStopped(_)
+                | Self::RefusedKept(_)
+                | Self::StaleKept
+                | Self::MisdirectedKept(..)
         )
     }
 
@@ -186,6 +198,7 @@ impl Finding {
             Self::Spooled { folder: text }
             | Self::OtherStore { id: text }
             | Self::PausedTooLong { destination: text }
+            | Self::FormGone { form: text }
             | Self::WasUnreachable { url: text }
             | Self::CertificateExpiring { url: text }
             | Self::SpoolDamaged { folder: text }
@@ -194,6 +207,7 @@ impl Finding {
             Self::RetentionShortened(retention) => Phrase::Span(*retention),
             Self::RefusedKept(reason) | Self::RefusedLost(reason) => Cause::Plain(*reason).phrase(),
             Self::StaleKept => Cause::StaleButSigned.phrase(),
+            Self::MisdirectedKept(_, misdirection) => misdirection.phrase(),
             Self::Foreign { detail, .. } => Phrase::quotation(detail),
             Self::NoServer
             | Self::StoreReplaced

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::finding::Finding;
 pub use self::kind::{AnyKind, Ends, Kind, Page, Place, Since, Subject};
-pub use self::reason::{Cause, Reason};
+pub use self::reason::{Cause, Misdirection, Obstacle, Reason};
 pub use self::stored::StoredPart;
 
 /// Of the problems with what is at `backup.url`.

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::lead::Unreadable;
-use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
 #[derive(
@@ -74,12 +73,7 @@ pub enum Cause {
         seconds: u64,
     },
     Unreadable(Unreadable),
-    MistypedUrl {
-        signer: Name,
-    },
-    OtherFormsSecret {
-        signer: Name,
-    },
+    Misdirected(Misdirection),
     /// The configuration has been corrected, and the server has yet to take the request in.
     Mended,
 }
@@ -91,6 +85,13 @@ impl Cause {
             Self::StaleButSigned
         } else {
             Self::Plain(reason)
+        }
+    }
+
+    pub fn misdirection(&self) -> Option<&Misdirection> {
+        match self {
+            Self::Misdirected(misdirection) => Some(misdirection),
+            _ => None,
         }
     }
 
@@ -108,11 +109,50 @@ impl Cause {
             Self::Unreadable(Unreadable::NoId) => phrase!("cause-no_id"),
             Self::Unreadable(Unreadable::TooDeep) => phrase!("cause-too_deep"),
             Self::Unreadable(Unreadable::TooManyValues) => phrase!("cause-too_many_values"),
-            Self::MistypedUrl { signer } => phrase!("cause-mistyped_url", detail = signer),
-            Self::OtherFormsSecret { signer } => {
-                phrase!("cause-other_forms_secret", detail = signer)
-            }
+            Self::Misdirected(misdirection) => misdirection.phrase(),
             Self::Mended => phrase!("cause-mended"),
+        }
+    }
+}
+
+/// A request was signed for a form that is not the one at its URL.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Misdirection {
+    pub signer: String,
+    pub obstacle: Obstacle,
+}
+
+/// What keeps such a request from being its signer's lead.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    OtherFormsUrl,
+    /// It could be an alias.
+    UnknownName,
+    UnknownPath,
+    WrongFormId,
+    Stale,
+}
+
+impl Misdirection {
+    /// The form into which it can be accepted as things are.
+    pub fn accepting_form(&self) -> Option<&str> {
+        match self.obstacle {
+            Obstacle::OtherFormsUrl | Obstacle::UnknownName | Obstacle::UnknownPath => {
+                Some(&self.signer)
+            }
+            Obstacle::WrongFormId | Obstacle::Stale => None,
+        }
+    }
+
+    pub fn phrase(&self) -> Phrase {
+        let signer = &self.signer;
+        match self.obstacle {
+            Obstacle::OtherFormsUrl => phrase!("cause-other_forms_secret", signer),
+            Obstacle::UnknownName => phrase!("cause-mistyped_name", signer),
+            Obstacle::UnknownPath => phrase!("cause-mistyped_path", signer),
+            Obstacle::WrongFormId => phrase!("cause-signers_form_id", signer),
+            Obstacle::Stale => phrase!("cause-signers_window", signer),
         }
     }
 }

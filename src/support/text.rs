@@ -43,3 +43,14 @@ fn without_stroke(letter: char) -> char {
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
+
+/// Whether `phrase` is in `text` as whole words.
+pub fn has_whole(text: &str, phrase: &str) -> bool {
+    let splits_a_word = |at: usize| {
+        text[..at].ends_with(char::is_alphanumeric) && text[at..].starts_with(char::is_alphanumeric)
+    };
+    let is_at = |at: usize| {
+        text[at..].starts_with(phrase) && !splits_a_word(at) && !splits_a_word(at + phrase.len())
+    };
+    text.contains(phrase) && text.char_indices().any(|(at, _)| is_at(at))
+}

@@ -3,7 +3,7 @@
 use minijinja::value::{Rest, ValueKind};
 use minijinja::{Error, State, Value};
 
-use crate::support::text::fold;
+use crate::support::text::{fold, has_whole};
 
 /// Whether any of `phrases` is anywhere in `value`, as whole words.
 pub fn mentions(state: &State, value: &Value, phrases: Rest<Value>) -> Result<bool, Error> {
@@ -37,14 +37,4 @@ fn folded_texts(state: &State, mut unvisited: Vec<Value>) -> Result<Vec<String>,
     }
     texts.retain(|text| !text.is_empty());
     Ok(texts)
-}
-
-fn has_whole(text: &str, phrase: &str) -> bool {
-    let splits_a_word = |at: usize| {
-        text[..at].ends_with(char::is_alphanumeric) && text[at..].starts_with(char::is_alphanumeric)
-    };
-    let is_at = |at: usize| {
-        text[at..].starts_with(phrase) && !splits_a_word(at) && !splits_a_word(at + phrase.len())
-    };
-    text.contains(phrase) && text.char_indices().any(|(at, _)| is_at(at))
 }

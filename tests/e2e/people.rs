@@ -141,7 +141,7 @@ fn a_lead_is_found_under_any_spelling_of_its_number_and_under_no_other() {
         for (asked, expected) in [(number, true), (number + 1, false)] {
             let asked = spelling(asked, &mut random);
             let haystack = Haystack::of(&lead);
-            let is_found = needles(&asked).iter().all(|needle| haystack.has(needle));
+            let is_found = needles(&asked).iter().all(|needle| needle.is_in(&haystack));
             let person = Person::parse(&asked).unwrap();
             let is_erased = haystack.has(&person.needle()) && person.owns(&lead);
             assert_eq!(

@@ -100,7 +100,7 @@ impl Planner<'_> {
 
     async fn empty_spool(&self) -> Result<()> {
         match self.spool {
-            Some(spool) => spool.empty_into(self.store).await,
+            Some(spool) => spool.empty_into(self.store, &self.setup.config).await,
             None => Ok(()),
         }
     }

@@ -12,6 +12,7 @@ use tracing::{info, warn};
 use super::Spool;
 use super::file::{SpoolFile, Stage};
 use super::record::Record;
+use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{NewLead, Store};
 use crate::support::units::counted;
@@ -33,7 +34,12 @@ struct Taken {
 
 impl Spool {
     /// Moves the oldest leads first, until none is left or `until` has passed. Returns how many.
-    pub async fn drain(self: &Arc<Self>, store: &Store, until: Instant) -> Result<usize> {
+    pub async fn drain(
+        self: &Arc<Self>,
+        store: &Store,
+        config: &Config,
+        until: Instant,
+    ) -> Result<usize> {
         let mut entries = self.blocking(Self::entries).await?;
         entries.retain(|entry| matches!(entry.stage, Stage::Leads | Stage::Partial));
         if entries.is_empty() {
@@ -46,6 +52,7 @@ impl Spool {
             let mut files = self
                 .blocking(move |spool| Ok(spool.take_all(&batch)))
                 .await?;
+            follow_aliases(&mut files, config);
             moved += commit(store, &mut files).await?;
             self.blocking(move |spool| files.iter().try_for_each(|file| spool.remove(file)))
                 .await?;
@@ -59,13 +66,15 @@ impl Spool {
     }
 
     /// For work that must see every lead and refused request. Those that arrive meanwhile do not count.
-    pub async fn empty_into(self: &Arc<Self>, store: &Store) -> Result<()> {
+    pub async fn empty_into(self: &Arc<Self>, store: &Store, config: &Config) -> Result<()> {
         let began = jiff::Timestamp::now();
         let mut deadline = Instant::now() + EMPTY_WITHIN;
         let mut fewest = u64::MAX;
         let advice = || format!("cannot empty the spool at {self} first; see `status`");
         loop {
-            self.drain(store, deadline).await.with_context(advice)?;
+            self.drain(store, config, deadline)
+                .await
+                .with_context(advice)?;
             self.drain_refused(store).await.with_context(advice)?;
             let leads = self.blocking(Self::contents).await?;
             let refused = self
@@ -192,6 +201,21 @@ fn new_lead(record: Record) -> Option<NewLead> {
     );
     new.was_spooled = true;
     Some(new)
+}
+
+/// A lead whose form has been renamed since is taken as if it came to the alias now.
+fn follow_aliases(files: &mut [Taken], config: &Config) {
+    let leads = files.iter_mut().flat_map(|file| &mut file.leads);
+    for lead in leads.filter_map(Arc::get_mut) {
+        let Some(form) = config.form_at(&lead.form) else {
+            continue;
+        };
+        lead.aliases = form.aliases.clone();
+        if lead.form != form.name {
+            lead.form = form.name.clone();
+            lead.deliver_to = form.first_destinations();
+        }
+    }
 }
 
 /// Returns how many leads the store has now.

@@ -40,11 +40,11 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findin
             let part = Part::new(Finding::Failing(error)).during(since, now);
             let problem = Problem::new(Kind::DestinationFailing, &name, part);
             findings.problems.push(problem.alerted_if(is_late));
-        } else if is_late && name == Name::undecided() {
+        } else if name == Name::undecided() {
             let groups = store.group_deliveries(State::Pending, Some(&name)).await?;
-            let part = Part::new(Finding::UndecidedBacklog).during(oldest, now);
-            let problem = Problem::new(Kind::DestinationBacklog, &name, part);
-            findings.problems.push(counted(problem, &groups, setup));
+            let backlog = Part::new(Finding::UndecidedBacklog).during(oldest, now);
+            let problem = undecided(groups, is_late.then_some(backlog), setup);
+            findings.problems.extend(problem);
         } else if is_late {
             // Counting may mean a million rows, so it waits until there is a use for it.
             let counts = match &pending {
@@ -66,6 +66,35 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findin
         findings.problems.push(counted(problem, groups, setup));
     }
     Ok(findings)
+}
+
+/// Leads whose form is gone cannot move by themselves, so they are a problem at once. The others
+/// are one only as a `backlog`.
+fn undecided(groups: Vec<DeliveryGroup>, backlog: Option<Part>, setup: &Setup) -> Option<Problem> {
+    let mut parts = Vec::new();
+    let mut forms = Vec::new();
+    let mut late = 0;
+    for group in groups {
+        match setup.config.form_at(&group.form) {
+            None => {
+                let form = group.form.to_string();
+                forms.push(form.clone());
+                parts.push(Part::new(Finding::FormGone { form }).count(group.count));
+            }
+            Some(form) if backlog.is_some() => {
+                forms.push(form.name.to_string());
+                late += group.count;
+            }
+            Some(_) => {}
+        }
+    }
+    parts.extend(backlog.filter(|_| late > 0).map(|part| part.count(late)));
+    let first = parts.first()?.clone();
+    Some(Problem {
+        parts,
+        forms,
+        ..Problem::new(Kind::DestinationBacklog, Name::undecided(), first)
+    })
 }
 
 /// With the number of these deliveries, and their forms.

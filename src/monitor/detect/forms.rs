@@ -49,13 +49,19 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Pr
 }
 
 fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
-    let mut by_cause: BTreeMap<(String, String), Part> = BTreeMap::new();
+    let mut by_form: BTreeMap<String, Vec<Part>> = BTreeMap::new();
     let mut expiring: BTreeMap<String, Part> = BTreeMap::new();
     for group in groups {
         let form = config.bucket(&group.form).to_string();
-        let finding = Finding::of_kept(group.reason, group.verified);
-        let of_cause = by_cause.entry((form.clone(), finding.code()));
-        of_cause.or_insert_with(|| Part::new(finding)).count += group.count;
+        let finding = match group.misdirection.clone() {
+            Some(misdirection) => Finding::MisdirectedKept(group.reason, misdirection),
+            None => Finding::of_kept(group.reason, group.verified),
+        };
+        let parts = by_form.entry(form.clone()).or_default();
+        match parts.iter_mut().find(|part| part.finding == finding) {
+            Some(part) => part.count += group.count,
+            None => parts.push(Part::new(finding).count(group.count)),
+        }
         if group.old > 0 {
             let expires = group.oldest + config.storage.keep_rejected;
             let part = expiring
@@ -66,8 +72,10 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
         }
     }
     let mut problems = Vec::new();
-    for ((form, _), part) in by_cause {
-        problems.push(Problem::new(Kind::RequestsRefused, form, part));
+    for (form, parts) in by_form {
+        for part in parts {
+            problems.push(Problem::new(Kind::RequestsRefused, &form, part));
+        }
     }
     for (form, part) in expiring {
         problems.push(Problem::new(Kind::RejectedExpiring, form, part));

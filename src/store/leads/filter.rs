@@ -152,7 +152,11 @@ impl Condition {
             Self::Search(text) => {
                 let mut has_all = sql!("TRUE");
                 for needle in needles(text) {
-                    has_all = has_all.nest(" AND ", has(&needle));
+                    let mut has_any = sql!("FALSE");
+                    for spelling in &needle.spellings {
+                        has_any = has_any.nest(" OR ", has(spelling));
+                    }
+                    has_all = has_all.nest(" AND ", has_any);
                 }
                 sql!("folded IS NULL OR id = $1", text.trim().as_bytes()).nest(" OR ", has_all)
             }
@@ -191,7 +195,7 @@ impl Condition {
                 .any(|person| person.relation_to(lead).is_some()),
             Self::Search(text) => {
                 let haystack = Haystack::of(lead);
-                lead.id == text.trim() || needles(text).iter().all(|needle| haystack.has(needle))
+                lead.id == text.trim() || needles(text).iter().all(|needle| needle.is_in(&haystack))
             }
             other => !other.looks_at_text(),
         }

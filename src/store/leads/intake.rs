@@ -15,10 +15,12 @@ use crate::store::upkeep::removal::remove_requests;
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
 
-const DELIVERIES_PER_STATEMENT: usize = 64;
+const ROWS_PER_STATEMENT: usize = 64;
 
 pub struct NewLead {
     pub form: Name,
+    /// The form may have had these names, so an id that is stored under one of them is a duplicate.
+    pub aliases: Vec<Name>,
     pub id: String,
     pub received_at: Timestamp,
     pub body: Bytes,
@@ -33,6 +35,7 @@ impl NewLead {
     pub fn new(lead: &Lead, received_at: Timestamp, body: Bytes, deliver_to: Vec<Name>) -> Self {
         Self {
             form: lead.form.clone(),
+            aliases: Vec::new(),
             id: lead.id.clone(),
             received_at,
             body,
@@ -108,12 +111,14 @@ impl IntakeTransaction<'_> {
 
     /// The leads are numbered, and so delivered, in the order given.
     pub async fn commit(mut self, leads: &[&NewLead]) -> Result<Vec<Stored>> {
-        if leads.is_empty() {
-            return self.tx.commit().await.map(|()| Vec::new());
+        let unknown = self.unknown_to_aliases(leads).await?;
+        if unknown.is_empty() {
+            self.tx.commit().await?;
+            return Ok(vec![Stored::Duplicate; leads.len()]);
         }
         self.store.make_room(&mut self.tx).await?;
         let commits = self.store.move_mark(&mut self.tx).await?;
-        let rows = leads.iter().map(|lead| {
+        let rows = unknown.iter().map(|lead| {
             [
                 (&lead.form).into(),
                 lead.id.as_bytes().into(),
@@ -149,7 +154,7 @@ impl IntakeTransaction<'_> {
             };
             deliveries.extend(lead.deliver_to.iter().map(|to| (number, to, queued_at)));
         }
-        for chunk in deliveries.chunks(DELIVERIES_PER_STATEMENT) {
+        for chunk in deliveries.chunks(ROWS_PER_STATEMENT) {
             let rows = chunk
                 .iter()
                 .map(|&(number, to, queued_at)| [number.into(), to.into(), queued_at.into()]);
@@ -162,5 +167,29 @@ impl IntakeTransaction<'_> {
             self.store.waker(destination).notify_one();
         }
         Ok(results)
+    }
+
+    /// Leaves out the leads whose id is stored under an alias of their form.
+    async fn unknown_to_aliases<'l>(&mut self, leads: &[&'l NewLead]) -> Result<Vec<&'l NewLead>> {
+        let mut keys = Vec::new();
+        for (place, lead) in leads.iter().enumerate() {
+            for alias in &lead.aliases {
+                keys.push([place.into(), alias.into(), lead.id.as_bytes().into()]);
+            }
+        }
+        let mut known: Vec<i64> = Vec::new();
+        for keys in keys.chunks(ROWS_PER_STATEMENT) {
+            let asked = sql!("").values(keys.iter().cloned());
+            let query = sql!("WITH asked (place, form, id)")
+                .nest(" AS ", asked)
+                .then(
+                    " SELECT place FROM asked WHERE
+                      (SELECT number FROM leads WHERE form = asked.form AND id = asked.id) > 0",
+                );
+            known.extend(self.tx.fetch::<i64>(query).await?);
+        }
+        let places = (0..).zip(leads);
+        let unknown = places.filter(|(place, _)| !known.contains(place));
+        Ok(unknown.map(|(_, lead)| *lead).collect())
     }
 }

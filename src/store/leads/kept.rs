@@ -5,7 +5,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use crate::problem::{Cause, Finding, Kind, Part, Problem, Reason};
+use crate::problem::{Cause, Finding, Kind, Misdirection, Part, Problem, Reason};
 use crate::signature::Signature;
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
@@ -64,6 +64,8 @@ pub struct KeptRequest {
     pub form: Name,
     pub reason: Reason,
     pub verified: bool,
+    /// As of its last check.
+    pub misdirection: Option<Misdirection>,
     pub received_at: Timestamp,
     pub repeats: i64,
     /// Each header that came with this body, and when.
@@ -99,11 +101,12 @@ impl KeptFilter {
     }
 }
 
-/// The kept requests that share a URL and a reason.
+/// The kept requests that share a URL and a cause.
 pub struct KeptGroup {
     pub form: Name,
     pub reason: Reason,
     pub verified: bool,
+    pub misdirection: Option<Misdirection>,
     pub count: i64,
     /// How many of them came before the time that was asked about.
     pub old: i64,
@@ -121,6 +124,7 @@ from_row!(KeptGroup {
     form,
     reason,
     verified,
+    misdirection,
     count,
     old,
     oldest,
@@ -157,7 +161,7 @@ from_row!(Known {
     signatures
 });
 
-const SELECT: &str = "SELECT number, form, reason, verified, received_at, repeats, \
+const SELECT: &str = "SELECT number, form, reason, verified, misdirection, received_at, repeats, \
                       signatures, body FROM rejected";
 
 impl KeptHeader {
@@ -178,6 +182,7 @@ impl FromRow for KeptRequest {
             form: row.take("form")?,
             reason: row.take("reason")?,
             verified: row.take("verified")?,
+            misdirection: row.take("misdirection")?,
             received_at: row.take("received_at")?,
             repeats: row.take("repeats")?,
             signatures: headers.lines().filter_map(KeptHeader::parse).collect(),
@@ -255,8 +260,8 @@ impl Store {
         } else {
             let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, \
                           received_at, repeats,
-                              reason, cause, signatures, body)
-                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10) ON CONFLICT DO \
+                              reason, cause, signatures, body, misdirection)
+                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10, $11) ON CONFLICT DO \
                           NOTHING";
             let verified = i64::from(new.verified);
             let size = new.body.len();
@@ -271,7 +276,8 @@ impl Store {
                 new.reason.code(),
                 cause.as_str(),
                 line.as_str(),
-                &new.body[..]
+                &new.body[..],
+                new.cause.misdirection()
             ))
             .await?;
             Kept::Yes
@@ -291,10 +297,12 @@ impl Store {
     }
 
     pub async fn kept_groups(&self, old_before: Option<Timestamp>) -> Result<Vec<KeptGroup>> {
-        let query = "SELECT form, reason, verified, COUNT(*) AS count, MIN(received_at) AS oldest,
+        let query = "SELECT form, reason, verified, misdirection, COUNT(*) AS count,
+                         MIN(received_at) AS oldest,
                          COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
                          MAX(number) AS last_number
-                     FROM rejected GROUP BY form, reason, verified ORDER BY form, reason";
+                     FROM rejected GROUP BY form, reason, verified, misdirection
+                     ORDER BY form, reason";
         self.read(sql!(query, old_before)).await
     }
 
@@ -313,17 +321,18 @@ impl Store {
         reason: Reason,
         cause: &Cause,
     ) -> Result<()> {
-        let update = "UPDATE rejected SET verified = $2, reason = $3, cause = $4 WHERE number = $1";
-        let cause = cause.phrase().to_string();
-        self.write(sql!(
+        let update = "UPDATE rejected SET verified = $2, reason = $3, cause = $4, misdirection = $5
+                      WHERE number = $1";
+        let words = cause.phrase().to_string();
+        let update = sql!(
             update,
             number,
             i64::from(verified),
             reason.code(),
-            cause.as_str()
-        ))
-        .await
-        .map(drop)
+            words.as_str(),
+            cause.misdirection()
+        );
+        self.write(update).await.map(drop)
     }
 
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.

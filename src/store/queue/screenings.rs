@@ -11,11 +11,14 @@ use jiff::Timestamp;
 use super::columns::Hold;
 use crate::store::db::connections::Transaction;
 use crate::store::db::sql::sql;
-use crate::store::leads::find::select_leads;
-use crate::store::{State, Store, StoredLead};
+use crate::store::leads::find::{LeadKey, select_leads};
+use crate::store::upkeep::removal::{Remember, remove};
+use crate::store::{State, Store, Stored, StoredLead};
 use crate::support::name::Name;
 
 const BATCH_ROWS: usize = 32;
+/// How long a renamed lead's id stays under its old name, since a backup may be of any age.
+const OLD_KEY_STAYS: Duration = Duration::from_hours(24 * 365 * 100);
 
 /// What can be told from a lead alone.
 pub struct Screened {
@@ -24,10 +27,13 @@ pub struct Screened {
     /// Of its fields.
     pub digest: String,
     pub matches_hold_when: bool,
+    /// It was stored before its form was renamed.
+    pub is_under_alias: bool,
 }
 
 /// One transaction on one form's undecided leads.
 pub struct ScreeningTransaction<'a> {
+    store: &'a Store,
     tx: Transaction<'a>,
     form: &'a Name,
     now: Timestamp,
@@ -60,7 +66,12 @@ impl Store {
         let lock = "INSERT INTO forms (name, heard_at) VALUES ($1, $2)
                     ON CONFLICT (name) DO UPDATE SET heard_at = forms.heard_at";
         tx.run(sql!(lock, form, now)).await?;
-        Ok(ScreeningTransaction { tx, form, now })
+        Ok(ScreeningTransaction {
+            store: self,
+            tx,
+            form,
+            now,
+        })
     }
 }
 
@@ -79,6 +90,41 @@ impl ScreeningTransaction<'_> {
             .iter()
             .filter(|lead| taken.contains(&lead.number))
             .collect())
+    }
+
+    /// Moves a lead to this form, or removes it if the form has had its id.
+    pub async fn rename(&mut self, lead: &Screened) -> Result<Stored> {
+        let key = sql!(
+            "SELECT number, form, id FROM leads WHERE number = $1",
+            lead.number
+        );
+        let Some(old) = self.tx.fetch::<LeadKey>(key).await?.pop() else {
+            return Ok(Stored::Duplicate);
+        };
+        let id = old.id.as_bytes();
+        let same = sql!(
+            "SELECT 1 FROM leads WHERE form = $1 AND id = $2",
+            self.form,
+            id
+        );
+        if self.tx.exists(same).await? {
+            remove(&mut self.tx, &[old.number], Remember::ForDedupeTtl).await?;
+            self.store.mark_unscrubbed(&mut self.tx).await?;
+            return Ok(Stored::Duplicate);
+        }
+        let update = "UPDATE leads SET form = $1 WHERE number = $2";
+        self.tx.run(sql!(update, self.form, old.number)).await?;
+        // Or a restore would bring the lead back under its old name.
+        let seen = "INSERT INTO leads (form, id, received_at, forget_from) VALUES ($1, $2, $3, $4)";
+        let seen = sql!(
+            seen,
+            &old.form,
+            id,
+            lead.received_at,
+            self.now + OLD_KEY_STAYS
+        );
+        self.tx.run(seen).await?;
+        Ok(Stored::Accepted)
     }
 
     /// Whether a lead with the same fields came within `window` of this one.

@@ -22,7 +22,7 @@ const MEMORY_CAP_MIB: i64 = 64;
 
 /// How long the id of a removed lead stays a duplicate.
 #[derive(Clone, Copy)]
-pub(super) enum Remember {
+pub(in crate::store) enum Remember {
     ForGood,
     ForDedupeTtl,
 }
@@ -220,7 +220,7 @@ pub(in crate::store) async fn remove_requests(
 }
 
 /// Returns how many of the leads were still there.
-pub(super) async fn remove(
+pub(in crate::store) async fn remove(
     tx: &mut Transaction<'_>,
     leads: &[i64],
     remember: Remember,

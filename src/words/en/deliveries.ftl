@@ -12,7 +12,8 @@ wait-queued = Waiting its turn.
 wait-paused = The destination has `paused = true`.
 wait-removed = The destination is not configured.
 wait-broken = The destination's settings have a mistake.
-wait-undecided = Its destinations are not chosen yet; if this lasts, its form has a mistake or is gone.
+wait-undecided = Its destinations are not chosen yet; if this lasts, its form has a mistake.
+wait-form-gone = No form answers to the name `{ $form }`. Add that name to the right form's `aliases`.
 wait-asked = The destination asked for a pause.
 wait-failing = The destination is failing: { $detail }.
 wait-error = { $detail }.

@@ -186,8 +186,9 @@ of-forms = { $count ->
     }: { $forms }.
 to-dismiss = When that is done: `{ $command }`.
 is-over = This is over now.
-undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the form has a mistake, or is gone.
-    Run `check`.
+undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the form has a mistake. Run `check`.
+form-gone = { leads } cannot be routed, because no form answers to the name `{ $detail }`. Add that name
+    to the `aliases` of the form that should get them, or add `[forms.{ $detail }]` back.
 on-replica = { $error } (on { $replica })
 unknown-finding = Another version has recorded a problem: { $kind } ({ $subject }), { $code }, at { $until }.
     { $detail }

@@ -11,10 +11,19 @@ cause-clock_ahead = it is correctly signed, but this clock is { $detail } s ahea
 cause-clock_behind = it is correctly signed, but this clock is { $detail } s behind the sender's (or it
     is a replay); set the clock, then take it in with `rejected accept`
 cause-invalid_signature = no secret matches; copy the current secret from the OctaForms panel
-cause-other_forms_secret = the signature matches the secret of form `{ $detail }`; correct the URL in
-    the panel, or the two forms' secrets
-cause-mistyped_url = no form has this name, but the signature matches the secret of form `{ $detail }`;
-    add the name to that form's `aliases`
+cause-other_forms_secret = the signature matches the secret of form `{ $signer }`; correct the URL in the
+    panel and use `rejected accept NUMBER --into { $signer }`, or correct the secrets if they are swapped
+cause-mistyped_name = no form has this name, but the signature matches the secret of form `{ $signer }`;
+    add the name to that form's `aliases`, or correct the URL in the panel and use
+    `rejected accept NUMBER --into { $signer }`
+cause-mistyped_path = the URL is wrong, but the signature matches the secret of form `{ $signer }`; correct
+    the URL in the panel to /webhooks/{ $signer } and use `rejected accept NUMBER --into { $signer }`
+cause-signers_form_id = the signature matches the secret of form `{ $signer }`, but the formId is not that
+    form's `form_id`; if that setting is wrong, correct it and use
+    `rejected accept NUMBER --into { $signer }`
+cause-signers_window = the signature matches the secret of form `{ $signer }`, but it was too old or too new
+    when it arrived; unless it is a replay, set the clock, raise `server.tolerance` for a moment and use
+    `rejected accept NUMBER --into { $signer }`
 cause-invalid_payload = it is correctly signed but is no lead, or is past a limit; look at it with
     `rejected show`
 cause-not_an_object = it is correctly signed, but the body is not a JSON object; look at it with
@@ -27,8 +36,7 @@ cause-too_many_values = it is correctly signed, but has more JSON values than `s
     raise that if it is a lead
 cause-wrong_form = it is correctly signed, but its formId is not this form's `form_id`; correct that,
     or the URL in the panel
-cause-unknown_form = no form has this name; add the form, add the name to a form's `aliases`, or correct
-    the URL in the panel to /webhooks/NAME
+cause-unknown_form = no form has this name; add the form, or correct the URL in the panel to /webhooks/NAME
 cause-broken_form = this form's settings have a mistake, so it cannot verify; run `check`
 cause-body_too_slow = the body did not arrive whole within 10 s; check the proxy and the network
 cause-body_too_large = the body is over `server.max_body`; raise that if it was a lead
@@ -43,3 +51,20 @@ request-is-not-kept = no request { $number } is kept; see `rejected list`
 cannot-become-a-lead = request { $number } cannot become a lead
 signing-secret-is-gone = the secret that signed it is no longer configured; add it back for a moment, as
     a second secret
+not-signed-for-form = no secret of form `{ $form }` signed it
+signed-for-another-form = no secret of form `{ $form }` signed it, but that of form `{ $signer }` did
+
+## What became of the requests that were to be accepted
+
+accepted-leads = Accepted { requests } as { $count ->
+        [one] a lead
+       *[other] leads
+    } (no. { $numbers }).
+accepted-held = Accepted and held: { requests } (no. { $numbers }).
+accepted-undecided = Accepted, and waiting because the form has a mistake: { requests } (no. { $numbers }).
+accepted-duplicates = Dropped { requests } as { $count ->
+        [one] a duplicate
+       *[other] duplicates
+    } (no. { $numbers }): the form already had the lead.
+accepted-not = Refused { requests } (no. { $numbers }): { $cause }.
+accepted-and = { $first } { $second }

@@ -12,7 +12,8 @@ wait-queued = Czeka na swoją kolej.
 wait-paused = Odbiorca ma ustawione `paused = true`.
 wait-removed = Odbiorcy nie ma w konfiguracji.
 wait-broken = W ustawieniach odbiorcy jest błąd.
-wait-undecided = Nie wybrano jeszcze odbiorców; jeśli to trwa, formularz ma błąd albo został usunięty.
+wait-undecided = Nie wybrano jeszcze odbiorców; jeśli to trwa, formularz ma błąd.
+wait-form-gone = Żaden formularz nie ma nazwy `{ $form }`. Dopisz ją do `aliases` właściwego formularza.
 wait-asked = Odbiorca poprosił o przerwę.
 wait-failing = Odbiorca nie działa: { $detail }.
 wait-error = { $detail }.

@@ -189,8 +189,10 @@ of-forms = { $count ->
     }: { $forms }.
 to-dismiss = Potem wykonaj: `{ $command }`.
 is-over = Ten problem już minął.
-undecided-backlog = Na wybór odbiorców czeka { leads }, najstarsze od { $span }: formularz ma błąd albo go
-    już nie ma. Uruchom `check`.
+undecided-backlog = Na wybór odbiorców czeka { leads }, najstarsze od { $span }: formularz ma błąd.
+    Uruchom `check`.
+form-gone = Żaden formularz nie ma nazwy `{ $detail }`, więc nie można wybrać odbiorców ({ leads }).
+    Dopisz tę nazwę do `aliases` właściwego formularza albo przywróć `[forms.{ $detail }]`.
 on-replica = { $error } (na { $replica })
 unknown-finding = Inna wersja programu zapisała problem: { $kind } ({ $subject }), { $code }, { $until }.
     { $detail }

@@ -11,10 +11,18 @@ cause-clock_ahead = podpis jest prawidłowy, ale zegar serwera spieszy się o { 
 cause-clock_behind = podpis jest prawidłowy, ale zegar serwera spóźnia się o { $detail } s (albo to
     powtórka); ustaw zegar, a potem przyjmij żądanie
 cause-invalid_signature = nie pasuje żaden sekret; skopiuj aktualny z panelu OctaForms
-cause-other_forms_secret = podpis pasuje do sekretu formularza `{ $detail }`; popraw adres w panelu albo
-    sekrety obu formularzy
-cause-mistyped_url = nie ma formularza o tej nazwie, ale podpis pasuje do sekretu formularza
-    `{ $detail }`; dodaj tę nazwę do jego `aliases`
+cause-other_forms_secret = podpis pasuje do sekretu formularza `{ $signer }`; popraw adres w panelu i użyj
+    `rejected accept NUMER --into { $signer }` albo popraw sekrety, jeśli zostały zamienione
+cause-mistyped_name = nie ma formularza o tej nazwie, ale podpis pasuje do sekretu formularza
+    `{ $signer }`; dodaj tę nazwę do jego `aliases` albo popraw adres w panelu i użyj
+    `rejected accept NUMER --into { $signer }`
+cause-mistyped_path = adres jest błędny, ale podpis pasuje do sekretu formularza `{ $signer }`; popraw adres
+    w panelu na /webhooks/{ $signer } i użyj `rejected accept NUMER --into { $signer }`
+cause-signers_form_id = podpis pasuje do sekretu formularza `{ $signer }`, ale formId różni się od jego
+    `form_id`; jeśli to ustawienie jest błędne, popraw je i użyj `rejected accept NUMER --into { $signer }`
+cause-signers_window = podpis pasuje do sekretu formularza `{ $signer }`, ale w chwili nadejścia czas się
+    nie zgadzał; jeśli to nie powtórka, ustaw zegar, zwiększ na chwilę `server.tolerance` i użyj
+    `rejected accept NUMER --into { $signer }`
 cause-invalid_payload = podpis jest prawidłowy, ale to nie jest zgłoszenie albo przekracza ono limit;
     obejrzyj je poleceniem `rejected show`
 cause-not_an_object = podpis jest prawidłowy, ale treść nie jest obiektem JSON; obejrzyj ją poleceniem
@@ -27,8 +35,7 @@ cause-too_many_values = podpis jest prawidłowy, ale treść ma więcej wartośc
     `server.max_values`; zwiększ ten limit, jeśli to zgłoszenie
 cause-wrong_form = podpis jest prawidłowy, ale formId różni się od `form_id` tego formularza; popraw to
     ustawienie albo adres w panelu
-cause-unknown_form = nie ma formularza o tej nazwie; dodaj go, dopisz nazwę do `aliases` innego albo
-    popraw adres w panelu na /webhooks/NAZWA
+cause-unknown_form = nie ma formularza o tej nazwie; dodaj go albo popraw adres w panelu na /webhooks/NAZWA
 cause-broken_form = w ustawieniach formularza jest błąd, więc nie może on sprawdzać podpisów; uruchom
     `check`
 cause-body_too_slow = treść nie dotarła w całości w ciągu 10 s; sprawdź proxy i sieć
@@ -44,3 +51,20 @@ request-is-not-kept = nie ma żądania nr { $number }; zobacz `rejected list`
 cannot-become-a-lead = żądanie nr { $number } nie może stać się zgłoszeniem
 signing-secret-is-gone = sekretu, którym je podpisano, nie ma już w konfiguracji; dodaj go na chwilę jako
     drugi sekret
+not-signed-for-form = podpis nie pasuje do żadnego sekretu formularza `{ $form }`
+signed-for-another-form = podpis nie pasuje do sekretu formularza `{ $form }`, lecz formularza `{ $signer }`
+
+## What became of the requests that were to be accepted
+
+accepted-leads = Przyjęto { requests } jako { $count ->
+        [one] zgłoszenie
+       *[other] zgłoszenia
+    } (nr { $numbers }).
+accepted-held = Przyjęto i wstrzymano { requests } (nr { $numbers }).
+accepted-undecided = Przyjęto { requests } (nr { $numbers }), ale wysyłka czeka, bo formularz ma błąd.
+accepted-duplicates = Usunięto { requests } jako { $count ->
+        [one] duplikat
+       *[other] duplikaty
+    } (nr { $numbers }).
+accepted-not = Odrzucono { requests } (nr { $numbers }): { $cause }.
+accepted-and = { $first } { $second }

@@ -117,3 +117,8 @@ ALTER TABLE deliveries ADD COLUMN error_phrase TEXT;
 ALTER TABLE destinations ADD COLUMN last_error_phrase TEXT;
 
 ALTER TABLE problems ADD COLUMN finding TEXT;
+
+-- As JSON: which other form's secret signed a kept request. The index lists the kept requests' causes
+-- without reading past their bodies.
+ALTER TABLE rejected ADD COLUMN misdirection TEXT;
+CREATE INDEX rejected_by_cause ON rejected (form, reason, verified, misdirection, received_at);
