@@ -101,7 +101,9 @@ async fn a_backlog_is_a_problem_unless_paused_and_survives_a_blip(db: Db) {
     let ops = Mock::answering(200).await;
     let rest =
         |keys: &str| crm.as_destination("crm") + "concurrency = 1\n" + keys + &ops.as_alerts();
-    let site = Site::with_form(db, &["crm"], &rest("paused = true")).with_fast_retries();
+    let site = Site::with_form(db, &["crm"], &rest("paused = true"))
+        .with("ALERTS__REVIEW_AFTER", "off")
+        .with_fast_retries();
     let server = site.start().await;
     join_all((0..30).map(async |id| site.accept(&lead(&id.to_string())).await)).await;
     site.sql("UPDATE deliveries SET queued_at = queued_at - 4 * 86400000")

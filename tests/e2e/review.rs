@@ -60,7 +60,7 @@ async fn held_and_paused_leads_are_counted_and_then_due_for_review(db: Db) {
 }
 
 #[tokio::test]
-async fn one_forms_review_ends_at_once_beside_anothers_large_backlog() {
+async fn a_review_ends_at_once_beside_a_large_backlog_of_another_form() {
     let rest = "hold_when = 'true'\n[alerts]\nreview_after = '1ms'";
     let site = Site::with_form(Db::Sqlite, &["log"], rest);
     let _server = site.start().await;
