@@ -145,8 +145,8 @@ pub async fn left_out_of_export(
     let linked = "These have another address or number of the same person";
     for (what, group) in [
         ("These refused requests match too", &kept),
-        (linked, &plan.linked),
         (OTHERS, &plan.others),
+        (linked, &plan.linked),
     ] {
         if !group.is_empty() {
             let heading = format!("{what}, and are not exported:");
@@ -180,9 +180,11 @@ fn unfollowed_links(plan: &Plan) -> Option<String> {
 
 fn counts(group: &Group) -> String {
     let leads = counted(group.lead_count(), "lead");
-    match group.requests.len() {
-        0 => leads,
-        count => format!("{leads} and {}", counted(count, "refused request")),
+    let requests = counted(group.requests.len(), "refused request");
+    match (group.lead_count(), group.requests.len()) {
+        (_, 0) => leads,
+        (0, _) => requests,
+        _ => format!("{leads} and {requests}"),
     }
 }
 
