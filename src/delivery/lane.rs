@@ -23,6 +23,7 @@ use crate::words::phrase;
 
 /// While the destination is down or the store is failing.
 const POLL: Duration = Duration::from_secs(1);
+const CLOCK_SLACK: Duration = Duration::from_mins(1);
 const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
 pub struct Lane {
@@ -303,11 +304,15 @@ impl Lane {
                 return Ok((claimed, None));
             }
         }
+        let mut wait = queue.next_due().await?;
+        // No retry or lease takes this long, so it was set under a clock that has since gone back.
+        let longest = destination.delivery.backoff.max + lease * 2 + CLOCK_SLACK;
+        if wait > Some(longest) {
+            queue.shorten_waits(longest, lease).await?;
+            wait = queue.next_due().await?;
+        }
         // Not zero: a row that is due but locked by another replica must not make this loop spin.
-        let wait = queue
-            .next_due()
-            .await?
-            .map(|due| due.max(Duration::from_millis(20)));
+        let wait = wait.map(|due| due.max(Duration::from_millis(20)));
         Ok((Vec::new(), wait))
     }
 

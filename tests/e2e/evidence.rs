@@ -137,3 +137,26 @@ async fn a_step_of_the_clock_is_no_gap_and_hides_none(db: Db) {
     let _server = site.start().await;
     site.problem("receiver_was_down").await;
 }
+
+#[tokio::test]
+#[ignore = "needs libfaketime"]
+async fn an_attempt_cut_off_while_the_clock_ran_ahead_does_not_wait_for_that_time() {
+    let crm = Mock::start(|_| None).await;
+    let rest = crm.as_destination("crm") + "timeout = '2s'";
+    let site = Site::with_form(Db::Sqlite, &["crm"], &rest)
+        .with("SERVER__TOLERANCE", "3h")
+        .with_fast_retries()
+        .with_movable_clock();
+    site.move_clock("+2h");
+    let server = site.start().await;
+    site.accept(&lead("1")).await;
+    crm.wait_for(1).await;
+    drop(server);
+    site.move_clock("+0");
+    crm.answer(200);
+    let _server = site.start().await;
+    eventually("it is delivered", async || {
+        site.count("deliveries WHERE state = 'delivered'").await == 1
+    })
+    .await;
+}

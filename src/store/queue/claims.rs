@@ -334,6 +334,20 @@ impl QueueTransaction<'_> {
         self.update(set, waiting).await
     }
 
+    /// Whatever is due in more than `longest` becomes due in `instead`, claimed or not.
+    pub async fn shorten_waits(&mut self, longest: Duration, instead: Duration) -> Result<()> {
+        let select = format!(
+            "SELECT lead FROM deliveries
+             WHERE state = 'pending' AND destination = $1 AND due_at > {NOW} + $2"
+        );
+        let set = sql!(
+            format!("UPDATE deliveries SET due_at = {NOW} + $1"),
+            instead
+        );
+        self.update(set, sql!(select, self.destination, longest))
+            .await
+    }
+
     /// Fails a batch of the waiting deliveries that were queued by `cutoff`.
     pub async fn fail_queued_by(&mut self, cutoff: Timestamp, error: &Phrase) -> Result<()> {
         let error = StoredPhrase::of(error);
