@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 use tokio::sync::watch;
 
-use crate::config::{Ability, Config, Effect, FilesRead, Forms, Mistake, Sources};
+use crate::config::{Ability, Config, Effect, FilesRead, Mistake, Sources};
 use crate::destination::{Alerts, Destination};
 use crate::support::backoff::Backoff;
 use crate::support::name::Name;
@@ -46,11 +46,9 @@ impl LiveSetup {
 }
 
 impl Setup {
-    /// A form, a destination or `[backup]` with a mistake keeps the settings that it has in `running`.
+    /// A client, a form, a destination or `[backup]` with a mistake keeps the settings that it has in `running`.
     pub fn load(sources: &Sources, files: &FilesRead, running: Option<&Self>) -> Result<Self> {
-        let no_forms = Forms::new();
-        let running_forms = running.map_or(&no_forms, |running| &running.config.forms);
-        let loaded = Config::load(sources, files, running_forms)?;
+        let loaded = Config::load(sources, files, running.map(|running| &running.config))?;
         let mut config = loaded.config;
         let mut mistakes = loaded.mistakes;
         let stops_backups = |mistake: &Mistake| mistake.effect == Effect::BackupsWait;
@@ -60,21 +58,26 @@ impl Setup {
         }
         let mut destinations = IndexMap::new();
         let mut accounts = IndexMap::new();
-        for (name, section) in loaded.destinations {
-            if let Ok(section) = &section
-                && let Ok(Some(account)) = section.clone().text("smtp")
-            {
-                accounts.insert(name.clone(), Name::from(account));
-            }
-            let built =
-                section.and_then(|section| Destination::build(name.clone(), section, &config));
-            let destination = match built {
-                Ok(destination) => Some(Arc::new(destination)),
-                Err(error) => {
-                    mistakes.push(Mistake::new(&name, Effect::DestinationWaits, &error));
-                    running.and_then(|running| running.destinations.get(&name).cloned())
+        for (name, table) in loaded.destinations {
+            let client = table.client.as_ref();
+            let mut built = None;
+            if let Some(section) = table.section {
+                if let Ok(Some(account)) = section.clone().text("smtp") {
+                    accounts.insert(name.clone(), Name::from(account));
                 }
-            };
+                let file = section.file().clone();
+                match Destination::build(name.clone(), section, &config) {
+                    Ok(destination) => built = Some(Arc::new(destination)),
+                    Err(error) => {
+                        mistakes.push(Mistake::new(&file, &name, Effect::DestinationWaits, &error));
+                    }
+                }
+            }
+            let is_stopped = mistakes.iter().any(|mistake| mistake.stops_client(client));
+            let earlier = running
+                .filter(|running| running.config.owner_of_destination(&name) == client)
+                .and_then(|running| running.destinations.get(&name));
+            let destination = built.filter(|_| !is_stopped).or_else(|| earlier.cloned());
             if let Some(destination) = destination {
                 destinations.insert(name, destination);
             }
@@ -97,6 +100,14 @@ impl Setup {
 
     /// Commands that only read the store do without a working form; the others call this.
     pub fn require_forms(&self) -> Result<()> {
+        // That client's requests must be kept until its file is corrected.
+        if self
+            .mistakes
+            .iter()
+            .any(|mistake| mistake.file.client.is_some())
+        {
+            return Ok(());
+        }
         let forms = &self.config.forms;
         ensure!(!forms.is_empty(), phrase!("setup-no-forms"));
         if forms.values().all(|form| form.ability == Ability::Refuses) {
@@ -130,7 +141,14 @@ impl Setup {
         let is_its = |mistake: &&Mistake| {
             mistake.effect == Effect::DestinationWaits && mistake.name == *name
         };
-        self.mistakes.iter().find(is_its)
+        let of_owner = || self.mistake_of_client(self.config.owner_of_destination(name)?);
+        self.mistakes.iter().find(is_its).or_else(of_owner)
+    }
+
+    /// One that stops all of its tables.
+    pub fn mistake_of_client(&self, name: &Name) -> Option<&Mistake> {
+        let mut mistakes = self.mistakes.iter();
+        mistakes.find(|mistake| mistake.stops_client(Some(name)))
     }
 
     pub fn mistake_of_backup(&self) -> Option<&Mistake> {
@@ -144,6 +162,13 @@ impl Setup {
             Effect::FormRefuses | Effect::FormWaits => vec![name.to_string()],
             Effect::DestinationWaits => self.config.forms_delivering_to(name),
             Effect::BackupsWait => Vec::new(),
+            Effect::ClientWaits => {
+                let forms = self.config.forms.values();
+                forms
+                    .filter(|form| form.client.as_ref() == Some(name))
+                    .map(|form| form.name.to_string())
+                    .collect()
+            }
             Effect::AccountWaits => {
                 let uses_it = |destination: &Name| self.accounts.get(destination) == Some(name);
                 let forms = self.config.forms.values();

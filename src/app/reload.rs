@@ -95,7 +95,17 @@ async fn changed_and_still(files: &FilesRead) {
 
 fn load(sources: &Sources, files: &FilesRead, running: &Setup) -> Result<Setup> {
     let mut setup = Setup::load(sources, files, Some(running))?;
-    setup.require_forms()?;
+    let has_own_forms = |setup: &Setup| {
+        setup
+            .config
+            .forms
+            .values()
+            .any(|form| form.client.is_none())
+    };
+    // The last client can be let go like any other.
+    if has_own_forms(running) || has_own_forms(&setup) {
+        setup.require_forms()?;
+    }
     let new = &mut setup.config;
     let running = &running.config;
     keep(

@@ -85,7 +85,8 @@ pub(super) fn read(
     };
     let errors = backup.as_ref().err().into_iter().chain(&unfit);
     let name = Name::new("backup");
-    mistakes.extend(errors.map(|error| Mistake::new(&name, Effect::BackupsWait, error)));
+    mistakes
+        .extend(errors.map(|error| Mistake::new(root.file(), &name, Effect::BackupsWait, error)));
     backup.ok()
 }
 

@@ -1,25 +1,59 @@
 //! Reading the configuration's files, and noticing when they change.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
+
+use crate::support::name::Name;
+
+/// The main file, or a client's.
+#[derive(Clone)]
+pub struct ConfigFile {
+    pub path: Arc<str>,
+    pub client: Option<Name>,
+}
+
+impl ConfigFile {
+    pub(super) fn new(path: &Path, client: Option<Name>) -> Self {
+        Self {
+            path: path.display().to_string().into(),
+            client,
+        }
+    }
+}
 
 /// The files that one load read, and a digest of each, so that a reload can tell when they change.
 #[derive(Clone, Default)]
 pub struct FilesRead(Arc<Mutex<Snapshot>>);
 
-/// A file that could not be read has no digest.
-pub type Snapshot = Vec<(PathBuf, Option<[u8; 32]>)>;
+/// What could not be read has no digest.
+pub type Snapshot = Vec<(Watched, Option<[u8; 32]>)>;
+
+#[derive(Clone, PartialEq)]
+pub enum Watched {
+    File(PathBuf),
+    Folder(PathBuf),
+}
+
+type Listing = Vec<(PathBuf, io::Result<Vec<u8>>)>;
 
 impl FilesRead {
     pub(super) fn read(&self, path: &Path) -> io::Result<String> {
-        let text = std::fs::read_to_string(path);
+        let text = fs::read_to_string(path);
         let digest = text.as_ref().ok().map(|text| Sha256::digest(text).into());
-        self.0.lock().push((path.to_owned(), digest));
-        Ok(text?.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        self.0.lock().push((Watched::File(path.into()), digest));
+        Ok(as_typed(&text?))
+    }
+
+    /// The TOML files in it, by name.
+    pub(super) fn read_folder(&self, path: &Path) -> io::Result<Listing> {
+        let listing = list(path);
+        let digest = listing.as_ref().ok().map(digest_of);
+        self.0.lock().push((Watched::Folder(path.into()), digest));
+        listing
     }
 
     pub fn as_read(&self) -> Snapshot {
@@ -29,10 +63,52 @@ impl FilesRead {
     /// Contents are compared, not times, so a swapped symlink counts like any other change.
     pub fn as_now(&self) -> Snapshot {
         let again = Self::default();
-        for (path, _) in self.as_read() {
+        for (watched, _) in self.as_read() {
             // Only the digest that this records is wanted.
-            let _ = again.read(&path);
+            match watched {
+                Watched::File(path) => drop(again.read(&path)),
+                Watched::Folder(path) => drop(again.read_folder(&path)),
+            }
         }
         again.as_read()
     }
+}
+
+/// Without what an editor adds.
+pub(super) fn as_typed(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+fn list(folder: &Path) -> io::Result<Listing> {
+    let mut listing = Listing::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if is_settings(&entry.file_name().to_string_lossy()) {
+            listing.push((entry.path(), fs::read(entry.path())));
+        }
+    }
+    listing.sort_by(|(first, _), (second, _)| first.cmp(second));
+    Ok(listing)
+}
+
+/// Editors' and backup files are not.
+fn is_settings(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let Some(stem) = name.strip_suffix(".toml") else {
+        return false;
+    };
+    let backup_endings = ["~", ".bak", ".backup", ".old", ".orig", ".tmp"];
+    let is_backup = backup_endings.iter().any(|ending| stem.ends_with(ending));
+    !is_backup && !name.starts_with(['.', '#', '~'])
+}
+
+fn digest_of(listing: &Listing) -> [u8; 32] {
+    let mut digest = Sha256::new();
+    for (path, bytes) in listing {
+        digest.update(path.as_os_str().as_encoded_bytes());
+        if let Ok(bytes) = bytes {
+            digest.update(Sha256::digest(bytes));
+        }
+    }
+    digest.finalize().into()
 }

@@ -1,5 +1,6 @@
 //! `[forms.NAME]`.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,10 +8,13 @@ use anyhow::{Error, Result};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
 
+use super::clients::Inherited;
+use super::defaults::Defaults;
+use super::files::ConfigFile;
 use super::holding::Holding;
-use super::mistake::{Effect, Mistake};
+use super::mistake::{Effect, Mistake, noting};
+use super::owners::{Owners, TableKind, Tables};
 use super::section::{NAME_RULE, Section};
-use super::storage::read_retention;
 use crate::signature::hmac_sha256;
 use crate::support::name::Name;
 use crate::support::text::fold;
@@ -30,6 +34,8 @@ pub enum Ability {
 
 pub struct Form {
     pub name: Name,
+    /// Whose file it is in.
+    pub client: Option<Name>,
     pub ability: Ability,
     /// Empty if the form refuses.
     pub secrets: Vec<SecretString>,
@@ -45,9 +51,10 @@ pub struct Form {
 }
 
 impl Form {
-    fn refusing(name: &Name) -> Self {
+    fn refusing(name: &Name, client: Option<Name>) -> Self {
         Self {
             name: name.clone(),
+            client,
             ability: Ability::Refuses,
             secrets: Vec::new(),
             form_id: None,
@@ -68,19 +75,19 @@ impl Form {
         known: &Known<'_>,
         errors: &mut Vec<Error>,
     ) -> Self {
-        let mut form = Self::refusing(name);
+        let mut form = Self::refusing(name, section.file().client.clone());
         let secrets = noting(errors, section.secrets("secret"));
         form.form_id = noting(errors, section.text("form_id"));
         let is_readable = errors.is_empty();
-        form.deliver_to = noting(errors, deliver_to(section, known.destinations))
-            .unwrap_or_else(|| vec![Name::log()]);
-        form.aliases = noting(errors, read_aliases(section, &known.paths)).unwrap_or_default();
+        form.aliases = noting(errors, read_aliases(section, &known.paths));
         form.title = noting(errors, section.text("title"));
-        form.labels = noting(errors, read_labels(section)).unwrap_or_default();
-        form.holding = noting(errors, Holding::read(section));
-        form.expect_every = noting(errors, section.duration("expect_every"));
-        form.retention = noting(errors, read_retention(section));
-        errors.extend(section.finish().err());
+        let defaults = known.defaults_of(form.client.as_ref());
+        let settings = defaults.overridden_by(section, known.owners, errors);
+        form.deliver_to = settings.deliver_to.unwrap_or_else(|| vec![Name::log()]);
+        form.labels = settings.labels;
+        form.holding = Some(settings.holding).filter(Holding::has_rule);
+        form.expect_every = settings.expect_every;
+        form.retention = settings.retention;
         match secrets {
             _ if !is_readable => {}
             None => errors.push(section.missing("secret", phrase!("a-signing-secret"))),
@@ -154,97 +161,128 @@ impl Form {
     }
 }
 
-/// The names that a form's table is checked against.
+/// What a form's table is read against.
 struct Known<'a> {
-    destinations: &'a [Name],
-    /// Every form's name and alias, as often as it is given.
-    paths: Vec<Name>,
+    owners: &'a Owners,
+    defaults: &'a Defaults,
+    inherited: &'a HashMap<Name, Inherited>,
+    /// Every form's name and alias, as often as it is given, and where.
+    paths: Vec<(Name, ConfigFile)>,
 }
 
-fn read_aliases(section: &mut Section, paths: &[Name]) -> Result<Option<Vec<Name>>> {
+impl Known<'_> {
+    fn defaults_of(&self, client: Option<&Name>) -> &Defaults {
+        let inherited = client.and_then(|client| self.inherited.get(client));
+        inherited.map_or(self.defaults, |inherited| &inherited.by_forms)
+    }
+}
+
+fn paths_in(tables: &Tables, owners: &Owners) -> Vec<(Name, ConfigFile)> {
+    let mut paths = Vec::new();
+    for (name, table) in tables {
+        let Some(file) = owners.file_of(TableKind::Form, name) else {
+            continue;
+        };
+        let aliases = table
+            .section
+            .clone()
+            .and_then(|mut section| section.list("aliases").ok()?);
+        let aliases = aliases.into_iter().flatten().map(Name::from);
+        paths.extend(
+            aliases
+                .chain([name.clone()])
+                .map(|path| (path, file.clone())),
+        );
+    }
+    paths
+}
+
+fn read_aliases(section: &mut Section, paths: &[(Name, ConfigFile)]) -> Result<Vec<Name>> {
     let mut aliases = Vec::new();
     for written in section.list("aliases")?.unwrap_or_default() {
         let Some(alias) = Name::checked(written.trim()) else {
             return Err(section.error("aliases", phrase!("setting-bad-alias", rule = NAME_RULE)));
         };
-        if paths.iter().filter(|path| **path == alias).count() > 1 {
+        let same = paths.iter().filter(|(path, _)| *path == alias);
+        let files: Vec<&ConfigFile> = same.map(|(_, file)| file).collect();
+        if files.len() > 1 {
             let problem = phrase!("setting-alias-taken", alias);
-            return Err(section.error("aliases", problem));
+            return Err(section.error("aliases", naming_other_file(problem, section, &files)));
         }
         aliases.push(alias);
     }
-    Ok(Some(aliases))
+    Ok(aliases)
 }
 
-fn read_labels(section: &mut Section) -> Result<Option<IndexMap<String, String>>> {
-    let mut table = section.section("labels")?;
-    let mut labels = IndexMap::new();
-    for field in table.keys() {
-        labels.extend(table.text(&field)?.map(|label| (fold(&field), label)));
+fn naming_other_file(problem: Phrase, section: &Section, files: &[&ConfigFile]) -> Phrase {
+    let mut paths = files.iter().map(|file| &file.path);
+    match paths.find(|path| **path != section.file().path) {
+        Some(file) => problem.and(phrase!("setting-other-is-in", file)),
+        None => problem,
     }
-    Ok(Some(labels))
-}
-
-fn noting<T>(errors: &mut Vec<Error>, read: Result<Option<T>>) -> Option<T> {
-    read.unwrap_or_else(|error| {
-        errors.push(error);
-        None
-    })
 }
 
 /// A form with a mistake keeps its `running` settings, if it can do more with those.
 pub(super) fn read(
-    root: &mut Section,
-    destinations: &[Name],
-    running: &Forms,
+    tables: Tables,
+    defaults: &Defaults,
+    inherited: &HashMap<Name, Inherited>,
+    owners: &Owners,
+    running: Option<&Forms>,
     mistakes: &mut Vec<Mistake>,
-) -> Result<Forms> {
+) -> Forms {
+    let running = still_fit(running, &tables, owners);
+    let known = Known {
+        owners,
+        defaults,
+        inherited,
+        paths: paths_in(&tables, owners),
+    };
     let mut forms = Forms::new();
     let mut sections = IndexMap::new();
-    let mut tables = root.named_sections("forms")?;
-    let mut paths: Vec<Name> = tables.keys().cloned().collect();
-    for section in tables.values_mut().flatten() {
-        let aliases = section
-            .clone()
-            .list("aliases")
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        paths.extend(aliases.into_iter().map(Name::from));
-    }
-    let known = Known {
-        destinations,
-        paths,
-    };
-    for (name, section) in tables {
-        let mut errors = Vec::new();
-        let form = match section {
-            Ok(mut section) => {
-                let form = Form::read(&name, &mut section, &known, &mut errors);
-                sections.insert(name.clone(), section);
-                form
+    for (name, table) in tables {
+        let mut form = Form::refusing(&name, table.client);
+        if let Some(mut section) = table.section {
+            let mut errors = Vec::new();
+            form = Form::read(&name, &mut section, &known, &mut errors);
+            let effect = match form.ability {
+                Ability::Refuses => Effect::FormRefuses,
+                Ability::Stores | Ability::Delivers => Effect::FormWaits,
+            };
+            for error in &errors {
+                mistakes.push(Mistake::new(section.file(), &name, effect, error));
             }
-            Err(error) => {
-                errors.push(error);
-                Form::refusing(&name)
-            }
-        };
-        let effect = match form.ability {
-            Ability::Refuses => Effect::FormRefuses,
-            Ability::Stores | Ability::Delivers => Effect::FormWaits,
-        };
-        mistakes.extend(
-            errors
-                .iter()
-                .map(|error| Mistake::new(&name, effect, error)),
-        );
+            sections.insert(name.clone(), section);
+        }
+        let stops_it = |mistake: &Mistake| mistake.stops_client(form.client.as_ref());
+        if form.ability == Ability::Delivers && mistakes.iter().any(stops_it) {
+            form.ability = Ability::Stores;
+        }
         let earlier = running
             .get(&name)
             .filter(|earlier| earlier.ability > form.ability);
         forms.insert(name, earlier.cloned().unwrap_or_else(|| Arc::new(form)));
     }
-    part_shared_secrets(&mut forms, &sections, running, mistakes);
-    Ok(forms)
+    part_shared_secrets(&mut forms, &sections, &running, mistakes);
+    forms
+}
+
+/// The running settings that would hand no lead to another client.
+fn still_fit(running: Option<&Forms>, tables: &Tables, owners: &Owners) -> Forms {
+    let mut forms = running.cloned().unwrap_or_default();
+    forms.retain(|name, form| {
+        let client = form.client.as_ref();
+        let is_open = |to| {
+            owners
+                .obstacle(TableKind::Destination, to, client)
+                .is_none()
+        };
+        let is_same_client = tables
+            .get(name)
+            .is_some_and(|now| now.client == form.client);
+        is_same_client && form.deliver_to.iter().all(is_open)
+    });
+    forms
 }
 
 /// Of two forms that could be confused, each that has changed goes back to its running settings,
@@ -271,8 +309,14 @@ fn part_shared_secrets(
                     "setting-secret-shared",
                     form = Phrase::verbatim(&other.name)
                 );
-                let error = section.error("secret", problem);
-                mistakes.push(Mistake::new(name, Effect::FormRefuses, &error));
+                let file = Vec::from_iter(sections.get(&other.name).map(Section::file));
+                let error = section.error("secret", naming_other_file(problem, section, &file));
+                mistakes.push(Mistake::new(
+                    section.file(),
+                    name,
+                    Effect::FormRefuses,
+                    &error,
+                ));
                 undone.push(name);
             }
         }
@@ -281,27 +325,8 @@ fn part_shared_secrets(
         }
         for name in undone {
             let earlier = running.get(name).cloned();
-            forms[name] = earlier.unwrap_or_else(|| Arc::new(Form::refusing(name)));
+            let client = forms[name].client.clone();
+            forms[name] = earlier.unwrap_or_else(|| Arc::new(Form::refusing(name, client)));
         }
     }
-}
-
-pub(super) fn deliver_to(
-    section: &mut Section,
-    destinations: &[Name],
-) -> Result<Option<Vec<Name>>> {
-    let Some(listed) = section.list("deliver_to")? else {
-        return Ok(None);
-    };
-    let mut names = Vec::new();
-    for written in listed {
-        let wanted = Name::new(written.trim());
-        let Some(name) = destinations.iter().find(|name| **name == wanted) else {
-            return Err(section.error("deliver_to", phrase!("setting-no-such-destination", wanted)));
-        };
-        if !names.contains(name) {
-            names.push(name.clone());
-        }
-    }
-    Ok(Some(names))
 }

@@ -1,5 +1,6 @@
 //! A form's rules for holding junk back.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,8 +8,9 @@ use anyhow::Result;
 use super::section::Section;
 use crate::template::{OF_LEAD, Template};
 
+#[derive(Clone, Default)]
 pub struct Holding {
-    pub when: Option<Template>,
+    pub when: Option<Arc<Template>>,
     /// The same fields under another id, within this time.
     pub repeats: Option<Duration>,
     /// Leads an hour.
@@ -16,17 +18,18 @@ pub struct Holding {
 }
 
 impl Holding {
-    /// `None` if the form has no rule.
-    pub(super) fn read(section: &mut Section) -> Result<Option<Self>> {
+    pub(super) fn overridden_by(&self, section: &mut Section) -> Result<Self> {
         let when = section.expression("hold_when", OF_LEAD);
         let repeats = section.duration("hold_repeats");
         let above = section.count("hold_above");
-        let rules = Self {
-            when: when?,
-            repeats: repeats?,
-            above: above?,
-        };
-        let has_any = rules.when.is_some() || rules.repeats.is_some() || rules.above.is_some();
-        Ok(has_any.then_some(rules))
+        Ok(Self {
+            when: when?.map(Arc::new).or_else(|| self.when.clone()),
+            repeats: repeats?.or(self.repeats),
+            above: above?.or(self.above),
+        })
+    }
+
+    pub(super) fn has_rule(&self) -> bool {
+        self.when.is_some() || self.repeats.is_some() || self.above.is_some()
     }
 }

@@ -1,13 +1,16 @@
 //! A mistake inside one table, such as a form's, which stops that one and nothing else.
 
+use anyhow::{Error, Result};
 use strum::IntoStaticStr;
 
+use super::files::ConfigFile;
 use crate::support::name::Name;
 use crate::words::Phrase;
 
 #[derive(Clone)]
 pub struct Mistake {
-    /// Of the form or the destination.
+    pub file: ConfigFile,
+    /// Of the table, or of the client.
     pub name: Name,
     pub effect: Effect,
     pub message: Phrase,
@@ -23,15 +26,23 @@ pub enum Effect {
     /// A named mail account, whose destinations then have a mistake each.
     AccountWaits,
     BackupsWait,
+    /// In a client's file, and outside its named tables, which all wait.
+    ClientWaits,
 }
 
 impl Mistake {
-    pub fn new(name: &Name, effect: Effect, error: &anyhow::Error) -> Self {
+    pub fn new(file: &ConfigFile, name: &Name, effect: Effect, error: &Error) -> Self {
         Self {
+            file: file.clone(),
             name: name.clone(),
             effect,
             message: error.into(),
         }
+    }
+
+    /// Whether it stops all of this client's tables.
+    pub fn stops_client(&self, client: Option<&Name>) -> bool {
+        self.effect == Effect::ClientWaits && client == Some(&self.name)
     }
 
     /// As in `forms.contact`.
@@ -41,6 +52,15 @@ impl Mistake {
             Effect::DestinationWaits => format!("destinations.{}", self.name),
             Effect::AccountWaits => format!("smtp.{}", self.name),
             Effect::BackupsWait => self.name.to_string(),
+            Effect::ClientWaits => format!("clients.{}", self.name),
         }
     }
+}
+
+/// Lets reading go on after a mistake, so that all are named.
+pub(super) fn noting<T: Default>(errors: &mut Vec<Error>, read: Result<T>) -> T {
+    read.unwrap_or_else(|error| {
+        errors.push(error);
+        T::default()
+    })
 }

@@ -1,11 +1,15 @@
 //! The configuration, validated at load.
 
 mod backup;
+mod client_files;
+mod clients;
+mod defaults;
 mod delivery;
 mod files;
 mod forms;
 mod holding;
 mod mistake;
+mod owners;
 mod section;
 mod smtp;
 mod source;
@@ -24,14 +28,19 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::backup::{Backup, Bucket, Place, Recipient};
+pub use self::clients::{Client, Clients};
+use self::defaults::Defaults;
 pub use self::delivery::Delivery;
-pub use self::files::FilesRead;
+pub use self::files::{ConfigFile, FilesRead};
 pub use self::forms::{Ability, Form, Forms};
 pub use self::holding::Holding;
 pub use self::mistake::{Effect, Mistake};
+pub use self::owners::Tables;
+use self::owners::{Definition, Owners, TableKind};
 pub use self::section::{A_URL, Fingerprint, Section, parse_url};
 pub use self::smtp::{
     Account, Accounts, Login, MAILBOX, OAuth, Security, ascii_address, parse_mailbox,
+    read_mailboxes,
 };
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
@@ -54,12 +63,15 @@ pub struct Config {
     pub alerts: Alerts,
     pub smtp: Accounts,
     pub forms: Forms,
+    /// In the order of their files' names.
+    pub clients: Clients,
+    owners: Owners,
 }
 
 pub struct Loaded {
     pub config: Config,
     /// Left unread: each type of destination knows its own keys.
-    pub destinations: IndexMap<Name, Result<Section>>,
+    pub destinations: Tables,
     pub mistakes: Vec<Mistake>,
 }
 
@@ -87,17 +99,51 @@ pub struct Alerts {
 }
 
 impl Config {
-    pub fn load(sources: &Sources, files: &FilesRead, running: &Forms) -> Result<Loaded> {
-        let mut root = sources.read(files)?;
-        let mut destinations = root.named_sections("destinations")?;
-        let log = Name::log();
-        if !destinations.contains_key(&log) {
-            let entries = [("type".to_owned(), "log".into())].into();
-            let built_in = Section::root(entries, "built in".as_ref(), files.clone());
-            destinations.insert(log, Ok(built_in));
-        }
-        let names: Vec<Name> = destinations.keys().cloned().collect();
+    pub fn load(sources: &Sources, files: &FilesRead, running: Option<&Self>) -> Result<Loaded> {
+        let (mut root, client_files) = sources.read(files)?;
+        let main = root.file().clone();
         let mut mistakes = Vec::new();
+        let mut owners = Owners::default();
+        let no_owners = Owners::default();
+        let earlier = running.map_or(&no_owners, |running| &running.owners);
+        let mut gather = |kind, in_main: IndexMap<Name, Result<Section>>| {
+            let define = |(name, section): (Name, Result<Section>)| Definition {
+                name,
+                file: section.as_ref().map_or(&main, Section::file).clone(),
+                section: Some(section),
+            };
+            let of_clients = client_files
+                .iter()
+                .flat_map(|file| file.definitions(kind, earlier));
+            let definitions = in_main.into_iter().map(define).chain(of_clients).collect();
+            owners.settle(kind, definitions, earlier, &mut mistakes)
+        };
+        let mut destinations = gather(TableKind::Destination, with_log(&mut root, files)?);
+        let mut smtp = root.section("smtp")?;
+        let accounts = gather(TableKind::Account, smtp::named_sections(&mut smtp));
+        let forms = gather(TableKind::Form, root.named_sections("forms")?);
+
+        let accounts = smtp::read(smtp, accounts, running, &mut mistakes)?;
+        let defaults = Defaults::default().within(&mut root, &owners)?;
+        let shared = clients::Shared {
+            defaults: &defaults,
+            owners: &owners,
+            accounts: &accounts,
+        };
+        let running_clients = running.map(|running| &running.clients);
+        let (clients, inherited) =
+            clients::read(client_files, &shared, running_clients, &mut mistakes);
+        clients::settle_mail(&mut destinations, &inherited, &owners, &mut mistakes);
+        let running_forms = running.map(|running| &running.forms);
+        let forms = forms::read(
+            forms,
+            &defaults,
+            &inherited,
+            &owners,
+            running_forms,
+            &mut mistakes,
+        );
+
         let zone = phrase!("a-time-zone");
         let languages = [("en", Language::English), ("pl", Language::Polish)];
         let storage = storage::read(root.section("storage")?)?;
@@ -129,7 +175,7 @@ impl Config {
             })?,
             alerts: whole(&mut root, "alerts", |alerts| {
                 Ok(Alerts {
-                    deliver_to: forms::deliver_to(alerts, &names)?.unwrap_or_default(),
+                    deliver_to: defaults::deliver_to(alerts, &owners)?.unwrap_or_default(),
                     failing_for: alerts
                         .duration("failing_for")?
                         .unwrap_or(Duration::from_mins(15)),
@@ -137,8 +183,10 @@ impl Config {
                     heartbeat_url: alerts.secret_url("heartbeat_url")?,
                 })
             })?,
-            smtp: smtp::read(root.section("smtp")?, &mut mistakes)?,
-            forms: forms::read(&mut root, &names, running, &mut mistakes)?,
+            smtp: accounts,
+            forms,
+            clients,
+            owners,
         };
         root.finish()?;
         Ok(Loaded {
@@ -158,6 +206,16 @@ impl Config {
     pub fn form_at(&self, name: &Name) -> Option<&Arc<Form>> {
         let by_alias = || self.forms.values().find(|form| form.aliases.contains(name));
         self.forms.get(name).or_else(by_alias)
+    }
+
+    /// The client whose file has this form now. A stored lead knows its own.
+    pub fn client_of(&self, form: &Name) -> Option<&Arc<Client>> {
+        self.clients.get(self.form_at(form)?.client.as_ref()?)
+    }
+
+    /// `None` for one of the main file's, which is open to all.
+    pub fn owner_of_destination(&self, destination: &Name) -> Option<&Name> {
+        self.owners.client_of(TableKind::Destination, destination)
     }
 
     /// The form that a request to `name` counts against. All unknown ones count as one.
@@ -232,6 +290,17 @@ impl Config {
         }
         warnings
     }
+}
+
+/// The main file's destinations, and the one that every configuration has.
+fn with_log(root: &mut Section, files: &FilesRead) -> Result<IndexMap<Name, Result<Section>>> {
+    let mut destinations = root.named_sections("destinations")?;
+    destinations.entry(Name::log()).or_insert_with(|| {
+        let entries = [("type".to_owned(), "log".into())].into();
+        let file = ConfigFile::new("built in".as_ref(), None);
+        Ok(Section::root(entries, file, files.clone()))
+    });
+    Ok(destinations)
 }
 
 fn whole<T>(

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use lettre::Address;
 use lettre::message::Mailbox;
 use percent_encoding::percent_decode_str;
 use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
 
+use super::Config;
 use super::mistake::{Effect, Mistake};
+use super::owners::{TableKind, Tables};
 use super::section::{A_URL, Section, is_loopback, parse_url};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -73,21 +76,59 @@ pub struct OAuth {
     pub client_secret: SecretString,
 }
 
-pub(super) fn read(mut section: Section, mistakes: &mut Vec<Mistake>) -> Result<Accounts> {
+/// Whether `[smtp]` has keys of its own, besides the named accounts.
+pub(super) fn has_default_account(section: &Section) -> bool {
+    section
+        .keys()
+        .iter()
+        .any(|key| !names_account(section, key))
+}
+
+fn names_account(section: &Section, key: &str) -> bool {
+    section.has_table(key) && !key.eq_ignore_ascii_case("oauth")
+}
+
+pub(super) fn named_sections(section: &mut Section) -> IndexMap<Name, Result<Section>> {
+    let mut keys = section.keys();
+    keys.retain(|key| names_account(section, key));
+    let named = |key: &String| (Name::sanitized(key), section.section(key));
+    keys.iter().map(named).collect()
+}
+
+/// `section` is the main file's `[smtp]`. An account in a client's file that cannot be read keeps
+/// its `running` settings.
+pub(super) fn read(
+    mut section: Section,
+    tables: Tables,
+    running: Option<&Config>,
+    mistakes: &mut Vec<Mistake>,
+) -> Result<Accounts> {
     let mut accounts = Accounts::default();
-    let mut has_own_keys = false;
-    for key in section.keys() {
-        if !section.has_table(&key) || key.eq_ignore_ascii_case("oauth") {
-            has_own_keys = true;
+    for (name, table) in tables {
+        let Some(mut section) = table.section else {
+            let earlier = running.filter(|running| {
+                let owner = running.owners.client_of(TableKind::Account, &name);
+                owner.is_some() && owner == table.client.as_ref()
+            });
+            let earlier = earlier.and_then(|running| running.smtp.named.get(&name));
+            accounts
+                .named
+                .extend(earlier.map(|account| (name, account.clone())));
             continue;
-        }
-        let name = Name::sanitized(&key);
-        match read_account(&mut section.section(&key)?) {
+        };
+        match read_account(&mut section) {
             Ok(account) => drop(accounts.named.insert(name, Arc::new(account))),
-            Err(error) => mistakes.push(Mistake::new(&name, Effect::AccountWaits, &error)),
+            Err(error) => {
+                mistakes.push(Mistake::new(
+                    section.file(),
+                    &name,
+                    Effect::AccountWaits,
+                    &error,
+                ));
+            }
         }
     }
-    if has_own_keys {
+    if has_default_account(&section) {
         accounts.default = Some(Arc::new(read_account(&mut section)?));
     }
     Ok(accounts)
@@ -194,6 +235,13 @@ fn read_oauth(section: &mut Section) -> Result<Option<OAuth>> {
     section.adopt_credential(client.client_secret.clone());
     section.adopt_credential(format!("client={}@{}", client.client_id, client.token_url).into());
     Ok(Some(client))
+}
+
+pub fn read_mailboxes(section: &mut Section, key: &str) -> Result<Vec<Mailbox>> {
+    section.refuse_templates(key)?;
+    let listed = section.list(key)?.unwrap_or_default();
+    let mailboxes: Option<_> = listed.iter().map(|text| parse_mailbox(text)).collect();
+    mailboxes.ok_or_else(|| section.error(key, phrase!("setting-not-mailboxes", mailbox = MAILBOX)))
 }
 
 pub fn parse_mailbox(text: &str) -> Option<Mailbox> {

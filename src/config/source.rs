@@ -1,13 +1,16 @@
-//! Where settings come from: a TOML file with the environment laid over it.
+//! Where settings come from: TOML files with the environment laid over them.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use config::{File, FileFormat, Map, Source, Value, ValueKind};
 
-use super::files::FilesRead;
+use super::client_files::{self, ClientFile};
+use super::files::{ConfigFile, FilesRead};
+use super::owners::TableKind;
 use super::section::Section;
 use crate::support::name::key_of;
 use crate::words::{Phrase, phrase};
@@ -51,7 +54,7 @@ impl Sources {
     /// Like `read`, for a file that may be broken outside its `[server]` table.
     pub fn read_server_table(&self) -> Result<Section> {
         let files = FilesRead::default();
-        self.read(&files)
+        self.read_main(&files, &mut [])
             .or_else(|_| {
                 let text = files.read(self.path()).unwrap_or_default();
                 let mut lines = text
@@ -65,6 +68,7 @@ impl Sources {
                     .collect();
                 self.with_variables(
                     parse_toml(&table.join("\n"), self.path()).unwrap_or_default(),
+                    &mut [],
                     &files,
                 )
             })?
@@ -75,23 +79,32 @@ impl Sources {
         self.file.as_deref().unwrap_or(Path::new(DEFAULT_FILE))
     }
 
-    pub fn read(&self, files: &FilesRead) -> Result<Section> {
+    pub(super) fn read(&self, files: &FilesRead) -> Result<(Section, Vec<ClientFile>)> {
+        let mut clients = client_files::read(self.path(), files)?;
+        Ok((self.read_main(files, &mut clients)?, clients))
+    }
+
+    fn read_main(&self, files: &FilesRead, clients: &mut [ClientFile]) -> Result<Section> {
         let path = self.path();
         let root = match files.read(path) {
             Ok(text) => parse_toml(&text, path)?,
             Err(error) if self.file.is_none() && error.kind() == io::ErrorKind::NotFound => {
                 Map::new()
             }
-            Err(error) => bail!(phrase!(
-                "config-unreadable",
-                error = Phrase::quotation(error),
-                path = Phrase::verbatim(path.display())
-            )),
+            Err(error) => bail!(unreadable(path, error)),
         };
-        self.with_variables(root, files)
+        self.with_variables(root, clients, files)
     }
 
-    fn with_variables(&self, mut root: Map<String, Value>, files: &FilesRead) -> Result<Section> {
+    /// A variable for a named table goes to the file that has the table.
+    fn with_variables(
+        &self,
+        mut root: Map<String, Value>,
+        clients: &mut [ClientFile],
+        files: &FilesRead,
+    ) -> Result<Section> {
+        let file = ConfigFile::new(self.path(), None);
+        let mut as_written = Section::root(root.clone(), file.clone(), files.clone());
         for (variable, value) in &self.variables {
             let Some(keys) = keys_of(variable) else {
                 continue;
@@ -99,13 +112,26 @@ impl Sources {
             let text = value
                 .to_str()
                 .ok_or_else(|| anyhow!(phrase!("variable-not-utf8", variable)))?;
-            overlay(&mut root, &keys, variable, text, None)?;
+            let mut entries = &mut root;
+            if let [key, name, _, ..] = keys[..]
+                && TableKind::ALL.iter().any(|kind| kind.key() == key_of(key))
+                && !as_written.section(key).is_ok_and(|tables| tables.has(name))
+                && let Some(client) = clients.iter_mut().find(|file| file.defines(key, name))
+            {
+                entries = &mut client.entries;
+            }
+            overlay(entries, &keys, variable, text, None)?;
         }
-        Ok(Section::root(root, self.path(), files.clone()))
+        Ok(Section::root(root, file, files.clone()))
     }
 }
 
-fn parse_toml(text: &str, path: &Path) -> Result<Map<String, Value>> {
+pub(super) fn unreadable(path: &Path, error: impl Display) -> Phrase {
+    let path = path.display();
+    phrase!("config-unreadable", error = Phrase::quotation(error), path)
+}
+
+pub(super) fn parse_toml(text: &str, path: &Path) -> Result<Map<String, Value>> {
     let message = match File::from_str(text, FileFormat::Toml).collect() {
         Ok(table) => return Ok(table),
         Err(error) => error.to_string(),

@@ -53,6 +53,8 @@ pub enum Finding {
     AccountWaits(Phrase),
     #[strum(serialize = "mistake-backups_wait")]
     BackupsWait(Phrase),
+    #[strum(serialize = "mistake-client_waits")]
+    ClientWaits(Phrase),
     Spooled {
         folder: String,
     },
@@ -149,7 +151,7 @@ impl Finding {
                 Self::StoreCannotWrite(_) | Self::StoreCannotBeRead(_),
                 Self::StoreCannotWrite(_) | Self::StoreCannotBeRead(_),
             ) => true,
-            (Self::FormRefuses(_) | Self::FormWaits(_), _)
+            (Self::FormRefuses(_) | Self::FormWaits(_) | Self::ClientWaits(_), _)
             | (Self::DestinationWaits(_) | Self::AccountWaits(_) | Self::BackupsWait(_), _)
             | (Self::ReloadFailed { .. }, Self::ReloadFailed { .. }) => self == other,
             _ => self.code() == other.code(),
@@ -182,6 +184,7 @@ impl Finding {
             | Self::DestinationWaits(error)
             | Self::AccountWaits(error)
             | Self::BackupsWait(error)
+            | Self::ClientWaits(error)
             | Self::SpoolUnreadable(error)
             | Self::ErasureUnfinished(error)
             | Self::BackupFailed(error)

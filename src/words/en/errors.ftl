@@ -59,6 +59,20 @@ setting-secret-shared = is also a secret of form `{ $form }`; give each of the t
     or a different `form_id`
 setting-no-such-destination = names `{ $wanted }`, which is no destination;
     add [destinations.{ $wanted }] or correct the name
+setting-defined-twice = is also defined in { $other }; all files share one set of names, so rename or
+    remove one
+setting-names-twin = names `{ $name }`, which is defined both in { $file } and in { $other }; rename
+    one
+setting-names-foreign = names `{ $name }`, which belongs to the client `{ $client }` in { $file };
+    name another, or move that table to the main file to share it
+setting-other-is-in = the other is in { $file }
+setting-account-needs-name = needs a name in a client's file; write [smtp.{ $client }]
+setting-report-needs-account = needs a mail account; name one with `smtp`, or add [smtp] to the main
+    file
+client-file-bad-name = { $path } does not have a valid client's name; { $rule }
+client-file-collides = { $path } names the same client as { $other }: letter case is ignored and `-`
+    equals `_`; rename or remove one
+a-colour = a colour such as "#7a1f3d"
 setup-no-forms = no forms are configured; set OCTAFORMS_WEBHOOK_SECRET to the secret from the
     OctaForms panel, or add [forms.NAME] with a `secret` to the configuration file
 no-form-verifies = no form can verify a lead

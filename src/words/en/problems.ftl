@@ -111,6 +111,8 @@ mistake-destination_waits = { $detail }. Unless the server still has this destin
     settings, its deliveries wait until it is mended.
 mistake-backups_wait = { $detail }. Unless the server still has the earlier settings, no backups are
     made until it is corrected.
+mistake-client_waits = { $detail }. Unless the server still has this client's earlier settings, its
+    leads are kept and wait until the file is corrected.
 mistake-account_waits = { $detail }. Destinations that use this account wait until it is mended.
 recipient-refused = { $detail } was refused as a recipient of { $subject }, and missed { $count }
     { $count ->

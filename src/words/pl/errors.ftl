@@ -61,6 +61,20 @@ setting-secret-shared = jest też sekretem formularza `{ $form }`; daj każdemu 
     albo inne `form_id`
 setting-no-such-destination = wskazuje `{ $wanted }`, a takiego odbiorcy nie ma;
     dodaj [destinations.{ $wanted }] albo popraw nazwę
+setting-defined-twice = występuje też w { $other }; nazwy są wspólne dla wszystkich plików, więc zmień
+    jedną z nich albo usuń jedną tabelę
+setting-names-twin = wskazuje `{ $name }`, a ta nazwa występuje i w { $file }, i w { $other }; zmień
+    jedną z nich
+setting-names-foreign = wskazuje tabelę `{ $name }`, która należy do klienta `{ $client }` w { $file };
+    wskaż inną albo przenieś ją do pliku głównego, aby była wspólna
+setting-other-is-in = drugie wystąpienie jest w { $file }
+setting-account-needs-name = wymaga nazwy w pliku klienta; napisz [smtp.{ $client }]
+setting-report-needs-account = wymaga konta pocztowego; wskaż je kluczem `smtp` albo dodaj [smtp] do
+    pliku głównego
+client-file-bad-name = nazwa pliku { $path } nie jest poprawną nazwą klienta; { $rule }
+client-file-collides = { $path } oznacza tego samego klienta co { $other }: wielkość liter nie ma
+    znaczenia, a `-` to to samo co `_`; zmień nazwę jednego pliku albo go usuń
+a-colour = kolor, np. "#7a1f3d"
 setup-no-forms = nie skonfigurowano żadnego formularza; ustaw OCTAFORMS_WEBHOOK_SECRET na sekret z
     panelu OctaForms albo dodaj do pliku konfiguracji [forms.NAZWA] z kluczem `secret`
 no-form-verifies = żaden formularz nie może zweryfikować zgłoszenia

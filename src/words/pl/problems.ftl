@@ -113,6 +113,8 @@ mistake-destination_waits = Błąd w ustawieniach odbiorcy: { $detail }. Jeśli 
     wcześniejszych ustawień, wysyłki czekają na poprawkę.
 mistake-backups_wait = Błąd w ustawieniach kopii zapasowych: { $detail }. Do czasu poprawki kopie nie
     powstają, chyba że serwer ma jeszcze poprzednie ustawienia.
+mistake-client_waits = Błąd w pliku klienta: { $detail }. Jeśli serwer nie ma jego wcześniejszych
+    ustawień, zgłoszenia są zachowywane i czekają na poprawkę.
 mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odbiorcy, którzy z niego
     korzystają, czekają na poprawkę.
 recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }. Pominięte wiadomości

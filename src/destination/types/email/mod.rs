@@ -14,9 +14,9 @@ use serde_json::Value;
 
 use self::confirmation::Confirmation;
 use self::draft::{Body, Draft, visitor_of};
-use self::recipients::{Recipients, read_mailboxes};
+use self::recipients::Recipients;
 use self::session::Server;
-use crate::config::{Config, MAILBOX, Section, parse_mailbox};
+use crate::config::{Config, MAILBOX, Section, parse_mailbox, read_mailboxes};
 use crate::destination::message::summary::Summary;
 use crate::destination::steps::Steps;
 use crate::destination::{Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending};

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use lettre::message::Mailbox;
 use serde_json::Value;
 
-use crate::config::{MAILBOX, Section, parse_mailbox};
+use crate::config::{Section, read_mailboxes};
 use crate::destination::{Content, Failure, Message};
 use crate::lead::as_text;
 use crate::support::text::fold;
@@ -19,13 +19,6 @@ pub struct Recipients {
     to_by: Option<Template>,
     /// By the folded value.
     routes: IndexMap<String, Vec<Mailbox>>,
-}
-
-pub fn read_mailboxes(section: &mut Section, key: &str) -> Result<Vec<Mailbox>> {
-    section.refuse_templates(key)?;
-    let listed = section.list(key)?.unwrap_or_default();
-    let mailboxes: Option<_> = listed.iter().map(|text| parse_mailbox(text)).collect();
-    mailboxes.ok_or_else(|| section.error(key, phrase!("setting-not-mailboxes", mailbox = MAILBOX)))
 }
 
 impl Recipients {

@@ -3,9 +3,10 @@
 //! Every error names the file or variable, the key and the remedy. None shows a value, since a
 //! secret may have been typed anywhere.
 
+mod secrets;
+
 use std::fmt::Display;
 use std::net::IpAddr;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::files::FilesRead;
+use super::files::{ConfigFile, FilesRead};
 use crate::support::name::{Name, key_of};
 use crate::support::units::parse_duration;
 use crate::template::{self, Template};
@@ -46,6 +47,7 @@ pub struct Section {
     prefix: String,
     /// The file, or the variable that brought this table into being.
     origin: Arc<str>,
+    file: ConfigFile,
     entries: Map<String, Value>,
     asked: Vec<String>,
     files: FilesRead,
@@ -54,15 +56,26 @@ pub struct Section {
 }
 
 impl Section {
-    pub(super) fn root(entries: Map<String, Value>, file: &Path, files: FilesRead) -> Self {
-        let origin = file.display().to_string().into();
+    pub(super) fn root(entries: Map<String, Value>, file: ConfigFile, files: FilesRead) -> Self {
         Self {
             prefix: String::new(),
-            origin,
+            origin: file.path.clone(),
+            file,
             entries,
             asked: Vec::new(),
             files,
             credentials: Vec::new(),
+        }
+    }
+
+    pub fn file(&self) -> &ConfigFile {
+        &self.file
+    }
+
+    /// Gives `key` this value, unless it has one.
+    pub(super) fn inherit(&mut self, key: &str, value: &Value) {
+        if !self.has(key) {
+            self.entries.insert(key.to_owned(), value.clone());
         }
     }
 
@@ -145,6 +158,7 @@ impl Section {
         Ok(Self {
             prefix,
             origin,
+            file: self.file.clone(),
             entries,
             asked: Vec::new(),
             files,
@@ -291,71 +305,6 @@ impl Section {
         items.into_iter().map(text).collect::<Result<_>>().map(Some)
     }
 
-    /// Credentials from `key`, or one a line from the file that `key_file` names.
-    pub fn secrets(&mut self, key: &str) -> Result<Option<Vec<SecretString>>> {
-        self.credentials_in(key, |file| file.lines().map(str::to_owned).collect())
-    }
-
-    /// One credential that may have several lines, such as a key file.
-    pub fn long_secret(&mut self, key: &str) -> Result<Option<SecretString>> {
-        let secrets = self.credentials_in(key, |file| vec![file.to_owned()])?;
-        Ok(secrets.and_then(|mut secrets| secrets.pop()))
-    }
-
-    fn credentials_in(
-        &mut self,
-        key: &str,
-        split: fn(&str) -> Vec<String>,
-    ) -> Result<Option<Vec<SecretString>>> {
-        let file_key = format!("{key}_file");
-        let texts = match (self.unsplit_list(key)?, self.text(&file_key)?) {
-            (None, None) => return Ok(None),
-            (Some(texts), None) => texts,
-            (Some(_), Some(_)) => {
-                return Err(self.error(key, phrase!("setting-and-its-file", file_key)));
-            }
-            (None, Some(path)) => {
-                let text = self.files.read(Path::new(&path)).map_err(|error| {
-                    self.error(
-                        &file_key,
-                        phrase!("setting-file-unreadable", error = Phrase::quotation(error)),
-                    )
-                })?;
-                split(&text)
-                    .into_iter()
-                    .filter(|line| !line.trim().is_empty())
-                    .collect()
-            }
-        };
-        if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) {
-            let key = if self.has(key) { key } else { &file_key };
-            return Err(self.error(key, phrase!("setting-secret-empty")));
-        }
-        let secrets: Vec<SecretString> = texts.iter().map(|text| text.trim().into()).collect();
-        self.credentials.extend(secrets.iter().cloned());
-        Ok(Some(secrets))
-    }
-
-    pub fn secret(&mut self, key: &str) -> Result<Option<SecretString>> {
-        match self.secrets(key)? {
-            Some(secrets) if secrets.len() > 1 => {
-                Err(self.error(key, phrase!("setting-several-values")))
-            }
-            secrets => Ok(secrets.and_then(|mut secrets| secrets.pop())),
-        }
-    }
-
-    pub fn secret_url(&mut self, key: &str) -> Result<Option<Url>> {
-        let Some(text) = self.secret(key)? else {
-            return Ok(None);
-        };
-        if template::looks_like_one(text.expose_secret()) {
-            return Err(self.no_templates(key));
-        }
-        let url = parse_url(text.expose_secret());
-        url.map(Some).ok_or_else(|| self.must_be(key, A_URL))
-    }
-
     pub fn flag(&mut self, key: &str) -> Result<bool> {
         if let Some(ValueKind::Boolean(flag)) = self.any(key).map(|value| value.kind) {
             return Ok(flag);
@@ -363,11 +312,6 @@ impl Section {
         Ok(self
             .choice(key, &[("true", true), ("false", false)])?
             .unwrap_or(false))
-    }
-
-    /// Counts a credential from another table as this one's too.
-    pub fn adopt_credential(&mut self, credential: SecretString) {
-        self.credentials.push(credential);
     }
 
     pub fn template(&mut self, key: &str) -> Result<Option<Template>> {

@@ -1,0 +1,210 @@
+//! A client's own keys, and what its tables inherit from them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Error, Result};
+use config::Value;
+use indexmap::IndexMap;
+use lettre::message::Mailbox;
+use url::Url;
+
+use super::client_files::ClientFile;
+use super::defaults::Defaults;
+use super::mistake::{Effect, Mistake, noting};
+use super::owners::{Owners, TableKind, Tables};
+use super::section::{A_URL, Section, parse_url};
+use super::smtp::{Accounts, MAILBOX, parse_mailbox, read_mailboxes};
+use crate::support::name::Name;
+use crate::words::phrase;
+
+pub type Clients = IndexMap<Name, Arc<Client>>;
+
+pub struct Client {
+    pub name: Name,
+    /// Its name, unless the file gives one.
+    pub title: String,
+    pub logo: Option<Url>,
+    /// As `#rrggbb`.
+    pub colour: Option<String>,
+    pub footer: Option<String>,
+    /// The account that its mail goes through, if that is not `[smtp]`.
+    pub smtp: Option<Name>,
+    pub from: Option<Mailbox>,
+    pub report_to: Vec<Mailbox>,
+}
+
+/// What the tables in a client's file start from.
+pub(super) struct Inherited {
+    pub by_forms: Defaults,
+    by_mail: Vec<(&'static str, Value)>,
+}
+
+/// What a client's file is read against.
+pub(super) struct Shared<'a> {
+    pub defaults: &'a Defaults,
+    pub owners: &'a Owners,
+    pub accounts: &'a Accounts,
+}
+
+impl Client {
+    fn unread(name: &Name) -> Self {
+        Self {
+            name: name.clone(),
+            title: name.to_string(),
+            logo: None,
+            colour: None,
+            footer: None,
+            smtp: None,
+            from: None,
+            report_to: Vec::new(),
+        }
+    }
+
+    fn read(
+        name: &Name,
+        section: &mut Section,
+        shared: &Shared<'_>,
+        errors: &mut Vec<Error>,
+    ) -> Self {
+        let colour = phrase!("a-colour");
+        let client = Self {
+            name: name.clone(),
+            title: noting(errors, section.text("title")).unwrap_or_else(|| name.to_string()),
+            logo: noting(errors, section.parsed("logo", A_URL, parse_url)),
+            colour: noting(errors, section.parsed("colour", colour, parse_colour)),
+            footer: noting(errors, section.text("footer")),
+            smtp: noting(errors, read_account_name(name, section, shared.owners)),
+            from: noting(errors, section.parsed("from", MAILBOX, parse_mailbox)),
+            report_to: noting(errors, read_mailboxes(section, "report_to")),
+        };
+        if errors.is_empty() && !client.report_to.is_empty() {
+            errors.extend(client.require_sender(section, shared.accounts).err());
+        }
+        client
+    }
+
+    fn require_sender(&self, section: &Section, accounts: &Accounts) -> Result<()> {
+        let account = match &self.smtp {
+            Some(name) => accounts.named.get(name),
+            None => accounts.default.as_ref(),
+        };
+        match account {
+            None if self.smtp.is_none() => {
+                Err(section.error("report_to", phrase!("setting-report-needs-account")))
+            }
+            Some(account) if account.from.is_none() && self.from.is_none() => {
+                Err(section.missing("from", phrase!("a-sender")))
+            }
+            // A named account that cannot be used has a mistake of its own.
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Without the key it is the account in the client's own file, if that has just one.
+fn read_account_name(
+    client: &Name,
+    section: &mut Section,
+    owners: &Owners,
+) -> Result<Option<Name>> {
+    let Some(name) = section.text("smtp")?.map(Name::from) else {
+        let own: Vec<&Name> = owners.defined_by(TableKind::Account, client).collect();
+        return Ok(match own[..] {
+            [only] => Some(only.clone()),
+            _ => None,
+        });
+    };
+    if owners.spelling(TableKind::Account, &name).is_none() {
+        return Err(section.error("smtp", phrase!("setting-no-such-account", name)));
+    }
+    owners.require_open(TableKind::Account, &name, section, "smtp")?;
+    Ok(Some(name))
+}
+
+fn parse_colour(text: &str) -> Option<String> {
+    let digits = text.strip_prefix('#')?.to_ascii_lowercase();
+    let digits: String = match digits.len() {
+        3 => digits.chars().flat_map(|digit| [digit, digit]).collect(),
+        6 => digits,
+        _ => return None,
+    };
+    let is_hex = digits.chars().all(|digit| digit.is_ascii_hexdigit());
+    is_hex.then(|| format!("#{digits}"))
+}
+
+/// A client with a mistake keeps its `running` settings.
+pub(super) fn read(
+    files: Vec<ClientFile>,
+    shared: &Shared<'_>,
+    running: Option<&Clients>,
+    mistakes: &mut Vec<Mistake>,
+) -> (Clients, HashMap<Name, Inherited>) {
+    let mut clients = Clients::new();
+    let mut inherited = HashMap::new();
+    for mut file in files {
+        let name = file.name.clone();
+        let mut errors = Vec::from_iter(file.error.take());
+        let mut client = Client::unread(&name);
+        if errors.is_empty() {
+            let mut section = file.settings();
+            client = Client::read(&name, &mut section, shared, &mut errors);
+            let account = client.smtp.as_ref().map(|name| name.to_string().into());
+            let by_mail = [("smtp", account), ("from", section.any("from"))].into_iter();
+            let own = Inherited {
+                by_forms: noting(
+                    &mut errors,
+                    shared.defaults.within(&mut section, shared.owners),
+                ),
+                by_mail: by_mail
+                    .filter_map(|(key, value)| Some((key, value?)))
+                    .collect(),
+            };
+            inherited.insert(name.clone(), own);
+            section.any(TableKind::Form.key());
+            section.any(TableKind::Destination.key());
+            errors.extend(section.finish().err());
+        }
+        let mut earlier = None;
+        if !errors.is_empty() {
+            // Its `smtp` or `from` may be the very thing that is mistyped.
+            client.report_to.clear();
+            earlier = running.and_then(|running| running.get(&name)).cloned();
+        }
+        for error in &errors {
+            mistakes.push(Mistake::new(&file.file, &name, Effect::ClientWaits, error));
+        }
+        clients.insert(name, earlier.unwrap_or_else(|| Arc::new(client)));
+    }
+    (clients, inherited)
+}
+
+/// Gives each mail destination its client's defaults, and stops one that names another's account.
+pub(super) fn settle_mail(
+    destinations: &mut Tables,
+    inherited: &HashMap<Name, Inherited>,
+    owners: &Owners,
+    mistakes: &mut Vec<Mistake>,
+) {
+    for (name, table) in destinations {
+        let Some(section) = &mut table.section else {
+            continue;
+        };
+        // What is wrong with these keys is told when the destination is built.
+        let peek = |section: &Section, key| section.clone().text(key).ok().flatten();
+        if !peek(section, "type").is_some_and(|kind| kind.eq_ignore_ascii_case("email")) {
+            continue;
+        }
+        let defaults = table.client.as_ref().and_then(|name| inherited.get(name));
+        for (key, value) in defaults.iter().flat_map(|defaults| &defaults.by_mail) {
+            section.inherit(key, value);
+        }
+        if let Some(account) = peek(section, "smtp").map(Name::from)
+            && let Err(error) = owners.require_open(TableKind::Account, &account, section, "smtp")
+        {
+            let effect = Effect::DestinationWaits;
+            mistakes.push(Mistake::new(section.file(), name, effect, &error));
+            table.section = None;
+        }
+    }
+}
