@@ -219,7 +219,12 @@ impl Times<'_> {
     }
 
     fn month(&self, text: &str) -> Option<(Timestamp, Timestamp)> {
-        let first: Date = format!("{text}-01").parse().ok()?;
+        let first: Date = if text.eq_ignore_ascii_case("last") {
+            let today = self.zone.to_datetime(self.now).date();
+            today.first_of_month().yesterday().ok()?.first_of_month()
+        } else {
+            format!("{text}-01").parse().ok()?
+        };
         let next = first.checked_add(1.month()).ok()?;
         self.start_of(first).zip(self.start_of(next))
     }

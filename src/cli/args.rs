@@ -236,6 +236,9 @@ pub struct Export {
     /// For a client to read: labels, sources and counts, and no test leads, held ones or junk
     #[arg(long)]
     pub report: bool,
+    /// Add a column for each of the source's values: UTM tags, click ids, platform and channel
+    #[arg(long)]
+    pub sources: bool,
     /// Write to this file, not to standard output
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -270,7 +273,7 @@ pub struct Filter {
     /// The same; a date includes that day
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
-    /// A month, such as 2026-11
+    /// A month, such as 2026-11, or `last`
     #[arg(long)]
     month: Option<String>,
     /// Only the newest N

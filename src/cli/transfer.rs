@@ -71,6 +71,7 @@ pub fn export(
         filter,
         limit,
         is_report: options.report,
+        has_sources: options.sources,
         progress: &progress,
     };
     let report =

@@ -58,6 +58,7 @@ pub async fn export(
             config: &setup.config,
             filter,
             is_report: query.is_report,
+            has_sources: false,
             limit: usize::MAX,
             progress: &|_, _| {},
         };

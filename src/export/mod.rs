@@ -1,27 +1,35 @@
 //! Exporting leads, a page at a time.
 
+mod comparison;
 mod csv;
+pub mod period;
 mod raw;
 mod report;
-mod summary;
+mod sources;
+pub mod summary;
 mod table;
+mod tally;
 mod xlsx;
 
 use std::io::Write;
 
 use anyhow::{Result, ensure};
 use futures_util::TryStreamExt;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 use tokio::runtime::Handle;
 
 use self::raw::Columns;
 use self::report::Report;
+use self::sources::WithSources;
+use self::summary::Summary;
 use self::table::Layout;
+use self::tally::{Side, Tally};
 use crate::actions::bulk::Chosen;
 use crate::actions::{Invalid, leads};
 use crate::config::Config;
 use crate::lead::Lead;
+use crate::lead::source::Source;
 use crate::store::{LeadFilter, Store, Verdict};
 use crate::words::{Language, Phrase, phrase};
 
@@ -51,6 +59,8 @@ pub struct Export<'a> {
     pub limit: usize,
     /// For a client to read, and so without test leads, held ones and junk.
     pub is_report: bool,
+    /// Adds each of `source`'s values.
+    pub has_sources: bool,
     /// Told how many leads are written, and of how many.
     pub progress: &'a dyn Fn(u64, u64),
 }
@@ -62,6 +72,16 @@ pub struct Written {
     pub cut: u64,
     /// How many held and junk leads a report lacks.
     pub left_out: Option<Phrase>,
+    /// What the first sheet says, if it is a report's workbook.
+    pub summary: Option<Summary>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    lead: &'a Lead,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<serde_json::Value>,
 }
 
 impl Export<'_> {
@@ -87,18 +107,31 @@ impl Export<'_> {
         self.filter.up_to = newest.map(|lead| lead.cursor());
         let mut raw = Columns::default();
         let mut report = self.is_report.then(|| Report::new(self.config));
+        let mut tally = Tally::default();
+        let locale = &self.config.locale;
         self.each(|lead| {
             match &mut report {
-                Some(report) => report.add(lead),
+                Some(report) => {
+                    report.add(lead);
+                    tally.add(lead, Side::Reported, &locale.timezone);
+                }
                 None => raw.add(lead),
             }
             written.leads += 1;
             Ok(())
         })?;
+        if self.is_report && format == Format::Xlsx {
+            written.summary = Some(self.summarize(tally)?);
+        }
         self.limit = self.limit.min(written.leads.try_into()?);
 
         let columns = report.as_ref().map_or(&raw as &dyn Layout, |report| report);
-        let locale = &self.config.locale;
+        let with_sources = WithSources(columns);
+        let columns = if self.has_sources {
+            &with_sources
+        } else {
+            columns
+        };
         let rows = |write: &mut dyn FnMut(&Lead) -> Result<()>| {
             let mut done = 0;
             self.each(|lead| {
@@ -108,12 +141,15 @@ impl Export<'_> {
             })
         };
         match format {
-            Format::Jsonl => {
-                rows(&mut |lead| Ok(writeln!(out, "{}", serde_json::to_string(lead)?)?))?
-            }
+            Format::Jsonl => rows(&mut |lead| {
+                let source = self.has_sources.then(|| Source::of(lead).to_json());
+                let line = serde_json::to_string(&Line { lead, source })?;
+                Ok(writeln!(out, "{line}")?)
+            })?,
             Format::Csv => csv::write(&mut out, delimiter, columns, locale, rows)?,
             Format::Xlsx => {
-                written.cut = xlsx::write(&mut out, columns, report.as_ref(), locale, rows)?
+                let report = report.as_ref().zip(written.summary.as_ref());
+                written.cut = xlsx::write(&mut out, columns, report, locale, rows)?
             }
         }
         out.flush()?;
@@ -125,9 +161,18 @@ impl Export<'_> {
         self.is_report && self.filter.persons().is_empty()
     }
 
-    fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
-        let mut pages = leads::pages(self.store, &self.filter, usize::MAX);
-        let mut left = self.limit;
+    fn each(&self, visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
+        self.each_of(&self.filter, self.limit, visit)
+    }
+
+    fn each_of(
+        &self,
+        filter: &LeadFilter,
+        limit: usize,
+        mut visit: impl FnMut(&Lead) -> Result<()>,
+    ) -> Result<()> {
+        let mut pages = leads::pages(self.store, filter, usize::MAX);
+        let mut left = limit;
         while left > 0
             && let Some(page) = Handle::current().block_on(pages.try_next())?
         {

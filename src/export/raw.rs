@@ -24,15 +24,18 @@ pub struct Columns {
     fields: IndexSet<String>,
 }
 
-impl Layout for Columns {
-    fn add(&mut self, lead: &Lead) {
+impl Columns {
+    /// Every lead is shown to this before any is written.
+    pub fn add(&mut self, lead: &Lead) {
         for name in lead.fields.keys() {
             if !self.fields.contains(name) {
                 self.fields.insert(name.clone());
             }
         }
     }
+}
 
+impl Layout for Columns {
     fn headers(&self) -> Vec<String> {
         let is_taken = |name: &str| BEFORE.contains(&name) || AFTER.contains(&name);
         let fields = self.fields.iter().map(|name| {

@@ -1,11 +1,11 @@
-//! The table for a client to read, and the counts that go before it.
+//! The table for a client to read.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use jiff::civil::Date;
 
 use super::table::{Cell, Layout};
+use super::tally::channel_name;
 use crate::config::Config;
 use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
@@ -13,8 +13,6 @@ use crate::support::name::Name;
 
 /// Past this, fields share one last column.
 const MAX_FIELD_COLUMNS: usize = 50;
-/// A visitor can invent sources without end.
-const MAX_SOURCES: usize = 1000;
 
 pub struct Report<'a> {
     config: &'a Config,
@@ -23,9 +21,9 @@ pub struct Report<'a> {
     /// For each form, the index in `fields` by a field's name.
     columns: HashMap<Name, HashMap<String, usize>>,
     has_other_fields: bool,
-    pub by_form: HashMap<String, u32>,
-    pub by_day: BTreeMap<Date, u32>,
-    pub by_source: HashMap<String, u32>,
+    longest_title: usize,
+    /// Of each column that [`Self::origin`] fills.
+    longest_origin: [usize; 4],
 }
 
 impl<'a> Report<'a> {
@@ -35,25 +33,40 @@ impl<'a> Report<'a> {
             fields: IndexMap::new(),
             columns: HashMap::new(),
             has_other_fields: false,
-            by_form: HashMap::new(),
-            by_day: BTreeMap::new(),
-            by_source: HashMap::new(),
+            longest_title: 0,
+            longest_origin: [0; 4],
         }
     }
 
-    /// In characters, for the columns of [`Layout::headers`].
-    pub fn widths(&self) -> Vec<usize> {
-        let longest = |counts: &HashMap<String, u32>| {
-            counts
-                .keys()
-                .map(|name| name.chars().count())
-                .max()
-                .unwrap_or(0)
+    /// Every lead is shown to this before any is written.
+    pub fn add(&mut self, lead: &Lead) {
+        let stretch = |longest: &mut usize, text: &str| {
+            *longest = text.chars().count().max(*longest);
         };
-        let mut widths = vec![17, longest(&self.by_form)];
-        widths.extend(self.fields.values());
-        widths.extend(self.has_other_fields.then_some(40));
-        widths.extend([longest(&self.by_source), 18]);
+        let language = self.config.locale.language;
+        for (name, value) in &lead.fields {
+            match self.find_or_add_column(&lead.form, name) {
+                Some(column) => stretch(&mut self.fields[column], &spell(value, language)),
+                None => self.has_other_fields = true,
+            }
+        }
+        stretch(&mut self.longest_title, &self.config.form_title(&lead.form));
+        let origin = self.origin(lead);
+        for (longest, text) in self.longest_origin.iter_mut().zip(origin) {
+            stretch(longest, &text);
+        }
+    }
+
+    /// In characters, for the columns of [`Layout::headers`]. Longer values wrap.
+    pub fn widths(&self) -> Vec<usize> {
+        let mut widths = vec![16, self.longest_title.min(20)];
+        // A row can be only so high, so an essay gets a wider column.
+        widths.extend(self.fields.values().map(|longest| match longest {
+            ..600 => (*longest).min(36),
+            _ => 70,
+        }));
+        widths.extend(self.has_other_fields.then_some(36));
+        widths.extend(self.longest_origin.map(|longest| longest.min(16)));
         widths
     }
 
@@ -77,50 +90,33 @@ impl<'a> Report<'a> {
         Some(column)
     }
 
-    fn source_name(&self, source: &Source) -> String {
-        source
-            .name
-            .clone()
-            .unwrap_or_else(|| self.config.locale.language.word("direct"))
+    /// The source, campaign, channel and platform.
+    fn origin(&self, lead: &Lead) -> [String; 4] {
+        let locale = &self.config.locale;
+        let source = Source::of(lead);
+        let campaign = source.campaign().unwrap_or_default().to_owned();
+        let direct = || locale.language.word("direct");
+        [
+            source.name.unwrap_or_else(direct),
+            campaign,
+            channel_name(source.channel).word(locale),
+            source.platform.unwrap_or_else(direct),
+        ]
     }
 }
 
 impl Layout for Report<'_> {
-    fn add(&mut self, lead: &Lead) {
-        let locale = &self.config.locale;
-        for (name, value) in &lead.fields {
-            if let Some(column) = self.find_or_add_column(&lead.form, name) {
-                let width = &mut self.fields[column];
-                *width = spell(value, locale.language).chars().count().max(*width);
-            } else {
-                self.has_other_fields = true;
-            }
-        }
-        *self
-            .by_form
-            .entry(self.config.form_title(&lead.form))
-            .or_default() += 1;
-        *self
-            .by_day
-            .entry(locale.timezone.to_datetime(lead.received_at).date())
-            .or_default() += 1;
-        let mut source: String = self
-            .source_name(&Source::of(lead))
-            .chars()
-            .take(100)
-            .collect();
-        if self.by_source.len() >= MAX_SOURCES && !self.by_source.contains_key(&source) {
-            source = locale.language.word("other-sources");
-        }
-        *self.by_source.entry(source).or_default() += 1;
-    }
-
     fn headers(&self) -> Vec<String> {
         let language = self.config.locale.language;
         let mut headers = vec![language.word("received"), language.word("form")];
         headers.extend(self.fields.keys().cloned());
         headers.extend(self.has_other_fields.then(|| language.word("other-fields")));
-        headers.extend([language.word("source"), language.word("campaign")]);
+        headers.extend([
+            language.word("source"),
+            language.word("campaign"),
+            language.word("channel"),
+            language.word("platform"),
+        ]);
         headers
     }
 
@@ -139,16 +135,12 @@ impl Layout for Report<'_> {
                 }
             }
         }
-        let source = Source::of(lead);
         let mut cells = vec![
             Cell::Time(lead.received_at),
             Cell::of(self.config.form_title(&lead.form)),
         ];
         cells.extend(columns.iter().map(|texts| Cell::of(texts.join("; "))));
-        cells.extend([
-            Cell::of(self.source_name(&source)),
-            Cell::of(source.campaign()),
-        ]);
+        cells.extend(self.origin(lead).map(Cell::of));
         cells
     }
 }

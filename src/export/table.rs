@@ -20,8 +20,6 @@ impl Cell<'_> {
 }
 
 pub trait Layout {
-    /// Every lead is shown to this before any is written.
-    fn add(&mut self, lead: &Lead);
     fn headers(&self) -> Vec<String>;
     fn cells<'a>(&'a self, lead: &'a Lead) -> Vec<Cell<'a>>;
 }

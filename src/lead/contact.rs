@@ -97,12 +97,24 @@ impl Contact {
     /// One bare address and one number in its international form. What is masked or malformed
     /// identifies nobody, and is left out.
     pub fn usable(self) -> Self {
-        let phone = self.phone.filter(|phone| !phone.contains(is_mask));
         Self {
+            phone: self.first_phone().as_ref().map(Phone::to_string),
             name: self.name.filter(|name| !name.contains(is_mask)),
             email: self.email.and_then(|email| only(address::given_in(&email))),
-            phone: phone.and_then(|phone| Phone::all_in(&phone).first().map(Phone::to_string)),
         }
+    }
+
+    /// As in `+48500600700`. A number whose country is not known has none.
+    pub fn phone_e164(&self) -> Option<String> {
+        self.first_phone()?.e164()
+    }
+
+    fn first_phone(&self) -> Option<Phone> {
+        let typed = self
+            .phone
+            .as_ref()
+            .filter(|typed| !typed.contains(is_mask))?;
+        Phone::all_in(typed).into_iter().next()
     }
 }
 

@@ -7,6 +7,7 @@ mod json;
 pub mod matching;
 pub mod person;
 pub mod phone;
+mod platform;
 pub mod sample;
 pub mod search;
 pub mod sender_name;

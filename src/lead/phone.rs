@@ -55,6 +55,15 @@ impl Phone {
         self.has_country
     }
 
+    /// As in `+48500600700`, if it can be dialled from anywhere.
+    pub fn e164(&self) -> Option<String> {
+        let is_whole = match self.digits.strip_prefix(POLAND) {
+            Some(national) => national.len() == POLISH_DIGITS && !national.starts_with('0'),
+            None => !self.digits.starts_with('0'),
+        };
+        (self.has_country && is_whole).then(|| self.to_string())
+    }
+
     pub fn digits(&self) -> &str {
         &self.digits
     }

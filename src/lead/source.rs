@@ -1,18 +1,22 @@
 //! Where a visitor came from, as far as their browser says.
 
 use indexmap::IndexMap;
-use url::Url;
+use strum::IntoStaticStr;
+use url::{Url, form_urlencoded};
 
-use super::Lead;
+use super::{Lead, platform};
 
-const PARAMETERS: [&str; 7] = [
+const PARAMETERS: [&str; 10] = [
     "utm_source",
     "utm_medium",
     "utm_campaign",
     "utm_term",
     "utm_content",
     "gclid",
+    "gbraid",
+    "wbraid",
     "fbclid",
+    "msclkid",
 ];
 /// Named as their campaigns' `utm_source` usually is, so that both count together.
 const CLICK_IDS: [(&str, &str); 5] = [
@@ -22,41 +26,144 @@ const CLICK_IDS: [(&str, &str); 5] = [
     ("fbclid", "facebook"),
     ("msclkid", "bing"),
 ];
+/// Facebook adds `fbclid` to every link, paid or not.
+const PAID_CLICK_IDS: [&str; 4] = ["gclid", "gbraid", "wbraid", "msclkid"];
+const PAID_MEDIA: [&str; 16] = [
+    "cpc",
+    "ppc",
+    "cpm",
+    "cpv",
+    "cpa",
+    "cpl",
+    "sem",
+    "ad",
+    "ads",
+    "pmax",
+    "display",
+    "banner",
+    "baner",
+    "reklama",
+    "remarketing",
+    "retargeting",
+];
+const EMAIL_MEDIA: [&str; 4] = ["email", "mail", "mailing", "newsletter"];
+const DIRECT: &str = "direct";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Channel {
+    Paid,
+    Organic,
+    Social,
+    Email,
+    Referral,
+    Direct,
+}
 
 pub struct Source {
     /// Those of the known parameters that the page's address has.
-    pub parameters: IndexMap<&'static str, String>,
+    parameters: IndexMap<&'static str, String>,
     /// `None` for a direct visit.
     pub name: Option<String>,
+    /// The name, in one spelling.
+    pub platform: Option<String>,
+    pub channel: Channel,
 }
 
 impl Source {
     pub fn of(lead: &Lead) -> Self {
         let url = |key| Url::parse(lead.meta_text(key)?).ok();
         let page = url("form-url");
-        let parameter = |wanted: &str| {
-            let mut pairs = page.as_ref()?.query_pairs();
-            let (_, value) = pairs.find(|(name, value)| {
-                name.eq_ignore_ascii_case(wanted) && !value.trim().is_empty()
-            })?;
-            Some(value.trim().to_owned())
-        };
+        let parameters = page.as_ref().map(parameters_of).unwrap_or_default();
         let network = || {
-            let clicked = CLICK_IDS.iter().find(|(id, _)| parameter(id).is_some());
+            let clicked = CLICK_IDS.iter().find(|(id, _)| parameters.contains_key(id));
             clicked.map(|(_, network)| (*network).to_owned())
         };
         let referrer = || outside_host(&url("referrer")?, page.as_ref());
+        let tagged = parameters.get("utm_source").cloned();
+        let name = tagged.or_else(network).or_else(referrer);
+        let platform = name.as_deref().map(platform::identify);
+        let platform = platform.filter(|platform| platform.name != DIRECT);
+        let usual = platform
+            .as_ref()
+            .map_or(Channel::Direct, |platform| platform.channel);
         Self {
-            parameters: PARAMETERS
-                .into_iter()
-                .filter_map(|name| Some((name, parameter(name)?)))
-                .collect(),
-            name: parameter("utm_source").or_else(network).or_else(referrer),
+            channel: channel_of(&parameters, usual),
+            platform: platform.map(|platform| platform.name),
+            parameters,
+            name,
         }
     }
 
     pub fn campaign(&self) -> Option<&str> {
         self.parameters.get("utm_campaign").map(String::as_str)
+    }
+
+    /// The keys of `source` in templates and exports.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        PARAMETERS
+            .into_iter()
+            .chain(["name", "platform", "channel"])
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        match key {
+            "name" => Some(self.name.as_deref().unwrap_or(DIRECT)),
+            "platform" => Some(self.platform.as_deref().unwrap_or(DIRECT)),
+            "channel" => Some(self.channel.into()),
+            _ => self.parameters.get(key).map(String::as_str),
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let values = Self::keys().filter_map(|key| Some((key, self.get(key)?)));
+        values.collect()
+    }
+}
+
+/// From the query, or else from after the `#`, where a single-page site has them.
+fn parameters_of(page: &Url) -> IndexMap<&'static str, String> {
+    let after_hash = page.fragment().unwrap_or_default().split(['?', '#']);
+    let queries = page.query().into_iter().chain(after_hash);
+    let mut found = IndexMap::new();
+    for (name, value) in queries.flat_map(|query| form_urlencoded::parse(query.as_bytes())) {
+        let known = PARAMETERS
+            .into_iter()
+            .find(|known| name.eq_ignore_ascii_case(known));
+        if let Some(known) = known
+            && !value.trim().is_empty()
+        {
+            found
+                .entry(known)
+                .or_insert_with(|| value.trim().to_owned());
+        }
+    }
+    found
+}
+
+/// `usual` is the platform's channel, which counts where the tags say nothing else.
+fn channel_of(parameters: &IndexMap<&'static str, String>, usual: Channel) -> Channel {
+    let medium = parameters.get("utm_medium").map(|text| text.to_lowercase());
+    let medium = medium.unwrap_or_default();
+    let words: Vec<&str> = medium.split(|c: char| !c.is_alphanumeric()).collect();
+    let says = |any: &[&str]| words.iter().any(|word| any.contains(word));
+    let is_paid = says(&PAID_MEDIA)
+        || words.iter().any(|word| word.starts_with("paid"))
+        || PAID_CLICK_IDS.iter().any(|id| parameters.contains_key(id));
+    if is_paid || usual == Channel::Paid {
+        Channel::Paid
+    } else if says(&EMAIL_MEDIA) {
+        Channel::Email
+    } else if says(&["social", "socialmedia", "sm"]) || usual == Channel::Social {
+        Channel::Social
+    } else if says(&["organic", "seo"]) {
+        Channel::Organic
+    } else if says(&["referral"]) {
+        Channel::Referral
+    } else if usual == Channel::Referral && parameters.contains_key("fbclid") {
+        Channel::Social
+    } else {
+        usual
     }
 }
 

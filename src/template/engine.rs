@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, Output, State, UndefinedBehavior, Value};
 use minijinja_contrib::filters;
+use sha2::{Digest, Sha256};
 
 use super::compare;
 use super::json::{as_number, is_null};
@@ -55,6 +56,7 @@ static BUILT_IN: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine.add_test("none", is_null);
     engine.add_test("checked", is_checked);
     engine.add_filter("mentions", mentions);
+    engine.add_filter("sha256", sha256);
     compare::add_to(&mut engine);
     engine
 });
@@ -138,6 +140,16 @@ fn print(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Resu
         ValueKind::Bool => Ok(write!(out, "{}", value.is_true())?),
         _ => minijinja::escape_formatter(out, state, value),
     }
+}
+
+/// What is missing has no digest: that of an empty text would make all such leads one person.
+fn sha256(state: &State, value: &Value) -> Result<Value, Error> {
+    let text = value.to_string();
+    if text.is_empty() || value.is_undefined() || is_null(value) {
+        return Ok(Value::UNDEFINED);
+    }
+    state.consume_fuel(text.len() as u64 / 64)?;
+    Ok(hex::encode(Sha256::digest(text)).into())
 }
 
 /// Only a plain yes: consent must not be read into a masked or unexpected value.

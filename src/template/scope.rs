@@ -30,15 +30,19 @@ pub struct Scope(pub(super) Value);
 impl Scope {
     pub fn of(lead: &Lead, zone: &TimeZone) -> Self {
         let mut scope = json!(lead);
-        let Contact { name, email, phone } = Contact::find(lead);
-        let found = [("name", name), ("email", email), ("phone", phone)];
+        let contact = Contact::find(lead);
+        let phone_e164 = contact.phone_e164();
+        let found = [
+            ("name", contact.name),
+            ("email", contact.email),
+            ("phone", contact.phone),
+            ("phone_e164", phone_e164),
+        ];
         scope["contact"] = found
             .into_iter()
             .filter_map(|(key, value)| Some((key, value?)))
             .collect();
-        let source = Source::of(lead);
-        scope["source"] = json!(source.parameters);
-        scope["source"]["name"] = source.name.as_deref().unwrap_or("direct").into();
+        scope["source"] = Source::of(lead).to_json();
         let local = zone.to_datetime(lead.submitted_at());
         scope["local"] = json!({
             "date": local.date(),

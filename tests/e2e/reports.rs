@@ -45,8 +45,8 @@ async fn a_report_reads_as_it_is_and_has_only_real_leads() {
     assert_has(
         &csv,
         &[
-            "Odebrano;Formularz;Imię i nazwisko;Usługi;zgoda;tel;uwagi;Źródło;Kampania",
-            ";Hotel Nad Wisłą;Gość 2.;Spa, Basen;tak;500 600 700;'=1+1;gazeta;żaluzje",
+            "Odebrano;Formularz;Imię i nazwisko;Usługi;zgoda;tel;uwagi;Źródło;Kampania;Kanał;Platforma",
+            ";Hotel Nad Wisłą;Gość 2.;Spa, Basen;tak;500 600 700;'=1+1;gazeta;żaluzje;Inne strony;gazeta",
         ],
     );
     assert_lacks(&csv, &["Spammer", "TEST", "secret-id", "Kowalski", "https"]);
@@ -62,10 +62,10 @@ async fn a_report_reads_as_it_is_and_has_only_real_leads() {
         json!([
             ["Podsumowanie", "Zgłoszenia"],
             1,
-            "3 zgłoszenia",
-            "Hotel Nad Wisłą",
+            "Raport zgłoszeń",
+            "Wszystkie zgłoszenia",
             3,
-            "A1:I4",
+            "A1:K4",
             "s"
         ])
     );

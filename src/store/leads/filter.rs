@@ -70,6 +70,15 @@ impl LeadFilter {
         self
     }
 
+    /// The same leads, but of another time.
+    pub fn moved_to(mut self, since: Timestamp, before: Timestamp) -> Self {
+        self.conditions
+            .retain(|condition| !matches!(condition, Condition::Since(_) | Condition::Before(_)));
+        self.up_to = None;
+        self.and(Condition::Since(since))
+            .and(Condition::Before(before))
+    }
+
     pub fn persons(&self) -> &[Person] {
         let found = self
             .conditions

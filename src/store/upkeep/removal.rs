@@ -278,6 +278,11 @@ pub(in crate::store) async fn remove(
             at
         ))
         .await?;
+        if matches!(remember, Remember::ForDedupeTtl) {
+            let upsert = "INSERT INTO expiries (form, up_to) VALUES ($1, $2)
+                          ON CONFLICT (form) DO UPDATE SET up_to = $2 WHERE expiries.up_to < $2";
+            tx.run(sql!(upsert, form, at)).await?;
+        }
     }
     Ok(removed.len() as u64)
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::store::Store;
-use crate::store::db::row::{FromRow, Row};
+use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
 use crate::support::name::Name;
 
@@ -23,6 +23,14 @@ pub struct Shortening {
     pub wanted: Duration,
     pub due_at: Timestamp,
 }
+
+/// When the newest of a form's leads that retention has removed arrived.
+pub struct Expiry {
+    pub form: Name,
+    pub up_to: Timestamp,
+}
+
+from_row!(Expiry { form, up_to });
 
 struct OfForm(Name, Retention);
 
@@ -54,6 +62,10 @@ impl Store {
         self.write(sql!(upsert, form, retention.in_force, wanted, due_at))
             .await
             .map(drop)
+    }
+
+    pub async fn expiries(&self) -> Result<Vec<Expiry>> {
+        self.read(sql!("SELECT form, up_to FROM expiries")).await
     }
 
     /// Its signature vouches for the time.

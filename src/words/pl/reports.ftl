@@ -5,3 +5,35 @@ campaign = Kampania
 day = Dzień
 leads-per-day = Zgłoszenia dziennie
 other-sources = inne
+leads-per-month = Zgłoszenia miesięcznie
+month = Miesiąc
+channel = Kanał
+platform = Platforma
+change = Zmiana
+no-campaign = bez kampanii
+channel-paid = Płatne reklamy
+channel-organic = Wyszukiwarki
+channel-social = Media społecznościowe
+channel-email = E-mail
+channel-referral = Inne strony
+channel-direct = Wejścia bezpośrednie
+report-title = Raport zgłoszeń
+report-total = Wszystkie zgłoszenia
+report-is-empty = W tym okresie nie było zgłoszeń.
+report-is-early = Ten okres jeszcze trwa.
+report-lacks-expired = Raport nie obejmuje zgłoszeń usuniętych po upływie czasu przechowywania.
+report-is-not-compared = Brak porównania, ponieważ starsze zgłoszenia nie są już przechowywane.
+month-of-year = { $month ->
+        [1] styczeń
+        [2] luty
+        [3] marzec
+        [4] kwiecień
+        [5] maj
+        [6] czerwiec
+        [7] lipiec
+        [8] sierpień
+        [9] wrzesień
+        [10] październik
+        [11] listopad
+       *[12] grudzień
+    } { $year }

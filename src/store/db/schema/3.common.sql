@@ -122,3 +122,9 @@ ALTER TABLE problems ADD COLUMN finding TEXT;
 -- without reading past their bodies.
 ALTER TABLE rejected ADD COLUMN misdirection TEXT;
 CREATE INDEX rejected_by_cause ON rejected (form, reason, verified, misdirection, received_at);
+
+-- When the newest lead of each form that retention has removed arrived. Up to then, counts are short.
+CREATE TABLE expiries (
+    form  TEXT PRIMARY KEY,
+    up_to BIGINT NOT NULL
+);

@@ -43,6 +43,7 @@ pub const TABLES: &[Table] = &[
     table("removed_requests", Travel::Greater("at")),
     table("forms", Travel::Missing),
     table("retentions", Travel::Missing),
+    table("expiries", Travel::Greater("up_to")),
     table("history", Travel::Missing),
     table("restored_stores", Travel::Greater("up_to")),
     table("journals", Travel::Greater("batch")),

@@ -1,13 +1,19 @@
 //! An Excel workbook, in which a visitor's text is a text cell and a time is a date.
 
+mod chart;
+mod first_sheet;
+mod lead_sheet;
+mod paper;
+
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 use serde_json::Value;
 
+use self::lead_sheet::LeadSheet;
 use super::report::Report;
-use super::summary;
+use super::summary::Summary;
 use super::table::{Cell, Layout, Rows};
 use crate::lead::as_text;
 use crate::words::Locale;
@@ -22,7 +28,7 @@ const MAX_DIGITS: usize = 15;
 pub fn write(
     out: &mut (impl Write + Send),
     columns: &dyn Layout,
-    report: Option<&Report<'_>>,
+    report: Option<(&Report<'_>, &Summary)>,
     locale: &Locale,
     rows: impl Rows,
 ) -> Result<u64> {
@@ -31,28 +37,34 @@ pub fn write(
         headers.len() <= MAX_COLUMNS,
         "these leads have more fields than a sheet has columns; use jsonl or a filter"
     );
-    let date = Format::new().set_num_format("yyyy-mm-dd hh:mm:ss");
     let mut workbook = Workbook::new();
     let mut row = 0;
     let mut cut = 0;
-    if let Some(report) = report {
-        summary::add_sheet(&mut workbook, report, locale.language)?;
+    let mut printed = None;
+    let mut plain = Format::new();
+    let mut date = Format::new().set_num_format("yyyy-mm-dd hh:mm:ss");
+    if let Some((report, summary)) = report {
+        first_sheet::add(&mut workbook, summary, locale)?;
+        printed = Some(LeadSheet::new(report, summary, &headers, locale));
+        plain = paper::cell();
+        date = paper::cell().set_num_format("yyyy-mm-dd hh:mm");
     }
-    let sheet = add_sheet(&mut workbook, &headers, &mut cut)?;
-    if let Some(report) = report {
-        dress(sheet, report, &headers, locale)?;
-    }
+    add_sheet(&mut workbook, &headers, printed.as_ref(), &mut cut)?;
     rows(&mut |lead| {
         row += 1;
         if row == MAX_ROWS {
-            add_sheet(&mut workbook, &headers, &mut cut)?;
+            add_sheet(&mut workbook, &headers, None, &mut cut)?;
             row = 1;
         }
         let sheet: &mut Worksheet = workbook
             .worksheets_mut()
             .last_mut()
             .context("the workbook has no sheet")?;
-        for (column, cell) in (0..).zip(columns.cells(lead)) {
+        let cells = columns.cells(lead);
+        if let Some(printed) = &printed {
+            sheet.set_row_height(row, printed.height(&cells))?;
+        }
+        for (column, cell) in (0..).zip(cells) {
             match cell {
                 Cell::Time(time) => {
                     let local =
@@ -70,7 +82,10 @@ pub fn write(
                     {
                         sheet.write_number(row, column, number)?
                     }
-                    _ => sheet.write_string(row, column, fit(&as_text(&value), &mut cut))?,
+                    _ => {
+                        let text = fit(&as_text(&value), &mut cut);
+                        sheet.write_string_with_format(row, column, text, &plain)?
+                    }
                 },
             };
         }
@@ -80,47 +95,23 @@ pub fn write(
     Ok(cut)
 }
 
-/// Makes a sheet fit to be read as it is.
-fn dress(
-    sheet: &mut Worksheet,
-    report: &Report<'_>,
+fn add_sheet(
+    workbook: &mut Workbook,
     headers: &[String],
-    locale: &Locale,
-) -> Result<()> {
-    let leads: u32 = report.by_form.values().sum();
-    sheet
-        .set_name(locale.language.word("leads-page"))?
-        .set_landscape()
-        .set_print_fit_to_pages(1, 0);
-    sheet.autofilter(
-        0,
-        0,
-        leads.min(MAX_ROWS - 1),
-        u16::try_from(headers.len() - 1)?,
-    )?;
-    for ((column, header), width) in (0..).zip(headers).zip(report.widths()) {
-        // The header shares its cell with the filter's button.
-        let width = width.max(header.chars().count() + 3).clamp(8, 50) + 2;
-        sheet.set_column_width(column, width as f64)?;
-    }
-    Ok(())
-}
-
-fn add_sheet<'a>(
-    workbook: &'a mut Workbook,
-    headers: &[String],
+    printed: Option<&LeadSheet<'_>>,
     cut: &mut u64,
-) -> Result<&'a mut Worksheet> {
+) -> Result<()> {
     let sheet = workbook
         .add_worksheet_with_constant_memory()
         .context("cannot create a temporary file; set TMPDIR to a writable folder")?;
     sheet.set_freeze_panes(1, 0)?;
+    let heading = printed.map_or_else(|| Format::new().set_bold(), |_| paper::heading());
     for (column, header) in (0..).zip(headers) {
         sheet
             .set_column_width(column, 22)?
-            .write_string_with_format(0, column, fit(header, cut), &Format::new().set_bold())?;
+            .write_string_with_format(0, column, fit(header, cut), &heading)?;
     }
-    Ok(sheet)
+    printed.map_or(Ok(()), |printed| printed.set_up(sheet))
 }
 
 /// The ellipsis shows in the sheet itself where a value was cut.

@@ -1,0 +1,100 @@
+//! Setting a report's counts beside the previous period's, where those can still be known.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use tokio::runtime::Handle;
+
+use super::Export;
+use super::period::Period;
+use super::summary::{Row, Summary};
+use super::tally::{Side, Tally};
+use crate::store::Condition;
+use crate::support::name::Name;
+use crate::words::phrase;
+
+/// How far retention reaches into the leads of a report's forms.
+struct Reach {
+    /// The newest lead that is known to be removed.
+    removed: Option<Timestamp>,
+    /// Older leads may be gone as well: an earlier release kept no record of what it removed.
+    in_force: Option<Timestamp>,
+}
+
+impl Export<'_> {
+    /// `tally` has the report's own leads.
+    pub(super) fn summarize(&self, mut tally: Tally) -> Result<Summary> {
+        let zone = &self.config.locale.timezone;
+        let now = Timestamp::now();
+        let asked = Period::asked(&self.filter, zone, now);
+        let reach = Handle::current().block_on(self.retention_reach(now))?;
+        let mut notes = Vec::new();
+        if tally.total.reported == 0 {
+            notes.push(phrase!("report-is-empty"));
+        }
+        if let Some(asked) = &asked {
+            if asked.before > now {
+                notes.push(phrase!("report-is-early"));
+            }
+            if reach.removed >= Some(asked.since) {
+                notes.push(phrase!("report-lacks-expired"));
+            }
+        }
+
+        let is_picked = usize::try_from(tally.total.reported)? >= self.limit
+            || !self.filter.ids().is_empty()
+            || !self.is_selective();
+        let mut previous = asked.as_ref().and_then(Period::previous);
+        previous.take_if(|_| is_picked);
+        let is_cut = |period: &mut Period| reach.removed.max(reach.in_force) >= Some(period.since);
+        if previous.take_if(is_cut).is_some() {
+            notes.push(phrase!("report-is-not-compared"));
+        }
+        if let Some(previous) = &previous {
+            let filter = self.filter.clone();
+            let filter = filter.moved_to(previous.since, previous.before);
+            self.each_of(&filter, usize::MAX, |lead| {
+                tally.add(lead, Side::Previous, zone);
+                Ok(())
+            })?;
+        }
+
+        let is_compared = previous.is_some();
+        Ok(Summary {
+            client: None,
+            period: asked.or_else(|| Period::of_leads(tally.span()?, self.filter.before(), zone)),
+            previous_period: previous,
+            total: Row::new(phrase!("report-total"), tally.total, is_compared),
+            forms: tally.forms(self.config, is_compared),
+            channels: tally.channels(is_compared),
+            platforms: tally.platforms(is_compared),
+            campaigns: tally.campaigns(is_compared),
+            notes,
+            days: tally.days,
+        })
+    }
+
+    async fn retention_reach(&self, now: Timestamp) -> Result<Reach> {
+        let mut expiries = self.store.expiries().await?;
+        expiries.retain(|expiry| self.covers(&expiry.form));
+        let retentions = self.store.retentions().await?;
+        let forms = self.config.forms.values();
+        let in_force = forms
+            .filter(|form| self.covers(&form.name))
+            .filter_map(|form| match retentions.get(&form.name) {
+                Some(retention) => retention.in_force,
+                None => form.retention.or(self.config.storage.retention),
+            });
+        Ok(Reach {
+            removed: expiries.iter().map(|expiry| expiry.up_to).max(),
+            in_force: in_force.min().and_then(|age| now.checked_sub(age).ok()),
+        })
+    }
+
+    fn covers(&self, form: &Name) -> bool {
+        let mut conditions = self.filter.conditions().iter();
+        conditions.all(|condition| match condition {
+            Condition::Forms(forms) => forms.contains(form),
+            _ => true,
+        })
+    }
+}

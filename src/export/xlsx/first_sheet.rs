@@ -1,0 +1,178 @@
+//! A report's first sheet: whose it is, the total, a chart and the tables of counts.
+
+use anyhow::Result;
+use rust_xlsxwriter::{Format, FormatAlign, Workbook, Worksheet};
+
+use super::{chart, paper};
+use crate::export::period::Period;
+use crate::export::summary::{Row, Summary};
+use crate::words::{Locale, Phrase, phrase};
+
+/// In characters: the name, both counts, the change and its percentage.
+const WIDTHS: [usize; 5] = [40, 15, 15, 10, 10];
+const LAST_COLUMN: u16 = 4;
+/// In pixels. A row is 20 high.
+const CHART_WIDTH: u32 = 650;
+const CHART_ROWS: u32 = 10;
+/// In points.
+const BLANK_ROW_HEIGHT: f64 = 15.0;
+const GREY: u32 = 0x59_59_59;
+
+pub fn add(workbook: &mut Workbook, summary: &Summary, locale: &Locale) -> Result<()> {
+    let sheet = workbook.add_worksheet();
+    paper::set_up(sheet, summary, locale);
+    sheet
+        .set_name(locale.language.word("summary"))?
+        .set_screen_gridlines(false)
+        .set_portrait()
+        .set_print_center_horizontally(true)
+        .set_print_fit_to_pages(1, 0);
+    for (column, width) in (0..).zip(WIDTHS) {
+        sheet.set_column_width(column, width as f64)?;
+    }
+    let mut page = Page {
+        sheet,
+        summary,
+        locale,
+        row: 0,
+    };
+    page.write_title()?;
+    page.write_table(&Phrase::verbatim(""), [&summary.total], true)?;
+    for note in &summary.notes {
+        let format = Format::new().set_font_size(10).set_font_color(GREY);
+        page.write_line(&note.word(locale), &format, 10)?;
+    }
+    if let Some(mut chart) = chart::draw(page.sheet, summary, locale.language)? {
+        chart.set_width(CHART_WIDTH).set_height(CHART_ROWS * 20);
+        page.skip(1)?;
+        page.sheet.insert_chart(page.row, 0, &chart)?;
+        page.skip(CHART_ROWS)?;
+    }
+    for (heading, rows) in summary.tables() {
+        page.write_table(&heading, rows, false)?;
+    }
+    page.sheet.set_print_area(0, 0, page.row - 1, LAST_COLUMN)?;
+    Ok(())
+}
+
+struct Page<'a> {
+    sheet: &'a mut Worksheet,
+    summary: &'a Summary,
+    locale: &'a Locale,
+    /// The next to be written.
+    row: u32,
+}
+
+impl Page<'_> {
+    fn write_title(&mut self) -> Result<()> {
+        let kind = self.locale.language.word("report-title");
+        let mut subtitle = Vec::new();
+        let title = match &self.summary.client {
+            Some(client) => {
+                subtitle.push(kind);
+                client.clone()
+            }
+            None => kind,
+        };
+        if let Some(period) = &self.summary.period {
+            let names = period.month().into_iter().chain([period.dates()]);
+            subtitle.extend(names.map(|name| name.word(self.locale)));
+        }
+        self.write_line(&title, &Format::new().set_bold().set_font_size(18), 18)?;
+        self.write_line(
+            &subtitle.join(" · "),
+            &Format::new().set_font_color(GREY),
+            11,
+        )
+    }
+
+    /// Across the page, in letters of `size` points.
+    fn write_line(&mut self, text: &str, format: &Format, size: usize) -> Result<()> {
+        let format = format.clone().set_text_wrap().set_align(FormatAlign::Top);
+        let width = WIDTHS.iter().sum::<usize>() * 10 / size;
+        let height = paper::height([(text, width)]) * size as f64 / 10.0;
+        self.sheet
+            .merge_range(self.row, 0, self.row, LAST_COLUMN, text, &format)?
+            .set_row_height(self.row, height)?;
+        self.row += 1;
+        Ok(())
+    }
+
+    fn write_table<'r>(
+        &mut self,
+        heading: &Phrase,
+        rows: impl IntoIterator<Item = &'r Row>,
+        is_total: bool,
+    ) -> Result<()> {
+        self.skip(1)?;
+        self.write_headers(heading)?;
+        for row in rows {
+            self.write_counts(row, is_total)?;
+        }
+        Ok(())
+    }
+
+    fn write_headers(&mut self, heading: &Phrase) -> Result<()> {
+        let mut headers = vec![heading.clone()];
+        match &self.summary.previous_period {
+            Some(previous) => {
+                let period = self.summary.period.as_ref();
+                headers.extend(period.map(Period::name));
+                headers.extend([previous.name(), phrase!("change"), Phrase::verbatim("%")]);
+            }
+            None => headers.push(phrase!("leads-page")),
+        }
+        let headers: Vec<String> = headers.iter().map(|text| text.word(self.locale)).collect();
+        for (column, header) in (0..).zip(&headers) {
+            let align = if column == 0 {
+                FormatAlign::Left
+            } else {
+                FormatAlign::Right
+            };
+            let format = paper::heading().set_align(align);
+            self.sheet
+                .write_string_with_format(self.row, column, header, &format)?;
+        }
+        let height = paper::height(headers.iter().zip(WIDTHS));
+        self.sheet.set_row_height(self.row, height)?;
+        self.row += 1;
+        Ok(())
+    }
+
+    fn write_counts(&mut self, row: &Row, is_total: bool) -> Result<()> {
+        let name = row.name.word(self.locale);
+        let mut format = paper::cell();
+        let mut height = paper::height([(&name, WIDTHS[0])]);
+        if is_total {
+            format = format.set_bold().set_font_size(14);
+            height *= 1.4;
+        }
+        self.sheet
+            .set_row_height(self.row, height)?
+            .write_string_with_format(self.row, 0, name, &format)?;
+        let mut numbers = vec![(Some(f64::from(row.leads)), "0")];
+        if let Some(previous) = row.previous {
+            numbers.extend([
+                (Some(f64::from(previous)), "0"),
+                (row.change().map(|change| change as f64), "+0;-0;0"),
+                (row.relative_change(), "+0%;-0%;0%"),
+            ]);
+        }
+        for (column, (number, digits)) in (1..).zip(numbers) {
+            let format = format.clone().set_align(FormatAlign::Right);
+            let format = format.set_num_format(digits);
+            self.sheet
+                .write_with_format(self.row, column, number, &format)?;
+        }
+        self.row += 1;
+        Ok(())
+    }
+
+    fn skip(&mut self, rows: u32) -> Result<()> {
+        for _ in 0..rows {
+            self.sheet.set_row_height(self.row, BLANK_ROW_HEIGHT)?;
+            self.row += 1;
+        }
+        Ok(())
+    }
+}
