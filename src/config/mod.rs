@@ -39,8 +39,8 @@ pub use self::owners::Tables;
 use self::owners::{Definition, Owners, TableKind};
 pub use self::section::{A_URL, Fingerprint, Section, parse_url};
 pub use self::smtp::{
-    Account, Accounts, Login, MAILBOX, OAuth, Security, ascii_address, parse_mailbox,
-    read_mailboxes,
+    Account, Accounts, GraphAccount, Login, MAILBOX, OAuth, Security, Service, SmtpAccount,
+    ascii_address, parse_mailbox, read_mailboxes,
 };
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};

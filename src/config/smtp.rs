@@ -29,25 +29,41 @@ pub struct Accounts {
 }
 
 pub struct Account {
+    pub service: Service,
+    pub from: Option<Mailbox>,
+    /// For hiding them, and for telling when the account has changed.
+    pub credentials: Vec<SecretString>,
+}
+
+pub enum Service {
+    Smtp(Arc<SmtpAccount>),
+    Graph(Arc<GraphAccount>),
+}
+
+pub struct GraphAccount {
+    /// What comes before `/v1.0`.
+    pub url: Url,
+    pub user: String,
+    pub client: Box<OAuth>,
+}
+
+pub struct SmtpAccount {
     pub host: String,
     pub port: u16,
     pub security: Security,
     /// The URL's path, if it has one, is the name to greet with.
     pub greeting: Option<String>,
     pub login: Option<Login>,
-    pub from: Option<Mailbox>,
-    /// For hiding them, and for telling when the account has changed.
-    pub credentials: Vec<SecretString>,
 }
 
-impl Account {
-    /// The mailbox in lower case, if it is at Microsoft 365. No other provider takes our OAuth.
-    pub fn microsoft_mailbox(&self) -> Option<String> {
+impl SmtpAccount {
+    /// The mailbox, if it is at Microsoft 365. No other provider takes our OAuth.
+    pub fn microsoft_mailbox(&self) -> Option<&str> {
         let host = self.host.trim_end_matches('.').to_ascii_lowercase();
         let is_microsoft = host.ends_with(".office365.com") || host.ends_with(".outlook.com");
         match self.login.as_ref()? {
             Login::Password { .. } if !is_microsoft => None,
-            Login::Password { user, .. } | Login::OAuth { user, .. } => Some(user.to_lowercase()),
+            Login::Password { user, .. } | Login::OAuth { user, .. } => Some(user),
         }
     }
 }
@@ -146,35 +162,69 @@ fn read_account(section: &mut Section) -> Result<Account> {
             .expose_secret(),
     );
 
-    let bad_url = || section.must_be("url", phrase!("an-smtp-url-and-login", url = AN_SMTP_URL));
-    let url = url.map_err(|_| bad_url())?;
-    let (security, usual_port) = match (url.scheme(), url.query()) {
-        ("smtps", None | Some("tls=required")) => (Security::Tls, 465),
-        ("smtp", Some("tls=required")) => (Security::StartTls, 587),
-        ("smtp", None) => (Security::ClearText, 25),
-        _ => return Err(bad_url()),
-    };
-    let host = url
-        .host_str()
-        .ok_or_else(bad_url)?
-        .trim_matches(['[', ']'])
-        .to_owned();
-    let login = read_login(section, &url, user, password, client)?;
-    if security == Security::ClearText && login.is_some() && !is_loopback(&host) {
-        return Err(section.error("url", phrase!("setting-clear-password")));
+    let url = url.map_err(|_| bad_url(section))?;
+    let is_graph = matches!(url.scheme(), "https" | "http");
+    if is_graph && client.is_none() {
+        return Err(section.missing("oauth", phrase!("a-graph-application")));
     }
+    let login = read_login(section, &url, user, password, client)?;
     let mut credentials = section.credentials().to_vec();
     if let Some(Login::Password { user, .. } | Login::OAuth { user, .. }) = &login {
         credentials.push(format!("user={user}").into());
     }
+    let service = match login {
+        Some(Login::OAuth { user, client }) if is_graph => {
+            let url = graph_root(section, url)?;
+            Service::Graph(Arc::new(GraphAccount { url, user, client }))
+        }
+        login => Service::Smtp(Arc::new(smtp_account(section, &url, login)?)),
+    };
     Ok(Account {
+        service,
+        from,
+        credentials,
+    })
+}
+
+fn bad_url(section: &Section) -> anyhow::Error {
+    section.must_be("url", phrase!("an-smtp-url-and-login", url = AN_SMTP_URL))
+}
+
+fn graph_root(section: &Section, mut url: Url) -> Result<Url> {
+    if url.scheme() == "http" && !url.host_str().is_some_and(is_loopback) {
+        return Err(section.error("url", phrase!("setting-clear-token")));
+    }
+    if url.query().is_some() || !url.username().is_empty() {
+        return Err(bad_url(section));
+    }
+    // Microsoft's pages give the address with its version.
+    let path = url.path().trim_end_matches('/').trim_end_matches("/v1.0");
+    let path = path.to_owned();
+    url.set_path(&path);
+    Ok(url)
+}
+
+fn smtp_account(section: &Section, url: &Url, login: Option<Login>) -> Result<SmtpAccount> {
+    let (security, usual_port) = match (url.scheme(), url.query()) {
+        ("smtps", None | Some("tls=required")) => (Security::Tls, 465),
+        ("smtp", Some("tls=required")) => (Security::StartTls, 587),
+        ("smtp", None) => (Security::ClearText, 25),
+        _ => return Err(bad_url(section)),
+    };
+    let host = url
+        .host_str()
+        .ok_or_else(|| bad_url(section))?
+        .trim_matches(['[', ']'])
+        .to_owned();
+    if security == Security::ClearText && login.is_some() && !is_loopback(&host) {
+        return Err(section.error("url", phrase!("setting-clear-password")));
+    }
+    Ok(SmtpAccount {
         host,
         port: url.port().unwrap_or(usual_port),
         security,
         greeting: Some(url.path().trim_matches('/').to_owned()).filter(|path| !path.is_empty()),
         login,
-        from,
-        credentials,
     })
 }
 
@@ -268,7 +318,7 @@ mod tests {
     #[test]
     fn a_password_account_is_known_as_microsofts_by_its_host() {
         let mailbox_at = |host: &str| {
-            let account = Account {
+            let account = SmtpAccount {
                 host: host.into(),
                 port: 587,
                 security: Security::StartTls,
@@ -277,10 +327,8 @@ mod tests {
                     user: "Forms@example.com".into(),
                     password: "password".into(),
                 }),
-                from: None,
-                credentials: Vec::new(),
             };
-            account.microsoft_mailbox()
+            account.microsoft_mailbox().map(str::to_lowercase)
         };
         for host in [
             "smtp.office365.com",

@@ -18,6 +18,7 @@ use self::client::redact::Redactor;
 pub use self::client::{client as http_client, describe as describe_http_error};
 pub use self::message::{Content, Letter, Message, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
+pub use self::types::email::{Attachment, Mail};
 use crate::config::{Config, Delivery, Fingerprint, Section};
 use crate::support::name::Name;
 
@@ -181,16 +182,11 @@ impl Destination {
     pub async fn send(&self, message: Message, notes: Notes<'_>) -> Outcome {
         let prepared = self.sender.prepare(&message, notes);
         drop(message);
-        let mut outcome = match prepared {
+        let outcome = match prepared {
             Ok(sending) => self.run(sending).await,
             Err(failure) => Err(failure),
         };
-        let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
-        receipt
-            .summary
-            .edit_texts(&|text| self.redactor.clean(text));
-        self.redactor.clean(&mut receipt.reply);
-        outcome
+        self.redactor.clean_outcome(outcome)
     }
 
     async fn run(&self, sending: Sending<'_>) -> Outcome {
@@ -199,11 +195,14 @@ impl Destination {
             sleep_until(*next_send_at).await;
             *next_send_at = Instant::now() + self.sender.pace();
         }
-        let limit = self.delivery.timeout;
-        match timeout(limit, sending).await {
-            Ok(outcome) => outcome,
-            Err(_) => Err(Failure::retry(phrase!("no-answer-in-time", limit = limit))),
-        }
+        within(self.delivery.timeout, sending).await
+    }
+}
+
+async fn within(limit: Duration, sending: impl Future<Output = Outcome>) -> Outcome {
+    match timeout(limit, sending).await {
+        Ok(outcome) => outcome,
+        Err(_) => Err(Failure::retry(phrase!("no-answer-in-time", limit = limit))),
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod compare;
 mod engine;
+pub mod html;
 mod json;
 mod mentions;
 mod number;
@@ -120,6 +121,12 @@ impl Template {
     pub fn render_for_people(&self, scope: &Scope, language: Language) -> Result<String, Unfilled> {
         let text = self.run(wording::engine(language), scope, Goal::TextForPeople)?;
         Ok(text.to_string())
+    }
+
+    /// Like `render_for_people`, with every value escaped.
+    pub fn render_html(&self, scope: &Scope, language: Language) -> Result<String, Unfilled> {
+        let html = self.run(html::engine(language), scope, Goal::Html)?;
+        Ok(html.to_string())
     }
 
     /// Like `render`, except that a lone expression keeps its type.

@@ -18,6 +18,7 @@ const TESTS_IN_CHAINS: [&str; 8] = ["==", "!=", "<", "<=", ">", ">=", IN, NOT_IN
 pub enum Goal {
     Text,
     TextForPeople,
+    Html,
     /// That of a lone expression, with its type.
     Value,
 }
@@ -34,6 +35,10 @@ pub fn run(
     for (name, block) in &compiled.blocks {
         blocks.insert(*name, rewrite(block, goal));
     }
+    let escaping = match goal {
+        Goal::Html => AutoEscape::Html,
+        _ => AutoEscape::None,
+    };
     let mut text = String::new();
     let (value, _) = machinery::eval(
         engine,
@@ -41,11 +46,11 @@ pub fn run(
         scope.clone(),
         &blocks,
         &mut machinery::make_string_output(&mut text),
-        AutoEscape::None,
+        escaping,
     )?;
     Ok(match goal {
         Goal::Value => value.unwrap_or_default(),
-        Goal::Text | Goal::TextForPeople => text.into(),
+        Goal::Text | Goal::TextForPeople | Goal::Html => text.into(),
     })
 }
 
@@ -74,7 +79,7 @@ fn rewrite<'a>(original: &Instructions<'a>, goal: Goal) -> Instructions<'a> {
                 ]);
                 Instruction::Jump(start as u32)
             }
-            Instruction::StringConcat if goal == Goal::TextForPeople => {
+            Instruction::StringConcat if matches!(goal, Goal::TextForPeople | Goal::Html) => {
                 Instruction::ApplyFilter(CONCATENATE, Some(2), NO_SLOT)
             }
             // The value stays on the stack, and is the result.

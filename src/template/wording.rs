@@ -36,15 +36,19 @@ pub fn engine(language: Language) -> &'static Environment<'static> {
     }
 }
 
-fn build(language: Language) -> Environment<'static> {
-    let word = move |value: &Value| match value.kind() {
+pub fn word(value: &Value, language: Language) -> Value {
+    match value.kind() {
         ValueKind::None
         | ValueKind::Bool
         | ValueKind::Seq
         | ValueKind::Iterable
         | ValueKind::Map => Value::from(spell(&into_json(value), language)),
         _ => value.clone(),
-    };
+    }
+}
+
+fn build(language: Language) -> Environment<'static> {
+    let word = move |value: &Value| word(value, language);
     let mut engine = ENGINE.clone();
     engine.set_formatter(move |out, state, value| {
         minijinja::escape_formatter(out, state, &word(value))

@@ -13,9 +13,10 @@ use futures_util::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
 
 use crate::crms::Account;
+use crate::graph::Microsoft;
 use crate::sheets::Google;
 use crate::support::*;
-use crate::{chats, crms, sheets};
+use crate::{chats, crms, graph, sheets};
 
 #[derive(Clone, Copy, Debug)]
 enum Bad {
@@ -81,11 +82,13 @@ enum Setting {
     PipedriveLosingReplies,
     Sheets,
     SheetsLosingAReply,
+    Graph,
+    GraphRefusing,
 }
 
 /// The setting, the method and a part of the address of the step, and whether a bad reply to it costs
 /// an attempt. Where it does not, the status is enough, or the result is read back.
-const STEPS: [(Setting, &str, &str, bool); 26] = [
+const STEPS: [(Setting, &str, &str, bool); 29] = [
     (Setting::Http, "POST", "/", false),
     (Setting::HttpByStatus, "POST", "/", false),
     (Setting::HttpByReply, "POST", "/", true),
@@ -112,12 +115,16 @@ const STEPS: [(Setting, &str, &str, bool); 26] = [
     (Setting::Sheets, "PUT", "A1", false),
     (Setting::Sheets, "POST", ":append", false),
     (Setting::SheetsLosingAReply, "GET", "COLUMNS", true),
+    (Setting::Graph, "POST", "/token", true),
+    (Setting::Graph, "POST", "/sendMail", false),
+    (Setting::GraphRefusing, "POST", "/sendMail", true),
 ];
 
 #[derive(Default)]
 struct Service {
     account: Account,
     google: Google,
+    microsoft: Microsoft,
     /// SMSAPI's `idx` of each text that was sent.
     texts: Vec<String>,
     requests: usize,
@@ -126,7 +133,7 @@ struct Service {
 }
 
 impl Setting {
-    fn keys(self, url: &str, key_file: &str) -> String {
+    fn keys(self, name: &str, url: &str, key_file: &str) -> String {
         let hook = |kind: &str| format!("type = '{kind}'\nurl = '{url}'\n");
         let api = |kind: &str| format!("type = '{kind}'\napi_url = '{url}'\n");
         match self {
@@ -148,6 +155,14 @@ impl Setting {
                 api("pipedrive") + "token = 'token'"
             }
             Self::Sheets | Self::SheetsLosingAReply => sheets::keys(url, key_file),
+            Self::Graph | Self::GraphRefusing => {
+                let first = if self == Self::Graph { "a" } else { "dead" };
+                format!(
+                    "type = 'email'\nto = ['{first}@example.com', 'b@example.com']
+                     bcc = 'c@example.com'\nsmtp = '{name}'\n[smtp.{name}]\n{}",
+                    graph::account(url)
+                )
+            }
         }
     }
 
@@ -203,6 +218,7 @@ impl Setting {
                 crms::pipedrive(&mut service.account, seen)
             }
             Self::Sheets | Self::SheetsLosingAReply => service.google.answer(seen),
+            Self::Graph | Self::GraphRefusing => service.microsoft.answer(seen),
         }
     }
 }
@@ -243,7 +259,7 @@ impl Case {
         site.write(&path, key_file.to_string());
         service.lock().unwrap().google.key_file = key_file;
         Self {
-            keys: setting.keys(&mock.url, &path),
+            keys: setting.keys(&name, &mock.url, &path),
             name,
             service,
         }
@@ -257,7 +273,9 @@ impl Case {
         }
         let objects =
             ["contacts", "persons", "leads", "notes"].map(|kind| service.account.all(kind).clone());
-        json!([objects, service.google.grid, service.texts.len()])
+        let mailed = service.microsoft.sent.iter().map(|mail| mail.header("To"));
+        let mailed: Vec<String> = mailed.collect();
+        json!([objects, service.google.grid, service.texts.len(), mailed])
     }
 
     async fn attempts(&self, site: &Site) -> i64 {
@@ -317,8 +335,12 @@ async fn a_body_that_never_ends_does_not_undo_a_status_that_is_enough() {
         ("discord", Setting::Discord),
         ("teams", Setting::Teams),
     ];
-    let tables = settings
-        .map(|(name, setting)| format!("[destinations.{name}]\n{}\n", setting.keys(&mock.url, "")));
+    let tables = settings.map(|(name, setting)| {
+        format!(
+            "[destinations.{name}]\n{}\n",
+            setting.keys(name, &mock.url, "")
+        )
+    });
     let site = Site::with_form(
         Db::Sqlite,
         &settings.map(|(name, _)| name),

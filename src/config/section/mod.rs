@@ -7,6 +7,7 @@ mod secrets;
 
 use std::fmt::Display;
 use std::net::IpAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -312,6 +313,32 @@ impl Section {
         Ok(self
             .choice(key, &[("true", true), ("false", false)])?
             .unwrap_or(false))
+    }
+
+    fn read_file(&self, key: &str, path: &str) -> Result<String> {
+        self.files.read(Path::new(path)).map_err(|error| {
+            let problem = phrase!("setting-file-unreadable", error = Phrase::quotation(error));
+            self.error(key, problem)
+        })
+    }
+
+    /// For a text that may be given as `key_file`: puts the file's text in place of its path, where
+    /// the fingerprint covers it. Returns the key that has the text.
+    pub fn inline_file(&mut self, key: &str) -> Result<String> {
+        let file_key = format!("{key}_file");
+        let Some(path) = self.text(&file_key)? else {
+            return Ok(key.to_owned());
+        };
+        if self.has(key) {
+            return Err(self.error(key, phrase!("setting-and-its-file", file_key)));
+        }
+        let text = self.read_file(&file_key, &path)?;
+        for (known, value) in &mut self.entries {
+            if key_of(known) == file_key {
+                value.kind = ValueKind::String(text.clone());
+            }
+        }
+        Ok(file_key)
     }
 
     pub fn template(&mut self, key: &str) -> Result<Option<Template>> {

@@ -1,14 +1,12 @@
 //! Credentials, each from its key or from the file that its `_file` twin names.
 
-use std::path::Path;
-
 use anyhow::Result;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::{A_URL, Section, parse_url};
 use crate::template;
-use crate::words::{Phrase, phrase};
+use crate::words::phrase;
 
 impl Section {
     /// Credentials from `key`, or one a line from the file that `key_file` names.
@@ -34,18 +32,10 @@ impl Section {
             (Some(_), Some(_)) => {
                 return Err(self.error(key, phrase!("setting-and-its-file", file_key)));
             }
-            (None, Some(path)) => {
-                let text = self.files.read(Path::new(&path)).map_err(|error| {
-                    self.error(
-                        &file_key,
-                        phrase!("setting-file-unreadable", error = Phrase::quotation(error)),
-                    )
-                })?;
-                split(&text)
-                    .into_iter()
-                    .filter(|line| !line.trim().is_empty())
-                    .collect()
-            }
+            (None, Some(path)) => split(&self.read_file(&file_key, &path)?)
+                .into_iter()
+                .filter(|line| !line.trim().is_empty())
+                .collect(),
         };
         if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) {
             let key = if self.has(key) { key } else { &file_key };

@@ -88,6 +88,12 @@ pub fn secret_header(
     Ok(value)
 }
 
+/// A request that got no reply.
+pub struct Unanswered {
+    pub cause: Phrase,
+    pub may_have_arrived: bool,
+}
+
 pub struct Request {
     pub method: Method,
     pub url: Url,
@@ -158,15 +164,22 @@ impl Request {
     }
 
     pub async fn send(self) -> Result<Reply, Failure> {
-        let request = client()
-            .map_err(Failure::retry)?
-            .request(self.method, self.url)
-            .headers(self.headers);
-        let response = request
-            .body(self.body)
-            .send()
-            .await
-            .map_err(|error| Failure::retry(describe(error)))?;
+        let reply = self.exchange().await;
+        reply.map_err(|unanswered| Failure::retry(unanswered.cause))
+    }
+
+    /// Like `send`, for a request that must not be made twice.
+    pub async fn exchange(self) -> Result<Reply, Unanswered> {
+        let client = client().map_err(|cause| Unanswered {
+            cause,
+            may_have_arrived: false,
+        })?;
+        let request = client.request(self.method, self.url).headers(self.headers);
+        let response = request.body(self.body).send().await;
+        let response = response.map_err(|error| Unanswered {
+            may_have_arrived: !error.is_connect(),
+            cause: describe(error),
+        })?;
         Ok(Reply::read(response, self.max_reply_bytes, self.is_status_enough).await)
     }
 }

@@ -5,6 +5,8 @@ use percent_encoding::percent_decode_str;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
+use crate::destination::{Failure, Outcome};
+
 const RECORDED_BYTES: usize = 1024;
 pub const HIDDEN: &str = "[hidden]";
 
@@ -24,7 +26,14 @@ impl Redactor {
         Self { secrets }
     }
 
-    pub fn clean(&self, text: &mut String) {
+    pub fn clean_outcome(&self, mut outcome: Outcome) -> Outcome {
+        let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
+        receipt.summary.edit_texts(&|text| self.clean(text));
+        self.clean(&mut receipt.reply);
+        outcome
+    }
+
+    fn clean(&self, text: &mut String) {
         for secret in &self.secrets {
             if text.contains(secret) {
                 *text = text.replace(secret, HIDDEN);

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use reqwest::Method;
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
 use super::{Reply, Request};
+use crate::config::OAuth;
 use crate::destination::outcome::{Failure, Remedy};
 use crate::words::phrase;
 
@@ -71,6 +72,19 @@ impl Tokens {
             Instant::now() + life.saturating_sub(RENEW_AHEAD),
         ));
         Ok(token)
+    }
+
+    /// By the grant of client credentials.
+    pub async fn of_client(&self, client: &OAuth, scope: &str) -> Result<SecretString, Failure> {
+        let grant = || {
+            Ok(vec![
+                ("grant_type", "client_credentials".into()),
+                ("client_id", client.client_id.clone()),
+                ("client_secret", client.client_secret.expose_secret().into()),
+                ("scope", scope.into()),
+            ])
+        };
+        self.get(&client.token_url, grant).await
     }
 
     /// For when the service has refused it.

@@ -4,6 +4,7 @@ pub mod chat;
 pub mod crm;
 pub mod fit;
 pub mod summary;
+mod tidy;
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,7 +14,7 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use super::outcome::Failure;
-use crate::config::{Config, Form};
+use crate::config::{Client, Config, Form};
 use crate::lead::Lead;
 use crate::problem::Alert;
 use crate::support::name::Name;
@@ -51,6 +52,7 @@ pub struct Letter {
     pub body: Bytes,
     settings: Option<Arc<Form>>,
     locale: Locale,
+    client_settings: Option<Arc<Client>>,
     parsed: OnceLock<Option<Lead>>,
     scope: OnceLock<Scope>,
 }
@@ -70,6 +72,7 @@ impl Letter {
             body,
             settings: config.forms.get(form).cloned(),
             locale: config.locale.clone(),
+            client_settings: config.client_of(form).cloned(),
             parsed: OnceLock::new(),
             scope: OnceLock::new(),
         }
@@ -78,6 +81,10 @@ impl Letter {
     pub fn form_title(&self) -> String {
         let title = self.settings.as_ref().and_then(|form| form.title.clone());
         title.unwrap_or_else(|| self.form.to_string())
+    }
+
+    pub fn client(&self) -> Option<&Client> {
+        self.client_settings.as_deref()
     }
 
     pub fn label<'a>(&'a self, field: &'a str) -> &'a str {

@@ -1,8 +1,10 @@
 //! A lead or an alert as people read it, for e-mail, chats and CRM notes.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::fit::{cut, fit_text, largest, one_line, utf16_len};
+use super::tidy;
 use crate::destination::{Content, Failure, Letter};
 use crate::lead::contact::Contact;
 use crate::lead::source::Source;
@@ -24,10 +26,34 @@ pub struct Summary {
     pub link_label: String,
 }
 
+/// How the visitor's own parts of a lead are shown.
+struct Wording {
+    /// `None` leaves the field out.
+    value: fn(&Value, Language) -> Option<String>,
+    page: fn(&str) -> String,
+}
+
 impl Summary {
     pub fn of(content: &Content, locale: &Locale) -> Result<Self, Failure> {
+        let whole = Wording {
+            value: |value, language| Some(spell(value, language)),
+            page: str::to_owned,
+        };
+        Self::worded(content, locale, &whole)
+    }
+
+    /// Without empty fields, and with a short address of the page.
+    pub fn tidy(content: &Content, locale: &Locale) -> Result<Self, Failure> {
+        let tidy = Wording {
+            value: tidy::value,
+            page: tidy::page,
+        };
+        Self::worded(content, locale, &tidy)
+    }
+
+    fn worded(content: &Content, locale: &Locale, wording: &Wording) -> Result<Self, Failure> {
         Ok(match content {
-            Content::Lead(letter) => Self::of_lead(letter, letter.lead()?, locale),
+            Content::Lead(letter) => Self::of_lead(letter, letter.lead()?, locale, wording),
             Content::Alerts(alerts) => Self::of_alerts(alerts, locale),
         })
     }
@@ -55,7 +81,7 @@ impl Summary {
         }
     }
 
-    fn of_lead(letter: &Letter, lead: &Lead, locale: &Locale) -> Self {
+    fn of_lead(letter: &Letter, lead: &Lead, locale: &Locale, wording: &Wording) -> Self {
         let form = letter.form_title();
         let language = locale.language;
         let contact = Contact::find(lead);
@@ -76,7 +102,7 @@ impl Summary {
             ),
             (
                 language.word("page"),
-                lead.meta_text("form-url").map(str::to_owned),
+                lead.meta_text("form-url").map(wording.page),
             ),
             (
                 language.word("source"),
@@ -90,7 +116,10 @@ impl Summary {
             fields: lead
                 .fields
                 .iter()
-                .map(|(name, value)| (one_line(letter.label(name), 200), spell(value, language)))
+                .filter_map(|(name, value)| {
+                    let value = (wording.value)(value, language)?;
+                    Some((one_line(letter.label(name), 200), value))
+                })
                 .collect(),
             details: details
                 .into_iter()
@@ -103,6 +132,11 @@ impl Summary {
 
     /// Without the link, and with each value cut to `value_limit` characters.
     pub fn text(&self, value_limit: usize) -> String {
+        format!("{}\n\n{}", self.title, self.rows(value_limit))
+    }
+
+    /// The fields, and below them the details.
+    pub fn rows(&self, value_limit: usize) -> String {
         let lines = |rows: &Rows| {
             // Indented, a line inside a value cannot pose as a field.
             let line = |(label, value): &(String, String)| {
@@ -117,19 +151,10 @@ impl Summary {
             rows.iter().map(line).collect::<String>()
         };
         format!(
-            "{}\n\n{}\n{}",
-            self.title,
+            "{}\n{}",
             lines(&self.fields),
             lines(&self.details).trim_end()
         )
-    }
-
-    pub fn whole_text(&self) -> String {
-        let link = self
-            .link
-            .as_ref()
-            .map(|link| format!("\n\n{}: {link}", self.link_label));
-        self.text(usize::MAX) + &link.unwrap_or_default()
     }
 }
 

@@ -95,6 +95,13 @@ mail-cannot-be-built = the message cannot be built: { $error }
 mail-all-refused = every recipient was refused: { $addresses }
 mail-no-address = the lead has no valid address
 mail-confirmation-limit = the address has had its confirmation today, or 100 went out this hour
+graph-token-unreadable = the token is unreadable
+graph-token-refused = the token was refused and a new one will be fetched; if this repeats, check
+    `oauth.tenant` and the mailbox's licence
+graph-not-allowed = give the application `Mail.Send` for this mailbox, as docs/mail.md describes
+graph-no-mailbox = check `user`, which must be a mailbox in Exchange Online
+graph-bad-recipient = a recipient's address was refused
+graph-too-large = the message is over the 4 MB that Microsoft Graph takes
 smtp-error = SMTP: { $error }
 smtp-no-answer = SMTP: no answer
 smtp-unreadable = SMTP: an unreadable reply

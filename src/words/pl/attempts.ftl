@@ -96,6 +96,13 @@ mail-all-refused = odrzucono wszystkich adresatów: { $addresses }
 mail-no-address = zgłoszenie nie ma poprawnego adresu
 mail-confirmation-limit = ten adres dostał już dziś potwierdzenie albo w tej godzinie wysłano ich
     100
+graph-token-unreadable = token jest nieczytelny
+graph-token-refused = token został odrzucony i zostanie pobrany nowy; jeśli to się powtarza, sprawdź
+    `oauth.tenant` i licencję skrzynki
+graph-not-allowed = nadaj aplikacji uprawnienie `Mail.Send` do tej skrzynki według docs/mail.md
+graph-no-mailbox = sprawdź `user`: musi to być skrzynka w Exchange Online
+graph-bad-recipient = odrzucono adres odbiorcy
+graph-too-large = wiadomość przekracza 4 MB, które przyjmuje Microsoft Graph
 smtp-error = SMTP: { $error }
 smtp-no-answer = SMTP: brak odpowiedzi
 smtp-unreadable = SMTP: nieczytelna odpowiedź

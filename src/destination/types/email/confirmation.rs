@@ -4,13 +4,15 @@
 //! one address, and seldom.
 
 use anyhow::Result;
+use futures_util::FutureExt;
 use lettre::Address;
-use lettre::message::Mailbox;
 use serde_json::Value;
 
 use super::Mailer;
-use super::draft::{Body, Draft, visitor_of};
+use super::body::Frame;
+use super::draft::{Draft, visitor_of};
 use super::refusal::Fault;
+use super::transport::Transport;
 use crate::config::Section;
 use crate::destination::steps::Steps;
 use crate::destination::{
@@ -26,42 +28,57 @@ pub struct Confirmation {
     mailer: Mailer,
     subject: String,
     text: String,
+    html: Option<String>,
 }
 
 impl Confirmation {
     pub fn read(section: &mut Section, mailer: Mailer) -> Result<Self> {
         let subject = section.text("subject")?;
         let text = section.text("text")?;
+        let html_key = section.inline_file("html")?;
         Ok(Self {
             mailer,
+            html: section.text(&html_key)?,
             subject: section.finish_with(subject, "subject", phrase!("a-fixed-subject"))?,
             text: section.finish_with(text, "text", phrase!("a-fixed-text"))?,
         })
     }
 
-    fn draft(&self, visitor: Mailbox) -> Draft {
-        Draft {
+    fn draft(&self, message: &Message, visitor: Address) -> Result<Draft, Failure> {
+        let frame = Frame::new(message.letter()?.client(), self.mailer.locale.language);
+        let mut body = frame.around_text(self.text.clone())?;
+        body.html = self.html.clone().or(body.html);
+        Ok(Draft {
+            id: message.id.clone(),
             from: self.mailer.from.clone(),
-            to: vec![visitor],
+            to: vec![visitor.into()],
             cc: Vec::new(),
+            bcc: Vec::new(),
             reply_to: self.mailer.reply_to.clone(),
             subject: self.subject.clone(),
-            body: Body::Text(self.text.clone()),
+            body,
+            attachment: None,
             auto_submitted: "auto-replied",
-        }
+        })
     }
 
     async fn send(&self, visitor: Address, mail: &[u8], mut steps: Steps<'_>) -> Outcome {
-        let mut envelope = self.mailer.server.address(&[visitor]).await?;
-        if let Some((_, refusal)) = envelope.dead.pop() {
-            return Ok(refusal.skipped());
-        }
-        let Some(transfer) = envelope.transfer else {
-            let no_answer = || Failure::retry(phrase!("smtp-no-answer"));
-            return Err(envelope.setback.unwrap_or_else(no_answer));
+        let handing_over = match &self.mailer.transport {
+            Transport::Graph(graph) => graph.open().await?.send(mail).boxed(),
+            Transport::Smtp(server) => {
+                let mut envelope = server.address(&[visitor]).await?;
+                if let Some((_, refusal)) = envelope.dead.pop() {
+                    return Ok(refusal.skipped());
+                }
+                let Some(transfer) = envelope.transfer else {
+                    let no_answer = || Failure::retry(phrase!("smtp-no-answer"));
+                    return Err(envelope.setback.unwrap_or_else(no_answer));
+                };
+                transfer.send(mail).boxed()
+            }
         };
         steps.save(HANDED_OVER, Value::Bool(true)).await?;
-        let refusal = match transfer.send(mail).await {
+        let refusal = match handing_over.await {
             Ok(receipt) => return Ok(receipt),
             Err(refusal) => refusal,
         };
@@ -82,7 +99,7 @@ impl Sender for Confirmation {
         let Some(visitor) = visitor_of(message.lead()?) else {
             return Ok(Box::pin(async { Ok(Receipt::new(NO_ADDRESS).skipped()) }));
         };
-        let mail = self.draft(visitor.clone().into()).format(&message.id)?;
+        let mail = self.draft(message, visitor.clone())?.format()?;
         let steps = Steps::resume(notes)?;
         Ok(Box::pin(async move {
             if let Some(notes) = notes
@@ -99,13 +116,13 @@ impl Sender for Confirmation {
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {
         Ok(match visitor_of(message.lead()?) {
-            Some(visitor) => self.draft(visitor.into()).preview(&[]),
+            Some(visitor) => self.draft(message, visitor)?.preview(self.html.is_some()),
             None => format!("Nothing: {NO_ADDRESS}."),
         })
     }
 
     fn max_concurrency(&self) -> usize {
-        self.mailer.server.max_connections()
+        self.mailer.transport.max_connections()
     }
 
     fn must_not_repeat(&self, progress: &str) -> bool {

@@ -1,15 +1,15 @@
 //! One mail, as people see it and as it goes over the wire.
 
+use bytes::Bytes;
 use lettre::Address;
-use lettre::message::header::{HeaderName, HeaderValue};
-use lettre::message::{Mailbox, MultiPart};
-use minijinja::value::Serde;
-use minijinja::{Environment, context};
+use lettre::message::header::{ContentType, HeaderName, HeaderValue};
+use lettre::message::{Mailbox, MultiPart, SinglePart};
+use sha2::{Digest, Sha256};
 
+use super::body::Body;
 use crate::config::ascii_address;
 use crate::destination::Failure;
 use crate::destination::message::fit::one_line;
-use crate::destination::message::summary::Summary;
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
 use crate::words::{Phrase, phrase};
@@ -17,19 +17,24 @@ use crate::words::{Phrase, phrase};
 const MAX_SUBJECT_CHARACTERS: usize = 500;
 
 pub struct Draft {
+    /// The same on every retry.
+    pub id: String,
     pub from: Mailbox,
     pub to: Vec<Mailbox>,
     pub cc: Vec<Mailbox>,
+    pub bcc: Vec<Mailbox>,
     pub reply_to: Vec<Mailbox>,
     pub subject: String,
     pub body: Body,
+    pub attachment: Option<Attachment>,
     /// Keeps an out-of-office reply from answering it.
     pub auto_submitted: &'static str,
 }
 
-pub enum Body {
-    Text(String),
-    Summary(Summary),
+pub struct Attachment {
+    pub name: String,
+    pub content_type: &'static str,
+    pub bytes: Bytes,
 }
 
 /// SMTP without extensions carries only ASCII addresses.
@@ -38,61 +43,100 @@ pub fn visitor_of(lead: &Lead) -> Option<Address> {
     ascii_address(address).filter(|address| address.user().is_ascii())
 }
 
+pub fn cannot_build(error: impl std::fmt::Display) -> Failure {
+    Failure::permanent(phrase!(
+        "mail-cannot-be-built",
+        error = Phrase::quotation(error)
+    ))
+}
+
 impl Draft {
+    /// Each once, the hidden ones last.
+    pub fn recipients(&self) -> Vec<Address> {
+        let mut recipients: Vec<Address> = Vec::new();
+        for Mailbox { email, .. } in self.to.iter().chain(&self.cc).chain(&self.bcc) {
+            if !recipients.iter().any(|known| is_same(known, email)) {
+                recipients.push(email.clone());
+            }
+        }
+        recipients
+    }
+
+    pub fn shows(&self, address: &Address) -> bool {
+        let mut shown = self.to.iter().chain(&self.cc);
+        shown.any(|mailbox| is_same(&mailbox.email, address))
+    }
+
     fn subject(&self) -> String {
         // A mail program would decode what follows `=?`.
         one_line(&self.subject, MAX_SUBJECT_CHARACTERS).replace("=?", "= ?")
     }
 
-    fn text(&self) -> String {
-        match &self.body {
-            Body::Text(text) => text.clone(),
-            Body::Summary(summary) => summary.whole_text(),
+    pub fn format(&self) -> Result<Vec<u8>, Failure> {
+        self.format_as(&self.id, &self.to, &self.cc)
+    }
+
+    /// The message whose headers name `group` and nobody else.
+    pub fn format_for(&self, group: &[Address]) -> Result<Vec<u8>, Failure> {
+        let among = |listed: &[Mailbox]| -> Vec<Mailbox> {
+            let is_in_group = |mailbox: &&Mailbox| group.contains(&mailbox.email);
+            listed.iter().filter(is_in_group).cloned().collect()
+        };
+        let shown = self.recipients().into_iter().filter(|one| self.shows(one));
+        if shown.eq(group.iter().cloned()) {
+            return self.format();
+        }
+        // Other headers make it another message, which needs an id of its own.
+        let addresses: Vec<&str> = group.iter().map(AsRef::as_ref).collect();
+        let digest = hex::encode(&Sha256::digest(addresses.join(","))[..8]);
+        let id = format!("{}.{digest}", self.id);
+        match group {
+            [only] => self.format_as(&id, &[only.clone().into()], &[]),
+            _ => self.format_as(&id, &among(&self.to), &among(&self.cc)),
         }
     }
 
-    pub fn format(&self, id: &str) -> Result<Vec<u8>, Failure> {
-        let cannot_build = |error: &dyn std::error::Error| {
-            Failure::permanent(phrase!(
-                "mail-cannot-be-built",
-                error = Phrase::quotation(error)
-            ))
-        };
-        let page = match &self.body {
-            Body::Text(text) => context! { text => text.as_str() },
-            Body::Summary(summary) => context! { summary => Serde(summary) },
-        };
-        let html =
-            Environment::new().render_named_str("lead.html", include_str!("lead.html"), page);
-        let html = html.map_err(|error| cannot_build(&error))?;
+    fn format_as(&self, id: &str, to: &[Mailbox], cc: &[Mailbox]) -> Result<Vec<u8>, Failure> {
         let automatic = HeaderName::new_from_ascii_str("Auto-Submitted");
         let mut mail = lettre::Message::builder()
             .from(self.from.clone())
             .subject(self.subject())
             .message_id(Some(format!("<{id}@{}>", self.from.email.domain())))
             .raw_header(HeaderValue::new(automatic, self.auto_submitted.into()));
-        for mailbox in &self.to {
+        for mailbox in to {
             mail = mail.to(mailbox.clone());
         }
-        for mailbox in &self.cc {
+        for mailbox in cc {
             mail = mail.cc(mailbox.clone());
         }
         for mailbox in &self.reply_to {
             mail = mail.reply_to(mailbox.clone());
         }
-        let parts = MultiPart::alternative_plain_html(with_crlf(&self.text()), with_crlf(&html));
-        Ok(mail
-            .multipart(parts)
-            .map_err(|error| cannot_build(&error))?
-            .formatted())
+        let mail = mail.multipart(self.parts()?).map_err(cannot_build)?;
+        Ok(mail.formatted())
     }
 
-    pub fn preview(&self, bcc: &[Mailbox]) -> String {
+    fn parts(&self) -> Result<MultiPart, Failure> {
+        let text = SinglePart::plain(with_crlf(&self.body.text));
+        let mut body = MultiPart::alternative().singlepart(text);
+        if let Some(html) = &self.body.html {
+            body = body.singlepart(SinglePart::html(with_crlf(html)));
+        }
+        let Some(attachment) = &self.attachment else {
+            return Ok(body);
+        };
+        let content_type = ContentType::parse(attachment.content_type).map_err(cannot_build)?;
+        let file = lettre::message::Attachment::new(attachment.name.clone())
+            .body(attachment.bytes.to_vec(), content_type);
+        Ok(MultiPart::mixed().multipart(body).singlepart(file))
+    }
+
+    pub fn preview(&self, with_html: bool) -> String {
         let mut text = format!("From: {}\n", self.from);
         for (header, mailboxes) in [
-            ("To", &self.to[..]),
+            ("To", &self.to),
             ("Cc", &self.cc),
-            ("Bcc", bcc),
+            ("Bcc", &self.bcc),
             ("Reply-To", &self.reply_to),
         ] {
             let listed: Vec<String> = mailboxes.iter().map(Mailbox::to_string).collect();
@@ -100,8 +144,16 @@ impl Draft {
                 text += &format!("{header}: {}\n", listed.join(", "));
             }
         }
-        format!("{text}Subject: {}\n\n{}", self.subject(), self.text())
+        text += &format!("Subject: {}\n\n{}", self.subject(), self.body.text);
+        match &self.body.html {
+            Some(html) if with_html => format!("{text}\n\n{html}"),
+            _ => text,
+        }
     }
+}
+
+fn is_same(one: &Address, other: &Address) -> bool {
+    str::eq_ignore_ascii_case(one.as_ref(), other.as_ref())
 }
 
 /// lettre would do this itself, in time that grows with the square of the number of lines.

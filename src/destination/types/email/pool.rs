@@ -8,12 +8,12 @@ use lettre::transport::smtp::client::AsyncSmtpConnection;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::config::Account;
+use crate::config::SmtpAccount;
 use crate::destination::Failure;
 use crate::words::{Phrase, phrase};
 
 const REUSE_WITHIN: Duration = Duration::from_secs(30);
-/// Microsoft 365 answers one more for the same mailbox with `432 4.3.2`.
+/// Microsoft 365 answers one more for the same mailbox with `432 4.3.2`. Graph takes four.
 const MICROSOFT_CONNECTIONS: usize = 3;
 
 /// By mailbox, so that its limit holds across destinations, `[smtp]` tables and reloads.
@@ -28,24 +28,28 @@ pub struct Pool {
 
 struct Idle {
     connection: AsyncSmtpConnection,
-    account: Arc<Account>,
+    account: Arc<SmtpAccount>,
     since: Instant,
 }
 
 /// The right to have one connection open.
 pub struct Slot<'a> {
     pool: &'a Pool,
-    account: &'a Arc<Account>,
+    account: &'a Arc<SmtpAccount>,
     _permit: SemaphorePermit<'a>,
 }
 
 impl Pool {
-    pub fn of(account: &Account) -> Arc<Self> {
-        let Some(mailbox) = account.microsoft_mailbox() else {
-            return Self::new(Semaphore::MAX_PERMITS);
-        };
+    pub fn of(account: &SmtpAccount) -> Arc<Self> {
+        match account.microsoft_mailbox() {
+            Some(mailbox) => Self::of_microsoft_mailbox(mailbox),
+            None => Self::new(Semaphore::MAX_PERMITS),
+        }
+    }
+
+    pub fn of_microsoft_mailbox(mailbox: &str) -> Arc<Self> {
         let mut pools = MICROSOFT_POOLS.lock();
-        let known = pools.entry(mailbox).or_default();
+        let known = pools.entry(mailbox.to_lowercase()).or_default();
         let pool = known
             .upgrade()
             .unwrap_or_else(|| Self::new(MICROSOFT_CONNECTIONS));
@@ -61,18 +65,23 @@ impl Pool {
         })
     }
 
+    /// Waits until one more connection may be open.
+    pub async fn turn(&self) -> Result<SemaphorePermit<'_>, Failure> {
+        let permit = self.permits.acquire().await;
+        permit.map_err(|error| {
+            Failure::retry(phrase!("smtp-error", error = Phrase::quotation(error)))
+        })
+    }
+
     /// Waits for a slot, which comes with an idle connection if `account` has one.
     pub async fn take<'a>(
         &'a self,
-        account: &'a Arc<Account>,
+        account: &'a Arc<SmtpAccount>,
     ) -> Result<(Slot<'a>, Option<AsyncSmtpConnection>), Failure> {
-        let permit = self.permits.acquire().await;
         let slot = Slot {
             pool: self,
             account,
-            _permit: permit.map_err(|error| {
-                Failure::retry(phrase!("smtp-error", error = Phrase::quotation(error)))
-            })?,
+            _permit: self.turn().await?,
         };
         let mut idle = self.idle.lock();
         idle.retain(|kept| kept.since.elapsed() < REUSE_WITHIN);

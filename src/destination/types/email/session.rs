@@ -13,7 +13,7 @@ use secrecy::ExposeSecret;
 
 use super::pool::{Pool, Slot};
 use super::refusal::{Fault, Refusal, Stage};
-use crate::config::{Account, Login, OAuth, Security};
+use crate::config::{Login, Security, SmtpAccount};
 use crate::destination::client::token::Tokens;
 use crate::destination::{Failure, Receipt};
 use crate::words::Phrase;
@@ -21,7 +21,7 @@ use crate::words::Phrase;
 const MICROSOFT_SCOPE: &str = "https://outlook.office365.com/.default";
 
 pub struct Server {
-    account: Arc<Account>,
+    account: Arc<SmtpAccount>,
     sender: Address,
     tokens: Tokens,
     pool: Arc<Pool>,
@@ -57,7 +57,7 @@ impl Transfer<'_> {
 }
 
 impl Server {
-    pub fn new(account: Arc<Account>, sender: Address) -> Self {
+    pub fn new(account: Arc<SmtpAccount>, sender: Address) -> Self {
         Self {
             pool: Pool::of(&account),
             account,
@@ -146,10 +146,7 @@ impl Server {
                     .await
             }
             Some(Login::OAuth { user, client }) => {
-                let token = self
-                    .tokens
-                    .get(&client.token_url, || Ok(grant(client)))
-                    .await?;
+                let token = self.tokens.of_client(client, MICROSOFT_SCOPE).await?;
                 let credentials = Credentials::new(user.clone(), token.expose_secret().into());
                 let reply = connection.auth(&[Mechanism::Xoauth2], &credentials).await;
                 reply.inspect_err(|_| self.tokens.forget())
@@ -160,7 +157,7 @@ impl Server {
     }
 
     async fn connect(&self) -> Result<AsyncSmtpConnection, Error> {
-        let Account {
+        let SmtpAccount {
             host,
             port,
             security,
@@ -189,13 +186,4 @@ impl Server {
         }
         Ok(connection)
     }
-}
-
-fn grant(client: &OAuth) -> Vec<(&'static str, String)> {
-    vec![
-        ("grant_type", "client_credentials".into()),
-        ("client_id", client.client_id.clone()),
-        ("client_secret", client.client_secret.expose_secret().into()),
-        ("scope", MICROSOFT_SCOPE.into()),
-    ]
 }

@@ -1,0 +1,52 @@
+//! A mail that belongs to no lead and no destination, such as a report.
+
+use lettre::message::Mailbox;
+
+use super::body::Frame;
+use super::draft::{Attachment, Draft};
+use super::transport::Transport;
+use crate::config::{Account, Client, Config};
+use crate::destination::client::redact::Redactor;
+use crate::destination::steps::Steps;
+use crate::destination::{Outcome, Progress, within};
+
+pub struct Mail {
+    /// Begins the `Message-ID`, so it has only letters, digits and `-_.`, and is the same on a retry.
+    pub id: String,
+    pub from: Mailbox,
+    pub to: Vec<Mailbox>,
+    pub subject: String,
+    pub text: String,
+    /// What goes inside the client's frame, with its values escaped by `template::html::escape`.
+    pub html: String,
+    pub attachment: Option<Attachment>,
+}
+
+impl Mail {
+    /// One attempt, within `delivery.timeout` and with no credential in its outcome. With
+    /// `progress`, a retry leaves out those who already have the mail.
+    pub async fn send(
+        self,
+        config: &Config,
+        account: &Account,
+        client: Option<&Client>,
+        progress: Option<&dyn Progress>,
+    ) -> Outcome {
+        let transport = Transport::new(account, &self.from);
+        let draft = Draft {
+            id: self.id,
+            from: self.from,
+            to: self.to,
+            cc: Vec::new(),
+            bcc: Vec::new(),
+            reply_to: Vec::new(),
+            subject: self.subject,
+            body: Frame::new(client, config.locale.language).around(self.text, &self.html)?,
+            attachment: self.attachment,
+            auto_submitted: "auto-generated",
+        };
+        let sending = transport.deliver(draft, Steps::resume(progress)?);
+        let outcome = within(config.delivery.timeout, sending).await;
+        Redactor::new(&account.credentials).clean_outcome(outcome)
+    }
+}

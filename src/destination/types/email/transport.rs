@@ -1,0 +1,140 @@
+//! Getting one mail to each of its recipients once, by SMTP or through Microsoft Graph.
+
+use std::collections::VecDeque;
+
+use lettre::Address;
+use lettre::message::Mailbox;
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::graph::{Graph, MAX_MESSAGE_BYTES};
+use super::refusal::Fault;
+use super::session::Server;
+use crate::config::{Account, Service};
+use crate::destination::steps::Steps;
+use crate::destination::{Failure, Outcome, Receipt, Remedy};
+use crate::words::{Phrase, phrase};
+
+pub enum Transport {
+    Smtp(Server),
+    Graph(Graph),
+}
+
+/// What an attempt that met no setback has done.
+#[derive(Default)]
+struct Sent {
+    /// Of the last message that was taken.
+    receipt: Option<Receipt>,
+    /// Refused for good, for what the address is.
+    dead: Vec<(Address, Receipt)>,
+}
+
+impl Transport {
+    pub fn new(account: &Account, from: &Mailbox) -> Self {
+        match &account.service {
+            Service::Smtp(smtp) => Self::Smtp(Server::new(smtp.clone(), from.email.clone())),
+            Service::Graph(graph) => Self::Graph(Graph::new(graph.clone())),
+        }
+    }
+
+    pub fn max_connections(&self) -> usize {
+        match self {
+            Self::Smtp(server) => server.max_connections(),
+            Self::Graph(graph) => graph.max_connections(),
+        }
+    }
+
+    /// Whoever has the mail from an earlier attempt does not get it again.
+    pub async fn deliver(&self, draft: Draft, steps: Steps<'_>) -> Outcome {
+        let mut waiting = draft.recipients();
+        let everyone = waiting.len();
+        waiting.retain(|address| !steps.is_done(address.as_ref()));
+        let mut sent = match self {
+            Self::Smtp(server) => by_smtp(server, draft, &waiting, steps).await?,
+            Self::Graph(graph) => by_graph(graph, draft, waiting, steps).await?,
+        };
+        let dead = sent.dead.iter().map(|(address, _)| address.to_string());
+        let dead: Vec<String> = dead.collect();
+        let receipt = match (sent.receipt, sent.dead.pop()) {
+            (Some(receipt), _) => receipt,
+            (None, Some((_, mut refusal))) if dead.len() == everyone => {
+                refusal.summary = refusal.summary.and(phrase!(
+                    "mail-all-refused",
+                    addresses = Phrase::verbatim(dead.join(", "))
+                ));
+                return Err(Failure::new(Remedy::Operator, refusal));
+            }
+            (None, _) => Receipt::new(phrase!("sent-earlier")),
+        };
+        Ok(Receipt { dead, ..receipt })
+    }
+}
+
+async fn by_smtp(
+    server: &Server,
+    draft: Draft,
+    waiting: &[Address],
+    mut steps: Steps<'_>,
+) -> Result<Sent, Failure> {
+    let message = draft.format()?;
+    drop(draft);
+    let envelope = server.address(waiting).await?;
+    let receipt = match envelope.transfer {
+        Some(transfer) => Some(transfer.send(&message).await?),
+        None => None,
+    };
+    if let Some(setback) = envelope.setback {
+        note(&envelope.accepted, &mut steps).await?;
+        return Err(setback);
+    }
+    Ok(Sent {
+        receipt,
+        dead: envelope.dead,
+    })
+}
+
+/// One message for `to` and `cc`, and one for each hidden recipient: Graph is not known to strip a
+/// `Bcc` header.
+async fn by_graph(
+    graph: &Graph,
+    mut draft: Draft,
+    waiting: Vec<Address>,
+    mut steps: Steps<'_>,
+) -> Result<Sent, Failure> {
+    let is_shown = |address: &Address| draft.shows(address);
+    let (shown, hidden): (Vec<Address>, Vec<Address>) = waiting.into_iter().partition(is_shown);
+    let alone = |address| vec![address];
+    let mut groups: VecDeque<Vec<Address>> = hidden.into_iter().map(alone).collect();
+    if !shown.is_empty() {
+        groups.push_front(shown);
+    }
+    let mut sent = Sent::default();
+    while let Some(group) = groups.pop_front() {
+        let call = graph.open().await?;
+        let mut message = draft.format_for(&group)?;
+        // The text says all that the HTML does, in far fewer bytes.
+        if message.len() > MAX_MESSAGE_BYTES && draft.body.html.take().is_some() {
+            message = draft.format_for(&group)?;
+        }
+        match (call.send(&message).await, &group[..]) {
+            (Ok(receipt), _) => {
+                sent.receipt = Some(receipt);
+                if !groups.is_empty() {
+                    note(&group, &mut steps).await?;
+                }
+            }
+            (Err(refusal), _) if refusal.fault != Fault::Mailbox => return Err(refusal.into()),
+            (Err(refusal), [only]) => sent.dead.push((only.clone(), refusal.receipt)),
+            // The whole message was refused for one of them.
+            (Err(_), several) => groups.extend(several.iter().cloned().map(alone)),
+        }
+    }
+    Ok(sent)
+}
+
+async fn note(reached: &[Address], steps: &mut Steps<'_>) -> Result<(), Failure> {
+    for address in reached {
+        steps.save(address.as_ref(), Value::Bool(true)).await?;
+    }
+    Ok(())
+}
