@@ -16,11 +16,11 @@ ARG BUILD_COMMIT
 RUN touch src/*.rs && cargo build --release --locked && strip target/release/octaforms-receiver
 
 FROM ${RUNTIME_IMAGE}
-RUN install -d -o 65532 -g 65532 -m 700 /data && mkdir /config
+RUN install -d -o 65532 -g 65532 -m 700 /data && mkdir -p /config/clients
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /build/target/release/octaforms-receiver /usr/local/bin/
 
-# From here the default paths are /config/receiver.toml and /data/leads.db.
+# From here the default paths are /config/receiver.toml, /config/clients and /data/leads.db.
 WORKDIR /
 USER 65532:65532
 VOLUME /data

@@ -16,6 +16,7 @@ services:
     # Excel exports are built here.
     tmpfs: [/tmp]
     # Folders and not single files, so that an edited or added file is seen and reloaded.
+    # The first has receiver.toml and clients/.
     volumes:
       - ./:/config:ro
       - ./secrets:/run/secrets:ro

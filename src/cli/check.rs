@@ -36,27 +36,20 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
     }
     setup.require_forms()?;
     let public_url = config.server.public_url.as_deref();
-    let heading = public_url.map_or("PATH", |_| "URL");
-    Table::new(["FORM", heading, "DESTINATIONS"]).print(config.forms.values().map(|form| {
-        let destinations = form
-            .deliver_to
+    print_forms(setup, None)?;
+    for client in config.clients.values() {
+        let recipients: Vec<&str> = client
+            .report_to
             .iter()
-            .filter_map(|name| setup.destinations.get(name));
-        let listed: Vec<String> = destinations
-            .map(|to| format!("{} ({})", to.name, to.kind))
+            .map(|to| to.email.as_ref())
             .collect();
-        let listed = if listed.is_empty() {
-            "none: only stored".into()
-        } else {
-            listed.join(", ")
+        let report = match &recipients[..] {
+            [] => "no monthly report".to_owned(),
+            all => format!("monthly report to {}", all.join(", ")),
         };
-        [
-            form.name.to_string(),
-            format!("{}/webhooks/{}", public_url.unwrap_or_default(), form.name),
-            listed,
-        ]
-    }))?;
-    lines("")?;
+        say!("Client {} ({}), {report}", client.name, client.title)?;
+        print_forms(setup, Some(&client.name))?;
+    }
     for warning in config.warnings() {
         say!("warning: {warning}")?;
     }
@@ -79,6 +72,40 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
         config.server.listen,
         config.storage.location
     )
+}
+
+/// Those of this client, or of the main file.
+fn print_forms(setup: &Setup, client: Option<&Name>) -> Result<()> {
+    let public_url = setup.config.server.public_url.as_deref();
+    let mut rows = Vec::new();
+    for form in setup.config.forms.values() {
+        if form.client.as_ref() != client {
+            continue;
+        }
+        let destinations = form
+            .deliver_to
+            .iter()
+            .filter_map(|name| setup.destinations.get(name));
+        let listed: Vec<String> = destinations
+            .map(|to| format!("{} ({})", to.name, to.kind))
+            .collect();
+        let listed = if listed.is_empty() {
+            "none: only stored".into()
+        } else {
+            listed.join(", ")
+        };
+        rows.push([
+            form.name.to_string(),
+            format!("{}/webhooks/{}", public_url.unwrap_or_default(), form.name),
+            listed,
+        ]);
+    }
+    if rows.is_empty() {
+        return client.map_or(Ok(()), |_| lines("It has no forms.\n"));
+    }
+    let heading = public_url.map_or("PATH", |_| "URL");
+    Table::new(["FORM", heading, "DESTINATIONS"]).print(rows)?;
+    lines("")
 }
 
 async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()> {

@@ -283,8 +283,14 @@ async fn the_examples_and_every_toml_block_in_the_docs_load() {
         uncommented(&packaged),
         example,
         packaged,
-        shipped("receiver.agency.toml"),
+        shipped("agency/receiver.toml"),
     ];
+    let agency = shipped("agency/receiver.toml");
+    let examples = fs::read_dir(project_file("config/agency/clients")).unwrap();
+    let mut clients: Vec<String> = examples
+        .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap())
+        .collect();
+    clients.push(shipped("clients/client.toml.example"));
     for page in fs::read_dir(project_file("docs"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -300,9 +306,25 @@ async fn the_examples_and_every_toml_block_in_the_docs_load() {
     let key_file = service_account("https://example.com/token").to_string();
     assert!(configs.len() > 10, "the examples in the docs were found");
     for config in configs {
-        let site = Site::new(Db::Sqlite, &config.replace("/run/secrets/", "secrets/"))
-            .with("WEBHOOK_SECRET", "x");
-        for named in config.split('"').filter(|text| text.contains("secrets/")) {
+        let mut files = vec![config.clone()];
+        if config == agency {
+            files.extend(clients.clone());
+        } else if config.starts_with("# clients/") {
+            files.insert(0, agency.clone());
+        }
+        let site = Site::new(Db::Sqlite, "").with("WEBHOOK_SECRET", "x");
+        for (index, text) in files.iter().enumerate() {
+            let path = match index {
+                0 => "config/receiver.toml".to_owned(),
+                _ => format!("config/clients/{index}.toml"),
+            };
+            site.write(&path, text.replace("/run/secrets/", "secrets/"));
+        }
+        for named in files
+            .concat()
+            .split('"')
+            .filter(|text| text.contains("secrets/"))
+        {
             let contents = if named.ends_with("url") {
                 "https://example.com/hook"
             } else if named.ends_with(".json") {

@@ -29,6 +29,7 @@ mod backups;
 mod bad_replies;
 mod buckets;
 mod chats;
+mod client_files;
 mod configuration;
 mod connections;
 mod console;
