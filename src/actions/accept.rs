@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures_util::TryStreamExt;
 
-use super::Invalid;
 use super::kept::{self, Diagnosis, Scope, recheck};
+use super::{Invalid, clients};
 use crate::config::{Ability, Config, Form};
 use crate::delivery::screening;
 use crate::problem::{Cause, Misdirection, Obstacle, Reason};
@@ -52,6 +52,8 @@ pub enum Outcome {
     Held,
     /// A lead of a form that has a mistake.
     Undecided,
+    /// A lead of the client that had its form's name before.
+    FormTaken,
     Duplicate,
     /// It is still kept.
     Refused(Phrase),
@@ -75,6 +77,7 @@ impl Report {
                 Outcome::Lead => phrase!("accepted-leads"),
                 Outcome::Held => phrase!("accepted-held"),
                 Outcome::Undecided => phrase!("accepted-undecided"),
+                Outcome::FormTaken => phrase!("accepted-form-taken"),
                 Outcome::Duplicate => phrase!("accepted-duplicates"),
                 Outcome::Refused(cause) => phrase!("accepted-not", cause = cause.clone()),
             };
@@ -139,8 +142,22 @@ fn check(kept: &KeptRequest, config: &Config, target: Target<'_>) -> Result<NewL
                 phrase!("signing-secret-is-gone")
             }
         }),
-        Target::Into(form) => recheck(kept, &form.name, config, config.server.tolerance)
-            .map_err(|now| why_not_into(form, &now)),
+        Target::Into(form) => {
+            let lead = recheck(kept, &form.name, config, config.server.tolerance)
+                .map_err(|now| why_not_into(form, &now))?;
+            // Forms that share a secret are told apart by `form_id`.
+            let was_genuine = kept.verified && kept.reason != Reason::WrongForm;
+            let is_its_clients = was_genuine || lead.client != form.client;
+            if is_its_clients && kept.client.is_some() && kept.client != form.client {
+                let client = clients::title(kept.client.as_ref(), config);
+                return Err(phrase!(
+                    "request-of-another-client",
+                    client = client,
+                    form = &form.name
+                ));
+            }
+            Ok(lead)
+        }
     }
 }
 
@@ -166,10 +183,12 @@ async fn screen(store: &Store, config: &Config, lead: &NewLead) -> Result<Outcom
     if !lead.deliver_to.contains(&Name::undecided()) {
         return Ok(Outcome::Lead);
     }
-    let form = config.forms.get(&lead.form);
-    let Some(form) = form.filter(|form| form.ability == Ability::Delivers) else {
-        return Ok(Outcome::Undecided);
+    let Some(form) = config.form_under(&lead.form, lead.client.as_ref()) else {
+        return Ok(Outcome::FormTaken);
     };
+    if form.ability != Ability::Delivers {
+        return Ok(Outcome::Undecided);
+    }
     let stored = store.leads_with_id(&lead.id, Some(&form.name)).await?;
     let Some(number) = stored.first().map(|stored| stored.number) else {
         return Ok(Outcome::Lead);

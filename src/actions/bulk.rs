@@ -1,18 +1,20 @@
 //! What can be done to many leads at once, and which of them each action takes.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 
+use super::Invalid;
+use super::clients::{self, FormsTaken};
 use super::leads::pages;
 use super::selection::{Key, Selection};
 use crate::config::Config;
-use crate::store::{Condition, LeadFilter, Store, Verdict};
-use crate::support::name::Name;
+use crate::destination::Destination;
+use crate::store::{Condition, LeadFilter, Store, StoredLead, Verdict};
 use crate::words::{Phrase, phrase};
 
 #[derive(Clone, Copy)]
 pub enum Bulk<'a> {
-    Resend(&'a Name),
+    Resend(&'a Destination),
     Release,
     Junk,
 }
@@ -68,21 +70,75 @@ impl Bulk<'_> {
         Chosen::among(store, matching, taken).await
     }
 
+    /// What `apply` would take. Fails if that would be refused.
+    pub async fn preview(
+        self,
+        store: &Store,
+        config: &Config,
+        filter: &LeadFilter,
+        limit: usize,
+    ) -> Result<FormsTaken> {
+        let mut pages = pages(store, filter, limit);
+        let mut taken = FormsTaken::default();
+        while let Some(page) = pages.try_next().await? {
+            self.require_allowed(&page, config)?;
+            for lead in &page {
+                taken.add(&lead.form, lead.client.as_ref(), 1);
+            }
+        }
+        Ok(taken)
+    }
+
     /// Returns how many of the leads that match it changed.
-    pub async fn apply(self, store: &Store, filter: &LeadFilter, limit: usize) -> Result<u64> {
+    pub async fn apply(
+        self,
+        store: &Store,
+        config: &Config,
+        filter: &LeadFilter,
+        limit: usize,
+    ) -> Result<u64> {
+        // So that a refusal comes before the first change.
+        if matches!(self, Self::Resend(to) if to.client.is_some()) {
+            self.preview(store, config, filter, limit).await?;
+        }
         let mut pages = pages(store, filter, limit);
         let mut changed = 0;
         while let Some(page) = pages.try_next().await? {
-            let numbers: Vec<i64> = page.iter().map(|lead| lead.number).collect();
-            changed += self.apply_to(store, &numbers).await?;
+            changed += self.apply_to(store, config, &page).await?;
         }
         Ok(changed)
     }
 
-    /// The same, for leads that are known by number.
-    pub async fn apply_to(self, store: &Store, numbers: &[i64]) -> Result<u64> {
+    fn require_allowed(self, leads: &[StoredLead], config: &Config) -> Result<()> {
+        let Self::Resend(to) = self else {
+            return Ok(());
+        };
+        if let Some(lead) = leads
+            .iter()
+            .find(|lead| !to.is_open_to(lead.client.as_ref()))
+        {
+            bail!(Invalid(phrase!(
+                "resend-to-another-client",
+                destination = &to.name,
+                owner = clients::title(to.client.as_ref(), config),
+                form = &config.form_name(&lead.form),
+                client = clients::title(lead.client.as_ref(), config)
+            )));
+        }
+        Ok(())
+    }
+
+    /// The same as `apply`, for leads that have been read.
+    pub async fn apply_to(
+        self,
+        store: &Store,
+        config: &Config,
+        leads: &[StoredLead],
+    ) -> Result<u64> {
+        self.require_allowed(leads, config)?;
+        let numbers: &[i64] = &Vec::from_iter(leads.iter().map(|lead| lead.number));
         match self {
-            Self::Resend(to) => store.resend(numbers, to).await,
+            Self::Resend(to) => store.resend(numbers, &to.name).await,
             Self::Release => store.release(numbers).await,
             Self::Junk => store.mark_junk(numbers).await,
         }

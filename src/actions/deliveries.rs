@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::bulk::Bulk;
+use super::clients::{FormsTaken, is_among};
 use crate::store::{Delivery, DeliveryFilter, State, Store, Verdict};
 
 const PAGE: usize = 500;
@@ -26,7 +26,9 @@ pub async fn retry(store: &Store, filter: &DeliveryFilter) -> Result<Retried> {
     let mut junk = Vec::new();
     if let Some(id) = &filter.lead_id {
         let mut named = store.leads_with_id(id, filter.form.as_ref()).await?;
-        named.retain(|lead| lead.verdict == Verdict::Junk);
+        named.retain(|lead| {
+            lead.verdict == Verdict::Junk && is_among(lead.client.as_ref(), &filter.clients)
+        });
         junk.extend(named.iter().map(|lead| lead.number));
     }
     retried.queued = store.retry(filter).await?;
@@ -56,9 +58,22 @@ async fn release(store: &Store, held: &DeliveryFilter) -> Result<u64> {
         last = page.pop();
     }
     for batch in leads.chunks(PAGE) {
-        Bulk::Release.apply_to(store, batch).await?;
+        store.release(batch).await?;
     }
     Ok(leads.len() as u64)
+}
+
+/// The deliveries that `cancel` would take.
+pub async fn preview_cancel(store: &Store, filter: &DeliveryFilter) -> Result<FormsTaken> {
+    let mut taken = FormsTaken::default();
+    for group in store.group_unfinished(filter).await? {
+        taken.add(
+            &group.form,
+            group.client.as_ref(),
+            group.count.unsigned_abs(),
+        );
+    }
+    Ok(taken)
 }
 
 /// Returns how many it cancelled. Leads that arrive while it runs are not given up unseen.

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use tracing::info;
 
 use super::Invalid;
+use super::clients::is_among;
 use super::reference::Reference;
 use crate::config::Config;
 use crate::intake::admission::{self, Unverified};
@@ -23,6 +24,8 @@ const PAGE: usize = 20;
 /// The kept requests that a command or a button is about.
 #[derive(Default)]
 pub struct Scope {
+    /// Empty for all.
+    pub clients: Vec<Name>,
     pub form: Option<Name>,
     /// Leaves out this number and those before it.
     pub after: Option<i64>,
@@ -33,8 +36,9 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub(super) async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
+    pub async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
         let mut filter = of_form(store, config, self.form.as_ref()).await?;
+        filter.clients = self.clients.clone();
         filter.after = self.after.unwrap_or(0);
         if let Some(last) = self.up_to {
             filter.up_to = Some(last.last_request(store).await?);
@@ -60,7 +64,7 @@ pub fn all(
 }
 
 /// Those sent to a form under any of its names. [`Name::unknown_forms`] stands for all the rest.
-pub async fn of_form(store: &Store, config: &Config, form: Option<&Name>) -> Result<KeptFilter> {
+async fn of_form(store: &Store, config: &Config, form: Option<&Name>) -> Result<KeptFilter> {
     let mut filter = KeptFilter::default();
     if let Some(form) = form {
         let names = store
@@ -89,13 +93,27 @@ pub async fn counts(
     store: &Store,
     config: &Config,
     form: Option<&Name>,
+    clients: &[Name],
 ) -> Result<Vec<RefusalCount>> {
     let mut counts = store.refusal_counts().await?;
     counts.retain(|count| form.is_none_or(|form| *form == count.form));
+    counts.retain(|count| is_among(present_client(&count.form, config), clients));
     for count in &mut counts {
         count.form = config.form_name(&count.form);
     }
     Ok(counts)
+}
+
+fn present_client<'a>(name: &Name, config: &'a Config) -> Option<&'a Name> {
+    config.form_at(name)?.client.as_ref()
+}
+
+/// The client whose lead it is, as far as that is known.
+pub fn owner<'a>(kept: &'a KeptRequest, config: &'a Config) -> Option<&'a Name> {
+    match &kept.misdirection {
+        Some(found) => present_client(&Name::new(&found.signer), config),
+        None => kept.client.as_ref().or(present_client(&kept.form, config)),
+    }
 }
 
 /// Makes leads of the kept requests that pass every check now, and explains the rest anew.
@@ -113,8 +131,9 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
                 );
             }
             Err(now) if now.applies_to(&kept) && now.differs_from(&kept) => {
+                let client = kept.client.as_ref().or(present_client(&kept.form, config));
                 store
-                    .rediagnose(kept.number, now.genuine, now.reason, &now.cause)
+                    .rediagnose(kept.number, now.genuine, now.reason, &now.cause, client)
                     .await?;
             }
             Err(_) => {}
@@ -144,7 +163,17 @@ pub async fn clear(store: &Store, config: &Config, scope: &Scope) -> Result<u64>
     };
     let removed = store.remove_kept(&filter).await?;
     if let Some(as_of) = whole_as_of {
-        dismiss_losses(store, config, scope.form.as_ref(), as_of).await?;
+        let mut forms = vec![scope.form.as_ref()];
+        if !scope.clients.is_empty() {
+            let theirs = config.forms.values().filter(|form| {
+                is_among(form.client.as_ref(), &scope.clients)
+                    && scope.form.as_ref().is_none_or(|only| *only == form.name)
+            });
+            forms = theirs.map(|form| Some(&form.name)).collect();
+        }
+        for form in forms {
+            dismiss_losses(store, config, form, as_of).await?;
+        }
     }
     Ok(removed)
 }
@@ -213,7 +242,7 @@ pub(super) fn recheck(
         let checked = admission::verify(form, Some(&header.signature), &body, header.at, tolerance)
             .and_then(|(form, verified)| verified.read(form, config.server.max_values));
         let reason = match checked {
-            Ok(lead) => return Ok(lead),
+            Ok(lead) => return Ok(under_its_client(lead, kept, config)),
             Err(reason) => reason,
         };
         // The first genuine header explains the refusal; failing that, the first of all.
@@ -235,4 +264,15 @@ pub(super) fn recheck(
         reason: Reason::MissingSignature,
         cause: Cause::Plain(Reason::MissingSignature),
     }))
+}
+
+/// A request that came to a client's form stays that client's, whoever has the name now. It then
+/// waits undecided, since the form's destinations are not its client's choice.
+fn under_its_client(mut lead: NewLead, kept: &KeptRequest, config: &Config) -> NewLead {
+    let is_at_its_url = config.bucket(&kept.form) == lead.form;
+    if is_at_its_url && kept.client.is_some() && kept.client != lead.client {
+        lead.client = kept.client.clone();
+        lead.deliver_to = vec![Name::undecided()];
+    }
+    lead
 }

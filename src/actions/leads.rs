@@ -5,6 +5,7 @@ use futures_util::stream::{self, Stream};
 use serde::Serialize;
 
 use super::Invalid;
+use super::clients::is_among;
 use super::selection::{Key, Selection};
 use crate::lead::Lead;
 use crate::lead::contact::Contact;
@@ -80,12 +81,17 @@ pub async fn describe(store: &Store, setup: &Setup, leads: &[StoredLead]) -> Res
 
 pub fn respell(delivery: &mut Delivery, setup: &Setup) {
     delivery.form = setup.config.form_name(&delivery.form);
+    let client = delivery.client.as_ref();
+    delivery.client = client.map(|client| setup.config.client_name(client));
     delivery.destination = setup.destination_name(&delivery.destination);
 }
 
 /// The lead with this id, if there is one. Refuses to choose among forms.
 pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Option<StoredLead>> {
-    let mut found = store.leads_with_id(id, form).await?;
+    only_one(store.leads_with_id(id, form).await?)
+}
+
+fn only_one(mut found: Vec<StoredLead>) -> Result<Option<StoredLead>> {
     if found.len() > 1 {
         let forms: Vec<&str> = found.iter().map(|lead| lead.form.key()).collect();
         let forms = Phrase::verbatim(forms.join(", "));
@@ -97,8 +103,12 @@ pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Opt
 /// An id that several forms have must not touch them all unasked.
 pub async fn require_one_form_each(store: &Store, selection: &Selection) -> Result<()> {
     if !selection.has(Key::Form) {
+        let clients = selection.values(Key::Client).iter().cloned();
+        let clients: Vec<Name> = clients.map(Name::from).collect();
         for id in selection.values(Key::Id) {
-            with_id(store, id, None).await?;
+            let mut found = store.leads_with_id(id, None).await?;
+            found.retain(|lead| is_among(lead.client.as_ref(), &clients));
+            only_one(found)?;
         }
     }
     Ok(())

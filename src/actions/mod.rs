@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod bulk;
+pub mod clients;
 pub mod deliveries;
 pub mod erase;
 pub mod kept;

@@ -1,7 +1,7 @@
 //! Restoring: adding to the store whatever some copies have and it lacks.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -180,7 +180,23 @@ async fn retention_cutoffs(
     now: Timestamp,
 ) -> Result<HashMap<Name, Timestamp>> {
     let mut cutoffs = HashMap::new();
+    let mut origins = store.origins().await?;
+    origins.extend(copies.iter().flat_map(|copy| copy.origins.iter().cloned()));
     for copied in copies.iter().flat_map(|copy| &copy.forms) {
+        let of_name = origins.iter().filter(|origin| origin.form == copied.name);
+        let mut clients: HashSet<Option<&Name>> = of_name
+            .filter_map(|origin| origin.client.as_ref().map(Some))
+            .collect();
+        clients.extend(
+            config
+                .forms
+                .get(&copied.name)
+                .map(|form| form.client.as_ref()),
+        );
+        // Each client has its own retention, which a server applies afterwards.
+        if clients.len() > 1 {
+            continue;
+        }
         let own = match config.forms.get(&copied.name) {
             Some(form) if form.ability == Ability::Delivers => form.retention,
             // Its `retention` may be the very thing that is mistyped.

@@ -8,7 +8,7 @@ use jiff::{Timestamp, ToSpan};
 use strum::{EnumString, IntoStaticStr};
 use wildmatch::WildMatchPattern;
 
-use super::Invalid;
+use super::{Invalid, clients};
 use crate::config::Config;
 use crate::lead::person::Person;
 use crate::store::{Condition, LeadFilter, Store, Verdict};
@@ -24,6 +24,7 @@ type Glob = WildMatchPattern<'*', { char::MAX }>;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Key {
+    Client,
     /// A name, in which `*` stands for anything.
     Form,
     Id,
@@ -88,6 +89,7 @@ impl Selection {
         if self.has(Key::Form) || self.has(Key::Id) {
             known = known_forms(store, config).await?;
         }
+        let clients = clients::named(store, config, self.values(Key::Client)).await?;
         let mut filter = LeadFilter::default();
         if self.has(Key::Id) && !self.has(Key::Form) {
             // With the forms named, an id is one step in the index.
@@ -98,7 +100,7 @@ impl Selection {
             now: Timestamp::now(),
         };
         for (&key, values) in &self.0 {
-            for condition in conditions(key, values, &known, &times)? {
+            for condition in conditions(key, values, &clients, &known, &times)? {
                 filter = filter.and(condition);
             }
         }
@@ -109,6 +111,7 @@ impl Selection {
 fn conditions(
     key: Key,
     values: &[String],
+    clients: &[Name],
     known: &IndexSet<Name>,
     times: &Times<'_>,
 ) -> Result<Vec<Condition>> {
@@ -118,6 +121,7 @@ fn conditions(
     };
     let usage = |name| Invalid(phrase!("takes-a-time", name = Phrase::verbatim(name)));
     match key {
+        Key::Client => Ok(vec![Condition::Clients(clients.to_vec())]),
         Key::Form => Ok(vec![Condition::Forms(matching_forms(values, known)?)]),
         Key::Id => Ok(vec![Condition::Ids(values.to_vec())]),
         Key::Person => {

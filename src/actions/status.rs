@@ -9,8 +9,10 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
+use super::clients::is_among;
+use super::kept;
 use crate::setup::Setup;
-use crate::store::{Health, RefusalCount, State, Store};
+use crate::store::{Condition, Health, LeadFilter, RefusalCount, State, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Phrase, as_optional_english, phrase};
@@ -84,6 +86,9 @@ impl BackupStatus {
 #[serde(rename_all = "camelCase")]
 pub struct FormStatus {
     pub form: Name,
+    /// The one that has the form now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<Name>,
     pub leads: i64,
     pub last_lead: Option<Timestamp>,
     pub rejected: i64,
@@ -116,27 +121,48 @@ pub struct DestinationStatus {
     pub last_error_is_over: bool,
 }
 
-pub async fn gather(store: &Store, setup: &Setup, now: Timestamp) -> Result<Status> {
-    let (forms, destinations) =
-        tokio::try_join!(forms(store, setup, now), destinations(store, setup))?;
+/// With `clients`, it counts only their leads.
+pub async fn gather(
+    store: &Store,
+    setup: &Setup,
+    clients: &[Name],
+    now: Timestamp,
+) -> Result<Status> {
+    let (forms, destinations) = tokio::try_join!(
+        forms(store, setup, clients, now),
+        destinations(store, setup, clients)
+    )?;
     Ok(Status {
         forms,
         destinations,
-        refusals: store.refusal_counts().await?,
+        refusals: refusals(store, setup, clients).await?,
         backup: backup(store, setup).await?,
-        waiting: Some(waiting(store, setup).await?),
+        waiting: Some(waiting(store, setup, clients).await?),
     })
 }
 
-async fn waiting(store: &Store, setup: &Setup) -> Result<WaitingStatus> {
+async fn refusals(store: &Store, setup: &Setup, clients: &[Name]) -> Result<Vec<RefusalCount>> {
+    if clients.is_empty() {
+        return store.refusal_counts().await;
+    }
+    kept::counts(store, &setup.config, None, clients).await
+}
+
+async fn waiting(store: &Store, setup: &Setup, clients: &[Name]) -> Result<WaitingStatus> {
     let mut paused = setup.paused_destinations();
-    let groups = store.waiting_leads(&paused).await?;
+    let mut groups = store.waiting_leads(&paused).await?;
+    groups
+        .held
+        .retain(|group| is_among(group.client.as_ref(), clients));
+    groups
+        .paused
+        .retain(|group| is_among(group.client.as_ref(), clients));
     paused.retain(|&name| groups.paused.iter().any(|group| group.destination == *name));
     let repeats = groups.held.iter().filter(|group| !group.needs_review());
     Ok(WaitingStatus {
         held: groups.held.iter().map(|group| group.count).sum(),
         repeats: repeats.map(|group| group.count).sum(),
-        paused: store.count_pending_leads(&paused).await?,
+        paused: store.count_pending_leads(&paused, clients).await?,
         paused_at: paused.iter().map(ToString::to_string).collect(),
     })
 }
@@ -149,7 +175,12 @@ async fn backup(store: &Store, setup: &Setup) -> Result<Option<BackupStatus>> {
     Ok(Some(BackupStatus { newest_at }))
 }
 
-async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormStatus>> {
+async fn forms(
+    store: &Store,
+    setup: &Setup,
+    clients: &[Name],
+    now: Timestamp,
+) -> Result<Vec<FormStatus>> {
     let config = &setup.config;
     let zone = &config.locale.timezone;
     let first = zone.to_datetime(now).date() - (CHART_DAYS - 1).days();
@@ -159,18 +190,34 @@ async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormS
         starts.push(zone.to_timestamp(date.at(0, 0, 0, 0))?);
     }
     let bounds = [&[Timestamp::UNIX_EPOCH], &starts[..], &[Timestamp::MAX]].concat();
-    let not_real = store.count_held_and_junk(&starts).await?;
+    let not_real = store.count_held_and_junk(clients, &starts).await?;
 
     let stored = store.forms_with_leads().await?;
     let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
     let heard = store.last_heard(&Vec::from_iter(&stored)).await?;
     let mut rejected: HashMap<Name, i64> = HashMap::new();
-    for group in store.kept_groups(None).await? {
+    for group in store.kept_groups_of(clients, None).await? {
         *rejected.entry(config.bucket(&group.form)).or_default() += group.count;
     }
     let mut forms = Vec::new();
+    let origins = store.origins().await?;
     for form in names {
-        let counts = store.count_leads(form, &bounds).await?;
+        let client = config.forms.get(form).and_then(|form| form.client.clone());
+        let of_name = origins.iter().filter(|origin| origin.form == *form);
+        let (theirs, others): (Vec<_>, Vec<_>) =
+            of_name.partition(|origin| is_among(origin.client.as_ref(), clients));
+        if theirs.is_empty() && !is_among(client.as_ref(), clients) {
+            continue;
+        }
+        let heard = heard.iter().find(|heard| heard.form == *form);
+        let mut last_lead = heard.and_then(|heard| heard.last_lead);
+        let only = if others.is_empty() { &[] } else { clients };
+        if !only.is_empty() {
+            let filter = LeadFilter::of(Condition::Forms(vec![form.clone()])).within(only);
+            let newest = store.leads(&filter, None, 1).await?.pop();
+            last_lead = newest.map(|lead| lead.received_at);
+        }
+        let counts = store.count_leads(form, only, &bounds).await?;
         let mut per_day = Vec::new();
         for (day, (&date, all)) in (0..).zip(dates.iter().zip(counts.iter().skip(1))) {
             let left_out = not_real.get(&(form.clone(), day)).unwrap_or(&0);
@@ -178,11 +225,11 @@ async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormS
             let leads = (all - left_out).max(0);
             per_day.push(Day { date, leads });
         }
-        let heard = heard.iter().find(|heard| heard.form == *form);
         forms.push(FormStatus {
             form: form.clone(),
+            client,
             leads: counts.iter().sum(),
-            last_lead: heard.and_then(|heard| heard.last_lead),
+            last_lead,
             rejected: rejected.get(form).copied().unwrap_or(0),
             per_day,
         });
@@ -190,17 +237,36 @@ async fn forms(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<FormS
     Ok(forms)
 }
 
-async fn destinations(store: &Store, setup: &Setup) -> Result<Vec<DestinationStatus>> {
-    let pending = store.count_deliveries(State::Pending).await?;
-    let failed = store.count_deliveries(State::Failed).await?;
-    let held = store.count_deliveries(State::Held).await?;
-    let delivered = store.count_deliveries(State::Delivered).await?;
-    let skipped = store.count_deliveries(State::Skipped).await?;
-    let cancelled = store.count_deliveries(State::Cancelled).await?;
+async fn destinations(
+    store: &Store,
+    setup: &Setup,
+    clients: &[Name],
+) -> Result<Vec<DestinationStatus>> {
+    let mut of_clients = Vec::new();
+    if !clients.is_empty() {
+        of_clients = store.count_deliveries_of(clients).await?;
+    }
+    let count_in = async |state| {
+        if clients.is_empty() {
+            return store.count_deliveries(state).await;
+        }
+        let rows = of_clients.iter().filter(|row| row.state == state);
+        Ok(rows
+            .map(|row| (row.destination.clone(), row.count))
+            .collect())
+    };
+    let pending = count_in(State::Pending).await?;
+    let failed = count_in(State::Failed).await?;
+    let held = count_in(State::Held).await?;
+    let delivered = count_in(State::Delivered).await?;
+    let skipped = count_in(State::Skipped).await?;
+    let cancelled = count_in(State::Cancelled).await?;
     let all_health = store.health().await?;
 
     let unfinished = pending.keys().chain(failed.keys()).chain(held.keys());
-    let names: IndexSet<&Name> = setup.destinations_in_use().chain(unfinished).collect();
+    let in_use = setup.destinations_in_use();
+    let in_use = in_use.filter(|name| serves(setup, name, clients));
+    let names: IndexSet<&Name> = in_use.chain(unfinished).collect();
     let mut destinations = Vec::new();
     for name in names {
         let count = |counts: &HashMap<Name, i64>| counts.get(name).copied().unwrap_or(0);
@@ -223,4 +289,14 @@ async fn destinations(store: &Store, setup: &Setup) -> Result<Vec<DestinationSta
         });
     }
     Ok(destinations)
+}
+
+/// Whether the destination is the clients' own, or one of their forms delivers to it.
+fn serves(setup: &Setup, name: &Name, clients: &[Name]) -> bool {
+    let destination = setup.destinations.get(name);
+    let owner = destination.and_then(|destination| destination.client.as_ref());
+    let mut forms = setup.config.forms.values();
+    is_among(owner, clients)
+        || forms
+            .any(|form| is_among(form.client.as_ref(), clients) && form.deliver_to.contains(name))
 }

@@ -44,11 +44,12 @@ impl<'a> Explainer<'a> {
         let language = self.locale.language;
         let name = &delivery.destination;
         if *name == Name::undecided() {
-            if self.setup.config.form_at(&delivery.form).is_none() {
-                let form = delivery.form.to_string();
-                return language.say("wait-form-gone", &[("form", form.into())]);
-            }
-            return language.word("wait-undecided");
+            let id = match self.setup.config.form_at(&delivery.form) {
+                None => "wait-form-gone",
+                Some(form) if form.client != delivery.client => "wait-form-taken",
+                Some(_) => "wait-undecided",
+            };
+            return language.say(id, &[("form", delivery.form.to_string().into())]);
         } else if self.setup.is_removed(name) {
             return language.word("wait-removed");
         } else if !self.setup.destinations.contains_key(name) {

@@ -60,6 +60,8 @@ pub enum Command {
         #[arg(long)]
         check: bool,
         #[command(flatten)]
+        clients: Clients,
+        #[command(flatten)]
         output: Output,
     },
     /// Show the problems that have ended, and what was erased or removed, newest first
@@ -214,7 +216,7 @@ pub enum Leads {
         yes: bool,
     },
     /// Preview, or with --yes deliver stored leads again or to a new destination
-    #[command(group(ArgGroup::new("whose").required(true).multiple(true).args(["form", "id"])))]
+    #[command(group(ArgGroup::new("whose").required(true).multiple(true).args(["client", "form", "id"])))]
     Resend {
         #[arg(long, value_name = "DESTINATION")]
         to: Name,
@@ -248,8 +250,17 @@ pub struct Export {
 }
 
 #[derive(Args)]
+pub struct Clients {
+    /// Only this client's; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub client: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct Filter {
-    /// This form's leads; may be repeated, and may have a *, as in 'hotel-*'
+    #[command(flatten)]
+    clients: Clients,
+    /// This form's leads; may be repeated, and a * stands for anything
     #[arg(long)]
     form: Vec<String>,
     /// This lead; may be repeated
@@ -285,6 +296,7 @@ impl Filter {
     pub fn selection(&self) -> Selection {
         // Taken apart by name, so that a new flag cannot be left out here.
         let Self {
+            clients,
             form,
             id,
             person,
@@ -297,6 +309,7 @@ impl Filter {
             limit: _,
         } = self;
         let mut selection = Selection::default();
+        selection.add(Key::Client, &clients.client);
         selection.add(Key::Form, form);
         selection.add(Key::Id, id);
         selection.add(Key::Person, person);
@@ -339,6 +352,8 @@ pub enum Deliveries {
 
 #[derive(Args)]
 pub struct Route {
+    #[command(flatten)]
+    pub clients: Clients,
     /// Only this form's
     #[arg(long)]
     pub form: Option<Name>,
@@ -354,6 +369,8 @@ pub struct Route {
 pub enum Rejected {
     /// List kept requests with their likely cause
     List {
+        #[command(flatten)]
+        clients: Clients,
         /// Only this form's
         #[arg(long)]
         form: Option<Name>,
@@ -372,6 +389,8 @@ pub enum Rejected {
     },
     /// Remove kept requests, for good
     Clear {
+        #[command(flatten)]
+        clients: Clients,
         /// Only this form's
         #[arg(long)]
         form: Option<Name>,

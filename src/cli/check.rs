@@ -118,10 +118,11 @@ async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()
         .values()
         .find(|form| form.deliver_to.contains(name));
     let id = sample::id(now);
+    let client = form.map_or(destination.client.as_ref(), |form| form.client.as_ref());
     let form = form.map_or_else(|| Name::new("test"), |form| form.name.clone());
     let body = sample::body(&id, None, now).to_string();
     let message = Message::of_lead(
-        Letter::new(&setup.config, &form, id, now, body.into()),
+        Letter::new(&setup.config, &form, client, id, now, body.into()),
         name,
         0,
     );
@@ -160,6 +161,7 @@ pub async fn render_stored(
     let letter = Letter::new(
         &opened.setup.config,
         &stored.form,
+        stored.client.as_ref(),
         id.to_owned(),
         stored.received_at,
         stored.body.into(),

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::Opened;
 use super::args::{Deliveries, Route};
 use super::output::{self, Table, say};
+use crate::actions::clients::is_among;
 use crate::actions::deliveries;
 use crate::actions::leads::respell;
 use crate::actions::waiting::Explainer;
@@ -63,14 +64,19 @@ async fn resolve(opened: &Opened, route: Route) -> Result<DeliveryFilter> {
         }
     }
     let form = opened.known_form(route.form).await?;
+    let clients = opened.known_clients(&route.clients).await?;
     if let Some(id) = &route.id {
-        let is_stored = !store.leads_with_id(id, form.as_ref()).await?.is_empty();
+        let found = store.leads_with_id(id, form.as_ref()).await?;
+        let is_stored = found
+            .iter()
+            .any(|lead| is_among(lead.client.as_ref(), &clients));
         ensure!(
             is_stored,
             "no lead with the id {id} is stored; see `leads list`"
         );
     }
     Ok(DeliveryFilter {
+        clients,
         form,
         destination: route.destination,
         lead_id: route.id,
@@ -163,6 +169,10 @@ async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()
         )
         .await?;
     }
-    let count = counted(store.count_unfinished(&filter).await?, "delivery");
+    let taken = deliveries::preview_cancel(store, &filter).await?;
+    for sentence in taken.sentences(&opened.setup.config) {
+        say!("{sentence}")?;
+    }
+    let count = counted(taken.total(), "delivery");
     say!("This would cancel {count}. Add --yes to do it.")
 }

@@ -35,8 +35,14 @@ pub async fn run(
     for line in preview(&plan, selection.has(Key::Person), &setup.config.locale) {
         say!("{line}")?;
     }
+    for sentence in plan.going.forms().sentences(&setup.config) {
+        say!("{sentence}")?;
+    }
     if selection.has(Key::Person) && selection.has(Key::Form) {
         say!("Only the forms given were searched; without --form, all are.")?;
+    }
+    if selection.has(Key::Person) && selection.has(Key::Client) {
+        say!("Only the clients given were searched; without --client, all are.")?;
     }
     if matches!(setup.config.storage.location, Location::Postgres(_)) {
         say!("Leads that wait in other machines' spools cannot be seen from here.")?;

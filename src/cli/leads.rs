@@ -9,9 +9,11 @@ use super::args::{Filter, Leads};
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
 use crate::actions::bulk::Bulk;
+use crate::actions::clients;
 use crate::actions::leads::{self, Listed, Story};
 use crate::actions::selection::{Key, Selection};
 use crate::actions::waiting::Explainer;
+use crate::config::Config;
 use crate::lead::as_text;
 use crate::lead::contact::Contact;
 use crate::store::{LeadFilter, StoredLead};
@@ -20,6 +22,7 @@ use crate::support::units::counted;
 use crate::words::{Locale, Phrase};
 
 const TABLE_ROWS: usize = 50;
+const PREVIEW_ROWS: usize = 10;
 
 pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
     match command {
@@ -42,12 +45,16 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 let locale = opened.setup.config.locale.in_english();
                 let explainer =
                     Explainer::new(&opened.store, &opened.setup, locale.clone()).await?;
-                show(&story, &explainer, &locale)
+                show(&story, &explainer, &opened.setup.config, &locale)
             }
         }
         Leads::Export { options, filter } => {
             let limit = filter.most();
-            let filter = resolve(opened, &filter).await?;
+            let mut filter = resolve(opened, &filter).await?;
+            if options.report {
+                let config = &opened.setup.config;
+                filter = clients::confine_report(&opened.store, config, filter, limit).await?;
+            }
             let left_out = erase::left_out_of_export(opened, &filter, limit).await?;
             transfer::export(opened, filter, limit, &options)?;
             left_out.iter().try_for_each(|line| output::aside(line))
@@ -60,7 +67,7 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
         Leads::Resend { to, filter, yes } => {
             apply(
                 opened,
-                Bulk::Resend(&opened.setup.destination(&to)?.name),
+                Bulk::Resend(opened.setup.destination(&to)?),
                 &filter,
                 yes,
             )
@@ -175,6 +182,7 @@ fn show(
         attempts,
     }: &Story,
     explainer: &Explainer<'_>,
+    config: &Config,
     locale: &Locale,
 ) -> Result<()> {
     say!(
@@ -183,6 +191,9 @@ fn show(
         lead.form,
         locale.time(lead.received_at)
     )?;
+    if lead.client.is_some() {
+        say!("Client: {}", clients::title(lead.client.as_ref(), config))?;
+    }
     say!("Verdict: {}", verdict.as_str())?;
     lead.link().map_or(Ok(()), |link| say!("{link}"))?;
     for (header, values) in [("FIELD", &lead.fields), ("META", &lead.meta)]
@@ -237,6 +248,7 @@ async fn apply(
     let chosen = bulk.choose(store, &setup.config, &selection).await?;
     for id in selection.values(Key::Id) {
         let mut one = Selection::default();
+        one.add(Key::Client, selection.values(Key::Client));
         one.add(Key::Form, selection.values(Key::Form));
         one.add(Key::Id, [id]);
         let one = one.resolve(store, &setup.config).await?;
@@ -253,33 +265,40 @@ async fn apply(
         (Some(left_out), Bulk::Junk) => say!("{left_out}"),
     };
     if yes {
-        let leads = counted(bulk.apply(store, filter, limit).await?, "lead");
+        let leads = counted(
+            bulk.apply(store, &setup.config, filter, limit).await?,
+            "lead",
+        );
         say_left_out()?;
         return match bulk {
             Bulk::Resend(to) => {
-                say!("Queued {leads} for {to}. Any that were pending there stay as they were.")
+                say!(
+                    "Queued {leads} for {}. Any that were pending there stay as they were.",
+                    to.name
+                )
             }
             Bulk::Release => say!("Released {leads}."),
             Bulk::Junk => say!("Marked {leads} as junk. `leads release --junk` undoes it."),
         };
     }
-    let mut pages = leads::pages(store, filter, limit);
-    let mut count = 0;
-    while let Some(page) = pages.try_next().await? {
-        if count == 0 {
-            let newest = leads::describe(store, setup, &page[..page.len().min(10)]).await?;
-            table().print(
-                newest
-                    .iter()
-                    .map(|listed| row_with_verdict(listed, &setup.config.locale)),
-            )?;
-        }
-        count += page.len();
+    let taken = bulk.preview(store, &setup.config, filter, limit).await?;
+    let newest = store
+        .leads(filter, None, limit.clamp(1, PREVIEW_ROWS))
+        .await?;
+    let newest = leads::describe(store, setup, &newest).await?;
+    let locale = &setup.config.locale;
+    let rows = newest.iter().take(limit);
+    table().print(rows.map(|listed| row_with_verdict(listed, locale)))?;
+    for sentence in taken.sentences(&setup.config) {
+        say!("{sentence}")?;
     }
     say_left_out()?;
-    let leads = counted(count, "lead");
+    let leads = counted(taken.total(), "lead");
     match bulk {
-        Bulk::Resend(to) => say!("This would send {leads} to {to}. Add --yes to do it."),
+        Bulk::Resend(to) => say!(
+            "This would send {leads} to {}. Add --yes to do it.",
+            to.name
+        ),
         Bulk::Release => say!("This would release {leads}. Add --yes to do it."),
         Bulk::Junk => {
             say!("This would mark {leads} as junk, and cancel what is unsent. Add --yes to do it.")

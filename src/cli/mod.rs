@@ -21,10 +21,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
-use self::args::{Cli, Command};
+use self::args::{Cli, Clients, Command};
+use crate::actions::clients;
 use crate::actions::selection::known_forms;
 use crate::app;
-use crate::config::{FilesRead, Sources};
+use crate::config::{Config, FilesRead, Sources};
+use crate::intake::first_clients;
 use crate::intake::spool::Spool;
 use crate::setup::Setup;
 use crate::store::Store;
@@ -65,10 +67,8 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
     let load = || Setup::load(&sources, &FilesRead::default(), None);
     let open = async || {
         let setup = load()?;
-        anyhow::Ok(Opened {
-            store: Store::open_existing(&setup.config.storage.location).await?,
-            setup,
-        })
+        let store = open_store(&setup.config).await?;
+        anyhow::Ok(Opened { setup, store })
     };
     match command.unwrap_or(Command::Serve) {
         Command::Serve => app::serve(sources).await,
@@ -85,7 +85,11 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         } => check::run(&load()?, destination.as_ref(), dry_run).await,
         Command::Send(send) => client::send(&load()?, send).await,
         Command::Health => client::health(&sources).await,
-        Command::Status { check, output } => status::run(&load()?, output.json, check).await,
+        Command::Status {
+            check,
+            clients,
+            output,
+        } => status::run(&load()?, &clients.client, output.json, check).await,
         Command::History { since, output } => {
             history::run(&open().await?, since.as_deref(), output.json).await
         }
@@ -101,6 +105,15 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man_pages(&folder),
     }
+}
+
+/// A server may not have told the store of a new client yet.
+async fn open_store(config: &Config) -> Result<Store> {
+    let store = Store::open_existing(&config.storage.location).await?;
+    if !config.clients.is_empty() {
+        first_clients::note(&store, config).await?;
+    }
+    Ok(store)
 }
 
 struct Opened {
@@ -119,6 +132,10 @@ impl Opened {
             }
             None => Ok(()),
         }
+    }
+
+    async fn known_clients(&self, named: &Clients) -> Result<Vec<Name>> {
+        clients::named(&self.store, &self.setup.config, &named.client).await
     }
 
     /// A mistyped form must not look like a form with nothing in it.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Opened;
-use super::args::Rejected;
+use super::args::{Clients, Rejected};
 use super::output::{self, Table, lines, say};
 use crate::actions::accept::{self, Outcome, Target};
 use crate::actions::kept::{self, Scope};
@@ -18,9 +18,11 @@ use crate::words::Phrase;
 
 pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -> Result<()> {
     match command {
-        Rejected::List { form, output } => {
-            list(opened, opened.known_form(form).await?.as_ref(), output.json).await
-        }
+        Rejected::List {
+            clients,
+            form,
+            output,
+        } => list(opened, &scope(opened, &clients, form).await?, output.json).await,
         Rejected::Show { number } => {
             let kept = kept::find(store, number).await?;
             let form = setup.config.form_name(&kept.form);
@@ -41,15 +43,20 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
         Rejected::Accept { numbers, into } => {
             accept_each(opened, numbers, Target::new(into.as_ref(), &setup.config)?).await
         }
-        Rejected::Clear { form } => {
-            let scope = Scope {
-                form: opened.known_form(form).await?,
-                ..Scope::default()
-            };
+        Rejected::Clear { clients, form } => {
+            let scope = scope(opened, &clients, form).await?;
             let removed = kept::clear(store, &setup.config, &scope).await?;
             say!("Removed {}.", counted(removed, "kept request"))
         }
     }
+}
+
+async fn scope(opened: &Opened, clients: &Clients, form: Option<Name>) -> Result<Scope> {
+    Ok(Scope {
+        clients: opened.known_clients(clients).await?,
+        form: opened.known_form(form).await?,
+        ..Scope::default()
+    })
 }
 
 async fn accept_each(
@@ -72,6 +79,9 @@ async fn accept_each(
             }
             Outcome::Undecided => say!(
                 "Request {number} is a lead now, and waits because its form has a mistake; run `check`."
+            )?,
+            Outcome::FormTaken => say!(
+                "Request {number} is a lead now, and waits because its form is no longer its client's; see `status`."
             )?,
             Outcome::Duplicate => say!(
                 "Request {number} is a duplicate: the form already had this lead, so it was dropped."
@@ -97,6 +107,8 @@ async fn accept_each(
 struct Listed {
     number: i64,
     form: Name,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    client: Option<Name>,
     reason: Reason,
     cause: String,
     verified: bool,
@@ -104,14 +116,15 @@ struct Listed {
     repeats: i64,
 }
 
-async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool) -> Result<()> {
+async fn list(Opened { setup, store }: &Opened, scope: &Scope, json: bool) -> Result<()> {
     let config = &setup.config;
     let mut rows = Vec::new();
-    let mut requests = kept::all(store, kept::of_form(store, config, form).await?);
+    let mut requests = kept::all(store, scope.filter(store, config).await?);
     while let Some(kept) = requests.try_next().await? {
         let listed = Listed {
             number: kept.number,
             form: config.form_name(&kept.form),
+            client: kept.client.as_ref().map(|name| config.client_name(name)),
             reason: kept.reason,
             cause: kept::explain(&kept, config).phrase().to_string(),
             verified: kept.verified,
@@ -137,7 +150,7 @@ async fn list(Opened { setup, store }: &Opened, form: Option<&Name>, json: bool)
     table.print(rows)?;
     table.or_say("No refused request is kept.")?;
 
-    let counts = kept::counts(store, config, form).await?;
+    let counts = kept::counts(store, config, scope.form.as_ref(), &scope.clients).await?;
     if !counts.is_empty() {
         lines("\nRefused and only counted:")?;
     }

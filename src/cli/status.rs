@@ -5,29 +5,36 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Opened;
 use super::output::{self, Table, lines, say};
+use super::{Opened, open_store};
 use crate::actions::status::{self, DestinationStatus, Status, WaitingStatus};
+use crate::actions::{Invalid, clients};
+use crate::config::Config;
 use crate::intake::spool::Spool;
 use crate::monitor::{self, Evidence};
 use crate::problem::{AnyKind, Problem};
 use crate::setup::Setup;
 use crate::store::{Fault, Store};
-use crate::support::name::key_of;
+use crate::support::name::{Name, key_of};
 use crate::support::units::{counted, elapsed, rough};
 use crate::words::{Locale, Phrase, phrase};
 
 /// Works without the store, which is when it is wanted most.
-pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
+pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Result<()> {
     let now = Timestamp::now();
     let mut evidence = Evidence::of_machine(setup, now).await;
     let gather = async {
-        let store = Store::open_existing(&setup.config.storage.location).await?;
+        let store = match named {
+            [] => Store::open_existing(&setup.config.storage.location).await?,
+            _ => open_store(&setup.config).await?,
+        };
+        let clients = clients::named(&store, &setup.config, named).await?;
         evidence.add_store(&store, setup, now).await?;
-        status::gather(&store, setup, now).await
+        status::gather(&store, setup, &clients, now).await
     };
     let status = match gather.await {
         Ok(status) => status,
+        Err(error) if error.is::<Invalid>() => return Err(error),
         Err(error)
             if matches!(error.downcast_ref(), Some(Fault::Unusable(_)))
                 && evidence.problems(setup).is_empty() =>
@@ -39,13 +46,17 @@ pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
             Status::default()
         }
     };
-    let problems = evidence.problems(setup);
+    let mut problems = evidence.problems(setup);
+    if !named.is_empty() {
+        let clients: Vec<Name> = named.iter().cloned().map(Name::from).collect();
+        problems.retain(|problem| problem.concerns_any_of(&clients));
+    }
     let locale = setup.config.locale.in_english();
     if json {
-        print_problems_as_json(&problems, &locale, now)?;
+        print_problems_as_json(&problems, &setup.config, now)?;
         print_json(&status, Spool::of(&setup.config.storage))?;
     } else {
-        print_problems(&problems, &locale, now)?;
+        print_problems(&problems, &setup.config, now)?;
         print_text(&status, &locale, now)?;
     }
     let count = problems.len();
@@ -57,16 +68,21 @@ pub async fn run(setup: &Setup, json: bool, check: bool) -> Result<()> {
     Ok(())
 }
 
-fn print_problems_as_json(problems: &[Problem], locale: &Locale, now: Timestamp) -> Result<()> {
+fn print_problems_as_json(problems: &[Problem], config: &Config, now: Timestamp) -> Result<()> {
+    let locale = &config.locale.in_english();
     let rows = problems.iter().map(|problem| {
-        json!({
+        let mut row = json!({
             "kind": problem.kind,
             "subject": problem.subject,
-            "message": problem.message(locale, now),
+            "message": problem.message(locale, config, now),
             "forms": problem.forms,
             "since": problem.parts.iter().filter_map(|part| part.since).min(),
             "until": problem.parts.iter().filter_map(|part| part.until).max(),
-        })
+        });
+        if let Some(client) = problem.client() {
+            row["client"] = json!(client);
+        }
+        row
     });
     tagged("problem", rows)
 }
@@ -98,12 +114,13 @@ fn tagged(r#type: &str, rows: impl IntoIterator<Item: Serialize>) -> Result<()> 
     Ok(())
 }
 
-fn print_problems(problems: &[Problem], locale: &Locale, now: Timestamp) -> Result<()> {
+fn print_problems(problems: &[Problem], config: &Config, now: Timestamp) -> Result<()> {
+    let locale = &config.locale.in_english();
     if problems.is_empty() {
         say!("All is well.")?;
     }
     for problem in problems {
-        say!("! {}", problem.message(locale, now))?;
+        say!("! {}", problem.message(locale, config, now))?;
     }
     Ok(())
 }
@@ -214,7 +231,7 @@ pub async fn dismiss(
         if !problem.parts.is_empty() {
             say!(
                 "This stands until it is mended: {}",
-                problem.message(&locale, now)
+                problem.message(&locale, &setup.config, now)
             )?;
         }
     }

@@ -78,6 +78,9 @@ pub fn export(
         tokio::task::block_in_place(|| export.write(format, delimiter, BufWriter::new(out)))?;
     bar.finish_and_clear();
     writeln!(io::stderr(), "Exported {}.", counted(report.leads, "lead"))?;
+    for sentence in report.forms.sentences(&setup.config) {
+        super::output::aside(&sentence.to_string())?;
+    }
     if let Some(left_out) = &report.left_out {
         writeln!(io::stderr(), "{left_out}")?;
     }

@@ -14,6 +14,7 @@ mod section;
 mod smtp;
 mod source;
 mod storage;
+mod titles;
 
 use std::net::{Ipv4Addr, SocketAddr};
 

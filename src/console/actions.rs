@@ -44,6 +44,7 @@ impl Deliveries {
         };
         Ok(DeliveryFilter {
             state: self.state,
+            clients: Vec::new(),
             form: self.form.clone().map(Name::from),
             destination: self.destination.clone().map(Name::from),
             lead_number,
@@ -107,6 +108,12 @@ pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
     click.perform("/", action).await
 }
 
+async fn apply(console: &Console, bulk: Bulk<'_>, lead: Reference) -> Result<u64, Trouble> {
+    let leads = [stored_lead(console, lead).await?];
+    let setup = console.setup.get();
+    Ok(bulk.apply_to(&console.store, &setup.config, &leads).await?)
+}
+
 #[derive(Deserialize)]
 pub struct Resend {
     to: String,
@@ -116,12 +123,9 @@ pub async fn resend(InPath(lead): InPath, Posted(Resend { to }, click): Posted<R
     let action = async move |console: Console| {
         let setup = console.setup.get();
         let destination = setup.destination(&to.into());
-        let to = &destination
-            .map_err(|error| Trouble::bad_request((&error).into()))?
-            .name;
-        let number = stored_lead(&console, lead).await?.number;
-        let queued = Bulk::Resend(to).apply_to(&console.store, &[number]).await?;
-        Ok(Notice::new("done-queued", queued, to))
+        let to = destination.map_err(|error| Trouble::bad_request((&error).into()))?;
+        let queued = apply(&console, Bulk::Resend(to), lead).await?;
+        Ok(Notice::new("done-queued", queued, &to.name))
     };
     click.perform(&format!("/leads/{lead}"), action).await
 }
@@ -132,8 +136,7 @@ pub struct NoFields {}
 
 pub async fn junk(InPath(lead): InPath, Posted(NoFields {}, click): Posted<NoFields>) -> Action {
     let action = async move |console: Console| {
-        let number = stored_lead(&console, lead).await?.number;
-        let marked = Bulk::Junk.apply_to(&console.store, &[number]).await?;
+        let marked = apply(&console, Bulk::Junk, lead).await?;
         Ok(Notice::counted("done-junk", marked))
     };
     click.perform(&format!("/leads/{lead}"), action).await
@@ -141,8 +144,7 @@ pub async fn junk(InPath(lead): InPath, Posted(NoFields {}, click): Posted<NoFie
 
 pub async fn release(InPath(lead): InPath, Posted(NoFields {}, click): Posted<NoFields>) -> Action {
     let action = async move |console: Console| {
-        let number = stored_lead(&console, lead).await?.number;
-        let released = Bulk::Release.apply_to(&console.store, &[number]).await?;
+        let released = apply(&console, Bulk::Release, lead).await?;
         Ok(Notice::counted("done-released", released))
     };
     click.perform(&format!("/leads/{lead}"), action).await
@@ -162,6 +164,7 @@ pub struct Requests {
 impl From<Requests> for Scope {
     fn from(shown: Requests) -> Self {
         Self {
+            clients: Vec::new(),
             form: shown.form.map(Name::from),
             after: shown.after,
             up_to: shown.up_to,

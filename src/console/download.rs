@@ -14,6 +14,7 @@ use super::Console;
 use super::memory::Notice;
 use super::query::Query;
 use super::trouble::Trouble;
+use crate::actions::clients;
 use crate::actions::selection::{Key, Selection};
 use crate::export::{Export, Format, usual_delimiter};
 use crate::support::text::fold;
@@ -47,7 +48,11 @@ pub async fn export(
     }
     let format = query.format.or(query.is_report.then_some(Format::Xlsx));
     let format = format.ok_or_else(|| Trouble::bad_request(phrase!("format-is-missing")))?;
-    let filter = query.filter(&console).await?;
+    let mut filter = query.filter(&console).await?;
+    if query.is_report {
+        let setup = console.setup.get();
+        filter = clients::confine_report(&console.store, &setup.config, filter, usize::MAX).await?;
+    }
     let name = file_name(&query.selection);
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
@@ -95,10 +100,12 @@ pub async fn export(
     ))
 }
 
-/// The forms and the period, in characters that every header and file system takes.
+/// The clients, forms and period, in characters that every header and file system takes.
 fn file_name(selection: &Selection) -> String {
     let mut parts = vec!["leads".to_owned()];
-    parts.extend(selection.values(Key::Form).iter().take(3).cloned());
+    for key in [Key::Client, Key::Form] {
+        parts.extend(selection.values(key).iter().take(3).cloned());
+    }
     for (key, prefix) in [(Key::Month, ""), (Key::Since, "from_"), (Key::Until, "to_")] {
         parts.extend(selection.first(key).map(|time| format!("{prefix}{time}")));
     }

@@ -56,6 +56,7 @@ pub async fn preview(view: View, query: Query) -> Page {
     let plan = plan(&view.console, query.clone()).await?;
     let scope = context! {
         is_person => query.selection.has(Key::Person),
+        clients => query.selection.values(Key::Client).join(", "),
         forms => query.selection.values(Key::Form).join(", "),
     };
     show(&view, &plan, scope, query.back.as_deref())
@@ -67,13 +68,19 @@ pub async fn preview_sender(view: View, InPath(lead): InPath, query: Query) -> P
     let lead = stored.parse(&view.setup.config)?;
     let planner = planner(&view.console, &view.setup);
     let plan = planner.plan_for_sender(&lead).await?;
-    let scope = context! { is_person => !Person::all_of(&lead).is_empty() };
+    let scope = context! {
+        is_person => !Person::all_of(&lead).is_empty(),
+        clients => lead.client.as_ref().map(ToString::to_string),
+    };
     show(&view, &plan, scope, query.back.as_deref())
 }
 
 fn show(view: &View, plan: &Plan, scope: Value, back: Option<&str>) -> Page {
     let back = back.unwrap_or("/leads");
+    let config = &view.setup.config;
+    let taken = plan.going.forms().sentences(config);
     let data = context! {
+        taken => taken.iter().map(|forms| forms.word(&config.locale)).collect::<Value>(),
         going => listing(&plan.going, view, back),
         linked => listing(&plan.linked, view, back),
         others => listing(&plan.others, view, back),

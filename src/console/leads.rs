@@ -13,10 +13,10 @@ use super::once::is_local;
 use super::query::{InPath, Query, stored_lead};
 use super::render::{Page, View};
 use crate::actions::leads::{self, Listed};
-use crate::actions::paging;
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
 use crate::actions::waiting::Explainer;
+use crate::actions::{clients, paging};
 use crate::lead::address::mailto;
 use crate::lead::field::Field;
 use crate::lead::matching::excerpts;
@@ -24,6 +24,7 @@ use crate::lead::person::Person;
 use crate::lead::phone::Phone;
 use crate::lead::search::{Needle, needles};
 use crate::lead::{Lead, spell};
+use crate::problem::Titles;
 use crate::store::{Delivery, State};
 use crate::support::name::Name;
 
@@ -115,6 +116,14 @@ pub async fn list(view: View, mut query: Query) -> Page {
             is_chosen => chosen.first() == Some(name),
         }
     };
+    let client = |name: &Name| {
+        context! {
+            name => Serde(name),
+            title => config.of_client(name),
+            is_chosen => filter.clients().first() == Some(name),
+        }
+    };
+    let clients = clients::known(store, config).await?;
     let listed = leads::describe(store, &view.setup, &page.leads).await?;
     let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
     let data = context! {
@@ -122,6 +131,8 @@ pub async fn list(view: View, mut query: Query) -> Page {
         count => page.count,
         is_ranked => page.is_ranked,
         forms => forms.iter().map(form).collect::<Value>(),
+        clients => clients.iter().map(client).collect::<Value>(),
+        chosen_clients => Serde(&filter.clients()),
         more_forms => Serde(&chosen.get(1..).unwrap_or_default()),
         states => Serde(&State::VARIANTS),
         search => selection.first(Key::Search),
@@ -175,8 +186,7 @@ pub async fn lead(
     });
     let its_forms = setup
         .config
-        .forms
-        .get(&lead.form)
+        .form_under(&lead.form, lead.client.as_ref())
         .map_or(&[][..], |form| &form.deliver_to);
     let is_own = |name: &&Name| {
         its_forms.contains(name)
@@ -184,13 +194,19 @@ pub async fn lead(
                 .iter()
                 .any(|delivery| delivery.destination == **name)
     };
-    let (own, others): (Vec<&Name>, Vec<&Name>) = setup.destinations_in_use().partition(is_own);
+    let is_open = |name: &&Name| {
+        let destination = setup.destinations.get(*name);
+        destination.is_some_and(|destination| destination.is_open_to(lead.client.as_ref()))
+    };
+    let open = setup.destinations_in_use().filter(is_open);
+    let (own, others): (Vec<&Name>, Vec<&Name>) = open.partition(is_own);
     let to = visit.to.map(Name::from).filter(|to| others.contains(&to));
     let data = context! {
         lead => row(&story.listed, &view),
         deliveries => deliveries.iter().map(delivery).collect::<Value>(),
         fields => values(lead, &lead.fields, &view),
         meta => values(lead, &lead.meta, &view),
+        client => lead.client.as_ref().map(|name| setup.config.of_client(name)),
         link => lead.link(),
         attempts => attempts.collect::<Value>(),
         own => Serde(&own),

@@ -26,7 +26,7 @@ pub async fn page(view: View) -> Page {
         timeout(STORE_WITHIN, console.monitor.fresh_evidence(view.now)),
         timeout(
             STORE_WITHIN,
-            status::gather(&console.store, &view.setup, view.now)
+            status::gather(&console.store, &view.setup, &[], view.now)
         ),
         timeout(
             STORE_WITHIN,
@@ -141,7 +141,7 @@ fn show_problem(problem: &Problem, view: &View) -> Value {
         kind => problem.kind.as_str(),
         title => problem.kind.title().word(locale),
         subject => problem.subject.as_str(),
-        text => problem.describe(locale, view.now),
+        text => problem.describe(locale, &view.setup.config, view.now),
         has_loss => problem.has_loss(),
         link,
     }

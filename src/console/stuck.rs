@@ -64,7 +64,7 @@ pub async fn page(view: View, Query(wanted): Query<Wanted>) -> Page {
         deliveries,
         held,
         requests,
-        counts => Serde(&kept::counts(&view.console.store, config, form.as_ref()).await?),
+        counts => Serde(&kept::counts(&view.console.store, config, form.as_ref(), &[]).await?),
         forms => Serde(&forms),
         form => Serde(&form.map(|form| config.form_name(&form))),
     };
@@ -148,6 +148,7 @@ async fn request_groups(view: &View, wanted: &Wanted) -> Result<Vec<Value>> {
     for (form, groups) in by_form {
         let filter = KeptFilter {
             forms: groups.iter().map(|group| group.form.clone()).collect(),
+            clients: Vec::new(),
             after: wanted.after.unwrap_or(0),
             up_to: groups.iter().map(|group| group.last_number).max(),
         };

@@ -14,8 +14,10 @@ use tracing::{Instrument, Span, debug, error_span, warn};
 use super::retry::{Decision, Ending, Tried};
 use super::{Deliverer, confirmations};
 use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt};
+use crate::intake::first_clients;
 use crate::metrics::Metrics;
-use crate::store::{Attempt, Claimed, Finished};
+use crate::store::{Attempt, Claimed, Finished, StoredLead};
+use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::phrase;
 
@@ -25,6 +27,15 @@ pub struct RunningAttempt {
     claimed: Claimed,
     /// What this attempt saved last, which outlasts its timeout.
     new_progress: Mutex<Option<String>>,
+}
+
+/// An attempt that did not fail at the destination.
+enum Done {
+    Sent(Receipt),
+    /// By `when`.
+    Unwanted,
+    /// The destination has become another client's.
+    Barred,
 }
 
 /// It waits for the retry policy's decision.
@@ -102,7 +113,7 @@ impl RunningAttempt {
             .run_until_cancelled(surviving_a_panic(self.deliver(body)))
             .instrument(span.clone())
             .await;
-        let is_unwanted = matches!(result, Some(Ok(None)));
+        let is_unwanted = matches!(result, Some(Ok(Done::Unwanted)));
         let (ending, receipt) = self.ending(result);
         for recipient in &receipt.dead {
             let _entered = span.enter();
@@ -129,7 +140,7 @@ impl RunningAttempt {
     }
 
     /// `result` is `None` if a shutdown cut the attempt short.
-    fn ending(&self, result: Option<Result<Option<Receipt>, Failure>>) -> (Ending, Receipt) {
+    fn ending(&self, result: Option<Result<Done, Failure>>) -> (Ending, Receipt) {
         match result {
             None | Some(Err(_)) if self.must_not_repeat() => {
                 let failure = result.and_then(Result::err);
@@ -144,9 +155,10 @@ impl RunningAttempt {
                 Ending::Interrupted,
                 Receipt::new(phrase!("queue-interrupted")),
             ),
-            Some(Ok(None)) => (Ending::Skipped, Receipt::new(phrase!("queue-unwanted"))),
-            Some(Ok(Some(receipt))) if receipt.is_skipped => (Ending::Skipped, receipt),
-            Some(Ok(Some(receipt))) => (Ending::Delivered, receipt),
+            Some(Ok(Done::Barred)) => (Ending::Barred, Receipt::new(phrase!("queue-barred"))),
+            Some(Ok(Done::Unwanted)) => (Ending::Skipped, Receipt::new(phrase!("queue-unwanted"))),
+            Some(Ok(Done::Sent(receipt))) if receipt.is_skipped => (Ending::Skipped, receipt),
+            Some(Ok(Done::Sent(receipt))) => (Ending::Delivered, receipt),
             Some(Err(failure)) if self.claimed.is_cut_off => (Ending::CutOff, failure.receipt),
             Some(Err(Failure { remedy, receipt })) => {
                 (Ending::Failed(remedy, receipt.summary.clone()), receipt)
@@ -160,33 +172,53 @@ impl RunningAttempt {
         progress.is_some_and(|progress| self.destination.must_not_repeat(progress))
     }
 
-    /// `None` when the lead is skipped.
-    async fn deliver(&self, body: Option<Vec<u8>>) -> Result<Option<Receipt>, Failure> {
+    async fn deliver(&self, body: Option<Vec<u8>>) -> Result<Done, Failure> {
         let claimed = &self.claimed;
         if claimed.is_cut_off || self.must_not_repeat() {
             return Err(Failure::retry(phrase!("queue-cut-off")));
         }
+        let client = self.client().await?;
+        if !self.destination.is_open_to(client.as_ref()) {
+            return Ok(Done::Barred);
+        }
         let body = match body {
             Some(body) => body,
-            None => self.read_body().await?,
+            None => self.read_lead().await?.body,
         };
         let letter = Letter::new(
             &self.deliverer.setup.get().config,
             &claimed.form,
+            client.as_ref(),
             claimed.id.clone(),
             claimed.received_at,
             body.into(),
         );
         let message = Message::of_lead(letter, &self.destination.name, claimed.round);
         if !self.destination.wants(&message)? {
-            return Ok(None);
+            return Ok(Done::Unwanted);
         }
-        self.destination.send(message, Some(self)).await.map(Some)
+        self.destination
+            .send(message, Some(self))
+            .await
+            .map(Done::Sent)
     }
 
-    async fn read_body(&self) -> Result<Vec<u8>, Failure> {
+    /// The claim may have come before the store heard of the form's first client.
+    async fn client(&self) -> Result<Option<Name>, Failure> {
+        let setup = self.deliverer.setup.get();
+        let form = setup.config.form_at(&self.claimed.form);
+        if self.claimed.client.is_some() || form.is_none_or(|form| form.client.is_none()) {
+            return Ok(self.claimed.client.clone());
+        }
+        let store = &self.deliverer.store;
+        let noted = first_clients::note(store, &setup.config).await;
+        noted.map_err(cannot_save)?;
+        Ok(self.read_lead().await?.client)
+    }
+
+    async fn read_lead(&self) -> Result<StoredLead, Failure> {
         match self.deliverer.store.lead(self.claimed.lead).await {
-            Ok(Some(stored)) => Ok(stored.body),
+            Ok(Some(stored)) => Ok(stored),
             Ok(None) => Err(Failure::permanent(phrase!("queue-lead-erased"))),
             Err(error) => Err(Failure::retry(phrase!("queue-cannot-read").because(&error))),
         }
@@ -263,6 +295,7 @@ mod tests {
         let claimed = Claimed {
             lead: 1,
             form: Name::new("contact"),
+            client: None,
             id: "1".into(),
             received_at: Timestamp::now(),
             body: Some(br#"{"id":"1"}"#.to_vec()),

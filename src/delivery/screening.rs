@@ -10,6 +10,7 @@ use tracing::{debug, warn};
 
 use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
+use crate::intake::first_clients;
 use crate::store::{Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
 use crate::template::Scope;
@@ -27,12 +28,16 @@ pub async fn route(deliverer: Arc<Deliverer>) {
 
 async fn route_all(deliverer: &Deliverer) -> Result<()> {
     let setup = deliverer.setup.get();
-    for name in deliverer.store.forms_with_undecided_leads().await? {
-        if let Some(form) = setup.config.form_at(&name)
+    let store = &deliverer.store;
+    if !setup.config.clients.is_empty() {
+        first_clients::note(store, &setup.config).await?;
+    }
+    for origin in store.origins_of_undecided_leads().await? {
+        if let Some(form) = setup.config.form_at(&origin.form)
             && form.ability == Ability::Delivers
+            && form.client == origin.client
         {
-            let store = &deliverer.store;
-            let leads = store.undecided_leads(&name).await?;
+            let leads = store.undecided_leads(&origin).await?;
             if !leads.is_empty() {
                 decide(store, form, &setup.config, leads).await?;
                 // The rest come in the next round, so that one form's flood holds up no other.
@@ -61,7 +66,9 @@ pub async fn decide(
 }
 
 async fn queue_or_hold(store: &Store, form: &Form, leads: &[Screened]) -> Result<()> {
-    let mut screenings = store.begin_screening(&form.name).await?;
+    let mut screenings = store
+        .begin_screening(&form.name, form.client.as_ref())
+        .await?;
     for lead in screenings.take_undecided(leads).await? {
         if lead.is_under_alias && screenings.rename(lead).await? == Stored::Duplicate {
             continue;

@@ -99,6 +99,8 @@ pub enum Alerts {
 
 pub struct Destination {
     pub name: Name,
+    /// Whose file defines it.
+    pub client: Option<Name>,
     pub kind: &'static str,
     pub delivery: Delivery,
     pub is_paused: bool,
@@ -133,6 +135,7 @@ impl Destination {
         let fingerprint = section.fingerprint();
         let redactor = Redactor::new(section.credentials());
         Ok(Self {
+            client: config.owner_of_destination(&name).cloned(),
             name,
             kind,
             delivery,
@@ -143,6 +146,11 @@ impl Destination {
             redactor,
             next_send_at: Mutex::new(Instant::now()),
         })
+    }
+
+    /// Those of the main file take any lead.
+    pub fn is_open_to(&self, client: Option<&Name>) -> bool {
+        self.client.is_none() || self.client.as_ref() == client
     }
 
     pub fn has_recipient(&self, address: &str) -> bool {
@@ -224,6 +232,7 @@ impl Destination {
 
         Self {
             name: Name::new("buggy"),
+            client: None,
             kind: "buggy",
             delivery,
             is_paused: false,

@@ -8,7 +8,7 @@ use super::Export;
 use super::period::Period;
 use super::summary::{Row, Summary};
 use super::tally::{Side, Tally};
-use crate::store::Condition;
+use crate::store::{Condition, Origin};
 use crate::support::name::Name;
 use crate::words::phrase;
 
@@ -80,7 +80,7 @@ impl Export<'_> {
         let forms = self.config.forms.values();
         let in_force = forms
             .filter(|form| self.covers(&form.name))
-            .filter_map(|form| match retentions.get(&form.name) {
+            .filter_map(|form| match retentions.get(&Origin::of(form)) {
                 Some(retention) => retention.in_force,
                 None => form.retention.or(self.config.storage.retention),
             });

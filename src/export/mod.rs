@@ -26,6 +26,7 @@ use self::summary::Summary;
 use self::table::Layout;
 use self::tally::{Side, Tally};
 use crate::actions::bulk::Chosen;
+use crate::actions::clients::FormsTaken;
 use crate::actions::{Invalid, leads};
 use crate::config::Config;
 use crate::lead::Lead;
@@ -68,6 +69,7 @@ pub struct Export<'a> {
 #[derive(Default)]
 pub struct Written {
     pub leads: u64,
+    pub forms: FormsTaken,
     /// Values that were too long for a spreadsheet's cell.
     pub cut: u64,
     /// How many held and junk leads a report lacks.
@@ -117,6 +119,7 @@ impl Export<'_> {
                 }
                 None => raw.add(lead),
             }
+            written.forms.add(&lead.form, lead.client.as_ref(), 1);
             written.leads += 1;
             Ok(())
         })?;

@@ -148,6 +148,7 @@ impl Verified {
             return Err(Reason::WrongForm);
         }
         let mut new = NewLead::new(&lead, *at, body.clone(), form.first_destinations());
+        new.client = form.client.clone();
         new.aliases = form.aliases.clone();
         Ok(new)
     }

@@ -1,6 +1,7 @@
 //! Getting a verified lead onto a disk: into the store or, failing that, into the spool.
 
 pub mod admission;
+pub mod first_clients;
 pub mod health;
 pub mod journal;
 mod mark;

@@ -31,6 +31,9 @@ const MAX_ID_BYTES: usize = 255;
 pub struct Lead {
     pub id: String,
     pub form: Name,
+    /// The one that it arrived under. The body does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<Name>,
     pub form_id: Option<String>,
     pub overview_url: Option<String>,
     pub created: Option<Timestamp>,
@@ -71,6 +74,7 @@ impl Lead {
                 Self {
                     id: peek_id(body).unwrap_or_default(),
                     form,
+                    client: None,
                     form_id: None,
                     overview_url: None,
                     created: None,
@@ -95,6 +99,7 @@ impl Lead {
         Ok(Self {
             id: read_id(members.get("id").copied()).unwrap_or_default(),
             form,
+            client: None,
             form_id: read_id(members.get("formId").copied()),
             overview_url: string("overviewUrl"),
             created: string("created").and_then(|created| created.trim().parse().ok()),

@@ -75,12 +75,21 @@ impl Evidence {
         for problem in problems.iter_mut().filter(|one| one.forms.is_empty()) {
             problem.forms = forms_of(problem, setup);
         }
+        for problem in &mut problems {
+            if problem.clients.is_empty() {
+                problem.add_clients(clients_of(problem, setup));
+            }
+            for client in &mut problem.clients {
+                *client = setup.config.client_name(client);
+            }
+        }
         problems
     }
 }
 
 fn merge(known: &mut Problem, more: &Problem) {
     known.calls_for_alert |= more.calls_for_alert;
+    known.add_clients(&more.clients);
     for part in &more.parts {
         if !known.parts.contains(part) {
             known.parts.push(part.clone());
@@ -103,4 +112,18 @@ fn forms_of(problem: &Problem, setup: &Setup) -> Vec<String> {
         }
         _ => Vec::new(),
     }
+}
+
+/// The same for its clients.
+fn clients_of<'a>(problem: &Problem, setup: &'a Setup) -> Vec<&'a Name> {
+    let mut clients = Vec::new();
+    if problem.kind.traits().subject == Subject::Destination {
+        let destination = setup.destinations.get(&Name::new(&problem.subject));
+        clients.extend(destination.and_then(|destination| destination.client.as_ref()));
+    }
+    for form in &problem.forms {
+        let form = setup.config.forms.get(&Name::new(form));
+        clients.extend(form.and_then(|form| form.client.as_ref()));
+    }
+    clients
 }

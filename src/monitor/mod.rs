@@ -157,7 +157,7 @@ impl Monitor {
         due.retain(|problem| problem.calls_for_alert);
         let is_in = |list: &[Problem], problem| list.iter().any(|known| known.is_same_as(problem));
         for problem in due.iter().filter(|problem| !is_in(&last.logged, problem)) {
-            let message = problem.message(&locale, Timestamp::now());
+            let message = problem.message(&locale, &setup.config, Timestamp::now());
             let alert = problem.kind.as_str();
             warn!(alert, subject = problem.subject, "{message}");
         }

@@ -87,6 +87,10 @@ pub enum Finding {
     FormGone {
         form: String,
     },
+    /// Or under a name that has gone to someone other than their client.
+    FormTaken {
+        form: String,
+    },
     RecipientRefused {
         recipient: String,
     },
@@ -135,6 +139,7 @@ impl Finding {
             | Self::OtherStore { id: case }
             | Self::PausedTooLong { destination: case }
             | Self::FormGone { form: case }
+            | Self::FormTaken { form: case }
             | Self::ReloadFailed {
                 replica: Some(case),
                 ..
@@ -202,6 +207,7 @@ impl Finding {
             | Self::OtherStore { id: text }
             | Self::PausedTooLong { destination: text }
             | Self::FormGone { form: text }
+            | Self::FormTaken { form: text }
             | Self::WasUnreachable { url: text }
             | Self::CertificateExpiring { url: text }
             | Self::SpoolDamaged { folder: text }

@@ -17,6 +17,9 @@ pub use self::finding::Finding;
 pub use self::kind::{AnyKind, Ends, Kind, Page, Place, Since, Subject};
 pub use self::reason::{Cause, Misdirection, Obstacle, Reason};
 pub use self::stored::StoredPart;
+pub use self::wording::Titles;
+use crate::support::name::Name;
+use crate::words::Phrase;
 
 /// Of the problems with what is at `backup.url`.
 pub const BACKUP_SUBJECT: &str = "backup";
@@ -30,6 +33,9 @@ pub struct Problem {
     pub parts: Vec<Part>,
     /// The forms whose leads it touches, unless by its kind it touches all.
     pub forms: Vec<String>,
+    /// Whose leads, destination or file it is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clients: Vec<Name>,
     /// False while it may yet pass by itself: it is listed, but nobody is woken.
     pub calls_for_alert: bool,
 }
@@ -96,6 +102,7 @@ impl Problem {
             subject,
             parts: vec![part],
             forms: Vec::new(),
+            clients: Vec::new(),
             calls_for_alert: true,
         }
     }
@@ -105,6 +112,31 @@ impl Problem {
             calls_for_alert,
             ..self
         }
+    }
+
+    pub fn of_clients<'a>(mut self, clients: impl IntoIterator<Item = &'a Name>) -> Self {
+        self.add_clients(clients);
+        self
+    }
+
+    pub fn add_clients<'a>(&mut self, clients: impl IntoIterator<Item = &'a Name>) {
+        for client in clients {
+            if !self.clients.contains(client) {
+                self.clients.push(client.clone());
+            }
+        }
+    }
+
+    /// `None` if it has several.
+    pub fn client(&self) -> Option<&Name> {
+        self.clients.first().filter(|_| self.clients.len() == 1)
+    }
+
+    /// What is wrong with the whole installation concerns every client.
+    pub fn concerns_any_of(&self, clients: &[Name]) -> bool {
+        let is_nobodys = self.clients.is_empty() && self.forms.is_empty();
+        (is_nobodys && self.kind.traits().subject != Subject::Form)
+            || self.clients.iter().any(|own| clients.contains(own))
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -127,6 +159,11 @@ impl Problem {
 pub struct Alert {
     pub kind: AnyKind,
     pub subject: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<Name>,
+    /// The subject as people are shown it, with its client.
+    #[serde(skip)]
+    pub about: Phrase,
     pub message: String,
     pub at: Timestamp,
 }

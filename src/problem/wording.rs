@@ -10,6 +10,13 @@ use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Locale, Phrase, phrase};
 
+/// What people know forms and clients as.
+pub trait Titles {
+    /// `clients` are those whose form is meant.
+    fn of_form(&self, name: &Name, clients: &[Name]) -> String;
+    fn of_client(&self, name: &Name) -> String;
+}
+
 impl AnyKind {
     pub fn title(&self) -> Phrase {
         match self {
@@ -37,18 +44,29 @@ impl AnyKind {
 
 impl Problem {
     /// What happened, to which forms, and what to do.
-    pub fn describe(&self, locale: &Locale, now: Timestamp) -> String {
+    pub fn describe(&self, locale: &Locale, titles: &impl Titles, now: Timestamp) -> String {
         let mut sentences: Vec<Phrase> = self
             .parts
             .iter()
-            .map(|part| self.sentence(part, now))
+            .map(|part| self.sentence(part, titles, now))
             .collect();
         let is_about_others = self.kind.traits().subject != Subject::Form;
         if is_about_others && !self.forms.is_empty() {
+            let title = |form: &String| titles.of_form(&Name::new(form), &self.clients);
+            let forms: Vec<String> = self.forms.iter().map(title).collect();
             sentences.push(phrase!(
                 "of-forms",
                 count = Phrase::count(self.forms.len()),
-                forms = Phrase::verbatim(self.forms.join(", "))
+                forms = Phrase::verbatim(forms.join(", "))
+            ));
+        }
+        if !self.clients.is_empty() {
+            let title = |client| titles.of_client(client);
+            let clients: Vec<String> = self.clients.iter().map(title).collect();
+            sentences.push(phrase!(
+                "of-clients",
+                count = Phrase::count(clients.len()),
+                clients = Phrase::verbatim(clients.join(", "))
             ));
         }
         let worded: Vec<String> = sentences.iter().map(|phrase| phrase.word(locale)).collect();
@@ -56,8 +74,8 @@ impl Problem {
     }
 
     /// The description and, for a loss, the command that ends it.
-    pub fn message(&self, locale: &Locale, now: Timestamp) -> String {
-        let description = self.describe(locale, now);
+    pub fn message(&self, locale: &Locale, titles: &impl Titles, now: Timestamp) -> String {
+        let description = self.describe(locale, titles, now);
         if !self.has_loss() {
             return description;
         }
@@ -73,7 +91,24 @@ impl Problem {
         format!("{description} {}", hint.word(locale))
     }
 
-    fn sentence(&self, part: &Part, now: Timestamp) -> Phrase {
+    /// For a heading.
+    pub fn about(&self, titles: &impl Titles) -> Phrase {
+        let subject = self.titled_subject(titles);
+        match self.client().map(|client| titles.of_client(client)) {
+            Some(client) => phrase!("subject-of-client", subject = subject, client),
+            None => subject,
+        }
+    }
+
+    fn titled_subject(&self, titles: &impl Titles) -> Phrase {
+        let name = Name::new(&self.subject);
+        if self.kind.traits().subject == Subject::Form && name.placeholder().is_none() {
+            return Phrase::verbatim(titles.of_form(&name, &self.clients));
+        }
+        self.kind.subject(&self.subject)
+    }
+
+    fn sentence(&self, part: &Part, titles: &impl Titles, now: Timestamp) -> Phrase {
         let code = part.finding.code();
         let id = code.split(':').next().unwrap_or_default();
         let message = if Finding::VARIANTS.contains(&id) {
@@ -85,7 +120,7 @@ impl Problem {
                 code = Phrase::verbatim(&code)
             )
         };
-        let subject = self.kind.subject(&self.subject);
+        let subject = self.titled_subject(titles);
         let form = match Name::new(&self.subject).placeholder() {
             Some(_) => phrase!("unknown-address"),
             None => phrase!("named-form", name = subject.clone()),

@@ -16,6 +16,7 @@ use self::db::connections::Connections;
 use self::db::driver::Connector;
 pub use self::db::driver::own_thread;
 pub use self::db::fault::Fault;
+pub use self::leads::clients::Origin;
 pub use self::leads::filter::{Condition, Cursor, LeadFilter};
 pub use self::leads::find::StoredLead;
 pub use self::leads::intake::{NewLead, Stored};

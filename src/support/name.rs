@@ -4,12 +4,13 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 const MAX_LENGTH: usize = 64;
 
 /// A name that is shown as it was written and compared by its [`key`](Name::key).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "String")]
 pub struct Name {
     written: Arc<str>,
     key: Arc<str>,

@@ -12,6 +12,7 @@ use crate::lead::source::Source;
 pub const OF_LEAD: &[&str] = &[
     "id",
     "form",
+    "client",
     "formId",
     "overviewUrl",
     "created",
@@ -50,6 +51,8 @@ impl Scope {
             "hour": local.hour(),
             "weekday": local.weekday().to_monday_one_offset(),
         });
+        let client = lead.client.as_ref().map(ToString::to_string);
+        scope["client"] = client.unwrap_or_default().into();
         scope["test"] = lead.is_test().into();
         // The date filters look for this.
         scope["TIMEZONE"] = zone.iana_name().unwrap_or("UTC").into();

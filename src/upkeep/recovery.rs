@@ -10,6 +10,7 @@ use tracing::warn;
 use super::Upkeep;
 use crate::actions::kept;
 use crate::config::Ability;
+use crate::intake::first_clients;
 use crate::intake::spool::Spool;
 
 impl Upkeep {
@@ -62,6 +63,7 @@ impl Upkeep {
         let sound: Vec<_> = forms
             .filter(|form| form.ability == Ability::Delivers)
             .collect();
+        first_clients::note(store, &setup.config).await?;
         store.register_forms(&sound).await?;
         kept::recover(store, &setup.config).await
     }

@@ -8,33 +8,43 @@ use jiff::Timestamp;
 use tracing::info;
 
 use crate::config::{Ability, Config, Location};
-use crate::store::{Retention, Shortening, Store};
-use crate::support::name::Name;
+use crate::intake::first_clients;
+use crate::store::{Origin, Retention, Shortening, Store};
 
 const SHORTENING_WAITS: Duration = Duration::from_hours(24);
 
 /// `steady` is the time by a clock that does not jump ahead.
 pub async fn apply(store: &Store, config: &Config, steady: Timestamp) -> Result<()> {
+    first_clients::note(store, config).await?;
     let stored = store.retentions().await?;
-    let with_leads = store.forms_with_leads().await?;
-    let forms: IndexSet<&Name> = config.forms.keys().chain(&with_leads).collect();
-    for form in forms {
-        let own = match config.forms.get(form) {
-            Some(form) if form.ability == Ability::Delivers => form.retention,
+    let with_leads = store.origins().await?;
+    let configured = config.forms.values().map(|form| Origin::of(form));
+    let origins: IndexSet<Origin> = configured.chain(with_leads.iter().cloned()).collect();
+    for origin in &origins {
+        let form = &origin.form;
+        let known = stored.get(origin).copied();
+        let own = match (config.form_under(form, origin.client.as_ref()), known) {
+            (Some(form), _) if form.ability == Ability::Delivers => form.retention,
             // Its `retention` may be the very thing that is mistyped.
-            Some(_) => continue,
-            None => store.last_retention(form).await?,
+            (Some(_), _) => continue,
+            (None, Some(known)) => known.own,
+            // The name's last retention is another client's.
+            (None, None) if config.forms.contains_key(form) => None,
+            (None, None) => store.last_retention(form).await?,
         };
-        let configured = own.or(config.storage.retention);
-        let known = stored.get(form).copied();
-        let retention = settle(store, form, known, configured, steady).await?;
+        let at_once = Retention {
+            own,
+            in_force: own.or(config.storage.retention),
+            next: None,
+        };
+        let retention = settle(store, origin, known, at_once, steady).await?;
         if known != Some(retention) {
-            store.set_retention(form, retention).await?;
+            store.set_retention(origin, retention).await?;
         }
-        if with_leads.contains(form)
+        if with_leads.contains(origin)
             && let Some(retention) = capped(config, retention.in_force)
         {
-            let leads = store.remove_older(form, steady - retention).await?;
+            let leads = store.remove_older(origin, steady - retention).await?;
             if leads > 0 {
                 info!(%form, leads, "removed leads past their retention");
             }
@@ -43,19 +53,17 @@ pub async fn apply(store: &Store, config: &Config, steady: Timestamp) -> Result<
     Ok(())
 }
 
-/// A form that the store has not known starts with the configured retention.
+/// An origin that the store has not known starts `at_once`, with the configured retention.
 async fn settle(
     store: &Store,
-    form: &Name,
+    origin: &Origin,
     known: Option<Retention>,
-    configured: Option<Duration>,
+    at_once: Retention,
     steady: Timestamp,
 ) -> Result<Retention> {
-    let at_once = Retention {
-        in_force: configured,
-        next: None,
-    };
-    let Some((known, wanted)) = known.zip(configured) else {
+    let own = at_once.own;
+    let known = known.map(|known| Retention { own, ..known });
+    let Some((known, wanted)) = known.zip(at_once.in_force) else {
         return Ok(at_once);
     };
     if known.in_force.is_some_and(|in_force| in_force <= wanted) {
@@ -75,7 +83,7 @@ async fn settle(
         next: Some(next),
         ..known
     };
-    let is_harmless = !store.has_leads_before(form, next.due_at - wanted).await?;
+    let is_harmless = !store.has_leads_before(origin, next.due_at - wanted).await?;
     Ok(if is_harmless { at_once } else { waiting })
 }
 

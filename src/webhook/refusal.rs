@@ -170,9 +170,11 @@ impl Receiver {
         if !refusal.genuine && !self.limits.may_keep_unverified(&refusal.bucket) {
             return Some(Kept::BucketFull);
         }
+        let form = refusal.arrival.setup.config.forms.get(&refusal.bucket);
         let request = RefusedRequest {
             form: refusal.arrival.form.clone(),
             bucket: refusal.bucket.clone(),
+            client: form.and_then(|form| form.client.clone()),
             id: refusal.id.clone(),
             verified: refusal.genuine,
             at: request.at,

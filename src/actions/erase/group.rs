@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::requests::FoundRequest;
+use crate::actions::clients::FormsTaken;
 use crate::actions::leads::{self, Listed};
 use crate::actions::reference::Reference;
 use crate::lead::peek_id;
@@ -18,6 +19,8 @@ pub struct Group {
     pub leads: Vec<FoundLead>,
     pub unshown_leads: Vec<Reference>,
     pub requests: Vec<FoundRequest>,
+    /// Of all the leads that were added.
+    pub lead_forms: FormsTaken,
 }
 
 pub struct FoundLead {
@@ -34,6 +37,14 @@ impl Group {
 
     pub fn lead_count(&self) -> usize {
         self.leads.len() + self.unshown_leads.len()
+    }
+
+    pub fn forms(&self) -> FormsTaken {
+        let mut forms = self.lead_forms.clone();
+        for request in &self.requests {
+            forms.add(&request.form, request.client.as_ref(), 1);
+        }
+        forms
     }
 
     pub fn lead_references(&self) -> Vec<Reference> {
@@ -53,6 +64,7 @@ impl Group {
         setup: &Setup,
     ) -> Result<()> {
         let reference = reference_to(stored);
+        self.lead_forms.add(&stored.form, stored.client.as_ref(), 1);
         if self.leads.len() >= SHOWN {
             self.unshown_leads.push(reference);
             return Ok(());
@@ -79,6 +91,7 @@ impl Group {
         self.leads.extend(other.leads);
         self.unshown_leads.extend(other.unshown_leads);
         self.requests.extend(other.requests);
+        self.lead_forms.append(other.lead_forms);
     }
 
     pub(super) fn retain(&mut self, keeps: impl Fn(&Reference) -> bool) {

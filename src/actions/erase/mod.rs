@@ -17,7 +17,7 @@ use self::senders::Sender;
 use self::survey::Survey;
 use super::reference::{self, Reference};
 use super::selection::{Key, Selection};
-use super::{Invalid, kept, leads};
+use super::{Invalid, clients, kept, leads};
 use crate::intake::spool::Spool;
 use crate::lead::Lead;
 use crate::lead::sender_name::SenderName;
@@ -66,6 +66,15 @@ impl Planner<'_> {
         // Beside ids, or alone, a number is not a choice from a list.
         let must_be_listed = has_filters && !selection.has(Key::Id);
         let requests = self.take_picked(&mut plan, picked, must_be_listed).await?;
+        let named = selection.values(Key::Client);
+        let named = clients::named(self.store, &self.setup.config, named).await?;
+        for request in &requests {
+            let number = request.number;
+            ensure!(
+                clients::is_among(request.client.as_ref(), &named),
+                Invalid(phrase!("request-is-not-listed", number))
+            );
+        }
         let is_about_someone = [Key::Id, Key::Person, Key::Search]
             .into_iter()
             .any(|key| selection.has(key));
@@ -79,7 +88,8 @@ impl Planner<'_> {
         Ok(plan)
     }
 
-    /// For everything from the addresses and numbers of this lead's sender, in all forms.
+    /// For everything from the addresses and numbers of this lead's sender, in all forms of its
+    /// client.
     pub async fn plan_for_sender(&self, lead: &Lead) -> Result<Plan> {
         self.empty_spool().await?;
         let Sender { name, contacts, .. } = Sender::of(lead, &[]);
@@ -89,6 +99,7 @@ impl Planner<'_> {
         } else {
             LeadFilter::of(Condition::SentBy(contacts))
         };
+        let filter = filter.within(lead.client.as_slice());
         self.survey(&filter, usize::MAX, name).await
     }
 

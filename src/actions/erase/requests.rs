@@ -19,6 +19,7 @@ pub struct FoundRequest {
     pub number: i64,
     pub verified: bool,
     pub form: Name,
+    pub client: Option<Name>,
     pub received_at: Timestamp,
     pub contact: Contact,
     pub sender: Sender,
@@ -31,6 +32,7 @@ impl FoundRequest {
             number: kept.number,
             verified: kept.verified,
             form: lead.form.clone(),
+            client: lead.client.clone(),
             received_at: kept.received_at,
             contact: Contact::find(lead),
             sender: Sender::of(lead, asked),
@@ -39,7 +41,9 @@ impl FoundRequest {
 }
 
 pub(super) fn as_lead(kept: &KeptRequest, config: &Config) -> Lead {
-    Lead::salvage(config.form_name(&kept.form), kept.received_at, &kept.body)
+    let mut lead = Lead::salvage(config.form_name(&kept.form), kept.received_at, &kept.body);
+    lead.client = kept::owner(kept, config).cloned();
+    lead
 }
 
 /// Newest first, as leads are listed.
@@ -64,6 +68,10 @@ pub(super) async fn matching(
 fn meets(filter: &LeadFilter, kept: &KeptRequest, lead: &Lead, config: &Config) -> bool {
     let names_someone = !filter.ids().is_empty() || !filter.persons().is_empty();
     filter.conditions().iter().all(|condition| match condition {
+        Condition::Clients(clients) => {
+            let client = lead.client.as_ref();
+            client.is_some_and(|client| clients.contains(client))
+        }
         Condition::Forms(forms) => match config.form_at(&kept.form) {
             _ if forms.contains(&kept.form) => true,
             Some(form) => forms.contains(&form.name),

@@ -185,12 +185,14 @@ impl<'a> Survey<'a> {
         is_about_someone && !self.plan.has_unfollowed_links
     }
 
-    /// In all forms, and on from each linked lead to its own further addresses and numbers.
+    /// In all forms of the filter's clients, and on from each linked lead to its own further
+    /// addresses and numbers.
     async fn follow_links(&mut self) -> Result<()> {
         let (store, setup) = (self.store, self.setup);
         let mut followed = 0;
         while followed < self.links.len() {
-            let filter = LeadFilter::of(Condition::SentBy(self.links[followed..].to_vec()));
+            let filter = LeadFilter::of(Condition::SentBy(self.links[followed..].to_vec()))
+                .within(self.filter.clients());
             followed = self.links.len();
             let mut requests = requests::matching(store, &setup.config, &filter).await?;
             let mut pages = leads::pages(store, &filter, usize::MAX);

@@ -45,6 +45,8 @@ pub enum Ending {
     Interrupted,
     /// Its server stopped or stalled, which says nothing of the destination.
     CutOff,
+    /// The destination is another client's. It was not asked, so this says nothing of it.
+    Barred,
     Failed(Remedy, Phrase),
 }
 
@@ -121,6 +123,7 @@ impl RetryPolicy {
                 ..Decision::of(AttemptOutcome::Skipped)
             },
             Ending::Interrupted => Decision::of(AttemptOutcome::Retry),
+            Ending::Barred => Decision::of(AttemptOutcome::Failed),
             Ending::CutOff => retry(Remedy::Wait),
             // A refusal may be junk's, so it neither pauses the destination nor marks it down.
             Ending::Failed(Remedy::GiveUp, refusal) => {

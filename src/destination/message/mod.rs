@@ -47,6 +47,7 @@ impl Content {
 /// A lead as it arrived. Parsed, it takes many times its size, so that waits until it is needed.
 pub struct Letter {
     form: Name,
+    client_name: Option<Name>,
     id: String,
     received_at: Timestamp,
     pub body: Bytes,
@@ -61,18 +62,20 @@ impl Letter {
     pub fn new(
         config: &Config,
         form: &Name,
+        client: Option<&Name>,
         id: String,
         received_at: Timestamp,
         body: Bytes,
     ) -> Self {
         Self {
             form: config.form_name(form),
+            client_name: client.map(|name| config.client_name(name)),
             id,
             received_at,
             body,
-            settings: config.forms.get(form).cloned(),
+            settings: config.form_under(form, client).cloned(),
             locale: config.locale.clone(),
-            client_settings: config.client_of(form).cloned(),
+            client_settings: client.and_then(|name| config.clients.get(name)).cloned(),
             parsed: OnceLock::new(),
             scope: OnceLock::new(),
         }
@@ -107,7 +110,11 @@ impl Letter {
     }
 
     pub fn lead(&self) -> Result<&Lead, Failure> {
-        let parse = || Lead::parse(self.form.clone(), self.received_at, &self.body).ok();
+        let parse = || {
+            let mut lead = Lead::parse(self.form.clone(), self.received_at, &self.body).ok()?;
+            lead.client = self.client_name.clone();
+            Some(lead)
+        };
         let lead = self.parsed.get_or_init(parse).as_ref();
         lead.ok_or_else(|| Failure::permanent(phrase!("stored-lead-damaged")))
     }

@@ -61,15 +61,17 @@ impl Summary {
     fn of_alerts(alerts: &[Alert], locale: &Locale) -> Self {
         let language = locale.language;
         let title = match alerts {
-            [only] => phrase!("alert", problem = only.kind.heading(&only.subject)).word(locale),
+            [only] => {
+                let heading = phrase!(
+                    "problem-heading",
+                    kind = only.kind.title(),
+                    subject = only.about.clone()
+                );
+                phrase!("alert", problem = heading).word(locale)
+            }
             _ => language.say("alerts", &[("count", alerts.len().into())]),
         };
-        let row = |alert: &Alert| {
-            (
-                alert.kind.subject(&alert.subject).word(locale),
-                alert.message.clone(),
-            )
-        };
+        let row = |alert: &Alert| (alert.about.word(locale), alert.message.clone());
         let time = |alert: &Alert| (language.word("time"), locale.time(alert.at));
         Self {
             heading: title.clone(),

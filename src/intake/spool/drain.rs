@@ -199,17 +199,22 @@ fn new_lead(record: Record) -> Option<NewLead> {
         record.body.into(),
         record.deliver_to,
     );
+    new.client = record.client;
     new.was_spooled = true;
     Some(new)
 }
 
-/// A lead whose form has been renamed since is taken as if it came to the alias now.
+/// A lead whose form has been renamed since is taken as if it came to the alias now, unless
+/// that is another client's.
 fn follow_aliases(files: &mut [Taken], config: &Config) {
     let leads = files.iter_mut().flat_map(|file| &mut file.leads);
     for lead in leads.filter_map(Arc::get_mut) {
         let Some(form) = config.form_at(&lead.form) else {
             continue;
         };
+        if lead.client.is_some() && lead.client != form.client {
+            continue;
+        }
         lead.aliases = form.aliases.clone();
         if lead.form != form.name {
             lead.form = form.name.clone();

@@ -93,6 +93,7 @@ impl Spool {
         for lead in leads {
             let record = Record {
                 form: lead.form.clone(),
+                client: lead.client.clone(),
                 received_at: lead.received_at,
                 deliver_to: lead.deliver_to.clone(),
                 body: lead.body.to_vec(),

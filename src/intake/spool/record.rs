@@ -13,6 +13,7 @@ use crate::support::name::Name;
 #[derive(Debug, PartialEq)]
 pub struct Record {
     pub form: Name,
+    pub client: Option<Name>,
     pub received_at: Timestamp,
     pub deliver_to: Vec<Name>,
     pub body: Vec<u8>,
@@ -21,6 +22,8 @@ pub struct Record {
 #[derive(Serialize, Deserialize)]
 struct Written {
     form: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    client: Option<String>,
     at: Timestamp,
     to: Vec<String>,
     body: String,
@@ -31,6 +34,7 @@ impl Record {
     pub fn to_line(&self) -> serde_json::Result<String> {
         checked_line(&Written {
             form: self.form.to_string(),
+            client: self.client.as_ref().map(Name::to_string),
             at: self.received_at,
             to: self.deliver_to.iter().map(Name::to_string).collect(),
             body: BASE64_STANDARD.encode(&self.body),
@@ -41,6 +45,7 @@ impl Record {
         let written: Written = read_checked_line(line)?;
         Some(Self {
             form: Name::new(&written.form),
+            client: written.client.as_deref().map(Name::new),
             received_at: written.at,
             deliver_to: written.to.iter().map(|to| Name::new(to)).collect(),
             body: BASE64_STANDARD.decode(written.body).ok()?,

@@ -42,6 +42,8 @@ struct Entry {
 #[derive(Serialize, Deserialize)]
 struct Request {
     form: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    client: Option<String>,
     id: Option<String>,
     /// How many shared the room for unverified requests.
     buckets: usize,
@@ -105,6 +107,7 @@ impl Entry {
             Some(RefusedRequest {
                 form: Name::new(&request.form),
                 bucket: self.bucket.clone(),
+                client: request.client.as_deref().map(Name::new),
                 id: request.id.clone(),
                 verified: self.verified,
                 at,
@@ -148,6 +151,7 @@ impl Spool {
         }
         let text = checked_line(&Request {
             form: request.form.to_string(),
+            client: request.client.as_ref().map(Name::to_string),
             id: request.id.clone(),
             buckets,
             body: BASE64_STANDARD.encode(&request.body),

@@ -189,7 +189,9 @@ fn word(alert: &QueuedAlert, setup: &Setup) -> Alert {
     Alert {
         kind: problem.kind.clone(),
         subject: problem.subject.clone(),
-        message: problem.message(&setup.config.locale, alert.at),
+        client: problem.client().cloned(),
+        about: problem.about(&setup.config),
+        message: problem.message(&setup.config.locale, &setup.config, alert.at),
         at: alert.at,
     }
 }

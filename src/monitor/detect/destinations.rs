@@ -68,11 +68,12 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findin
     Ok(findings)
 }
 
-/// Leads whose form is gone cannot move by themselves, so they are a problem at once. The others
+/// Leads whose form is gone or another client's cannot move by themselves, so they are a problem at once. The others
 /// are one only as a `backlog`.
 fn undecided(groups: Vec<DeliveryGroup>, backlog: Option<Part>, setup: &Setup) -> Option<Problem> {
     let mut parts = Vec::new();
     let mut forms = Vec::new();
+    let mut clients = Vec::new();
     let mut late = 0;
     for group in groups {
         match setup.config.form_at(&group.form) {
@@ -81,19 +82,27 @@ fn undecided(groups: Vec<DeliveryGroup>, backlog: Option<Part>, setup: &Setup) -
                 forms.push(form.clone());
                 parts.push(Part::new(Finding::FormGone { form }).count(group.count));
             }
+            // Those that have no client yet are about to get the form's.
+            Some(form) if group.client.is_some() && group.client != form.client => {
+                let form = setup.config.form_name(&group.form).to_string();
+                forms.push(form.clone());
+                parts.push(Part::new(Finding::FormTaken { form }).count(group.count));
+            }
             Some(form) if backlog.is_some() => {
                 forms.push(form.name.to_string());
                 late += group.count;
             }
-            Some(_) => {}
+            Some(_) => continue,
         }
+        clients.extend(group.client);
     }
     parts.extend(backlog.filter(|_| late > 0).map(|part| part.count(late)));
     let first = parts.first()?.clone();
+    forms.dedup();
     Some(Problem {
         parts,
         forms,
-        ..Problem::new(Kind::DestinationBacklog, Name::undecided(), first)
+        ..Problem::new(Kind::DestinationBacklog, Name::undecided(), first).of_clients(&clients)
     })
 }
 
@@ -104,5 +113,6 @@ fn counted(mut problem: Problem, groups: &[DeliveryGroup], setup: &Setup) -> Pro
     }
     let form = |group: &DeliveryGroup| setup.config.form_name(&group.form).to_string();
     problem.forms = groups.iter().map(form).collect();
-    problem
+    problem.forms.dedup();
+    problem.of_clients(groups.iter().flat_map(|group| &group.client))
 }

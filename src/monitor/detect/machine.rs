@@ -33,7 +33,7 @@ fn of_mistake(mistake: &Mistake) -> Problem {
         Effect::ClientWaits => Finding::ClientWaits,
     };
     let part = Part::new(finding(mistake.message.clone()));
-    Problem::new(Kind::ConfigMistake, mistake.table(), part)
+    Problem::new(Kind::ConfigMistake, mistake.table(), part).of_clients(&mistake.file.client)
 }
 
 async fn of_spool(spool: &Arc<Spool>, now: Timestamp) -> Vec<Problem> {

@@ -8,19 +8,22 @@ use crate::store::Store;
 
 pub async fn find(store: &Store, config: &Config) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
-    for (form, retention) in store.retentions().await? {
+    for (origin, retention) in store.retentions().await? {
         let Some(next) = retention.next else {
             continue;
         };
-        let count = store.count_older(&form, next.due_at - next.wanted).await?;
+        let count = store
+            .count_older(&origin, next.due_at - next.wanted)
+            .await?;
         if count == 0 {
             continue;
         }
         let part = Part::new(Finding::RetentionShortened(next.wanted))
             .count(count)
             .during(next.due_at, next.due_at);
-        let form = config.form_name(&form);
-        problems.push(Problem::new(Kind::RetentionShortened, form, part));
+        let form = config.form_name(&origin.form);
+        let problem = Problem::new(Kind::RetentionShortened, form, part);
+        problems.push(problem.of_clients(&origin.client));
     }
     let unscrubbed = store.unscrubbed().await?;
     if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error) {

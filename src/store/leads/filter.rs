@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::clients::has_any_of;
 use super::verdict::{Verdict, verdict};
 use crate::lead::Lead;
 use crate::lead::person::Person;
@@ -22,6 +23,8 @@ pub struct LeadFilter {
 /// each place that a new condition needs. A list is met by any of its items.
 #[derive(Clone)]
 pub enum Condition {
+    /// The lead's own, whoever has its form's name now.
+    Clients(Vec<Name>),
     Forms(Vec<Name>),
     Ids(Vec<String>),
     Number(i64),
@@ -90,6 +93,26 @@ impl LeadFilter {
         found.unwrap_or_default()
     }
 
+    /// Empty if it names none.
+    pub fn clients(&self) -> &[Name] {
+        let found = self
+            .conditions
+            .iter()
+            .find_map(|condition| match condition {
+                Condition::Clients(clients) => Some(&clients[..]),
+                _ => None,
+            });
+        found.unwrap_or_default()
+    }
+
+    /// Narrowed to these clients, if there are any.
+    pub fn within(self, clients: &[Name]) -> Self {
+        if clients.is_empty() {
+            return self;
+        }
+        self.and(Condition::Clients(clients.to_vec()))
+    }
+
     pub fn ids(&self) -> &[String] {
         let found = self
             .conditions
@@ -146,6 +169,8 @@ impl Condition {
     /// A lead that is not indexed passes the conditions on its text.
     fn in_sql(&self) -> Sql {
         match self {
+            Self::Clients(clients) if clients.is_empty() => sql!("FALSE"),
+            Self::Clients(clients) => has_any_of(clients),
             Self::Forms(forms) if forms.is_empty() => sql!("FALSE"),
             Self::Forms(forms) => sql!("form IN ").list(forms),
             Self::Ids(ids) if ids.is_empty() => sql!("FALSE"),
@@ -184,7 +209,8 @@ impl Condition {
     fn looks_at_text(&self) -> bool {
         match self {
             Self::SentBy(_) | Self::Naming(_) | Self::Search(_) => true,
-            Self::Forms(_)
+            Self::Clients(_)
+            | Self::Forms(_)
             | Self::Ids(_)
             | Self::Number(_)
             | Self::State(_)

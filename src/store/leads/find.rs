@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
+use super::clients::{LEAD_CLIENT, Origin};
 use super::filter::{Cursor, LeadFilter};
 use super::verdict::{Verdict, verdict};
 use crate::config::Config;
@@ -18,6 +19,7 @@ const CANDIDATES: usize = 200;
 pub struct StoredLead {
     pub number: i64,
     pub form: Name,
+    pub client: Option<Name>,
     pub received_at: Timestamp,
     pub verdict: Verdict,
     pub body: Vec<u8>,
@@ -26,6 +28,7 @@ pub struct StoredLead {
 from_row!(StoredLead {
     number,
     form,
+    client,
     received_at,
     verdict,
     body
@@ -34,7 +37,8 @@ from_row!(StoredLead {
 /// Reads [`StoredLead`]s, and ends in a condition.
 pub(in crate::store) fn select_leads() -> String {
     format!(
-        "SELECT number, form, received_at, {} AS verdict, body FROM leads WHERE body IS NOT NULL",
+        "SELECT number, form, {LEAD_CLIENT} AS client, received_at, {} AS verdict, body
+         FROM leads WHERE body IS NOT NULL",
         verdict()
     )
 }
@@ -71,8 +75,17 @@ impl StoredLead {
     }
 
     pub fn parse(&self, config: &Config) -> Result<Lead> {
-        Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
-            .context("a stored lead is damaged; restore a backup")
+        let mut lead = Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
+            .context("a stored lead is damaged; restore a backup")?;
+        lead.client = self.client.as_ref().map(|name| config.client_name(name));
+        Ok(lead)
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin {
+            form: self.form.clone(),
+            client: self.client.clone(),
+        }
     }
 
     pub fn cursor(&self) -> Cursor {

@@ -19,6 +19,7 @@ const ROWS_PER_STATEMENT: usize = 64;
 
 pub struct NewLead {
     pub form: Name,
+    pub client: Option<Name>,
     /// The form may have had these names, so an id that is stored under one of them is a duplicate.
     pub aliases: Vec<Name>,
     pub id: String,
@@ -35,6 +36,7 @@ impl NewLead {
     pub fn new(lead: &Lead, received_at: Timestamp, body: Bytes, deliver_to: Vec<Name>) -> Self {
         Self {
             form: lead.form.clone(),
+            client: None,
             aliases: Vec::new(),
             id: lead.id.clone(),
             received_at,
@@ -121,6 +123,7 @@ impl IntakeTransaction<'_> {
         let rows = unknown.iter().map(|lead| {
             [
                 (&lead.form).into(),
+                lead.client.as_ref().into(),
                 lead.id.as_bytes().into(),
                 lead.received_at.into(),
                 lead.haystack.plain.as_bytes().into(),
@@ -128,9 +131,10 @@ impl IntakeTransaction<'_> {
                 lead.body[..].into(),
             ]
         });
-        let insert = sql!("INSERT INTO leads (form, id, received_at, search, folded, body)")
-            .values(rows)
-            .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
+        let insert =
+            sql!("INSERT INTO leads (form, client, id, received_at, search, folded, body)")
+                .values(rows)
+                .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
         let inserted: Vec<Inserted> = self.tx.fetch(insert).await?;
 
         // A number is taken once, so of two equal ids in a batch only the first is accepted.

@@ -5,13 +5,12 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use crate::problem::{Cause, Finding, Kind, Misdirection, Part, Problem, Reason};
+use super::clients::REQUEST_CLIENT;
+use crate::problem::{Cause, Misdirection, Reason};
 use crate::signature::Signature;
 use crate::store::Store;
-use crate::store::db::connections::let_others_write;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
-use crate::store::monitor::problems::record;
 use crate::support::name::Name;
 
 /// The caps on one bucket's unverified requests. Verified ones have none.
@@ -40,6 +39,7 @@ pub struct RefusedRequest {
     pub form: Name,
     /// The form, or the one name that all unknown forms share.
     pub bucket: Name,
+    pub client: Option<Name>,
     pub id: Option<String>,
     pub verified: bool,
     pub at: Timestamp,
@@ -62,6 +62,8 @@ pub enum Kept {
 pub struct KeptRequest {
     pub number: i64,
     pub form: Name,
+    /// Whose form it came to.
+    pub client: Option<Name>,
     pub reason: Reason,
     pub verified: bool,
     /// As of its last check.
@@ -84,6 +86,8 @@ impl KeptRequest {
 pub struct KeptFilter {
     /// As in the URL. Empty for all.
     pub forms: Vec<Name>,
+    /// Empty for all.
+    pub clients: Vec<Name>,
     pub after: i64,
     pub up_to: Option<i64>,
 }
@@ -93,12 +97,21 @@ impl KeptFilter {
         let query = sql!(select)
             .bind(" WHERE number > ", self.after)
             .filter(" AND number <= ", self.up_to);
+        let query = of_clients(query, &self.clients);
         if self.forms.is_empty() {
             return query;
         }
         // `|| ''` prevents a plan that goes through the index on `form` and sorts every match.
         query.then(" AND form || '' IN ").list(&self.forms)
     }
+}
+
+fn of_clients(query: Sql, clients: &[Name]) -> Sql {
+    if clients.is_empty() {
+        return query;
+    }
+    let condition = format!(" AND {REQUEST_CLIENT} IN ");
+    query.then(&condition).list(clients)
 }
 
 /// The kept requests that share a URL and a cause.
@@ -131,18 +144,6 @@ from_row!(KeptGroup {
     last_number
 });
 
-struct Expired {
-    bucket: Name,
-    verified: bool,
-    received_at: Timestamp,
-}
-
-from_row!(Expired {
-    bucket,
-    verified,
-    received_at
-});
-
 pub struct KeptHeader {
     pub at: Timestamp,
     pub signature: Signature,
@@ -161,8 +162,12 @@ from_row!(Known {
     signatures
 });
 
-const SELECT: &str = "SELECT number, form, reason, verified, misdirection, received_at, repeats, \
-                      signatures, body FROM rejected";
+fn select() -> String {
+    format!(
+        "SELECT number, form, {REQUEST_CLIENT} AS client, reason, verified, misdirection,
+             received_at, repeats, signatures, body FROM rejected"
+    )
+}
 
 impl KeptHeader {
     fn parse(line: &str) -> Option<Self> {
@@ -180,6 +185,7 @@ impl FromRow for KeptRequest {
         Ok(Self {
             number: row.take("number")?,
             form: row.take("form")?,
+            client: row.take("client")?,
             reason: row.take("reason")?,
             verified: row.take("verified")?,
             misdirection: row.take("misdirection")?,
@@ -260,8 +266,8 @@ impl Store {
         } else {
             let insert = "INSERT INTO rejected (form, bucket, digest, verified, size, \
                           received_at, repeats,
-                              reason, cause, signatures, body, misdirection)
-                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10, $11) ON CONFLICT DO \
+                              reason, cause, signatures, body, misdirection, client)
+                          VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8, $9, $10, $11, $12) ON CONFLICT DO \
                           NOTHING";
             let verified = i64::from(new.verified);
             let size = new.body.len();
@@ -277,7 +283,8 @@ impl Store {
                 cause.as_str(),
                 line.as_str(),
                 &new.body[..],
-                new.cause.misdirection()
+                new.cause.misdirection(),
+                new.client.as_ref()
             ))
             .await?;
             Kept::Yes
@@ -292,23 +299,37 @@ impl Store {
         filter: &KeptFilter,
         limit: usize,
     ) -> Result<Vec<KeptRequest>> {
-        self.read(filter.apply(SELECT).bind(" ORDER BY number LIMIT ", limit))
-            .await
+        self.read(
+            filter
+                .apply(&select())
+                .bind(" ORDER BY number LIMIT ", limit),
+        )
+        .await
     }
 
     pub async fn kept_groups(&self, old_before: Option<Timestamp>) -> Result<Vec<KeptGroup>> {
+        self.kept_groups_of(&[], old_before).await
+    }
+
+    /// Without `clients`, of all.
+    pub async fn kept_groups_of(
+        &self,
+        clients: &[Name],
+        old_before: Option<Timestamp>,
+    ) -> Result<Vec<KeptGroup>> {
         let query = "SELECT form, reason, verified, misdirection, COUNT(*) AS count,
                          MIN(received_at) AS oldest,
                          COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
                          MAX(number) AS last_number
-                     FROM rejected GROUP BY form, reason, verified, misdirection
-                     ORDER BY form, reason";
-        self.read(sql!(query, old_before)).await
+                     FROM rejected WHERE TRUE";
+        let grouped = " GROUP BY form, reason, verified, misdirection ORDER BY form, reason";
+        let query = of_clients(sql!(query, old_before), clients);
+        self.read(query.then(grouped)).await
     }
 
     pub async fn kept_request(&self, number: i64) -> Result<Option<KeptRequest>> {
         Ok(self
-            .read(sql!(SELECT).bind(" WHERE number = ", number))
+            .read(sql!(select()).bind(" WHERE number = ", number))
             .await?
             .pop())
     }
@@ -320,8 +341,11 @@ impl Store {
         verified: bool,
         reason: Reason,
         cause: &Cause,
+        client: Option<&Name>,
     ) -> Result<()> {
-        let update = "UPDATE rejected SET verified = $2, reason = $3, cause = $4, misdirection = $5
+        let update =
+            "UPDATE rejected SET verified = $2, reason = $3, cause = $4, misdirection = $5,
+                          client = $6
                       WHERE number = $1";
         let words = cause.phrase().to_string();
         let update = sql!(
@@ -330,42 +354,9 @@ impl Store {
             i64::from(verified),
             reason.code(),
             words.as_str(),
-            cause.misdirection()
+            cause.misdirection(),
+            client
         );
         self.write(update).await.map(drop)
-    }
-
-    /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
-    pub async fn expire_kept(
-        &self,
-        before: Timestamp,
-        spell: impl Fn(&Name) -> Name,
-    ) -> Result<()> {
-        let delete = "DELETE FROM rejected WHERE number IN (
-                          SELECT number FROM rejected WHERE received_at < $1
-                          ORDER BY received_at LIMIT 50)
-                      RETURNING bucket, verified, received_at";
-        loop {
-            let mut tx = self.begin().await?;
-            let mut expired: Vec<Expired> = tx.fetch(sql!(delete, before)).await?;
-            expired.sort_by_key(|request| request.received_at);
-            for request in &expired {
-                let finding = if request.verified {
-                    Finding::ExpiredGenuine
-                } else {
-                    Finding::ExpiredUnverified
-                };
-                let at = request.received_at;
-                let part = Part::new(finding).count(1).during(at, at);
-                let problem = Problem::new(Kind::RejectedExpired, spell(&request.bucket), part);
-                record(&mut tx, &problem).await?;
-                self.mark_unscrubbed(&mut tx).await?;
-            }
-            tx.commit().await?;
-            if expired.is_empty() {
-                return Ok(());
-            }
-            let_others_write().await;
-        }
     }
 }

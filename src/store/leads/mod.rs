@@ -1,5 +1,6 @@
 //! Leads and refused requests: storing and finding them.
 
+pub mod clients;
 pub mod filter;
 pub mod find;
 pub mod forms;

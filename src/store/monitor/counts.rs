@@ -7,20 +7,44 @@ use jiff::Timestamp;
 
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::leads::clients::LEAD_CLIENT;
 use crate::store::leads::verdict::verdict;
-use crate::store::{State, Store};
+use crate::store::{LeadFilter, State, Store};
 use crate::support::name::Name;
 
-/// The deliveries of one form to one destination.
+/// The deliveries of one form and client to one destination.
 pub struct DeliveryGroup {
     pub destination: Name,
     pub form: Name,
+    pub client: Option<Name>,
     pub count: i64,
 }
 
 from_row!(DeliveryGroup {
     destination,
     form,
+    client,
+    count
+});
+
+/// Reads [`DeliveryGroup`]s, by its first three columns. A condition must follow.
+pub(in crate::store) fn select_groups() -> String {
+    format!(
+        "SELECT destination, (SELECT form FROM leads WHERE number = lead) AS form,
+             (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client, COUNT(*) AS count
+         FROM deliveries WHERE"
+    )
+}
+
+pub struct StateCount {
+    pub destination: Name,
+    pub state: State,
+    pub count: i64,
+}
+
+from_row!(StateCount {
+    destination,
+    state,
     count
 });
 
@@ -44,6 +68,7 @@ impl Store {
     /// `starts` ascend, and must not be empty.
     pub async fn count_held_and_junk(
         &self,
+        clients: &[Name],
         starts: &[Timestamp],
     ) -> Result<HashMap<(Name, i64), i64>> {
         let mut query = sql!("SELECT form, COUNT(*) AS count, CAST(CASE");
@@ -59,21 +84,31 @@ impl Store {
             verdict()
         );
         let query = query.bind(&rest, starts.first().copied());
+        let query = LeadFilter::default().within(clients).narrow(query);
         let rows: Vec<SpanCount> = self.read(query.then(" GROUP BY 1, 3")).await?;
         let rows = rows.into_iter();
         Ok(rows.map(|row| ((row.form, row.span), row.count)).collect())
     }
 
-    /// The form's leads in each span from one bound to the next.
-    pub async fn count_leads(&self, form: &Name, bounds: &[Timestamp]) -> Result<Vec<i64>> {
+    /// The form's leads in each span from one bound to the next. Without `clients` it reads only an
+    /// index, so they are best given only for a name that others have had too.
+    pub async fn count_leads(
+        &self,
+        form: &Name,
+        clients: &[Name],
+        bounds: &[Timestamp],
+    ) -> Result<Vec<i64>> {
         let spans = bounds
             .array_windows()
             .map(|&[from, to]| [from.into(), to.into()]);
         let count = "SELECT COUNT(*) FROM leads WHERE body IS NOT NULL AND form = $1
                      AND received_at >= since AND received_at < until";
+        let count = LeadFilter::default()
+            .within(clients)
+            .narrow(sql!(count, form));
         let query = sql!("WITH spans (since, until)")
             .nest(" AS ", sql!("").values(spans))
-            .nest(" SELECT ", sql!(count, form))
+            .nest(" SELECT ", count)
             .then(" FROM spans ORDER BY since");
         self.read(query).await
     }
@@ -103,16 +138,25 @@ impl Store {
         Ok(rows.into_iter().map(|row| (row.name, row.count)).collect())
     }
 
+    /// Reads each of the clients' leads.
+    pub async fn count_deliveries_of(&self, clients: &[Name]) -> Result<Vec<StateCount>> {
+        let leads = sql!("SELECT number FROM leads WHERE body IS NOT NULL");
+        let leads = LeadFilter::default().within(clients).narrow(leads);
+        let query = sql!("SELECT destination, state, COUNT(*) AS count FROM deliveries")
+            .nest(" WHERE lead IN ", leads);
+        self.read(query.then(" GROUP BY 1, 2")).await
+    }
+
     /// This one does read each delivery's lead.
     pub async fn group_deliveries(
         &self,
         state: State,
         destination: Option<&Name>,
     ) -> Result<Vec<DeliveryGroup>> {
-        let query = "SELECT destination, (SELECT form FROM leads WHERE number = lead) AS form,
-                         COUNT(*) AS count
-                     FROM deliveries WHERE state = $1";
-        let query = sql!(query, state.as_str()).filter(" AND destination = ", destination);
-        self.read(query.then(" GROUP BY 1, 2 ORDER BY 1, 2")).await
+        let query = sql!(select_groups())
+            .bind(" state = ", state.as_str())
+            .filter(" AND destination = ", destination);
+        self.read(query.then(" GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"))
+            .await
     }
 }

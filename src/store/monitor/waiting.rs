@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
+use crate::store::leads::clients::LEAD_CLIENT;
 use crate::store::{Hold, Store};
 use crate::support::name::Name;
 
@@ -26,6 +27,7 @@ pub struct WaitingLeads {
 #[derive(Clone)]
 pub struct HeldGroup {
     pub form: Name,
+    pub client: Option<Name>,
     /// `None` for a reason that only a newer version knows.
     pub hold: Option<Hold>,
     pub count: i64,
@@ -43,6 +45,7 @@ impl FromRow for HeldGroup {
         let key: Option<String> = row.take("error")?;
         Ok(Self {
             form: row.take("form")?,
+            client: row.take("client")?,
             hold: key.and_then(|key| key.parse().ok()),
             count: row.take("count")?,
             since: row.take("since")?,
@@ -54,6 +57,7 @@ impl FromRow for HeldGroup {
 #[derive(Clone)]
 pub struct PausedGroup {
     pub form: Name,
+    pub client: Option<Name>,
     pub destination: Name,
     pub count: i64,
     pub since: Timestamp,
@@ -61,6 +65,7 @@ pub struct PausedGroup {
 
 from_row!(PausedGroup {
     form,
+    client,
     destination,
     count,
     since
@@ -109,12 +114,13 @@ impl Store {
     async fn count_waiting(&self, paused: &[&Name], ends: Vec<Ends>) -> Result<WaitingLeads> {
         let grouped = |column: &str, rows: Sql| {
             let select = format!(
-                "SELECT (SELECT form FROM leads WHERE number = lead) AS form, {column},
+                "SELECT (SELECT form FROM leads WHERE number = lead) AS form,
+                     (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client, {column},
                      COUNT(DISTINCT lead) AS count, MIN(queued_at) AS since
                  FROM deliveries WHERE "
             );
             let query = sql!(select).nest("", rows);
-            query.then(" GROUP BY 1, 2 ORDER BY 1, 2")
+            query.then(" GROUP BY 1, 2, 3 ORDER BY 1, 2, 3")
         };
         let mut waiting = WaitingLeads::default();
         if !ends.is_empty() {
@@ -137,12 +143,21 @@ impl Store {
     }
 
     /// A lead that waits for several of them counts once.
-    pub async fn count_pending_leads(&self, destinations: &[&Name]) -> Result<i64> {
+    pub async fn count_pending_leads(
+        &self,
+        destinations: &[&Name],
+        clients: &[Name],
+    ) -> Result<i64> {
         if destinations.is_empty() {
             return Ok(0);
         }
         let count = sql!("SELECT COUNT(DISTINCT lead) FROM deliveries");
-        let count = count.nest(" WHERE ", pending_at(destinations));
+        let mut count = count.nest(" WHERE ", pending_at(destinations));
+        if !clients.is_empty() {
+            let client_in =
+                format!(" AND (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) IN ");
+            count = count.then(&client_in).list(clients);
+        }
         Ok(self.read(count).await?.pop().unwrap_or(0))
     }
 }

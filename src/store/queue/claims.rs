@@ -9,6 +9,7 @@ use super::columns::{StoredPhrase, TRIED, UNTRIED};
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::leads::clients::LEAD_CLIENT;
 use crate::store::{Attempt, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -37,6 +38,7 @@ pub struct Claim<'a> {
 pub struct Claimed {
     pub lead: i64,
     pub form: Name,
+    pub client: Option<Name>,
     pub id: String,
     pub received_at: Timestamp,
     /// Left out if it is large.
@@ -55,6 +57,7 @@ pub struct Claimed {
 from_row!(Claimed {
     lead,
     form,
+    client,
     id,
     received_at,
     body,
@@ -196,6 +199,7 @@ impl QueueTransaction<'_> {
               RETURNING lead, claim AS token, CASE WHEN claim < 0 THEN 1 ELSE 0 END AS is_cut_off,
                   attempts AS attempt, attempts - attempts_before AS tries, round, queued_at, progress,
                   (SELECT form FROM leads WHERE number = lead) AS form,
+                  (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client,
                   (SELECT id FROM leads WHERE number = lead) AS id,
                   (SELECT received_at FROM leads WHERE number = lead) AS received_at,
                   (SELECT body FROM leads WHERE number = lead AND length(body) <= $4) AS body"

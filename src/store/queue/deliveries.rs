@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::columns::{AttemptOutcome, Schedule, StoredPhrase, TRIED};
-use crate::store::Store;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::row::{FromRow, Row, unexpected};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
+use crate::store::leads::clients::LEAD_CLIENT;
 use crate::store::leads::verdict::{has_hold, remove_marks};
+use crate::store::monitor::counts::select_groups;
+use crate::store::{DeliveryGroup, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, as_english, as_optional_english};
 
@@ -50,6 +52,8 @@ pub struct Delivery {
     pub lead_number: i64,
     pub lead: String,
     pub form: Name,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<Name>,
     pub destination: Name,
     pub state: State,
     pub attempts: i64,
@@ -82,6 +86,7 @@ impl FromRow for Delivery {
             lead_number: row.take("lead_number")?,
             lead: row.take("lead")?,
             form: row.take("form")?,
+            client: row.take("client")?,
             destination: row.take("destination")?,
             state,
             attempts: row.take("attempts")?,
@@ -109,6 +114,8 @@ impl FromRow for Attempt {
 #[derive(Clone, Default)]
 pub struct DeliveryFilter {
     pub state: Option<State>,
+    /// Of the lead. Empty for all.
+    pub clients: Vec<Name>,
     pub form: Option<Name>,
     pub destination: Option<Name>,
     pub lead_number: Option<i64>,
@@ -134,6 +141,7 @@ impl DeliveryFilter {
         // Taken apart by name, so that a new field cannot be left out here.
         let Self {
             state,
+            clients,
             form,
             destination,
             lead_number,
@@ -157,6 +165,10 @@ impl DeliveryFilter {
                 lead_id.as_deref().map(str::as_bytes),
             )
             .filter(" AND deliveries.lead = ", *lead_number);
+        if !clients.is_empty() {
+            let client_in = format!(" AND (SELECT {LEAD_CLIENT} {of_lead}) IN ");
+            query = query.then(&client_in).list(clients);
+        }
         if let Some(as_of) = as_of {
             // Once a delivery has ended, `due_at` says when.
             let shown = "queued_at <= $1 AND (state = 'pending' OR due_at <= $1)";
@@ -176,9 +188,13 @@ impl DeliveryFilter {
 /// What `cancel` gives up on.
 const UNFINISHED: [State; 3] = [State::Pending, State::Failed, State::Held];
 
-const SELECT: &str = "SELECT lead AS lead_number, id AS lead, form, destination, state, attempts,
-                             queued_at, error, error_phrase, due_at, claim
-                      FROM deliveries JOIN leads ON number = deliveries.lead WHERE TRUE";
+fn select() -> Sql {
+    sql!(format!(
+        "SELECT lead AS lead_number, id AS lead, form, {LEAD_CLIENT} AS client, destination, state,
+             attempts, queued_at, error, error_phrase, due_at, claim
+         FROM deliveries JOIN leads ON number = deliveries.lead WHERE TRUE"
+    ))
+}
 
 impl Store {
     /// Newest lead first, continuing after `last`.
@@ -188,7 +204,7 @@ impl Store {
         last: Option<(i64, &Name)>,
         limit: usize,
     ) -> Result<Vec<Delivery>> {
-        let mut query = filter.narrow(sql!(SELECT));
+        let mut query = filter.narrow(select());
         if let Some((lead, destination)) = last {
             let place = sql!("$1, $2", lead, destination);
             query = query.nest(" AND (deliveries.lead, destination) < ", place);
@@ -201,7 +217,7 @@ impl Store {
         if leads.is_empty() {
             return Ok(Vec::new());
         }
-        let query = sql!(SELECT)
+        let query = select()
             .then(" AND deliveries.lead IN ")
             .list(leads.iter().copied());
         self.read(query.then(" ORDER BY lead_number, destination"))
@@ -275,6 +291,14 @@ impl Store {
         let states = UNFINISHED.map(State::as_str);
         let query = sql!("SELECT COUNT(*) FROM deliveries WHERE state IN ").list(states);
         Ok(self.read(filter.narrow(query)).await?.pop().unwrap_or(0))
+    }
+
+    /// The same, by destination and origin.
+    pub async fn group_unfinished(&self, filter: &DeliveryFilter) -> Result<Vec<DeliveryGroup>> {
+        let states = UNFINISHED.map(State::as_str);
+        let query = sql!(select_groups()).then(" state IN ").list(states);
+        self.read(filter.narrow(query).then(" GROUP BY 1, 2, 3"))
+            .await
     }
 
     /// Work goes one destination at a time, so that each search is a short range of the index.

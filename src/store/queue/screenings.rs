@@ -11,9 +11,10 @@ use jiff::Timestamp;
 use super::columns::Hold;
 use crate::store::db::connections::Transaction;
 use crate::store::db::sql::sql;
+use crate::store::leads::clients::{LEAD_CLIENT, key_or_empty};
 use crate::store::leads::find::{LeadKey, select_leads};
 use crate::store::upkeep::removal::{Remember, remove};
-use crate::store::{State, Store, Stored, StoredLead};
+use crate::store::{Origin, State, Store, Stored, StoredLead};
 use crate::support::name::Name;
 
 const BATCH_ROWS: usize = 32;
@@ -36,30 +37,48 @@ pub struct ScreeningTransaction<'a> {
     store: &'a Store,
     tx: Transaction<'a>,
     form: &'a Name,
+    client: Option<&'a Name>,
     now: Timestamp,
 }
 
+/// Of a row that has the column `lead`; empty for none.
+fn client_of_lead() -> String {
+    format!("(SELECT COALESCE({LEAD_CLIENT}, '') FROM leads WHERE number = lead)")
+}
+
 impl Store {
-    pub async fn forms_with_undecided_leads(&self) -> Result<Vec<Name>> {
-        let query = "SELECT DISTINCT (SELECT form FROM leads WHERE number = lead) FROM deliveries
-                     WHERE state = 'pending' AND destination = $1";
+    pub async fn origins_of_undecided_leads(&self) -> Result<Vec<Origin>> {
+        let query = format!(
+            "SELECT DISTINCT (SELECT form FROM leads WHERE number = lead) AS form,
+                 (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client
+             FROM deliveries WHERE state = 'pending' AND destination = $1"
+        );
         self.read(sql!(query, &Name::undecided())).await
     }
 
     /// The oldest few.
-    pub async fn undecided_leads(&self, form: &Name) -> Result<Vec<StoredLead>> {
-        let query = select_leads()
-            + " AND number IN (
-                         SELECT lead FROM deliveries
-                         WHERE state = 'pending' AND destination = $1
-                             AND (SELECT form FROM leads WHERE number = lead) = $2
-                         ORDER BY due_at, queued_at, lead LIMIT $3)
-                     ORDER BY received_at, number";
-        self.read(sql!(query, &Name::undecided(), form, BATCH_ROWS))
+    pub async fn undecided_leads(&self, origin: &Origin) -> Result<Vec<StoredLead>> {
+        let query = format!(
+            "{} AND number IN (
+                 SELECT lead FROM deliveries
+                 WHERE state = 'pending' AND destination = $1
+                     AND (SELECT form FROM leads WHERE number = lead) = $2 AND {} = $3
+                 ORDER BY due_at, queued_at, lead LIMIT $4)
+             ORDER BY received_at, number",
+            select_leads(),
+            client_of_lead()
+        );
+        let client = key_or_empty(origin.client.as_ref());
+        let undecided = Name::undecided();
+        self.read(sql!(query, &undecided, &origin.form, client, BATCH_ROWS))
             .await
     }
 
-    pub async fn begin_screening<'a>(&'a self, form: &'a Name) -> Result<ScreeningTransaction<'a>> {
+    pub async fn begin_screening<'a>(
+        &'a self,
+        form: &'a Name,
+        client: Option<&'a Name>,
+    ) -> Result<ScreeningTransaction<'a>> {
         let now = Timestamp::now();
         let mut tx = self.begin().await?;
         // Holding the form's row makes replicas decide one after another, each seeing the last.
@@ -70,6 +89,7 @@ impl Store {
             store: self,
             tx,
             form,
+            client,
             now,
         })
     }
@@ -112,8 +132,9 @@ impl ScreeningTransaction<'_> {
             self.store.mark_unscrubbed(&mut self.tx).await?;
             return Ok(Stored::Duplicate);
         }
-        let update = "UPDATE leads SET form = $1 WHERE number = $2";
-        self.tx.run(sql!(update, self.form, old.number)).await?;
+        let update = "UPDATE leads SET form = $1, client = $2 WHERE number = $3";
+        let update = sql!(update, self.form, self.client, old.number);
+        self.tx.run(update).await?;
         // Or a restore would bring the lead back under its old name.
         let seen = "INSERT INTO leads (form, id, received_at, forget_from) VALUES ($1, $2, $3, $4)";
         let seen = sql!(
@@ -127,12 +148,23 @@ impl ScreeningTransaction<'_> {
         Ok(Stored::Accepted)
     }
 
-    /// Whether a lead with the same fields came within `window` of this one.
+    /// Whether a lead of the same client with the same fields came within `window` of this one.
     pub async fn has_same_within(&mut self, lead: &Screened, window: Duration) -> Result<bool> {
         let at = lead.received_at;
-        let same = "SELECT 1 FROM screenings
-                    WHERE form = $1 AND digest = $2 AND at BETWEEN $3 AND $4 LIMIT 1";
-        let same = sql!(same, self.form, &*lead.digest, at - window, at + window);
+        let same = format!(
+            "SELECT 1 FROM screenings
+             WHERE form = $1 AND digest = $2 AND at BETWEEN $3 AND $4 AND {} = $5 LIMIT 1",
+            client_of_lead()
+        );
+        let client = key_or_empty(self.client);
+        let same = sql!(
+            same,
+            self.form,
+            &*lead.digest,
+            at - window,
+            at + window,
+            client
+        );
         self.tx.exists(same).await
     }
 
@@ -147,14 +179,25 @@ impl ScreeningTransaction<'_> {
         // In the text and not an argument, or the partial index would not be used.
         let flood = Hold::Flood.key();
         let counted = format!(
-            "SELECT at FROM screenings WHERE form = $1 AND COALESCE(reason, '{flood}') = '{flood}'"
+            "SELECT at FROM screenings WHERE form = $1 AND COALESCE(reason, '{flood}') = '{flood}'
+             AND {} = $6",
+            client_of_lead()
         );
         let nearest = format!(
             "SELECT at FROM ({counted} AND at > $2 AND at <= $3 ORDER BY at DESC LIMIT $5) AS earlier
              UNION ALL
              SELECT at FROM ({counted} AND at > $3 AND at < $4 ORDER BY at LIMIT $5) AS later"
         );
-        let nearest = sql!(nearest, self.form, at - window, at, at + window, limit);
+        let client = key_or_empty(self.client);
+        let nearest = sql!(
+            nearest,
+            self.form,
+            at - window,
+            at,
+            at + window,
+            limit,
+            client
+        );
         self.tx.fetch(nearest).await
     }
 

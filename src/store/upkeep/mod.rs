@@ -3,6 +3,7 @@
 pub mod backup;
 pub mod backup_state;
 pub mod copies;
+mod expiry;
 pub mod merge;
 pub mod removal;
 pub mod retentions;

@@ -14,8 +14,7 @@ use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::monitor::history;
 use crate::store::queue::columns::is_open;
-use crate::store::{KeptFilter, KeptRequest, Store};
-use crate::support::name::Name;
+use crate::store::{KeptFilter, KeptRequest, Origin, Store};
 
 const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
@@ -111,12 +110,12 @@ impl Store {
         }
     }
 
-    /// Removes the form's leads from before `cutoff` that wait for nothing and nobody.
-    pub async fn remove_older(&self, form: &Name, cutoff: Timestamp) -> Result<usize> {
+    /// Removes the origin's leads from before `cutoff` that wait for nothing and nobody.
+    pub async fn remove_older(&self, origin: &Origin, cutoff: Timestamp) -> Result<usize> {
         let mut total = 0;
         loop {
             // The search may pass many unfinished leads, so it is done outside the transaction.
-            let old = finished_before(form, cutoff);
+            let old = finished_before(origin, cutoff);
             let old: Vec<i64> = self.read(old.bind(" LIMIT ", BATCH_ROWS)).await?;
             if old.is_empty() {
                 return Ok(total);
@@ -128,7 +127,7 @@ impl Store {
                 .then(self.connector.dialect.skip_locked);
             let still: Vec<i64> = tx.fetch(still).await?;
             let removed = remove(&mut tx, &still, Remember::ForDedupeTtl).await?;
-            let entry = Entry::expired(form, removed.cast_signed(), Timestamp::now());
+            let entry = Entry::expired(&origin.form, removed.cast_signed(), Timestamp::now());
             history::add_up(&mut tx, &entry).await?;
             self.mark_unscrubbed(&mut tx).await?;
             tx.commit().await?;
@@ -138,16 +137,16 @@ impl Store {
     }
 
     /// How many leads `remove_older` would take.
-    pub async fn count_older(&self, form: &Name, cutoff: Timestamp) -> Result<i64> {
-        let count = sql!("SELECT COUNT(*)").nest(" FROM ", finished_before(form, cutoff));
+    pub async fn count_older(&self, origin: &Origin, cutoff: Timestamp) -> Result<i64> {
+        let count = sql!("SELECT COUNT(*)").nest(" FROM ", finished_before(origin, cutoff));
         Ok(self.read(count.then(" AS old")).await?.pop().unwrap_or(0))
     }
 
     /// Finished or not.
-    pub async fn has_leads_before(&self, form: &Name, cutoff: Timestamp) -> Result<bool> {
-        let any = "SELECT 1 FROM leads
-                   WHERE body IS NOT NULL AND form = $1 AND received_at < $2 LIMIT 1";
-        Ok(!self.read::<i64>(sql!(any, form, cutoff)).await?.is_empty())
+    pub async fn has_leads_before(&self, origin: &Origin, cutoff: Timestamp) -> Result<bool> {
+        let any = "SELECT 1 FROM leads WHERE body IS NOT NULL AND received_at < $1";
+        let any = sql!(any, cutoff).nest(" AND ", origin.in_sql());
+        Ok(!self.read::<i64>(any.then(" LIMIT 1")).await?.is_empty())
     }
 
     /// Forgets the ids of removed leads that arrived before `cutoff`, except erased ones.
@@ -196,10 +195,10 @@ fn finished() -> Sql {
 }
 
 /// Leaves out those that nobody got, which are still to be resent.
-fn finished_before(form: &Name, cutoff: Timestamp) -> Sql {
+fn finished_before(origin: &Origin, cutoff: Timestamp) -> Sql {
     finished()
         .then(" AND NOT EXISTS (SELECT 1 FROM skips WHERE lead = number)")
-        .bind(" AND form = ", form)
+        .nest(" AND ", origin.in_sql())
         .bind(" AND received_at < ", cutoff)
 }
 

@@ -1,4 +1,4 @@
-//! The retention that is applied to each form's leads, and a shorter one that waits its turn.
+//! The retention that is applied to each origin's leads, and a shorter one that waits its turn.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -6,13 +6,16 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::store::Store;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
+use crate::store::leads::clients::key_or_empty;
+use crate::store::{Origin, Store};
 use crate::support::name::Name;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Retention {
+    /// The form's own, which still holds when the form is gone or another client's.
+    pub own: Option<Duration>,
     /// `None` keeps leads for good.
     pub in_force: Option<Duration>,
     pub next: Option<Shortening>,
@@ -32,36 +35,43 @@ pub struct Expiry {
 
 from_row!(Expiry { form, up_to });
 
-struct OfForm(Name, Retention);
+struct OfOrigin(Origin, Retention);
 
-impl FromRow for OfForm {
+impl FromRow for OfOrigin {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
         let wanted: Option<Duration> = row.take("wanted")?;
         let next = wanted.zip(row.take("due_at")?);
         let retention = Retention {
+            own: row.take("own")?,
             in_force: row.take("in_force")?,
             next: next.map(|(wanted, due_at)| Shortening { wanted, due_at }),
         };
-        Ok(Self(row.take("form")?, retention))
+        Ok(Self(Origin::from_row(row)?, retention))
     }
 }
 
 impl Store {
-    pub async fn retentions(&self) -> Result<HashMap<Name, Retention>> {
-        let query = sql!("SELECT form, in_force, wanted, due_at FROM retentions");
-        let rows: Vec<OfForm> = self.read(query).await?;
+    pub async fn retentions(&self) -> Result<HashMap<Origin, Retention>> {
+        let query = "SELECT form, NULLIF(client, '') AS client, own, in_force, wanted, due_at
+                     FROM retentions";
+        let rows: Vec<OfOrigin> = self.read(sql!(query)).await?;
         Ok(rows.into_iter().map(|row| (row.0, row.1)).collect())
     }
 
-    pub async fn set_retention(&self, form: &Name, retention: Retention) -> Result<()> {
-        let upsert =
-            "INSERT INTO retentions (form, in_force, wanted, due_at) VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (form) DO UPDATE SET in_force = $2, wanted = $3, due_at = $4";
-        let wanted = retention.next.map(|next| next.wanted);
-        let due_at = retention.next.map(|next| next.due_at);
-        self.write(sql!(upsert, form, retention.in_force, wanted, due_at))
-            .await
-            .map(drop)
+    pub async fn set_retention(&self, origin: &Origin, retention: Retention) -> Result<()> {
+        let upsert = "INSERT INTO retentions (form, client, own, in_force, wanted, due_at)
+                      VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (form, client)
+                      DO UPDATE SET own = $3, in_force = $4, wanted = $5, due_at = $6";
+        let upsert = sql!(
+            upsert,
+            &origin.form,
+            key_or_empty(origin.client.as_ref()),
+            retention.own,
+            retention.in_force,
+            retention.next.map(|next| next.wanted),
+            retention.next.map(|next| next.due_at)
+        );
+        self.write(upsert).await.map(drop)
     }
 
     pub async fn expiries(&self) -> Result<Vec<Expiry>> {

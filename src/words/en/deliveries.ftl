@@ -56,3 +56,19 @@ queue-cannot-read = cannot read the lead
 queue-cannot-save = cannot save progress
 queue-taken-over = the delivery was erased or taken over meanwhile
 queue-panicked = the attempt panicked; please report this
+
+## Keeping clients apart
+
+no-client = no client
+two-clients = { $first }, { $second }
+all-clients = All clients
+client-filter = Client
+client-is-unknown = there is no client `{ $name }`; a client has the name of its file in `clients/`, without `.toml`
+forms-taken = Forms: { $forms }.
+forms-taken-of-client = Forms of { $client }: { $forms }.
+erase-only-of-clients = Only the leads of these clients were searched: { $clients }.
+report-spans-clients = this report would mix the leads of several clients: { $clients }; choose one, or name each with --client
+resend-to-another-client = the destination `{ $destination }` belongs to { $owner }, and a lead of the form `{ $form }` belongs to { $client }, so nothing was sent; choose another destination, or narrow the leads with --client
+request-of-another-client = it came for the client { $client }, and the form `{ $form }` is not that client's
+queue-barred = the destination now belongs to another client than the lead, so nothing was sent; use `leads resend` with another destination, and cancel this delivery
+wait-form-taken = The form `{ $form }` no longer belongs to this lead's client. Resend the lead to another destination, and cancel this delivery.

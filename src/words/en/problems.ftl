@@ -191,6 +191,14 @@ is-over = This is over now.
 undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the form has a mistake. Run `check`.
 form-gone = { leads } cannot be routed, because no form answers to the name `{ $detail }`. Add that name
     to the `aliases` of the form that should get them, or add `[forms.{ $detail }]` back.
+form-taken = { leads } cannot be routed, because the form `{ $detail }` no longer belongs to the client that
+    they came for. Move the form back, or send them with `leads resend --client` and then run
+    `deliveries cancel --destination '(undecided)'` with the same `--client`.
+of-clients = { $count ->
+        [one] Client
+       *[other] Clients
+    }: { $clients }.
+subject-of-client = { $client }: { $subject }
 on-replica = { $error } (on { $replica })
 unknown-finding = Another version has recorded a problem: { $kind } ({ $subject }), { $code }, at { $until }.
     { $detail }

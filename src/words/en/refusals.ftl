@@ -62,6 +62,7 @@ accepted-leads = Accepted { requests } as { $count ->
     } (no. { $numbers }).
 accepted-held = Accepted and held: { requests } (no. { $numbers }).
 accepted-undecided = Accepted, and waiting because the form has a mistake: { requests } (no. { $numbers }).
+accepted-form-taken = Accepted, and waiting because the form has gone to someone else: { requests } (no. { $numbers }).
 accepted-duplicates = Dropped { requests } as { $count ->
         [one] a duplicate
        *[other] duplicates

@@ -53,3 +53,19 @@ queue-cannot-read = nie można odczytać zgłoszenia
 queue-cannot-save = nie można zapisać postępu
 queue-taken-over = wysyłka została w międzyczasie usunięta lub przejęta
 queue-panicked = próbę przerwał błąd programu; prosimy go zgłosić
+
+## Rozdzielenie klientów
+
+no-client = brak klienta
+two-clients = { $first }, { $second }
+all-clients = Wszyscy klienci
+client-filter = Klient
+client-is-unknown = nie ma klienta `{ $name }`; nazwą klienta jest nazwa jego pliku w `clients/`, bez `.toml`
+forms-taken = Formularze: { $forms }.
+forms-taken-of-client = Formularze klienta { $client }: { $forms }.
+erase-only-of-clients = Przeszukano tylko zgłoszenia tych klientów: { $clients }.
+report-spans-clients = ten raport łączyłby zgłoszenia kilku klientów: { $clients }; wybierz jednego albo wskaż każdego z nich
+resend-to-another-client = odbiorca `{ $destination }` należy do klienta { $owner }, a zgłoszenie z formularza `{ $form }` nie (jego klient: { $client }), więc niczego nie wysłano; wybierz innego odbiorcę
+request-of-another-client = przyszło do klienta { $client }, a formularz `{ $form }` do niego nie należy
+queue-barred = odbiorca należy teraz do innego klienta niż zgłoszenie, więc niczego nie wysłano; wyślij zgłoszenie do innego odbiorcy i anuluj tę wysyłkę
+wait-form-taken = Formularz `{ $form }` nie należy już do klienta tego zgłoszenia. Wyślij je do innego odbiorcy i anuluj tę wysyłkę.

@@ -195,6 +195,14 @@ undecided-backlog = Na wybór odbiorców czeka { leads }, najstarsze od { $span 
     Uruchom `check`.
 form-gone = Żaden formularz nie ma nazwy `{ $detail }`, więc nie można wybrać odbiorców ({ leads }).
     Dopisz tę nazwę do `aliases` właściwego formularza albo przywróć `[forms.{ $detail }]`.
+form-taken = Formularz `{ $detail }` nie należy już do klienta, do którego przyszły czekające zgłoszenia
+    ({ $count }), więc nie można ich rozesłać. Przenieś formularz z powrotem albo wyślij je przez
+    `leads resend --client`, a potem uruchom `deliveries cancel --destination '(undecided)'` z tym samym `--client`.
+of-clients = { $count ->
+        [one] Klient
+       *[other] Klienci
+    }: { $clients }.
+subject-of-client = { $client }: { $subject }
 on-replica = { $error } (na { $replica })
 unknown-finding = Inna wersja programu zapisała problem: { $kind } ({ $subject }), { $code }, { $until }.
     { $detail }

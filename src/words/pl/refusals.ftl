@@ -62,6 +62,7 @@ accepted-leads = Przyjęto { requests } jako { $count ->
     } (nr { $numbers }).
 accepted-held = Przyjęto i wstrzymano { requests } (nr { $numbers }).
 accepted-undecided = Przyjęto { requests } (nr { $numbers }), ale wysyłka czeka, bo formularz ma błąd.
+accepted-form-taken = Przyjęto { requests } (nr { $numbers }), ale wysyłka czeka, bo formularz należy już do kogoś innego.
 accepted-duplicates = Usunięto { requests } jako { $count ->
         [one] duplikat
        *[other] duplikaty

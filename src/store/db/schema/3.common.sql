@@ -48,13 +48,30 @@ CREATE TABLE probe_key (
     secret TEXT NOT NULL
 );
 
--- The retention that is applied to each form's leads; NULL keeps them. A shorter one is wanted, and
--- takes over at due_at.
+-- The retention that is applied to the leads that a client, or '' for none, has of a form; NULL keeps
+-- them. A shorter one is wanted, and takes over at due_at. own is the form's, as last configured.
 CREATE TABLE retentions (
-    form     TEXT PRIMARY KEY,
+    form     TEXT NOT NULL,
+    client   TEXT NOT NULL DEFAULT '',
+    own      BIGINT,
     in_force BIGINT,
     wanted   BIGINT,
-    due_at   BIGINT
+    due_at   BIGINT,
+    PRIMARY KEY (form, client)
+);
+
+-- The client that a lead or a kept request arrived under. A removed lead has none.
+ALTER TABLE leads ADD COLUMN client TEXT;
+ALTER TABLE rejected ADD COLUMN client TEXT;
+CREATE INDEX leads_by_client ON leads (client, form, received_at) WHERE client IS NOT NULL;
+
+-- A row that has no client belongs to its form's first, so that none has to be rewritten. If the form
+-- has gone back to the main file, that holds only for what came before until.
+CREATE TABLE first_clients (
+    form   TEXT PRIMARY KEY,
+    client TEXT NOT NULL,
+    since  BIGINT NOT NULL,
+    until  BIGINT
 );
 
 -- How many commits each server has made here. It remembers the count, and so notices a store that has

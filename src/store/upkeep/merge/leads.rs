@@ -177,7 +177,7 @@ impl Restore<'_> {
         let unfinished = self.unfinished(&leads).await?;
 
         let mut additions = Additions::default();
-        for (lead, row) in leads.into_iter().zip(page) {
+        for (lead, mut row) in leads.into_iter().zip(page) {
             let known = earlier.get(&lead.key).copied();
             let is_erased_later = later.get(&lead.key) == Some(&Presence::Erased);
             match lead.presence {
@@ -198,6 +198,8 @@ impl Restore<'_> {
                         restored.old_leads += 1;
                         continue;
                     }
+                    self.copy()
+                        .fill_in_client(&lead.key.form, columns, &mut row)?;
                     restored.leads += 1;
                     restored.pending += pending.unwrap_or(&0);
                     additions.numbers.insert(lead.key, lead.number);

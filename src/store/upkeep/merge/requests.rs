@@ -130,7 +130,7 @@ impl Restore<'_> {
         let mut pages = columns.pages(source, "TRUE");
         while let Some(page) = pages.next().await? {
             let mut rows = Vec::new();
-            for row in page {
+            for mut row in page {
                 let body: Vec<u8> = columns.get(&row, "body")?;
                 let request = self.request(columns.get(&row, "form")?, &body);
                 if !self.is_lacking(&request).await? {
@@ -139,6 +139,8 @@ impl Restore<'_> {
                 if columns.get::<Timestamp>(&row, "received_at")? < self.rules.requests_from {
                     restored.old_requests += 1;
                 } else {
+                    let bucket = columns.get(&row, "bucket")?;
+                    self.copy().fill_in_client(&bucket, &columns, &mut row)?;
                     rows.push(row);
                 }
             }

@@ -9,14 +9,16 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
+use super::rows::{Columns, Values};
 use crate::config::Location;
 use crate::problem::uptime::Span;
 use crate::store::db::driver::Connection;
 use crate::store::db::driver::attachment::{JOURNAL_OFFSET, WRITE_AHEAD};
 use crate::store::db::row::{FromRow, from_row};
 use crate::store::db::sql::{Sql, sql};
+use crate::store::leads::clients::{FIRST_CLIENTS, FirstClient, all_origins};
 use crate::store::upkeep::salvage::{Damage, salvage};
-use crate::store::{Scratch, Store};
+use crate::store::{Origin, Scratch, Store};
 use crate::support::name::Name;
 use crate::words::phrase;
 
@@ -51,6 +53,9 @@ pub struct OpenCopy {
     pub is_final: bool,
     pub damage: Option<Damage>,
     pub forms: Vec<FormInCopy>,
+    /// Those that have a client.
+    pub origins: Vec<Origin>,
+    first_clients: Vec<FirstClient>,
 }
 
 pub struct FormInCopy {
@@ -94,14 +99,37 @@ impl OpenCopy {
             .as_ref()
             .is_some_and(|damage| damage.has_lost("store_identity"));
         let has_id = version >= VERSION_WITH_ID && !has_lost_id;
+        let origins = format!("SELECT form, client FROM {}", all_origins());
         Ok(Self {
             id: id.into_iter().next().filter(|_| has_id),
             as_of: as_of.unwrap_or_default(),
             is_final,
             damage,
             forms: source.read(sql!(forms)).await?,
+            origins: source.read(sql!(origins)).await?,
+            first_clients: source.read(sql!(FIRST_CLIENTS)).await?,
             source,
         })
+    }
+
+    /// Writes the first client of `form` into a row that belongs to it, since the store may know
+    /// another as the first.
+    pub(super) fn fill_in_client(
+        &self,
+        form: &Name,
+        columns: &Columns,
+        row: &mut Values,
+    ) -> Result<()> {
+        let received_at: Timestamp = columns.get(row, "received_at")?;
+        let first = self.first_clients.iter().find(|first| {
+            first.form == *form && first.until.is_none_or(|until| received_at < until)
+        });
+        if let Some(first) = first
+            && columns.is_null(row, "client")?
+        {
+            row[columns.position("client")?] = (&first.client).into();
+        }
+        Ok(())
     }
 
     /// Whether it has every lead that its store had at `as_of`.

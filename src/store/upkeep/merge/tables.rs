@@ -42,6 +42,7 @@ pub const TABLES: &[Table] = &[
     table("rejected", Travel::Requests),
     table("removed_requests", Travel::Greater("at")),
     table("forms", Travel::Missing),
+    table("first_clients", Travel::Missing),
     table("retentions", Travel::Missing),
     table("expiries", Travel::Greater("up_to")),
     table("history", Travel::Missing),

@@ -1,0 +1,46 @@
+//! Stored names of clients and forms, as the configuration has them now.
+
+use std::sync::Arc;
+
+use super::{Config, Form};
+use crate::problem::Titles;
+use crate::support::name::Name;
+
+impl Config {
+    /// The form of this name, unless the name has gone to someone other than `client`.
+    pub fn form_under(&self, name: &Name, client: Option<&Name>) -> Option<&Arc<Form>> {
+        let form = self.forms.get(name);
+        form.filter(|form| form.client.as_ref() == client)
+    }
+
+    /// A stored name as the configuration spells it, if it still has it.
+    pub fn client_name(&self, stored: &Name) -> Name {
+        let client = self.clients.get(stored);
+        client.map_or(stored, |client| &client.name).clone()
+    }
+}
+
+impl Titles for Config {
+    fn of_form(&self, name: &Name, clients: &[Name]) -> String {
+        let is_meant = |form: &&Arc<Form>| match &form.client {
+            Some(client) => clients.contains(client),
+            None => !self.clients.is_empty(),
+        };
+        let form = self.forms.get(name).filter(is_meant);
+        with_name(form.and_then(|form| form.title.clone()), name)
+    }
+
+    fn of_client(&self, name: &Name) -> String {
+        let title = self.clients.get(name).map(|client| client.title.clone());
+        with_name(title, &self.client_name(name))
+    }
+}
+
+/// Commands take the name, so it stays beside the title.
+fn with_name(title: Option<String>, name: &Name) -> String {
+    let name = name.to_string();
+    match title {
+        Some(title) if title != name => format!("{title} ({name})"),
+        _ => name,
+    }
+}
