@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use indexmap::{IndexMap, IndexSet};
+use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ToSpan};
 use strum::{EnumString, IntoStaticStr};
 use wildmatch::WildMatchPattern;
 
@@ -12,6 +12,7 @@ use super::{Invalid, clients};
 use crate::config::Config;
 use crate::lead::person::Person;
 use crate::store::{Condition, LeadFilter, Store, Verdict};
+use crate::support::month::Month;
 use crate::support::name::{Name, key_of};
 use crate::support::text::fold;
 use crate::support::units::parse_duration;
@@ -195,6 +196,13 @@ pub fn read_since(text: &str, config: &Config) -> Result<Timestamp> {
     times.instant(text.trim()).with_context(usage)
 }
 
+pub fn read_month(text: &str, now: Timestamp, zone: &TimeZone) -> Option<Month> {
+    if text.eq_ignore_ascii_case("last") {
+        return Some(Month::of(now, zone).plus(-1));
+    }
+    Month::parse(text)
+}
+
 /// Reads times as people type them.
 struct Times<'a> {
     zone: &'a TimeZone,
@@ -223,14 +231,10 @@ impl Times<'_> {
     }
 
     fn month(&self, text: &str) -> Option<(Timestamp, Timestamp)> {
-        let first: Date = if text.eq_ignore_ascii_case("last") {
-            let today = self.zone.to_datetime(self.now).date();
-            today.first_of_month().yesterday().ok()?.first_of_month()
-        } else {
-            format!("{text}-01").parse().ok()?
-        };
-        let next = first.checked_add(1.month()).ok()?;
-        self.start_of(first).zip(self.start_of(next))
+        let month = read_month(text, self.now, self.zone)?;
+        month
+            .start(0, self.zone)
+            .zip(month.plus(1).start(0, self.zone))
     }
 }
 

@@ -146,6 +146,7 @@ impl Parts {
         tasks.spawn("indexing", upkeep.clone().index());
         tasks.spawn("scrubbing", upkeep.clone().scrub());
         tasks.spawn("backup", upkeep.clone().back_up());
+        tasks.spawn("reports", upkeep.clone().send_reports());
         tasks.spawn("expiry", upkeep.remove_expired());
     }
 

@@ -88,6 +88,9 @@ pub enum Command {
     /// Look at refused requests, and take them in
     #[command(subcommand)]
     Rejected(Rejected),
+    /// Mail a client's monthly report
+    #[command(subcommand)]
+    Reports(super::reports::Reports),
     /// Write a consistent copy of the SQLite store to a new file
     Backup {
         /// Or -, for standard output

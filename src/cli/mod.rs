@@ -10,6 +10,7 @@ mod leads;
 mod manual;
 mod output;
 mod rejected;
+mod reports;
 mod restore;
 mod status;
 mod transfer;
@@ -99,6 +100,7 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
         Command::Leads(command) => leads::run(&open().await?, command).await,
         Command::Deliveries(command) => deliveries::run(&open().await?, command).await,
         Command::Rejected(command) => rejected::run(&open().await?, command).await,
+        Command::Reports(command) => reports::run(&open().await?, command).await,
         Command::Backup { file } => transfer::backup(&open().await?, &file).await,
         Command::Restore(options) => restore::run(&load()?, &options).await,
         Command::CopyStore { to } => transfer::copy_store(&open().await?, &to).await,

@@ -14,7 +14,7 @@ use super::defaults::Defaults;
 use super::mistake::{Effect, Mistake, noting};
 use super::owners::{Owners, TableKind, Tables};
 use super::section::{A_URL, Section, parse_url};
-use super::smtp::{Accounts, MAILBOX, parse_mailbox, read_mailboxes};
+use super::smtp::{Account, Accounts, MAILBOX, parse_mailbox, read_mailboxes};
 use crate::support::name::Name;
 use crate::words::phrase;
 
@@ -84,12 +84,16 @@ impl Client {
         client
     }
 
-    fn require_sender(&self, section: &Section, accounts: &Accounts) -> Result<()> {
-        let account = match &self.smtp {
+    /// `None` if it has a mistake, or there is none.
+    pub fn account<'a>(&self, accounts: &'a Accounts) -> Option<&'a Arc<Account>> {
+        match &self.smtp {
             Some(name) => accounts.named.get(name),
             None => accounts.default.as_ref(),
-        };
-        match account {
+        }
+    }
+
+    fn require_sender(&self, section: &Section, accounts: &Accounts) -> Result<()> {
+        match self.account(accounts) {
             None if self.smtp.is_none() => {
                 Err(section.error("report_to", phrase!("setting-report-needs-account")))
             }

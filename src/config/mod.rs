@@ -214,6 +214,13 @@ impl Config {
         self.clients.get(self.form_at(form)?.client.as_ref()?)
     }
 
+    /// Those whose monthly report goes by itself. In memory, a month's leads are not kept.
+    pub fn reported_clients(&self) -> impl Iterator<Item = &Arc<Client>> {
+        let keeps_leads = self.storage.location != Location::Memory;
+        let clients = self.clients.values();
+        clients.filter(move |client| keeps_leads && !client.report_to.is_empty())
+    }
+
     /// `None` for one of the main file's, which is open to all.
     pub fn owner_of_destination(&self, destination: &Name) -> Option<&Name> {
         self.owners.client_of(TableKind::Destination, destination)
@@ -264,6 +271,14 @@ impl Config {
             (
                 self.storage.location == Location::Memory,
                 phrase!("warning-memory"),
+            ),
+            (
+                self.storage.location == Location::Memory
+                    && self
+                        .clients
+                        .values()
+                        .any(|client| !client.report_to.is_empty()),
+                phrase!("warning-memory-reports"),
             ),
             (
                 self.storage.dedupe_ttl < self.server.tolerance * 2,

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod csv;
+pub mod monthly;
 pub mod period;
 mod raw;
 mod report;

@@ -66,6 +66,10 @@ pub enum Finding {
     ErasureUnfinished(Phrase),
     BackupFailed(Phrase),
     BackupOverdue,
+    ReportFailed {
+        month: String,
+        error: Phrase,
+    },
     RefusedKept(Reason),
     /// Correctly signed, and refused for its time alone.
     #[strum(serialize = "refused-kept")]
@@ -140,6 +144,7 @@ impl Finding {
             | Self::PausedTooLong { destination: case }
             | Self::FormGone { form: case }
             | Self::FormTaken { form: case }
+            | Self::ReportFailed { month: case, .. }
             | Self::ReloadFailed {
                 replica: Some(case),
                 ..
@@ -213,6 +218,7 @@ impl Finding {
             | Self::SpoolDamaged { folder: text }
             | Self::RecipientRefused { recipient: text }
             | Self::Rotation { secrets_mark: text } => Phrase::verbatim(text),
+            Self::ReportFailed { month, error } => Phrase::verbatim(month).because(error.clone()),
             Self::RetentionShortened(retention) => Phrase::Span(*retention),
             Self::RefusedKept(reason) | Self::RefusedLost(reason) => Cause::Plain(*reason).phrase(),
             Self::StaleKept => Cause::StaleButSigned.phrase(),

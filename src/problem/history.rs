@@ -32,6 +32,10 @@ pub enum Event {
     Expired,
     /// Its subject is the store that was restored, and it is marked with the time of the copy.
     Restored,
+    /// Its subject is the client.
+    ReportSent {
+        month: String,
+    },
 }
 
 /// How many of the newest entries of a kind stay. No kind or subject can push out another's.
@@ -47,6 +51,7 @@ impl Event {
             Self::Erased => "erased",
             Self::Expired => "expired",
             Self::Restored => "restored",
+            Self::ReportSent { .. } => "report_sent",
         }
     }
 
@@ -57,7 +62,7 @@ impl Event {
                 of_subject: 20,
                 of_kind: 500,
             }),
-            Self::Expired => Some(Bound {
+            Self::Expired | Self::ReportSent { .. } => Some(Bound {
                 of_subject: 400,
                 of_kind: 10_000,
             }),
@@ -99,6 +104,10 @@ impl Entry {
                 phrase!("history-restored", since = self.since)
             }
             Event::Restored => phrase!("history-restored-with-requests", since = self.since),
+            Event::ReportSent { month } => {
+                let client = &self.subject;
+                phrase!("history-report-sent", client, month)
+            }
             Event::Ended { kind, was_loss } => {
                 let span = self.span(kind);
                 match self.outcome(kind, *was_loss) {

@@ -36,6 +36,7 @@ pub enum Kind {
     RetentionShortened,
     ErasureUnfinished,
     BackupFailing,
+    ReportFailing,
     RequestsRefused,
     RejectedFull,
     RejectedExpiring,
@@ -63,6 +64,7 @@ pub enum Subject {
     Time,
     Form,
     Destination,
+    Client,
     /// Of the configuration, as in `forms.contact`.
     Table,
 }
@@ -145,6 +147,7 @@ impl Kind {
             Self::RetentionShortened => row(Form, Store, Mended, Leads, Later),
             Self::ErasureUnfinished => row(Installation, Store, Mended, Nowhere, Later),
             Self::BackupFailing => row(Installation, Store, Mended, Nowhere, Later),
+            Self::ReportFailing => row(Client, Store, Mended, Nowhere, Later),
             Self::RequestsRefused => row(Form, Store, Dismissed, KeptRequests, V0_2),
             Self::RejectedFull => row(Form, Store, Dismissed, KeptRequests, V0_2),
             Self::RejectedExpiring => row(Form, Store, Mended, KeptRequests, V0_2),

@@ -41,6 +41,7 @@ pub use self::queue::screenings::{Screened, ScreeningTransaction};
 pub use self::upkeep::backup::CheckedCopy;
 pub use self::upkeep::backup_state::{BackupState, OtherStore, RestoredStore};
 pub use self::upkeep::merge::{OpenCopy, Restore, RestoreRules, Restored};
+pub use self::upkeep::reports::{ReportClaim, ReportId, UnsentReport};
 pub use self::upkeep::retentions::{Retention, Shortening};
 pub use self::upkeep::salvage::Damage;
 pub use self::upkeep::scratch::Scratch;

@@ -3,6 +3,7 @@
 pub mod backoff;
 pub mod clock;
 pub mod disk;
+pub mod month;
 pub mod name;
 pub mod rate;
 pub mod text;

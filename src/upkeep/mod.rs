@@ -3,6 +3,7 @@
 mod backups;
 mod expiry;
 mod recovery;
+mod reports;
 mod retention;
 mod scrubbing;
 

@@ -53,6 +53,7 @@ mod mail_replies;
 mod misdirected;
 mod mistakes;
 mod monitor;
+mod monthly;
 mod one_person;
 mod outage;
 mod people;

@@ -6,6 +6,7 @@ mod forms;
 mod machine;
 mod recorded;
 mod removal;
+mod reports;
 mod uptime;
 mod waiting;
 
@@ -33,6 +34,7 @@ pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Fi
     problems.extend(waiting::find(store, setup, now).await?);
     problems.extend(removal::find(store, &setup.config).await?);
     problems.extend(backups::find(store, &setup.config, now).await?);
+    problems.extend(reports::find(store, &setup.config, now).await?);
     problems.extend(uptime::find(store, now).await?);
     problems.extend(recorded::find(store, setup, now).await?);
     Ok(findings)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::problem::Misdirection;
+use crate::support::month::Month;
 use crate::support::name::Name;
 
 /// NULL has a type, because PostgreSQL asks for one.
@@ -37,6 +38,7 @@ arguments! {
     Timestamp => Integer(Timestamp::as_millisecond),
     Duration => Integer(|span| span.as_millis().try_into().unwrap_or(i64::MAX)),
     &str => Text(str::to_owned),
+    Month => Text(|month| month.to_string()),
     &Name => Text(|name| name.key().to_owned()),
     &Misdirection => Text(|found| serde_json::json!(found).to_string()),
     &[u8] => Bytes(<[u8]>::to_vec),
@@ -65,6 +67,7 @@ columns! {
     Timestamp: Value::Integer(millis) => Timestamp::from_millisecond(millis?).ok();
     Duration: Value::Integer(millis) => Some(Duration::from_millis(millis?.try_into().unwrap_or(0)));
     String: Value::Text(text) => text, Value::Bytes(bytes) => String::from_utf8(bytes?).ok();
+    Month: Value::Text(text) => Month::parse(&text?);
     Name: Value::Text(text) => Some(Name::new(&text?));
     Misdirection: Value::Text(json) => serde_json::from_str(&json?).ok();
     Vec<u8>: Value::Bytes(bytes) => bytes;

@@ -52,11 +52,15 @@ impl Store {
     pub async fn add_to_history(&self, entries: &[Entry]) -> Result<()> {
         let mut tx = self.begin().await?;
         for entry in entries {
-            insert(&mut tx, entry, "NOTHING").await?;
-            trim(&mut tx, &entry.event).await?;
+            add(&mut tx, entry).await?;
         }
         tx.commit().await
     }
+}
+
+pub(in crate::store) async fn add(tx: &mut Transaction<'_>, entry: &Entry) -> Result<()> {
+    insert(tx, entry, "NOTHING").await?;
+    trim(tx, &entry.event).await
 }
 
 /// Adds the counts to those of the entry with the same key, for work that is done in batches.

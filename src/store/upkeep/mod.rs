@@ -6,6 +6,7 @@ pub mod copies;
 mod expiry;
 pub mod merge;
 pub mod removal;
+pub mod reports;
 pub mod retentions;
 pub mod salvage;
 pub mod scratch;

@@ -14,6 +14,7 @@ kind-spool_damaged = spool damaged
 kind-retention_shortened = retention shortened
 kind-erasure_unfinished = erasure unfinished
 kind-backup_failing = backup failing
+kind-report_failing = report failing
 kind-requests_refused = requests refused
 kind-rejected_full = rejected full
 kind-rejected_expiring = kept requests expiring
@@ -44,6 +45,7 @@ history-restored-with-requests = Restored { leads } and { $kept } kept { $kept -
        *[other] requests
     } from the copy of { $since }
 history-expired = Retention removed { leads } of form { $form } that day
+history-report-sent = The report of { $client } for { $month } was sent, with { leads }
 history-store-away = The database was away from { $since } to { $until }
 history-was-down = No server was receiving from { $since } to { $until }
 history-other-store = `backup.url` was found to have copies of another store, made from { $since } to { $until }
@@ -138,6 +140,8 @@ retention-shortened = The retention of form { $subject } is now { $detail }, so 
 erasure-unfinished = The text of erased or expired leads is still in the database's files: { $detail }.
     Free some disk space, or stop the program that is reading the database. The server keeps trying.
 backup-failed = The last backup failed: { $detail }. The server keeps trying.
+report-failed = The monthly report could not be sent for { $detail }. The server keeps trying.
+    Check the client's `report_to` and its mail account.
 backup-overdue = No backup has been made for { $span }, which is over twice `backup.every`. Check that the
     server is running, and read its log.
 other-store = `backup.url` has { $count } { $count ->

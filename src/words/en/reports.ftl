@@ -37,3 +37,17 @@ month-of-year = { $month ->
         [11] November
        *[12] December
     } { $year }
+
+## The monthly mail
+
+report-mail-subject = { $client }: lead report, { $period }
+report-mail-total = Leads: { $count }
+report-mail-total-compared = Leads: { $count } ({ $period }: { $previous })
+report-mail-leads = Leads
+report-mail-attached = The attached workbook has the full summary and the list of leads.
+report-is-ahead = { $month } has not begun yet; give an earlier month
+report-has-no-client = there is no client `{ $name }`; `check` lists them
+report-has-no-recipients = the client `{ $name }` has no `report_to`; add it to the client's file
+report-has-no-account = the client has no usable mail account and sender; run `check`
+mail-some-refused = the others got it, but the mail server refuses { $addresses }
+warning-memory-reports = `report_to` does nothing in memory mode, because leads are not kept for a month

@@ -14,6 +14,7 @@ kind-spool_damaged = bufor uszkodzony
 kind-retention_shortened = skrócony czas przechowywania
 kind-erasure_unfinished = niedokończone usuwanie
 kind-backup_failing = kopie zapasowe nie działają
+kind-report_failing = nie wysłano raportu
 kind-requests_refused = odrzucone żądania
 kind-rejected_full = brak miejsca na odrzucone
 kind-rejected_expiring = odrzucone żądania wkrótce wygasną
@@ -46,6 +47,7 @@ history-restored-with-requests = Przywrócono { leads } i { $kept } { $kept ->
        *[many] zachowanych żądań
     } z kopii z { $since }
 history-expired = Tego dnia usunięto { leads } z formularza { $form } po upływie okresu przechowywania
+history-report-sent = Wysłano raport klienta { $client } za { $month }, obejmujący { leads }
 history-store-away = Baza danych była niedostępna od { $since } do { $until }
 history-was-down = Żaden serwer nie przyjmował zgłoszeń od { $since } do { $until }
 history-other-store = Pod adresem `backup.url` znaleziono kopie innej bazy, wykonane od { $since } do { $until }
@@ -140,6 +142,8 @@ retention-shortened = Czas przechowywania dla formularza { $subject } wynosi ter
 erasure-unfinished = Treść usuniętych lub wygasłych zgłoszeń nadal jest w plikach bazy: { $detail }. Zwolnij
     miejsce na dysku albo zatrzymaj program, który czyta bazę. Serwer ponawia próby.
 backup-failed = Nie udało się wykonać ostatniej kopii zapasowej: { $detail }. Serwer ponawia próby.
+report-failed = Nie udało się wysłać raportu miesięcznego za { $detail }. Serwer ponawia próby.
+    Sprawdź `report_to` i konto pocztowe tego klienta.
 backup-overdue = Od { $span } nie powstała żadna kopia zapasowa, czyli ponad dwa razy dłużej, niż wynosi
     `backup.every`. Sprawdź, czy serwer działa, i przejrzyj jego dziennik.
 other-store = Pod adresem `backup.url` znaleziono { $count } { $count ->

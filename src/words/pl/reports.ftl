@@ -37,3 +37,17 @@ month-of-year = { $month ->
         [11] listopad
        *[12] grudzień
     } { $year }
+
+## The monthly mail
+
+report-mail-subject = { $client }: raport zgłoszeń, { $period }
+report-mail-total = Liczba zgłoszeń: { $count }
+report-mail-total-compared = Liczba zgłoszeń: { $count } ({ $period }: { $previous })
+report-mail-leads = Zgłoszenia
+report-mail-attached = Pełne podsumowanie i lista zgłoszeń są w załączonym arkuszu.
+report-is-ahead = miesiąc { $month } jeszcze się nie zaczął; podaj wcześniejszy
+report-has-no-client = nie ma klienta `{ $name }`; ich listę pokazuje `check`
+report-has-no-recipients = klient `{ $name }` nie ma `report_to`; dodaj ten klucz w jego pliku
+report-has-no-account = klient nie ma sprawnego konta pocztowego z nadawcą; uruchom `check`
+mail-some-refused = pozostali adresaci dostali wiadomość, ale serwer poczty odrzuca { $addresses }
+warning-memory-reports = `report_to` nie działa w trybie pamięci, bo zgłoszenia nie są przechowywane przez miesiąc

@@ -48,6 +48,10 @@ class Handler:
             "headers": {name: str(value) for name, value in mail.items()},
             "text": mail.get_body(("plain",)).get_content(),
             "html": mail.get_body(("html",)).get_content(),
+            "attachments": [
+                [part.get_filename(), part.get_content()[:2].decode()]
+                for part in mail.iter_attachments()
+            ],
         }
         with open("mail.jsonl", "a") as file:
             file.write(json.dumps(record) + "\n")

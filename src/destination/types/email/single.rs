@@ -8,7 +8,8 @@ use super::transport::Transport;
 use crate::config::{Account, Client, Config};
 use crate::destination::client::redact::Redactor;
 use crate::destination::steps::Steps;
-use crate::destination::{Outcome, Progress, within};
+use crate::destination::{Failure, Outcome, Progress, Receipt, Remedy, within};
+use crate::words::phrase;
 
 pub struct Mail {
     /// Begins the `Message-ID`, so it has only letters, digits and `-_.`, and is the same on a retry.
@@ -24,7 +25,7 @@ pub struct Mail {
 
 impl Mail {
     /// One attempt, within `delivery.timeout` and with no credential in its outcome. With
-    /// `progress`, a retry leaves out those who already have the mail.
+    /// `progress`, a retry leaves out those who already have the mail. It fails unless all have it.
     pub async fn send(
         self,
         config: &Config,
@@ -33,6 +34,7 @@ impl Mail {
         progress: Option<&dyn Progress>,
     ) -> Outcome {
         let transport = Transport::new(account, &self.from);
+        let recipients: Vec<String> = self.to.iter().map(|to| to.email.to_string()).collect();
         let draft = Draft {
             id: self.id,
             from: self.from,
@@ -47,6 +49,16 @@ impl Mail {
         };
         let sending = transport.deliver(draft, Steps::resume(progress)?);
         let outcome = within(config.delivery.timeout, sending).await;
-        Redactor::new(&account.credentials).clean_outcome(outcome)
+        let receipt = Redactor::new(&account.credentials).clean_outcome(outcome)?;
+        if receipt.dead.is_empty() {
+            return Ok(receipt);
+        }
+        let mut steps = Steps::resume(progress)?;
+        for reached in recipients.iter().filter(|to| !receipt.dead.contains(to)) {
+            steps.save(reached, true.into()).await?;
+        }
+        let addresses = receipt.dead.join(", ");
+        let refusal = Receipt::new(phrase!("mail-some-refused", addresses));
+        Err(Failure::new(Remedy::Operator, refusal))
     }
 }

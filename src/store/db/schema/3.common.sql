@@ -103,6 +103,19 @@ CREATE TABLE backups (
 );
 INSERT INTO backups (wanted) VALUES (0);
 
+-- Each month, as 2026-11, in which a client has had report_to. sent_at is 0 until its report has gone.
+-- A server that is sending it keeps claimed_until ahead. progress says which recipients have it.
+CREATE TABLE reports (
+    client        TEXT NOT NULL,
+    month         TEXT NOT NULL,
+    sent_at       BIGINT NOT NULL DEFAULT 0,
+    claimed_until BIGINT NOT NULL DEFAULT 0,
+    progress      TEXT,
+    failing_since BIGINT,
+    error         TEXT,
+    PRIMARY KEY (client, month)
+);
+
 -- The other stores that have copies at backup.url.
 CREATE TABLE other_stores (
     id        TEXT PRIMARY KEY,

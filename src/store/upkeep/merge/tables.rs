@@ -46,6 +46,7 @@ pub const TABLES: &[Table] = &[
     table("retentions", Travel::Missing),
     table("expiries", Travel::Greater("up_to")),
     table("history", Travel::Missing),
+    table("reports", Travel::Greater("sent_at")),
     table("restored_stores", Travel::Greater("up_to")),
     table("journals", Travel::Greater("batch")),
     table("marks", Travel::Greater("commits")),
