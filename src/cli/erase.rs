@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::Opened;
-use super::args::Filter;
+use super::filter::Filter;
 use super::leads::{row, sender_cells};
 use super::output::{Table, say};
 use crate::actions::erase::{self, FoundLead, FoundRequest, Group, Plan, Planner};

@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::{Context, Result, ensure};
 use futures_util::TryStreamExt;
 
-use super::args::{Filter, Leads};
+use super::args::Leads;
+use super::filter::Filter;
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
 use crate::actions::bulk::Bulk;

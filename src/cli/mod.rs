@@ -5,6 +5,7 @@ mod check;
 mod client;
 mod deliveries;
 mod erase;
+mod filter;
 mod history;
 mod leads;
 mod manual;
@@ -22,7 +23,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
-use self::args::{Cli, Clients, Command};
+use self::args::{Cli, Command};
+use self::filter::Clients;
 use crate::actions::clients;
 use crate::actions::selection::known_forms;
 use crate::app;

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Opened;
-use super::args::{Clients, Rejected};
+use super::args::Rejected;
+use super::filter::Clients;
 use super::output::{self, Table, lines, say};
 use crate::actions::accept::{self, Outcome, Target};
 use crate::actions::kept::{self, Scope};

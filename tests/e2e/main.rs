@@ -30,6 +30,7 @@ mod bad_replies;
 mod buckets;
 mod chats;
 mod client_files;
+mod client_wall;
 mod configuration;
 mod connections;
 mod console;

@@ -43,7 +43,7 @@ pub struct ScreeningTransaction<'a> {
 
 /// Of a row that has the column `lead`; empty for none.
 fn client_of_lead() -> String {
-    format!("(SELECT COALESCE({LEAD_CLIENT}, '') FROM leads WHERE number = lead)")
+    format!("COALESCE((SELECT {LEAD_CLIENT} FROM leads WHERE number = lead), '')")
 }
 
 impl Store {
