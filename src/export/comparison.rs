@@ -1,6 +1,7 @@
 //! Setting a report's counts beside the previous period's, where those can still be known.
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use jiff::Timestamp;
 use tokio::runtime::Handle;
 
@@ -26,7 +27,8 @@ impl Export<'_> {
         let zone = &self.config.locale.timezone;
         let now = Timestamp::now();
         let asked = Period::asked(&self.filter, zone, now);
-        let reach = Handle::current().block_on(self.retention_reach(now))?;
+        let owners = self.owners(&tally);
+        let reach = Handle::current().block_on(self.retention_reach(&owners, now))?;
         let mut notes = Vec::new();
         if tally.total.reported == 0 {
             notes.push(phrase!("report-is-empty"));
@@ -44,7 +46,7 @@ impl Export<'_> {
             || !self.filter.ids().is_empty()
             || !self.is_selective();
         let mut previous = asked.as_ref().and_then(Period::previous);
-        previous.take_if(|_| is_picked);
+        previous.take_if(|_| is_picked || owners.is_empty());
         let is_cut = |period: &mut Period| reach.removed.max(reach.in_force) >= Some(period.since);
         if previous.take_if(is_cut).is_some() {
             notes.push(phrase!("report-is-not-compared"));
@@ -53,14 +55,24 @@ impl Export<'_> {
             let filter = self.filter.clone();
             let filter = filter.moved_to(previous.since, previous.before);
             self.each_of(&filter, usize::MAX, |lead| {
-                tally.add(lead, Side::Previous, zone);
+                if owners.contains(&lead.client) {
+                    tally.add(lead, Side::Previous, zone);
+                }
                 Ok(())
             })?;
         }
 
         let is_compared = previous.is_some();
+        let clients = || owners.iter().flatten();
+        let title = |name: &Name| match self.config.clients.get(name) {
+            Some(client) => client.title.clone(),
+            None => name.to_string(),
+        };
+        let titles: Vec<String> = clients().map(title).collect();
+        let colour = clients().find_map(|name| self.config.clients.get(name)?.colour.clone());
         Ok(Summary {
-            client: None,
+            client: (!titles.is_empty()).then(|| titles.join(", ")),
+            colour: colour.filter(|_| owners.len() == 1),
             period: asked.or_else(|| Period::of_leads(tally.span()?, self.filter.before(), zone)),
             previous_period: previous,
             total: Row::new(phrase!("report-total"), tally.total, is_compared),
@@ -73,13 +85,45 @@ impl Export<'_> {
         })
     }
 
-    async fn retention_reach(&self, now: Timestamp) -> Result<Reach> {
+    /// Whose report it is, with `None` for no client's. Only their leads count in the previous
+    /// period. Empty if nothing tells.
+    fn owners(&self, tally: &Tally) -> IndexSet<Option<Name>> {
+        let named = self.filter.clients();
+        if !named.is_empty() {
+            return named.iter().cloned().map(Some).collect();
+        }
+        if tally.total.reported > 0 {
+            return tally
+                .origins()
+                .map(|origin| origin.client.clone())
+                .collect();
+        }
+        if self.config.clients.is_empty() {
+            return IndexSet::from([None]);
+        }
+        let forms = self.config.forms.values();
+        let forms = forms.filter(|form| self.covers(&form.name));
+        let owners: IndexSet<_> = forms.map(|form| form.client.clone()).collect();
+        if owners.len() == 1 {
+            owners
+        } else {
+            IndexSet::new()
+        }
+    }
+
+    async fn retention_reach(
+        &self,
+        owners: &IndexSet<Option<Name>>,
+        now: Timestamp,
+    ) -> Result<Reach> {
+        let is_reported =
+            |origin: &Origin| owners.contains(&origin.client) && self.covers(&origin.form);
         let mut expiries = self.store.expiries().await?;
-        expiries.retain(|expiry| self.covers(&expiry.form));
+        expiries.retain(|expiry| is_reported(&expiry.origin));
         let retentions = self.store.retentions().await?;
         let forms = self.config.forms.values();
         let in_force = forms
-            .filter(|form| self.covers(&form.name))
+            .filter(|form| is_reported(&Origin::of(form)))
             .filter_map(|form| match retentions.get(&Origin::of(form)) {
                 Some(retention) => retention.in_force,
                 None => form.retention.or(self.config.storage.retention),

@@ -3,6 +3,7 @@
 mod comparison;
 mod csv;
 pub mod monthly;
+mod naming;
 pub mod period;
 mod raw;
 mod report;

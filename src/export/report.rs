@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use super::naming::{channel_name, form_title, label, origin_of};
 use super::table::{Cell, Layout};
-use super::tally::channel_name;
 use crate::config::Config;
 use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
-use crate::support::name::Name;
+use crate::store::Origin;
 
 /// Past this, fields share one last column.
 const MAX_FIELD_COLUMNS: usize = 50;
@@ -19,11 +19,11 @@ pub struct Report<'a> {
     /// By header, with the length of the longest value.
     fields: IndexMap<String, usize>,
     /// For each form, the index in `fields` by a field's name.
-    columns: HashMap<Name, HashMap<String, usize>>,
+    columns: HashMap<Origin, HashMap<String, usize>>,
     has_other_fields: bool,
     longest_title: usize,
-    /// Of each column that [`Self::origin`] fills.
-    longest_origin: [usize; 4],
+    /// Of each column that [`Self::source_texts`] fills.
+    longest_of_source: [usize; 4],
 }
 
 impl<'a> Report<'a> {
@@ -34,7 +34,7 @@ impl<'a> Report<'a> {
             columns: HashMap::new(),
             has_other_fields: false,
             longest_title: 0,
-            longest_origin: [0; 4],
+            longest_of_source: [0; 4],
         }
     }
 
@@ -44,39 +44,41 @@ impl<'a> Report<'a> {
             *longest = text.chars().count().max(*longest);
         };
         let language = self.config.locale.language;
+        let origin = origin_of(lead);
         for (name, value) in &lead.fields {
-            match self.find_or_add_column(&lead.form, name) {
+            match self.find_or_add_column(&origin, name) {
                 Some(column) => stretch(&mut self.fields[column], &spell(value, language)),
                 None => self.has_other_fields = true,
             }
         }
-        stretch(&mut self.longest_title, &self.config.form_title(&lead.form));
-        let origin = self.origin(lead);
-        for (longest, text) in self.longest_origin.iter_mut().zip(origin) {
+        stretch(&mut self.longest_title, &form_title(self.config, &origin));
+        let texts = self.source_texts(lead);
+        for (longest, text) in self.longest_of_source.iter_mut().zip(texts) {
             stretch(longest, &text);
         }
     }
 
     /// In characters, for the columns of [`Layout::headers`]. Longer values wrap.
     pub fn widths(&self) -> Vec<usize> {
-        let mut widths = vec![16, self.longest_title.min(20)];
+        let mut widths = vec![16, self.longest_title.min(17)];
         // A row can be only so high, so an essay gets a wider column.
         widths.extend(self.fields.values().map(|longest| match longest {
-            ..600 => (*longest).min(36),
+            ..60 => (*longest).min(28),
+            60..600 => 36,
             _ => 70,
         }));
         widths.extend(self.has_other_fields.then_some(36));
-        widths.extend(self.longest_origin.map(|longest| longest.min(16)));
+        widths.extend(self.longest_of_source.map(|longest| longest.min(14)));
         widths
     }
 
     /// Forms share a column by its label, but two fields of one form never do.
-    fn find_or_add_column(&mut self, form: &Name, name: &str) -> Option<usize> {
-        let of_form = self.columns.entry(form.clone()).or_default();
+    fn find_or_add_column(&mut self, origin: &Origin, name: &str) -> Option<usize> {
+        let of_form = self.columns.entry(origin.clone()).or_default();
         if let Some(column) = of_form.get(name) {
             return Some(*column);
         }
-        let label = self.config.label(form, name);
+        let label = label(self.config, origin, name);
         let is_free = |header: &String| match self.fields.get_index_of(header) {
             Some(column) => !of_form.values().any(|taken| *taken == column),
             None => self.fields.len() < MAX_FIELD_COLUMNS,
@@ -91,7 +93,7 @@ impl<'a> Report<'a> {
     }
 
     /// The source, campaign, channel and platform.
-    fn origin(&self, lead: &Lead) -> [String; 4] {
+    fn source_texts(&self, lead: &Lead) -> [String; 4] {
         let locale = &self.config.locale;
         let source = Source::of(lead);
         let campaign = source.campaign().unwrap_or_default().to_owned();
@@ -122,9 +124,10 @@ impl Layout for Report<'_> {
 
     fn cells<'a>(&'a self, lead: &'a Lead) -> Vec<Cell<'a>> {
         let mut columns = vec![Vec::new(); self.fields.len() + usize::from(self.has_other_fields)];
-        let of_form = self.columns.get(&lead.form);
+        let origin = origin_of(lead);
+        let of_form = self.columns.get(&origin);
         for (name, value) in &lead.fields {
-            let label = self.config.label(&lead.form, name);
+            let label = label(self.config, &origin, name);
             let text = spell(value, self.config.locale.language);
             match of_form.and_then(|of_form| of_form.get(name)) {
                 Some(index) => columns[*index].push(text),
@@ -137,10 +140,10 @@ impl Layout for Report<'_> {
         }
         let mut cells = vec![
             Cell::Time(lead.received_at),
-            Cell::of(self.config.form_title(&lead.form)),
+            Cell::of(form_title(self.config, &origin)),
         ];
         cells.extend(columns.iter().map(|texts| Cell::of(texts.join("; "))));
-        cells.extend(self.origin(lead).map(Cell::of));
+        cells.extend(self.source_texts(lead).map(Cell::of));
         cells
     }
 }

@@ -11,6 +11,8 @@ use crate::words::{Phrase, phrase};
 pub struct Summary {
     /// The title of the client whose leads these are.
     pub client: Option<String>,
+    /// The client's, as `#rrggbb`.
+    pub colour: Option<String>,
     /// `None` if no start was asked for and there are no leads.
     pub period: Option<Period>,
     /// `None` if there is no comparison, and then no row has `previous`.

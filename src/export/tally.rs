@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use super::naming::{channel_name, form_title, origin_of};
 use super::summary::Row;
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::lead::source::{Channel, Source};
-use crate::support::name::Name;
+use crate::store::Origin;
 use crate::words::{Phrase, phrase};
 
 /// A visitor can invent platforms and campaigns without end.
@@ -46,7 +47,7 @@ impl Count {
 #[derive(Default)]
 pub struct Tally {
     pub total: Count,
-    pub forms: HashMap<Name, Count>,
+    forms: HashMap<Origin, Count>,
     channels: HashMap<Channel, Count>,
     platforms: ByText,
     campaigns: ByText,
@@ -58,7 +59,7 @@ impl Tally {
     pub fn add(&mut self, lead: &Lead, side: Side, zone: &TimeZone) {
         let source = Source::of(lead);
         self.total.add(side);
-        self.forms.entry(lead.form.clone()).or_default().add(side);
+        self.forms.entry(origin_of(lead)).or_default().add(side);
         self.channels.entry(source.channel).or_default().add(side);
         self.platforms.add(source.platform.as_deref(), side);
         self.campaigns.add(source.campaign(), side);
@@ -66,6 +67,10 @@ impl Tally {
             let day = zone.to_datetime(lead.received_at).date();
             *self.days.entry(day).or_default() += 1;
         }
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = &Origin> {
+        self.forms.keys()
     }
 
     /// The first and the last day with a lead.
@@ -77,14 +82,14 @@ impl Tally {
     /// Forms that share a title are told apart by their names.
     pub fn forms(&self, config: &Config, is_compared: bool) -> Vec<Row> {
         let mut uses: HashMap<String, usize> = HashMap::new();
-        for form in self.forms.keys() {
-            *uses.entry(config.form_title(form)).or_default() += 1;
+        for origin in self.origins() {
+            *uses.entry(form_title(config, origin)).or_default() += 1;
         }
-        let named = self.forms.iter().map(|(form, count)| {
-            let title = config.form_title(form);
+        let named = self.forms.iter().map(|(origin, count)| {
+            let title = form_title(config, origin);
             let name = match uses.get(&title) {
                 Some(1) => title,
-                _ => format!("{title} ({form})"),
+                _ => format!("{title} ({})", origin.form),
             };
             (Phrase::Verbatim(name), *count)
         });
@@ -158,15 +163,4 @@ fn rows(named: Vec<(Phrase, Count)>, is_compared: bool) -> Vec<Row> {
     named
         .map(|(name, count)| Row::new(name, count, is_compared))
         .collect()
-}
-
-pub fn channel_name(channel: Channel) -> Phrase {
-    match channel {
-        Channel::Paid => phrase!("channel-paid"),
-        Channel::Organic => phrase!("channel-organic"),
-        Channel::Social => phrase!("channel-social"),
-        Channel::Email => phrase!("channel-email"),
-        Channel::Referral => phrase!("channel-referral"),
-        Channel::Direct => phrase!("channel-direct"),
-    }
 }

@@ -105,7 +105,7 @@ async fn a_month_stands_beside_the_one_before_and_both_have_only_real_leads() {
     );
     assert_has(
         &first_page(&site, "--since 2025-03-03 --until 2025-03-09").await,
-        &["|2025-02-24 – 2025-03-02|", "All leads|0|2|"],
+        &["Previous period: 2025-02-24 – 2025-03-02", "All leads|0|2|"],
     );
     assert_has(
         &first_page(&site, "--month 2025-03 --limit 2").await,
@@ -150,7 +150,7 @@ async fn no_comparison_returns_when_a_retention_is_lengthened_on_sqlite() {
 }
 
 #[tokio::test]
-#[ignore = "needs openpyxl and PostgreSQL"]
+#[ignore = "needs PostgreSQL and openpyxl"]
 async fn no_comparison_returns_when_a_retention_is_lengthened_on_postgres() {
     no_comparison_returns_when_a_retention_is_lengthened(Db::Postgres).await;
 }
@@ -174,4 +174,53 @@ async fn last_month_is_the_whole_one_and_its_rows_are_as_high_as_their_messages(
     let lines = |row: usize| book["heights"][row].as_f64().unwrap() as u32 / 13;
     assert_eq!([lines(0), lines(1)], [1, 3]);
     assert!(lines(2) >= 6);
+}
+
+#[tokio::test]
+#[ignore = "needs openpyxl"]
+async fn a_form_name_that_is_used_again_brings_nothing_into_another_clients_report() {
+    let site = Site::new(Db::Sqlite, "");
+    let form = format!("[forms.contact]\nsecret = '{SECRET}'\ndeliver_to = []");
+    let hotel = "config/clients/hotel.toml";
+    site.write(
+        hotel,
+        format!("title = 'Hotel & Spa'\n{form}\nretention = '30d'"),
+    );
+    let server = site.start().await;
+    arrive(&site, "2025-02-10T12:00:00Z", tagged("expired", AD)).await;
+    site.reload(&server).await;
+    let is_gone = async || site.count("leads WHERE body IS NOT NULL").await == 0;
+    eventually("retention has removed the lead", is_gone).await;
+    site.write(hotel, format!("title = 'Hotel & Spa'\n{form}"));
+    site.reload(&server).await;
+    let is_lengthened = async || site.count("retentions WHERE in_force > 0").await == 0;
+    eventually("leads are kept for good", is_lengthened).await;
+    arrive(&site, "2025-02-20T12:00:00Z", tagged("hotel's", AD)).await;
+    site.write(hotel, "title = 'Hotel & Spa'");
+    let bakery = format!("title = 'Bakery'\n{form}\ntitle = 'Cakes'\nlabels.name = 'Buyer'");
+    site.write("config/clients/bakery.toml", bakery);
+    site.reload(&server).await;
+    arrive(&site, "2025-03-10T12:00:00Z", tagged("bakery's", "")).await;
+
+    for filters in ["--client bakery", "--form contact"] {
+        let page = first_page(&site, &format!("--month 2025-03 {filters}")).await;
+        assert_has(
+            &page,
+            &["Bakery;Lead report", "All leads|1|0|", "Cakes|1|0|"],
+        );
+        assert_lacks(&page, &["jesien"]);
+    }
+    assert_has(
+        &first_page(&site, "--month 2025-04 --form contact").await,
+        &["Bakery;", "All leads|0|1|"],
+    );
+    assert_has(
+        &first_page(&site, "--month 2025-03 --client hotel").await,
+        &["Hotel & Spa;", "All leads|0;", "There is no comparison"],
+    );
+    assert_has(&first_page(&site, "--client hotel").await, &[";contact|1;"]);
+    let list = site
+        .cli("leads export --report --format csv --client hotel")
+        .await;
+    assert_has(&list, &["Form,name,", ",contact,Jan,"]);
 }

@@ -19,7 +19,7 @@ const MAX_DAYS: i32 = 62;
 const MAX_YEARS: i16 = 5;
 /// The chart's numbers are beside the printed page.
 const DATA_COLUMN: u16 = 7;
-const COLOUR: &str = "#3b6ea5";
+const USUAL_COLOUR: &str = "#3b6ea5";
 
 /// Writes the numbers to the sheet, and returns their chart. With no leads there is none.
 pub fn draw(sheet: &mut Worksheet, summary: &Summary, language: Language) -> Result<Option<Chart>> {
@@ -70,7 +70,9 @@ pub fn draw(sheet: &mut Worksheet, summary: &Summary, language: Language) -> Res
         .set_categories(column(DATA_COLUMN))
         .set_values(column(DATA_COLUMN + 1))
         .set_gap(40)
-        .set_format(ChartSolidFill::new().set_color(COLOUR))
+        .set_format(
+            ChartSolidFill::new().set_color(summary.colour.as_deref().unwrap_or(USUAL_COLOUR)),
+        )
         // Each bar has its number, and a zero is left out.
         .set_data_label(
             ChartDataLabel::new()

@@ -9,13 +9,15 @@ use crate::export::summary::{Row, Summary};
 use crate::words::{Locale, Phrase, phrase};
 
 /// In characters: the name, both counts, the change and its percentage.
-const WIDTHS: [usize; 5] = [40, 15, 15, 10, 10];
+const WIDTHS: [usize; 5] = [38, 17, 17, 9, 9];
 const LAST_COLUMN: u16 = 4;
 /// In pixels. A row is 20 high.
 const CHART_WIDTH: u32 = 650;
 const CHART_ROWS: u32 = 10;
 /// In points.
 const BLANK_ROW_HEIGHT: f64 = 15.0;
+/// What A4 has between the margins, and a little less.
+const PAGE_HEIGHT: f64 = 735.0;
 const GREY: u32 = 0x59_59_59;
 
 pub fn add(workbook: &mut Workbook, summary: &Summary, locale: &Locale) -> Result<()> {
@@ -35,10 +37,19 @@ pub fn add(workbook: &mut Workbook, summary: &Summary, locale: &Locale) -> Resul
         summary,
         locale,
         row: 0,
+        filled: 0.0,
+        breaks: Vec::new(),
     };
     page.write_title()?;
-    page.write_table(&Phrase::verbatim(""), [&summary.total], true)?;
-    for note in &summary.notes {
+    page.skip(1)?;
+    page.write_headers(&Phrase::verbatim(""))?;
+    page.write_counts(&summary.total, true)?;
+    let unnamed = summary
+        .previous_period
+        .as_ref()
+        .filter(|previous| previous.month().is_none());
+    let previous = unnamed.map(|previous| phrase!("previous-period").because(previous.dates()));
+    for note in previous.iter().chain(&summary.notes) {
         let format = Format::new().set_font_size(10).set_font_color(GREY);
         page.write_line(&note.word(locale), &format, 10)?;
     }
@@ -49,9 +60,11 @@ pub fn add(workbook: &mut Workbook, summary: &Summary, locale: &Locale) -> Resul
         page.skip(CHART_ROWS)?;
     }
     for (heading, rows) in summary.tables() {
-        page.write_table(&heading, rows, false)?;
+        page.write_table(&heading, rows)?;
     }
-    page.sheet.set_print_area(0, 0, page.row - 1, LAST_COLUMN)?;
+    page.sheet
+        .set_print_area(0, 0, page.row - 1, LAST_COLUMN)?
+        .set_page_breaks(&page.breaks)?;
     Ok(())
 }
 
@@ -61,6 +74,10 @@ struct Page<'a> {
     locale: &'a Locale,
     /// The next to be written.
     row: u32,
+    /// How much of the printed page the rows before it take.
+    filled: f64,
+    /// The rows that start a new page.
+    breaks: Vec<u32>,
 }
 
 impl Page<'_> {
@@ -92,22 +109,26 @@ impl Page<'_> {
         let width = WIDTHS.iter().sum::<usize>() * 10 / size;
         let height = paper::height([(text, width)]) * size as f64 / 10.0;
         self.sheet
-            .merge_range(self.row, 0, self.row, LAST_COLUMN, text, &format)?
-            .set_row_height(self.row, height)?;
-        self.row += 1;
-        Ok(())
+            .merge_range(self.row, 0, self.row, LAST_COLUMN, text, &format)?;
+        self.end_row(height)
     }
 
-    fn write_table<'r>(
-        &mut self,
-        heading: &Phrase,
-        rows: impl IntoIterator<Item = &'r Row>,
-        is_total: bool,
-    ) -> Result<()> {
+    /// Starts on a new page rather than leave a few rows for it. One that is longer than a page
+    /// repeats its headers.
+    fn write_table(&mut self, heading: &Phrase, rows: &[Row]) -> Result<()> {
         self.skip(1)?;
+        let heights: Vec<f64> = rows.iter().map(|row| self.height_of(row)).collect();
+        let whole = paper::height([("", 1)]) + heights.iter().sum::<f64>();
+        if self.filled + whole.min(PAGE_HEIGHT / 3.0) > PAGE_HEIGHT {
+            self.break_page();
+        }
         self.write_headers(heading)?;
-        for row in rows {
-            self.write_counts(row, is_total)?;
+        for (row, height) in rows.iter().zip(heights) {
+            if self.filled + height > PAGE_HEIGHT {
+                self.break_page();
+                self.write_headers(heading)?;
+            }
+            self.write_counts(row, false)?;
         }
         Ok(())
     }
@@ -116,9 +137,13 @@ impl Page<'_> {
         let mut headers = vec![heading.clone()];
         match &self.summary.previous_period {
             Some(previous) => {
-                let period = self.summary.period.as_ref();
-                headers.extend(period.map(Period::name));
-                headers.extend([previous.name(), phrase!("change"), Phrase::verbatim("%")]);
+                let month = self.summary.period.as_ref().and_then(Period::month);
+                headers.extend([
+                    month.unwrap_or(phrase!("this-period")),
+                    previous.month().unwrap_or(phrase!("previous-period")),
+                    phrase!("change"),
+                    Phrase::verbatim("%"),
+                ]);
             }
             None => headers.push(phrase!("leads-page")),
         }
@@ -129,26 +154,28 @@ impl Page<'_> {
             } else {
                 FormatAlign::Right
             };
-            let format = paper::heading().set_align(align);
+            let format = paper::heading()
+                .set_align(align)
+                .set_align(FormatAlign::VerticalCenter);
             self.sheet
                 .write_string_with_format(self.row, column, header, &format)?;
         }
-        let height = paper::height(headers.iter().zip(WIDTHS));
-        self.sheet.set_row_height(self.row, height)?;
-        self.row += 1;
-        Ok(())
+        self.end_row(paper::height(headers.iter().zip(WIDTHS)))
+    }
+
+    fn height_of(&self, row: &Row) -> f64 {
+        paper::height([(row.name.word(self.locale), WIDTHS[0])])
     }
 
     fn write_counts(&mut self, row: &Row, is_total: bool) -> Result<()> {
-        let name = row.name.word(self.locale);
-        let mut format = paper::cell();
-        let mut height = paper::height([(&name, WIDTHS[0])]);
+        let mut format = paper::cell().set_align(FormatAlign::VerticalCenter);
+        let mut height = self.height_of(row);
         if is_total {
             format = format.set_bold().set_font_size(14);
-            height *= 1.4;
+            height *= 1.6;
         }
+        let name = row.name.word(self.locale);
         self.sheet
-            .set_row_height(self.row, height)?
             .write_string_with_format(self.row, 0, name, &format)?;
         let mut numbers = vec![(Some(f64::from(row.leads)), "0")];
         if let Some(previous) = row.previous {
@@ -164,15 +191,22 @@ impl Page<'_> {
             self.sheet
                 .write_with_format(self.row, column, number, &format)?;
         }
-        self.row += 1;
-        Ok(())
+        self.end_row(height)
     }
 
     fn skip(&mut self, rows: u32) -> Result<()> {
-        for _ in 0..rows {
-            self.sheet.set_row_height(self.row, BLANK_ROW_HEIGHT)?;
-            self.row += 1;
-        }
+        (0..rows).try_for_each(|_| self.end_row(BLANK_ROW_HEIGHT))
+    }
+
+    fn end_row(&mut self, height: f64) -> Result<()> {
+        self.sheet.set_row_height(self.row, height)?;
+        self.row += 1;
+        self.filled += height;
         Ok(())
+    }
+
+    fn break_page(&mut self) {
+        self.breaks.push(self.row);
+        self.filled = 0.0;
     }
 }

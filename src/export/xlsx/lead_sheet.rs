@@ -11,7 +11,7 @@ use crate::lead::as_text;
 use crate::words::Locale;
 
 /// In characters. With more on a page, the letters would be too small to read.
-const PAGE_WIDTH: usize = 280;
+const PAGE_WIDTH: usize = 260;
 /// A header shares its cell with the filter's button.
 const BUTTON_WIDTH: usize = 2;
 const MAX_HEADER_WIDTH: usize = 20;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
 use super::backup_state::want_backup;
+use super::retentions::note_expiry;
 use crate::config::Location;
 use crate::lead::peek_id;
 use crate::problem::history::{Entry, Event};
@@ -244,6 +245,9 @@ pub(in crate::store) async fn remove(
         tx.run(sql!(format!("DELETE FROM {table} WHERE lead IN ")).list(leads.iter().copied()))
             .await?;
     }
+    if matches!(remember, Remember::ForDedupeTtl) {
+        note_expiry(tx, leads).await?;
+    }
     // Deleted and inserted anew, because SQLite frees no page for rows that only shrink.
     let delete =
         sql!("DELETE FROM leads WHERE body IS NOT NULL AND number IN ").list(leads.iter().copied());
@@ -277,11 +281,6 @@ pub(in crate::store) async fn remove(
             at
         ))
         .await?;
-        if matches!(remember, Remember::ForDedupeTtl) {
-            let upsert = "INSERT INTO expiries (form, up_to) VALUES ($1, $2)
-                          ON CONFLICT (form) DO UPDATE SET up_to = $2 WHERE expiries.up_to < $2";
-            tx.run(sql!(upsert, form, at)).await?;
-        }
     }
     Ok(removed.len() as u64)
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::store::db::row::{FromRow, Row, from_row};
+use crate::store::db::connections::Transaction;
+use crate::store::db::row::{FromRow, Row};
 use crate::store::db::sql::sql;
-use crate::store::leads::clients::key_or_empty;
+use crate::store::leads::clients::{LEAD_CLIENT, key_or_empty};
 use crate::store::{Origin, Store};
-use crate::support::name::Name;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Retention {
@@ -27,13 +27,20 @@ pub struct Shortening {
     pub due_at: Timestamp,
 }
 
-/// When the newest of a form's leads that retention has removed arrived.
+/// When the newest of an origin's leads that retention has removed arrived.
 pub struct Expiry {
-    pub form: Name,
+    pub origin: Origin,
     pub up_to: Timestamp,
 }
 
-from_row!(Expiry { form, up_to });
+impl FromRow for Expiry {
+    fn from_row(mut row: Row<'_>) -> Result<Self> {
+        Ok(Self {
+            up_to: row.take("up_to")?,
+            origin: Origin::from_row(row)?,
+        })
+    }
+}
 
 struct OfOrigin(Origin, Retention);
 
@@ -75,7 +82,11 @@ impl Store {
     }
 
     pub async fn expiries(&self) -> Result<Vec<Expiry>> {
-        self.read(sql!("SELECT form, up_to FROM expiries")).await
+        let query = "SELECT form, up_to, COALESCE(NULLIF(client, ''), (
+                         SELECT client FROM first_clients WHERE first_clients.form = expiries.form
+                             AND (until IS NULL OR up_to < until))) AS client
+                     FROM expiries";
+        self.read(sql!(query)).await
     }
 
     /// Its signature vouches for the time.
@@ -83,4 +94,18 @@ impl Store {
         let query = sql!("SELECT MAX(received_at) FROM leads WHERE body IS NOT NULL");
         Ok(self.read(query).await?.pop().flatten())
     }
+}
+
+/// For leads that are about to be removed by age.
+pub(super) async fn note_expiry(tx: &mut Transaction<'_>, leads: &[i64]) -> Result<()> {
+    let insert = format!(
+        "INSERT INTO expiries (form, client, up_to)
+         SELECT form, COALESCE({LEAD_CLIENT}, ''), MAX(received_at) FROM leads
+         WHERE body IS NOT NULL AND number IN "
+    );
+    let upsert = sql!(insert).list(leads.iter().copied()).then(
+        " GROUP BY 1, 2 ON CONFLICT (form, client) DO UPDATE SET up_to = excluded.up_to
+          WHERE expiries.up_to < excluded.up_to",
+    );
+    tx.run(upsert).await.map(drop)
 }

@@ -153,8 +153,11 @@ ALTER TABLE problems ADD COLUMN finding TEXT;
 ALTER TABLE rejected ADD COLUMN misdirection TEXT;
 CREATE INDEX rejected_by_cause ON rejected (form, reason, verified, misdirection, received_at);
 
--- When the newest lead of each form that retention has removed arrived. Up to then, counts are short.
+-- When the newest removed lead arrived, of those that retention took from a form and a client, or ''
+-- for none. Counts up to then are too low.
 CREATE TABLE expiries (
-    form  TEXT PRIMARY KEY,
-    up_to BIGINT NOT NULL
+    form   TEXT NOT NULL,
+    client TEXT NOT NULL,
+    up_to  BIGINT NOT NULL,
+    PRIMARY KEY (form, client)
 );
