@@ -105,8 +105,8 @@ graph-too-large = the message is over the 4 MB that Microsoft Graph takes
 smtp-error = SMTP: { $error }
 smtp-no-answer = SMTP: no answer
 smtp-unreadable = SMTP: an unreadable reply
-smtp-auth-off = SMTP AUTH is off for the mailbox or its tenant, so turn it on as docs/mail.md
-    describes
+smtp-auth-off = SMTP AUTH is off for the mailbox or its tenant, so send through Microsoft Graph or
+    turn it on, as docs/mail.md describes
 smtp-password-off = password login is off, so set `oauth` as docs/mail.md describes
 smtp-app-password = use an app password, as docs/mail.md describes
 smtp-check-login = check the login

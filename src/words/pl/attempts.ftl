@@ -106,8 +106,8 @@ graph-too-large = wiadomość przekracza 4 MB, które przyjmuje Microsoft Graph
 smtp-error = SMTP: { $error }
 smtp-no-answer = SMTP: brak odpowiedzi
 smtp-unreadable = SMTP: nieczytelna odpowiedź
-smtp-auth-off = SMTP AUTH jest wyłączone dla skrzynki lub jej organizacji, więc włącz je według
-    docs/mail.md
+smtp-auth-off = SMTP AUTH jest wyłączone dla skrzynki lub jej organizacji, więc wysyłaj przez
+    Microsoft Graph albo włącz je według docs/mail.md
 smtp-password-off = logowanie hasłem jest wyłączone, więc ustaw `oauth` według docs/mail.md
 smtp-app-password = użyj hasła aplikacji według docs/mail.md
 smtp-check-login = sprawdź login i hasło

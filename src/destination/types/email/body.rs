@@ -25,7 +25,6 @@ pub struct Body {
 #[derive(Serialize)]
 pub struct Action {
     label: String,
-    target: String,
     link: String,
 }
 
@@ -45,12 +44,10 @@ impl Action {
         let call = Contact::find(lead).phone_e164().map(|phone| Self {
             label: language.word("mail-call"),
             link: format!("tel:{phone}"),
-            target: phone,
         });
         let reply = visitor_of(lead).map(|address| Self {
             label: language.word("mail-reply"),
             link: mailto(address.as_ref()),
-            target: address.to_string(),
         });
         call.into_iter().chain(reply).collect()
     }
