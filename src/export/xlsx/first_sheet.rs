@@ -105,7 +105,10 @@ impl Page<'_> {
 
     /// Across the page, in letters of `size` points.
     fn write_line(&mut self, text: &str, format: &Format, size: usize) -> Result<()> {
-        let format = format.clone().set_text_wrap().set_align(FormatAlign::Top);
+        let format = format
+            .clone()
+            .set_text_wrap()
+            .set_align(FormatAlign::VerticalCenter);
         let width = WIDTHS.iter().sum::<usize>() * 10 / size;
         let height = paper::height([(text, width)]) * size as f64 / 10.0;
         self.sheet
