@@ -87,7 +87,7 @@ fn list(folder: &Path) -> io::Result<Listing> {
             listing.push((entry.path(), fs::read(entry.path())));
         }
     }
-    listing.sort_by(|(first, _), (second, _)| first.cmp(second));
+    listing.sort_by_cached_key(|(path, _)| (path.with_extension(""), path.clone()));
     Ok(listing)
 }
 
