@@ -174,8 +174,10 @@ async fn the_count_of_unverified_requests_is_capped_too() {
     site.post_as("contact", "guess", now(), &lead("0")).await;
     site.sql(
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 998)
-              INSERT INTO rejected SELECT NULL, form, bucket, randomblob(32), 0, size, \
-         received_at, 1, reason, cause, signatures, body, NULL FROM rejected, n",
+              INSERT INTO rejected (form, bucket, digest, verified, size, received_at, repeats,
+                  reason, cause, signatures, body)
+              SELECT form, bucket, randomblob(32), 0, size, received_at, 1,
+                  reason, cause, signatures, body FROM rejected, n",
     )
     .await;
     for id in ["last", "too many"] {
