@@ -1,6 +1,8 @@
 //! What the commands and the console both do.
 
 pub mod accept;
+pub mod activity;
+pub mod awaiting;
 pub mod bulk;
 pub mod clients;
 pub mod deliveries;

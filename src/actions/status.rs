@@ -1,4 +1,4 @@
-//! The counts behind `status` and the console's first page.
+//! The counts behind `status`.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -167,7 +167,7 @@ async fn waiting(store: &Store, setup: &Setup, clients: &[Name]) -> Result<Waiti
     })
 }
 
-async fn backup(store: &Store, setup: &Setup) -> Result<Option<BackupStatus>> {
+pub async fn backup(store: &Store, setup: &Setup) -> Result<Option<BackupStatus>> {
     if setup.config.backups_to_make().is_none() {
         return Ok(None);
     }

@@ -15,7 +15,7 @@ pub async fn run(Opened { setup, store }: &Opened, since: Option<&str>, json: bo
         return say!("Nothing is on record.");
     }
     for entry in entries {
-        let message = entry.message().word(&locale);
+        let message = entry.message(&setup.config).word(&locale);
         if json {
             output::json(&json!({
                 "at": entry.until,

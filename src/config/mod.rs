@@ -67,6 +67,7 @@ pub struct Config {
     /// In the order of their files' names.
     pub clients: Clients,
     owners: Owners,
+    main_file: ConfigFile,
 }
 
 pub struct Loaded {
@@ -89,6 +90,8 @@ pub struct Server {
 pub struct Admin {
     pub listen: Option<SocketAddr>,
     pub password: Option<SecretString>,
+    /// With no slash at its end.
+    pub public_url: Option<String>,
 }
 
 pub struct Alerts {
@@ -172,6 +175,11 @@ impl Config {
                 Ok(Admin {
                     listen: read_listen(admin)?,
                     password: admin.secret("password")?,
+                    public_url: admin.parsed(
+                        "public_url",
+                        phrase!("a-console-url"),
+                        parse_public_url,
+                    )?,
                 })
             })?,
             alerts: whole(&mut root, "alerts", |alerts| {
@@ -188,6 +196,7 @@ impl Config {
             forms,
             clients,
             owners,
+            main_file: main,
         };
         root.finish()?;
         Ok(Loaded {

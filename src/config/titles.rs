@@ -1,5 +1,6 @@
 //! Stored names of clients and forms, as the configuration has them now.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Config, Form};
@@ -11,6 +12,16 @@ impl Config {
     pub fn form_under(&self, name: &Name, client: Option<&Name>) -> Option<&Arc<Form>> {
         let form = self.forms.get(name);
         form.filter(|form| form.client.as_ref() == client)
+    }
+
+    /// The path of the client's file, or else of the main one.
+    pub fn file_of_client(&self, client: Option<&Name>) -> String {
+        let main = Path::new(&*self.main_file.path);
+        let Some(client) = client else {
+            return main.display().to_string();
+        };
+        let file = format!("clients/{}.toml", self.client_name(client));
+        main.with_file_name(file).display().to_string()
     }
 
     /// A stored name as the configuration spells it, if it still has it.

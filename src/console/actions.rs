@@ -9,6 +9,7 @@ use super::memory::Notice;
 use super::once::Posted;
 use super::query::{InPath, stored_lead};
 use super::trouble::Trouble;
+use super::wording::TitlesOnly;
 use crate::actions::accept::{self, Outcome, Report, Target};
 use crate::actions::bulk::Bulk;
 use crate::actions::deliveries;
@@ -102,7 +103,7 @@ pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
             as_of,
         } = shown;
         let dismissed = monitor::dismiss(&console.store, &kind, &subject, as_of).await?;
-        let name = kind.heading(&subject);
+        let name = kind.heading(&subject, &TitlesOnly(&console.setup.get().config));
         Ok(Notice::new("done-dismissed", dismissed.into(), name))
     };
     click.perform("/", action).await

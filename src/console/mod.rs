@@ -1,6 +1,7 @@
 //! The admin port: `/metrics` and the console.
 
 mod actions;
+mod client;
 mod download;
 mod erasure;
 mod guard;
@@ -8,11 +9,14 @@ mod leads;
 mod memory;
 mod once;
 mod overview;
+mod problems;
 mod query;
 mod render;
 mod scrape;
+mod state;
 mod stuck;
 mod trouble;
+mod wording;
 
 use std::sync::Arc;
 
@@ -73,6 +77,9 @@ pub fn router(console: Console) -> Router {
     };
     Router::new()
         .route("/", get(overview::page))
+        .route("/history", get(overview::history))
+        .route("/clients/{name}", get(client::of_client))
+        .route("/forms/{name}", get(client::of_form))
         .route("/dismiss", post(actions::dismiss))
         .route("/leads", get(leads::list).post(leads::search))
         .route(

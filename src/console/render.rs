@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use axum::body::to_bytes;
 use axum::extract::{FromRequestParts, State};
@@ -12,19 +13,31 @@ use fluent_bundle::FluentValue;
 use jiff::Timestamp;
 use minijinja::value::Kwargs;
 use minijinja::{Environment, Value, context};
+use tokio::time::{Instant, timeout};
 use url::form_urlencoded;
 
 use super::Console;
 use super::memory::Notice;
 use super::trouble::Trouble;
+use super::wording::{self, TitlesOnly};
+use crate::actions::awaiting::Awaiting;
+use crate::problem::Titles;
 use crate::setup::Setup;
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Language, Phrase};
 
-const TEMPLATES: [(&str, &str); 8] = [
+/// After this the first page shows what the server knows.
+pub const STORE_WITHIN: Duration = Duration::from_millis(2500);
+/// After this the menu goes without its count.
+const COUNT_WITHIN: Duration = Duration::from_millis(1500);
+
+const TEMPLATES: &[(&str, &str)] = &[
     ("layout.html", include_str!("templates/layout.html")),
     ("parts.html", include_str!("templates/parts.html")),
+    ("state.html", include_str!("templates/state.html")),
+    ("client.html", include_str!("templates/client.html")),
+    ("history.html", include_str!("templates/history.html")),
     ("overview.html", include_str!("templates/overview.html")),
     ("leads.html", include_str!("templates/leads.html")),
     ("lead.html", include_str!("templates/lead.html")),
@@ -50,6 +63,9 @@ pub struct View {
     pub console: Console,
     pub setup: Arc<Setup>,
     pub now: Timestamp,
+    /// For a page that must come even if the store hangs.
+    pub deadline: Instant,
+    pub awaiting: Awaiting,
     here: String,
     notice: Option<Notice>,
 }
@@ -59,6 +75,8 @@ impl FromRequestParts<Console> for View {
 
     async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Infallible> {
         let mut view = Self::new(console);
+        let awaiting = timeout(COUNT_WITHIN, Awaiting::read(&console.store, &view.setup)).await;
+        view.awaiting = awaiting.ok().and_then(Result::ok).unwrap_or_default();
         let mut query = form_urlencoded::Serializer::new(String::new());
         for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes()) {
             if name == "notice" {
@@ -86,6 +104,8 @@ impl View {
             console: console.clone(),
             setup: console.setup.get(),
             now: Timestamp::now(),
+            deadline: Instant::now() + STORE_WITHIN,
+            awaiting: Awaiting::default(),
             here: "/".into(),
             notice: None,
         }
@@ -95,19 +115,27 @@ impl View {
         self.setup.config.locale.language
     }
 
+    pub fn word(&self, phrase: &Phrase) -> String {
+        wording::word(phrase, &self.setup.config)
+    }
+
     pub fn render(&self, template: &str, data: Value) -> Page {
         let language = self.language();
         let locale = self.setup.config.locale.clone();
         let now = self.now;
-        let notice = self.notice.as_ref().map(|notice| notice.0.word(&locale));
+        let notice = self.notice.as_ref().map(|notice| self.word(&notice.0));
         let setup = self.setup.clone();
         let named = move |name: &str| Phrase::from(&Name::new(name)).word(&setup.config.locale);
+        let setup = self.setup.clone();
+        let client_title = move |name: &str| TitlesOnly(&setup.config).of_client(&Name::new(name));
         let translate = move |id: &str, arguments: Kwargs| say(language, id, &arguments);
         let time = move |time: &str| locale.time(time.parse().unwrap_or(now));
         let age = move |time: &str| language.span(elapsed(time.parse().unwrap_or(now), now));
         let common = context! {
             t => Value::from_function(translate),
             named => Value::from_function(named),
+            client_title => Value::from_function(client_title),
+            to_decide => self.awaiting.total(),
             time => Value::from_function(time),
             age => Value::from_function(age),
             language => language.code(),
@@ -139,7 +167,7 @@ fn say(language: Language, id: &str, arguments: &Kwargs) -> Result<String, minij
                 .map_or_else(|| value.to_string().into(), FluentValue::from),
         ));
     }
-    Ok(language.say(id, &values))
+    Ok(language.say(&wording::message_id(id), &values))
 }
 
 /// Makes a page of each error, axum's own plain ones included.
@@ -157,7 +185,7 @@ pub async fn show_trouble(State(console): State<Console>, response: Response) ->
         }
     };
     let view = View::new(&console);
-    let message = trouble.message.word(&view.setup.config.locale);
+    let message = view.word(&trouble.message);
     head.headers.remove(header::CONTENT_TYPE);
     head.headers.remove(header::CONTENT_LENGTH);
     match view.render("trouble.html", context! { message => message.as_str() }) {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AnyKind, BACKUP_SUBJECT, Kind};
+use super::{AnyKind, BACKUP_SUBJECT, Kind, Titles};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -95,21 +95,25 @@ impl Entry {
         }
     }
 
-    pub fn message(&self) -> Phrase {
+    pub fn message(&self, titles: &impl Titles) -> Phrase {
+        let subject = Name::new(&self.subject);
         let message = match &self.event {
             Event::Erased if self.requests == 0 => phrase!("history-erased"),
             Event::Erased => phrase!("history-erased-with-requests"),
-            Event::Expired => phrase!("history-expired", form = &Name::new(&self.subject)),
+            Event::Expired => {
+                let form = titles.of_form(&subject, &[]);
+                phrase!("history-expired", form)
+            }
             Event::Restored if self.requests == 0 => {
                 phrase!("history-restored", since = self.since)
             }
             Event::Restored => phrase!("history-restored-with-requests", since = self.since),
             Event::ReportSent { month } => {
-                let client = &self.subject;
+                let client = titles.of_client(&subject);
                 phrase!("history-report-sent", client, month)
             }
             Event::Ended { kind, was_loss } => {
-                let span = self.span(kind);
+                let span = self.span(kind, titles);
                 match self.outcome(kind, *was_loss) {
                     Some(outcome) => span.and(outcome.with("count", Phrase::Count(self.count))),
                     None => span,
@@ -122,14 +126,17 @@ impl Entry {
         phrase!("history-sentence", text = message)
     }
 
-    fn span(&self, kind: &AnyKind) -> Phrase {
+    fn span(&self, kind: &AnyKind, titles: &impl Titles) -> Phrase {
         let span = match kind {
             AnyKind::Known(Kind::StoreUnavailable) => phrase!("history-store-away"),
             AnyKind::Known(Kind::ReceiverWasDown) => phrase!("history-was-down"),
             AnyKind::Known(Kind::StoreReplaced) if self.subject == BACKUP_SUBJECT => {
                 phrase!("history-other-store")
             }
-            _ => phrase!("history-problem", problem = kind.heading(&self.subject)),
+            _ => phrase!(
+                "history-problem",
+                problem = kind.heading(&self.subject, titles)
+            ),
         };
         span.with("since", self.since).with("until", self.until)
     }

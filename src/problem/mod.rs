@@ -165,5 +165,8 @@ pub struct Alert {
     #[serde(skip)]
     pub about: Phrase,
     pub message: String,
+    /// Of the problem in the console.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     pub at: Timestamp,
 }

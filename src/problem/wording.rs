@@ -25,12 +25,23 @@ impl AnyKind {
         }
     }
 
-    pub fn heading(&self, subject: &str) -> Phrase {
+    pub fn heading(&self, subject: &str, titles: &impl Titles) -> Phrase {
         phrase!(
             "problem-heading",
             kind = self.title(),
-            subject = self.subject(subject)
+            subject = self.titled_subject(subject, &[], titles)
         )
+    }
+
+    fn titled_subject(&self, subject: &str, clients: &[Name], titles: &impl Titles) -> Phrase {
+        let name = Name::new(subject);
+        match self.traits().subject {
+            Subject::Form if name.placeholder().is_none() => {
+                Phrase::verbatim(titles.of_form(&name, clients))
+            }
+            Subject::Client if clients.is_empty() => Phrase::verbatim(titles.of_client(&name)),
+            _ => self.subject(subject),
+        }
     }
 
     /// A subject of this kind, as people are shown it.
@@ -45,32 +56,53 @@ impl AnyKind {
 impl Problem {
     /// What happened, to which forms, and what to do.
     pub fn describe(&self, locale: &Locale, titles: &impl Titles, now: Timestamp) -> String {
-        let mut sentences: Vec<Phrase> = self
-            .parts
-            .iter()
-            .map(|part| self.sentence(part, titles, now))
-            .collect();
-        let is_about_others = self.kind.traits().subject != Subject::Form;
-        if is_about_others && !self.forms.is_empty() {
-            let title = |form: &String| titles.of_form(&Name::new(form), &self.clients);
-            let forms: Vec<String> = self.forms.iter().map(title).collect();
-            sentences.push(phrase!(
-                "of-forms",
-                count = Phrase::count(self.forms.len()),
-                forms = Phrase::verbatim(forms.join(", "))
-            ));
-        }
-        if !self.clients.is_empty() {
-            let title = |client| titles.of_client(client);
-            let clients: Vec<String> = self.clients.iter().map(title).collect();
-            sentences.push(phrase!(
-                "of-clients",
-                count = Phrase::count(clients.len()),
-                clients = Phrase::verbatim(clients.join(", "))
-            ));
-        }
+        let mut sentences = self.sentences(titles, now);
+        sentences.extend(self.forms_sentence(titles));
+        sentences.extend(self.clients_sentence(titles));
         let worded: Vec<String> = sentences.iter().map(|phrase| phrase.word(locale)).collect();
         worded.join(" ")
+    }
+
+    /// One for each cause.
+    pub fn sentences(&self, titles: &impl Titles, now: Timestamp) -> Vec<Phrase> {
+        let parts = self.parts.iter();
+        parts.map(|part| self.sentence(part, titles, now)).collect()
+    }
+
+    pub fn forms_sentence(&self, titles: &impl Titles) -> Option<Phrase> {
+        if self.kind.traits().subject == Subject::Form || self.forms.is_empty() {
+            return None;
+        }
+        let title = |form: &String| titles.of_form(&Name::new(form), &self.clients);
+        let forms: Vec<String> = self.forms.iter().map(title).collect();
+        Some(phrase!(
+            "of-forms",
+            count = Phrase::count(forms.len()),
+            forms = Phrase::verbatim(forms.join(", "))
+        ))
+    }
+
+    pub fn clients_sentence(&self, titles: &impl Titles) -> Option<Phrase> {
+        if self.clients.is_empty() {
+            return None;
+        }
+        let title = |client| titles.of_client(client);
+        let clients: Vec<String> = self.clients.iter().map(title).collect();
+        Some(phrase!(
+            "of-clients",
+            count = Phrase::count(clients.len()),
+            clients = Phrase::verbatim(clients.join(", "))
+        ))
+    }
+
+    /// Its id on the console's first page. A URL takes it as it is.
+    pub fn anchor(&self) -> String {
+        let spell = |byte: u8| match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' => char::from(byte).to_string(),
+            _ => format!("{byte:02x}"),
+        };
+        let name = format!("{}-{}", self.kind.as_str(), self.subject);
+        name.bytes().map(spell).collect()
     }
 
     /// The description and, for a loss, the command that ends it.
@@ -101,11 +133,8 @@ impl Problem {
     }
 
     fn titled_subject(&self, titles: &impl Titles) -> Phrase {
-        let name = Name::new(&self.subject);
-        if self.kind.traits().subject == Subject::Form && name.placeholder().is_none() {
-            return Phrase::verbatim(titles.of_form(&name, &self.clients));
-        }
-        self.kind.subject(&self.subject)
+        self.kind
+            .titled_subject(&self.subject, &self.clients, titles)
     }
 
     fn sentence(&self, part: &Part, titles: &impl Titles, now: Timestamp) -> Phrase {

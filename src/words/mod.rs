@@ -22,6 +22,8 @@ macro_rules! catalogue {
             include_str!(concat!($code, "/common.ftl")),
             include_str!(concat!($code, "/messages.ftl")),
             include_str!(concat!($code, "/problems.ftl")),
+            include_str!(concat!($code, "/remedies.ftl")),
+            include_str!(concat!($code, "/overview.ftl")),
             include_str!(concat!($code, "/refusals.ftl")),
             include_str!(concat!($code, "/deliveries.ftl")),
             include_str!(concat!($code, "/attempts.ftl")),
@@ -84,6 +86,10 @@ impl Language {
             Self::English => &IN_ENGLISH,
             Self::Polish => &IN_POLISH,
         }
+    }
+
+    pub fn has(self, id: &str) -> bool {
+        self.catalogue().has_message(id)
     }
 
     pub fn word(self, id: &str) -> String {

@@ -155,7 +155,8 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
     site.post_as("contact", SECRET, now() - 900, &lead("stale"))
         .await;
     site.deliveries_reach("failed", 51).await;
-    shows("/", &["51 failed deliveries", "today: 51", "HTTP 422"]).await;
+    shows("/", &["51 failed deliveries", "<strong>51<", "HTTP 4"]).await;
+    shows("/forms/contact", &["today: 51", "51 failed"]).await;
     let first = shows("/leads?form=contact&search=visitor", &["Visitor 50."]).await;
     let older = first
         .split("rel=\"next\" href=\"")

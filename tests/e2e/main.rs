@@ -57,6 +57,7 @@ mod monitor;
 mod monthly;
 mod one_person;
 mod outage;
+mod overview;
 mod people;
 mod probe;
 mod problems;

@@ -35,8 +35,11 @@ async fn a_request_is_accepted_only_into_the_form_that_it_passes_every_check_of(
     post_astray(&site, SECRET, now() - 900, "stale").await;
     site.post_as("strikt", "strict", now(), &lead("form-id"))
         .await;
-    for shown in [site.cli("status").await, page(&site, "/").await] {
-        assert_has(&shown, &["has 3 refused requests", "--into contact"]);
+    for (shown, remedy) in [
+        (site.cli("status").await, "--into contact"),
+        (page(&site, "/").await, "accept it into that form"),
+    ] {
+        assert_has(&shown, &["has 3 refused requests", remedy]);
         assert_lacks(&shown, &["no secret matches", "aliases"]);
     }
     server.stop().await;

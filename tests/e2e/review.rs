@@ -31,8 +31,10 @@ async fn held_and_paused_leads_are_counted_and_then_due_for_review(db: Db) {
     ];
     assert_has(&site.cli("status").await, &counts);
     let first_page = page(&site, "/").await;
-    assert_has(&first_page, &counts);
-    assert_has(&first_page, &["/leads?state=held", "/leads?state=pending"]);
+    assert_has(
+        &first_page,
+        &["All is well", "2 leads held", "2 deliveries waiting"],
+    );
     assert_lacks(&first_page, &["No lead is stuck"]);
     let row =
         json!({"type": "waiting", "held": 2, "repeats": 1, "paused": 1, "pausedAt": ["a", "b"]});

@@ -78,8 +78,8 @@ impl Summary {
             title,
             fields: alerts.iter().map(row).collect(),
             details: alerts.last().map(time).into_iter().collect(),
-            link: None,
-            link_label: String::new(),
+            link: alerts.first().and_then(|alert| alert.url.clone()),
+            link_label: language.word("open-in-console"),
         }
     }
 

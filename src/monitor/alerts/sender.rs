@@ -14,6 +14,7 @@ use crate::problem::{Alert, Finding, Kind};
 use crate::setup::Setup;
 use crate::support::backoff::Backoff;
 use crate::support::name::Name;
+use crate::words::phrase;
 
 /// A round of single alerts starts no new one after this.
 const ROUND: Duration = Duration::from_secs(3);
@@ -139,9 +140,7 @@ async fn send(journal: Arc<Journal>, setup: Arc<Setup>, name: Name, round: Round
                     .send(Message::of_alerts(worded, &name), None)
                     .await
             }
-            None => Err(Failure::retry(crate::words::phrase!(
-                "destination-has-mistake"
-            ))),
+            None => Err(Failure::retry(phrase!("destination-has-mistake"))),
         };
         for recipient in sent.iter().flat_map(|receipt| &receipt.dead) {
             journal.recipient_refused(&name, recipient);
@@ -186,12 +185,22 @@ fn wait_after(earlier_failures: u32, remedy: Remedy, usual: Backoff) -> Duration
 
 fn word(alert: &QueuedAlert, setup: &Setup) -> Alert {
     let problem = &alert.problem;
+    let config = &setup.config;
+    let console = config.admin.public_url.as_ref();
+    let url = console.map(|console| format!("{console}/#{}", problem.anchor()));
+    let mut message = problem.message(&config.locale, config, alert.at);
+    if let Some(url) = &url {
+        // In the text too, since one message may carry several alerts.
+        let link = phrase!("problem-link", url).word(&config.locale);
+        message = format!("{message} {link}");
+    }
     Alert {
         kind: problem.kind.clone(),
         subject: problem.subject.clone(),
         client: problem.client().cloned(),
         about: problem.about(&setup.config),
-        message: problem.message(&setup.config.locale, &setup.config, alert.at),
+        message,
+        url,
         at: alert.at,
     }
 }

@@ -76,14 +76,26 @@ impl Store {
             query = query.bind(" WHEN received_at >= ", start);
             query = query.then(&format!(" THEN {span}"));
         }
-        let rest = format!(
-            " END AS BIGINT) AS span FROM leads
-              WHERE number IN (SELECT lead FROM deliveries WHERE state IN ('held', 'cancelled')
-                               UNION SELECT lead FROM junk)
-                  AND {} <> 'real' AND received_at >= ",
-            verdict()
-        );
-        let query = query.bind(&rest, starts.first().copied());
+        let since = starts.first().copied();
+        // `+ 0` keeps the search on the index by time. No earlier lead is then looked up.
+        let first =
+            "SELECT MIN(number + 0) FROM leads WHERE body IS NOT NULL AND received_at >= $1";
+        let candidates = sql!("WITH earliest (number)")
+            .nest(" AS ", sql!(first, since))
+            .then(
+                " SELECT lead FROM deliveries WHERE state IN ('held', 'cancelled')
+                      AND lead + 0 >= (SELECT number FROM earliest)
+                  UNION SELECT lead FROM junk WHERE lead >= (SELECT number FROM earliest)",
+            );
+        let query = query
+            .nest(
+                " END AS BIGINT) AS span FROM leads WHERE number IN ",
+                candidates,
+            )
+            .bind(
+                &format!(" AND {} <> 'real' AND received_at >= ", verdict()),
+                since,
+            );
         let query = LeadFilter::default().within(clients).narrow(query);
         let rows: Vec<SpanCount> = self.read(query.then(" GROUP BY 1, 3")).await?;
         let rows = rows.into_iter();

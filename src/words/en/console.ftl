@@ -12,24 +12,21 @@ leads-are-not-safe = New leads are not safe: there is no working spool, so they 
 store-is-late = it did not answer within { $span }
 counts-are-late = The database did not answer in time, so this page shows only what the server knows.
 history = History
-history-has-more = The `history` command lists all entries.
 things-to-look-at = { $count } { $count ->
         [one] thing
        *[other] things
     } to look at
 show-rows = Show them
 dismiss = Dismiss
-reach-not-watched = Whether OctaForms can reach this server is not watched. To watch it, set `server.public_url`.
+reach-not-watched = Whether OctaForms can reach this server is not watched. To watch it, set `server.public_url` in `{ $file }`.
 backup-newest = The newest backup is { $span } old ({ $at }).
 backup-none = There are no backups of this store yet.
-alerts-none = Alerts are off. To hear of trouble, set `alerts.deliver_to`.
+alerts-none = Alerts are off. To hear of trouble, set `alerts.deliver_to` in `{ $file }`.
 alerts-work = Alerts go to { $names }.
 alerts-fail = Alerts go to { $names }, and are failing.
 forms = Forms
-last-lead = Last lead { $span } ago
 no-leads-yet = No leads yet. In the OctaForms panel, point the webhook at `/webhooks/{ $form }` on this
     server's public address.
-all-refused = Requests have come, but all were refused.
 only-logs = only logs
 only-stored = only stored
 not-configured = not configured
@@ -38,16 +35,9 @@ chart = Leads per day, oldest first: { $counts }
 today = today: { $count }
 destinations = Destinations
 destination = Destination
-no-destinations = Leads are only stored. Add a destination to the configuration, and name it in a
+no-destinations = Leads are only stored. Add a destination to `{ $file }`, and name it in a
     form's `deliver_to`.
-column-delivered = Delivered
-column-skipped = Skipped
-column-held = Held
-column-waiting = Waiting
-column-failed = Failed
-oldest = oldest { $span }
 last-error = Last error
-error-is-over = over
 is-failing = failing
 is-paused = paused
 rejected-title = Waiting, failed and rejected

@@ -12,7 +12,6 @@ leads-are-not-safe = Nowe zgłoszenia są zagrożone: nie ma działającego bufo
 store-is-late = brak odpowiedzi (limit: { $span })
 counts-are-late = Baza danych nie odpowiedziała na czas, więc strona pokazuje tylko to, co wie serwer.
 history = Historia
-history-has-more = Wszystkie wpisy pokazuje polecenie `history`.
 things-to-look-at = { $count } { $count ->
         [one] sprawa
         [few] sprawy
@@ -20,17 +19,15 @@ things-to-look-at = { $count } { $count ->
     } do sprawdzenia
 show-rows = Pokaż
 dismiss = Zamknij sprawę
-reach-not-watched = Dostępność tego serwera dla OctaForms nie jest sprawdzana. Aby to włączyć, ustaw `server.public_url`.
+reach-not-watched = Dostępność tego serwera dla OctaForms nie jest sprawdzana. Aby to włączyć, ustaw `server.public_url` w pliku `{ $file }`.
 backup-newest = Najnowsza kopia zapasowa powstała { $span } temu ({ $at }).
 backup-none = Ta baza nie ma jeszcze żadnej kopii zapasowej.
-alerts-none = Alarmy są wyłączone. Aby dowiadywać się o problemach, ustaw `alerts.deliver_to`.
+alerts-none = Alarmy są wyłączone. Aby dowiadywać się o problemach, ustaw `alerts.deliver_to` w pliku `{ $file }`.
 alerts-work = Alarmy trafiają do: { $names }.
 alerts-fail = Alarmy mają trafiać do: { $names }, ale nie dochodzą.
 forms = Formularze
-last-lead = Ostatnie zgłoszenie { $span } temu
 no-leads-yet = Nie ma jeszcze zgłoszeń. W panelu OctaForms skieruj webhook na `/webhooks/{ $form }` pod
     publicznym adresem tego serwera.
-all-refused = Żądania przychodziły, ale wszystkie zostały odrzucone.
 only-logs = tylko dziennik
 only-stored = tylko zapis
 not-configured = poza konfiguracją
@@ -39,16 +36,9 @@ chart = Zgłoszenia dziennie, od najstarszych: { $counts }
 today = dziś: { $count }
 destinations = Odbiorcy
 destination = Odbiorca
-no-destinations = Zgłoszenia są tylko zapisywane. Dodaj odbiorcę w konfiguracji i wpisz go w
+no-destinations = Zgłoszenia są tylko zapisywane. Dodaj odbiorcę w pliku `{ $file }` i wpisz go w
     `deliver_to` formularza.
-column-delivered = Dostarczone
-column-skipped = Pominięte
-column-held = Wstrzymane
-column-waiting = W kolejce
-column-failed = Nieudane
-oldest = najstarsza { $span }
 last-error = Ostatni błąd
-error-is-over = minął
 is-failing = nie działa
 is-paused = pauza
 rejected-title = Oczekujące, nieudane i odrzucone

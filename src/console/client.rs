@@ -1,0 +1,120 @@
+//! The page of a client, or of one form: its problems, leads, destinations and report.
+
+use anyhow::Result;
+use axum::extract::Path;
+use indexmap::IndexSet;
+use minijinja::{Value, context};
+
+use super::render::{Page, View};
+use super::state::{Scope, State};
+use super::trouble::Trouble;
+use crate::store::{self, DeliveryGroup, Origin};
+use crate::support::month::Month;
+use crate::support::name::Name;
+
+const REPORT_MONTHS: i32 = 13;
+
+pub async fn of_client(Path(name): Path<Name>, view: View) -> Page {
+    let config = &view.setup.config;
+    let is_known =
+        config.clients.contains_key(&name) || view.console.store.clients().await?.contains(&name);
+    if !is_known {
+        return of_form(Path(name), view).await;
+    }
+    show(&Scope::Client(config.client_name(&name)), &view).await
+}
+
+pub async fn of_form(Path(name): Path<Name>, view: View) -> Page {
+    let form = view.setup.config.form_at(&name);
+    let form = form.ok_or_else(|| Trouble::new("no-such-page").not_found())?;
+    show(&Scope::Form(Origin::of(form)), &view).await
+}
+
+async fn show(scope: &Scope, view: &View) -> Page {
+    let config = &view.setup.config;
+    let (state, destinations) = State::read(view, destinations(scope, view)).await;
+    let this_month = Month::of(view.now, &config.locale.timezone);
+    let months = (0..REPORT_MONTHS).map(|back| this_month.plus(-back).to_string());
+    let own = match scope {
+        Scope::Client(name) => {
+            let origins = state.origins().into_iter().filter(|it| scope.has(it));
+            let client = config.reported_clients().find(|it| it.name == *name);
+            let recipients = client.iter().flat_map(|client| &client.report_to);
+            let addresses: Vec<String> = recipients.map(|it| it.email.to_string()).collect();
+            context! {
+                filter => context! { client => name.to_string() },
+                forms => state.rows(origins.cloned().map(Scope::Form)),
+                report_to => addresses.join(", "),
+                ..state.common(Some(scope))
+            }
+        }
+        Scope::Form(origin) => context! {
+            filter => context! { form => origin.form.to_string() },
+            owner => origin.client.as_ref().map(Name::to_string),
+            ..state.common(Some(scope))
+        },
+    };
+    let data = context! {
+        row => state.row(scope),
+        has_figures => state.activities.is_some(),
+        destinations,
+        months => months.collect::<Value>(),
+        ..own
+    };
+    view.render("client.html", data)
+}
+
+/// Those that its forms deliver to, and those at which its leads have stuck.
+async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
+    let setup = &view.setup;
+    let store = &view.console.store;
+    let own = async |state| {
+        let mut groups = store.group_deliveries(state, None).await?;
+        groups.retain(|group| {
+            scope.has(&Origin {
+                form: group.form.clone(),
+                client: group.client.clone(),
+            })
+        });
+        anyhow::Ok(groups)
+    };
+    let pending = own(store::State::Pending).await?;
+    let failed = own(store::State::Failed).await?;
+    let all_health = store.health().await?;
+
+    let mut names: IndexSet<&Name> = IndexSet::new();
+    for form in setup.config.forms.values() {
+        if scope.has(&Origin::of(form)) {
+            names.extend(&form.deliver_to);
+        }
+    }
+    names.extend(pending.iter().chain(&failed).map(|it| &it.destination));
+    let show = |name: &Name| {
+        let count = |groups: &[DeliveryGroup]| -> i64 {
+            let its = groups.iter().filter(|group| group.destination == *name);
+            its.map(|group| group.count).sum()
+        };
+        let health = all_health.get(name);
+        let is_failing = health.is_some_and(|health| health.failing_since().is_some());
+        let note = if setup.is_removed(name) {
+            Some("not-configured")
+        } else if setup.mistake_of_destination(name).is_some() {
+            Some("kind-config_mistake")
+        } else if setup.is_paused(name) {
+            Some("is-paused")
+        } else {
+            is_failing.then_some("is-failing")
+        };
+        let unwell = health.filter(|_| is_failing || count(&failed) > 0);
+        context! {
+            name => setup.destination_name(name).to_string(),
+            kind => setup.destinations.get(name).map(|destination| destination.kind),
+            note,
+            pending => count(&pending),
+            failed => count(&failed),
+            error => unwell.and_then(|it| it.last_error.as_ref()).map(|it| view.word(it)),
+            error_at => unwell.and_then(|it| it.last_error_at).map(|at| at.to_string()),
+        }
+    };
+    Ok(names.into_iter().map(show).collect())
+}

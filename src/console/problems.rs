@@ -1,0 +1,128 @@
+//! A problem as the console shows it: with its button, and with the setting that would end it.
+
+use minijinja::{Value, context};
+use url::form_urlencoded::byte_serialize;
+
+use super::render::View;
+use super::wording::TitlesOnly;
+use crate::config::Config;
+use crate::problem::{Finding, Obstacle, Page, Problem, Reason, Subject};
+use crate::support::name::Name;
+use crate::words::{Phrase, phrase};
+
+pub fn show(problem: &Problem, view: &View) -> Value {
+    let config = &view.setup.config;
+    let titles = TitlesOnly(config);
+    let mut sentences = problem.sentences(&titles, view.now);
+    // One client is in the heading. The forms of several would be a list of like titles.
+    match problem.clients.len() {
+        0 | 1 => sentences.extend(problem.forms_sentence(&titles)),
+        _ => sentences.extend(problem.clients_sentence(&titles)),
+    }
+    let sentences: Vec<String> = sentences.iter().map(|it| view.word(it)).collect();
+    let mut settings = Vec::new();
+    for part in &problem.parts {
+        let setting = setting(problem, &part.finding, config).map(|it| view.word(&it));
+        settings.extend(setting.filter(|setting| !settings.contains(setting)));
+    }
+    context! {
+        anchor => problem.anchor(),
+        kind => problem.kind.as_str(),
+        title => view.word(&problem.kind.title()),
+        subject => problem.subject.as_str(),
+        client => problem.client().map(Name::to_string),
+        text => sentences.join(" "),
+        settings,
+        has_loss => problem.has_loss(),
+        link => link(problem),
+    }
+}
+
+fn link(problem: &Problem) -> Option<String> {
+    let subject: String = byte_serialize(problem.subject.as_bytes()).collect();
+    Some(match problem.kind.traits().page {
+        Page::Nowhere => return None,
+        Page::Leads => format!("/leads?form={subject}"),
+        Page::UnroutedLeads => format!("/leads?form={subject}&unrouted=true"),
+        Page::HeldLeads => format!("/decisions?form={subject}&state=held"),
+        Page::WaitingLeads => format!("/decisions?form={subject}"),
+        Page::KeptRequests => format!("/decisions?form={subject}&only=requests"),
+        Page::FailedDeliveries => format!("/decisions?destination={subject}&state=failed"),
+        Page::PendingDeliveries => format!("/decisions?destination={subject}&state=pending"),
+    })
+}
+
+/// Which key of which file the remedy needs. A mistake names its own.
+fn setting(problem: &Problem, finding: &Finding, config: &Config) -> Option<Phrase> {
+    let subject = Name::new(&problem.subject);
+    let in_main = |key: &str| (key.to_owned(), config.file_of_client(None));
+    let of_form = |name: &Name, key: &str| {
+        let owner = config.forms.get(name).and_then(|form| form.client.as_ref());
+        (format!("forms.{name}{key}"), config.file_of_client(owner))
+    };
+    let of_destination = |name: &Name, key: &str| {
+        let file = config.file_of_client(config.owner_of_destination(name));
+        (format!("destinations.{name}{key}"), file)
+    };
+    let needed = |(key, file): (String, String)| Some(phrase!("setting-is-needed", key, file));
+    let possible = |(key, file): (String, String)| Some(phrase!("setting-may-help", key, file));
+    let is_of_a_form = problem.kind.traits().subject == Subject::Form;
+    match finding {
+        Finding::RefusedKept(reason) | Finding::RefusedLost(reason) => match reason {
+            Reason::TooLarge => needed(in_main("server.max_body")),
+            Reason::InvalidPayload => possible(in_main("server.max_values")),
+            _ if subject.placeholder().is_some() => possible(in_main("forms")),
+            Reason::InvalidSignature | Reason::StaleTimestamp => {
+                needed(of_form(&subject, ".secret"))
+            }
+            Reason::WrongForm => possible(of_form(&subject, ".form_id")),
+            Reason::BrokenForm => needed(of_form(&subject, "")),
+            _ => None,
+        },
+        Finding::MisdirectedKept(_, misdirection) => {
+            let signer = Name::new(&misdirection.signer);
+            match misdirection.obstacle {
+                Obstacle::OtherFormsUrl => possible(of_form(&signer, ".secret")),
+                Obstacle::UnknownName => possible(of_form(&signer, ".aliases")),
+                Obstacle::WrongFormId => needed(of_form(&signer, ".form_id")),
+                Obstacle::Stale => needed(in_main("server.tolerance")),
+                Obstacle::UnknownPath => None,
+            }
+        }
+        _ if is_of_a_form && subject.placeholder().is_some() => None,
+        Finding::RejectedFull | Finding::Rotation { .. } => needed(of_form(&subject, ".secret")),
+        Finding::Unrouted => needed(of_form(&subject, ".deliver_to")),
+        Finding::RetentionShortened(_) => possible(of_form(&subject, ".retention")),
+        Finding::FormGone { form } | Finding::FormTaken { form } => {
+            let file = config.file_of_client(problem.client());
+            needed((format!("forms.{form}"), file))
+        }
+        Finding::Failed(_) | Finding::Failing(_) | Finding::AlertsFailing(_)
+            if subject.placeholder().is_none() =>
+        {
+            possible(of_destination(&subject, ""))
+        }
+        Finding::RecipientRefused { .. } => needed(of_destination(&subject, "")),
+        Finding::Removed => {
+            let file = config.file_of_client(problem.client());
+            possible((format!("destinations.{subject}"), file))
+        }
+        Finding::PausedTooLong { destination } => {
+            needed(of_destination(&Name::new(destination), ".paused"))
+        }
+        Finding::ReportFailed { .. } => {
+            possible(("report_to".into(), config.file_of_client(Some(&subject))))
+        }
+        Finding::BackupFailed(_) => possible(in_main("backup")),
+        Finding::OtherStore { .. } => possible(in_main("backup.url")),
+        Finding::NeverReached(_) => possible(in_main("server.public_url")),
+        Finding::FormRefuses(_)
+        | Finding::FormWaits(_)
+        | Finding::DestinationWaits(_)
+        | Finding::AccountWaits(_)
+        | Finding::BackupsWait(_)
+        | Finding::ClientWaits(_)
+        | Finding::ReloadFailed { .. } => Some(phrase!("setting-is-named")),
+        _ => None,
+    }
+}

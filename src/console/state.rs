@@ -1,0 +1,217 @@
+//! What the first page and a client's page both show. Neither waits long for the store.
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use tokio::time::error::Elapsed;
+use tokio::time::timeout_at;
+use url::form_urlencoded::byte_serialize;
+
+use super::problems;
+use super::render::{STORE_WITHIN, View};
+use super::wording::TitlesOnly;
+use crate::actions::activity::Activities;
+use crate::actions::awaiting::Awaiting;
+use crate::monitor::Evidence;
+use crate::problem::{Kind, Problem, Subject, Titles};
+use crate::store::Origin;
+use crate::support::name::Name;
+use crate::words::phrase;
+
+/// What has a row on the first page, and a page of its own.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Scope {
+    Client(Name),
+    Form(Origin),
+}
+
+impl Scope {
+    pub fn client(&self) -> Option<&Name> {
+        match self {
+            Self::Client(client) => Some(client),
+            Self::Form(origin) => origin.client.as_ref(),
+        }
+    }
+
+    pub fn has(&self, origin: &Origin) -> bool {
+        match self {
+            Self::Client(client) => origin.client.as_ref() == Some(client),
+            Self::Form(own) => own == origin,
+        }
+    }
+
+    /// What is wrong with the whole installation is not its own.
+    pub fn has_problem(&self, problem: &Problem) -> bool {
+        match self {
+            Self::Client(client) => problem.clients.contains(client),
+            Self::Form(origin) => {
+                let mut forms = problem.forms.iter();
+                forms.any(|form| Name::new(form) == origin.form)
+            }
+        }
+    }
+}
+
+pub struct State<'a> {
+    view: &'a View,
+    pub problems: Vec<Problem>,
+    /// `None` if the store did not give them in time.
+    pub activities: Option<Activities>,
+    is_late: bool,
+}
+
+impl<'a> State<'a> {
+    /// Also runs a page's `own` reading, under the same deadline.
+    pub async fn read<T>(
+        view: &'a View,
+        own: impl Future<Output = Result<T>>,
+    ) -> (Self, Option<T>) {
+        let console = &view.console;
+        let activities = Activities::read(&console.store, &view.setup.config, view.now);
+        let (evidence, activities, own) = tokio::join!(
+            timeout_at(view.deadline, console.monitor.fresh_evidence(view.now)),
+            timeout_at(view.deadline, activities),
+            timeout_at(view.deadline, own)
+        );
+        let mut evidence = evidence.unwrap_or_else(|_| {
+            let mut known = console.monitor.evidence();
+            known.add_store_error(&phrase!("store-is-late", span = STORE_WITHIN).into());
+            known
+        });
+        let is_late = activities.is_err() || own.is_err();
+        let activities = in_time(activities, &mut evidence);
+        let own = in_time(own, &mut evidence);
+        let state = Self {
+            view,
+            problems: evidence.problems(&view.setup),
+            activities,
+            is_late,
+        };
+        (state, own)
+    }
+
+    pub fn has_kind(&self, kind: Kind) -> bool {
+        self.problems.iter().any(|problem| problem.kind == kind)
+    }
+
+    /// With a scope, its own and those that stop every form.
+    pub fn common(&self, scope: Option<&Scope>) -> Value {
+        let view = self.view;
+        let concerns = |problem: &&Problem| {
+            let is_general = matches!(
+                problem.kind.traits().subject,
+                Subject::Installation | Subject::Time
+            );
+            is_general || scope.is_none_or(|scope| scope.has_problem(problem))
+        };
+        let problems = self.problems.iter().filter(concerns);
+        let waiting = self.awaiting(scope).sentences();
+        context! {
+            problems => problems.map(|it| problems::show(it, view)).collect::<Value>(),
+            waiting => waiting.iter().map(|it| view.word(it)).collect::<Value>(),
+            file => view.setup.config.file_of_client(scope.and_then(Scope::client)),
+            store => context! {
+                is_late => self.is_late,
+                is_away => self.has_kind(Kind::StoreUnavailable),
+                can_spool => view.console.monitor.can_spool(),
+            },
+        }
+    }
+
+    fn awaiting(&self, scope: Option<&Scope>) -> Awaiting {
+        let all = &self.view.awaiting;
+        all.only(|origin| scope.is_none_or(|scope| scope.has(origin)))
+    }
+
+    /// The forms that are configured, and those that have had a lead lately or have one waiting.
+    pub fn origins(&self) -> Vec<&Origin> {
+        let Some(activities) = &self.activities else {
+            return Vec::new();
+        };
+        let is_current = |origin: &&Origin| {
+            let scope = Scope::Form((*origin).clone());
+            let activity = activities.sum(|other| other == *origin);
+            self.is_configured(&scope)
+                || activity.this_month + activity.last_month > 0
+                || self.awaiting(Some(&scope)).total() > 0
+        };
+        activities.origins().filter(is_current).collect()
+    }
+
+    /// Those that need somebody come first.
+    pub fn rows(&self, scopes: impl IntoIterator<Item = Scope>) -> Value {
+        let mut scopes = Vec::from_iter(scopes);
+        scopes.sort_by_cached_key(|scope| {
+            let waits = self.awaiting(Some(scope)).total() > 0;
+            (!self.has_problem(scope), !waits)
+        });
+        scopes.iter().map(|scope| self.row(scope)).collect()
+    }
+
+    pub fn row(&self, scope: &Scope) -> Value {
+        let titles = TitlesOnly(&self.view.setup.config);
+        let encoded = |name: &Name| byte_serialize(name.to_string().as_bytes()).collect::<String>();
+        let (title, link) = match scope {
+            Scope::Client(name) => (
+                titles.of_client(name),
+                format!("/clients/{}", encoded(name)),
+            ),
+            Scope::Form(origin) if self.is_configured(scope) => (
+                titles.of_form(&origin.form, origin.client.as_slice()),
+                format!("/forms/{}", encoded(&origin.form)),
+            ),
+            Scope::Form(Origin { form, client }) => {
+                let client = client.as_ref().map(encoded).unwrap_or_default();
+                let link = format!("/leads?form={}&client={client}", encoded(form));
+                (form.to_string(), link)
+            }
+        };
+        let activities = self.activities.as_ref();
+        let activity = activities.map(|all| all.sum(|origin| scope.has(origin)));
+        context! {
+            title,
+            link,
+            has_problem => self.has_problem(scope),
+            to_decide => self.awaiting(Some(scope)).total(),
+            note => self.note(scope),
+            activity => Value::from(Serde(activity)),
+        }
+    }
+
+    /// No row may look well while no lead can come in.
+    fn has_problem(&self, scope: &Scope) -> bool {
+        self.has_kind(Kind::Unreachable) || self.problems.iter().any(|it| scope.has_problem(it))
+    }
+
+    fn is_configured(&self, scope: &Scope) -> bool {
+        let config = &self.view.setup.config;
+        match scope {
+            Scope::Client(name) => config.clients.contains_key(name),
+            Scope::Form(Origin { form, client }) => {
+                config.form_under(form, client.as_ref()).is_some()
+            }
+        }
+    }
+
+    fn note(&self, scope: &Scope) -> Option<&'static str> {
+        if !self.is_configured(scope) {
+            return Some("not-configured");
+        }
+        let Scope::Form(origin) = scope else {
+            return None;
+        };
+        match &self.view.setup.config.forms.get(&origin.form)?.deliver_to[..] {
+            [] => Some("only-stored"),
+            [only] if *only == Name::log() => Some("only-logs"),
+            _ => None,
+        }
+    }
+}
+
+/// What the store has answered in time.
+fn in_time<T>(answer: Result<Result<T>, Elapsed>, evidence: &mut Evidence) -> Option<T> {
+    if let Ok(Err(error)) = &answer {
+        evidence.add_store_error(error);
+    }
+    answer.ok()?.ok()
+}

@@ -1,0 +1,59 @@
+//! Words for someone who has the console and no shell: titles for names, and buttons for commands.
+
+use std::borrow::Cow;
+
+use crate::config::Config;
+use crate::problem::Titles;
+use crate::support::name::Name;
+use crate::words::{Language, Phrase};
+
+/// Nobody types a name here, so a title stands alone.
+pub struct TitlesOnly<'a>(pub &'a Config);
+
+impl Titles for TitlesOnly<'_> {
+    fn of_form(&self, name: &Name, clients: &[Name]) -> String {
+        let config = self.0;
+        let owner = config.forms.get(name).and_then(|form| form.client.as_ref());
+        match owner {
+            Some(owner) if clients.is_empty() => {
+                format!("{} ({})", config.form_title(name), self.of_client(owner))
+            }
+            // The name has gone to another client, and the title is theirs.
+            Some(owner) if !clients.contains(owner) => name.to_string(),
+            _ => config.form_title(name),
+        }
+    }
+
+    fn of_client(&self, name: &Name) -> String {
+        let client = self.0.clients.get(name);
+        client.map_or_else(|| name.to_string(), |client| client.title.clone())
+    }
+}
+
+/// A message that names a command has a twin in `remedies.ftl`.
+pub fn message_id(id: &str) -> Cow<'_, str> {
+    let twin = format!("console-{id}");
+    if Language::English.has(&twin) {
+        return twin.into();
+    }
+    id.into()
+}
+
+pub fn word(phrase: &Phrase, config: &Config) -> String {
+    adapted(phrase, config).word(&config.locale)
+}
+
+fn adapted(phrase: &Phrase, config: &Config) -> Phrase {
+    let Phrase::Message(id, arguments) = phrase else {
+        return phrase.clone();
+    };
+    let mut all = Vec::new();
+    for (name, argument) in arguments {
+        all.push((name.clone(), adapted(argument, config)));
+        if let ("signer", Phrase::Verbatim(form)) = (&**name, argument) {
+            let title = TitlesOnly(config).of_form(&Name::new(form), &[]);
+            all.push(("title".into(), Phrase::Verbatim(title)));
+        }
+    }
+    Phrase::Message(message_id(id).into_owned().into(), all)
+}

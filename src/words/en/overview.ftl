@@ -1,0 +1,34 @@
+## The console's menu, its first page and a client's page
+
+menu-decisions = Decisions
+clients = Clients
+own-forms = Forms with no client
+waits-for-decision = Waiting for a decision
+go-decide = Review and decide
+awaiting-held = { leads } held
+awaiting-failed = { deliveries } failed
+awaiting-waiting = { deliveries } waiting
+awaiting-refused = { requests } refused
+to-decide = { $count } to decide
+is-well = OK
+column-state = State
+column-last-lead = Last lead
+column-months = This month / last
+column-days = Each day, for 4 weeks
+last-lead-short = Last lead
+this-month-short = This month
+last-month-short = last
+this-month = This month
+ago = { $span } ago
+no-leads-so-far = No leads yet
+show-leads = Show the leads
+count-failed = { $count } failed
+count-pending = { $count } waiting
+download-report = Download
+report-has-real-only = The report leaves out held, junk and test leads.
+report-goes-to = Each month it is mailed to { $addresses }.
+settings-are-in = Its settings are in `{ $file }`.
+history-shown = The newest entries: { $count }.
+open-in-console = Open in the console
+problem-link = In the console: { $url }
+a-console-url = the console's address, such as https://console.example.com

@@ -1,0 +1,50 @@
+## The console's menu, its first page and a client's page
+
+menu-decisions = Do decyzji
+clients = Klienci
+own-forms = Formularze bez klienta
+waits-for-decision = Czeka na decyzję
+go-decide = Przejrzyj i zdecyduj
+awaiting-held = { $count } { $count ->
+        [one] wstrzymane zgłoszenie
+        [few] wstrzymane zgłoszenia
+       *[many] wstrzymanych zgłoszeń
+    }
+awaiting-failed = { $count } { $count ->
+        [one] nieudana wysyłka
+        [few] nieudane wysyłki
+       *[many] nieudanych wysyłek
+    }
+awaiting-waiting = { $count } { $count ->
+        [one] wysyłka
+        [few] wysyłki
+       *[many] wysyłek
+    } w kolejce
+awaiting-refused = { $count } { $count ->
+        [one] odrzucone żądanie
+        [few] odrzucone żądania
+       *[many] odrzuconych żądań
+    }
+to-decide = { $count } do decyzji
+is-well = OK
+column-state = Stan
+column-last-lead = Ostatnie zgłoszenie
+column-months = Ten miesiąc / poprzedni
+column-days = Dziennie, przez 4 tygodnie
+last-lead-short = Ostatnie
+this-month-short = Ten miesiąc
+last-month-short = poprz.
+this-month = Ten miesiąc
+ago = { $span } temu
+no-leads-so-far = Brak zgłoszeń
+show-leads = Pokaż zgłoszenia
+count-failed = nieudane: { $count }
+count-pending = w kolejce: { $count }
+download-report = Pobierz
+report-has-real-only = Raport pomija zgłoszenia wstrzymane, testowe i spam.
+report-goes-to = Co miesiąc trafia e-mailem do: { $addresses }.
+settings-are-in = Ustawienia są w pliku `{ $file }`.
+history-shown = Najnowsze wpisy: { $count }.
+open-in-console = Otwórz w konsoli
+problem-link = W konsoli: { $url }
+a-console-url = adres konsoli, na przykład https://konsola.example.com
