@@ -74,18 +74,35 @@ impl FormsTaken {
 
     /// One for each client.
     pub fn sentences(&self, config: &Config) -> Vec<Phrase> {
+        self.by_client(
+            |client| config.of_client(client),
+            |origin| config.form_name(&origin.form).to_string(),
+        )
+    }
+
+    /// The same without the names that commands take.
+    pub fn titled_sentences(&self, config: &Config) -> Vec<Phrase> {
+        self.by_client(
+            |client| config.client_title(client),
+            |origin| config.form_title(&origin.form),
+        )
+    }
+
+    fn by_client(
+        &self,
+        name_client: impl Fn(&Name) -> String,
+        name_form: impl Fn(&Origin) -> String,
+    ) -> Vec<Phrase> {
         let mut counts: Vec<(&Origin, &u64)> = self.0.iter().collect();
         counts
             .sort_by_key(|(origin, _)| (origin.client.as_ref().map(Name::key), origin.form.key()));
-        let listed = |(origin, count): &(&Origin, &u64)| {
-            format!("{} ({count})", config.form_name(&origin.form))
-        };
+        let listed = |(origin, count): &(&Origin, &u64)| format!("{} ({count})", name_form(origin));
         let mut sentences = Vec::new();
         for of_client in counts.chunk_by(|(a, _), (b, _)| a.client == b.client) {
             let forms = of_client.iter().map(listed).collect::<Vec<_>>().join(", ");
             sentences.push(match &of_client[0].0.client {
                 Some(client) => {
-                    let client = config.of_client(client);
+                    let client = name_client(client);
                     phrase!("forms-taken-of-client", client, forms)
                 }
                 None => phrase!("forms-taken", forms),

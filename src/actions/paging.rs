@@ -14,6 +14,8 @@ use crate::store::{Cursor, LeadFilter, Store, StoredLead};
 const PAGE: usize = 50;
 /// Ranking reads every match, so more than this many are listed by time alone.
 const MAX_RANKED: usize = 50_000;
+/// Counting stops here, so that a page costs the same in a store of any size.
+const MAX_COUNTED: i64 = 10_000;
 
 /// A place in the list, which runs from the highest rank down, and within one from the newest.
 #[derive(Clone, Copy)]
@@ -28,6 +30,12 @@ impl Place {
             rank: 0,
             cursor: lead.cursor(),
         }
+    }
+
+    /// The place after which this one comes first.
+    fn just_before(mut self) -> Self {
+        self.cursor.number += 1;
+        self
     }
 
     fn order(&self) -> Reverse<(usize, i64, i64)> {
@@ -47,7 +55,13 @@ pub struct LeadPage {
     pub leads: Vec<StoredLead>,
     /// On all pages.
     pub count: i64,
-    /// Where the page before this one ends.
+    /// There are more than `count`.
+    pub is_count_capped: bool,
+    /// Of those that were counted.
+    pub newest: Option<Cursor>,
+    /// Leads back to this page, even after new leads have come.
+    pub start: Option<Place>,
+    /// Where the page before this one ends, if there is one.
     pub after: Option<Place>,
     /// Where this one ends, if there is another.
     pub next: Option<Place>,
@@ -62,6 +76,7 @@ pub async fn page(
     needles: &[Needle],
     turn: Turn,
 ) -> Result<LeadPage> {
+    let filter = &store.prepare_for_paging(filter.clone()).await?;
     if !needles.is_empty()
         && let Some(places) = rank(store, config, filter, needles).await?
     {
@@ -109,6 +124,9 @@ async fn by_rank(store: &Store, places: &[Place], turn: Turn) -> Result<LeadPage
     Ok(LeadPage {
         leads,
         count: places.len() as i64,
+        is_count_capped: false,
+        newest: places.iter().map(|place| place.cursor).max(),
+        start: shown.first().map(|first| first.just_before()),
         after: before.last().copied(),
         next: shown.last().filter(|_| !later.is_empty()).copied(),
         is_ranked: true,
@@ -128,16 +146,26 @@ async fn by_time(store: &Store, filter: &LeadFilter, turn: Turn) -> Result<LeadP
     let mut leads = store.leads(filter, cursor, PAGE + 1).await?;
     let has_more = leads.len() > PAGE;
     leads.truncate(PAGE);
-    let count = if has_more || after.is_some() {
-        store.count_matching(filter).await?
-    } else {
-        leads.len() as i64
+    let first = leads.first().map(Place::unranked);
+    let newest = match after {
+        None => first.map(|first| first.cursor),
+        Some(_) => (store.leads(filter, None, 1).await?.first()).map(StoredLead::cursor),
+    };
+    let has_newer = newest > first.map(|first| first.cursor);
+    let count = match newest {
+        Some(newest) if has_more || has_newer => {
+            store.count_at_most(filter, newest, MAX_COUNTED + 1).await?
+        }
+        _ => leads.len() as i64,
     };
     Ok(LeadPage {
         next: leads.last().filter(|_| has_more).map(Place::unranked),
         leads,
-        count,
-        after,
+        count: count.min(MAX_COUNTED),
+        is_count_capped: count > MAX_COUNTED,
+        newest,
+        start: first.map(Place::just_before),
+        after: after.filter(|_| has_newer),
         is_ranked: false,
     })
 }

@@ -293,6 +293,10 @@ impl Config {
                 self.storage.dedupe_ttl < self.server.tolerance * 2,
                 phrase!("warning-short-dedupe"),
             ),
+            (
+                self.admin.password.is_some() && self.admin.listen.is_none(),
+                phrase!("warning-console-unreachable"),
+            ),
         ];
         checks
             .into_iter()

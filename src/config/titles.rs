@@ -24,6 +24,11 @@ impl Config {
         main.with_file_name(file).display().to_string()
     }
 
+    pub fn client_title(&self, name: &Name) -> String {
+        let title = self.clients.get(name).map(|client| client.title.clone());
+        title.unwrap_or_else(|| name.to_string())
+    }
+
     /// A stored name as the configuration spells it, if it still has it.
     pub fn client_name(&self, stored: &Name) -> Name {
         let client = self.clients.get(stored);

@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
-
+use jiff::Timestamp;
 use tokio::sync::mpsc;
 
 use super::Console;
@@ -15,10 +15,10 @@ use super::memory::Notice;
 use super::query::Query;
 use super::trouble::Trouble;
 use crate::actions::clients;
-use crate::actions::selection::{Key, Selection};
+use crate::actions::selection::{Key, read_month};
 use crate::export::{Export, Format, usual_delimiter};
 use crate::support::text::fold;
-use crate::words::{Phrase, phrase};
+use crate::words::{Locale, Phrase, phrase};
 
 struct Chunks(mpsc::Sender<anyhow::Result<Vec<u8>>>);
 
@@ -53,7 +53,7 @@ pub async fn export(
         let setup = console.setup.get();
         filter = clients::confine_report(&console.store, &setup.config, filter, usize::MAX).await?;
     }
-    let name = file_name(&query.selection);
+    let name = file_name(&query, &console.setup.get().config.locale);
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
         let setup = console.setup.get();
@@ -101,12 +101,20 @@ pub async fn export(
 }
 
 /// The clients, forms and period, in characters that every header and file system takes.
-fn file_name(selection: &Selection) -> String {
-    let mut parts = vec!["leads".to_owned()];
+fn file_name(query: &Query, locale: &Locale) -> String {
+    let selection = &query.selection;
+    let mut parts = vec![if query.is_report {
+        locale.language.word("report-file")
+    } else {
+        "leads".to_owned()
+    }];
     for key in [Key::Client, Key::Form] {
         parts.extend(selection.values(key).iter().take(3).cloned());
     }
-    for (key, prefix) in [(Key::Month, ""), (Key::Since, "from_"), (Key::Until, "to_")] {
+    let month = selection.first(Key::Month);
+    let month = month.and_then(|text| read_month(text.trim(), Timestamp::now(), &locale.timezone));
+    parts.extend(month.map(|month| month.to_string()));
+    for (key, prefix) in [(Key::Since, "from_"), (Key::Until, "to_")] {
         parts.extend(selection.first(key).map(|time| format!("{prefix}{time}")));
     }
     fold(&parts.join("_")).replace(

@@ -1,6 +1,6 @@
 //! The console's erasure: a preview, and then exactly what was ticked on it.
 
-use axum::response::Redirect;
+use axum::response::{IntoResponse, Response};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
@@ -9,8 +9,8 @@ use url::form_urlencoded;
 use super::Console;
 use super::leads::row;
 use super::memory::Notice;
-use super::once::Posted;
-use super::query::{InPath, Query, stored_lead};
+use super::once::{Posted, is_local};
+use super::query::{InPath, Query, address, stored_lead};
 use super::render::{Page, View};
 use super::trouble::Trouble;
 use crate::actions::erase::{self, Erased, FoundLead, FoundRequest, Group, Plan, Planner};
@@ -18,6 +18,7 @@ use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
 use crate::lead::person::Person;
 use crate::setup::Setup;
+use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
 async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
@@ -54,47 +55,71 @@ fn planner<'a>(console: &'a Console, setup: &'a Setup) -> Planner<'a> {
 
 pub async fn preview(view: View, query: Query) -> Page {
     let plan = plan(&view.console, query.clone()).await?;
-    let scope = context! {
-        is_person => query.selection.has(Key::Person),
-        clients => query.selection.values(Key::Client).join(", "),
-        forms => query.selection.values(Key::Form).join(", "),
+    let config = &view.setup.config;
+    let selection = &query.selection;
+    let titles = |key, title: &dyn Fn(&Name) -> String| {
+        let names = selection.values(key).iter().map(|name| Name::new(name));
+        Vec::from_iter(names.map(|name| title(&name))).join(", ")
     };
-    show(&view, &plan, scope, query.back.as_deref())
+    let is_person = selection.has(Key::Person);
+    let scope = context! {
+        is_person,
+        clients => titles(Key::Client, &|name| config.client_title(name)),
+        forms => titles(Key::Form, &|name| config.form_title(name)),
+        needs_count => !is_person && !selection.has(Key::Id) && query.lead.is_none(),
+        ..ways("/erase", &query, query.lead)
+    };
+    show(&view, &plan, scope)
 }
 
 /// For whoever sent this lead. The address holds only the lead's number.
-pub async fn preview_sender(view: View, InPath(lead): InPath, query: Query) -> Page {
-    let stored = stored_lead(&view.console, lead).await?;
-    let lead = stored.parse(&view.setup.config)?;
+pub async fn preview_sender(view: View, InPath(reference): InPath, query: Query) -> Page {
+    let stored = stored_lead(&view.console, reference).await?;
+    let config = &view.setup.config;
+    let lead = stored.parse(config)?;
     let planner = planner(&view.console, &view.setup);
     let plan = planner.plan_for_sender(&lead).await?;
     let scope = context! {
         is_person => !Person::all_of(&lead).is_empty(),
-        clients => lead.client.as_ref().map(ToString::to_string),
+        clients => lead.client.as_ref().map(|name| config.client_title(name)),
+        ..ways(&format!("/leads/{reference}/person"), &query, Some(reference))
     };
-    show(&view, &plan, scope, query.back.as_deref())
+    show(&view, &plan, scope)
 }
 
-fn show(view: &View, plan: &Plan, scope: Value, back: Option<&str>) -> Page {
-    let back = back.unwrap_or("/leads");
+/// Where erasing leads, where cancelling leads, and how a listed lead's page comes back.
+fn ways(path: &str, query: &Query, opened_from: Option<Reference>) -> Value {
+    let back = query.back.as_deref().unwrap_or("/leads");
+    let with_back = |path: &str, mut fields: Vec<_>| {
+        fields.push(("back", back.to_owned()));
+        address(path, fields)
+    };
+    let lead_page = opened_from.map(|lead| with_back(&format!("/leads/{lead}"), Vec::new()));
+    context! {
+        back,
+        cancel => lead_page.as_deref().unwrap_or(back),
+        preview => with_back(path, query.fields()),
+    }
+}
+
+fn show(view: &View, plan: &Plan, scope: Value) -> Page {
     let config = &view.setup.config;
-    let taken = plan.going.forms().sentences(config);
+    let taken = plan.going.forms().titled_sentences(config);
     let data = context! {
         taken => taken.iter().map(|forms| forms.word(&config.locale)).collect::<Value>(),
-        going => listing(&plan.going, view, back),
-        linked => listing(&plan.linked, view, back),
-        others => listing(&plan.others, view, back),
-        mentions => listing(&plan.mentions, view, back),
+        going => listing(&plan.going, view),
+        linked => listing(&plan.linked, view),
+        others => listing(&plan.others, view),
+        mentions => listing(&plan.mentions, view),
         is_ambiguous => plan.is_ambiguous,
         has_unfollowed_links => plan.has_unfollowed_links,
-        back,
         ..scope
     };
     view.render("erase.html", data)
 }
 
 /// `None` for an empty group.
-fn listing(group: &Group, view: &View, back: &str) -> Option<Value> {
+fn listing(group: &Group, view: &View) -> Option<Value> {
     let lead = |found: &FoundLead| context! { field => found.field.as_deref(), ..row(&found.listed, view) };
     let request = |found: &FoundRequest| {
         context! {
@@ -107,18 +132,12 @@ fn listing(group: &Group, view: &View, back: &str) -> Option<Value> {
             field => found.sender.field.as_deref(),
         }
     };
-    let unshown: Vec<String> = group
-        .unshown_leads
-        .iter()
-        .map(Reference::to_string)
-        .collect();
     (!group.is_empty()).then(|| {
         context! {
             count => group.lead_count(),
             leads => group.leads.iter().map(lead).collect::<Value>(),
-            unshown => unshown.join(" "),
+            unshown => in_one_field(&group.unshown_leads),
             requests => group.requests.iter().map(request).collect::<Value>(),
-            back,
         }
     })
 }
@@ -127,6 +146,22 @@ fn listing(group: &Group, view: &View, back: &str) -> Option<Value> {
 pub struct Confirmation {
     /// Without it, the form is a script's, and names its leads by filters.
     previewed: Option<bool>,
+    /// The preview was of a filter, which may take far more than was meant.
+    needs_count: Option<bool>,
+    /// Of the ticked leads and requests, as it was typed.
+    count: Option<String>,
+    back: Option<String>,
+}
+
+impl Confirmation {
+    fn agrees_with(&self, ticked: usize) -> bool {
+        let typed = self.count.as_deref().unwrap_or_default();
+        self.needs_count.is_none() || typed.replace(char::is_whitespace, "").parse() == Ok(ticked)
+    }
+}
+
+fn in_one_field(references: &[Reference]) -> String {
+    Vec::from_iter(references.iter().map(Reference::to_string)).join(" ")
 }
 
 /// Those in every field of this name.
@@ -141,28 +176,50 @@ fn references_in(form: &[u8], field: &str) -> Result<Vec<Reference>, Trouble> {
     Ok(references)
 }
 
-pub async fn erase(Posted(confirmation, click): Posted<Confirmation>) -> Result<Redirect, Trouble> {
-    let form = click.body.clone();
-    let action = async move |console: Console| {
-        let (leads, requests) = if confirmation.previewed.is_some() {
-            (
-                references_in(&form, "leads")?,
-                references_in(&form, "requests")?,
-            )
-        } else {
-            let plan = plan(&console, Query::parse(&form, &console)?).await?;
-            if plan.is_ambiguous {
-                return Err(Trouble::new("erase-ambiguous"));
-            }
-            (
-                plan.going.lead_references(),
-                plan.going.request_references(),
-            )
+pub async fn erase(
+    view: View,
+    Posted(confirmation, click): Posted<Confirmation>,
+) -> Result<Response, Trouble> {
+    if confirmation.previewed.is_none() {
+        let form = click.body.clone();
+        let action = async move |console| erase_by_filters(&console, &form).await;
+        return Ok(click.perform("/leads", action).await?.into_response());
+    }
+    let leads = references_in(&click.body, "leads")?;
+    let requests = references_in(&click.body, "requests")?;
+    let count = leads.len() + requests.len();
+    if count == 0 {
+        return Err(Trouble::new("erase-none-ticked"));
+    }
+    if !confirmation.agrees_with(count) {
+        let back = confirmation.back.filter(|back| is_local(back));
+        let data = context! {
+            miscounted => context! {
+                count,
+                leads => in_one_field(&leads),
+                requests => in_one_field(&requests),
+            },
+            needs_count => true,
+            back => back.as_deref().unwrap_or("/leads"),
         };
+        return Ok(view.render("erase.html", data)?.into_response());
+    }
+    let action = async move |console: Console| {
         let erased = erase::carry_out(&console.store, &leads, &requests).await?;
         Ok(notice(&erased))
     };
-    click.perform("/leads", action).await
+    Ok(click.perform("/leads", action).await?.into_response())
+}
+
+async fn erase_by_filters(console: &Console, form: &[u8]) -> Result<Notice, Trouble> {
+    let plan = plan(console, Query::parse(form, console)?).await?;
+    if plan.is_ambiguous {
+        return Err(Trouble::new("erase-ambiguous"));
+    }
+    let leads = plan.going.lead_references();
+    let requests = plan.going.request_references();
+    let erased = erase::carry_out(&console.store, &leads, &requests).await?;
+    Ok(notice(&erased))
 }
 
 fn notice(erased: &Erased) -> Notice {

@@ -2,30 +2,29 @@
 
 use axum::extract;
 use axum::response::Redirect;
-use indexmap::IndexSet;
 use jiff::ToSpan;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
-use strum::VariantNames;
 
+use super::controls;
 use super::once::is_local;
-use super::query::{InPath, Query, stored_lead};
+use super::query::{InPath, Lenient, Query, stored_lead};
 use super::render::{Page, View};
 use crate::actions::leads::{self, Listed};
+use crate::actions::paging;
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
 use crate::actions::waiting::Explainer;
-use crate::actions::{clients, paging};
 use crate::lead::address::mailto;
 use crate::lead::field::Field;
 use crate::lead::matching::excerpts;
 use crate::lead::person::Person;
 use crate::lead::phone::Phone;
 use crate::lead::search::{Needle, needles};
-use crate::lead::{Lead, spell};
+use crate::lead::{Lead, message, spell};
 use crate::problem::Titles;
-use crate::store::{Delivery, State};
+use crate::store::Delivery;
 use crate::support::name::Name;
 
 pub fn row(
@@ -46,7 +45,9 @@ pub fn row(
         received => Serde(&lead.received_at),
         is_test => lead.is_test(),
         verdict => verdict.as_str(),
+        client_title => lead.client.as_ref().map(|name| view.setup.config.client_title(name)),
         contact => Serde(contact),
+        message => message::start_of(lead),
         deliveries => Serde(deliveries),
     }
 }
@@ -88,64 +89,37 @@ pub async fn search(view: View, mut query: Query) -> Redirect {
     Redirect::to(&query.link(None))
 }
 
-pub async fn list(view: View, mut query: Query) -> Page {
+pub async fn list(view: View, Lenient(mut query, has_lost_search): Lenient) -> Page {
     // The page's links cannot carry these, and must act on the leads that it shows.
-    query.selection.remove(Key::Id);
-    query.selection.remove(Key::Person);
+    query.remove(Key::Id);
+    query.remove(Key::Person);
     query.lead = None;
+    query.up_to = None;
     let store = &view.console.store;
     let config = &view.setup.config;
     let filter = query.filter(&view.console).await?;
-    let needles = needles(query.selection.first(Key::Search).unwrap_or_default());
-    let page = paging::page(store, config, &filter, &needles, query.turn()).await?;
-
     let selection = &query.selection;
-    let stored = store.forms_with_leads().await?;
-    let chosen: Vec<Name> = selection
-        .values(Key::Form)
-        .iter()
-        .cloned()
-        .map(Name::from)
-        .collect();
-    let forms: IndexSet<&Name> = config.forms.keys().chain(&stored).chain(&chosen).collect();
-    let form = |name: &&Name| {
-        context! {
-            name => Serde(name),
-            title => config.form_title(name),
-            is_gone => !config.forms.contains_key(*name) && stored.contains(name),
-            is_chosen => chosen.first() == Some(name),
-        }
-    };
-    let client = |name: &Name| {
-        context! {
-            name => Serde(name),
-            title => config.of_client(name),
-            is_chosen => filter.clients().first() == Some(name),
-        }
-    };
-    let clients = clients::known(store, config).await?;
+    let search = selection.first(Key::Search);
+    let needles = needles(search.unwrap_or_default());
+    let page = paging::page(store, config, &filter, &needles, query.turn()).await?;
     let listed = leads::describe(store, &view.setup, &page.leads).await?;
-    let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
+    let is_person = search.and_then(Person::parse).is_some();
     let data = context! {
         leads => listed.iter().map(|listed| found_row(listed, &needles, &view)).collect::<Value>(),
         count => page.count,
+        is_count_capped => page.is_count_capped,
         is_ranked => page.is_ranked,
-        forms => forms.iter().map(form).collect::<Value>(),
-        clients => clients.iter().map(client).collect::<Value>(),
-        chosen_clients => Serde(&filter.clients()),
-        more_forms => Serde(&chosen.get(1..).unwrap_or_default()),
-        states => Serde(&State::VARIANTS),
-        search => selection.first(Key::Search),
-        state => selection.first(Key::State).map(str::to_lowercase),
-        since => filter.since().map(date),
-        until => filter.before().map(|before| date(before - 1.millisecond())),
-        unrouted => selection.first(Key::Unrouted) == Some("true"),
-        junk => selection.first(Key::Junk) == Some("true"),
-        is_filtered => query.link(None) != "/leads",
-        is_person => selection.first(Key::Search).and_then(Person::parse).is_some(),
-        place => query.link(page.after),
+        has_lost_search,
+        is_filtered => selection.pairs().next().is_some(),
+        export_fields => Serde(&query.export_fields(page.newest)),
+        person_fields => Serde(&is_person.then(|| query.for_searched_person().fields())),
+        erasure => query.address("/erase"),
+        report => query.only(&[Key::Client, Key::Form, Key::Month]).address("/report"),
+        first_page => query.link(None),
+        place => query.link(page.start),
         newer => page.after.map(|after| query.link(Some(after)) + "&newer=true"),
         older => page.next.map(|older| query.link(Some(older))),
+        ..controls::of(selection, &filter, &view).await?
     };
     view.render("leads.html", data)
 }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod client;
+mod controls;
 mod download;
 mod erasure;
 mod guard;
@@ -12,6 +13,7 @@ mod overview;
 mod problems;
 mod query;
 mod render;
+mod report;
 mod scrape;
 mod state;
 mod stuck;
@@ -97,6 +99,7 @@ pub fn router(console: Console) -> Router {
                 .post(erasure::erase)
                 .layer(DefaultBodyLimit::max(ERASURE_BYTES)),
         )
+        .route("/report", get(report::page))
         .route("/erase/preview", post(erasure::preview))
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))

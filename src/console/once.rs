@@ -95,7 +95,13 @@ impl Click {
                 outcome
             })
         };
-        let id = memory.keep_notice(outcome.await?);
+        // Reloading the page of an error tries again.
+        let notice = outcome.await.inspect_err(|_| {
+            if let Some(identity) = &self.identity {
+                memory.actions.lock().shift_remove(identity);
+            }
+        })?;
+        let id = memory.keep_notice(notice);
         let page = self.back.as_deref().unwrap_or(usual_page);
         let separator = if page.contains('?') { '&' } else { '?' };
         Ok(Redirect::to(&format!("{page}{separator}notice={id}")))

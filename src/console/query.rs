@@ -19,8 +19,10 @@ use crate::words::{Phrase, phrase};
 #[derive(Clone, Default)]
 pub struct Query {
     pub selection: Selection,
-    /// Stands for the search.
-    token: Option<u64>,
+    /// Each stands for a search, or for a person.
+    tokens: Vec<(Key, u64)>,
+    /// The newest lead that the page counted, so that a file has as many as its button said.
+    pub up_to: Option<Cursor>,
     pub lead: Option<Reference>,
     /// Where the previous page ended.
     after: Option<Place>,
@@ -46,8 +48,34 @@ impl FromRequest<Console> for Query {
     }
 }
 
+/// A query, and whether it lacks a search that is no longer remembered. It is then wider than what
+/// was asked for, so it may only be shown.
+pub struct Lenient(pub Query, pub bool);
+
+impl FromRequestParts<Console> for Lenient {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Trouble> {
+        let mut query = Query::read(parts.uri.query().unwrap_or_default().as_bytes())?;
+        let has_lost_search = !query.recall(console);
+        if has_lost_search {
+            // It was a place among the search's results.
+            query.after = None;
+        }
+        Ok(Self(query, has_lost_search))
+    }
+}
+
 impl Query {
     pub fn parse(bytes: &[u8], console: &Console) -> Result<Self, Trouble> {
+        let mut query = Self::read(bytes)?;
+        if !query.recall(console) {
+            return Err(Trouble::new("search-expired"));
+        }
+        Ok(query)
+    }
+
+    fn read(bytes: &[u8]) -> Result<Self, Trouble> {
         let mut query = Self::default();
         let mut time = None;
         let mut number = None;
@@ -63,7 +91,15 @@ impl Query {
                 continue;
             }
             match &*name {
-                "q" => query.token = Some(parsed(&name, &value)?),
+                "q" => query.tokens.push((Key::Search, parsed(&name, &value)?)),
+                "who" => query.tokens.push((Key::Person, parsed(&name, &value)?)),
+                "up_to" => {
+                    let (time, number) = value.split_once('.').unwrap_or_default();
+                    query.up_to = Some(Cursor {
+                        received_at: parsed(&name, time)?,
+                        number: parsed(&name, number)?,
+                    });
+                }
                 "lead" => query.lead = Some(parsed(&name, &value)?),
                 "time" => time = Some(parsed(&name, &value)?),
                 "after" => number = Some(parsed(&name, &value)?),
@@ -82,26 +118,37 @@ impl Query {
                 number,
             },
         });
-        match (query.selection.first(Key::Search), query.token) {
-            (Some(text), _) => query.token = Some(console.memory.keep_search(text)),
-            (None, Some(token)) => {
-                let text = console
-                    .memory
-                    .search(token)
-                    .ok_or_else(|| Trouble::new("search-expired"))?;
-                query.selection.add(Key::Search, [text]);
-            }
-            (None, None) => {}
-        }
         Ok(query)
+    }
+
+    /// Gives each text its token, and each token its text. False if one is no longer remembered.
+    fn recall(&mut self, console: &Console) -> bool {
+        let memory = &console.memory;
+        self.tokens.retain(|(key, _)| !self.selection.has(*key));
+        let asked = std::mem::take(&mut self.tokens);
+        for (key, text) in self.selection.pairs().filter(|(key, _)| is_personal(*key)) {
+            self.tokens.push((key, memory.keep_search(text)));
+        }
+        let mut is_whole = true;
+        for (key, token) in asked {
+            match memory.search(token) {
+                Some(text) => {
+                    self.selection.add(key, [text]);
+                    self.tokens.push((key, token));
+                }
+                None => is_whole = false,
+            }
+        }
+        is_whole
     }
 
     pub async fn filter(&self, console: &Console) -> Result<LeadFilter, Trouble> {
         let setup = console.setup.get();
-        let filter = self
+        let mut filter = self
             .selection
             .resolve(&console.store, &setup.config)
             .await?;
+        filter.up_to = self.up_to;
         Ok(match self.lead {
             Some(lead) => filter.and(Condition::Number(stored_lead(console, lead).await?.number)),
             None => filter,
@@ -116,25 +163,81 @@ impl Query {
         }
     }
 
-    /// The list with these filters, from `after`.
-    pub fn link(&self, after: Option<Place>) -> String {
-        let mut pairs: Vec<(&str, String)> = Vec::new();
+    pub fn remove(&mut self, key: Key) {
+        self.selection.remove(key);
+        self.tokens.retain(|(of, _)| *of != key);
+    }
+
+    /// With no filters but these.
+    pub fn only(&self, keys: &[Key]) -> Self {
+        let mut query = Self::default();
+        for &key in keys {
+            query.selection.add(key, self.selection.values(key));
+        }
+        query
+    }
+
+    /// For the person whose address or number was searched for, among all of the client's leads.
+    pub fn for_searched_person(&self) -> Self {
+        let searches = self.tokens.iter().filter(|(key, _)| *key == Key::Search);
+        Self {
+            tokens: Vec::from_iter(searches.take(1).map(|&(_, token)| (Key::Person, token))),
+            ..self.only(&[Key::Client])
+        }
+    }
+
+    /// The filters as an address may have them.
+    pub fn fields(&self) -> Vec<(&'static str, String)> {
+        let mut pairs = Vec::new();
         for (key, value) in self.selection.pairs() {
-            if key != Key::Search {
+            if !is_personal(key) {
                 pairs.push((key.into(), value.to_owned()));
             }
         }
-        pairs.extend(self.token.map(|token| ("q", token.to_string())));
+        for &(key, token) in &self.tokens {
+            let name = if key == Key::Person { "who" } else { "q" };
+            pairs.push((name, token.to_string()));
+        }
+        pairs.extend(self.lead.map(|lead| ("lead", lead.to_string())));
+        pairs
+    }
+
+    /// These are posted, so they have the search itself, and outlast a restart.
+    pub fn export_fields(&self, newest: Option<Cursor>) -> Vec<(&'static str, String)> {
+        let pairs = self.selection.pairs();
+        let up_to = newest.map(|lead| format!("{}.{}", lead.received_at, lead.number));
+        pairs
+            .map(|(key, value)| (key.into(), value.to_owned()))
+            .chain(up_to.map(|up_to| ("up_to", up_to)))
+            .collect()
+    }
+
+    /// The page at `path` with these filters.
+    pub fn address(&self, path: &str) -> String {
+        address(path, self.fields())
+    }
+
+    /// The list with these filters, from `after`.
+    pub fn link(&self, after: Option<Place>) -> String {
+        let mut pairs = self.fields();
         if let Some(Place { rank, cursor }) = after {
             pairs.push(("time", cursor.received_at.to_string()));
             pairs.push(("after", cursor.number.to_string()));
             pairs.extend((rank > 0).then(|| ("rank", rank.to_string())));
         }
-        let query = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(pairs)
-            .finish();
-        format!("/leads?{query}").trim_end_matches('?').to_owned()
+        address("/leads", pairs)
     }
+}
+
+fn is_personal(key: Key) -> bool {
+    key == Key::Search || key == Key::Person
+}
+
+pub fn address(path: &str, pairs: Vec<(&str, String)>) -> String {
+    let query = form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(pairs)
+        .finish();
+    format!("{path}?{query}").trim_end_matches('?').to_owned()
 }
 
 /// The lead or the request that a route's path names.

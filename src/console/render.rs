@@ -41,6 +41,8 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("overview.html", include_str!("templates/overview.html")),
     ("leads.html", include_str!("templates/leads.html")),
     ("lead.html", include_str!("templates/lead.html")),
+    ("lead_rows.html", include_str!("templates/lead_rows.html")),
+    ("report.html", include_str!("templates/report.html")),
     ("erase.html", include_str!("templates/erase.html")),
     ("rejected.html", include_str!("templates/rejected.html")),
     ("trouble.html", include_str!("templates/trouble.html")),

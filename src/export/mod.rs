@@ -1,6 +1,7 @@
 //! Exporting leads, a page at a time.
 
 mod comparison;
+pub mod contents;
 mod csv;
 pub mod monthly;
 mod naming;

@@ -16,6 +16,7 @@ use super::spool::Spool;
 use super::writer::gather;
 use super::{Intake, Submission};
 use crate::store::Stored;
+use crate::words::phrase;
 
 /// While the store is away and no lead shows whether the spool works.
 const PROBE_EVERY: Duration = Duration::from_secs(1);
@@ -25,7 +26,7 @@ impl Intake {
     pub async fn write_to_spool(&self, mut submissions: Receiver<Submission>) {
         let Some(spool) = &self.spool else {
             while let Some(submission) = submissions.recv().await {
-                submission.answer(Err(anyhow!("the spool is off")));
+                submission.answer(Err(anyhow!(phrase!("spool-is-off"))));
             }
             return;
         };

@@ -7,6 +7,7 @@ use tokio::sync::mpsc::Receiver;
 
 use super::Submission;
 use crate::store::{NewLead, Store};
+use crate::words::Phrase;
 
 const BATCH_ROWS: usize = 64;
 /// So that an ordinary lead does not wait for many heavy ones.
@@ -26,7 +27,7 @@ async fn write_waiting(store: &Store, first: Submission, waiting: &mut Receiver<
         Ok(tx) => tx,
         Err(error) => {
             for submission in batch {
-                submission.answer(Err(anyhow!("{error:#}")));
+                submission.answer(Err(anyhow!(Phrase::from(&error))));
             }
             return;
         }

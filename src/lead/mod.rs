@@ -5,6 +5,7 @@ pub mod contact;
 pub mod field;
 mod json;
 pub mod matching;
+pub mod message;
 pub mod person;
 pub mod phone;
 mod platform;

@@ -28,6 +28,15 @@ impl Month {
         Self { first_day }
     }
 
+    /// From 1 to 12.
+    pub fn number(self) -> i8 {
+        self.first_day.month()
+    }
+
+    pub fn year(self) -> i16 {
+        self.first_day.year()
+    }
+
     /// That hour of its first day.
     pub fn start(self, hour: i8, zone: &TimeZone) -> Option<Timestamp> {
         zone.to_timestamp(self.first_day.at(hour, 0, 0, 0)).ok()

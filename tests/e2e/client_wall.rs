@@ -215,7 +215,7 @@ async fn nothing_sends_a_waiting_lead_to_the_client_that_took_its_names(db: Db) 
     );
     assert_has(
         &page(&site, "/erase?client=salon").await,
-        &["(salon): contact (1)"],
+        &["Forms of Firma SALON: ", "(1)"],
     );
     assert_has(
         &page(&site, "/leads/export?report=true").await,

@@ -142,7 +142,7 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
         page
     };
     shows("/", &["All is well", "No leads yet"]).await;
-    shows("/leads", &["octaforms-receiver send"]).await;
+    shows("/leads", &["submit your form"]).await;
     shows("/rejected", &["No refused request"]).await;
 
     for id in 0..51 {

@@ -189,7 +189,9 @@ impl Run {
                 assert!(self.left.remove(id), "{id} is listed twice");
             }
         }
-        click(&self.site, "/erase", &form).await;
+        if form.contains('&') {
+            click(&self.site, "/erase", &form).await;
+        }
         self.assert_only_the_rest_is_stored(&path);
     }
 

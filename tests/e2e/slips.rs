@@ -163,7 +163,12 @@ async fn a_page_left_open_over_a_restore_touches_nobody_elses_lead_or_request() 
     assert_eq!(crm.count(), 2);
 
     let fresh = page(&site, "/erase?search=marek").await;
-    click(&site, "/erase", &form_of(&fresh, "Erase for good")).await;
+    click(
+        &site,
+        "/erase",
+        &(form_of(&fresh, "Erase for good") + "&count=2"),
+    )
+    .await;
     assert_eq!([stored(&site).await, site.count("rejected").await], [0, 0]);
 }
 

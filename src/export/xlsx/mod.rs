@@ -16,7 +16,7 @@ use super::report::Report;
 use super::summary::Summary;
 use super::table::{Cell, Layout, Rows};
 use crate::lead::as_text;
-use crate::words::Locale;
+use crate::words::{Locale, phrase};
 
 const MAX_ROWS: u32 = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 14;
@@ -33,10 +33,7 @@ pub fn write(
     rows: impl Rows,
 ) -> Result<u64> {
     let headers = columns.headers();
-    ensure!(
-        headers.len() <= MAX_COLUMNS,
-        "these leads have more fields than a sheet has columns; use jsonl or a filter"
-    );
+    ensure!(headers.len() <= MAX_COLUMNS, phrase!("export-too-wide"));
     let mut workbook = Workbook::new();
     let mut row = 0;
     let mut cut = 0;
@@ -103,7 +100,7 @@ fn add_sheet(
 ) -> Result<()> {
     let sheet = workbook
         .add_worksheet_with_constant_memory()
-        .context("cannot create a temporary file; set TMPDIR to a writable folder")?;
+        .context(phrase!("export-no-temporary-file"))?;
     sheet.set_freeze_panes(1, 0)?;
     let heading = printed.map_or_else(|| Format::new().set_bold(), |_| paper::heading());
     for (column, header) in (0..).zip(headers) {

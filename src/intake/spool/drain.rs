@@ -15,7 +15,7 @@ use super::record::Record;
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{NewLead, Store};
-use crate::support::units::counted;
+use crate::words::{Phrase, phrase};
 
 const BATCH_LEADS: u64 = 128;
 const BATCH_BYTES: u64 = 2 << 20;
@@ -70,7 +70,7 @@ impl Spool {
         let began = jiff::Timestamp::now();
         let mut deadline = Instant::now() + EMPTY_WITHIN;
         let mut fewest = u64::MAX;
-        let advice = || format!("cannot empty the spool at {self} first; see `status`");
+        let advice = || phrase!("spool-not-emptied", path = Phrase::verbatim(self));
         loop {
             self.drain(store, config, deadline)
                 .await
@@ -90,9 +90,7 @@ impl Spool {
             }
             ensure!(
                 Instant::now() < deadline,
-                "{}: it has {}",
-                advice(),
-                counted(left, "lead")
+                advice().because(phrase!("spool-still-has", count = Phrase::count(left)))
             );
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
@@ -104,7 +102,7 @@ impl Spool {
     ) -> Result<T> {
         let spool = self.clone();
         let result = spawn_blocking(move || work(&spool)).await?;
-        result.with_context(|| format!("cannot use the spool at {self}"))
+        result.with_context(|| phrase!("spool-unusable", path = Phrase::verbatim(self)))
     }
 
     /// A file that cannot be opened stays, and holds up no other.

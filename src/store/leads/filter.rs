@@ -17,6 +17,8 @@ pub struct LeadFilter {
     conditions: Vec<Condition>,
     /// Leaves out whatever is newer.
     pub up_to: Option<Cursor>,
+    /// Selects a few leads that all matches are among. It only shows the database where to start.
+    pub(in crate::store) shortlist: Option<Sql>,
 }
 
 /// Whatever applies a filter matches on this with no catch-all arm, so that the compiler finds
@@ -43,7 +45,7 @@ pub enum Condition {
 }
 
 /// A place in the list of leads, which runs from the newest to the oldest.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cursor {
     pub received_at: i64,
     pub number: i64,
@@ -148,6 +150,9 @@ impl LeadFilter {
 
     /// Adds every condition, but not `up_to`.
     pub(in crate::store) fn narrow(&self, mut query: Sql) -> Sql {
+        if let Some(shortlist) = &self.shortlist {
+            query = query.nest(" AND number IN ", shortlist.clone());
+        }
         for condition in &self.conditions {
             query = query.nest(" AND ", condition.in_sql());
         }
@@ -166,6 +171,18 @@ impl LeadFilter {
 }
 
 impl Condition {
+    /// The numbers of all leads that may meet it, if the queue's index has them.
+    pub(in crate::store) fn shortlist(&self) -> Option<Sql> {
+        if let Self::State(state) = self {
+            let query = "SELECT lead FROM deliveries WHERE state = $1";
+            return Some(sql!(query, state.as_str()));
+        }
+        let not_real = "SELECT lead FROM deliveries WHERE state IN ('held', 'cancelled')
+                        UNION ALL SELECT lead FROM junk";
+        matches!(self, Self::Verdicts(verdicts) if !verdicts.contains(&Verdict::Real))
+            .then(|| sql!(not_real))
+    }
+
     /// A lead that is not indexed passes the conditions on its text.
     fn in_sql(&self) -> Sql {
         match self {

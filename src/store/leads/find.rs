@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::clients::{LEAD_CLIENT, Origin};
-use super::filter::{Cursor, LeadFilter};
+use super::filter::{Condition, Cursor, LeadFilter};
 use super::verdict::{Verdict, verdict};
 use crate::config::Config;
 use crate::lead::Lead;
@@ -12,9 +12,12 @@ use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::support::name::Name;
+use crate::words::phrase;
 
 /// Rows read at a time while looking for those that only their bodies can tell.
 const CANDIDATES: usize = 200;
+/// Each page reads all of a shortlist.
+const MAX_SHORTLIST: i64 = 10_000;
 
 pub struct StoredLead {
     pub number: i64,
@@ -76,7 +79,7 @@ impl StoredLead {
 
     pub fn parse(&self, config: &Config) -> Result<Lead> {
         let mut lead = Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
-            .context("a stored lead is damaged; restore a backup")?;
+            .context(phrase!("db-lead-damaged"))?;
         lead.client = self.client.as_ref().map(|name| config.client_name(name));
         Ok(lead)
     }
@@ -158,6 +161,37 @@ impl Store {
         }
     }
 
+    /// The same filter. Where it asks for a rare state, its leads are found without a look at the rest.
+    pub async fn prepare_for_paging(&self, mut filter: LeadFilter) -> Result<LeadFilter> {
+        let shortlists = filter.conditions().iter().filter_map(Condition::shortlist);
+        for shortlist in Vec::from_iter(shortlists) {
+            if self.count_limited(shortlist.clone(), MAX_SHORTLIST).await? < MAX_SHORTLIST {
+                filter.shortlist = Some(shortlist);
+                break;
+            }
+        }
+        Ok(filter)
+    }
+
+    /// Of the leads up to `newest`. It counts also those that only their bodies could rule out.
+    pub async fn count_at_most(
+        &self,
+        filter: &LeadFilter,
+        newest: Cursor,
+        limit: i64,
+    ) -> Result<i64> {
+        let rows = "SELECT number FROM leads
+                    WHERE body IS NOT NULL AND (received_at, number) <= ($1, $2)";
+        let rows = sql!(rows, newest.received_at, newest.number);
+        self.count_limited(filter.narrow(rows), limit).await
+    }
+
+    async fn count_limited(&self, rows: Sql, limit: i64) -> Result<i64> {
+        let query = sql!("SELECT COUNT(*)").nest(" FROM ", rows.bind(" LIMIT ", limit));
+        let count = self.read(query.then(" AS counted")).await?.pop();
+        count.context(phrase!("db-no-answer"))
+    }
+
     pub async fn count_matching(&self, filter: &LeadFilter) -> Result<i64> {
         // SQL is exact but for people, and for text in a lead that is not indexed.
         let doubtful = match (filter.persons().is_empty(), filter.looks_at_text()) {
@@ -170,7 +204,7 @@ impl Store {
              FROM leads WHERE body IS NOT NULL"
         );
         let counted: Option<Candidates> = self.read(filter.narrow(sql!(counted))).await?.pop();
-        let counted = counted.context("the database gave no count")?;
+        let counted = counted.context(phrase!("db-no-answer"))?;
         let mut count = counted.candidates - counted.doubtful;
         let mut last = 0;
         let mut left = counted.doubtful;

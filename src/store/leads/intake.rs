@@ -14,6 +14,7 @@ use crate::store::db::sql::sql;
 use crate::store::upkeep::removal::remove_requests;
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
+use crate::words::phrase;
 
 const ROWS_PER_STATEMENT: usize = 64;
 
@@ -108,7 +109,7 @@ impl Store {
 impl IntakeTransaction<'_> {
     async fn commit_one(self, lead: &NewLead) -> Result<Stored> {
         let result = self.commit(&[lead]).await?.pop();
-        result.context("the database gave no result for a lead")
+        result.context(phrase!("db-no-answer"))
     }
 
     /// The leads are numbered, and so delivered, in the order given.

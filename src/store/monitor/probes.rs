@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::words::phrase;
 
 /// Whether a URL leads to this receiver.
 #[derive(Clone, Copy, Default)]
@@ -30,7 +31,7 @@ impl Store {
         let insert = "INSERT INTO probe_key (id, secret) VALUES (1, $1) ON CONFLICT DO NOTHING";
         self.write(sql!(insert, offered)).await?;
         let key = self.read(select()).await?.pop();
-        key.context("the store has lost the probe's key")
+        key.context(phrase!("db-lost-probe-key"))
     }
 
     pub async fn reach(&self, url: &str) -> Result<Reach> {

@@ -7,7 +7,7 @@ use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
-use crate::words::Phrase;
+use crate::words::{Phrase, phrase};
 
 pub(super) const ID: &str = "SELECT id FROM store_identity";
 
@@ -73,7 +73,7 @@ impl Store {
     /// Tells this store's copies from any other's.
     pub async fn id(&self) -> Result<String> {
         let id = self.read(sql!(ID)).await?.pop();
-        id.context("the store has lost its id")
+        id.context(phrase!("db-lost-id"))
     }
 
     pub async fn take_new_id(&self) -> Result<()> {
@@ -85,7 +85,7 @@ impl Store {
     pub async fn backup_state(&self) -> Result<BackupState> {
         let query = sql!("SELECT wanted, named_at, newest_at, trying_since, error FROM backups");
         let state = self.read(query).await?.pop();
-        state.context("the store has lost the state of its backups")
+        state.context(phrase!("db-lost-backup-state"))
     }
 
     pub async fn note_backup_try(&self, now: Timestamp) -> Result<()> {

@@ -16,6 +16,7 @@ use crate::store::db::sql::{Sql, sql};
 use crate::store::monitor::history;
 use crate::store::queue::columns::is_open;
 use crate::store::{KeptFilter, KeptRequest, Origin, Store};
+use crate::words::{Phrase, phrase};
 
 const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
@@ -85,10 +86,7 @@ impl Store {
             tx.commit().await?;
         }
         // Also finishes an earlier erasure that stopped halfway.
-        self.scrub().await.context(
-            "the leads are erased, but their bytes may remain on disk until a running server, or \
-             another `leads erase`, can rebuild the file",
-        )?;
+        self.scrub().await.context(phrase!("scrub-left-bytes"))?;
         Ok(erased)
     }
 
@@ -177,10 +175,10 @@ impl Store {
                     .await?
                     == 0
             {
-                bail!(
-                    "the {MEMORY_CAP_MIB} MiB of memory for leads are full; mend a failing \
-                     destination, shorten storage.dedupe_ttl, or use SQLite"
-                );
+                bail!(phrase!(
+                    "db-memory-full",
+                    size = Phrase::verbatim(MEMORY_CAP_MIB)
+                ));
             }
         }
         Ok(())

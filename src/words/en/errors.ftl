@@ -85,6 +85,8 @@ setup-cannot-carry-alerts = `alerts.deliver_to` names `{ $name }`, which cannot 
 
 warning-one-way-out = alerts have only one way out, and leads share it: when it fails, nobody is
     told; add another to alerts.deliver_to, or set alerts.heartbeat_url
+warning-console-unreachable = admin.password is set but admin.listen is not, so there is no console; set
+    admin.listen, such as "127.0.0.1:9090"
 warning-memory = storage.url is "memory": a crash or restart loses the queue of undelivered leads
 warning-short-dedupe = storage.dedupe_ttl is under twice server.tolerance: a captured request could
     be replayed; raise it
@@ -181,6 +183,19 @@ db-holds-no-store = it holds no store ({ $error }); check storage.url, or run `s
 db-schema-older = its schema is older than this program; run `serve` to migrate it
 db-schema-newer = its schema (version { $version }) is newer than this program's ({ $ours }) and was
     left untouched; upgrade octaforms-receiver, or restore a backup from before the upgrade
+db-no-answer = the database gave no answer to a query; please report this
+db-lead-damaged = a stored lead is damaged; restore a backup
+db-lost-probe-key = the store has lost the probe's key
+db-lost-id = the store has lost its id
+db-lost-backup-state = the store has lost the state of its backups
+db-memory-full = the { $size } MiB of memory for leads are full; mend a failing destination, shorten
+    storage.dedupe_ttl, or use SQLite
+spool-is-off = the spool is off
+spool-unusable = cannot use the spool at { $path }
+spool-not-emptied = cannot empty the spool at { $path } first
+spool-still-has = it has { leads }
+export-too-wide = these leads have more fields than a sheet has columns; use jsonl or a filter
+export-no-temporary-file = cannot create a temporary file; set TMPDIR to a writable folder
 db-no-column = a query gave no column `{ $column }`; please report this
 db-several-columns = a query gave several columns for one; please report this
 db-unexpected-type = the store has a value of an unexpected type in `{ $column }`; restore a backup
@@ -188,6 +203,8 @@ db-unexpected-type = the store has a value of an unexpected type in `{ $column }
 ## Rebuilding the file after an erasure
 
 scrub-cannot-rebuild = cannot rebuild the database file
+scrub-left-bytes = the leads are erased, but their bytes may remain on disk until a running server, or
+    another erasure, can rebuild the file
 scrub-needs-space = it needs { $size } MB of free space
 scrub-log-in-use = the database is being read or copied, so its log cannot be emptied
 backup-cannot-copy = cannot copy the database

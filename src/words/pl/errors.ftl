@@ -87,6 +87,8 @@ setup-cannot-carry-alerts = `alerts.deliver_to` wskazuje odbiorcę `{ $name }`, 
 
 warning-one-way-out = alerty mają tylko jedną drogę, tę samą co zgłoszenia: gdy zawiedzie, nikt się
     o tym nie dowie; dodaj drugą do alerts.deliver_to albo ustaw alerts.heartbeat_url
+warning-console-unreachable = ustawiono admin.password, ale nie admin.listen, więc konsola nie działa; ustaw
+    admin.listen, np. "127.0.0.1:9090"
 warning-memory = storage.url to "memory": awaria lub restart usunie kolejkę niedostarczonych
     zgłoszeń
 warning-short-dedupe = storage.dedupe_ttl jest krótszy niż dwukrotność server.tolerance:
@@ -187,6 +189,19 @@ db-schema-older = jej schemat jest starszy niż ten program; uruchom `serve`, ab
 db-schema-newer = jej schemat (wersja { $version }) jest nowszy niż schemat tego programu
     ({ $ours }) i pozostał nietknięty; zaktualizuj octaforms-receiver albo przywróć kopię zapasową
     sprzed aktualizacji
+db-no-answer = baza nie zwróciła wyniku zapytania; prosimy o zgłoszenie tego błędu
+db-lead-damaged = zapisane zgłoszenie jest uszkodzone; przywróć kopię zapasową
+db-lost-probe-key = w bazie brakuje klucza żądań próbnych
+db-lost-id = w bazie brakuje jej identyfikatora
+db-lost-backup-state = w bazie brakuje stanu kopii zapasowych
+db-memory-full = pamięć na zgłoszenia ({ $size } MiB) jest pełna; napraw niedziałającego odbiorcę, skróć
+    storage.dedupe_ttl albo użyj SQLite
+spool-is-off = bufor jest wyłączony
+spool-unusable = nie można użyć bufora { $path }
+spool-not-emptied = nie udało się najpierw opróżnić bufora { $path }
+spool-still-has = zawiera jeszcze { leads }
+export-too-wide = te zgłoszenia mają więcej pól, niż arkusz ma kolumn; wybierz JSON Lines albo zawęź filtry
+export-no-temporary-file = nie można utworzyć pliku tymczasowego; wskaż w TMPDIR katalog z prawem zapisu
 db-no-column = zapytanie nie zwróciło kolumny `{ $column }`; zgłoś ten błąd
 db-several-columns = zapytanie zwróciło kilka kolumn zamiast jednej; zgłoś ten błąd
 db-unexpected-type = baza ma w `{ $column }` wartość nieoczekiwanego typu; przywróć kopię zapasową
@@ -194,6 +209,8 @@ db-unexpected-type = baza ma w `{ $column }` wartość nieoczekiwanego typu; prz
 ## Rebuilding the file after an erasure
 
 scrub-cannot-rebuild = nie można przebudować pliku bazy
+scrub-left-bytes = zgłoszenia usunięto, ale ich treść może pozostać na dysku, dopóki działający serwer
+    albo kolejne usuwanie nie przebuduje pliku
 scrub-needs-space = potrzeba { $size } MB wolnego miejsca
 scrub-log-in-use = baza jest odczytywana lub kopiowana, więc nie można opróżnić jej dziennika
 backup-cannot-copy = nie można skopiować bazy

@@ -53,7 +53,7 @@ impl Browser {
         browser
     }
 
-    async fn call(&self, path: &str, body: Value) -> Value {
+    pub(super) async fn call(&self, path: &str, body: Value) -> Value {
         let response = CLIENT
             .post(format!("{}{path}", self.url))
             .body(body.to_string())
@@ -86,19 +86,37 @@ impl Browser {
         .await;
     }
 
+    /// The path of the first element that matches.
+    pub(super) async fn find(&self, using: &str, selector: &str) -> String {
+        let asked = json!({"using": using, "value": selector});
+        let found = self.call("/element", asked).await;
+        let id = found.as_object().unwrap().values().next().unwrap();
+        format!("/element/{}", id.as_str().unwrap())
+    }
+
     async fn act(&self, xpath: &str, action: &str, body: Value) {
-        let found = self
-            .call("/element", json!({"using": "xpath", "value": xpath}))
-            .await;
-        let id = found
-            .as_object()
-            .unwrap()
-            .values()
-            .next()
-            .unwrap()
-            .as_str()
+        let found = self.find("xpath", xpath).await;
+        self.call(&format!("{found}/{action}"), body).await;
+    }
+
+    /// The page's text as it is laid out, with what the stylesheet adds to it.
+    pub async fn laid_out_text(&self) -> String {
+        let command =
+            json!({"cmd": "DOMSnapshot.captureSnapshot", "params": {"computedStyles": []}});
+        let snapshot = self.call("/goog/cdp/execute", command).await;
+        let texts = snapshot["documents"][0]["layout"]["text"]
+            .as_array()
             .unwrap();
-        self.call(&format!("/element/{id}/{action}"), body).await;
+        let texts = texts.iter().filter_map(Value::as_u64);
+        texts
+            .map(|index| snapshot["strings"][index as usize].as_str().unwrap())
+            .collect()
+    }
+
+    pub async fn set_colour_scheme(&self, scheme: &str) {
+        let params = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
+        let command = json!({"cmd": "Emulation.setEmulatedMedia", "params": params});
+        self.call("/goog/cdp/execute", command).await;
     }
 
     /// Clicks the link or button whose text has `label`.

@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share. Everything here stays on loopback.
 
 mod browser;
+mod hands;
 mod link;
 mod mock;
 mod postgres;
@@ -20,6 +21,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 pub use self::browser::Browser;
+pub use self::hands::{Device, Hands};
 pub use self::link::Link;
 pub use self::mock::{Mock, Seen, reply};
 pub use self::postgres::Postgres;

@@ -1,0 +1,71 @@
+//! The filters above the list of leads, as they are set.
+
+use anyhow::Result;
+use indexmap::{IndexMap, IndexSet};
+use jiff::ToSpan;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use strum::VariantNames;
+
+use super::render::View;
+use crate::actions::clients;
+use crate::actions::selection::{Key, Selection};
+use crate::store::{LeadFilter, State};
+use crate::support::name::Name;
+
+pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Result<Value> {
+    let store = &view.console.store;
+    let config = &view.setup.config;
+    let chosen_clients = filter.clients();
+    let chosen_forms = selection.values(Key::Form).iter().cloned();
+    let chosen_forms: Vec<Name> = chosen_forms.map(Name::from).collect();
+
+    let client = |name: &Name| {
+        context! {
+            key => "client",
+            name => Serde(name),
+            title => config.client_title(name),
+            is_chosen => chosen_clients.first() == Some(name),
+        }
+    };
+    let stored = store.forms_with_leads().await?;
+    let form = |name: &Name| {
+        context! {
+            key => "form",
+            name => Serde(name),
+            title => config.form_title(name),
+            is_gone => !config.forms.contains_key(name) && stored.contains(name),
+            is_chosen => chosen_forms.first() == Some(name),
+        }
+    };
+    let forms: IndexSet<&Name> =
+        (config.forms.keys().chain(&stored).chain(&chosen_forms)).collect();
+    // Many clients call their form "Contact".
+    let mut groups: IndexMap<Option<&Name>, Vec<Value>> = IndexMap::new();
+    for name in &forms {
+        let owner = config.client_of(name).map(|client| &client.name);
+        groups.entry(owner).or_default().push(form(name));
+    }
+    let group = |(owner, forms): (Option<&Name>, Vec<Value>)| {
+        context! { title => owner.map(|owner| config.client_title(owner)), forms }
+    };
+    // A link may name several, and a list shows one.
+    let more_clients = chosen_clients.iter().skip(1).map(client);
+    let more_forms = chosen_forms.iter().skip(1).map(form);
+
+    let clients = clients::known(store, config).await?;
+    let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
+    Ok(context! {
+        search => selection.first(Key::Search),
+        clients => clients.iter().map(client).collect::<Value>(),
+        has_form_filter => forms.len() > 1 || !chosen_forms.is_empty(),
+        form_groups => groups.into_iter().map(group).collect::<Value>(),
+        more_choices => more_clients.chain(more_forms).collect::<Value>(),
+        states => Serde(&State::VARIANTS),
+        state => selection.first(Key::State).map(str::to_lowercase),
+        since => filter.since().map(date),
+        until => filter.before().map(|before| date(before - 1.millisecond())),
+        unrouted => selection.first(Key::Unrouted) == Some("true"),
+        junk => selection.first(Key::Junk) == Some("true"),
+    })
+}
