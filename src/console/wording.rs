@@ -25,8 +25,7 @@ impl Titles for TitlesOnly<'_> {
     }
 
     fn of_client(&self, name: &Name) -> String {
-        let client = self.0.clients.get(name);
-        client.map_or_else(|| name.to_string(), |client| client.title.clone())
+        self.0.client_title(name)
     }
 }
 

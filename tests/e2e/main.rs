@@ -23,6 +23,7 @@ macro_rules! on_both_databases {
     )*};
 }
 
+mod accessibility;
 mod alerts;
 mod backup_settings;
 mod backups;

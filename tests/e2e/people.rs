@@ -283,7 +283,7 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
         .split("<input")
         .filter(|input| !input.contains("checkbox") || input.contains(" checked>"))
         .collect();
-    let back = click(&site, "/erase", &form_of(&ticked, "Erase for good")).await;
+    let back = click(&site, "/erase", &form_of(&ticked, "previewed")).await;
     assert!(back.starts_with(&list));
     assert_eq!(
         ids(&site, &[]).await,
