@@ -135,6 +135,7 @@ impl Parts {
 
     pub fn start_upkeep(&self, tasks: &mut Tasks) {
         let upkeep = Upkeep {
+            spool: self.intake.spool.clone(),
             store: self.store.clone(),
             setup: self.setup.clone(),
             health: self.intake.health.clone(),

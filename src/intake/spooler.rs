@@ -44,6 +44,9 @@ impl Intake {
                 );
             }
             has_warned = written.is_err();
+            if !batch.is_empty() {
+                self.mark.note_spooled();
+            }
             for submission in batch.drain(..) {
                 submission.answer(match &written {
                     Ok(()) => Ok(Stored::Accepted),

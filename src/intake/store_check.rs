@@ -123,13 +123,17 @@ impl StoreCheck {
 
     /// Returns how many leads were moved.
     async fn drain(&self) -> usize {
+        let mark = &self.intake.mark;
+        let times_spooled = mark.times_spooled();
         let Some(spool) = &self.intake.spool else {
+            mark.note_drained(times_spooled);
             return 0;
         };
         let setup = self.setup.get();
         let drained = spool.drain(&self.store, &setup.config, Instant::now() + DRAIN_FOR);
         // A spool on a disk that hangs must not stop the checks.
         match timeout(DRAIN_FOR + SLOW_AFTER, drained).await {
+            Ok(Ok(0)) => mark.note_drained(times_spooled),
             Ok(Ok(moved)) => return moved,
             Ok(Err(error)) => warn!("cannot drain the spool, and will retry: {error:#}"),
             Err(_) => warn!("draining the spool is slow, and will go on"),

@@ -10,6 +10,7 @@ mod scrubbing;
 use std::sync::Arc;
 
 use crate::intake::health::StoreHealth;
+use crate::intake::spool::Spool;
 use crate::setup::LiveSetup;
 use crate::store::Store;
 
@@ -17,5 +18,6 @@ use crate::store::Store;
 pub struct Upkeep {
     pub store: Arc<Store>,
     pub setup: LiveSetup,
+    pub spool: Option<Arc<Spool>>,
     pub health: Arc<StoreHealth>,
 }

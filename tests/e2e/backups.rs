@@ -243,3 +243,23 @@ async fn a_cleared_request_does_not_return_from_the_spool_but_a_new_one_is_kept(
     refuse().await;
     eventually("it is kept", async || site.count("rejected").await == 1).await;
 }
+
+#[tokio::test]
+async fn a_copy_has_the_leads_that_were_still_in_the_spool() {
+    let site = Site::with_form(Db::Sqlite, &["log"], "");
+    let server = site.start().await;
+    site.accept(&lead("stored")).await;
+    eventually("it is stored", async || site.count("leads").await == 1).await;
+    let lock = site.lock_leads().await;
+    for id in 0..200 {
+        site.accept(&lead(&id.to_string())).await;
+    }
+    drop(server);
+    drop(lock);
+    configure(&site, "");
+    let _server = site.start().await;
+    gunzip(&site, &copies_reach(&site, 1).await[0], "copy.db");
+    let copy = rusqlite::Connection::open(site.path("copy.db")).unwrap();
+    let leads = copy.query_one("SELECT COUNT(*) FROM leads", [], |row| row.get(0));
+    assert_eq!(leads, Ok(201));
+}

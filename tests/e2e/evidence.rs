@@ -82,7 +82,8 @@ async fn a_database_that_is_made_anew_is_used_and_reported_without_a_restart() {
     let site = Site::with_form(Db::Postgres, &[], "");
     let _server = site.start().await;
     site.accept(&lead("lost")).await;
-    site.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    // So that in a deadlock it is the server that gives way.
+    site.sql("SET deadlock_timeout = '1min'; DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         .await;
     site.accept(&lead("later")).await;
     site.logs("store_replaced").await;

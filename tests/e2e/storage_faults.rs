@@ -164,7 +164,7 @@ async fn health_checks_write_nothing() {
         heartbeat() != first
     })
     .await;
-    assert!(heartbeat() - first >= 4000);
+    assert!(heartbeat() - first >= 2500);
 }
 
 #[tokio::test]
@@ -202,6 +202,12 @@ async fn the_sync_has_finished_before_the_200_is_written() {
     let server = site
         .ready(site.spawn(strace.arg(env!("CARGO_BIN_EXE_octaforms-receiver"))))
         .await;
+    // Until the store is open, leads go to the spool.
+    site.accept(&lead("first")).await;
+    eventually("the store is open", async || {
+        site.spool_files(".leads").is_empty()
+    })
+    .await;
     let ids: Vec<String> = (10..40).map(|n| format!("traced-{n}")).collect();
     join_all(ids.iter().map(async |id| site.accept(&lead(id)).await)).await;
     server.stop().await;

@@ -3,7 +3,7 @@
 //! Each server counts its commits in a row of its own, and remembers the count outside the store.
 //! Another replica's commits therefore cannot make up for its lost ones.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -44,6 +44,9 @@ pub struct OwnMark {
     mark: watch::Sender<Option<Mark>>,
     confirmed_at: Mutex<Option<Instant>>,
     went_back: AtomicBool,
+    /// How often leads went to the spool, and that count when it was last found empty.
+    spooled: AtomicU64,
+    drained: Mutex<Option<u64>>,
 }
 
 impl OwnMark {
@@ -66,6 +69,24 @@ impl OwnMark {
         self.went_back.swap(false, Ordering::SeqCst)
     }
 
+    pub fn note_spooled(&self) {
+        self.spooled.fetch_add(1, Ordering::SeqCst);
+    }
+
+    pub fn times_spooled(&self) -> u64 {
+        self.spooled.load(Ordering::SeqCst)
+    }
+
+    /// `times_spooled` is from before the spool was found empty.
+    pub fn note_drained(&self, times_spooled: u64) {
+        *self.drained.lock() = Some(times_spooled);
+    }
+
+    /// Up to when the store has every lead. That time stays put while the spool may have older ones.
+    fn complete_up_to(&self, now: Timestamp) -> Option<Timestamp> {
+        (*self.drained.lock() == Some(self.times_spooled())).then_some(now)
+    }
+
     fn confirm(&self, commits: i64) {
         *self.confirmed_at.lock() = Some(Instant::now());
         self.mark.send_modify(|mark| {
@@ -83,9 +104,10 @@ impl Store {
             return Ok(0);
         };
         let now = Timestamp::now();
-        let advance = "UPDATE marks SET commits = commits + 1, at = $1
+        let advance = "UPDATE marks SET commits = commits + 1, at = COALESCE($1, at)
                        WHERE writer = $2 AND commits >= $3 RETURNING commits";
-        let advance = sql!(advance, now, mark.writer, mark.commits);
+        let at = self.mark.complete_up_to(now);
+        let advance = sql!(advance, at, mark.writer, mark.commits);
         if let Some(commits) = tx.fetch(advance).await?.pop() {
             return Ok(commits);
         }

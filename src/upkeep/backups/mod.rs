@@ -17,7 +17,8 @@ use tracing::{info, warn};
 use self::rotation::{Rotation, newest_of};
 use super::Upkeep;
 use crate::backup::{CopyName, Target, pack};
-use crate::config::Backup;
+use crate::config::{Backup, Config};
+use crate::intake::spool::Spool;
 use crate::store::{BackupState, CheckedCopy, OtherStore, Store};
 use crate::support::backoff::Backoff;
 use crate::support::clock::{Reading, SteadyClock};
@@ -35,6 +36,7 @@ const RETRY: Backoff = Backoff {
 
 struct Backups {
     store: Arc<Store>,
+    spool: Option<Arc<Spool>>,
     clock: SteadyClock,
     /// Whether the store knows what is at `backup.url` as it is now configured.
     has_listed: bool,
@@ -46,6 +48,7 @@ impl Upkeep {
         let mut reloads = self.setup.clone();
         let mut backups = Backups {
             store: self.store.clone(),
+            spool: self.spool.clone(),
             clock: SteadyClock::new(Reading::now(), None),
             has_listed: false,
             wanted_since: None,
@@ -58,7 +61,7 @@ impl Upkeep {
                 reloads.reloaded().await;
                 continue;
             };
-            let rest = match backups.look(backup).await {
+            let rest = match backups.look(backup, &setup.config).await {
                 Ok(()) => {
                     failures = 0;
                     LOOK_EVERY.min(backup.every / 10)
@@ -79,7 +82,7 @@ impl Upkeep {
 }
 
 impl Backups {
-    async fn look(&mut self, backup: &Backup) -> Result<()> {
+    async fn look(&mut self, backup: &Backup, config: &Config) -> Result<()> {
         let state = self.store.backup_state().await?;
         if self.has_listed && state.error.is_none() && !self.is_due(&state, backup) {
             return Ok(());
@@ -89,6 +92,12 @@ impl Backups {
         let (own, mut copies) = self.survey(&target).await?;
         let state = self.store.backup_state().await?;
         if self.is_due(&state, backup) {
+            // A copy vouches for all the time before it. But an incomplete one is better than none.
+            if let Some(spool) = &self.spool
+                && let Err(error) = spool.empty_into(&self.store, config).await
+            {
+                warn!("the backup will lack what is in the spool: {error:#}");
+            }
             let name = self.make_copy(&own, backup, &target).await?;
             (_, copies) = self.survey(&target).await?;
             ensure!(copies.contains(&name), phrase!("backup-not-listed", name));

@@ -122,9 +122,14 @@ impl Audit {
         self.acknowledged += usize::from(got_a_200);
         if let Some(delivered) = entry.delivered {
             self.recovered += usize::from(!got_a_200);
+            // The age of a lead that came under a wrong clock cannot be known.
+            let is_clock_step = |fault| matches!(fault, Fault::ClockStep { .. });
+            if history.had_fault(entry.offered..=answered, is_clock_step) {
+                return Time::MAX..=delivered;
+            }
             return answered + LATE_AFTER..=delivered;
         }
-        if history.was_lost_by_the_store(entry) {
+        if history.was_lost_by_the_store(entry, answered) {
             self.lost_by_the_store += 1;
         } else if got_a_200 {
             self.violations.lost_after_a_200 += 1;
@@ -142,7 +147,7 @@ impl Audit {
                 )
             });
             self.violations.missed_while_up += usize::from(!is_excused);
-            if !history.has_reported(WAS_DOWN, entry.offered) {
+            if !history.has_reported(WAS_DOWN, entry.offered..=entry.offered) {
                 self.violations.missed_outside_a_reported_span += 1;
                 println!(
                     "a lead of {:.1?} was missed, and is in no span",
@@ -158,7 +163,7 @@ impl Audit {
 
 impl History {
     /// Only a store that was really replaced, and was reported so, may have lost a lead.
-    fn was_lost_by_the_store(&self, entry: &Entry) -> bool {
+    fn was_lost_by_the_store(&self, entry: &Entry, answered: Time) -> bool {
         self.lost_by_the_store.iter().any(|(fault, span)| {
             let kind = match fault {
                 Fault::MachineLost => WAS_DOWN,
@@ -166,14 +171,17 @@ impl History {
             };
             span.contains(&entry.offered)
                 && !entry.is_backed_up
-                && self.has_reported(kind, entry.offered)
+                && self.has_reported(kind, entry.offered..=answered)
         })
     }
 
-    fn has_reported(&self, kind: &str, at: Time) -> bool {
+    fn has_reported(&self, kind: &str, tried: RangeInclusive<Time>) -> bool {
         let of_kind = self.reported.iter().filter(|report| report.kind == kind);
         let mut spans = of_kind.filter_map(|report| report.span.as_ref());
-        spans.any(|span| *span.start() <= at + SPAN_MARGIN && at <= *span.end() + SPAN_MARGIN)
+        spans.any(|span| {
+            *span.start() <= *tried.end() + SPAN_MARGIN
+                && *tried.start() <= *span.end() + SPAN_MARGIN
+        })
     }
 
     fn had_fault(&self, span: RangeInclusive<Time>, is_meant: impl Fn(Fault) -> bool) -> bool {
