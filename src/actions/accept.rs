@@ -35,6 +35,15 @@ impl<'a> Target<'a> {
         Ok(Self::Into(form))
     }
 
+    /// Where a request that was refused for this cause can be accepted as things are.
+    pub fn for_cause(cause: &Cause, config: &'a Config) -> Option<Self> {
+        if *cause == Cause::StaleButSigned {
+            return Some(Self::OwnForm);
+        }
+        let signer = Name::new(cause.misdirection()?.accepting_form()?);
+        Some(Self::Into(config.form_at(&signer)?))
+    }
+
     /// Whether the button for many requests is meant for this one.
     fn is_meant_for(self, kept: &KeptRequest) -> bool {
         match (self, &kept.misdirection) {
@@ -69,6 +78,11 @@ impl Report {
             Some((_, numbers)) => numbers.push(number),
             None => self.0.push((outcome, vec![number])),
         }
+    }
+
+    pub fn has_changed_any(&self) -> bool {
+        let mut outcomes = self.0.iter();
+        outcomes.any(|(outcome, _)| !matches!(outcome, Outcome::Refused(_)))
     }
 
     pub fn phrase(&self) -> Phrase {

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::kept;
 use crate::setup::Setup;
-use crate::store::{Origin, State, Store};
+use crate::store::{Origin, Stop, Store};
 use crate::words::{Phrase, phrase};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,20 +22,24 @@ impl Awaiting {
     pub async fn read(store: &Store, setup: &Setup) -> Result<Self> {
         let mut counts = Vec::new();
         let mut add = |form, client, way, count| counts.push((Origin { form, client }, way, count));
-        let waiting = store.waiting_leads(&setup.paused_destinations()).await?;
-        for group in waiting.held {
-            add(group.form, group.client, Way::Held, group.count);
-        }
-        for group in waiting.paused {
-            add(group.form, group.client, Way::Waiting, group.count);
-        }
-        for group in store.group_deliveries(State::Failed, None).await? {
-            add(group.form, group.client, Way::Failed, group.count);
+        for (stop, backlog) in store.open_backlogs().await? {
+            let way = match stop {
+                Stop::Held(_) => Way::Held,
+                Stop::Failed(_) => Way::Failed,
+                Stop::Pending(_) => Way::Waiting,
+                Stop::Cancelled(_) | Stop::Junk => continue,
+            };
+            add(backlog.form, backlog.client, way, backlog.count);
         }
         for group in store.kept_groups(None).await? {
-            let form = setup.config.bucket(&group.form);
-            let client = setup.config.client_of(&form).map(|it| it.name.clone());
-            add(form, client, Way::Refused, group.count);
+            let config = &setup.config;
+            let client = kept::owner_of(&group.form, None, group.misdirection.as_ref(), config);
+            add(
+                config.bucket(&group.form),
+                client.cloned(),
+                Way::Refused,
+                group.count,
+            );
         }
         Ok(Self(counts))
     }

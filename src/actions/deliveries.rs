@@ -4,7 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::clients::{FormsTaken, is_among};
+use crate::setup::Setup;
 use crate::store::{Delivery, DeliveryFilter, State, Store, Verdict};
+use crate::support::name::Name;
 
 const PAGE: usize = 500;
 
@@ -13,6 +15,14 @@ pub struct Retried {
     pub queued: u64,
     /// The leads that were junk, and are real now.
     pub unmarked: usize,
+}
+
+/// Whether a retry brings the delivery of this client's lead any nearer to its destination.
+pub fn retry_helps(setup: &Setup, state: State, to: &Name, client: Option<&Name>) -> bool {
+    match setup.destinations.get(to) {
+        Some(to) => to.is_open_to(client) && !(state == State::Pending && to.is_paused),
+        None => state != State::Pending && !setup.is_removed(to),
+    }
 }
 
 /// Held deliveries are released, and only when the filter asks for them. A lead that is named by

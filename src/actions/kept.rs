@@ -13,7 +13,7 @@ use super::clients::is_among;
 use super::reference::Reference;
 use crate::config::Config;
 use crate::intake::admission::{self, Unverified};
-use crate::problem::{Cause, Kind, Reason};
+use crate::problem::{Cause, Kind, Misdirection, Reason};
 use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -110,9 +110,43 @@ fn present_client<'a>(name: &Name, config: &'a Config) -> Option<&'a Name> {
 
 /// The client whose lead it is, as far as that is known.
 pub fn owner<'a>(kept: &'a KeptRequest, config: &'a Config) -> Option<&'a Name> {
-    match &kept.misdirection {
+    owner_of(
+        &kept.form,
+        kept.client.as_ref(),
+        kept.misdirection.as_ref(),
+        config,
+    )
+}
+
+/// The same, for requests that came to `form` under `client`.
+pub fn owner_of<'a>(
+    form: &Name,
+    client: Option<&'a Name>,
+    misdirection: Option<&Misdirection>,
+    config: &'a Config,
+) -> Option<&'a Name> {
+    match misdirection {
         Some(found) => present_client(&Name::new(&found.signer), config),
-        None => kept.client.as_ref().or(present_client(&kept.form, config)),
+        None => client.or(present_client(form, config)),
+    }
+}
+
+/// What a list says of a request.
+pub struct Explained {
+    pub form: Name,
+    pub cause: Cause,
+    /// Some form's secret signed it.
+    pub is_genuine: bool,
+}
+
+impl Explained {
+    pub fn new(kept: &KeptRequest, config: &Config) -> Self {
+        let cause = explain(kept, config);
+        Self {
+            form: kept.form.clone(),
+            is_genuine: kept.verified || cause.misdirection().is_some(),
+            cause,
+        }
     }
 }
 
@@ -178,7 +212,7 @@ pub async fn clear(store: &Store, config: &Config, scope: &Scope) -> Result<u64>
     Ok(removed)
 }
 
-async fn dismiss_losses(
+pub(super) async fn dismiss_losses(
     store: &Store,
     config: &Config,
     form: Option<&Name>,

@@ -5,6 +5,7 @@ pub mod activity;
 pub mod awaiting;
 pub mod bulk;
 pub mod clients;
+pub mod decisions;
 pub mod deliveries;
 pub mod erase;
 pub mod kept;

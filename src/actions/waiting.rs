@@ -8,56 +8,53 @@ use jiff::Timestamp;
 use crate::setup::Setup;
 use crate::store::{Delivery, Health, Schedule, State, Store};
 use crate::support::name::Name;
-use crate::words::{Locale, Phrase};
+use crate::words::{Phrase, phrase};
 
 pub struct Explainer<'a> {
     setup: &'a Setup,
-    locale: Locale,
     health: HashMap<Name, Health>,
     now: Timestamp,
 }
 
 impl<'a> Explainer<'a> {
-    pub async fn new(store: &Store, setup: &'a Setup, locale: Locale) -> Result<Self> {
+    pub async fn new(store: &Store, setup: &'a Setup) -> Result<Self> {
         Ok(Self {
             setup,
-            locale,
             health: store.health().await?,
             now: Timestamp::now(),
         })
     }
 
-    /// Empty for a delivery that has ended well.
-    pub fn explain(&self, delivery: &Delivery) -> String {
-        let language = self.locale.language;
+    /// `None` for a delivery that has ended well.
+    pub fn explain(&self, delivery: &Delivery) -> Option<Phrase> {
         match delivery.state {
-            State::Pending => self.pending(delivery),
-            State::Failed | State::Held => {
-                let error = self.quote("wait-error", delivery.error.as_ref());
-                format!("{error} {}", language.word("no-next-try"))
-            }
-            State::Delivered | State::Skipped | State::Cancelled => String::new(),
+            State::Pending => Some(self.pending(delivery)),
+            State::Failed | State::Held => Some(phrase!(
+                "two-sentences",
+                first = phrase!("wait-error", detail = detail(delivery.error.as_ref())),
+                second = phrase!("no-next-try")
+            )),
+            State::Delivered | State::Skipped | State::Cancelled => None,
         }
     }
 
-    fn pending(&self, delivery: &Delivery) -> String {
-        let language = self.locale.language;
+    fn pending(&self, delivery: &Delivery) -> Phrase {
         let name = &delivery.destination;
         if *name == Name::undecided() {
-            let id = match self.setup.config.form_at(&delivery.form) {
-                None => "wait-form-gone",
-                Some(form) if form.client != delivery.client => "wait-form-taken",
-                Some(_) => "wait-undecided",
+            let reason = match self.setup.config.form_at(&delivery.form) {
+                None => phrase!("wait-form-gone"),
+                Some(form) if form.client != delivery.client => phrase!("wait-form-taken"),
+                Some(_) => phrase!("wait-undecided"),
             };
-            return language.say(id, &[("form", delivery.form.to_string().into())]);
+            return reason.with("form", &delivery.form);
         } else if self.setup.is_removed(name) {
-            return language.word("wait-removed");
+            return phrase!("wait-removed");
         } else if !self.setup.destinations.contains_key(name) {
-            return language.word("wait-broken");
+            return phrase!("wait-broken");
         } else if delivery.schedule == Schedule::Running {
-            return language.word("wait-running");
+            return phrase!("wait-running");
         } else if self.setup.is_paused(name) {
-            return language.word("wait-paused");
+            return phrase!("wait-paused");
         }
         let health = self.health.get(name);
         let failing = health.filter(|health| health.failing_since().is_some());
@@ -70,23 +67,20 @@ impl<'a> Explainer<'a> {
         };
         let reason = match failing {
             _ if retry_at.is_some() && delivery.error.is_some() => {
-                self.quote("wait-error", delivery.error.as_ref())
+                phrase!("wait-error", detail = detail(delivery.error.as_ref()))
             }
-            Some(health) => self.quote("wait-failing", health.last_error.as_ref()),
-            None if paused_until.is_some() => language.word("wait-asked"),
-            None => language.word("wait-queued"),
+            Some(health) => phrase!("wait-failing", detail = detail(health.last_error.as_ref())),
+            None if paused_until.is_some() => phrase!("wait-asked"),
+            None => phrase!("wait-queued"),
         };
         let next = match retry_at.max(paused_until) {
-            Some(due) if due > self.now => {
-                language.say("next-try", &[("time", self.locale.time(due).into())])
-            }
-            _ => language.word("next-try-soon"),
+            Some(due) if due > self.now => phrase!("next-try", time = due),
+            _ => phrase!("next-try-soon"),
         };
-        format!("{reason} {next}")
+        phrase!("two-sentences", first = reason, second = next)
     }
+}
 
-    fn quote(&self, id: &str, error: Option<&Phrase>) -> String {
-        let detail = error.map_or_else(|| "?".into(), |error| error.word(&self.locale));
-        self.locale.language.say(id, &[("detail", detail.into())])
-    }
+fn detail(error: Option<&Phrase>) -> Phrase {
+    error.cloned().unwrap_or_else(|| Phrase::verbatim("?"))
 }

@@ -101,7 +101,8 @@ async fn print(
     table: &mut Table<7>,
     page: &mut [Delivery],
 ) -> Result<()> {
-    let explainer = Explainer::new(store, setup, setup.config.locale.in_english()).await?;
+    let explainer = Explainer::new(store, setup).await?;
+    let locale = setup.config.locale.in_english();
     table.print(page.iter_mut().map(|delivery| {
         respell(delivery, setup);
         [
@@ -111,7 +112,10 @@ async fn print(
             Phrase::from(&delivery.destination).to_string(),
             delivery.state.as_str().into(),
             delivery.attempts.to_string(),
-            explainer.explain(delivery),
+            explainer
+                .explain(delivery)
+                .map(|why| why.word(&locale))
+                .unwrap_or_default(),
         ]
     }))
 }

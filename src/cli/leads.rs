@@ -44,8 +44,7 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 output::json(&story)
             } else {
                 let locale = opened.setup.config.locale.in_english();
-                let explainer =
-                    Explainer::new(&opened.store, &opened.setup, locale.clone()).await?;
+                let explainer = Explainer::new(&opened.store, &opened.setup).await?;
                 show(&story, &explainer, &opened.setup.config, &locale)
             }
         }
@@ -215,7 +214,10 @@ fn show(
             Phrase::from(&to.destination).to_string(),
             to.state.as_str().into(),
             to.attempts.to_string(),
-            explainer.explain(to),
+            explainer
+                .explain(to)
+                .map(|why| why.word(locale))
+                .unwrap_or_default(),
         ]
     }))?;
     table.or_say("Only stored: the form had no destination.")?;

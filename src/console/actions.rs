@@ -35,20 +35,20 @@ pub struct Deliveries {
 impl Deliveries {
     fn page(&self) -> String {
         self.lead
-            .map_or_else(|| "/rejected".into(), |lead| format!("/leads/{lead}"))
+            .map_or_else(|| "/decisions".into(), |lead| format!("/leads/{lead}"))
     }
 
     async fn filter(&self, console: &Console) -> Result<DeliveryFilter, Trouble> {
-        let lead_number = match self.lead {
-            Some(lead) => Some(stored_lead(console, lead).await?.number),
-            None => None,
+        let leads = match self.lead {
+            Some(lead) => vec![stored_lead(console, lead).await?.number],
+            None => Vec::new(),
         };
         Ok(DeliveryFilter {
             state: self.state,
             clients: Vec::new(),
             form: self.form.clone().map(Name::from),
             destination: self.destination.clone().map(Name::from),
-            lead_number,
+            leads,
             lead_id: None,
             as_of: self.as_of,
         })
@@ -63,11 +63,10 @@ pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
     let page = rows.page();
     let action = async move |console: Console| {
         let retried = deliveries::retry(&console.store, &rows.filter(&console).await?).await?;
-        Ok(Notice::new(
-            "done-queued",
-            retried.queued,
-            name_or_all(rows.destination.or(rows.form)),
-        ))
+        Ok(match rows.destination {
+            Some(to) => Notice::queued(retried.queued, &to.into(), &console.setup.get()),
+            None => Notice::new("done-queued", retried.queued, name_or_all(rows.form)),
+        })
     };
     click.perform(&page, action).await
 }
@@ -126,7 +125,10 @@ pub async fn resend(InPath(lead): InPath, Posted(Resend { to }, click): Posted<R
         let destination = setup.destination(&to.into());
         let to = destination.map_err(|error| Trouble::bad_request((&error).into()))?;
         let queued = apply(&console, Bulk::Resend(to), lead).await?;
-        Ok(Notice::new("done-queued", queued, &to.name))
+        Ok(match queued {
+            0 => Notice::unchanged(phrase!("done-already-queued", name = &to.name)),
+            _ => Notice::queued(queued, &to.name, &setup),
+        })
     };
     click.perform(&format!("/leads/{lead}"), action).await
 }
@@ -187,9 +189,9 @@ pub async fn accept(InPath(request): InPath, Posted(shown, click): Posted<Reques
             }
             outcome => report.add(kept.number, outcome),
         }
-        Ok(Notice(report.phrase()))
+        Ok(Notice::of_report(&report))
     };
-    click.perform("/rejected", action).await
+    click.perform("/decisions", action).await
 }
 
 pub async fn accept_many(Posted(shown, click): Posted<Requests>) -> Action {
@@ -198,9 +200,9 @@ pub async fn accept_many(Posted(shown, click): Posted<Requests>) -> Action {
         let into = shown.into.clone().map(Name::from);
         let target = Target::new(into.as_ref(), &setup.config)?;
         let report = accept::many(&console.store, &setup.config, &shown.into(), target).await?;
-        Ok(Notice(report.phrase()))
+        Ok(Notice::of_report(&report))
     };
-    click.perform("/rejected", action).await
+    click.perform("/decisions", action).await
 }
 
 pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
@@ -210,5 +212,5 @@ pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
         let removed = kept::clear(&console.store, &setup.config, &shown.into()).await?;
         Ok(Notice::new("done-removed", removed, name))
     };
-    click.perform("/rejected", action).await
+    click.perform("/decisions", action).await
 }

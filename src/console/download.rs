@@ -74,7 +74,7 @@ pub async fn export(
         ) {
             Ok(written) => {
                 let cut = (written.cut > 0).then(|| Notice::counted("done-cut", written.cut));
-                if let Some(notice) = cut.or(written.left_out.map(Notice)) {
+                if let Some(notice) = cut.or(written.left_out.map(Notice::unchanged)) {
                     *console.memory.for_next_page.lock() = Some(notice);
                 }
             }

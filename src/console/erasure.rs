@@ -4,7 +4,6 @@ use axum::response::{IntoResponse, Response};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
-use url::form_urlencoded;
 
 use super::Console;
 use super::leads::row;
@@ -164,18 +163,6 @@ fn in_one_field(references: &[Reference]) -> String {
     Vec::from_iter(references.iter().map(Reference::to_string)).join(" ")
 }
 
-/// Those in every field of this name.
-fn references_in(form: &[u8], field: &str) -> Result<Vec<Reference>, Trouble> {
-    let mut references = Vec::new();
-    for (_, value) in form_urlencoded::parse(form).filter(|(name, _)| name == field) {
-        for written in value.split_whitespace() {
-            let reference = written.parse();
-            references.push(reference.map_err(|_| Trouble::bad_request(phrase!("not-a-number")))?);
-        }
-    }
-    Ok(references)
-}
-
 pub async fn erase(
     view: View,
     Posted(confirmation, click): Posted<Confirmation>,
@@ -185,8 +172,8 @@ pub async fn erase(
         let action = async move |console| erase_by_filters(&console, &form).await;
         return Ok(click.perform("/leads", action).await?.into_response());
     }
-    let leads = references_in(&click.body, "leads")?;
-    let requests = references_in(&click.body, "requests")?;
+    let leads = click.references("leads")?;
+    let requests = click.references("requests")?;
     let count = leads.len() + requests.len();
     if count == 0 {
         return Err(Trouble::new("erase-none-ticked"));
@@ -231,6 +218,6 @@ fn notice(erased: &Erased) -> Notice {
     };
     match erased.missed_requests {
         0 => done,
-        missed => Notice::new("done-erased-but-missed", missed, done.0),
+        missed => Notice::new("done-erased-but-missed", missed, done.text),
     }
 }

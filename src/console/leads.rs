@@ -11,6 +11,7 @@ use super::controls;
 use super::once::is_local;
 use super::query::{InPath, Lenient, Query, stored_lead};
 use super::render::{Page, View};
+use crate::actions::deliveries::retry_helps;
 use crate::actions::leads::{self, Listed};
 use crate::actions::paging;
 use crate::actions::reference::Reference;
@@ -24,7 +25,7 @@ use crate::lead::phone::Phone;
 use crate::lead::search::{Needle, needles};
 use crate::lead::{Lead, message, spell};
 use crate::problem::Titles;
-use crate::store::Delivery;
+use crate::store::{Delivery, State};
 use crate::support::name::Name;
 
 pub fn row(
@@ -144,11 +145,13 @@ pub async fn lead(
     let Listed {
         lead, deliveries, ..
     } = &story.listed;
-    let explainer = Explainer::new(store, setup, setup.config.locale.clone()).await?;
+    let explainer = Explainer::new(store, setup).await?;
     let delivery = |delivery: &Delivery| {
+        let client = lead.client.as_ref();
+        let helps = retry_helps(setup, delivery.state, &delivery.destination, client);
         context! {
-            why => explainer.explain(delivery),
-            can_retry => delivery.can_retry(),
+            why => explainer.explain(delivery).map(|why| view.word(&why)),
+            can_retry => delivery.can_retry() && helps,
             ..Value::from(Serde(delivery))
         }
     };
@@ -172,7 +175,14 @@ pub async fn lead(
         let destination = setup.destinations.get(*name);
         destination.is_some_and(|destination| destination.is_open_to(lead.client.as_ref()))
     };
-    let open = setup.destinations_in_use().filter(is_open);
+    // Resending what already waits would change nothing.
+    let is_idle = |name: &&Name| {
+        let mut its = deliveries
+            .iter()
+            .filter(|delivery| delivery.destination == **name);
+        !its.any(|delivery| matches!(delivery.state, State::Pending | State::Held))
+    };
+    let open = setup.destinations_in_use().filter(is_open).filter(is_idle);
     let (own, others): (Vec<&Name>, Vec<&Name>) = open.partition(is_own);
     let to = visit.to.map(Name::from).filter(|to| others.contains(&to));
     let data = context! {

@@ -7,6 +7,9 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::trouble::Trouble;
+use crate::actions::accept::Report;
+use crate::setup::Setup;
+use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
 const REMEMBERED: usize = 256;
@@ -14,19 +17,54 @@ const REMEMBERED: usize = 256;
 pub type Outcome = Result<Notice, Trouble>;
 
 #[derive(Clone)]
-pub struct Notice(pub Phrase);
+pub struct Notice {
+    pub text: Phrase,
+    /// Only then is it shown as a success.
+    pub has_changed: bool,
+}
 
 impl Notice {
+    pub fn changed(text: Phrase) -> Self {
+        Self {
+            text,
+            has_changed: true,
+        }
+    }
+
+    pub fn unchanged(text: Phrase) -> Self {
+        Self {
+            text,
+            has_changed: false,
+        }
+    }
+
     /// `id` says what was done to `count` things of `name`.
     pub fn new(id: &'static str, count: u64, name: impl Into<Phrase>) -> Self {
-        Self(Self::counted(id, count).0.with("name", name))
+        let mut notice = Self::counted(id, count);
+        notice.text = notice.text.with("name", name);
+        notice
     }
 
     pub fn counted(id: &'static str, count: u64) -> Self {
-        Self(match count {
-            0 => phrase!("done-nothing"),
-            _ => Phrase::message(id).with("count", Phrase::count(count)),
-        })
+        match count {
+            0 => Self::unchanged(phrase!("done-nothing")),
+            _ => Self::changed(Phrase::message(id).with("count", Phrase::count(count))),
+        }
+    }
+
+    pub fn queued(count: u64, to: &Name, setup: &Setup) -> Self {
+        match (setup.is_paused(to), count) {
+            (true, 0) => Self::unchanged(phrase!("done-nothing-paused", name = to)),
+            (true, _) => Self::new("done-queued-paused", count, to),
+            (false, _) => Self::new("done-queued", count, to),
+        }
+    }
+
+    pub fn of_report(report: &Report) -> Self {
+        Self {
+            text: report.phrase(),
+            has_changed: report.has_changed_any(),
+        }
     }
 }
 

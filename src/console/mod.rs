@@ -3,6 +3,7 @@
 mod actions;
 mod client;
 mod controls;
+mod decisions;
 mod download;
 mod erasure;
 mod guard;
@@ -16,7 +17,6 @@ mod render;
 mod report;
 mod scrape;
 mod state;
-mod stuck;
 mod trouble;
 mod wording;
 
@@ -103,7 +103,9 @@ pub fn router(console: Console) -> Router {
         .route("/erase/preview", post(erasure::preview))
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))
-        .route("/rejected", get(stuck::page))
+        .route("/decisions", get(decisions::page).post(decisions::decide))
+        .route("/decisions/search", post(decisions::search))
+        .route("/rejected", get(decisions::page))
         .route("/rejected/{request}/accept", post(actions::accept))
         .route("/rejected/accept", post(actions::accept_many))
         .route("/rejected/clear", post(actions::remove))

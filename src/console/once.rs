@@ -12,6 +12,8 @@ use url::form_urlencoded;
 use super::Console;
 use super::memory::{Outcome, remember};
 use super::trouble::Trouble;
+use crate::actions::reference::Reference;
+use crate::words::phrase;
 
 /// A posted form: its own fields, and the click that sent them.
 pub struct Posted<T>(pub T, pub Click);
@@ -68,6 +70,23 @@ pub fn is_local(path: &str) -> bool {
 }
 
 impl Click {
+    pub fn back(&self) -> Option<&str> {
+        self.back.as_deref()
+    }
+
+    /// Those in every field of this name.
+    pub fn references(&self, field: &str) -> Result<Vec<Reference>, Trouble> {
+        let mut references = Vec::new();
+        for (_, value) in form_urlencoded::parse(&self.body).filter(|(name, _)| name == field) {
+            for written in value.split_whitespace() {
+                let reference = written.parse();
+                references
+                    .push(reference.map_err(|_| Trouble::bad_request(phrase!("not-a-number")))?);
+            }
+        }
+        Ok(references)
+    }
+
     /// Runs `action`, or waits for the run that an earlier click began, and goes back to the page.
     pub async fn perform<Action>(
         self,

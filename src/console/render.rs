@@ -44,7 +44,9 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("lead_rows.html", include_str!("templates/lead_rows.html")),
     ("report.html", include_str!("templates/report.html")),
     ("erase.html", include_str!("templates/erase.html")),
-    ("rejected.html", include_str!("templates/rejected.html")),
+    ("decisions.html", include_str!("templates/decisions.html")),
+    ("question.html", include_str!("templates/question.html")),
+    ("rows.html", include_str!("templates/rows.html")),
     ("trouble.html", include_str!("templates/trouble.html")),
 ];
 
@@ -125,7 +127,7 @@ impl View {
         let language = self.language();
         let locale = self.setup.config.locale.clone();
         let now = self.now;
-        let notice = self.notice.as_ref().map(|notice| self.word(&notice.0));
+        let notice = self.notice.as_ref().map(|notice| self.word(&notice.text));
         let setup = self.setup.clone();
         let named = move |name: &str| Phrase::from(&Name::new(name)).word(&setup.config.locale);
         let setup = self.setup.clone();
@@ -145,6 +147,7 @@ impl View {
             once => fastrand::u64(..).to_string(),
             here => self.here.as_str(),
             notice,
+            has_changed => self.notice.as_ref().map(|notice| notice.has_changed),
         };
         let mut engine = ENGINE.clone();
         for name in common.try_iter().map_err(anyhow::Error::from)? {

@@ -32,6 +32,8 @@ pub use self::monitor::mark::{Mark, OwnMark};
 pub use self::monitor::probes::Reach;
 pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
 use self::monitor::waiting::LastCount;
+use self::queue::backlogs::CountedBacklogs;
+pub use self::queue::backlogs::{Stop, Stopped};
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
 pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
 pub use self::queue::confirmations::Confirmation;
@@ -55,6 +57,7 @@ pub struct Store {
     connections: Connections,
     wakers: Mutex<HashMap<Name, Arc<Notify>>>,
     last_count: Mutex<Option<LastCount>>,
+    counted_backlogs: Mutex<Vec<CountedBacklogs>>,
 }
 
 impl Store {
@@ -67,6 +70,7 @@ impl Store {
             connections: Connections::new(),
             wakers: Mutex::default(),
             last_count: Mutex::default(),
+            counted_backlogs: Mutex::default(),
         })
     }
 

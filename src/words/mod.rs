@@ -30,6 +30,7 @@ macro_rules! catalogue {
             include_str!(concat!($code, "/errors.ftl")),
             include_str!(concat!($code, "/copies.ftl")),
             include_str!(concat!($code, "/console.ftl")),
+            include_str!(concat!($code, "/decisions.ftl")),
             include_str!(concat!($code, "/reports.ftl")),
         )
     };

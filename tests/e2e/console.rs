@@ -9,7 +9,7 @@ fn site_for(db: Db, crm: &Mock) -> Site {
     Site::with_form(db, &["crm"], &crm.as_destination("crm")).with("ADMIN__PASSWORD", "sesame")
 }
 
-async fn as_admin(request: RequestBuilder) -> (u16, String) {
+pub async fn as_admin(request: RequestBuilder) -> (u16, String) {
     let response = request
         .basic_auth("admin", Some("sesame"))
         .send()
@@ -21,7 +21,7 @@ async fn as_admin(request: RequestBuilder) -> (u16, String) {
     )
 }
 
-fn submit(site: &Site, path: &str, form: &str) -> RequestBuilder {
+pub fn submit(site: &Site, path: &str, form: &str) -> RequestBuilder {
     CLIENT
         .post(site.admin_url(path))
         .header("content-type", "application/x-www-form-urlencoded")
@@ -126,7 +126,7 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
 on_both_databases!(every_page_and_button_works_empty_and_full);
 
 /// Not always in the same way, or the destination would count as failing.
-async fn refusing_each_lead() -> Mock {
+pub async fn refusing_each_lead() -> Mock {
     let mut statuses = [422, 400].into_iter().cycle();
     Mock::start(move |_| reply(statuses.next()?, "")).await
 }
@@ -143,7 +143,7 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
     };
     shows("/", &["All is well", "No leads yet"]).await;
     shows("/leads", &["submit your form"]).await;
-    shows("/rejected", &["No refused request"]).await;
+    shows("/rejected", &["Nothing needs a decision"]).await;
 
     for id in 0..51 {
         site.accept(&lead_with(
@@ -182,7 +182,7 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
         1
     );
     shows("/leads/export?format=xlsx", &["xl/worksheets"]).await;
-    shows("/rejected", &["Retry these (51)", "s ahead of the sender"]).await;
+    shows("/rejected", &["crm: 51 failed", "s ahead of the sender"]).await;
 
     crm.answer(200);
     for (path, form) in [
@@ -236,8 +236,8 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
         .open(&site.admin_url("/").replace("//", "//admin:sesame@"))
         .await;
     shows_safely("2 failed deliveries").await;
-    browser.click("Rejected").await;
-    shows_safely("Retry these").await;
+    browser.click("Decisions").await;
+    shows_safely("Retry ticked").await;
     browser.click("Leads").await;
     shows_safely("Jan Kowalski").await;
     browser.type_and_enter("search", "</bdi></a><img").await;
@@ -293,72 +293,6 @@ pub async fn click(site: &Site, path: &str, form: &str) -> String {
         .unwrap();
     assert_eq!(response.status(), 303, "{path} {form}");
     response.headers()["location"].to_str().unwrap().to_owned()
-}
-
-on_both_databases!(a_button_touches_only_what_its_page_showed_and_acts_once);
-
-async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
-    let crm = refusing_each_lead().await;
-    let rest = crm.as_destination("crm") + "[forms.other]\nsecret = 'other'\ndeliver_to = ['crm']";
-    let site = Site::with_form(db, &["crm"], &rest).with("ADMIN__PASSWORD", "sesame");
-    let _server = site.start().await;
-    let trouble = async |id: &str| {
-        for (form, secret) in [("contact", SECRET), ("other", "other")] {
-            site.post_as(form, secret, now(), &lead(id)).await;
-            site.post_as(form, secret, now() - 900, &lead(&format!("stale {id}")))
-                .await;
-        }
-    };
-    trouble("shown").await;
-    site.deliveries_reach("failed", 2).await;
-    let shown = page(&site, "/rejected?form=contact").await;
-    assert_has(&shown, &["Jan Kowalski", "expires", "HTTP 4"]);
-    trouble("later").await;
-    site.deliveries_reach("failed", 4).await;
-
-    let retry = form_of(&shown, "Retry these (1)");
-    let (first, second) = tokio::join!(
-        click(&site, "/retry", &retry),
-        click(&site, "/retry", &retry)
-    );
-    for address in [&first, &second] {
-        assert!(address.starts_with("/rejected?form=contact&"));
-        assert_has(&page(&site, address).await, &["Queued 1 delivery for crm"]);
-    }
-    assert_lacks(&page(&site, &second).await, &["Queued"]);
-    eventually("it has failed again", async || {
-        site.count("attempts").await == 5
-    })
-    .await;
-    let cancelled = click(&site, "/cancel", &form_of(&shown, "Cancel these (1)")).await;
-    assert_has(&page(&site, &cancelled).await, &["Nothing was done"]);
-    click(
-        &site,
-        "/rejected/clear",
-        &form_of(&shown, "Remove these (1)"),
-    )
-    .await;
-    assert_eq!(site.count("rejected").await, 3);
-
-    let other = page(&site, "/rejected?form=other").await;
-    click(&site, "/cancel", &form_of(&other, "Cancel these (2)")).await;
-    click(
-        &site,
-        "/rejected/accept",
-        &form_of(&other, "Accept the stale ones (2)"),
-    )
-    .await;
-    assert_eq!(site.count("deliveries WHERE state = 'cancelled'").await, 2);
-    assert_eq!(site.count("rejected").await, 1);
-    for (path, status) in [
-        ("/leads/x", 400),
-        ("/rejected?state=x", 400),
-        ("/nowhere", 404),
-    ] {
-        let (answered, page) = as_admin(CLIENT.get(site.admin_url(path))).await;
-        assert_eq!(answered, status);
-        assert_has(&page, &["<html", "Back to the overview"]);
-    }
 }
 
 /// `SCREENSHOTS=FOLDER` saves each page.
@@ -434,44 +368,6 @@ async fn thirty_forms_with_long_names_fit_a_phone_and_a_laptop_in_both_languages
     }
 }
 
-/// A request that looks like a lead and cannot be kept, for it has no signature.
-async fn lose_a_lead(site: &Site, lost: i64) {
-    let url = site.url("/webhooks/contact");
-    let body = lead(&format!("bare {lost}"));
-    post(&url, None, &body).await.unwrap();
-    eventually("the loss is recorded", async || {
-        site.count(&format!("refusals WHERE count = {lost}")).await == 1
-            && site.count(&format!("problems WHERE count = {lost}")).await == 1
-    })
-    .await;
-}
-
-async fn removing_all_of_a_forms_requests_dismisses_only_the_losses_that_the_page_showed(db: Db) {
-    let site = Site::with_form(db, &[], "").with("ADMIN__PASSWORD", "sesame");
-    let _server = site.start().await;
-    let forge = async |id| site.post_as("contact", "guess", now(), &lead(id)).await;
-    let remove = async |shown: &str, label| {
-        click(&site, "/rejected/clear", &form_of(shown, label)).await;
-        [
-            site.count("rejected").await,
-            site.count("refusals").await,
-            site.count("problems WHERE kind = 'requests_refused'").await,
-        ]
-    };
-    forge("1").await;
-    forge("2").await;
-    lose_a_lead(&site, 1).await;
-    let shown = page(&site, "/rejected").await;
-    assert_eq!(remove(&shown, ">Remove<").await, [1, 1, 1]);
-    lose_a_lead(&site, 2).await;
-    assert_eq!(remove(&shown, "Remove these (2)").await, [0, 1, 1]);
-    forge("3").await;
-    let shown = page(&site, "/rejected").await;
-    assert_eq!(remove(&shown, "Remove these (1)").await, [0, 0, 0]);
-}
-
-on_both_databases!(removing_all_of_a_forms_requests_dismisses_only_the_losses_that_the_page_showed);
-
 #[tokio::test]
 async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
     let site = Site::with_form(Db::Sqlite, &[], "")
@@ -489,7 +385,7 @@ async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
     assert_has(
         &shown,
         &[
-            "<h3>nieznane adresy",
+            "nieznane adresy: 1 odrzucone",
             "czas się nie zgadza",
             "nowsza wersja",
         ],

@@ -94,9 +94,11 @@ async fn a_flood_and_a_double_submit_over_two_replicas_are_decided_once() {
     ops.alert("leads_held").await;
     assert_has(&site.problem("leads_held").await, &["90 leads"]);
 
-    let page = crate::console::page(site, "/rejected").await;
-    let release = crate::console::form_of(&page, "Release these (240)");
-    crate::console::click(site, "/retry", &release).await;
+    let page = crate::console::page(site, "/decisions").await;
+    for heading in ["90 held in a flood", "150 held as repeats"] {
+        let group = crate::decisions::Group::on(&page, heading);
+        group.confirm(site, "rest=release", &[]).await;
+    }
     site.deliveries_reach("delivered", 300).await;
     site.becomes_well().await;
 }

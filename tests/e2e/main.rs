@@ -37,6 +37,7 @@ mod connections;
 mod console;
 mod crms;
 mod damaged;
+mod decisions;
 mod destinations;
 mod email;
 mod erasure;

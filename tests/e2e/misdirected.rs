@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::console::{click, form_of, page};
+use crate::console::{click, page};
+use crate::decisions::Group;
 use crate::support::*;
 
 on_both_databases!(
@@ -92,15 +93,16 @@ async fn the_console_accepts_one_or_all_and_says_what_became_of_each(db: Db) {
     assert_lacks(&shown, &["aliases"]);
     post_astray(&site, SECRET, now(), "unseen").await;
 
-    let one = form_of(&shown, "Accept into contact");
-    let after = click(&site, "/rejected/1/accept", &one).await;
+    let signed = Group::on(&shown, "4 refused");
+    let first = signed.form("decision=accept", &["No. 1 "]);
+    let after = click(&site, "/decisions", &first).await;
     assert_has(
         &page(&site, &after).await,
         &["Accepted 1 request as a lead (no. 1)"],
     );
-    let all = form_of(&shown, "signed for contact (4)");
+    let all = "form=(unknown)&into=contact&up_to=6&once=1";
     for _ in 0..2 {
-        let after = click(&site, "/rejected/accept", &all).await;
+        let after = click(&site, "/rejected/accept", all).await;
         assert_has(
             &page(&site, &after).await,
             &[

@@ -148,12 +148,18 @@ async fn a_page_left_open_over_a_restore_touches_nobody_elses_lead_or_request() 
         }
         for form in html.split("<form method=\"post\" action=\"").skip(1) {
             let path = form.split('"').next().unwrap();
-            let request = CLIENT
-                .post(site.admin_url(path))
-                .basic_auth("admin", Some("sesame"))
-                .body(form_of(form, ""));
-            request.send().await.unwrap();
-            buttons += 1;
+            let mut parts = form.split("</form>").next().unwrap().split("<button");
+            let fields = form_of(parts.next().unwrap(), "");
+            for button in parts {
+                let mut body = format!("{fields}&{}", form_of(button, ""));
+                if path == "/decisions" {
+                    body += "&confirmed=true";
+                }
+                let request = CLIENT.post(site.admin_url(path));
+                let request = request.basic_auth("admin", Some("sesame"));
+                request.body(body).send().await.unwrap();
+                buttons += 1;
+            }
         }
     }
     assert!(links >= 5 && buttons >= 10, "{links} {buttons}");

@@ -87,6 +87,7 @@ fn meets(filter: &LeadFilter, kept: &KeptRequest, lead: &Lead, config: &Config) 
         // It has no verdict and no deliveries yet.
         Condition::Number(_)
         | Condition::State(_)
+        | Condition::Stopped(_)
         | Condition::Verdicts(_)
         | Condition::Unrouted => false,
     })

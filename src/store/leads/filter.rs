@@ -7,8 +7,8 @@ use super::verdict::{Verdict, verdict};
 use crate::lead::Lead;
 use crate::lead::person::Person;
 use crate::lead::search::{Haystack, needles};
-use crate::store::State;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::{State, Stopped};
 use crate::support::name::Name;
 
 /// A lead must meet every condition. They can only be added, so none is ever overwritten.
@@ -37,6 +37,7 @@ pub enum Condition {
     Search(String),
     /// Of any of its deliveries.
     State(State),
+    Stopped(Stopped),
     Verdicts(Vec<Verdict>),
     Since(Timestamp),
     Before(Timestamp),
@@ -212,6 +213,7 @@ impl Condition {
                 sql!("folded IS NULL OR id = $1", text.trim().as_bytes()).nest(" OR ", has_all)
             }
             Self::State(state) => sql!("").nest("EXISTS ", delivery_in(*state)),
+            Self::Stopped(stopped) => stopped.in_sql(),
             Self::Verdicts(verdicts) if verdicts.is_empty() => sql!("FALSE"),
             Self::Verdicts(verdicts) => {
                 let wanted = verdicts.iter().map(|wanted| wanted.as_str());
@@ -231,6 +233,7 @@ impl Condition {
             | Self::Ids(_)
             | Self::Number(_)
             | Self::State(_)
+            | Self::Stopped(_)
             | Self::Verdicts(_)
             | Self::Since(_)
             | Self::Before(_)

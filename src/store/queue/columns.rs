@@ -29,6 +29,16 @@ impl Hold {
         self.into()
     }
 
+    /// One word, fit for an address.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Match => "match",
+            Self::Repeat => "repeat",
+            Self::Flood => "flood",
+            Self::Damage => "damage",
+        }
+    }
+
     fn phrase(self) -> Phrase {
         match self {
             Self::Match => phrase!("hold-match"),

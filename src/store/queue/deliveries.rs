@@ -118,7 +118,8 @@ pub struct DeliveryFilter {
     pub clients: Vec<Name>,
     pub form: Option<Name>,
     pub destination: Option<Name>,
-    pub lead_number: Option<i64>,
+    /// Their numbers. Empty for all.
+    pub leads: Vec<i64>,
     pub lead_id: Option<String>,
     /// Leaves out what was queued, or has failed, after a page was shown.
     pub as_of: Option<Timestamp>,
@@ -144,7 +145,7 @@ impl DeliveryFilter {
             clients,
             form,
             destination,
-            lead_number,
+            leads,
             lead_id,
             as_of,
         } = self;
@@ -163,8 +164,12 @@ impl DeliveryFilter {
             .filter(
                 &format!(" AND (SELECT id {of_lead}) = "),
                 lead_id.as_deref().map(str::as_bytes),
-            )
-            .filter(" AND deliveries.lead = ", *lead_number);
+            );
+        if !leads.is_empty() {
+            query = query
+                .then(" AND deliveries.lead IN ")
+                .list(leads.iter().copied());
+        }
         if !clients.is_empty() {
             let client_in = format!(" AND (SELECT {LEAD_CLIENT} {of_lead}) IN ");
             query = query.then(&client_in).list(clients);
@@ -236,7 +241,7 @@ impl Store {
     /// `give_up_after` afresh. A cancelled one is taken only if its lead is named.
     pub async fn retry(&self, filter: &DeliveryFilter) -> Result<u64> {
         let mut states = vec![State::Pending, State::Failed];
-        if filter.lead_number.is_some() || filter.lead_id.is_some() {
+        if !filter.leads.is_empty() || filter.lead_id.is_some() {
             states.push(State::Cancelled);
         }
         let now = Timestamp::now();

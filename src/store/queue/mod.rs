@@ -1,5 +1,6 @@
 //! Deliveries, from their screening to their end.
 
+pub mod backlogs;
 pub mod claims;
 pub mod columns;
 pub mod confirmations;
