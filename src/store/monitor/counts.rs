@@ -77,25 +77,15 @@ impl Store {
             query = query.then(&format!(" THEN {span}"));
         }
         let since = starts.first().copied();
-        // `+ 0` keeps the search on the index by time. No earlier lead is then looked up.
-        let first =
-            "SELECT MIN(number + 0) FROM leads WHERE body IS NOT NULL AND received_at >= $1";
-        let candidates = sql!("WITH earliest (number)")
-            .nest(" AS ", sql!(first, since))
-            .then(
-                " SELECT lead FROM deliveries WHERE state IN ('held', 'cancelled')
-                      AND lead + 0 >= (SELECT number FROM earliest)
-                  UNION SELECT lead FROM junk WHERE lead >= (SELECT number FROM earliest)",
-            );
+        // A lead is queued and marked after it arrives, so no earlier one has to be looked up.
+        let candidates = "SELECT lead FROM deliveries
+                          WHERE state IN ('held', 'cancelled') AND queued_at >= $1
+                          UNION SELECT lead FROM junk WHERE at >= $1";
+        let is_not_real = format!(" AND {} <> 'real' AND received_at >= ", verdict());
         let query = query
-            .nest(
-                " END AS BIGINT) AS span FROM leads WHERE number IN ",
-                candidates,
-            )
-            .bind(
-                &format!(" AND {} <> 'real' AND received_at >= ", verdict()),
-                since,
-            );
+            .then(" END AS BIGINT) AS span FROM leads")
+            .nest(" WHERE number IN ", sql!(candidates, since))
+            .bind(&is_not_real, since);
         let query = LeadFilter::default().within(clients).narrow(query);
         let rows: Vec<SpanCount> = self.read(query.then(" GROUP BY 1, 3")).await?;
         let rows = rows.into_iter();
