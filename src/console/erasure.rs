@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Console;
 use super::leads::row;
 use super::memory::Notice;
-use super::once::{Posted, is_local};
+use super::once::Posted;
 use super::query::{InPath, Query, address, stored_lead};
 use super::render::{Page, View};
 use super::trouble::Trouble;
@@ -149,7 +149,8 @@ pub struct Confirmation {
     needs_count: Option<bool>,
     /// Of the ticked leads and requests, as it was typed.
     count: Option<String>,
-    back: Option<String>,
+    /// The preview's own address.
+    preview: Option<String>,
 }
 
 impl Confirmation {
@@ -176,10 +177,11 @@ pub async fn erase(
     let requests = click.references("requests")?;
     let count = leads.len() + requests.len();
     if count == 0 {
-        return Err(Trouble::new("erase-none-ticked"));
+        let action = async |_| Ok(Notice::unchanged(phrase!("done-nothing-ticked")));
+        let click = click.returning_to(confirmation.preview);
+        return Ok(click.perform("/leads", action).await?.into_response());
     }
     if !confirmation.agrees_with(count) {
-        let back = confirmation.back.filter(|back| is_local(back));
         let data = context! {
             miscounted => context! {
                 count,
@@ -187,7 +189,7 @@ pub async fn erase(
                 requests => in_one_field(&requests),
             },
             needs_count => true,
-            back => back.as_deref().unwrap_or("/leads"),
+            back => click.back().unwrap_or("/leads"),
         };
         return Ok(view.render("erase.html", data)?.into_response());
     }

@@ -11,6 +11,7 @@ use super::controls;
 use super::once::is_local;
 use super::query::{InPath, Lenient, Query, stored_lead};
 use super::render::{Page, View};
+use super::wording::TitlesOnly;
 use crate::actions::deliveries::retry_helps;
 use crate::actions::leads::{self, Listed};
 use crate::actions::paging;
@@ -42,7 +43,7 @@ pub fn row(
         number => cursor.number,
         reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
         id => lead.id.as_str(),
-        form => view.setup.config.form_title(&lead.form),
+        form => TitlesOnly(&view.setup.config).of_form(&lead.form, lead.client.as_slice()),
         received => Serde(&lead.received_at),
         is_test => lead.is_test(),
         verdict => verdict.as_str(),

@@ -74,6 +74,11 @@ impl Click {
         self.back.as_deref()
     }
 
+    pub fn returning_to(mut self, page: Option<String>) -> Self {
+        self.back = page.filter(|page| is_local(page));
+        self
+    }
+
     /// Those in every field of this name.
     pub fn references(&self, field: &str) -> Result<Vec<Reference>, Trouble> {
         let mut references = Vec::new();

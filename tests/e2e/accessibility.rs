@@ -103,7 +103,8 @@ async fn examine(site: &Site, db: Db, name: &str, own_pages: &[&str]) {
     let pages = [
         "/",
         "/decisions",
-        "/rejected",
+        "/decisions?decided=true",
+        "/history",
         "/leads",
         "/leads?search=nobody",
         "/leads/1",
@@ -130,7 +131,7 @@ async fn examine(site: &Site, db: Db, name: &str, own_pages: &[&str]) {
             findings.extend(found.map(|finding| format!("{path}, {scheme}, {width}: {finding}")));
         }
     }
-    for (device, width, held) in [(Device::Mouse, 375, 3), (Device::Keyboard, 1280, 4)] {
+    for (device, width, held) in [(Device::Mouse, 375, 7), (Device::Keyboard, 1280, 8)] {
         browser.set_width(width).await;
         browser.open(&url("/")).await;
         let hands = Hands {
@@ -179,6 +180,11 @@ async fn release(site: &Site, hands: &Hands<'_>, number: i64) -> Vec<String> {
         hands.browser.evaluate("location.pathname").await,
         "/decisions"
     );
+    // Acting on the rest asks first.
+    let rest = format!("form:has(#lead-{number}) [name=rest][value=junk]");
+    hands.go(&rest).await;
+    let mut findings = findings_on(hands.browser).await;
+    hands.go("main a.button").await;
     hands
         .toggle(&format!("#lead-{number} [type=checkbox]"))
         .await;
@@ -188,7 +194,8 @@ async fn release(site: &Site, hands: &Hands<'_>, number: i64) -> Vec<String> {
         ))
         .await;
     assert_eq!(site.count(held).await, before - 1);
-    findings_on(hands.browser).await
+    findings.extend(findings_on(hands.browser).await);
+    findings
 }
 
 /// Four leads mention each wedding. The oldest is unticked, and stays.

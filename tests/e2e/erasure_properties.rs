@@ -189,9 +189,7 @@ impl Run {
                 assert!(self.left.remove(id), "{id} is listed twice");
             }
         }
-        if form.contains('&') {
-            click(&self.site, "/erase", &form).await;
-        }
+        click(&self.site, "/erase", &form).await;
         self.assert_only_the_rest_is_stored(&path);
     }
 

@@ -144,8 +144,15 @@ async fn erasing_by_a_filter_takes_the_count_of_what_is_ticked(db: Db) {
         asked_again = answer.text().await.unwrap();
         assert_has(&asked_again, &["Nothing was erased", "which is 3"]);
     }
-    let unticked = post_form(&site, "/erase", "previewed=true".into()).await;
-    assert_has(&unticked.text().await.unwrap(), &["Nothing was ticked"]);
+    let unticked: Vec<&str> = form
+        .split('&')
+        .filter(|pair| !pair.starts_with("leads="))
+        .collect();
+    let again = page(&site, &click(&site, "/erase", &unticked.join("&")).await).await;
+    assert_has(
+        &again,
+        &["notice neutral", "nothing was ticked", "Erase 3 leads?"],
+    );
     assert_eq!(site.json("leads list").await.len(), 3);
     let form = form_of(&asked_again, "Erase for good") + "&count=+3+";
     let done = click(&site, "/erase", &form).await;

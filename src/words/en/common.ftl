@@ -14,6 +14,10 @@ requests = { $count } { $count ->
         [one] request
        *[other] requests
     }
+it-or-them = { $count ->
+        [one] it
+       *[other] them
+    }
 yes = yes
 no = no
 

@@ -158,11 +158,14 @@ refused-lost = { $form } refused { requests } for good between { $since } and { 
     { $detail }. Look up that time in the OctaForms panel.
 missed = Form { $subject } could not store { leads } between { $since } and { $until }, and answered
     503. Look up that time in the OctaForms panel.
-rejected-full = { $form } got too many unverified requests, so { $count } were dropped
+rejected-full = { $form } got too many unverified requests, so { $count } { $count ->
+        [one] was
+       *[other] were
+    } dropped
     between { $since } and { $until }, and cannot be recovered. Correct the secret, and look up that
     time in the OctaForms panel.
 expiring = { $form } has { requests } kept that will start to expire at { $until }. Mend the
-    cause, accept them or remove them before then.
+    cause before then, or accept or remove { it-or-them }.
 expired-genuine = { $form } has lost { requests } with a genuine signature to expiry. Look up
     { $since } to { $until } in the OctaForms panel.
 expired-unverified = { $form } has lost { requests }, unverified, to expiry. Look up { $since }
@@ -180,7 +183,7 @@ removed = Destination { $subject } is not configured but has { $count } pending 
     }. Add it back to deliver them, or run `deliveries cancel`.
 backlog = Destination { $subject } has { deliveries } waiting, the oldest for { $span }. See why with
     `deliveries list`, send fewer leads there, or run `deliveries cancel`.
-unrouted = Every destination skipped { leads } of form { $subject }, so nobody got them. Correct `when`
+unrouted = Every destination skipped { leads } of form { $subject }, so nobody got { it-or-them }. Correct `when`
     and run `leads resend`. Adding `log` to the form's `deliver_to` declares this intended.
 rotation = A secret rotation is under way for form { $subject }: one of two signatures matches no
     configured secret. The new secret must be in place before the old one lapses.
@@ -194,9 +197,9 @@ to-dismiss = When that is done: `{ $command }`.
 is-over = This is over now.
 undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the form has a mistake. Run `check`.
 form-gone = { leads } cannot be routed, because no form answers to the name `{ $detail }`. Add that name
-    to the `aliases` of the form that should get them, or add `[forms.{ $detail }]` back.
+    to the `aliases` of the form that should get { it-or-them }, or add `[forms.{ $detail }]` back.
 form-taken = { leads } cannot be routed, because the form `{ $detail }` no longer belongs to the client that
-    they came for. Move the form back, or send them with `leads resend --client` and then run
+    had it then. Move the form back, or send { it-or-them } with `leads resend --client` and then run
     `deliveries cancel --destination '(undecided)'` with the same `--client`.
 of-clients = { $count ->
         [one] Client

@@ -16,21 +16,21 @@ console-held = Form { $subject } has { leads } held, because unusually many came
 console-held-too-long = Form { $subject } has { leads } held for review, the oldest for { $span }. Choose
     “{ show-rows }”, then release the real ones and mark the rest as junk.
 console-paused-too-long = Form { $subject } has { leads } waiting for the paused destination { $detail }, the
-    oldest for { $span }. They go out when the pause is lifted. To cancel them, choose “{ show-rows }”.
+    oldest for { $span }. Sending resumes when the pause is lifted. To cancel { it-or-them }, choose “{ show-rows }”.
 console-failed = Destination { $subject } has { $count } failed { $count ->
         [one] delivery
        *[other] deliveries
     }; the last error was: { $detail }. The leads are kept. Choose “{ show-rows }” to retry or cancel.
-console-removed = Destination { $subject } is not configured but has { deliveries } waiting. They go out if
-    it is added back. To cancel them, choose “{ show-rows }”.
+console-removed = Destination { $subject } is not configured but has { deliveries } waiting. Sending resumes if
+    the destination is added back. To cancel, choose “{ show-rows }”.
 console-backlog = Destination { $subject } has { deliveries } waiting, the oldest for { $span }. Choose
     “{ show-rows }” to see why.
-console-unrouted = Every destination skipped { leads } of form { $subject }, so nobody got them. Choose
-    “{ show-rows }” to read them. Once the destinations' `when` is corrected, resend each from its page.
+console-unrouted = Every destination skipped { leads } of form { $subject }, so nobody got { it-or-them }. Choose
+    “{ show-rows }” to read { it-or-them }. Once the destinations' `when` is corrected, resend each from its page.
 console-undecided-backlog = { leads } cannot be routed, the oldest for { $span }, because the form's settings
-    have a mistake. They go out when it is corrected.
+    have a mistake. Sending resumes when it is corrected.
 console-form-taken = { leads } cannot be routed, because the form `{ $detail }` no longer belongs to the client
-    that they came for. Have the form moved back, or choose “{ show-rows }” and send each elsewhere from its page.
+    that had it then. Have the form moved back, or choose “{ show-rows }” and send each elsewhere from its page.
 console-queue-barred = the destination now belongs to another client than the lead, so nothing was sent; send it
     elsewhere from the lead's page, and cancel this delivery
 console-db-holds-no-store = it holds no store ({ $error }); check `storage.url`, or have the server restarted
@@ -63,3 +63,9 @@ console-cause-no_id = it is correctly signed, but the body has no `id` of 1 to 2
 console-cause-too_deep = it is correctly signed, but the body nests deeper than 128 levels; look for it in the
     OctaForms panel
 console-cause-broken_form = this form's settings have a mistake, so it cannot verify; “{ overview }” says where
+console-no-such-form = there is no form `{ $name }`
+console-id-in-several-forms = several forms have this id ({ $forms }); choose one
+console-filter-is-needed = say which leads: search for them, or choose a filter
+console-takes-a-time = `{ $name }` takes a date such as 2026-07-15, or a duration such as 7d
+console-takes-a-month = `month` takes a month such as 2026-11, or `last`
+console-report-spans-clients = this report would mix the leads of several clients: { $clients }; choose one

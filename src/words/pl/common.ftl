@@ -18,6 +18,9 @@ requests = { $count } { $count ->
         [few] żądania
        *[many] żądań
     }
+it-or-them = { $count ->
+       *[other] je
+    }
 yes = tak
 no = nie
 

@@ -69,3 +69,9 @@ console-cause-too_deep = podpis jest prawidłowy, ale treść ma ponad 128 pozio
     zgłoszenia w panelu OctaForms
 console-cause-broken_form = w ustawieniach formularza jest błąd, więc nie może on sprawdzać podpisów; miejsce błędu
     podaje strona „{ overview }”
+console-no-such-form = nie ma formularza `{ $name }`
+console-id-in-several-forms = { id-in-several-forms }
+console-filter-is-needed = wskaż zgłoszenia: wyszukaj je albo wybierz filtr
+console-takes-a-time = { takes-a-time }
+console-takes-a-month = { takes-a-month }
+console-report-spans-clients = ten raport łączyłby zgłoszenia kilku klientów: { $clients }; wybierz jednego
