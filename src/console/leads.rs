@@ -191,7 +191,7 @@ pub async fn lead(
         deliveries => deliveries.iter().map(delivery).collect::<Value>(),
         fields => values(lead, &lead.fields, &view),
         meta => values(lead, &lead.meta, &view),
-        client => lead.client.as_ref().map(|name| setup.config.of_client(name)),
+        client => lead.client.as_ref().map(|name| TitlesOnly(&setup.config).of_client(name)),
         link => lead.link(),
         attempts => attempts.collect::<Value>(),
         own => Serde(&own),

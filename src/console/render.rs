@@ -79,8 +79,13 @@ impl FromRequestParts<Console> for View {
 
     async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Infallible> {
         let mut view = Self::new(console);
-        let awaiting = timeout(COUNT_WITHIN, Awaiting::read(&console.store, &view.setup)).await;
-        view.awaiting = awaiting.ok().and_then(Result::ok).unwrap_or_default();
+        // In a task of its own, so that a count which is late still serves the next page.
+        let store = console.store.clone();
+        let setup = view.setup.clone();
+        let counting = tokio::spawn(async move { Awaiting::read(&store, &setup).await });
+        if let Ok(Ok(Ok(awaiting))) = timeout(COUNT_WITHIN, counting).await {
+            view.awaiting = awaiting;
+        }
         let mut query = form_urlencoded::Serializer::new(String::new());
         for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes()) {
             if name == "notice" {

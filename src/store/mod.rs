@@ -57,7 +57,7 @@ pub struct Store {
     connections: Connections,
     wakers: Mutex<HashMap<Name, Arc<Notify>>>,
     last_count: Mutex<Option<LastCount>>,
-    counted_backlogs: Mutex<Vec<CountedBacklogs>>,
+    counted_backlogs: tokio::sync::Mutex<Vec<CountedBacklogs>>,
 }
 
 impl Store {
@@ -70,7 +70,7 @@ impl Store {
             connections: Connections::new(),
             wakers: Mutex::default(),
             last_count: Mutex::default(),
-            counted_backlogs: Mutex::default(),
+            counted_backlogs: tokio::sync::Mutex::default(),
         })
     }
 

@@ -10,7 +10,7 @@ use crate::console::wording::TitlesOnly;
 use crate::lead::contact::Contact;
 use crate::lead::message;
 use crate::problem::{Cause, Titles};
-use crate::store::{Hold, RefusalCount, Stop};
+use crate::store::{Hold, RefusalCount, State, Stop};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -83,9 +83,11 @@ pub fn row(row: &Row, explainer: &Explainer<'_>, view: &View) -> Value {
     let form = lead
         .map(|lead| &lead.form)
         .or(request.map(|kept| &kept.form));
-    let why = match request {
-        Some(kept) => Some(phrase!("wait-error", detail = kept.cause.phrase())),
-        None => row.delivery.as_ref().and_then(|it| explainer.explain(it)),
+    let sentence = |cause: Phrase| phrase!("wait-error", detail = cause);
+    let why = match (request, &row.delivery) {
+        (Some(kept), _) => Some(sentence(kept.cause.phrase())),
+        (None, Some(held)) if held.state == State::Held => held.error.clone().map(sentence),
+        (None, delivery) => delivery.as_ref().and_then(|it| explainer.explain(it)),
     };
     context! {
         number => row.number,

@@ -218,23 +218,26 @@ impl Store {
         let Some(checksum) = checksum.filter(|checksum| checksum.count > 0) else {
             return Ok(Vec::new());
         };
+        let count = count_by_origin(stopped, "TRUE");
+        if checksum.count < LARGE {
+            return self.read(count).await;
+        }
+        // Held while counting, so that pages which come together share one count.
+        let mut counted = self.counted_backlogs.lock().await;
         let is_current = |last: &&CountedBacklogs| {
             last.state == state && last.checksum == checksum && last.at.elapsed() < REUSED_FOR
         };
-        if let Some(last) = self.counted_backlogs.lock().iter().find(is_current) {
+        if let Some(last) = counted.iter().find(is_current) {
             return Ok(last.backlogs.clone());
         }
-        let backlogs: Vec<Backlog> = self.read(count_by_origin(stopped, "TRUE")).await?;
-        let mut counted = self.counted_backlogs.lock();
+        let backlogs: Vec<Backlog> = self.read(count).await?;
         counted.retain(|last| last.state != state);
-        if checksum.count >= LARGE {
-            counted.push(CountedBacklogs {
-                state,
-                checksum,
-                at: Instant::now(),
-                backlogs: backlogs.clone(),
-            });
-        }
+        counted.push(CountedBacklogs {
+            state,
+            checksum,
+            at: Instant::now(),
+            backlogs: backlogs.clone(),
+        });
         Ok(backlogs)
     }
 

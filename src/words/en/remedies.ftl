@@ -69,3 +69,5 @@ console-filter-is-needed = say which leads: search for them, or choose a filter
 console-takes-a-time = `{ $name }` takes a date such as 2026-07-15, or a duration such as 7d
 console-takes-a-month = `month` takes a month such as 2026-11, or `last`
 console-report-spans-clients = this report would mix the leads of several clients: { $clients }; choose one
+console-hold-match = it matches the form's rule for junk (`hold_when`)
+console-hold-flood = more leads came in an hour than the form allows (`hold_above`)

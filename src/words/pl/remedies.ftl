@@ -75,3 +75,5 @@ console-filter-is-needed = wskaż zgłoszenia: wyszukaj je albo wybierz filtr
 console-takes-a-time = { takes-a-time }
 console-takes-a-month = { takes-a-month }
 console-report-spans-clients = ten raport łączyłby zgłoszenia kilku klientów: { $clients }; wybierz jednego
+console-hold-match = pasuje do reguły spamu tego formularza (`hold_when`)
+console-hold-flood = w godzinę przyszło więcej zgłoszeń, niż pozwala formularz (`hold_above`)
