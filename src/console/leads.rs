@@ -158,7 +158,7 @@ pub async fn lead(
     };
     let attempts = story.attempts.iter().map(|event| {
         context! {
-            summary => event.attempt.summary.word(&setup.config.locale),
+            summary => view.word(&event.attempt.summary),
             ..Value::from(Serde(event))
         }
     });
