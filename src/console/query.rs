@@ -108,6 +108,8 @@ impl Query {
                 "format" => query.format = Some(parsed(&name, &value)?),
                 "report" => query.is_report = parsed(&name, &value)?,
                 "back" => query.back = Some(value).filter(|back| is_local(back)),
+                // The page itself reads it.
+                "notice" => {}
                 _ => query.unknown = query.unknown.or(Some(name.into_owned())),
             }
         }
