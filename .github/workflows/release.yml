@@ -1,4 +1,4 @@
-# Publishes what scripts/release builds, when a tag such as v0.2.0 is pushed.
+# Publishes what scripts/release builds, when a tag such as v0.3.0 is pushed and the tests pass.
 name: Release
 
 on:
@@ -9,6 +9,9 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   build:
     strategy:
       matrix:
@@ -19,7 +22,7 @@ jobs:
       image: rust:1.95-bookworm
       options: --privileged
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - name: Check that the tag is the version
@@ -28,19 +31,19 @@ jobs:
         run: |
           git config --global --add safe.directory "$PWD"
           scripts/release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: target/dist/
           if-no-files-found: error
 
   publish:
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
