@@ -16,6 +16,11 @@ ARG BUILD_COMMIT
 RUN touch src/*.rs && cargo build --release --locked && strip target/release/octaforms-receiver
 
 FROM ${RUNTIME_IMAGE}
+# The base image may be weeks behind Debian's security updates.
+RUN apt-get update -qq --error-on=any \
+    && DEBIAN_FRONTEND=noninteractive apt-get dist-upgrade -qq -y \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/*
 RUN install -d -o 65532 -g 65532 -m 700 /data && mkdir -p /config/clients
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /build/target/release/octaforms-receiver /usr/local/bin/
