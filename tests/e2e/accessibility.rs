@@ -149,7 +149,8 @@ async fn findings_on(browser: &Browser) -> Vec<String> {
     if browser.evaluate("typeof axe").await == "undefined" {
         let path = "/../axe/node_modules/axe-core/axe.min.js";
         let axe = std::fs::read_to_string(env!("CARGO_TARGET_TMPDIR").to_owned() + path);
-        let axe = axe.expect("axe-core is missing; run scripts/axe");
+        let axe =
+            axe.unwrap_or_else(|error| panic!("cannot read axe-core ({error}); run scripts/axe"));
         browser
             .evaluate(&format!("void function () {{ {axe}\n}}.call(window)"))
             .await;
