@@ -9,17 +9,17 @@ use age::secrecy::ExposeSecret;
 use tokio::time::sleep;
 
 use crate::load::Load;
+use crate::site_with_dead_destination;
 use crate::support::Site;
-use crate::{MILLION, site_with_dead_destination};
 
 const LEADS_A_SECOND: f64 = 200.0;
 const GIVE_UP_AFTER: Duration = Duration::from_mins(15);
 
-/// `BENCH_LEADS` sets another number than a million.
-pub async fn measure() {
-    let leads = std::env::var("BENCH_LEADS").map_or(MILLION, |leads| leads.parse().unwrap());
+/// `lost` has a full store and no server.
+pub async fn measure(lost: Site) {
+    let leads = lost.count("leads WHERE body IS NOT NULL").await as u64;
     let key = age::pq::Identity::generate();
-    let lost = filled(leads).await;
+    mark_delivered(&lost).await;
     let folder = lost.path("copies");
     let lost = lost
         .with("BACKUP__URL", folder.to_str().unwrap())
@@ -68,15 +68,7 @@ pub async fn measure() {
 }
 
 /// Nine leads in ten are delivered, and have an attempt.
-async fn filled(leads: u64) -> Site {
-    let site = site_with_dead_destination(None);
-    let server = site.start().await;
-    let load = Load {
-        most: leads,
-        ..Load::on(site.port, GIVE_UP_AFTER)
-    };
-    load.run().await;
-    server.stop().await;
+async fn mark_delivered(site: &Site) {
     site.sql(
         "UPDATE deliveries SET state = 'delivered', attempts = 1, due_at = queued_at
          WHERE attempts = 0 AND lead % 10 > 0;
@@ -85,7 +77,6 @@ async fn filled(leads: u64) -> Site {
          FROM deliveries WHERE state = 'delivered'",
     )
     .await;
-    site
 }
 
 fn copy_in(folder: &Path) -> Option<PathBuf> {
@@ -96,10 +87,10 @@ fn copy_in(folder: &Path) -> Option<PathBuf> {
 }
 
 #[derive(Default)]
-struct Meanwhile {
-    took: Duration,
+pub struct Meanwhile {
+    pub took: Duration,
     answers: u64,
-    slowest_ms: f64,
+    pub slowest_ms: f64,
 }
 
 impl Meanwhile {
@@ -110,7 +101,7 @@ impl Meanwhile {
     }
 }
 
-async fn while_leads_arrive(site: &Site, work: impl Future<Output = ()>) -> Meanwhile {
+pub async fn while_leads_arrive(site: &Site, work: impl Future<Output = ()>) -> Meanwhile {
     let took = Cell::new(None);
     let timed = async {
         let started = Instant::now();

@@ -20,7 +20,6 @@ pub struct Load {
     pub most: u64,
     /// Requests a second; without it each connection sends as soon as it is answered.
     pub rate: Option<f64>,
-    pub random_ids: bool,
     /// Debian's `webhook` can check only an HMAC of the body alone.
     pub sign_body_only: bool,
 }
@@ -40,7 +39,6 @@ impl Load {
             duration,
             most: u64::MAX,
             rate: None,
-            random_ids: false,
             sign_body_only: false,
         }
     }
@@ -102,12 +100,8 @@ impl Load {
     }
 
     fn request(self, template: &str) -> String {
-        // Like the protocol's UUIDv7 ids, these begin with the time, unless they are to be random.
-        let start = if self.random_ids {
-            fastrand::i64(0..1 << 48)
-        } else {
-            jiff::Timestamp::now().as_millisecond()
-        };
+        // Like the protocol's UUIDv7 ids, these begin with the time.
+        let start = jiff::Timestamp::now().as_millisecond();
         let body = template.replacen(
             '@',
             &format!("{start:012x}-{:023x}", fastrand::u128(..1 << 92)),

@@ -6,6 +6,7 @@
 )]
 
 mod backup;
+mod delivery;
 mod load;
 mod rivals;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -18,11 +19,20 @@ use std::time::{Duration, Instant};
 
 use self::load::{Load, Measured};
 use self::support::{
-    CLIENT, Db, LAST_RELEASE, Mock, Postgres, Server, Site, free_port, lead, released_binary,
+    CLIENT, Db, LAST_RELEASE, Postgres, Server, Site, free_port, lead, released_binary,
 };
 
+/// As in the receiver, so that the ceiling has it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const ROUNDS: usize = 5;
-const ROUND: Duration = Duration::from_secs(3);
+/// For the receivers whose rates the ratios are made of.
+const ROUND: Duration = Duration::from_secs(2);
+const SHORT_ROUND: Duration = Duration::from_millis(600);
+const WARM_UP: Duration = Duration::from_millis(500);
+/// Leads a second that arrive beside an operator's commands.
+const BUSY_RATE: f64 = 5000.0;
 const MILLION: u64 = 1_000_000;
 
 struct Contender {
@@ -47,78 +57,16 @@ async fn measure() {
         .filter(|argument| !argument.starts_with('-'))
         .collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
-    if parts != ["backup"] {
-        compare(wants).await;
+    let leads = std::env::var("BENCH_LEADS").map_or(MILLION, |leads| leads.parse().unwrap());
+    let mut full = None;
+    if wants("million") || wants("backup") {
+        full = Some(Contender::full(leads).await);
     }
-    if wants("backup") {
-        backup::measure().await;
-    }
-}
-
-/// The parts that are measured against Express.
-async fn compare(wants: impl Fn(&str) -> bool) {
-    let mut all = vec![Contender::new("Express", rivals::express().await)];
-    all.push(Contender::of("SQLite", site_with_dead_destination(None)).await);
-    let site = site_with_dead_destination(None);
-    let server = site
-        .ready(site.spawn(&mut site.command(&released_binary(LAST_RELEASE, "release"))))
-        .await;
-    all.push(Contender::new(
-        "SQLite, the previous release",
-        (site, server),
-    ));
-    if wants("trouble") {
-        let away = format!("postgres://nobody@127.0.0.1:{}/away", free_port());
-        let site = site_with_dead_destination(None).with("STORAGE__URL", &away);
-        all.push(Contender::of("The spool, with the database away", site).await);
-    }
-    if wants("others") {
-        all.push(Contender::new(
-            "axum, verify and parse only",
-            rivals::ceiling().await,
-        ));
-        let webhook = Contender::new("webhook", rivals::webhook().await);
-        all.push(Contender {
-            load: Load {
-                sign_body_only: true,
-                ..webhook.load
-            },
-            ..webhook
-        });
-        let site = site_with_dead_destination(None).with_variable("SYNC_DELAY_US", "2000");
-
-        all.push(Contender::of("SQLite, 2 ms more each sync", site.with_disk_shim()).await);
-        all.push(
-            Contender::of(
-                "PostgreSQL",
-                site_with_dead_destination(Some(Postgres::start(true))),
-            )
-            .await,
-        );
-        // A day of ids at this rate would not fit under the memory cap.
-        let site = Site::with_form(Db::Memory, &[], "").with("STORAGE__DEDUPE_TTL", "5s");
-        all.push(Contender::of("memory, no destination, ids kept 5 s", site).await);
-    }
-    if wants("million") {
-        for (name, random_ids) in [
-            ("SQLite, 1,000,000 pending", false),
-            ("SQLite, 1,000,000 pending, random ids", true),
-        ] {
-            all.push(Contender::full(name, random_ids).await);
-        }
-    }
-    let express = race(&mut all).await;
-    drop(all);
-    if wants("delivery") {
-        println!();
-        idle().await;
-        sustained("SQLite", express, |url| site_with(url, None)).await;
-        let on_postgres = |url: &str| site_with(url, Some(Postgres::start(true)));
-        sustained("PostgreSQL", express, on_postgres).await;
-        sustained("PostgreSQL, 64 at once", express, |url| {
-            on_postgres(url).with("DELIVERY__CONCURRENCY", "64")
-        })
-        .await;
+    if ["others", "million", "delivery", "trouble"]
+        .into_iter()
+        .any(wants)
+    {
+        compare(wants, full.as_mut()).await;
     }
     if wants("trouble") {
         println!();
@@ -126,9 +74,81 @@ async fn compare(wants: impl Fn(&str) -> bool) {
         trouble::heavy_leads().await;
         trouble::outage().await;
     }
-    if wants("million") {
-        operate(Contender::full("SQLite", false).await, express).await;
+    if let Some(mut full) = full {
+        if wants("million") {
+            full = operate(full).await;
+        }
+        full.server.stop().await;
+        if wants("backup") {
+            backup::measure(full.site).await;
+        }
     }
+}
+
+/// Storing against our own ceiling, and delivering against our own rate of storing.
+async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
+    let mut ceiling = Contender::new(
+        "The ceiling: verify and parse only",
+        rivals::ceiling().await,
+    );
+    let mut sqlite = Contender::of("SQLite", site_with_dead_destination(None)).await;
+    let site = site_with_dead_destination(None);
+    let server = site
+        .ready(site.spawn(&mut site.command(&released_binary(LAST_RELEASE, "release"))))
+        .await;
+    let mut released = Contender::new("SQLite, the previous release", (site, server));
+    let site = site_with_dead_destination(Some(Postgres::start(true)));
+    let mut postgres = Contender::of("PostgreSQL", site).await;
+    let mut others = others(&wants).await;
+
+    let mut all = vec![&mut ceiling, &mut sqlite, &mut released, &mut postgres];
+    for other in others.iter_mut().chain(full) {
+        other.load.duration = SHORT_ROUND;
+        all.push(other);
+    }
+    race(&mut all).await;
+    println!(
+        "| Receiver | Leads/s | Range | × the ceiling | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|"
+    );
+    let top = all[0].rate();
+    for contender in all {
+        contender.print(top);
+    }
+    println!(
+        "\nStored on SQLite: {:.2} of the ceiling, and {:.2} of the previous release",
+        sqlite.rate() / top,
+        sqlite.rate() / released.rate()
+    );
+    let on_sqlite = sqlite.rate();
+    let on_postgres = postgres.rate();
+    drop((ceiling, sqlite, released, postgres, others));
+    if wants("delivery") {
+        println!();
+        delivery::idle().await;
+        delivery::sustained("SQLite", on_sqlite, || None).await;
+        delivery::sustained("PostgreSQL", on_postgres, || Some(Postgres::start(true))).await;
+    }
+}
+
+async fn others(wants: impl Fn(&str) -> bool) -> Vec<Contender> {
+    let mut all = Vec::new();
+    if wants("trouble") {
+        let away = format!("postgres://nobody@127.0.0.1:{}/away", free_port());
+        let site = site_with_dead_destination(None).with("STORAGE__URL", &away);
+        all.push(Contender::of("The spool, with the database away", site).await);
+    }
+    if wants("others") {
+        all.push(Contender::new("Express", rivals::express().await));
+        let mut webhook = Contender::new("webhook", rivals::webhook().await);
+        webhook.load.sign_body_only = true;
+        all.push(webhook);
+        let site = site_with_dead_destination(None).with_variable("SYNC_DELAY_US", "2000");
+        all.push(Contender::of("SQLite, 2 ms more each sync", site.with_disk_shim()).await);
+        // A day of ids at this rate would not fit under the memory cap.
+        let site = Site::with_form(Db::Memory, &[], "").with("STORAGE__DEDUPE_TTL", "5s");
+        all.push(Contender::of("Memory, no destination, ids kept 5 s", site).await);
+    }
+    all
 }
 
 fn site_with(url: &str, postgres: Option<Postgres>) -> Site {
@@ -160,17 +180,37 @@ impl Contender {
         Self::new(name, (site, server))
     }
 
-    async fn full(name: &'static str, random_ids: bool) -> Self {
-        let mut full = Self::of(name, site_with_dead_destination(None)).await;
-        full.load.random_ids = random_ids;
-        Load {
-            most: MILLION,
+    async fn full(leads: u64) -> Self {
+        let full = Self::of(
+            "SQLite, full of pending leads",
+            site_with_dead_destination(None),
+        )
+        .await;
+        let filling = Load {
+            most: leads,
             duration: Duration::from_mins(15),
             ..full.load
-        }
-        .run()
-        .await;
+        };
+        filling.run().await;
         full
+    }
+
+    fn rate(&self) -> f64 {
+        self.median(|round| round.per_second)
+    }
+
+    fn print(&self, ceiling: f64) {
+        let rates = self.rounds.iter().map(|round| round.per_second as u64);
+        println!(
+            "| {} | {:.0} | {}–{} | {:.2} | {:.1} | {:.0} |",
+            self.name,
+            self.rate(),
+            rates.clone().min().unwrap(),
+            rates.max().unwrap(),
+            self.rate() / ceiling,
+            self.median(|round| round.p99_ms),
+            self.server.0.megabytes("VmHWM")
+        );
     }
 
     fn median(&self, of: fn(&Measured) -> f64) -> f64 {
@@ -187,100 +227,32 @@ fn ms_since(started: Instant) -> f64 {
     started.elapsed().as_secs_f64() * 1000.0
 }
 
-/// Takes turns, so that the machine's moods touch all alike. Returns Express's rate.
-async fn race(all: &mut [Contender]) -> f64 {
-    for round in 0..=ROUNDS {
+/// Takes turns, so that the machine's moods touch all alike.
+async fn race(all: &mut [&mut Contender]) {
+    for contender in all.iter() {
+        let warming = Load {
+            duration: WARM_UP,
+            ..contender.load
+        };
+        warming.run().await;
+    }
+    for _ in 0..ROUNDS {
         for contender in all.iter_mut() {
-            let measured = contender.load.run().await;
-            // The first round warms up.
-            contender.rounds.extend((round > 0).then_some(measured));
-        }
-    }
-    let express = all[0].median(|round| round.per_second);
-    let empty = all[1].median(|round| round.per_second);
-    println!(
-        "| Receiver | Leads/s | Range | × Express | × empty SQLite | p99, ms | Peak, MB \
-         |\n|---|--:|--:|--:|--:|--:|--:|"
-    );
-    for contender in all {
-        let rate = contender.median(|round| round.per_second);
-        let p99 = contender.median(|round| round.p99_ms);
-        let rates = contender.rounds.iter().map(|round| round.per_second as u64);
-        let low = rates.clone().min().unwrap();
-        let high = rates.max().unwrap();
-        let peak = contender.server.0.megabytes("VmHWM");
-        let name = contender.name;
-        let to_express = rate / express;
-        let to_empty = rate / empty;
-        println!(
-            "| {name} | {rate:.0} | {low}–{high} | {to_express:.2} | {to_empty:.2} | {p99:.1} | \
-             {peak:.0} |"
-        );
-    }
-    express
-}
-
-async fn idle() {
-    let crm = Mock::answering(200).await;
-    let site = site_with(&crm.url, None);
-    let server = site.start().await;
-    let mut waits = Vec::new();
-    for number in 0..100 {
-        site.accept(&lead(&number.to_string())).await;
-        let answered = Instant::now();
-        waits.push(
-            crm.wait_for(number + 1).await[number]
-                .at
-                .saturating_duration_since(answered)
-                .as_secs_f64()
-                * 1000.0,
-        );
-    }
-    println!(
-        "Idle: {:.1} ms from the answer to the destination's request, {:.1} MB",
-        median(waits),
-        server.0.megabytes("VmRSS")
-    );
-}
-
-/// Raises the rate of arrival until delivery no longer keeps up with it.
-async fn sustained(name: &str, express: f64, site_for: impl Fn(&str) -> Site) {
-    for factor in [0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0] {
-        let sink = load::Sink::start().await;
-        let rate = express * factor;
-        let site = site_for(&sink.url);
-        let server = site.start().await;
-        let measured = Load {
-            rate: Some(rate),
-            ..Load::on(site.port, Duration::from_secs(10))
-        }
-        .run()
-        .await;
-        let backlog = measured.count.saturating_sub(sink.count());
-        let keeps_up = measured.per_second > rate * 0.98 && (backlog as f64) < rate / 10.0;
-        let verdict = if keeps_up { "keeps up" } else { "falls behind" };
-        let peak = server.0.megabytes("VmHWM");
-        println!(
-            "{name} delivering at {factor} × Express: {:.0}/s in, backlog {backlog} after 10 s, \
-             {peak:.0} MB: {verdict}",
-            measured.per_second
-        );
-        if !keeps_up {
-            break;
+            contender.rounds.push(contender.load.run().await);
         }
     }
 }
 
-/// The operator's commands on a full store, each while leads arrive at Express's rate.
+/// The operator's commands on a full store, each while more leads arrive.
 async fn operate(
     Contender {
+        name,
         site,
         mut server,
         load,
         ..
     }: Contender,
-    rate: f64,
-) {
+) -> Contender {
     let mut starts = Vec::new();
     for _ in 0..ROUNDS {
         server.stop().await;
@@ -331,8 +303,8 @@ async fn operate(
             let (took, meanwhile) = tokio::join!(
                 run_once(),
                 Load {
-                    rate: Some(rate),
-                    duration: Duration::from_secs(2),
+                    rate: Some(BUSY_RATE),
+                    duration: Duration::from_secs(1),
                     ..load
                 }
                 .run()
@@ -349,19 +321,14 @@ async fn operate(
     site.accept(&lead("erased")).await;
     let stored = site.count("leads").await;
     let erase = async {
-        let started = Instant::now();
         site.cli("leads erase --id erased --yes").await;
-        started.elapsed().as_secs_f64()
     };
-    let meanwhile = Load {
-        rate: Some(200.0),
-        duration: Duration::from_secs(40),
-        ..load
-    };
-    let (took, meanwhile) = tokio::join!(erase, meanwhile.run());
+    let erasure = backup::while_leads_arrive(&site, erase).await;
     println!(
-        "\nAn erasure among {stored} leads: {took:.1} s; slowest answer meanwhile {:.0} ms",
-        meanwhile.max_ms
+        "\nAn erasure among {stored} leads: {:.1} s; slowest answer meanwhile {:.0} ms",
+        erasure.took.as_secs_f64(),
+        erasure.slowest_ms
     );
     println!("Peak during these: {:.0} MB", server.0.megabytes("VmHWM"));
+    Contender::new(name, (site, server))
 }

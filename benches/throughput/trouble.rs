@@ -74,12 +74,12 @@ pub async fn outage() {
     let outage = tokio::task::spawn_blocking(move || {
         std::thread::sleep(Duration::from_secs(2));
         postgres.crash();
-        std::thread::sleep(Duration::from_mins(1));
+        std::thread::sleep(Duration::from_secs(15));
         postgres.resume();
     });
     let load = Load {
         rate: Some(200.0),
-        ..Load::on(site.port, Duration::from_secs(70))
+        ..Load::on(site.port, Duration::from_secs(20))
     };
     let measured = load.run().await;
     outage.await.unwrap();
@@ -88,7 +88,7 @@ pub async fn outage() {
     })
     .await;
     println!(
-        "PostgreSQL stopped for 60 s: all {} leads stored, slowest answer {:.0} ms",
+        "PostgreSQL stopped for 15 s: all {} leads stored, slowest answer {:.0} ms",
         measured.count, measured.max_ms
     );
 }

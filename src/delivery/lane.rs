@@ -23,6 +23,8 @@ use crate::words::phrase;
 
 /// While the destination is down or the store is failing.
 const POLL: Duration = Duration::from_secs(1);
+/// The longest that a step waits for more outcomes to record.
+const GATHER_WITHIN: Duration = Duration::from_millis(5);
 const CLOCK_SLACK: Duration = Duration::from_mins(1);
 const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
@@ -88,6 +90,10 @@ impl Lane {
                 }
                 () = stop.cancelled() => break,
             }
+            // Attempts that began together end together, and one commit serves them all. Waiting
+            // for longer than a commit takes would save nothing.
+            let patience = self.commit_took.min(GATHER_WITHIN);
+            let _ = timeout(patience, self.wait_for_running()).await;
             // A destination that was removed or is broken claims nothing: its deliveries wait.
             let destination = self
                 .deliverer

@@ -20,10 +20,19 @@ pub fn members(text: &str) -> Result<IndexMap<Text, &RawValue>, Unreadable> {
 }
 
 pub fn string(raw: &RawValue) -> Option<String> {
-    if !raw.get().starts_with('"') {
-        return None;
+    unquote(raw.get()).ok()
+}
+
+/// `token` has been checked, so without an escape it is its own text.
+fn unquote(token: &str) -> Result<String, Unreadable> {
+    let inside = token
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    match inside {
+        None => Err(Unreadable::NotAnObject),
+        Some(text) if !text.contains('\\') => Ok(text.to_owned()),
+        Some(_) => parse(token).map(|Text(text)| text),
     }
-    parse(raw.get()).ok().map(|Text(text)| text)
 }
 
 /// A member of the body's outer object.
@@ -54,7 +63,7 @@ fn build(token: &str, rest: &mut Tokens<'_>, depth: usize) -> Result<Value, Unre
         "{" => {
             let mut members = Map::new();
             while let Some(name) = rest.next().filter(|token| *token != "}") {
-                let Text(name) = parse(name)?;
+                let name = unquote(name)?;
                 let after_colon = rest.nth(1).unwrap_or_default();
                 members.insert(name, build(after_colon, rest, depth + 1)?);
             }
@@ -67,7 +76,7 @@ fn build(token: &str, rest: &mut Tokens<'_>, depth: usize) -> Result<Value, Unre
             }
             Ok(Value::Array(items))
         }
-        _ if token.starts_with('"') => parse(token).map(|Text(text)| Value::String(text)),
+        _ if token.starts_with('"') => unquote(token).map(Value::String),
         _ => parse(token),
     }
 }

@@ -89,7 +89,8 @@ impl Lead {
 
     /// A missing id is left empty.
     fn parse_parts(form: Name, received_at: Timestamp, body: &[u8]) -> Result<Self, Unreadable> {
-        let text = String::from_utf8_lossy(body);
+        // The strict check is several times as fast as the lossy one.
+        let text = str::from_utf8(body).map_or_else(|_| String::from_utf8_lossy(body), Cow::from);
         let members = json::members(&text)?;
         let part = |key: &str| {
             members

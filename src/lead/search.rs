@@ -15,6 +15,8 @@ const NAME_JOINERS: [char; 9] = ['-', '‐', '–', '—', '\'', '’', '‘', '
 const FEWEST_IN_A_PHONE: usize = 6;
 /// With fewer digits than this, a foreign number is only the beginning of one.
 const FEWEST_WITH_A_COUNTRY: usize = 10;
+/// Room for an ordinary lead, so that its text does not grow in many steps.
+const USUAL_BYTES: usize = 512;
 
 /// What is stored beside a lead for searching: lines of text, in two parts.
 #[derive(Default)]
@@ -29,6 +31,7 @@ pub struct Haystack {
 impl Haystack {
     pub fn of(lead: &Lead) -> Self {
         let mut haystack = Self::default();
+        haystack.plain.reserve(USUAL_BYTES);
         let mut unvisited = Vec::from_iter(lead.fields.values().chain(lead.meta.values()));
         while let Some(value) = unvisited.pop() {
             match value {
@@ -70,6 +73,9 @@ impl Haystack {
 
 fn add_line(lines: &mut String, text: &str) {
     lines.extend([text, "\n"]);
+    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return;
+    }
     let runs = text
         .split(|c| !is_phone_character(c))
         .map(|run| run.trim_matches(|c: char| !c.is_ascii_digit()));

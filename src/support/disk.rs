@@ -5,6 +5,9 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
 
+use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+use rustix::io::Errno;
+
 /// Stays with a file when it is renamed or deleted, and is not reused while the file is open.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Identity {
@@ -21,10 +24,24 @@ impl Identity {
     }
 
     pub fn is_at(self, path: &Path) -> io::Result<bool> {
-        match path.metadata() {
-            Ok(metadata) => Ok(Self::of(&metadata) == self),
+        match Self::at(path) {
+            Ok(found) => Ok(found == self),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
             Err(error) => Err(error),
+        }
+    }
+
+    /// Does not ask for the file's times. Once they have been read, Linux changes them at the very
+    /// next write, and the next sync has to write the inode too.
+    fn at(path: &Path) -> io::Result<Self> {
+        match statx(CWD, path, AtFlags::empty(), StatxFlags::INO) {
+            Ok(found) => Ok(Self {
+                device: makedev(found.stx_dev_major, found.stx_dev_minor),
+                inode: found.stx_ino,
+            }),
+            // Before Linux 4.11.
+            Err(Errno::NOSYS) => Ok(Self::of(&path.metadata()?)),
+            Err(error) => Err(error.into()),
         }
     }
 }

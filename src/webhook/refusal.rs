@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use bytes::Bytes;
+use futures_util::future::BoxFuture;
 use tokio::time::timeout;
 use tracing::{debug, warn};
 
@@ -103,7 +104,17 @@ pub fn response(reason: Reason) -> Response {
 }
 
 impl Receiver {
-    pub(super) async fn refuse(
+    /// Boxed, so that its large future is no part of every good request's.
+    pub(super) fn refuse<'a>(
+        self: &'a Arc<Self>,
+        arrival: &'a Arrival,
+        reason: Reason,
+        evidence: Evidence,
+    ) -> BoxFuture<'a, Response> {
+        Box::pin(self.keep_and_answer(arrival, reason, evidence))
+    }
+
+    async fn keep_and_answer(
         self: &Arc<Self>,
         arrival: &Arrival,
         reason: Reason,

@@ -15,6 +15,9 @@ use super::row::{FromRow, Output};
 use super::sql::Sql;
 use crate::config::Location;
 
+/// For each connection. A multi-row statement is a different one for each number of rows.
+const CACHED_STATEMENTS: usize = 256;
+
 pub(in crate::store) struct Connector {
     target: Target,
     pub dialect: &'static Dialect,

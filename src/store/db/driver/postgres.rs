@@ -6,6 +6,7 @@ use sqlx::postgres::{PgConnectOptions, PgConnection, PgRow};
 use sqlx::{AssertSqlSafe, Column, ConnectOptions, Either, Executor, Row, TypeInfo};
 use url::Url;
 
+use super::CACHED_STATEMENTS;
 use super::deadline::within;
 use super::dialect::Dialect;
 use crate::store::db::fault::Fault;
@@ -38,6 +39,7 @@ impl Target {
         Ok(Self(
             PgConnectOptions::from_url(url)
                 .map_err(plain)?
+                .statement_cache_capacity(CACHED_STATEMENTS)
                 .disable_statement_logging(),
         ))
     }

@@ -16,6 +16,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags};
 use tokio::runtime::{self, Handle};
 
+use super::CACHED_STATEMENTS;
 use super::attachment::{self, Attachment};
 use super::dialect::Dialect;
 use crate::store::db::fault::Fault;
@@ -36,8 +37,6 @@ const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PR
 
 /// Outlasts a server's longest batch many times over.
 const LOCK_PATIENCE: Duration = Duration::from_secs(8);
-/// A multi-row statement is a different one for each number of rows.
-const CACHED_STATEMENTS: usize = 200;
 
 thread_local! {
     static MAY_BLOCK: Cell<bool> = const { Cell::new(false) };
@@ -187,6 +186,10 @@ fn open(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
     Ok(connection)
 }
 
+fn run_cached(connection: &rusqlite::Connection, text: &str) -> rusqlite::Result<()> {
+    connection.prepare_cached(text)?.raw_execute().map(drop)
+}
+
 fn require_in_place(attachment: Option<&Attachment>) -> Result<()> {
     if let Some(attachment) = attachment {
         ensure!(attachment.is_in_place()?, Fault::Replaced);
@@ -200,7 +203,7 @@ impl Connection {
     pub async fn begin(&mut self) -> Result<()> {
         let try_once = |connection: &rusqlite::Connection| {
             connection.busy_timeout(Duration::ZERO)?;
-            let begun = connection.execute_batch("BEGIN IMMEDIATE");
+            let begun = run_cached(connection, "BEGIN IMMEDIATE");
             connection.busy_timeout(LOCK_PATIENCE)?;
             match begun {
                 Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
@@ -223,7 +226,7 @@ impl Connection {
     pub async fn commit(&mut self) -> Result<()> {
         let commit = |inner: &Inner| {
             require_in_place(inner.attachment.as_deref())?;
-            inner.connection.execute_batch("COMMIT").map_err(plain)?;
+            run_cached(&inner.connection, "COMMIT").map_err(plain)?;
             require_in_place(inner.attachment.as_deref())
         };
         self.lend(commit).await
