@@ -72,7 +72,7 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Acknowledge a problem that is over but cannot be mended
+    /// Close a problem that cannot end by itself, such as a time when leads were missed
     Dismiss {
         /// Its kind, as `status` gives it
         kind: AnyKind,

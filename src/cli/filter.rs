@@ -17,7 +17,7 @@ pub struct Clients {
 pub struct Filter {
     #[command(flatten)]
     clients: Clients,
-    /// This form's leads; may be repeated, and a * stands for anything
+    /// This form's leads; may be repeated, and a * matches anything
     #[arg(long)]
     form: Vec<String>,
     /// This lead; may be repeated

@@ -219,7 +219,7 @@ pub async fn dismiss(
             && subject.is_none_or(|subject| key_of(subject.trim()) == key_of(&problem.subject))
     });
     if matching.is_empty() {
-        return say!("No such problem stands; `status` lists those that do.");
+        return say!("There is no such problem now; `status` lists the current ones.");
     }
     let mut has_dismissed = false;
     for mut problem in matching {
@@ -230,14 +230,14 @@ pub async fn dismiss(
         problem.parts.retain(|part| !part.is_loss());
         if !problem.parts.is_empty() {
             say!(
-                "This stands until it is mended: {}",
+                "This stays until its cause is fixed: {}",
                 problem.message(&locale, &setup.config, now)
             )?;
         }
     }
     ensure!(
         has_dismissed,
-        "only what is over and cannot be mended can be dismissed"
+        "this problem cannot be dismissed; it ends by itself when its cause is fixed"
     );
     Ok(())
 }

@@ -187,7 +187,7 @@ from-another-site = This request came from another site.
 ## Mistakes in what was asked for
 
 not-a-number = this is not the number of a lead or a request
-number-is-outdated = this number stands for something else now, as it may after a restore
+number-is-outdated = this number now belongs to something else, as it may after a restore
 no-such-form = there is no form `{ $name }`; `status` lists them
 id-in-several-forms = several forms have this id ({ $forms }); choose one with --form
 filter-is-empty = a filter is empty; give it a value

@@ -83,8 +83,8 @@ setup-cannot-carry-alerts = `alerts.deliver_to` names `{ $name }`, which cannot 
 
 ## Warnings
 
-warning-one-way-out = alerts have only one way out, and leads share it: when it fails, nobody is
-    told; add another to alerts.deliver_to, or set alerts.heartbeat_url
+warning-one-way-out = alerts have only one way out, and leads share it: when it fails, nobody gets
+    an alert; add another to alerts.deliver_to, or set alerts.heartbeat_url
 warning-console-unreachable = admin.password is set but admin.listen is not, so there is no console; set
     admin.listen, such as "127.0.0.1:9090"
 warning-memory = storage.url is "memory": a crash or restart loses the queue of undelivered leads
@@ -111,7 +111,7 @@ a-mail-user = the mailbox's address
 a-tenant = the directory's id
 a-client-id = the application's id
 a-client-secret = the secret's value
-setting-no-such-account = names no usable account; add or mend [smtp.{ $name }]
+setting-no-such-account = names no usable account; add or correct [smtp.{ $name }]
 setting-needs-mail-server = is "email", which needs a mail server; set `smtp.url`
 a-sender = your own address, here or in the account's table
 a-fixed-subject = the confirmation's fixed subject
@@ -188,7 +188,7 @@ db-lead-damaged = a stored lead is damaged; restore a backup
 db-lost-probe-key = the store has lost the probe's key
 db-lost-id = the store has lost its id
 db-lost-backup-state = the store has lost the state of its backups
-db-memory-full = the { $size } MiB of memory for leads are full; mend a failing destination, shorten
+db-memory-full = the { $size } MiB of memory for leads are full; fix a failing destination, shorten
     storage.dedupe_ttl, or use SQLite
 spool-is-off = the spool is off
 spool-unusable = cannot use the spool at { $path }

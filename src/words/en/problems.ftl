@@ -102,20 +102,20 @@ probe-timeout = no answer came within { $span }
 probe-cut-off = the answer was cut off
 probe-status = the proxy or another server answered HTTP { $status }
 probe-other-server = another server answered
-alerts-failing = Alerts to { $subject } have been failing since { $since }: { $detail }. Mend that
+alerts-failing = Alerts to { $subject } have been failing since { $since }: { $detail }. Fix that
     destination.
 reload-failed = The new configuration was not applied: { $detail }.
 mistake-form_refuses = { $detail }. Unless the server still has this form's earlier settings, its
-    requests get 503, and are kept until it is mended.
+    requests get 503, and are kept until it is corrected.
 mistake-form_waits = { $detail }. Unless the server still has this form's earlier settings, its leads
-    are stored and wait until it is mended.
+    are stored and wait until it is corrected.
 mistake-destination_waits = { $detail }. Unless the server still has this destination's earlier
-    settings, its deliveries wait until it is mended.
+    settings, its deliveries wait until it is corrected.
 mistake-backups_wait = { $detail }. Unless the server still has the earlier settings, no backups are
     made until it is corrected.
 mistake-client_waits = { $detail }. Unless the server still has this client's earlier settings, its
     leads are kept and wait until the file is corrected.
-mistake-account_waits = { $detail }. Destinations that use this account wait until it is mended.
+mistake-account_waits = { $detail }. Destinations that use this account wait until it is corrected.
 recipient-refused = { $detail } was refused as a recipient of { $subject }, and missed { $count }
     { $count ->
         [one] message
@@ -164,7 +164,7 @@ rejected-full = { $form } got too many unverified requests, so { $count } { $cou
     } dropped
     between { $since } and { $until }, and cannot be recovered. Correct the secret, and look up that
     time in the OctaForms panel.
-expiring = { $form } has { requests } kept that will start to expire at { $until }. Mend the
+expiring = { $form } has { requests } kept that will start to expire at { $until }. Fix the
     cause before then, or accept or remove { it-or-them }.
 expired-genuine = { $form } has lost { requests } with a genuine signature to expiry. Look up
     { $since } to { $until } in the OctaForms panel.
@@ -173,7 +173,7 @@ expired-unverified = { $form } has lost { requests }, unverified, to expiry. Loo
 failed = Destination { $subject } has { $count } failed { $count ->
         [one] delivery
        *[other] deliveries
-    }; the last error was: { $detail }. The leads are kept. Mend the cause and run
+    }; the last error was: { $detail }. The leads are kept. Fix the cause and run
     `deliveries retry`, or give up with `deliveries cancel`.
 failing = Destination { $subject } has been failing for { $span }: { $detail }. Its leads are waiting.
 recovered = Destination { $subject } works again.
