@@ -7,6 +7,7 @@
 
 mod backup;
 mod delivery;
+mod growth;
 mod load;
 mod rivals;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -58,6 +59,9 @@ async fn measure() {
         .collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
     let leads = std::env::var("BENCH_LEADS").map_or(MILLION, |leads| leads.parse().unwrap());
+    if wants("growth") {
+        growth::measure(leads).await;
+    }
     let mut full = None;
     if wants("million") || wants("backup") {
         full = Some(Contender::full(leads).await);

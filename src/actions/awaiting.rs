@@ -22,14 +22,15 @@ impl Awaiting {
     pub async fn read(store: &Store, setup: &Setup) -> Result<Self> {
         let mut counts = Vec::new();
         let mut add = |form, client, way, count| counts.push((Origin { form, client }, way, count));
-        for (stop, backlog) in store.open_backlogs().await? {
-            let way = match stop {
+        let ranges = store.queue_ranges().await?;
+        for group in store.waiting_groups(&ranges, |_| true).await? {
+            let way = match group.stop {
                 Stop::Held(_) => Way::Held,
                 Stop::Failed(_) => Way::Failed,
                 Stop::Pending(_) => Way::Waiting,
                 Stop::Cancelled(_) | Stop::Junk => continue,
             };
-            add(backlog.form, backlog.client, way, backlog.count);
+            add(group.form, group.client, way, group.count);
         }
         for group in store.kept_groups(None).await? {
             let config = &setup.config;

@@ -12,7 +12,9 @@ use serde::Serialize;
 use super::clients::is_among;
 use super::kept;
 use crate::setup::Setup;
-use crate::store::{Condition, Health, LeadFilter, RefusalCount, State, Store};
+use crate::store::{
+    Condition, Health, Hold, LeadFilter, QueueRange, RefusalCount, State, Stop, Store,
+};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Phrase, as_optional_english, phrase};
@@ -150,17 +152,23 @@ async fn refusals(store: &Store, setup: &Setup, clients: &[Name]) -> Result<Vec<
 
 async fn waiting(store: &Store, setup: &Setup, clients: &[Name]) -> Result<WaitingStatus> {
     let mut paused = setup.paused_destinations();
-    let mut groups = store.waiting_leads(&paused).await?;
-    groups
-        .held
-        .retain(|group| is_among(group.client.as_ref(), clients));
-    groups
-        .paused
-        .retain(|group| is_among(group.client.as_ref(), clients));
-    paused.retain(|&name| groups.paused.iter().any(|group| group.destination == *name));
-    let repeats = groups.held.iter().filter(|group| !group.needs_review());
+    let waits_for_a_person = |range: &QueueRange| match range.state {
+        State::Pending => setup.is_paused(&range.destination),
+        state => state == State::Held,
+    };
+    let ranges = store.queue_ranges().await?;
+    let mut groups = store.waiting_groups(&ranges, waits_for_a_person).await?;
+    groups.retain(|group| is_among(group.client.as_ref(), clients));
+    paused.retain(|&name| {
+        groups
+            .iter()
+            .any(|group| group.stop.destination() == Some(name))
+    });
+    groups.retain(|group| group.stop.state() == State::Held);
+    let repeat = Stop::Held(Some(Hold::Repeat));
+    let repeats = groups.iter().filter(|group| group.stop == repeat);
     Ok(WaitingStatus {
-        held: groups.held.iter().map(|group| group.count).sum(),
+        held: groups.iter().map(|group| group.count).sum(),
         repeats: repeats.map(|group| group.count).sum(),
         paused: store.count_pending_leads(&paused, clients).await?,
         paused_at: paused.iter().map(ToString::to_string).collect(),

@@ -8,7 +8,7 @@ use minijinja::{Value, context};
 use super::render::{Page, View};
 use super::state::{Scope, State};
 use super::trouble::Trouble;
-use crate::store::{self, DeliveryGroup, Origin};
+use crate::store::{self, Origin, WaitingGroup};
 use crate::support::month::Month;
 use crate::support::name::Name;
 
@@ -68,8 +68,11 @@ async fn show(scope: &Scope, view: &View) -> Page {
 async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
     let setup = &view.setup;
     let store = &view.console.store;
+    let ranges = store.queue_ranges().await?;
     let own = async |state| {
-        let mut groups = store.group_deliveries(state, None).await?;
+        let mut groups = store
+            .waiting_groups(&ranges, |range| range.state == state)
+            .await?;
         groups.retain(|group| {
             scope.has(&Origin {
                 form: group.form.clone(),
@@ -88,10 +91,17 @@ async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
             names.extend(&form.deliver_to);
         }
     }
-    names.extend(pending.iter().chain(&failed).map(|it| &it.destination));
+    names.extend(
+        pending
+            .iter()
+            .chain(&failed)
+            .filter_map(|it| it.stop.destination()),
+    );
     let show = |name: &Name| {
-        let count = |groups: &[DeliveryGroup]| -> i64 {
-            let its = groups.iter().filter(|group| group.destination == *name);
+        let count = |groups: &[WaitingGroup]| -> i64 {
+            let its = groups
+                .iter()
+                .filter(|group| group.stop.destination() == Some(name));
             its.map(|group| group.count).sum()
         };
         let health = all_health.get(name);

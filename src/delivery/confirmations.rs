@@ -12,7 +12,7 @@ use crate::support::name::Name;
 /// For each destination.
 const EACH_HOUR: usize = 100;
 const HOUR: Duration = Duration::from_hours(1);
-const ONE_TO_AN_ADDRESS_WITHIN: Duration = Duration::from_hours(24);
+pub const ONE_TO_AN_ADDRESS_WITHIN: Duration = Duration::from_hours(24);
 
 /// Whether this delivery may write to `address`. A retry keeps the place that it took.
 pub(super) async fn may_send(

@@ -78,11 +78,13 @@ impl Lane {
         // Without a time, the lane rests until it is woken.
         let mut idle_for: Option<Duration> = None;
         let mut heeds_waker = true;
+        let mut is_between_probes = false;
         loop {
             tokio::select! {
                 Some(Ok(ended)) = self.running.join_next() => self.note(ended),
                 () = waker.notified(), if heeds_waker => {}
                 () = sleep(idle_for.unwrap_or_default()), if idle_for.is_some() => {}
+                _ = self.deliverer.store.next_snapshot(), if is_between_probes => {}
                 _ = reloads.reloaded() => {
                     if !self.has_new_settings() {
                         continue;
@@ -102,6 +104,14 @@ impl Lane {
                 .destinations
                 .get(&self.name)
                 .cloned();
+            let until_probe = destination
+                .as_ref()
+                .and_then(|to| self.idle_until_probe(to));
+            is_between_probes = until_probe.is_some();
+            if is_between_probes {
+                idle_for = until_probe;
+                continue;
+            }
             let stepped = self.step(destination.as_ref(), &stop).await;
             let has_room = stepped.is_ok()
                 && !self.policy.is_down()
@@ -125,6 +135,26 @@ impl Lane {
                 "cannot record the last outcomes, so those deliveries will repeat: {error:#}"
             );
         }
+    }
+
+    /// How long until the next probe, if the destination is down and the monitor's last snapshot
+    /// shows nothing else to do.
+    fn idle_until_probe(&self, destination: &Destination) -> Option<Duration> {
+        let Admission::NothingFor(wait) = self.policy.admission(Instant::now()) else {
+            return None;
+        };
+        let snapshot = self.deliverer.store.recent_snapshot()?;
+        let health = snapshot.health.get(&self.name)?;
+        let cutoff = health.failing_since().and_then(|since| {
+            self.policy
+                .give_up_queued_by(since, &destination.delivery, Timestamp::now())
+        });
+        let has_work = !self.done.is_empty()
+            || self.has_new_settings()
+            || destination.is_paused
+            || health.is_nudged
+            || cutoff.is_some();
+        (!has_work).then_some(wait)
     }
 
     fn has_new_settings(&self) -> bool {

@@ -6,21 +6,20 @@ mod holding;
 mod lane;
 mod retry;
 pub mod screening;
+mod undecided;
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::lane::Lane;
 use crate::intake::journal::Journal;
 use crate::metrics::Metrics;
 use crate::setup::LiveSetup;
-use crate::store::Store;
+use crate::store::{Snapshot, Store};
 
 /// What the lanes and their attempts use.
 pub struct Deliverer {
@@ -29,9 +28,6 @@ pub struct Deliverer {
     pub metrics: Arc<Metrics>,
     pub journal: Arc<Journal>,
 }
-
-/// For what other processes have queued.
-const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// Runs a lane for each destination, so that a slow one holds up no other. Ends before `stop` only
 /// if a lane has died.
@@ -56,14 +52,19 @@ pub async fn deliver(deliverer: Arc<Deliverer>, queue_thread: Handle, stop: Canc
     while lanes.join_next().await.is_some() {}
 }
 
-/// Looks for due work once for all destinations, and wakes the lanes that have some.
+/// Wakes the lanes that have due work, which another process may have queued.
 pub async fn wake_due_lanes(deliverer: Arc<Deliverer>) {
     let mut reloads = deliverer.setup.clone();
     // New settings apply to deliveries that are waiting out their backoff too.
     let mut has_new_settings = true;
+    let mut snapshot: Option<Arc<Snapshot>> = None;
     loop {
+        let all_waiting = match snapshot {
+            Some(snapshot) => Ok(snapshot.waiting.clone()),
+            None => deliverer.store.waiting_destinations().await,
+        };
         // A store that cannot be read has its own problem.
-        if let Ok(all_waiting) = deliverer.store.waiting_destinations().await {
+        if let Ok(all_waiting) = all_waiting {
             for waiting in all_waiting {
                 let is_due =
                     waiting.is_due && !deliverer.setup.get().is_paused(&waiting.destination);
@@ -73,6 +74,12 @@ pub async fn wake_due_lanes(deliverer: Arc<Deliverer>) {
             }
             has_new_settings = false;
         }
-        has_new_settings |= timeout(LOOK_EVERY, reloads.reloaded()).await.is_ok();
+        snapshot = tokio::select! {
+            snapshot = deliverer.store.next_snapshot() => snapshot,
+            () = reloads.reloaded() => {
+                has_new_settings = true;
+                None
+            }
+        };
     }
 }

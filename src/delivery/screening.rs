@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 use tracing::{debug, warn};
 
+use super::undecided::Undecided;
 use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
 use crate::intake::first_clients;
@@ -15,31 +16,41 @@ use crate::store::{Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
 use crate::template::Scope;
 
+const BATCH: usize = 32;
+
 pub async fn route(deliverer: Arc<Deliverer>) {
     let waker = deliverer.store.waker(&Name::undecided());
+    let mut undecided = Undecided::default();
     loop {
         waker.notified().await;
         // The leads stay due, so `wake_due_lanes` wakes this again.
-        if let Err(error) = route_all(&deliverer).await {
+        if let Err(error) = route_all(&deliverer, &mut undecided).await {
             debug!("cannot route leads: {error:#}");
         }
     }
 }
 
-async fn route_all(deliverer: &Deliverer) -> Result<()> {
+async fn route_all(deliverer: &Deliverer, undecided: &mut Undecided) -> Result<()> {
     let setup = deliverer.setup.get();
     let store = &deliverer.store;
     if !setup.config.clients.is_empty() {
         first_clients::note(store, &setup.config).await?;
     }
-    for origin in store.origins_of_undecided_leads().await? {
+    undecided.refresh(store).await?;
+    for (origin, places) in undecided.first(BATCH) {
         if let Some(form) = setup.config.form_at(&origin.form)
             && form.ability == Ability::Delivers
             && form.client == origin.client
         {
-            let leads = store.undecided_leads(&origin).await?;
-            if !leads.is_empty() {
+            let mut leads = store.undecided_leads(&places).await?;
+            // One that has changed hands meanwhile is listed again.
+            leads.retain(|lead| lead.origin() == origin);
+            let has_any = !leads.is_empty();
+            if has_any {
                 decide(store, form, &setup.config, leads).await?;
+            }
+            undecided.remove(&origin, &places);
+            if has_any || undecided.is_remembered() {
                 // The rest come in the next round, so that one form's flood holds up no other.
                 store.waker(&Name::undecided()).notify_one();
             }

@@ -20,6 +20,8 @@ use crate::problem::history::Entry;
 use crate::problem::{Kind, Place, Problem};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
+/// No stored log of alerts has it.
+const NO_VERSION: i64 = -1;
 
 struct Watcher {
     monitor: Arc<Monitor>,
@@ -99,14 +101,16 @@ impl Watcher {
         let monitor = self.monitor.clone();
         let store = &monitor.store;
         monitor.journal.save(store).await?;
-        // The log comes first: if another replica then acts on a later look, ours is not saved.
-        if let Some(stored) = store.alert_log(self.version).await? {
-            self.log = AlertLog::from_stored(&stored);
-            self.version = Some(stored.version);
-        }
         let setup = monitor.setup.get();
         let now = Timestamp::now();
-        let findings = detect::in_store(store, &setup, now).await?;
+        // The log is read with the rest: if another replica acts on a later look, ours is not saved.
+        let known = self.version.unwrap_or(NO_VERSION);
+        let snapshot = detect::snapshot(store, &setup, Some(known), now).await?;
+        if let Some(stored) = &snapshot.alert_log {
+            self.log = AlertLog::from_stored(stored);
+            self.version = Some(stored.version);
+        }
+        let findings = detect::in_snapshot(&snapshot, store, &setup, now).await?;
         monitor.journal.note_rotations(&findings.problems);
         let evidence = Evidence {
             in_store: findings.problems,

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
 use self::db::connections::Connections;
 use self::db::driver::Connector;
@@ -31,7 +31,9 @@ pub use self::monitor::losses::{Loss, Missed};
 pub use self::monitor::mark::{Mark, OwnMark};
 pub use self::monitor::probes::Reach;
 pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
-use self::monitor::waiting::LastCount;
+pub use self::monitor::snapshot::{Snapshot, SnapshotScope};
+use self::monitor::waiting::Counts;
+pub use self::monitor::waiting::WaitingGroup;
 use self::queue::backlogs::CountedBacklogs;
 pub use self::queue::backlogs::{Stop, Stopped};
 pub use self::queue::claims::{Claim, Claimed, Finished, Pick, QueueTransaction};
@@ -39,7 +41,9 @@ pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
 pub use self::queue::confirmations::Confirmation;
 pub use self::queue::deliveries::{Attempt, Delivery, DeliveryFilter, State};
 pub use self::queue::health::Health;
+pub use self::queue::ranges::{QueuePlace, QueueRange};
 pub use self::queue::screenings::{Screened, ScreeningTransaction};
+pub use self::queue::undecided::UndecidedLead;
 pub use self::upkeep::backup::CheckedCopy;
 pub use self::upkeep::backup_state::{BackupState, OtherStore, RestoredStore};
 pub use self::upkeep::merge::{OpenCopy, Restore, RestoreRules, Restored};
@@ -56,8 +60,9 @@ pub struct Store {
     connector: Connector,
     connections: Connections,
     wakers: Mutex<HashMap<Name, Arc<Notify>>>,
-    last_count: Mutex<Option<LastCount>>,
     counted_backlogs: tokio::sync::Mutex<Vec<CountedBacklogs>>,
+    last_snapshot: watch::Sender<Option<Arc<Snapshot>>>,
+    counts: Counts,
 }
 
 impl Store {
@@ -69,8 +74,9 @@ impl Store {
             connector: Connector::new(location)?,
             connections: Connections::new(),
             wakers: Mutex::default(),
-            last_count: Mutex::default(),
             counted_backlogs: tokio::sync::Mutex::default(),
+            last_snapshot: watch::Sender::default(),
+            counts: Counts::default(),
         })
     }
 

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use tokio::time::{sleep, timeout_at};
 use tracing::warn;
 
-use super::{Upkeep, retention};
+use super::Upkeep;
+use super::retention::{self, Rests};
 use crate::config::Config;
 use crate::delivery::confirmations;
 use crate::setup::Setup;
@@ -18,16 +19,19 @@ impl Upkeep {
     pub async fn remove_expired(self) {
         let mut reloads = self.setup.clone();
         let mut clock = self.start_clock().await;
+        let mut rests = Rests::new();
         loop {
             self.health.until_works().await;
             let setup = self.setup.get();
-            if let Err(error) = self.remove_once(&setup, clock.time(Reading::now())).await {
+            let now = clock.time(Reading::now());
+            if let Err(error) = self.remove_once(&setup, now, &mut rests).await {
                 warn!("cannot remove old data, and will retry: {error:#}");
             }
             let next = Instant::now() + sweep_interval(&setup.config);
             let next = clock.doubts_until().map_or(next, |until| until.min(next));
-            // A reload and the timeout both start the next sweep.
-            let _ = timeout_at(next.into(), reloads.reloaded()).await;
+            if timeout_at(next.into(), reloads.reloaded()).await.is_ok() {
+                rests.clear();
+            }
         }
     }
 
@@ -43,7 +47,7 @@ impl Upkeep {
     }
 
     /// `now` is by the steady clock.
-    async fn remove_once(&self, setup: &Setup, now: Timestamp) -> Result<()> {
+    async fn remove_once(&self, setup: &Setup, now: Timestamp, rests: &mut Rests) -> Result<()> {
         let config = &setup.config;
         let store = &self.store;
         let storage = &config.storage;
@@ -62,14 +66,30 @@ impl Upkeep {
         {
             store.dismiss_unrouted(&loss.form, now).await?;
         }
-        retention::apply(store, config, now).await?;
-        confirmations::forget_old(store, now).await?;
-        store.forget_ids(now - storage.dedupe_ttl).await?;
+        retention::apply(store, config, now, rests).await?;
+
+        // Each removal is a transaction, which an idle store is spared.
+        let oldest = store.oldest().await?;
+        let has_expired =
+            |oldest: Option<Timestamp>, life: Duration| oldest.is_some_and(|at| at < now - life);
+        if has_expired(oldest.confirmation, confirmations::ONE_TO_AN_ADDRESS_WITHIN) {
+            confirmations::forget_old(store, now).await?;
+        }
+        if has_expired(oldest.removed_id, storage.dedupe_ttl) {
+            store.forget_ids(now - storage.dedupe_ttl).await?;
+        }
         // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
         let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));
-        store.expire_refusal_counts(now - counts_for).await?;
-        let spell = |form: &Name| config.form_name(form);
-        store.expire_kept(now - storage.keep_rejected, spell).await
+        if has_expired(oldest.refusal_count, counts_for) {
+            store.expire_refusal_counts(now - counts_for).await?;
+        }
+        if has_expired(oldest.kept_request, storage.keep_rejected) {
+            let spell = |form: &Name| config.form_name(form);
+            store
+                .expire_kept(now - storage.keep_rejected, spell)
+                .await?;
+        }
+        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ use anyhow::Result;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tracing::{debug, info, warn};
 
 use super::Upkeep;
@@ -21,12 +21,12 @@ use crate::export::monthly;
 use crate::monitor::Evidence;
 use crate::problem::Kind;
 use crate::setup::Setup;
-use crate::store::{ReportClaim, ReportId, Store, UnsentReport};
+use crate::store::{ReportClaim, ReportId, Snapshot, Store, UnsentReport};
 use crate::support::month::Month;
 use crate::words::Phrase;
 
 const SEND_AT_HOUR: i8 = 8;
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const RETRY_STORE_AFTER: Duration = Duration::from_secs(1);
 /// After a start, an outage or a reload: for the server to notice a replaced store, for replicas to
 /// drain their spools, and for kept requests to be recovered.
 const STORE_SETTLES_FOR: Duration = Duration::from_secs(3);
@@ -58,34 +58,41 @@ impl Upkeep {
             has_dropped_unwanted: false,
             is_waiting: false,
         };
+        let mut snapshot = None;
         loop {
             if !self.health.works() {
                 self.health.until_works().await;
+                snapshot = None;
                 reports.settling_since = Instant::now();
             }
             let setup = self.setup.get();
-            let mut rest = LOOK_EVERY;
-            match reports.look(&setup).await {
-                Ok(()) if setup.config.reported_clients().next().is_none() => rest = Duration::MAX,
-                Ok(()) => {}
+            let mut has_work = true;
+            match reports.look(&setup, snapshot.take()).await {
+                Ok(()) => has_work = setup.config.reported_clients().next().is_some(),
                 // The store has a problem of its own.
                 Err(error) => debug!("cannot look for due reports: {error:#}"),
             }
-            if timeout(rest, reloads.reloaded()).await.is_ok() {
-                reports.settling_since = Instant::now();
-                reports.retries.clear();
-                reports.has_dropped_unwanted = false;
+            tokio::select! {
+                next = self.store.next_snapshot(), if has_work => snapshot = next,
+                () = reloads.reloaded() => {
+                    reports.settling_since = Instant::now();
+                    reports.retries.clear();
+                    reports.has_dropped_unwanted = false;
+                }
             }
         }
     }
 }
 
 impl Reports {
-    async fn look(&mut self, setup: &Setup) -> Result<()> {
+    async fn look(&mut self, setup: &Setup, snapshot: Option<Arc<Snapshot>>) -> Result<()> {
         let store = self.upkeep.store.clone();
         let zone = &setup.config.locale.timezone;
         let now = Timestamp::now();
-        let unsent = store.unsent_reports().await?;
+        let unsent = match snapshot {
+            Some(snapshot) => snapshot.unsent_reports.clone(),
+            None => store.unsent_reports().await?,
+        };
         store
             .plan_reports(&unplanned(setup, &unsent, Month::of(now, zone)))
             .await?;
@@ -148,7 +155,7 @@ impl Reports {
                 info!(client = %id.client, month = %id.month, "sent a report");
                 // Unrecorded, it would go again.
                 while store.note_report_sent(&id, &sent.entry).await.is_err() {
-                    sleep(LOOK_EVERY).await;
+                    sleep(RETRY_STORE_AFTER).await;
                 }
                 self.retries.remove(&id);
                 Ok(())

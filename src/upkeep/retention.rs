@@ -1,6 +1,7 @@
 //! Removing leads by age. A shorter retention may be a slip, so it waits before it takes any.
 
-use std::time::Duration;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -10,14 +11,32 @@ use tracing::info;
 use crate::config::{Ability, Config, Location};
 use crate::intake::first_clients;
 use crate::store::{Origin, Retention, Shortening, Store};
+use crate::support::name::Name;
 
 const SHORTENING_WAITS: Duration = Duration::from_hours(24);
+/// A search that passes many unfinished leads in vain is not repeated for this many times as long.
+const RESTS_FOR_TIMES: u32 = 5000;
+const SLOW_SEARCH: Duration = Duration::from_millis(100);
+
+/// Until when each such origin is left alone.
+pub type Rests = HashMap<Origin, Timestamp>;
 
 /// `steady` is the time by a clock that does not jump ahead.
-pub async fn apply(store: &Store, config: &Config, steady: Timestamp) -> Result<()> {
+pub async fn apply(
+    store: &Store,
+    config: &Config,
+    steady: Timestamp,
+    rests: &mut Rests,
+) -> Result<()> {
     first_clients::note(store, config).await?;
     let stored = store.retentions().await?;
     let with_leads = store.origins().await?;
+    let forms: Vec<&Name> = with_leads.iter().map(|origin| &origin.form).collect();
+    let heard = store.last_heard(&forms).await?.into_iter();
+    let oldest: HashMap<Name, Timestamp> = heard
+        .filter_map(|heard| Some((heard.form, heard.first_lead?)))
+        .collect();
+    rests.retain(|_, until| steady < *until);
     let configured = config.forms.values().map(|form| Origin::of(form));
     let origins: IndexSet<Origin> = configured.chain(with_leads.iter().cloned()).collect();
     for origin in &origins {
@@ -42,11 +61,17 @@ pub async fn apply(store: &Store, config: &Config, steady: Timestamp) -> Result<
             store.set_retention(origin, retention).await?;
         }
         if with_leads.contains(origin)
+            && !rests.contains_key(origin)
             && let Some(retention) = capped(config, retention.in_force)
+            && oldest.get(form).is_some_and(|at| *at < steady - retention)
         {
+            let started = Instant::now();
             let leads = store.remove_older(origin, steady - retention).await?;
             if leads > 0 {
                 info!(%form, leads, "removed leads past their retention");
+            } else if started.elapsed() > SLOW_SEARCH {
+                let rest = (started.elapsed() * RESTS_FOR_TIMES).min(retention / 10);
+                rests.insert(origin.clone(), steady + rest);
             }
         }
     }

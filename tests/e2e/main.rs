@@ -45,6 +45,7 @@ mod erasure_properties;
 mod evidence;
 mod faults;
 mod graph;
+mod growth;
 mod heavy;
 mod history;
 mod holding;

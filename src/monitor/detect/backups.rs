@@ -2,45 +2,49 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use crate::config::{Backup, Config};
 use crate::problem::{BACKUP_SUBJECT, Finding, Kind, Part, Problem};
-use crate::store::{BackupState, Store};
+use crate::store::{BackupState, Snapshot};
 use crate::support::units::elapsed;
+use crate::words::phrase;
 
 /// After a long stop a copy is overdue at once, and wakes nobody if it is made within this.
 const TRY_MAY_TAKE: Duration = Duration::from_mins(10);
 
-pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
+pub fn find(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
     let Some(backup) = config.backups_to_make() else {
         return Ok(Vec::new());
     };
-    let mut problems = failing(store.backup_state().await?, backup, now);
-    let restored = store.restored_stores().await?;
-    for other in store.other_stores().await? {
+    let state = snapshot.backup.as_ref();
+    let mut problems = failing(state.context(phrase!("db-lost-backup-state"))?, backup, now);
+    let restored = &snapshot.restored_stores;
+    for other in &snapshot.other_stores {
         if !restored
             .iter()
             .any(|store| store.covers(&other.id, other.newest_at))
         {
-            let part = Part::new(Finding::OtherStore { id: other.id })
-                .count(other.copies)
-                .during(other.oldest_at, other.newest_at);
+            let part = Part::new(Finding::OtherStore {
+                id: other.id.clone(),
+            })
+            .count(other.copies)
+            .during(other.oldest_at, other.newest_at);
             problems.push(Problem::new(Kind::StoreReplaced, BACKUP_SUBJECT, part));
         }
     }
     Ok(problems)
 }
 
-fn failing(state: BackupState, backup: &Backup, now: Timestamp) -> Vec<Problem> {
+fn failing(state: &BackupState, backup: &Backup, now: Timestamp) -> Vec<Problem> {
     let problem = |finding, since| {
         let part = Part::new(finding).during(since, now);
         Problem::new(Kind::BackupFailing, BACKUP_SUBJECT, part)
     };
     let mut problems = Vec::new();
     let trying_since = state.trying_since.unwrap_or(now);
-    if let Some(error) = state.error {
+    if let Some(error) = state.error.clone() {
         problems.push(problem(Finding::BackupFailed(error), trying_since));
     }
     let since = state.newest_at.unwrap_or(trying_since);

@@ -3,39 +3,46 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{KeptGroup, Loss, Store};
+use crate::store::{KeptGroup, Loss, Snapshot};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
 /// Before a kept request expires; or half its life, if that is less.
 const WARN_AHEAD: Duration = Duration::from_hours(48);
 
-pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
-    let config = &setup.config;
+/// The kept requests from before this time expire soon.
+pub fn expiring_before(config: &Config, now: Timestamp) -> Timestamp {
     let life = config.storage.keep_rejected;
-    let expiring_before = now - (life - WARN_AHEAD.min(life / 2));
-    let mut problems = kept(&store.kept_groups(Some(expiring_before)).await?, config);
+    now - (life - WARN_AHEAD.min(life / 2))
+}
 
-    let missed = store.missed().await?;
-    let unrouted = store.unrouted(&setup.confirmations()).await?;
+/// The forms whose silence is a problem.
+pub fn watched(config: &Config) -> Vec<&Name> {
+    let forms = config.forms.values();
+    let watched = forms.filter(|form| form.expect_every.is_some());
+    watched.map(|form| &form.name).collect()
+}
+
+pub fn find(snapshot: &Snapshot, setup: &Setup, now: Timestamp) -> Vec<Problem> {
+    let config = &setup.config;
+    let mut problems = kept(&snapshot.kept, config);
     let problem = |kind, part: Part, loss: &Loss| {
         let part = part.count(loss.count).during(loss.since, loss.until);
         Problem::new(kind, config.form_name(&loss.form), part)
     };
-    for loss in missed.iter().filter(|loss| loss.count > 0) {
+    for loss in snapshot.missed.iter().filter(|loss| loss.count > 0) {
         problems.push(problem(
             Kind::RequestsRefused,
             Part::new(Finding::Missed),
             loss,
         ));
     }
-    for loss in unrouted.iter().filter(|loss| loss.count > 0) {
+    for loss in snapshot.unrouted.iter().filter(|loss| loss.count > 0) {
         if !setup.may_skip_all(&loss.form) {
             problems.push(problem(
                 Kind::LeadUnrouted,
@@ -44,8 +51,8 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Pr
             ));
         }
     }
-    problems.extend(silent(store, config, now).await?);
-    Ok(problems)
+    problems.extend(silent(snapshot, config, now));
+    problems
 }
 
 fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
@@ -83,14 +90,9 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
     problems
 }
 
-async fn silent(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
-    let watched = config
-        .forms
-        .values()
-        .filter(|form| form.expect_every.is_some());
-    let watched: Vec<&Name> = watched.map(|form| &form.name).collect();
+fn silent(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for heard in store.last_heard(&watched).await? {
+    for heard in &snapshot.heard {
         if let Some(form) = config.forms.get(&heard.form)
             && let Some(since) = heard.silent_since()
             && Some(elapsed(since, now)) > form.expect_every
@@ -102,5 +104,5 @@ async fn silent(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Pr
             ));
         }
     }
-    Ok(problems)
+    problems
 }

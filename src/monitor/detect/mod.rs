@@ -10,6 +10,8 @@ mod reports;
 mod uptime;
 mod waiting;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -17,7 +19,7 @@ pub use self::machine::on_machine;
 pub use self::uptime::{gap_subject, no_server};
 use crate::problem::Problem;
 use crate::setup::Setup;
-use crate::store::Store;
+use crate::store::{Snapshot, SnapshotScope, Store};
 
 #[derive(Default)]
 pub struct Findings {
@@ -26,16 +28,43 @@ pub struct Findings {
     pub working: Vec<String>,
 }
 
-/// It takes a fixed number of statements, however many forms there are.
+/// With `alert_log`, it has the log of alerts too, unless that is still its version.
+pub async fn snapshot(
+    store: &Store,
+    setup: &Setup,
+    alert_log: Option<i64>,
+    now: Timestamp,
+) -> Result<Arc<Snapshot>> {
+    let scope = SnapshotScope {
+        alert_log,
+        old_before: forms::expiring_before(&setup.config, now),
+        confirmations: &setup.confirmations(),
+        forms: &forms::watched(&setup.config),
+    };
+    store.snapshot(&scope).await
+}
+
 pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findings> {
-    let mut findings = destinations::find(store, setup, now).await?;
+    let snapshot = snapshot(store, setup, None, now).await?;
+    in_snapshot(&snapshot, store, setup, now).await
+}
+
+/// Asks the store only for counts that it does not remember.
+pub async fn in_snapshot(
+    snapshot: &Snapshot,
+    store: &Store,
+    setup: &Setup,
+    now: Timestamp,
+) -> Result<Findings> {
+    let config = &setup.config;
+    let mut findings = destinations::find(snapshot, store, setup, now).await?;
     let problems = &mut findings.problems;
-    problems.extend(forms::find(store, setup, now).await?);
-    problems.extend(waiting::find(store, setup, now).await?);
-    problems.extend(removal::find(store, &setup.config).await?);
-    problems.extend(backups::find(store, &setup.config, now).await?);
-    problems.extend(reports::find(store, &setup.config, now).await?);
-    problems.extend(uptime::find(store, now).await?);
-    problems.extend(recorded::find(store, setup, now).await?);
+    problems.extend(forms::find(snapshot, setup, now));
+    problems.extend(waiting::find(snapshot, store, setup, now).await?);
+    problems.extend(removal::find(snapshot, store, config).await?);
+    problems.extend(backups::find(snapshot, config, now)?);
+    problems.extend(reports::find(snapshot, config, now));
+    problems.extend(uptime::find(snapshot, now));
+    problems.extend(recorded::find(snapshot, setup, now));
     Ok(findings)
 }

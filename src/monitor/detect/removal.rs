@@ -4,17 +4,12 @@ use anyhow::Result;
 
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::Store;
+use crate::store::{Snapshot, Store};
 
-pub async fn find(store: &Store, config: &Config) -> Result<Vec<Problem>> {
+pub async fn find(snapshot: &Snapshot, store: &Store, config: &Config) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
-    for (origin, retention) in store.retentions().await? {
-        let Some(next) = retention.next else {
-            continue;
-        };
-        let count = store
-            .count_older(&origin, next.due_at - next.wanted)
-            .await?;
+    for (origin, next) in &snapshot.shortenings {
+        let count = store.count_older(origin, next.due_at - next.wanted).await?;
         if count == 0 {
             continue;
         }
@@ -25,8 +20,8 @@ pub async fn find(store: &Store, config: &Config) -> Result<Vec<Problem>> {
         let problem = Problem::new(Kind::RetentionShortened, form, part);
         problems.push(problem.of_clients(&origin.client));
     }
-    let unscrubbed = store.unscrubbed().await?;
-    if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error) {
+    let unscrubbed = snapshot.unscrubbed.as_ref();
+    if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error.clone()) {
         let part = Part::new(Finding::ErasureUnfinished(error));
         problems.push(Problem::new(Kind::ErasureUnfinished, "store", part));
     }

@@ -1,19 +1,15 @@
 //! Monthly reports that could not be sent.
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::Store;
+use crate::store::Snapshot;
 
-pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
+pub fn find(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Vec<Problem> {
     let mut problems = Vec::new();
-    if config.reported_clients().next().is_none() {
-        return Ok(problems);
-    }
-    for report in store.unsent_reports().await? {
-        if let Some((since, error)) = report.failing_since.zip(report.error)
+    for report in &snapshot.unsent_reports {
+        if let Some((since, error)) = report.failing_since.zip(report.error.clone())
             && let Some(client) = config
                 .reported_clients()
                 .find(|one| one.name == report.id.client)
@@ -24,5 +20,5 @@ pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<
             problems.push(problem.of_clients([&client.name]));
         }
     }
-    Ok(problems)
+    problems
 }

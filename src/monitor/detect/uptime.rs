@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::problem::uptime::{self, Outage, Span};
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::Store;
+use crate::store::{Snapshot, Store};
 use crate::support::units::elapsed;
 
 /// For a replica that was spooling to tell its side, before a gap is alerted.
@@ -15,7 +15,7 @@ const GAP_IS_SURE_AFTER: Duration = Duration::from_secs(2);
 /// A server writes every few seconds.
 const NO_SERVER_AFTER: Duration = Duration::from_secs(15);
 
-pub async fn find(store: &Store, now: Timestamp) -> Result<Vec<Problem>> {
+pub fn find(snapshot: &Snapshot, now: Timestamp) -> Vec<Problem> {
     let was_down = |Outage { span, gaps }| {
         let part = Part::new(Finding::WasDown).count(gaps.len());
         let part = part.during(span.since, span.until);
@@ -23,8 +23,8 @@ pub async fn find(store: &Store, now: Timestamp) -> Result<Vec<Problem>> {
         Problem::new(Kind::ReceiverWasDown, gap_subject(span), part)
             .alerted_if(gaps.iter().any(is_sure))
     };
-    let outages = uptime::outages(store.uptime().await?, now);
-    Ok(outages.into_iter().map(was_down).collect())
+    let outages = uptime::outages(snapshot.uptime.clone(), now);
+    outages.into_iter().map(was_down).collect()
 }
 
 /// Each outage is a problem of its own, so that an old one does not hide a new one.

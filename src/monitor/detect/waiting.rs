@@ -5,17 +5,23 @@ use jiff::Timestamp;
 
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{Hold, Store};
+use crate::store::{Hold, QueueRange, Snapshot, State, Stop, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
-pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
+pub async fn find(
+    snapshot: &Snapshot,
+    store: &Store,
+    setup: &Setup,
+    now: Timestamp,
+) -> Result<Vec<Problem>> {
     let config = &setup.config;
-    let paused = setup.paused_destinations();
-    let mut waiting = store.recent_waiting_leads(&paused).await?;
+    let ranges = &snapshot.ranges;
+    let is_held = |range: &QueueRange| range.state == State::Held;
+    let mut held = store.waiting_groups(ranges, is_held).await?;
     let mut problems = Vec::new();
-    for group in &waiting.held {
-        if group.hold == Some(Hold::Flood) {
+    for group in &held {
+        if group.stop == Stop::Held(Some(Hold::Flood)) {
             let part = Part::new(Finding::Held).count(group.count);
             let form = config.form_name(&group.form);
             problems.push(Problem::new(Kind::LeadsHeld, form, part).of_clients(&group.client));
@@ -31,11 +37,8 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Pr
             problems.push(problem.of_clients(client));
         }
     };
-    waiting.held.retain(|group| group.needs_review());
-    for groups in waiting
-        .held
-        .chunk_by(|a, b| a.form == b.form && a.client == b.client)
-    {
+    held.retain(|group| group.stop != Stop::Held(Some(Hold::Repeat)));
+    for groups in held.chunk_by(|a, b| a.form == b.form && a.client == b.client) {
         let count: i64 = groups.iter().map(|group| group.count).sum();
         let starts = groups.iter().map(|group| group.since);
         let part = Part::new(Finding::HeldTooLong).count(count);
@@ -46,10 +49,20 @@ pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Pr
             starts.fold(now, Timestamp::min),
         );
     }
-    for group in &waiting.paused {
-        let destination = setup.destination_name(&group.destination).to_string();
-        let part = Part::new(Finding::PausedTooLong { destination }).count(group.count);
-        add_if_due(&group.form, &group.client, part, group.since);
+    let is_paused_too_long = |range: &QueueRange| {
+        let health = snapshot.health.get(&range.destination);
+        let oldest = health.and_then(|health| health.oldest_pending());
+        range.state == State::Pending
+            && setup.is_paused(&range.destination)
+            && oldest.is_some_and(|oldest| elapsed(oldest, now) >= review_after)
+    };
+    let paused = store.waiting_groups(ranges, is_paused_too_long).await?;
+    for group in &paused {
+        if let Stop::Pending(destination) = &group.stop {
+            let destination = setup.destination_name(destination).to_string();
+            let part = Part::new(Finding::PausedTooLong { destination }).count(group.count);
+            add_if_due(&group.form, &group.client, part, group.since);
+        }
     }
     Ok(problems)
 }

@@ -7,4 +7,5 @@ pub mod opening;
 pub mod row;
 pub mod schema;
 pub mod sql;
+pub mod together;
 pub mod value;

@@ -37,7 +37,11 @@ pub(in crate::store) struct Row<'a> {
     values: Vec<Value>,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    pub fn into_cells(self) -> impl Iterator<Item = (&'a String, Value)> {
+        self.columns.iter().zip(self.values)
+    }
+
     pub fn take<T: Column>(&mut self, column: &str) -> Result<T> {
         let index = self.columns.iter().position(|name| name == column);
         let value = index

@@ -9,7 +9,7 @@ use crate::support::month::Month;
 use crate::support::name::Name;
 
 /// NULL has a type, because PostgreSQL asks for one.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(in crate::store) enum Value {
     Integer(Option<i64>),
     Text(Option<String>),

@@ -8,6 +8,7 @@ use crate::config::Form;
 use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::queue::ranges::note_edit;
 use crate::support::name::Name;
 
 /// The client of a row of `leads`, as an expression.
@@ -144,6 +145,7 @@ impl Store {
         let mut tx = self.begin().await?;
         if tx.run(sql!(upsert, form, client, Timestamp::now())).await? > 0 {
             tx.run(sql!(hand_over, form, client)).await?;
+            note_edit(&mut tx).await?;
         }
         tx.commit().await
     }
@@ -155,6 +157,9 @@ impl Store {
                           WHERE leads.client = first_clients.client AND leads.form = $1
                               AND received_at > since), since)
                       WHERE form = $1 AND until IS NULL";
-        self.write(sql!(update, form)).await.map(drop)
+        let mut tx = self.begin().await?;
+        tx.run(sql!(update, form)).await?;
+        note_edit(&mut tx).await?;
+        tx.commit().await
     }
 }

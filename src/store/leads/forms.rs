@@ -8,12 +8,13 @@ use jiff::Timestamp;
 use crate::config::Form;
 use crate::store::Store;
 use crate::store::db::row::from_row;
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{Sql, sql};
 use crate::support::name::Name;
 
 pub struct Heard {
     pub form: Name,
-    /// The time of the newest lead that is still stored.
+    /// The times of the oldest and the newest lead that are still stored.
+    pub first_lead: Option<Timestamp>,
     pub last_lead: Option<Timestamp>,
     /// When the form was first configured, or the time of its newest removed lead.
     heard_at: Option<Timestamp>,
@@ -21,6 +22,7 @@ pub struct Heard {
 
 from_row!(Heard {
     form,
+    first_lead,
     last_lead,
     heard_at
 });
@@ -31,20 +33,24 @@ impl Heard {
     }
 }
 
+pub(in crate::store) fn select_heard(forms: &[&Name]) -> Sql {
+    // The list must not be empty.
+    let names = forms.iter().copied().map(Some).chain([None]);
+    let names = sql!("").values(names.map(|form| [form.into()]));
+    sql!("WITH asked (name)").nest(" AS ", names).then(
+        " SELECT name AS form,
+              (SELECT received_at FROM leads WHERE body IS NOT NULL AND form = asked.name
+               ORDER BY received_at LIMIT 1) AS first_lead,
+              (SELECT received_at FROM leads WHERE body IS NOT NULL AND form = asked.name
+               ORDER BY received_at DESC LIMIT 1) AS last_lead,
+              (SELECT heard_at FROM forms WHERE forms.name = asked.name) AS heard_at
+          FROM asked WHERE name IS NOT NULL",
+    )
+}
+
 impl Store {
     pub async fn last_heard(&self, forms: &[&Name]) -> Result<Vec<Heard>> {
-        if forms.is_empty() {
-            return Ok(Vec::new());
-        }
-        let names = sql!("").values(forms.iter().map(|&form| [form.into()]));
-        let query = sql!("WITH asked (name)").nest(" AS ", names).then(
-            " SELECT name AS form,
-                  (SELECT MAX(received_at) FROM leads
-                   WHERE body IS NOT NULL AND form = asked.name) AS last_lead,
-                  (SELECT heard_at FROM forms WHERE forms.name = asked.name) AS heard_at
-              FROM asked",
-        );
-        self.read(query).await
+        self.read(select_heard(forms)).await
     }
 
     /// Starts the silence of forms that are new, and notes each one's own retention.

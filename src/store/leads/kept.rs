@@ -144,6 +144,15 @@ from_row!(KeptGroup {
     last_number
 });
 
+pub(in crate::store) fn select_kept_groups(clients: &[Name], old_before: Option<Timestamp>) -> Sql {
+    let query = "SELECT form, reason, verified, misdirection, COUNT(*) AS count,
+                     MIN(received_at) AS oldest, COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
+                     MAX(number) AS last_number
+                 FROM rejected WHERE TRUE";
+    let grouped = " GROUP BY form, reason, verified, misdirection ORDER BY form, reason";
+    of_clients(sql!(query, old_before), clients).then(grouped)
+}
+
 pub struct KeptHeader {
     pub at: Timestamp,
     pub signature: Signature,
@@ -317,14 +326,7 @@ impl Store {
         clients: &[Name],
         old_before: Option<Timestamp>,
     ) -> Result<Vec<KeptGroup>> {
-        let query = "SELECT form, reason, verified, misdirection, COUNT(*) AS count,
-                         MIN(received_at) AS oldest,
-                         COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
-                         MAX(number) AS last_number
-                     FROM rejected WHERE TRUE";
-        let grouped = " GROUP BY form, reason, verified, misdirection ORDER BY form, reason";
-        let query = of_clients(sql!(query, old_before), clients);
-        self.read(query.then(grouped)).await
+        self.read(select_kept_groups(clients, old_before)).await
     }
 
     pub async fn kept_request(&self, number: i64) -> Result<Option<KeptRequest>> {

@@ -13,6 +13,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
+use crate::store::queue::ranges::note_edit;
 use crate::store::{Hold, Store};
 use crate::support::name::Name;
 
@@ -86,6 +87,7 @@ impl Store {
             .values(marks)
             .then(" ON CONFLICT (lead) DO UPDATE SET at = excluded.at");
         let marked = tx.run(mark).await?;
+        note_edit(&mut tx).await?;
         tx.commit().await?;
         let_others_write().await;
         Ok(marked)
@@ -109,6 +111,7 @@ impl Store {
             .then(" WHERE state || '' = 'held' AND lead IN ")
             .list(leads.iter().copied());
         let held: Vec<i64> = tx.fetch(held.then(" RETURNING lead")).await?;
+        note_edit(&mut tx).await?;
         tx.commit().await?;
         let_others_write().await;
         let released: HashSet<i64> = junk.into_iter().chain(held).collect();

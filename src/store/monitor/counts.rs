@@ -148,17 +148,4 @@ impl Store {
             .nest(" WHERE lead IN ", leads);
         self.read(query.then(" GROUP BY 1, 2")).await
     }
-
-    /// This one does read each delivery's lead.
-    pub async fn group_deliveries(
-        &self,
-        state: State,
-        destination: Option<&Name>,
-    ) -> Result<Vec<DeliveryGroup>> {
-        let query = sql!(select_groups())
-            .bind(" state = ", state.as_str())
-            .filter(" AND destination = ", destination);
-        self.read(query.then(" GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"))
-            .await
-    }
 }

@@ -52,6 +52,24 @@ from_row!(Loss {
     overtaken
 });
 
+pub(super) fn select_missed() -> Sql {
+    select_losses("missed", "id", stored())
+}
+
+pub(super) fn select_unrouted(confirmations: &[&Name]) -> Sql {
+    select_losses("skips", "lead", routed(confirmations))
+}
+
+fn select_losses(table: &str, lead: &str, overtaking: Sql) -> Sql {
+    let judged = sql!("SELECT form, at, CASE")
+        .nest(" WHEN NOT EXISTS ", overtaking)
+        .then(&format!(" THEN {lead} END AS lost FROM {table}"));
+    let totals = "SELECT form, COUNT(DISTINCT lost) AS count, MIN(at) AS since,
+                      MAX(at) AS until, COUNT(*) - COUNT(lost) AS overtaken";
+    let query = sql!(totals).nest(" FROM ", judged);
+    query.then(" AS judged GROUP BY form")
+}
+
 impl Store {
     pub async fn note_missed(&self, missed: &[Missed]) -> Result<()> {
         for batch in missed.chunks(BATCH_ROWS) {
@@ -69,21 +87,11 @@ impl Store {
     }
 
     pub async fn missed(&self) -> Result<Vec<Loss>> {
-        self.losses("missed", "id", stored()).await
+        self.read(select_missed()).await
     }
 
     pub async fn unrouted(&self, confirmations: &[&Name]) -> Result<Vec<Loss>> {
-        self.losses("skips", "lead", routed(confirmations)).await
-    }
-
-    async fn losses(&self, table: &str, lead: &str, overtaking: Sql) -> Result<Vec<Loss>> {
-        let judged = sql!("SELECT form, at, CASE")
-            .nest(" WHEN NOT EXISTS ", overtaking)
-            .then(&format!(" THEN {lead} END AS lost FROM {table}"));
-        let totals = "SELECT form, COUNT(DISTINCT lost) AS count, MIN(at) AS since,
-                          MAX(at) AS until, COUNT(*) - COUNT(lost) AS overtaken";
-        let query = sql!(totals).nest(" FROM ", judged);
-        self.read(query.then(" AS judged GROUP BY form")).await
+        self.read(select_unrouted(confirmations)).await
     }
 
     /// Or they would count again once retention has removed their leads.

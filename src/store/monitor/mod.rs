@@ -6,5 +6,6 @@ pub mod losses;
 pub mod mark;
 pub mod probes;
 pub mod problems;
+pub mod snapshot;
 pub mod uptime;
 pub mod waiting;

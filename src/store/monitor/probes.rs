@@ -8,6 +8,8 @@ use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
 use crate::words::phrase;
 
+pub(super) const PROBE_KEY: &str = "SELECT secret FROM probe_key";
+
 /// Whether a URL leads to this receiver.
 #[derive(Clone, Copy, Default)]
 pub struct Reach {
@@ -24,7 +26,7 @@ from_row!(Reach {
 impl Store {
     /// The first key to be offered is everyone's.
     pub async fn probe_key(&self, offered: &str) -> Result<String> {
-        let select = || sql!("SELECT secret FROM probe_key");
+        let select = || sql!(PROBE_KEY);
         if let Some(key) = self.read(select()).await?.pop() {
             return Ok(key);
         }

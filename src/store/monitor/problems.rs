@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::problem::{AnyKind, Kind, Problem, Since, StoredPart};
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::{FromRow, Row, from_row};
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{Sql, sql};
 use crate::store::leads::refusals::add_counts;
 use crate::store::{RefusalCount, Store};
 
@@ -70,13 +70,18 @@ fn table_of(kind: &AnyKind) -> &'static str {
     }
 }
 
-impl Store {
-    pub async fn recorded_problems(&self) -> Result<Vec<Problem>> {
-        let selects = TABLES.map(|table| format!("SELECT {COLUMNS} FROM {table}"));
-        self.read(sql!(selects.join(" UNION ALL ") + " ORDER BY since"))
-            .await
-    }
+pub(super) fn select_recorded() -> Sql {
+    let selects = TABLES.map(|table| format!("SELECT {COLUMNS} FROM {table}"));
+    sql!(selects.join(" UNION ALL "))
+}
 
+/// Finds nothing if its version is still `known`, or without one.
+pub(super) fn select_alert_log(known: Option<i64>) -> Sql {
+    let query = "SELECT version, book, newer FROM alert_book WHERE version <> $1";
+    sql!(query, known)
+}
+
+impl Store {
     pub async fn record_problem(&self, problem: &Problem) -> Result<()> {
         let mut tx = self.begin().await?;
         record(&mut tx, problem).await?;
@@ -138,12 +143,6 @@ impl Store {
             dismissed += tx.run(sql!(delete, kind.as_str(), subject, as_of)).await?;
         }
         tx.commit().await.map(|()| dismissed)
-    }
-
-    /// `None` if its version is still `known`.
-    pub async fn alert_log(&self, known: Option<i64>) -> Result<Option<StoredAlerts>> {
-        let query = "SELECT version, book, newer FROM alert_book WHERE version <> $1";
-        Ok(self.read(sql!(query, known.unwrap_or(-1))).await?.pop())
     }
 
     /// False if another replica has written since that version was read.

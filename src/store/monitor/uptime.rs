@@ -9,11 +9,13 @@ use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
 
+pub(super) const UPTIME: &str = "SELECT since, until FROM uptime";
+
 from_row!(Span { since, until });
 
 impl Store {
     pub async fn uptime(&self) -> Result<Vec<Span>> {
-        self.read(sql!("SELECT since, until FROM uptime")).await
+        self.read(sql!(UPTIME)).await
     }
 
     pub async fn dismiss_gap(&self, gap: Span) -> Result<()> {

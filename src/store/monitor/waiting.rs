@@ -1,145 +1,273 @@
-//! Counting the leads that wait for a person: held ones, and those at a paused destination.
+//! Counting the leads that wait. That reads each of them, so a count is remembered, and a long range
+//! that has grown is read only from where it ended.
 
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
-use crate::store::db::row::{FromRow, Row, from_row};
+use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
-use crate::store::leads::clients::LEAD_CLIENT;
-use crate::store::{Hold, Store};
+use crate::store::leads::clients::{LEAD_CLIENT, key_or_empty};
+use crate::store::queue::columns::{TRIED, UNTRIED};
+use crate::store::queue::ranges::{Front, QueuePlace, QueueRange};
+use crate::store::{State, Stop, Store};
 use crate::support::name::Name;
 
-/// A smaller backlog is counted at each look.
+/// Fewer rows than this are counted again at each change.
 const LARGE: u32 = 1000;
-/// Counting a lead takes a few microseconds, so any backlog costs the same small share of a core.
-const REUSED_PER_LEAD: Duration = Duration::from_millis(1);
+/// A row takes a few microseconds, so a backlog of any size costs the same small share of a core.
+const LATE_PER_ROW: Duration = Duration::from_micros(300);
+/// With no sign of a change. An earlier release gives none for one in the middle of a range.
+const UNCHANGED_PER_ROW: Duration = Duration::from_millis(10);
+const UNCHANGED_AT_LEAST: Duration = Duration::from_mins(1);
 
-#[derive(Clone, Default)]
-pub struct WaitingLeads {
-    /// In the order of their forms, like `paused`.
-    pub held: Vec<HeldGroup>,
-    pub paused: Vec<PausedGroup>,
-}
-
-/// One form's leads that are held for one reason.
-#[derive(Clone)]
-pub struct HeldGroup {
+/// The leads of one form and client at one stop.
+pub struct WaitingGroup {
+    pub stop: Stop,
     pub form: Name,
     pub client: Option<Name>,
-    /// `None` for a reason that only a newer version knows.
-    pub hold: Option<Hold>,
     pub count: i64,
+    /// When the first was queued.
     pub since: Timestamp,
 }
 
-impl HeldGroup {
-    pub fn needs_review(&self) -> bool {
-        self.hold != Some(Hold::Repeat)
-    }
-}
-
-impl FromRow for HeldGroup {
-    fn from_row(mut row: Row<'_>) -> Result<Self> {
-        let key: Option<String> = row.take("error")?;
-        Ok(Self {
-            form: row.take("form")?,
-            client: row.take("client")?,
-            hold: key.and_then(|key| key.parse().ok()),
-            count: row.take("count")?,
-            since: row.take("since")?,
-        })
-    }
-}
-
-/// One form's leads at one paused destination.
+/// The same within a part of one range.
 #[derive(Clone)]
-pub struct PausedGroup {
-    pub form: Name,
-    pub client: Option<Name>,
-    pub destination: Name,
-    pub count: i64,
-    pub since: Timestamp,
+struct Share {
+    form: Name,
+    client: Option<Name>,
+    /// A hold's key, or a destination.
+    cause: String,
+    deliveries: i64,
+    /// A lead that is held at several destinations counts at the first.
+    leads: i64,
+    since: Timestamp,
 }
 
-from_row!(PausedGroup {
+from_row!(Share {
     form,
     client,
-    destination,
-    count,
+    cause,
+    deliveries,
+    leads,
     since
 });
 
-/// The first and the last lead that wait for one destination.
-#[derive(PartialEq)]
-struct Ends {
-    destination: Name,
-    first_lead: i64,
-    last_lead: i64,
+struct CountedRange {
+    edits: i64,
+    front: Front,
+    at: Instant,
+    settled: Counted,
+    /// Counted anew until it is large, since these may only be passing through.
+    later: Option<Counted>,
 }
 
-from_row!(Ends {
-    destination,
-    first_lead,
-    last_lead
-});
+struct Counted {
+    up_to: QueuePlace,
+    shares: Vec<Share>,
+}
 
-pub(in crate::store) struct LastCount {
-    waiting: WaitingLeads,
-    ends: Vec<Ends>,
-    reused_until: Instant,
+/// Of any rows.
+#[derive(Clone, Copy, Default)]
+pub(in crate::store) struct Total {
+    pub count: i64,
+    pub oldest: Option<Timestamp>,
+}
+
+from_row!(Total { count, oldest });
+
+type RangeKey = (&'static str, Name, bool);
+/// Locked while it is counted, so that nobody counts the same meanwhile.
+type Slot = Arc<tokio::sync::Mutex<Option<CountedRange>>>;
+
+#[derive(Default)]
+pub(in crate::store) struct Counts {
+    ranges: Mutex<HashMap<RangeKey, Slot>>,
+    /// Each is used until its time.
+    totals: Mutex<HashMap<Sql, (Total, Instant)>>,
+}
+
+fn key_of(range: &QueueRange) -> RangeKey {
+    (
+        range.state.as_str(),
+        range.destination.clone(),
+        range.is_tried,
+    )
+}
+
+impl Counts {
+    pub fn keep_only(&self, ranges: &[QueueRange]) {
+        let mut slots = self.ranges.lock();
+        let kept = ranges
+            .iter()
+            .filter_map(|range| slots.remove_entry(&key_of(range)));
+        let kept = kept.collect();
+        *slots = kept;
+    }
+}
+
+impl Counted {
+    fn rows(&self) -> u32 {
+        let rows: i64 = self.shares.iter().map(|share| share.deliveries).sum();
+        rows.try_into().unwrap_or(u32::MAX)
+    }
+}
+
+impl CountedRange {
+    fn serves_for(&self, range: &QueueRange) -> bool {
+        let rows = self.settled.rows();
+        let has_lost_none = self.front == range.front && self.settled.up_to <= range.last;
+        let longest = match (has_lost_none, range.is_long()) {
+            (true, false) => Duration::MAX,
+            (true, true) => UNCHANGED_AT_LEAST.max(UNCHANGED_PER_ROW * rows),
+            (false, true) if rows >= LARGE => LATE_PER_ROW * rows,
+            (false, _) => Duration::ZERO,
+        };
+        self.edits == range.edits && self.at.elapsed() < longest
+    }
 }
 
 impl Store {
-    /// Reads every lead that waits.
-    pub async fn waiting_leads(&self, paused: &[&Name]) -> Result<WaitingLeads> {
-        let ends = self.read(ends_of_backlogs(paused)).await?;
-        self.count_waiting(paused, ends).await
-    }
-
-    /// For looking each second. A large backlog is read again when one of its ends has moved, and
-    /// otherwise seldom, so its counts may be late.
-    pub async fn recent_waiting_leads(&self, paused: &[&Name]) -> Result<WaitingLeads> {
-        let ends: Vec<Ends> = self.read(ends_of_backlogs(paused)).await?;
-        if let Some(last) = &*self.last_count.lock()
-            && last.ends == ends
-            && Instant::now() < last.reused_until
-        {
-            return Ok(last.waiting.clone());
-        }
-        self.count_waiting(paused, ends).await
-    }
-
-    async fn count_waiting(&self, paused: &[&Name], ends: Vec<Ends>) -> Result<WaitingLeads> {
-        let grouped = |column: &str, rows: Sql| {
-            let select = format!(
-                "SELECT (SELECT form FROM leads WHERE number = lead) AS form,
-                     (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client, {column},
-                     COUNT(DISTINCT lead) AS count, MIN(queued_at) AS since
-                 FROM deliveries WHERE "
-            );
-            let query = sql!(select).nest("", rows);
-            query.then(" GROUP BY 1, 2, 3 ORDER BY 1, 2, 3")
-        };
-        let mut waiting = WaitingLeads::default();
-        if !ends.is_empty() {
-            waiting.held = self.read(grouped("error", sql!("state = 'held'"))).await?;
-            if !paused.is_empty() {
-                waiting.paused = self
-                    .read(grouped("destination", pending_at(paused)))
-                    .await?;
+    /// In the order of their forms and clients. While a large backlog shrinks, its counts are late.
+    pub async fn waiting_groups(
+        &self,
+        ranges: &[QueueRange],
+        is_wanted: impl Fn(&QueueRange) -> bool,
+    ) -> Result<Vec<WaitingGroup>> {
+        let mut groups = IndexMap::new();
+        for range in ranges {
+            if !is_wanted(range) {
+                continue;
+            }
+            for share in self.shares_of(range).await? {
+                let stop = match range.state {
+                    State::Held => Stop::Held(share.cause.parse().ok()),
+                    State::Failed => Stop::Failed(range.destination.clone()),
+                    _ => Stop::Pending(range.destination.clone()),
+                };
+                let form = share.form.key().to_owned();
+                let client = key_or_empty(share.client.as_ref()).to_owned();
+                let key = (form, client, range.state.as_str(), share.cause);
+                let group = groups.entry(key).or_insert(WaitingGroup {
+                    stop,
+                    form: share.form,
+                    client: share.client,
+                    count: 0,
+                    since: share.since,
+                });
+                group.count += share.leads;
+                group.since = group.since.min(share.since);
             }
         }
-        let held = waiting.held.iter().map(|group| group.count);
-        let paused = waiting.paused.iter().map(|group| group.count);
-        let total = u32::try_from(held.chain(paused).sum::<i64>()).unwrap_or(u32::MAX);
-        *self.last_count.lock() = (total >= LARGE).then(|| LastCount {
-            waiting: waiting.clone(),
-            ends,
-            reused_until: Instant::now() + REUSED_PER_LEAD * total,
-        });
-        Ok(waiting)
+        groups.sort_keys();
+        let groups = groups.into_values();
+        Ok(groups.filter(|group| group.count > 0).collect())
+    }
+
+    async fn shares_of(&self, range: &QueueRange) -> Result<Vec<Share>> {
+        let slot = Arc::clone(self.counts.ranges.lock().entry(key_of(range)).or_default());
+        let mut slot = slot.lock().await;
+        let counted = match slot.take().filter(|known| known.serves_for(range)) {
+            Some(known) => slot.insert(known),
+            None => slot.insert(CountedRange {
+                edits: range.edits,
+                front: range.front,
+                settled: self.count_after(range.start(), range).await?,
+                at: Instant::now(),
+                later: None,
+            }),
+        };
+        counted.later.take_if(|later| later.up_to != range.last);
+        if counted.later.is_none() && counted.settled.up_to < range.last {
+            counted.later = Some(self.count_after(counted.settled.up_to, range).await?);
+        }
+        if let Some(later) = counted.later.take_if(|later| later.rows() >= LARGE) {
+            counted.settled.up_to = later.up_to;
+            counted.settled.shares.extend(later.shares);
+        }
+        let later = counted.later.iter().flat_map(|later| &later.shares);
+        Ok(counted
+            .settled
+            .shares
+            .iter()
+            .chain(later)
+            .cloned()
+            .collect())
+    }
+
+    async fn count_after(&self, after: QueuePlace, range: &QueueRange) -> Result<Counted> {
+        let (cause, counted) = match range.state {
+            State::Held => (
+                "COALESCE(error, '')",
+                "CASE WHEN (SELECT COUNT(*) FROM deliveries AS other
+                            WHERE other.lead = deliveries.lead AND other.destination < $2
+                                AND other.state || '' = 'held') = 0 THEN 1 END",
+            ),
+            _ => ("destination", "*"),
+        };
+        let select = format!(
+            "SELECT (SELECT form FROM leads WHERE number = lead) AS form,
+                 (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client, {cause} AS cause,
+                 COUNT(*) AS deliveries, COUNT({counted}) AS leads, MIN(queued_at) AS since
+             FROM deliveries WHERE state = $1 AND destination = $2"
+        );
+        let query = after.bound(sql!(select, range.state.as_str(), &range.destination), ">");
+        let query = range.last.bound(query, "<=").then(" GROUP BY 1, 2, 3");
+        Ok(Counted {
+            up_to: range.last,
+            shares: self.read(query).await?,
+        })
+    }
+
+    /// The number of a range's deliveries, and the oldest. Reads only the index.
+    pub(in crate::store) async fn total_of(&self, range: &QueueRange) -> Result<Total> {
+        if !range.is_long() {
+            return Ok(Total {
+                count: range.front.count,
+                oldest: Some(range.front.oldest),
+            });
+        }
+        let half = if range.is_tried { TRIED } else { UNTRIED };
+        let query = format!(
+            "SELECT COUNT(*) AS count, MIN(queued_at) AS oldest FROM deliveries
+             WHERE state = $1 AND destination = $2 AND {half}"
+        );
+        self.recent_total(sql!(query, range.state.as_str(), &range.destination))
+            .await
+    }
+
+    /// A large number is late.
+    pub async fn count_pending(&self, ranges: &[QueueRange], destination: &Name) -> Result<i64> {
+        let mut count = 0;
+        for range in ranges {
+            if range.state == State::Pending && range.destination == *destination {
+                count += self.total_of(range).await?.count;
+            }
+        }
+        Ok(count)
+    }
+
+    /// A large one is remembered for a time that grows with it.
+    pub(in crate::store) async fn recent_total(&self, query: Sql) -> Result<Total> {
+        let totals = &self.counts.totals;
+        totals
+            .lock()
+            .retain(|_, (_, until)| Instant::now() < *until);
+        if let Some(&(total, _)) = totals.lock().get(&query) {
+            return Ok(total);
+        }
+        let total: Total = self.read(query.clone()).await?.pop().unwrap_or_default();
+        let rows = u32::try_from(total.count).unwrap_or(u32::MAX);
+        if rows >= LARGE {
+            let until = Instant::now() + LATE_PER_ROW * rows;
+            totals.lock().insert(query, (total, until));
+        }
+        Ok(total)
     }
 
     /// A lead that waits for several of them counts once.
@@ -151,8 +279,9 @@ impl Store {
         if destinations.is_empty() {
             return Ok(0);
         }
-        let count = sql!("SELECT COUNT(DISTINCT lead) FROM deliveries");
-        let mut count = count.nest(" WHERE ", pending_at(destinations));
+        let count = "SELECT COUNT(DISTINCT lead) FROM deliveries
+                     WHERE state = 'pending' AND destination IN ";
+        let mut count = sql!(count).list(destinations.iter().copied());
         if !clients.is_empty() {
             let client_in =
                 format!(" AND (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) IN ");
@@ -160,35 +289,4 @@ impl Store {
         }
         Ok(self.read(count).await?.pop().unwrap_or(0))
     }
-}
-
-fn pending_at(destinations: &[&Name]) -> Sql {
-    sql!("state = 'pending' AND destination IN ").list(destinations.iter().copied())
-}
-
-/// Takes a few steps in the index for each destination, however many leads wait.
-fn ends_of_backlogs(paused: &[&Name]) -> Sql {
-    let held = "WITH RECURSIVE found (name) AS (
-                    SELECT MIN(destination) FROM deliveries WHERE state = 'held'
-                    UNION ALL
-                    SELECT (SELECT MIN(destination) FROM deliveries
-                            WHERE state = 'held' AND destination > name)
-                    FROM found WHERE name IS NOT NULL),
-                backlogs (name, waits_as) AS (SELECT name, 'held' FROM found";
-    let mut query = sql!(held);
-    for &name in paused {
-        query = query.bind(" UNION ALL SELECT ", name).then(", 'pending'");
-    }
-    let end = |order: &str| {
-        format!(
-            "(SELECT lead FROM deliveries WHERE state = waits_as AND destination = name
-              ORDER BY due_at {order}, queued_at {order}, lead {order} LIMIT 1)"
-        )
-    };
-    let first = end("ASC");
-    let last = end("DESC");
-    query.then(&format!(
-        ") SELECT name AS destination, {first} AS first_lead, {last} AS last_lead
-          FROM backlogs WHERE {first} IS NOT NULL"
-    ))
 }

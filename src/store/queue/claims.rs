@@ -16,10 +16,11 @@ use crate::words::{Phrase, phrase};
 
 pub(in crate::store) const NOW: &str = "(SELECT now FROM clock)";
 /// `found` steps through the index from one destination with pending deliveries to the next.
-pub(in crate::store) const WITH_PENDING: &str = "WITH RECURSIVE found (name) AS (
-    SELECT MIN(destination) FROM deliveries WHERE state = 'pending'
+const WITH_PENDING: &str = "WITH RECURSIVE found (name) AS (
+    SELECT (SELECT destination FROM deliveries WHERE state = 'pending' ORDER BY destination LIMIT 1)
     UNION ALL
-    SELECT (SELECT MIN(destination) FROM deliveries WHERE state = 'pending' AND destination > name)
+    SELECT (SELECT destination FROM deliveries WHERE state = 'pending' AND destination > name
+            ORDER BY destination LIMIT 1)
     FROM found WHERE name IS NOT NULL)";
 const SWEEP_ROWS: usize = 2000;
 
@@ -71,6 +72,7 @@ from_row!(Claimed {
 });
 
 /// A destination that has pending deliveries.
+#[derive(Clone)]
 pub struct Waiting {
     pub destination: Name,
     pub is_due: bool,
@@ -80,6 +82,21 @@ from_row!(Waiting {
     destination,
     is_due
 });
+
+pub(in crate::store) fn select_waiting() -> Sql {
+    let query = format!(
+        "{WITH_PENDING}
+         SELECT found.name AS destination,
+             CASE WHEN COALESCE(paused_until, 0) <= {NOW}
+                 AND (SELECT due_at FROM deliveries
+                      WHERE state = 'pending' AND destination = found.name
+                      ORDER BY due_at LIMIT 1) <= {NOW}
+             THEN 1 ELSE 0 END AS is_due
+         FROM found LEFT JOIN destinations ON destinations.name = found.name
+         WHERE found.name IS NOT NULL"
+    );
+    sql!(query)
+}
 
 struct Waits {
     until_due: Option<Duration>,
@@ -129,17 +146,7 @@ impl Store {
 
     /// One statement for all destinations, so that an idle one costs nothing.
     pub async fn waiting_destinations(&self) -> Result<Vec<Waiting>> {
-        let query = format!(
-            "{WITH_PENDING}
-             SELECT found.name AS destination,
-                 CASE WHEN COALESCE(paused_until, 0) <= {NOW}
-                     AND (SELECT MIN(due_at) FROM deliveries
-                          WHERE state = 'pending' AND destination = found.name) <= {NOW}
-                 THEN 1 ELSE 0 END AS is_due
-             FROM found LEFT JOIN destinations ON destinations.name = found.name
-             WHERE found.name IS NOT NULL"
-        );
-        self.read(sql!(query)).await
+        self.read(select_waiting()).await
     }
 
     pub async fn save_progress(

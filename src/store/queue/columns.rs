@@ -98,8 +98,8 @@ pub enum Schedule {
 }
 
 /// Conditions on a pending delivery.
-pub(super) const UNTRIED: &str = "due_at = 0";
-pub(super) const TRIED: &str = "due_at > 0";
+pub(in crate::store) const UNTRIED: &str = "due_at = 0";
+pub(in crate::store) const TRIED: &str = "due_at > 0";
 
 /// A condition on a delivery: it waits for an attempt or for a person, as a held repeat does not.
 pub(in crate::store) fn is_open() -> String {

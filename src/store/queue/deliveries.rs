@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::columns::{AttemptOutcome, Schedule, StoredPhrase, TRIED};
+use super::ranges::note_edit;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::row::{FromRow, Row, unexpected};
 use crate::store::db::sql::{Sql, sql};
@@ -321,7 +322,13 @@ impl Store {
         let update = update
             .bind(" WHERE destination = ", destination)
             .nest(" AND lead IN ", batch);
-        self.write_in_batches(update).await
+        let changed = self.write_in_batches(update).await?;
+        if changed > 0 {
+            let mut tx = self.begin().await?;
+            note_edit(&mut tx).await?;
+            tx.commit().await?;
+        }
+        Ok(changed)
     }
 
     /// Queues `leads` for `destination` as new messages, except those already pending there.
@@ -340,6 +347,7 @@ impl Store {
         let mut tx = self.begin().await?;
         let queued = tx.run(upsert).await?;
         remove_marks(&mut tx, leads).await?;
+        note_edit(&mut tx).await?;
         tx.commit().await?;
         self.waker(destination).notify_one();
         let_others_write().await;

@@ -6,19 +6,23 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::claims::{NOW, QueueTransaction, WITH_PENDING};
-use super::columns::{StoredPhrase, TRIED, UNTRIED};
-use crate::store::Store;
+use super::claims::{NOW, QueueTransaction};
+use super::columns::StoredPhrase;
+use super::ranges::QueueRange;
 use crate::store::db::row::{FromRow, Row};
 use crate::store::db::sql::sql;
+use crate::store::{State, Store};
 use crate::support::name::Name;
 use crate::words::Phrase;
 
-#[derive(Clone)]
+pub(in crate::store) const HEALTH: &str = "
+    SELECT name, failing_since AS first_failure, recovered_at, paused_until, last_error,
+        last_error_phrase, last_error_at, nudged
+    FROM destinations";
+
+#[derive(Clone, Default)]
 pub struct Health {
-    destination: Name,
-    oldest_untried: Option<Timestamp>,
-    oldest_tried: Option<Timestamp>,
+    oldest_pending: Option<Timestamp>,
     /// The first failure worth retrying since the last success.
     first_failure: Option<Timestamp>,
     recovered_at: Option<Timestamp>,
@@ -26,20 +30,24 @@ pub struct Health {
     pub paused_until: Option<Timestamp>,
     pub last_error: Option<Phrase>,
     pub last_error_at: Option<Timestamp>,
+    /// The operator has asked for a retry.
+    pub is_nudged: bool,
 }
 
-impl FromRow for Health {
+pub(in crate::store) struct HealthRow(Name, Health);
+
+impl FromRow for HealthRow {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
-        Ok(Self {
-            destination: row.take("destination")?,
-            oldest_untried: row.take("oldest_untried")?,
-            oldest_tried: row.take("oldest_tried")?,
+        let health = Health {
+            oldest_pending: None,
             first_failure: row.take("first_failure")?,
             recovered_at: row.take("recovered_at")?,
             paused_until: row.take("paused_until")?,
             last_error: StoredPhrase::take(&mut row, "last_error")?.into_phrase(),
             last_error_at: row.take("last_error_at")?,
-        })
+            is_nudged: row.take("nudged")?,
+        };
+        Ok(Self(row.take("name")?, health))
     }
 }
 
@@ -58,20 +66,9 @@ impl FromRow for Failing {
     }
 }
 
-struct DeliveryError(Option<Phrase>);
-
-impl FromRow for DeliveryError {
-    fn from_row(mut row: Row<'_>) -> Result<Self> {
-        Ok(Self(StoredPhrase::take(&mut row, "error")?.into_phrase()))
-    }
-}
-
 impl Health {
     pub fn oldest_pending(&self) -> Option<Timestamp> {
-        self.oldest_untried
-            .into_iter()
-            .chain(self.oldest_tried)
-            .min()
+        self.oldest_pending
     }
 
     /// Only while deliveries wait. An outage that outlived its backlog counts from the next lead.
@@ -88,33 +85,27 @@ impl Health {
 impl Store {
     /// Of each destination that has a pending delivery or has ever had an error.
     pub async fn health(&self) -> Result<HashMap<Name, Health>> {
-        // Apart, the untried are one step in the index.
-        let oldest = "SELECT MIN(queued_at) FROM deliveries
-                      WHERE state = 'pending' AND destination = known.name";
-        let query = format!(
-            "{WITH_PENDING}
-             SELECT known.name AS destination, failing_since AS first_failure, recovered_at,
-                 paused_until, last_error, last_error_phrase, last_error_at,
-                 ({oldest} AND {UNTRIED}) AS oldest_untried,
-                 ({oldest} AND {TRIED}) AS oldest_tried
-             FROM (SELECT name FROM found WHERE name IS NOT NULL
-                   UNION SELECT name FROM destinations) AS known
-             LEFT JOIN destinations ON destinations.name = known.name"
-        );
-        let rows: Vec<Health> = self.read(sql!(query)).await?;
-        Ok(rows
-            .into_iter()
-            .map(|row| (row.destination.clone(), row))
-            .collect())
+        let rows = self.read(sql!(HEALTH)).await?;
+        self.health_with(rows, &self.queue_ranges().await?).await
     }
 
-    /// The error of the delivery that last failed for good. The destination's own last error may
-    /// be that of another delivery, which is still being tried.
-    pub async fn last_failure(&self, destination: &Name) -> Result<Option<Phrase>> {
-        let query = "SELECT error, error_phrase FROM deliveries
-                     WHERE state = 'failed' AND destination = $1 ORDER BY due_at DESC LIMIT 1";
-        let last: Option<DeliveryError> = self.read(sql!(query, destination)).await?.pop();
-        Ok(last.and_then(|error| error.0))
+    pub(in crate::store) async fn health_with(
+        &self,
+        rows: Vec<HealthRow>,
+        ranges: &[QueueRange],
+    ) -> Result<HashMap<Name, Health>> {
+        let mut all: HashMap<Name, Health> = rows.into_iter().map(|row| (row.0, row.1)).collect();
+        for range in ranges {
+            let oldest = match range.state {
+                // These are in the order of their next tries.
+                State::Pending if range.is_tried => self.total_of(range).await?.oldest,
+                State::Pending => Some(range.front.oldest),
+                _ => continue,
+            };
+            let health = all.entry(range.destination.clone()).or_default();
+            health.oldest_pending = health.oldest_pending.into_iter().chain(oldest).min();
+        }
+        Ok(all)
     }
 }
 

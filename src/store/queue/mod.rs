@@ -6,4 +6,6 @@ pub mod columns;
 pub mod confirmations;
 pub mod deliveries;
 pub mod health;
+pub mod ranges;
 pub mod screenings;
+pub mod undecided;

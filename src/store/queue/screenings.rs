@@ -12,12 +12,11 @@ use super::columns::Hold;
 use crate::store::db::connections::Transaction;
 use crate::store::db::sql::sql;
 use crate::store::leads::clients::{LEAD_CLIENT, key_or_empty};
-use crate::store::leads::find::{LeadKey, select_leads};
+use crate::store::leads::find::LeadKey;
 use crate::store::upkeep::removal::{Remember, remove};
-use crate::store::{Origin, State, Store, Stored, StoredLead};
+use crate::store::{State, Store, Stored};
 use crate::support::name::Name;
 
-const BATCH_ROWS: usize = 32;
 /// How long a renamed lead's id stays under its old name, since a backup may be of any age.
 const OLD_KEY_STAYS: Duration = Duration::from_hours(24 * 365 * 100);
 
@@ -47,33 +46,6 @@ fn client_of_lead() -> String {
 }
 
 impl Store {
-    pub async fn origins_of_undecided_leads(&self) -> Result<Vec<Origin>> {
-        let query = format!(
-            "SELECT DISTINCT (SELECT form FROM leads WHERE number = lead) AS form,
-                 (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client
-             FROM deliveries WHERE state = 'pending' AND destination = $1"
-        );
-        self.read(sql!(query, &Name::undecided())).await
-    }
-
-    /// The oldest few.
-    pub async fn undecided_leads(&self, origin: &Origin) -> Result<Vec<StoredLead>> {
-        let query = format!(
-            "{} AND number IN (
-                 SELECT lead FROM deliveries
-                 WHERE state = 'pending' AND destination = $1
-                     AND (SELECT form FROM leads WHERE number = lead) = $2 AND {} = $3
-                 ORDER BY due_at, queued_at, lead LIMIT $4)
-             ORDER BY received_at, number",
-            select_leads(),
-            client_of_lead()
-        );
-        let client = key_or_empty(origin.client.as_ref());
-        let undecided = Name::undecided();
-        self.read(sql!(query, &undecided, &origin.form, client, BATCH_ROWS))
-            .await
-    }
-
     pub async fn begin_screening<'a>(
         &'a self,
         form: &'a Name,
@@ -168,7 +140,8 @@ impl ScreeningTransaction<'_> {
         self.tx.exists(same).await
     }
 
-    /// The times of up to `limit` leads on each side of `at` that count towards `hold_above`.
+    /// The times of up to `limit` leads on each side of `at` that count towards `hold_above`, or
+    /// none if there cannot be that many.
     /// Junk that another rule has caught does not count, so it makes no real lead wait.
     pub async fn nearest_counted(
         &mut self,
@@ -183,10 +156,16 @@ impl ScreeningTransaction<'_> {
              AND {} = $6",
             client_of_lead()
         );
+        // A limit that all screened leads together do not reach would have them all read for each.
+        let limit_if_reachable = "LIMIT CASE
+            WHEN (SELECT MAX(lead) FROM screenings) - (SELECT MIN(lead) FROM screenings) + 1 < $5
+            THEN 0 ELSE $5 END";
         let nearest = format!(
-            "SELECT at FROM ({counted} AND at > $2 AND at <= $3 ORDER BY at DESC LIMIT $5) AS earlier
+            "SELECT at FROM (
+                 {counted} AND at > $2 AND at <= $3 ORDER BY at DESC {limit_if_reachable}) AS earlier
              UNION ALL
-             SELECT at FROM ({counted} AND at > $3 AND at < $4 ORDER BY at LIMIT $5) AS later"
+             SELECT at FROM (
+                 {counted} AND at > $3 AND at < $4 ORDER BY at {limit_if_reachable}) AS later"
         );
         let client = key_or_empty(self.client);
         let nearest = sql!(

@@ -10,6 +10,11 @@ use crate::store::db::sql::sql;
 use crate::words::{Phrase, phrase};
 
 pub(super) const ID: &str = "SELECT id FROM store_identity";
+pub(in crate::store) const BACKUP_STATE: &str =
+    "SELECT wanted, named_at, newest_at, trying_since, error FROM backups";
+pub(in crate::store) const OTHER_STORES: &str =
+    "SELECT id, copies, oldest_at, newest_at FROM other_stores WHERE dismissed = 0";
+pub(in crate::store) const RESTORED_STORES: &str = "SELECT id, at, up_to FROM restored_stores";
 
 pub struct BackupState {
     /// How many changes cannot wait for the next regular copy.
@@ -83,8 +88,7 @@ impl Store {
     }
 
     pub async fn backup_state(&self) -> Result<BackupState> {
-        let query = sql!("SELECT wanted, named_at, newest_at, trying_since, error FROM backups");
-        let state = self.read(query).await?.pop();
+        let state = self.read(sql!(BACKUP_STATE)).await?.pop();
         state.context(phrase!("db-lost-backup-state"))
     }
 
@@ -145,21 +149,13 @@ impl Store {
         tx.commit().await
     }
 
-    /// Oldest first, and without those that were dismissed.
-    pub async fn other_stores(&self) -> Result<Vec<OtherStore>> {
-        let query = "SELECT id, copies, oldest_at, newest_at FROM other_stores
-                     WHERE dismissed = 0 ORDER BY oldest_at";
-        self.read(sql!(query)).await
-    }
-
     pub async fn dismiss_other_stores(&self, as_of: Timestamp) -> Result<u64> {
         let update = "UPDATE other_stores SET dismissed = 1 WHERE dismissed = 0 AND found_at <= $1";
         self.write(sql!(update, as_of)).await
     }
 
     pub async fn restored_stores(&self) -> Result<Vec<RestoredStore>> {
-        self.read(sql!("SELECT id, at, up_to FROM restored_stores"))
-            .await
+        self.read(sql!(RESTORED_STORES)).await
     }
 }
 

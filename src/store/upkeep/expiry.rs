@@ -1,4 +1,4 @@
-//! Removing the kept requests that have outlived their time.
+//! Finding what has outlived its time, and removing the kept requests that have.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -23,7 +23,31 @@ from_row!(Expired {
     received_at
 });
 
+/// The time of the oldest of each thing that expires, besides leads.
+#[derive(Default)]
+pub struct Oldest {
+    pub confirmation: Option<Timestamp>,
+    pub removed_id: Option<Timestamp>,
+    pub refusal_count: Option<Timestamp>,
+    pub kept_request: Option<Timestamp>,
+}
+
+from_row!(Oldest {
+    confirmation,
+    removed_id,
+    refusal_count,
+    kept_request
+});
+
 impl Store {
+    pub async fn oldest(&self) -> Result<Oldest> {
+        let query = "SELECT (SELECT MIN(at) FROM confirmations) AS confirmation,
+                         (SELECT MIN(forget_from) FROM leads WHERE forget_from IS NOT NULL) AS removed_id,
+                         (SELECT MIN(last_at) FROM refusals) AS refusal_count,
+                         (SELECT MIN(received_at) FROM rejected) AS kept_request";
+        Ok(self.read(sql!(query)).await?.pop().unwrap_or_default())
+    }
+
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
     pub async fn expire_kept(
         &self,

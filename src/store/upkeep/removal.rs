@@ -15,6 +15,7 @@ use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::monitor::history;
 use crate::store::queue::columns::is_open;
+use crate::store::queue::ranges::note_edit;
 use crate::store::{KeptFilter, KeptRequest, Origin, Store};
 use crate::words::{Phrase, phrase};
 
@@ -63,6 +64,7 @@ impl Store {
             history::add_up(&mut tx, &entry).await?;
             erased.leads += removed;
             self.mark_erased(&mut tx).await?;
+            note_edit(&mut tx).await?;
             tx.commit().await?;
             let_others_write().await;
         }
@@ -135,10 +137,11 @@ impl Store {
         }
     }
 
-    /// How many leads `remove_older` would take.
+    /// How many leads `remove_older` would take. A large number is late.
     pub async fn count_older(&self, origin: &Origin, cutoff: Timestamp) -> Result<i64> {
-        let count = sql!("SELECT COUNT(*)").nest(" FROM ", finished_before(origin, cutoff));
-        Ok(self.read(count.then(" AS old")).await?.pop().unwrap_or(0))
+        let count = sql!("SELECT COUNT(*) AS count, CAST(NULL AS BIGINT) AS oldest")
+            .nest(" FROM ", finished_before(origin, cutoff));
+        Ok(self.recent_total(count.then(" AS old")).await?.count)
     }
 
     /// Finished or not.

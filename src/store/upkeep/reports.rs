@@ -16,6 +16,9 @@ use crate::support::month::Month;
 use crate::support::name::Name;
 use crate::words::Phrase;
 
+pub(in crate::store) const UNSENT_REPORTS: &str =
+    "SELECT client, month, failing_since, error FROM reports WHERE sent_at = 0";
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ReportId {
     pub client: Name,
@@ -30,6 +33,7 @@ impl ReportId {
     }
 }
 
+#[derive(Clone)]
 pub struct UnsentReport {
     pub id: ReportId,
     pub failing_since: Option<Timestamp>,
@@ -61,9 +65,8 @@ from_row!(ReportClaim { progress });
 impl Store {
     /// Oldest first.
     pub async fn unsent_reports(&self) -> Result<Vec<UnsentReport>> {
-        let query = "SELECT client, month, failing_since, error FROM reports
-                     WHERE sent_at = 0 ORDER BY month, client";
-        self.read(sql!(query)).await
+        self.read(sql!(UNSENT_REPORTS).then(" ORDER BY month, client"))
+            .await
     }
 
     /// One that is known stays as it is.

@@ -42,7 +42,10 @@ impl FromRow for Expiry {
     }
 }
 
-struct OfOrigin(Origin, Retention);
+pub(in crate::store) const RETENTIONS: &str =
+    "SELECT form, NULLIF(client, '') AS client, own, in_force, wanted, due_at FROM retentions";
+
+pub(in crate::store) struct OfOrigin(pub Origin, pub Retention);
 
 impl FromRow for OfOrigin {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
@@ -59,9 +62,7 @@ impl FromRow for OfOrigin {
 
 impl Store {
     pub async fn retentions(&self) -> Result<HashMap<Origin, Retention>> {
-        let query = "SELECT form, NULLIF(client, '') AS client, own, in_force, wanted, due_at
-                     FROM retentions";
-        let rows: Vec<OfOrigin> = self.read(sql!(query)).await?;
+        let rows: Vec<OfOrigin> = self.read(sql!(RETENTIONS)).await?;
         Ok(rows.into_iter().map(|row| (row.0, row.1)).collect())
     }
 

@@ -24,6 +24,8 @@ use crate::words::{Phrase, phrase};
 const MAX_READERS_MET: usize = 400;
 const WAIT_FOR_ANOTHER: Duration = Duration::from_mins(5);
 
+pub(in crate::store) const UNSCRUBBED: &str = "SELECT unscrubbed AS mark, erased_at, scrub_error AS error FROM heartbeat WHERE unscrubbed <> 0";
+
 /// Deleted text may still be in the files.
 pub struct Unscrubbed {
     mark: i64,
@@ -85,9 +87,7 @@ impl Store {
         if !matches!(self.location, Location::Sqlite(_)) {
             return Ok(None);
         }
-        let query = "SELECT unscrubbed AS mark, erased_at, scrub_error AS error
-                     FROM heartbeat WHERE unscrubbed <> 0";
-        Ok(self.read(sql!(query)).await?.pop())
+        Ok(self.read(sql!(UNSCRUBBED)).await?.pop())
     }
 
     /// Does nothing unless something was deleted. Leads are spooled meanwhile.

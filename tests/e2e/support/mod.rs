@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share. Everything here stays on loopback.
 
 mod browser;
+mod growth;
 mod hands;
 mod link;
 mod mock;
@@ -21,6 +22,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 pub use self::browser::Browser;
+pub use self::growth::idle_statements;
 pub use self::hands::{Device, Hands};
 pub use self::link::Link;
 pub use self::mock::{Mock, Seen, reply};

@@ -22,11 +22,12 @@ pub const DIALECT: Dialect = Dialect {
 
 /// The timeouts free the rows that a frozen replica holds. `enable_seqscan` prevents a scan of the
 /// whole table: that is the best plan for an empty queue, and stays cached once the queue has
-/// grown. It does so by making such plans look costly, which would set off `jit` for those that
-/// have no other way.
+/// grown. It does so by making such plans look costly, which would set off `jit` and parallel
+/// workers for those that have no other way.
 const SETTINGS: &str = "SET synchronous_commit = on; SET client_min_messages = error;
                         SET lock_timeout = '8s'; SET idle_in_transaction_session_timeout = '5s';
-                        SET enable_seqscan = off; SET jit = off";
+                        SET enable_seqscan = off; SET jit = off;
+                        SET max_parallel_workers_per_gather = 0";
 
 const CONNECT_WITHIN: std::time::Duration = std::time::Duration::from_secs(5);
 

@@ -161,3 +161,8 @@ CREATE TABLE expiries (
     up_to  BIGINT NOT NULL,
     PRIMARY KEY (form, client)
 );
+
+-- One row: how often waiting deliveries were changed by something other than the queue's own work,
+-- such as a command. A server then counts them again.
+CREATE TABLE edits (count BIGINT NOT NULL);
+INSERT INTO edits VALUES (0);

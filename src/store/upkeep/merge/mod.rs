@@ -27,6 +27,7 @@ use crate::store::Store;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::row::FromRow;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::queue::ranges::note_edit;
 use crate::support::name::Name;
 
 const UNLESS_THERE: &str = " ON CONFLICT DO NOTHING";
@@ -172,6 +173,7 @@ impl Restore<'_> {
         if is_new || has_added {
             want_backup(&mut tx).await?;
         }
+        note_edit(&mut tx).await?;
         tx.commit().await
     }
 

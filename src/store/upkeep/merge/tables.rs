@@ -60,6 +60,7 @@ pub const TABLES: &[Table] = &[
     table("probes", Travel::MoveOnly),
     table("probe_key", Travel::MoveOnly),
     table("heartbeat", Travel::Never),
+    table("edits", Travel::Never),
     table("schema_versions", Travel::Never),
     table("store_identity", Travel::Never),
     table("backups", Travel::Never),

@@ -1,0 +1,55 @@
+//! What a server remembers of a large backlog stays true, and an idle one asks little.
+
+use crate::support::*;
+
+on_both_databases!(
+    a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole,
+    the_counts_of_a_long_backlog_follow_new_leads_and_commands,
+);
+
+/// A slow machine only lowers the figure.
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn an_idle_postgresql_gets_at_most_four_statements_a_second() {
+    let statements = idle_statements(4).await;
+    assert!(statements <= 4.0, "{statements}");
+}
+
+async fn a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole(db: Db) {
+    let site = Site::with_form(db, &["log"], "hold_when = 'true'");
+    let server = site.start().await;
+    site.fill("gone", 1..=2100, 1, "'(undecided)', 'pending', NULL")
+        .await;
+    assert_has(&site.problem("destination_backlog").await, &["2100"]);
+    for count in 1..=3 {
+        site.accept(&lead(&count.to_string())).await;
+        site.deliveries_reach("held", count).await;
+    }
+
+    let back = "[forms.gone]\nsecret = 'gone'\ndeliver_to = ['log']\nhold_when = 'true'";
+    site.configure_form(&["log"], back);
+    site.reload(&server).await;
+    site.deliveries_reach("held", 2103).await;
+    assert_eq!(site.count("deliveries").await, 2103);
+}
+
+async fn the_counts_of_a_long_backlog_follow_new_leads_and_commands(db: Db) {
+    let rest = "hold_when = 'true'\n[destinations.other]\ntype = 'log'";
+    let site = Site::with_form(db, &["log", "other"], rest).with("ADMIN__PASSWORD", "password");
+    let _server = site.start().await;
+    let held = "'log', 'held', '`hold_when` is true'";
+    site.fill("contact", 1..=900, 1, held).await;
+    let first_page = async || {
+        let request = CLIENT.get(site.admin_url("/"));
+        let response = request.basic_auth("admin", Some("password")).send().await;
+        response.unwrap().text().await.unwrap()
+    };
+    assert_has(&first_page().await, &["900 leads held"]);
+
+    site.accept(&lead("new")).await;
+    site.deliveries_reach("held", 902).await;
+    assert_has(&first_page().await, &["901 leads held"]);
+
+    site.cli("leads junk --id 500 --yes").await;
+    assert_has(&first_page().await, &["900 leads held"]);
+}
