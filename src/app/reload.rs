@@ -107,6 +107,10 @@ fn load(sources: &Sources, files: &FilesRead, running: &Setup) -> Result<Setup> 
         setup.require_forms()?;
     }
     let new = &mut setup.config;
+    // Of the files as they are written, before any key is put back until a restart.
+    for warning in new.warnings() {
+        warn!("{warning}");
+    }
     let running = &running.config;
     keep(
         "storage.spool",
@@ -130,9 +134,6 @@ fn load(sources: &Sources, files: &FilesRead, running: &Setup) -> Result<Setup> 
         &running.storage.dedupe_ttl,
     );
     keep("log.format", &mut new.json_logs, &running.json_logs);
-    for warning in new.warnings() {
-        warn!("{warning}");
-    }
     Ok(setup)
 }
 

@@ -409,3 +409,15 @@ async fn a_file_that_vanishes_is_not_taken_for_an_empty_one() {
     .await;
     site.accept(&lead("1")).await;
 }
+
+#[tokio::test]
+async fn turning_the_console_on_while_running_asks_only_for_a_restart() {
+    let mut site = Site::with_form(Db::Sqlite, &[], "");
+    site.env
+        .retain(|(name, _)| !name.ends_with("ADMIN__LISTEN"));
+    let _server = site.start().await;
+    site.configure_form(&[], "[admin]\nlisten = '127.0.0.1:1'\npassword = 'sesame'");
+    site.logs("configuration reloaded").await;
+    assert_has(&site.log(), &["`admin.listen` has changed"]);
+    assert_lacks(&site.log(), &["admin.listen is not"]);
+}
