@@ -85,7 +85,7 @@ pub enum Command {
     /// List, retry and cancel deliveries
     #[command(subcommand)]
     Deliveries(Deliveries),
-    /// Look at refused requests, and take them in
+    /// Look at refused requests, and accept them as leads
     #[command(subcommand)]
     Rejected(Rejected),
     /// Mail a client's monthly report
@@ -174,6 +174,7 @@ pub enum Leads {
     },
     /// Show a lead and its attempts
     Show {
+        /// The lead's id, as `leads list` gives it
         id: String,
         /// Needed if several forms have this id
         #[arg(long)]
@@ -221,6 +222,7 @@ pub enum Leads {
     /// Preview, or with --yes deliver stored leads again or to a new destination
     #[command(group(ArgGroup::new("whose").required(true).multiple(true).args(["client", "form", "id"])))]
     Resend {
+        /// Where to deliver them
         #[arg(long, value_name = "DESTINATION")]
         to: Name,
         #[command(flatten)]
@@ -234,7 +236,7 @@ pub enum Leads {
 #[derive(Args)]
 #[group(skip)]
 pub struct Export {
-    /// [default with --report: xlsx]
+    /// The kind of file [default with --report: xlsx]
     #[arg(long, ignore_case = true, value_parser = one_of::<Format>())]
     #[arg(required_unless_present = "report")]
     pub format: Option<Format>,
@@ -256,6 +258,7 @@ pub struct Export {
 pub enum Deliveries {
     /// List deliveries, newest lead first
     List {
+        /// Only those in this state
         #[arg(long, ignore_case = true, value_parser = one_of::<State>())]
         state: Option<State>,
         #[command(flatten)]
@@ -303,9 +306,13 @@ pub enum Rejected {
         output: Output,
     },
     /// Show a kept request with its body
-    Show { number: i64 },
-    /// Take in correctly signed requests that were stale, or came to the wrong URL
+    Show {
+        /// Its number, as `rejected list` gives it
+        number: i64,
+    },
+    /// Accept correctly signed requests that were stale, or came to the wrong URL
     Accept {
+        /// Their numbers, as `rejected list` gives them
         #[arg(required = true, value_name = "NUMBER")]
         numbers: Vec<i64>,
         /// As leads of this form, whose secret must have signed them

@@ -38,7 +38,7 @@ pub struct Filter {
     /// Arrived since a date (2026-07-15), a time (2026-07-15T10:30) or a duration ago (7d)
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
-    /// The same; a date includes that day
+    /// Arrived until then, written like --since; a date includes that day
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
     /// A month, such as 2026-11, or `last`
