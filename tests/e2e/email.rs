@@ -390,3 +390,35 @@ async fn a_confirmation_is_no_spam_relay() {
     // The dead address has used one of the hundred.
     assert_eq!(mail(&site).len(), 99);
 }
+
+#[tokio::test]
+async fn a_timeout_while_connecting_names_the_port_and_suggests_587() {
+    // Nothing accepts from it, so it is as silent as a port that a firewall drops.
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = silent.local_addr().unwrap().port();
+    let rest = format!(
+        "[smtp]\nurl = 'smtp://127.0.0.1:{port}?tls=required'\nfrom = 'forms@example.com'
+         [destinations.sales]\ntype = 'email'\nto = 'sales@example.com'\ntimeout = '2s'"
+    );
+    let site = Site::with_form(Db::Sqlite, &["sales"], &rest);
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.logs("attempt failed").await;
+    assert_has(
+        &site.log(),
+        &[&format!("connecting to port {port}"), "587?tls=required"],
+    );
+    assert_eq!(site.count("deliveries WHERE state = 'pending'").await, 1);
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_reply_keeps_the_word_that_the_starttls_url_ends_in() {
+    let url = format!("smtp://{LOGIN}localhost:PORT?tls=required");
+    let (site, _smtp) = site_with_server("starttls", &url, "").await;
+    site.write("replies", "554 a signature is required");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("failed", 1).await;
+    assert_has(&site.cli("leads show 1 --json").await, &["is required"]);
+}

@@ -204,6 +204,9 @@ async fn verdicts_travel_with_a_restore(db: Db) {
 #[tokio::test]
 #[ignore = "needs PostgreSQL and the previous release"]
 async fn verdicts_follow_what_a_released_replica_does() {
+    if skips_earlier_releases() {
+        return;
+    }
     let site = Site::with_form(Db::Postgres, &["log"], RULES);
     let binary = released_binary(LAST_RELEASE, "dev");
     let old = site.replica().with("ADMIN__PASSWORD", "sesame");

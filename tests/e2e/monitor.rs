@@ -102,6 +102,9 @@ async fn a_kind_from_a_newer_version_is_shown_as_it_is_and_stops_nothing(db: Db)
 #[tokio::test]
 #[ignore = "needs PostgreSQL and the previous release"]
 async fn a_released_replica_goes_on_monitoring_beside_a_kind_that_it_does_not_know() {
+    if skips_earlier_releases() {
+        return;
+    }
     let ops = Mock::answering(200).await;
     let old = Site::with_form(Db::Postgres, &[], &ops.as_alerts());
     let new = old.replica();

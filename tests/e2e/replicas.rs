@@ -177,3 +177,29 @@ async fn copy_store_moves_everything_into_an_empty_database_only() {
     new.deliveries_reach("delivered", 302).await;
     assert_eq!(new.count("rejected").await, 2);
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL and PgBouncer"]
+async fn pgbouncer_in_session_mode_works_and_keeps_our_timeouts() {
+    let site = Site::with_form(Db::Postgres, &["log"], "").with("STORAGE__SPOOL", "off");
+    let (_pgbouncer, url) = site.postgres.as_ref().unwrap().pgbouncer().await;
+    let site = site.with("STORAGE__URL", &url);
+    site.start().await.stop().await;
+    for table in ["leads", "attempts"] {
+        site.sql(&format!(
+            "ALTER TABLE {table} ADD CHECK (current_setting('lock_timeout') = '8s'
+                AND current_setting('idle_in_transaction_session_timeout') = '5s')"
+        ))
+        .await;
+    }
+
+    // Each server gets the connections that PgBouncer has kept from the one before.
+    for count in 1..=2 {
+        let server = site.start().await;
+        site.accept(&lead(&count.to_string())).await;
+        site.deliveries_reach("delivered", count).await;
+        assert_eq!(site.json("leads list").await.len() as i64, count);
+        server.stop().await;
+    }
+    assert_lacks(&site.log(), &["prepared statement"]);
+}

@@ -57,6 +57,8 @@ fn spellings(credential: &str) -> Vec<String> {
             url.query()
                 .unwrap_or_default()
                 .split('&')
+                // An SMTP URL's switch is no secret, and its value is a word of many replies.
+                .filter(|pair| *pair != "tls=required")
                 .filter_map(|pair| pair.rsplit('=').find(|v| !v.is_empty())),
         );
         if !url.username().is_empty() {

@@ -104,6 +104,9 @@ graph-bad-recipient = a recipient's address was refused
 graph-too-large = the message is over the 4 MB that Microsoft Graph takes
 smtp-error = SMTP: { $error }
 smtp-no-answer = SMTP: no answer
+smtp-connect-timed-out = SMTP: no answer within the timeout while connecting to port { $port }; a
+    firewall may be blocking it. Some hosts block ports 25 and 465 but allow 587, as in
+    "smtp://host:587?tls=required"
 smtp-unreadable = SMTP: an unreadable reply
 smtp-auth-off = SMTP AUTH is off for the mailbox or its tenant, so send through Microsoft Graph or
     turn it on, as docs/mail.md describes

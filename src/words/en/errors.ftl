@@ -96,11 +96,11 @@ warning-short-retention = { $table }.retention is { $span }, which is under a da
 ## Mail
 
 a-mailbox = an address such as "forms@example.com" or "Forms <forms@example.com>"
-an-smtp-url = "smtps://host", "smtp://host?tls=required", "smtp://relay" or
+an-smtp-url = "smtp://host?tls=required", "smtps://host", "smtp://relay" or
     "https://graph.microsoft.com"
 an-smtp-url-and-login = { $url }, with the login in `user` and `password`
-setting-clear-password = would send its password in clear text; use smtps:// (TLS, port 465) or add
-    ?tls=required (STARTTLS, port 587)
+setting-clear-password = would send its password in clear text; add ?tls=required (STARTTLS, port 587)
+    or use smtps:// (TLS, port 465)
 setting-clear-token = would send its token in clear text; use https://
 a-graph-application = the `tenant`, `client_id` and `client_secret` of an application, since an
     https:// address sends through Microsoft Graph, which takes no password

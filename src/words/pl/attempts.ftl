@@ -105,6 +105,9 @@ graph-bad-recipient = odrzucono adres odbiorcy
 graph-too-large = wiadomość przekracza 4 MB, które przyjmuje Microsoft Graph
 smtp-error = SMTP: { $error }
 smtp-no-answer = SMTP: brak odpowiedzi
+smtp-connect-timed-out = SMTP: upłynął limit czasu łączenia z portem { $port }; możliwe, że blokuje go
+    zapora. Niektóre hostingi blokują porty 25 i 465, ale przepuszczają 587, jak w
+    "smtp://host:587?tls=required"
 smtp-unreadable = SMTP: nieczytelna odpowiedź
 smtp-auth-off = SMTP AUTH jest wyłączone dla skrzynki lub jej organizacji, więc wysyłaj przez
     Microsoft Graph albo włącz je według docs/mail.md

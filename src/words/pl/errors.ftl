@@ -99,11 +99,11 @@ warning-short-retention = { $table }.retention to { $span }, czyli mniej niż do
 ## Mail
 
 a-mailbox = adres, np. "forms@example.com" lub "Formularze <forms@example.com>"
-an-smtp-url = "smtps://host", "smtp://host?tls=required", "smtp://relay" lub
+an-smtp-url = "smtp://host?tls=required", "smtps://host", "smtp://relay" lub
     "https://graph.microsoft.com"
 an-smtp-url-and-login = { $url }, z danymi logowania w `user` i `password`
-setting-clear-password = spowoduje wysłanie hasła otwartym tekstem; użyj smtps:// (TLS, port 465)
-    albo dodaj ?tls=required (STARTTLS, port 587)
+setting-clear-password = spowoduje wysłanie hasła otwartym tekstem; dodaj ?tls=required (STARTTLS,
+    port 587) albo użyj smtps:// (TLS, port 465)
 setting-clear-token = spowoduje wysłanie tokenu otwartym tekstem; użyj https://
 a-graph-application = `tenant`, `client_id` i `client_secret` aplikacji, bo adres https:// oznacza
     wysyłkę przez Microsoft Graph, który nie przyjmuje haseł

@@ -9,6 +9,7 @@ mod postgres;
 mod sender;
 mod site;
 
+use std::io::Write;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -122,6 +123,26 @@ pub fn heavy_lead(id: &str) -> String {
 
 pub const FIRST_RELEASE: &str = "a14cbcd";
 pub const LAST_RELEASE: &str = "0aea215";
+
+/// A tarball or a shallow clone cannot build the earlier releases, so their tests end with a note.
+pub fn skips_earlier_releases() -> bool {
+    let is_available = |commit: &str| {
+        let mut git = Command::new("git");
+        git.args(["cat-file", "-e", commit])
+            .current_dir(project_file("."));
+        Path::new(&released_binary(commit, "dev")).exists()
+            || git.output().is_ok_and(|output| output.status.success())
+    };
+    if is_available(FIRST_RELEASE) && is_available(LAST_RELEASE) {
+        return false;
+    }
+    let thread = std::thread::current();
+    let test = thread.name().unwrap_or("a test");
+    let note = format!("skipping {test}: the git history lacks the earlier releases\n");
+    // The runner would hide what `eprintln!` writes in a test that passes.
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
+    true
+}
 
 /// As `scripts/released` builds it.
 pub fn released_binary(commit: &str, profile: &str) -> String {

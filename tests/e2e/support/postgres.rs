@@ -9,7 +9,7 @@ use std::process::Command;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::{free_port, make_certificates, run};
+use super::{Process, free_port, make_certificates, port_opens, run};
 
 pub struct Postgres {
     folder: TempDir,
@@ -72,6 +72,24 @@ impl Postgres {
             "disable",
             &format!("verify-full&sslrootcert={}", root.display()),
         )
+    }
+
+    /// Starts PgBouncer in front, in session mode and otherwise as it comes. Returns its URL too.
+    pub async fn pgbouncer(&self) -> (Process, String) {
+        let port = free_port();
+        let settings = format!(
+            "[databases]\npostgres = host=127.0.0.1 port={}\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
+             pool_mode = session\nauth_type = scram-sha-256\nauth_file = users\n",
+            self.port
+        );
+        fs::write(self.folder.path().join("pgbouncer.ini"), settings).unwrap();
+        fs::write(self.folder.path().join("users"), "\"test\" \"sesame\"\n").unwrap();
+        let mut command = self.tool("pgbouncer");
+        let process = Process::spawn(command.args(["--quiet", "pgbouncer.ini"]), Signal::KILL);
+        port_opens(port).await;
+        let url = format!("postgres://test:sesame@127.0.0.1:{port}/postgres");
+        (process, url)
     }
 
     /// Stops with no checkpoint, so the next start has to recover.

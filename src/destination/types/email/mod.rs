@@ -60,8 +60,9 @@ fn read_mailer(section: &mut Section, config: &Config) -> Result<Mailer> {
     for credential in &account.credentials {
         section.adopt_credential(credential.clone());
     }
+    let timeout = config.delivery.overridden_by(section)?.timeout;
     Ok(Mailer {
-        transport: Transport::new(account, &from),
+        transport: Transport::new(account, &from, timeout),
         from,
         reply_to: read_mailboxes(section, "reply_to")?,
         locale: config.locale.clone(),

@@ -1,6 +1,7 @@
 //! Talking to a mail server. lettre's own transport gives a message up at its first dead address.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use lettre::Address;
 use lettre::transport::smtp::Error;
@@ -10,13 +11,14 @@ use lettre::transport::smtp::commands::{Data, Mail, Rcpt, Rset};
 use lettre::transport::smtp::extension::{ClientId, MailParameter};
 use lettre::transport::smtp::response::Response;
 use secrecy::ExposeSecret;
+use tokio::time::timeout;
 
 use super::pool::{Pool, Slot};
 use super::refusal::{Fault, Refusal, Stage};
 use crate::config::{Login, Security, SmtpAccount};
 use crate::destination::client::token::Tokens;
 use crate::destination::{Failure, Receipt};
-use crate::words::Phrase;
+use crate::words::{Phrase, phrase};
 
 const MICROSOFT_SCOPE: &str = "https://outlook.office365.com/.default";
 
@@ -25,6 +27,8 @@ pub struct Server {
     sender: Address,
     tokens: Tokens,
     pool: Arc<Pool>,
+    /// Ends just before the attempt would, so that the failure can name its cause.
+    connect_within: Duration,
 }
 
 /// What the server said to each recipient.
@@ -57,12 +61,13 @@ impl Transfer<'_> {
 }
 
 impl Server {
-    pub fn new(account: Arc<SmtpAccount>, sender: Address) -> Self {
+    pub fn new(account: Arc<SmtpAccount>, sender: Address, attempt_timeout: Duration) -> Self {
         Self {
             pool: Pool::of(&account),
             account,
             sender,
             tokens: Tokens::default(),
+            connect_within: attempt_timeout / 10 * 9,
         }
     }
 
@@ -135,8 +140,16 @@ impl Server {
         {
             return Ok(connection);
         }
-        let connected = self.connect().await;
-        let mut connection = connected.map_err(|error| self.refusal(&error, Stage::SetUp))?;
+        let mut connection = match timeout(self.connect_within, self.connect()).await {
+            Ok(Ok(connection)) => connection,
+            Ok(Err(error)) if !error.is_timeout() => {
+                return Err(self.refusal(&error, Stage::SetUp).into());
+            }
+            Ok(Err(_)) | Err(_) => {
+                let port = Phrase::verbatim(self.account.port);
+                return Err(Failure::retry(phrase!("smtp-connect-timed-out", port)));
+            }
+        };
         let reply = match &self.account.login {
             None => return Ok(connection),
             Some(Login::Password { user, password }) => {

@@ -33,7 +33,7 @@ impl Mail {
         client: Option<&Client>,
         progress: Option<&dyn Progress>,
     ) -> Outcome {
-        let transport = Transport::new(account, &self.from);
+        let transport = Transport::new(account, &self.from, config.delivery.timeout);
         let recipients: Vec<String> = self.to.iter().map(|to| to.email.to_string()).collect();
         let draft = Draft {
             id: self.id,

@@ -1,6 +1,7 @@
 //! Getting one mail to each of its recipients once, by SMTP or through Microsoft Graph.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use lettre::Address;
 use lettre::message::Mailbox;
@@ -30,9 +31,11 @@ struct Sent {
 }
 
 impl Transport {
-    pub fn new(account: &Account, from: &Mailbox) -> Self {
+    pub fn new(account: &Account, from: &Mailbox, timeout: Duration) -> Self {
         match &account.service {
-            Service::Smtp(smtp) => Self::Smtp(Server::new(smtp.clone(), from.email.clone())),
+            Service::Smtp(smtp) => {
+                Self::Smtp(Server::new(smtp.clone(), from.email.clone(), timeout))
+            }
             Service::Graph(graph) => Self::Graph(Graph::new(graph.clone())),
         }
     }

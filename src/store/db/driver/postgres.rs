@@ -41,6 +41,8 @@ impl Target {
             PgConnectOptions::from_url(url)
                 .map_err(plain)?
                 .statement_cache_capacity(CACHED_STATEMENTS)
+                // PgBouncer refuses this startup parameter, and we store no floats.
+                .extra_float_digits(None)
                 .disable_statement_logging(),
         ))
     }
