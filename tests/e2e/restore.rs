@@ -146,7 +146,7 @@ async fn an_erasure_on_either_side_wins(db: Db) {
 }
 
 async fn each_released_format_is_restored_onto_an_empty_machine(db: Db) {
-    for (format, leads) in [(1, 3), (2, 6)] {
+    for (format, leads) in [(1, 3), (2, 6), (3, 7)] {
         let crm = Mock::answering(200).await;
         let site = delivering_to(&crm, db, "").with("STORAGE__KEEP_REJECTED", "36000d");
         let dump = project_file(&format!("tests/stores/{format}.sqlite.sql"));

@@ -12,6 +12,7 @@ on_both_databases!(
     retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl,
     a_store_written_in_format_1_opens_whole,
     a_store_written_in_format_2_opens_whole,
+    a_store_written_in_format_3_opens_whole,
 );
 
 async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: Db) {
@@ -111,6 +112,33 @@ async fn a_store_written_in_format_2_opens_whole(db: Db) {
     assert_eq!((junk.len(), &junk[0]["id"]), (1, &json!("cancelled")));
     assert_eq!(site.json("leads list --search zolc").await.len(), 3);
     assert_has(&site.problem("lead_unrouted").await, &["junk"]);
+    assert_has(&site.problem("requests_refused").await, &["junk"]);
+}
+
+/// Its form `junk` was the client `hotel`'s, and also has a skipped lead that was marked as junk.
+async fn a_store_written_in_format_3_opens_whole(db: Db) {
+    let (site, _server) = opens_whole(db, 3).await;
+    let leads = site.json("leads list --client hotel").await;
+    let verdicts = leads.iter().map(|lead| [&lead["id"], &lead["verdict"]]);
+    assert_eq!(
+        json!(verdicts.collect::<Vec<_>>()),
+        json!([
+            ["marked", "junk"],
+            ["skipped", "real"],
+            ["cancelled", "junk"],
+            ["held", "held"]
+        ])
+    );
+    assert_has(
+        &site.cli("history").await,
+        &["Erased 1 lead", "The report of hotel for 2026-11 was sent"],
+    );
+    let sent = "reports WHERE client = 'hotel' AND month = '2026-11' AND sent_at > 0";
+    assert_eq!(site.count(sent).await, 1);
+    assert_has(
+        &site.problem("lead_unrouted").await,
+        &["1 lead of form junk"],
+    );
     assert_has(&site.problem("requests_refused").await, &["junk"]);
 }
 
