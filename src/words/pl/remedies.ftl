@@ -34,8 +34,6 @@ console-undecided-backlog = Nie można wybrać odbiorców ({ leads }, najstarsze
 console-form-taken = Formularz `{ $detail }` nie należy już do klienta, do którego przyszły czekające zgłoszenia
     ({ $count }), więc nie można ich rozesłać. Poproś o przeniesienie formularza z powrotem albo wybierz
     „{ show-rows }” i wyślij je do innego odbiorcy ze strony zgłoszenia.
-console-hold-match = zgłoszenie pasuje do reguły `hold_when` formularza
-console-hold-flood = w ciągu godziny przyszło wyjątkowo dużo zgłoszeń
 console-queue-barred = odbiorca należy teraz do innego klienta niż zgłoszenie, więc niczego nie wysłano; wyślij je
     do innego odbiorcy ze strony zgłoszenia, a tę wysyłkę anuluj
 console-db-holds-no-store = nie ma w niej danych programu ({ $error }); sprawdź `storage.url` albo poproś o restart
