@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use sqlx::{Connection, PgConnection};
 use tokio::time::sleep;
 
-use crate::support::{CLIENT, Db, Server, Site, eventually, free_port, idle_statements};
+use crate::support::{CLIENT, Db, Server, Site, free_port, idle_statements};
 use crate::{ROUNDS, median, ms_since};
 
 const FIVE_YEARS_MS: u64 = 5 * 365 * 86_400_000;
@@ -15,6 +15,7 @@ const FIVE_YEARS_MS: u64 = 5 * 365 * 86_400_000;
 const SETTLES_FOR: Duration = Duration::from_secs(4);
 /// Three checks of the store. A thread that ends has been idle for longer, so its time is not missed.
 const IDLE_FOR: Duration = Duration::from_secs(9);
+const GIVE_UP_AFTER: Duration = Duration::from_mins(15);
 
 const HELD: &str = "'crm', 'held', '`hold_when` is true'";
 const PENDING: &str = "'crm', 'pending', NULL";
@@ -68,12 +69,14 @@ async fn microseconds_to_route(leads: u64) -> f64 {
     let server = site.start().await;
     let mut threads = HashMap::new();
     let last = format!("screenings WHERE lead = {leads}");
-    eventually("all are routed", async || {
-        let is_done = site.count(&last).await == 1;
+    let started = Instant::now();
+    let mut is_done = false;
+    while !is_done {
+        assert!(started.elapsed() < GIVE_UP_AFTER, "not all were routed");
+        sleep(Duration::from_millis(50)).await;
+        is_done = site.count(&last).await == 1;
         threads.extend(nanoseconds_by_thread(&[server.0.child.id()]));
-        is_done
-    })
-    .await;
+    }
     threads.values().sum::<u64>() as f64 / 1000.0 / leads as f64
 }
 
