@@ -11,8 +11,8 @@ use crate::support::{CLIENT, Db, Server, Site, free_port, idle_statements};
 use crate::{ROUNDS, median, ms_since};
 
 const FIVE_YEARS_MS: u64 = 5 * 365 * 86_400_000;
-/// For the counting that a server does once, at its start.
-const SETTLES_FOR: Duration = Duration::from_secs(4);
+/// For what comes only after a start: counting, planning statements, and the first probes.
+const SETTLES_FOR: Duration = Duration::from_secs(10);
 /// Three checks of the store. A thread that ends has been idle for longer, so its time is not missed.
 const IDLE_FOR: Duration = Duration::from_secs(9);
 const GIVE_UP_AFTER: Duration = Duration::from_mins(15);
