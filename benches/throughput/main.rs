@@ -23,10 +23,6 @@ use self::support::{
     CLIENT, Db, LAST_RELEASE, Postgres, Server, Site, free_port, lead, released_binary,
 };
 
-/// As in the receiver, so that the ceiling has it too.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const ROUNDS: usize = 5;
 /// For the receivers whose rates the ratios are made of.
 const ROUND: Duration = Duration::from_secs(2);
