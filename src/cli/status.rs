@@ -237,7 +237,7 @@ pub async fn dismiss(
     }
     ensure!(
         has_dismissed,
-        "this problem cannot be dismissed; it ends by itself when its cause is fixed"
+        "only what is over can be dismissed; this problem ends by itself when its cause is fixed"
     );
     Ok(())
 }
