@@ -30,11 +30,14 @@ impl Proxy {
     async fn caddy(sites: &[&Site]) -> Self {
         let folder = TempDir::new().unwrap();
         let port = free_port();
-        let shipped = project_file("config/Caddyfile");
+        let shipped = fs::read_to_string(project_file("config/Caddyfile")).unwrap();
+        // As its comment says, only replicas get the health checks.
+        let is_wanted = |line: &&str| sites.len() > 1 || !line.trim().starts_with("health_");
+        let lines: Vec<&str> = shipped.lines().filter(is_wanted).collect();
         let options = "{\nadmin off\ndefault_bind 127.0.0.1\ngrace_period 1s\n}";
         fs::write(
             folder.path().join("Caddyfile"),
-            format!("{options}\nimport {}\n", shipped.display()),
+            format!("{options}\n{}\n", lines.join("\n")),
         )
         .unwrap();
         let receivers: Vec<String> = sites

@@ -116,9 +116,9 @@ async fn in_a_browser_the_list_keeps_its_place_and_another_clients_destination_t
     browser.type_and_enter("search", "gosc").await;
     browser.shows("120 leads").await;
     for (button, first) in [
-        ("Older", "Gość 69."),
-        ("Older", "Gość 19."),
-        ("Newer", "Gość 69."),
+        ("Next", "Gość 69."),
+        ("Next", "Gość 19."),
+        ("Previous", "Gość 69."),
     ] {
         browser.click(button).await;
         browser.shows(first).await;
