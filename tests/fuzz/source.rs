@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|addresses: &str| {
     let lead = Lead::parse(Name::new("contact"), Timestamp::UNIX_EPOCH, body.as_bytes()).unwrap();
 
     let source = Source::of(&lead);
-    for text in source.name.iter().chain(source.parameters.values()) {
+    for text in Source::keys().filter_map(|key| source.get(key)) {
         assert!(!text.trim().is_empty());
     }
 });
