@@ -57,8 +57,7 @@ impl Spool {
             self.blocking(move |spool| files.iter().try_for_each(|file| spool.remove(file)))
                 .await?;
         }
-        // Counts what is left against the cap.
-        self.blocking(Self::entries).await?;
+        self.blocking(Self::recount).await?;
         if moved > 0 {
             info!(leads = moved, "moved spooled leads into the store");
         }

@@ -18,6 +18,7 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -31,6 +32,8 @@ use crate::store::NewLead;
 use crate::support::disk;
 
 const CAP_BYTES: u64 = 1 << 30;
+/// A folder loses its files before it goes itself, and may be listed in between.
+const DELETING_TAKES: Duration = Duration::from_secs(2);
 
 pub(crate) struct Spool {
     folder: PathBuf,
@@ -38,6 +41,8 @@ pub(crate) struct Spool {
     held: Mutex<Option<Arc<File>>>,
     /// As of the last listing, plus what this process has written since.
     bytes: AtomicU64,
+    /// When leads were last known to be there, unless this process has drained them since.
+    leads_seen_at: Mutex<Option<Instant>>,
     was_lost: AtomicBool,
     added: AtomicU64,
     mark_file: Mutex<Option<MarkFile>>,
@@ -59,6 +64,7 @@ impl Spool {
             folder: storage.spool.clone()?,
             held: Mutex::default(),
             bytes: AtomicU64::new(0),
+            leads_seen_at: Mutex::default(),
             was_lost: AtomicBool::new(false),
             added: AtomicU64::new(0),
             mark_file: Mutex::default(),
@@ -101,7 +107,9 @@ impl Spool {
             text.push_str(&record.to_line()?);
         }
         let entry = SpoolFile::new(written_at, leads.len() as u64, text.len(), Stage::Leads);
-        self.write(entry, text.as_bytes())
+        self.write(entry, text.as_bytes())?;
+        *self.leads_seen_at.lock() = Some(Instant::now());
+        Ok(())
     }
 
     /// Leaves an unreadable record for the operator.
@@ -166,12 +174,22 @@ impl Spool {
         match held {
             Some(folder) if !disk::is_at(&folder, &self.folder)? => {
                 *self.held.lock() = None;
-                let had_leads = self.bytes.swap(0, Ordering::Relaxed) > 0;
+                let seen_at = self.leads_seen_at.lock().take();
+                let had_leads = self.bytes.swap(0, Ordering::Relaxed) > 0
+                    || seen_at.is_some_and(|at| at.elapsed() < DELETING_TAKES);
                 self.was_lost.fetch_or(had_leads, Ordering::Relaxed);
                 Ok(None)
             }
             held => Ok(held),
         }
+    }
+
+    /// Counts what a drain has left against the cap.
+    fn recount(&self) -> io::Result<()> {
+        if self.contents()?.leads == 0 {
+            *self.leads_seen_at.lock() = None;
+        }
+        Ok(())
     }
 
     /// Whether the folder has gone, with leads in it, since the last call.
@@ -216,7 +234,9 @@ impl Spool {
         entries.sort();
         let waiting = entries.iter().filter(|entry| entry.stage == Stage::Leads);
         let bytes = waiting.map(|entry| entry.bytes.min(CAP_BYTES)).sum();
-        self.bytes.store(bytes, Ordering::Relaxed);
+        if self.bytes.swap(bytes, Ordering::Relaxed) > 0 || bytes > 0 {
+            *self.leads_seen_at.lock() = Some(Instant::now());
+        }
         Ok(entries)
     }
 

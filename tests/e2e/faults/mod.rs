@@ -71,7 +71,9 @@ async fn run_faults(db: Db) {
         run.history.clone(),
     ));
     for (done, step) in (1..).zip(&steps) {
-        run.servers.prepare_for(step.fault).await;
+        let began = run.log.now();
+        let has_restarted = run.servers.prepare_for(step.fault).await;
+        run.note_restart(has_restarted, began);
         if step.fault.is_judged_alone() {
             run.settle().await;
         }
@@ -89,7 +91,9 @@ async fn run_faults(db: Db) {
         } else if done % SETTLE_EVERY == 0 || step.lasting == LONG {
             run.settle().await;
         }
-        run.servers.clean_up_after(step.fault).await;
+        let began = run.log.now();
+        let has_restarted = run.servers.clean_up_after(step.fault).await;
+        run.note_restart(has_restarted, began);
     }
     run.sender.pause().await;
     run.mend_and_dismiss().await;
@@ -182,6 +186,14 @@ impl Run {
                 .push((step.fault, settled_at..=ended));
         }
         ended.saturating_sub(began)
+    }
+
+    /// A restart around a fault is a kill too, and can repeat a delivery.
+    fn note_restart(&self, has_restarted: bool, began: Duration) {
+        if has_restarted {
+            let span = began..=self.log.now();
+            self.history.lock().faults.push((Fault::Kill, span));
+        }
     }
 
     async fn settle(&mut self) -> Vec<Report> {

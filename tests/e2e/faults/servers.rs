@@ -83,8 +83,8 @@ impl Servers {
         }
     }
 
-    /// Starts the replicas anew where a fault needs them to run otherwise.
-    pub async fn prepare_for(&mut self, fault: Fault) {
+    /// Starts the replicas anew where a fault needs them to run otherwise. Returns whether it did.
+    pub async fn prepare_for(&mut self, fault: Fault) -> bool {
         let sites = self.sites.clone();
         for (replica, site) in sites.iter().enumerate() {
             match fault {
@@ -102,18 +102,21 @@ impl Servers {
                     site.write("rare", RARE_SECRET);
                     self.restart(replica).await;
                 }
-                _ => {}
+                _ => return false,
             }
         }
+        true
     }
 
     /// The movable clock is slow, and takes the place of the library that fails the disk.
-    pub async fn clean_up_after(&mut self, fault: Fault) {
-        if matches!(fault, Fault::ClockStep { .. }) {
-            for replica in 0..self.sites.len() {
-                self.restart(replica).await;
-            }
+    pub async fn clean_up_after(&mut self, fault: Fault) -> bool {
+        if !matches!(fault, Fault::ClockStep { .. }) {
+            return false;
         }
+        for replica in 0..self.sites.len() {
+            self.restart(replica).await;
+        }
+        true
     }
 
     /// `target` is the replica that a fault of one process affects.
