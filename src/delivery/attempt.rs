@@ -16,7 +16,7 @@ use super::{Deliverer, confirmations};
 use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt};
 use crate::intake::first_clients;
 use crate::metrics::Metrics;
-use crate::store::{Attempt, Claimed, Finished, StoredLead};
+use crate::store::{Attempt, ClaimKey, Claimed, Finished, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::phrase;
@@ -46,11 +46,15 @@ pub struct EndedAttempt {
     receipt: Receipt,
     is_unwanted: bool,
     at: Timestamp,
-    took: Duration,
+    pub took: Duration,
     span: Span,
 }
 
 impl EndedAttempt {
+    pub fn claim(&self) -> ClaimKey {
+        self.claimed.key()
+    }
+
     /// Logs and counts the attempt, and returns what is to be stored.
     pub fn conclude(self, decision: &Decision, metrics: &Metrics) -> Finished {
         let _entered = self.span.enter();
@@ -103,7 +107,7 @@ impl RunningAttempt {
         }
     }
 
-    pub async fn run(mut self, abandon: CancellationToken) -> EndedAttempt {
+    pub async fn run(mut self, abandon: &CancellationToken) -> EndedAttempt {
         // At the highest level, so that no RUST_LOG leaves a warning without it.
         let span = error_span!("attempt", lead = self.claimed.id);
         let body = self.claimed.body.take();
@@ -310,7 +314,7 @@ mod tests {
         let settings = destination.delivery;
         let attempt = RunningAttempt::new(deliverer, destination, claimed);
 
-        let ended = attempt.run(CancellationToken::new()).await;
+        let ended = attempt.run(&CancellationToken::new()).await;
         let decision = RetryPolicy::default().decide(&ended.tried, &settings, Instant::now(), 0.0);
         assert_eq!(decision.outcome, AttemptOutcome::Retry);
         assert!(decision.is_destination_failing);

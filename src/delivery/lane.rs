@@ -1,23 +1,23 @@
 //! The deliveries of one destination. Each step records what has finished and claims for the
 //! slots that are free, in one transaction.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::runtime::Handle;
-use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
 use super::Deliverer;
-use super::attempt::{EndedAttempt, RunningAttempt};
-use super::retry::{Admission, Decision, Hasten, RetryPolicy};
+use super::attempt::EndedAttempt;
+use super::leases::Leases;
+use super::retry::{Admission, RetryPolicy};
+use super::slots::Slots;
+use super::unrecorded::{Done, Unrecorded};
 use crate::destination::Destination;
-use crate::store::{AttemptOutcome, Claim, Claimed, Finished, Pick, QueueTransaction};
+use crate::store::{Claim, Claimed, Pick, QueueTransaction, START_WITHIN};
 use crate::support::name::Name;
 use crate::words::phrase;
 
@@ -31,48 +31,39 @@ const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 pub struct Lane {
     deliverer: Arc<Deliverer>,
     name: Name,
-    /// The runtime that made the lane. Attempts run there, away from the queue's thread.
-    runtime: Handle,
-    running: JoinSet<EndedAttempt>,
-    /// When each running lead's claim was asked for.
-    claimed_at: HashMap<i64, Instant>,
+    stop: CancellationToken,
+    slots: Arc<Slots>,
+    leases: Leases,
     /// How long the last commit took, which a lease must allow for.
     commit_took: Duration,
-    abandon: CancellationToken,
     policy: RetryPolicy,
     /// Of the settings that the lane last knew.
     fingerprint: crate::config::Fingerprint,
     has_stepped: bool,
-    /// Kept until a step has committed them.
-    done: Vec<Done>,
-    /// When the store was last told that the destination works.
-    success_noted: Option<Instant>,
-}
-
-struct Done {
-    finished: Finished,
-    decision: Decision,
+    unrecorded: Unrecorded,
 }
 
 impl Lane {
-    pub fn new(deliverer: Arc<Deliverer>, destination: &Destination) -> Self {
+    pub fn new(
+        deliverer: Arc<Deliverer>,
+        destination: &Destination,
+        stop: CancellationToken,
+    ) -> Self {
         Self {
+            slots: Slots::new(deliverer.clone(), stop.clone()),
             deliverer,
             name: destination.name.clone(),
-            runtime: Handle::current(),
-            running: JoinSet::new(),
-            abandon: CancellationToken::new(),
+            stop,
+            leases: Leases::default(),
             policy: RetryPolicy::default(),
-            claimed_at: HashMap::new(),
             commit_took: Duration::ZERO,
             fingerprint: destination.fingerprint.clone(),
             has_stepped: false,
-            done: Vec::new(),
-            success_noted: None,
+            unrecorded: Unrecorded::default(),
         }
     }
 
-    pub async fn run(mut self, stop: CancellationToken) {
+    pub async fn run(mut self) {
         let waker = self.deliverer.store.waker(&self.name);
         let mut reloads = self.deliverer.setup.clone();
         // Without a time, the lane rests until it is woken.
@@ -81,7 +72,7 @@ impl Lane {
         let mut is_between_probes = false;
         loop {
             tokio::select! {
-                Some(Ok(ended)) = self.running.join_next() => self.note(ended),
+                () = self.slots.changed() => {}
                 () = waker.notified(), if heeds_waker => {}
                 () = sleep(idle_for.unwrap_or_default()), if idle_for.is_some() => {}
                 _ = self.deliverer.store.next_snapshot(), if is_between_probes => {}
@@ -90,12 +81,14 @@ impl Lane {
                         continue;
                     }
                 }
-                () = stop.cancelled() => break,
+                () = self.stop.cancelled() => break,
             }
             // Attempts that began together end together, and one commit serves them all. Waiting
             // for longer than a commit takes would save nothing.
-            let patience = self.commit_took.min(GATHER_WITHIN);
-            let _ = timeout(patience, self.wait_for_running()).await;
+            if self.leases.until_known(Instant::now()).is_none() {
+                let patience = self.commit_took.min(GATHER_WITHIN);
+                let _ = timeout(patience, self.wait_for_running()).await;
+            }
             // A destination that was removed or is broken claims nothing: its deliveries wait.
             let destination = self
                 .deliverer
@@ -112,24 +105,31 @@ impl Lane {
                 idle_for = until_probe;
                 continue;
             }
-            let stepped = self.step(destination.as_ref(), &stop).await;
+            let stepped = self.step(destination.as_ref()).await;
             let has_room = stepped.is_ok()
                 && !self.policy.is_down()
-                && destination.is_some_and(|to| self.free_slots(&to) > 0);
-            idle_for = stepped.unwrap_or_else(|error| {
-                debug!(destination = %self.name, "cannot work on the queue: {error:#}");
-                Some(POLL)
-            });
-            heeds_waker = has_room || (idle_for.is_none() && self.running.is_empty());
+                && destination
+                    .is_some_and(|to| self.leases.free_slots(to.delivery.concurrency) > 0);
+            idle_for = match stepped {
+                Ok(wait) => wait
+                    .into_iter()
+                    .chain(self.leases.until_known(Instant::now()))
+                    .min(),
+                Err(error) => {
+                    debug!(destination = %self.name, "cannot work on the queue: {error:#}");
+                    Some(POLL)
+                }
+            };
+            heeds_waker = has_room || (idle_for.is_none() && self.leases.is_empty());
         }
         if timeout(FINISH_ON_SHUTDOWN_WITHIN, self.wait_for_running())
             .await
             .is_err()
         {
-            self.abandon.cancel();
+            self.slots.abandon();
             self.wait_for_running().await;
         }
-        if let Err(error) = self.step(None, &stop).await {
+        if let Err(error) = self.step(None).await {
             warn!(
                 destination = %self.name,
                 "cannot record the last outcomes, so those deliveries will repeat: {error:#}"
@@ -149,7 +149,7 @@ impl Lane {
             self.policy
                 .give_up_queued_by(since, &destination.delivery, Timestamp::now())
         });
-        let has_work = !self.done.is_empty()
+        let has_work = !self.unrecorded.is_empty()
             || self.has_new_settings()
             || destination.is_paused
             || health.is_nudged
@@ -164,45 +164,57 @@ impl Lane {
     }
 
     async fn wait_for_running(&mut self) {
-        while let Some(Ok(ended)) = self.running.join_next().await {
-            self.note(ended);
+        while !self.collect() {
+            self.slots.changed().await;
         }
     }
 
+    /// Takes over what the slots have done. Returns whether all of them are free.
+    fn collect(&mut self) -> bool {
+        let before = Instant::now();
+        let collected = self.slots.collect();
+        let mut ended = collected.ended.iter();
+        if !collected.unstarted.is_empty() || !ended.all(|ended| ended.tried.went_well()) {
+            self.leases.attempt_takes = None;
+        } else if let Ok(count @ 1..) = u32::try_from(collected.ended.len()) {
+            let total: Duration = collected.ended.iter().map(|ended| ended.took).sum();
+            self.leases.attempt_takes = Some(total / count);
+        }
+        for ended in collected.ended {
+            self.note(ended);
+        }
+        for claim in collected.unstarted {
+            self.leases.remove(claim);
+            self.unrecorded.unstarted.push(claim);
+        }
+        self.unrecorded
+            .started
+            .extend(self.leases.take_started(before));
+        collected.is_idle
+    }
+
     fn note(&mut self, ended: EndedAttempt) {
-        self.claimed_at.remove(&ended.tried.lead);
+        self.leases.remove(ended.claim());
         let settings = &ended.destination.delivery;
         let decision = self
             .policy
             .decide(&ended.tried, settings, Instant::now(), fastrand::f64());
         let finished = ended.conclude(&decision, &self.deliverer.metrics);
-        self.done.push(Done { finished, decision });
-    }
-
-    fn free_slots(&self, destination: &Destination) -> usize {
-        destination
-            .delivery
-            .concurrency
-            .saturating_sub(self.running.len())
+        self.unrecorded.done.push(Done { finished, decision });
     }
 
     /// Returns how long there is nothing to do, unless something happens.
-    async fn step(
-        &mut self,
-        destination: Option<&Arc<Destination>>,
-        stop: &CancellationToken,
-    ) -> Result<Option<Duration>> {
-        if destination.is_none() && self.done.is_empty() {
+    async fn step(&mut self, destination: Option<&Arc<Destination>>) -> Result<Option<Duration>> {
+        self.collect();
+        if destination.is_none() && self.unrecorded.is_empty() {
             return Ok(None);
         }
         let deliverer = self.deliverer.clone();
         let name = self.name.clone();
         let mut queue = deliverer.store.begin_on_queue(&name).await?;
-        while let Some(Ok(ended)) = self.running.try_join_next() {
-            self.note(ended);
-        }
-        self.record(&mut queue).await?;
-        let Some(destination) = destination.filter(|_| !stop.is_cancelled()) else {
+        self.collect();
+        self.unrecorded.record(&mut queue).await?;
+        let Some(destination) = destination.filter(|_| !self.stop.is_cancelled()) else {
             return self.commit(queue).await.map(|()| None);
         };
         if destination.is_paused {
@@ -218,58 +230,17 @@ impl Lane {
             self.policy.probe_at_once(Instant::now());
         }
         let asked_at = Instant::now();
-        let (claimed, wait) = self.claim(&mut queue, destination).await?;
+        let (due, wait) = self.claim(&mut queue, destination).await?;
+        let ahead = self.claim_ahead(&mut queue, destination, due.len()).await?;
         self.commit(queue).await?;
         self.commit_took = asked_at.elapsed();
         self.fingerprint.clone_from(&destination.fingerprint);
         self.has_stepped = true;
-        for claimed in claimed {
-            self.claimed_at.insert(claimed.lead, asked_at);
-            let attempt = RunningAttempt::new(deliverer.clone(), destination.clone(), claimed);
-            self.running
-                .spawn_on(attempt.run(self.abandon.clone()), &self.runtime);
-        }
+        let start_by = Instant::now() + START_WITHIN;
+        self.leases.add(&due, asked_at, None);
+        self.leases.add(&ahead, asked_at, Some(start_by));
+        self.slots.start(destination, due, ahead, start_by);
         Ok(wait)
-    }
-
-    async fn record(&mut self, queue: &mut QueueTransaction<'_>) -> Result<()> {
-        let finished: Vec<&Finished> = self.done.iter().map(|done| &done.finished).collect();
-        queue.finish(&finished).await?;
-        let last_error = self.done.iter().rfind(|Done { decision, .. }| {
-            decision.is_destination_failing || decision.outcome == AttemptOutcome::Failed
-        });
-        if let Some(Done { finished, decision }) = last_error {
-            let error = &finished.attempt.summary;
-            queue
-                .note_error(error, Timestamp::now(), decision.is_destination_failing)
-                .await?;
-            self.success_noted = None;
-        }
-        // Repeated now and then, because another replica may have noted an error meanwhile.
-        let succeeded = self
-            .done
-            .iter()
-            .any(|done| done.decision.outcome == AttemptOutcome::Delivered);
-        if succeeded && self.success_noted.is_none_or(|at| at.elapsed() > POLL) {
-            queue.note_success().await?;
-            self.success_noted = Some(Instant::now());
-        }
-        if let Some(wait) = self
-            .done
-            .iter()
-            .filter_map(|done| done.decision.pause)
-            .max()
-        {
-            queue.pause(wait).await?;
-        }
-        for done in &self.done {
-            match &done.decision.hasten {
-                Some(Hasten::Leads(leads)) => queue.hasten(Some(leads)).await?,
-                Some(Hasten::All) => queue.hasten(None).await?,
-                None => {}
-            }
-        }
-        Ok(())
     }
 
     async fn give_up_expired(
@@ -317,17 +288,17 @@ impl Lane {
     ) -> Result<(Vec<Claimed>, Option<Duration>)> {
         let now = Instant::now();
         let picks = match self.policy.admission(now) {
-            Admission::AllDue => match self.free_slots(destination) {
+            Admission::AllDue => match self.leases.free_slots(destination.delivery.concurrency) {
                 0 => return Ok((Vec::new(), None)),
                 free => vec![Pick::Due(free)],
             },
             Admission::NothingFor(wait) => return Ok((Vec::new(), Some(POLL.min(wait)))),
             // The newest lead is the least likely to share whatever makes the others fail.
-            Admission::Probe if self.running.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
+            Admission::Probe if self.leases.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
             Admission::Probe => return Ok((Vec::new(), Some(POLL))),
         };
-        let lease = destination.lease() + self.commit_took * 2;
-        let overdue = self.overdue(now);
+        let lease = self.lease(destination);
+        let overdue = self.leases.overdue(now);
         for pick in picks {
             let claimed = queue
                 .claim(Claim {
@@ -352,15 +323,33 @@ impl Lane {
         Ok((Vec::new(), wait))
     }
 
-    /// The running leads whose lease could end before a claim is made. No lease is under 4 s.
-    fn overdue(&self, now: Instant) -> Vec<i64> {
-        let long_running = self.claimed_at.iter().filter(|(_, at)| now - **at > POLL);
-        long_running.map(|(lead, _)| *lead).collect()
+    /// Only once the slots are all taken, `due` of them by this step.
+    async fn claim_ahead(
+        &self,
+        queue: &mut QueueTransaction<'_>,
+        destination: &Destination,
+        due: usize,
+    ) -> Result<Vec<Claimed>> {
+        let concurrency = destination.delivery.concurrency;
+        let room = self.leases.room_ahead(concurrency);
+        if room == 0 || due < self.leases.free_slots(concurrency) || self.policy.is_failing() {
+            return Ok(Vec::new());
+        }
+        let claim = Claim {
+            pick: Pick::Ahead(room),
+            lease: self.lease(destination),
+            overdue: &self.leases.overdue(Instant::now()),
+        };
+        queue.claim(claim).await
+    }
+
+    fn lease(&self, destination: &Destination) -> Duration {
+        destination.lease() + self.commit_took * 2
     }
 
     async fn commit(&mut self, queue: QueueTransaction<'_>) -> Result<()> {
         queue.commit().await?;
-        self.done.clear();
+        self.unrecorded.clear();
         Ok(())
     }
 }

@@ -4,9 +4,12 @@ mod attempt;
 pub mod confirmations;
 mod holding;
 mod lane;
+mod leases;
 mod retry;
 pub mod screening;
+mod slots;
 mod undecided;
+mod unrecorded;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -38,8 +41,8 @@ pub async fn deliver(deliverer: Arc<Deliverer>, queue_thread: Handle, stop: Canc
     loop {
         for destination in deliverer.setup.get().destinations.values() {
             if started.insert(destination.name.clone()) {
-                let lane = Lane::new(deliverer.clone(), destination);
-                lanes.spawn_on(lane.run(stop.clone()), &queue_thread);
+                let lane = Lane::new(deliverer.clone(), destination, stop.clone());
+                lanes.spawn_on(lane.run(), &queue_thread);
             }
         }
         tokio::select! {

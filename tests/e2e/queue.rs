@@ -20,6 +20,8 @@ on_both_databases!(
     a_corrected_token_applies_to_the_backlog_at_once,
     deliveries_for_a_removed_destination_wait_and_are_reported,
     a_delivery_cut_off_by_a_kill_is_claimed_again_when_its_lease_ends,
+    a_kill_counts_only_the_attempts_that_began,
+    a_stop_gives_back_what_was_claimed_ahead,
 );
 
 fn site_for(db: Db, crm: &Mock, keys: &str) -> Site {
@@ -281,6 +283,48 @@ async fn a_delivery_cut_off_by_a_kill_is_claimed_again_when_its_lease_ends(db: D
         (seen[0].header("webhook-id"), &delivery["attempts"]),
         (seen[1].header("webhook-id"), &json!(2))
     );
+}
+
+/// A backlog of 300, of which the first 200 are answered at once and the rest never.
+async fn stalled_backlog(db: Db, keys: &str) -> (Site, Server, Mock) {
+    let mut answered = 0;
+    let crm = Mock::start(move |_| {
+        answered += 1;
+        reply(200, "").filter(|_| answered <= 200)
+    })
+    .await;
+    let site = site_for(db, &crm, "paused = true");
+    let server = site.start().await;
+    accept_many(&site, 300).await;
+    site.configure_form(&["crm"], &(crm.as_destination("crm") + keys));
+    crm.wait_for(208).await;
+    (site, server, crm)
+}
+
+async fn a_kill_counts_only_the_attempts_that_began(db: Db) {
+    let (site, server, crm) = stalled_backlog(db, "timeout = '4s'").await;
+    eventually("only what runs is claimed", async || {
+        site.count("deliveries WHERE claim IS NOT NULL").await == 8
+            && site.count("deliveries WHERE attempts = 1").await == 208
+    })
+    .await;
+    drop(server);
+    // As a kill leaves a claim that was made ahead.
+    site.sql("UPDATE deliveries SET claim = 7, due_at = 1 WHERE attempts = 0")
+        .await;
+    crm.answer(200);
+    let _server = site.start().await;
+    site.deliveries_reach("delivered", 300).await;
+    assert_eq!((crm.count(), site.count("attempts").await), (308, 308));
+    assert_eq!(site.count("deliveries WHERE attempts = 1").await, 292);
+}
+
+async fn a_stop_gives_back_what_was_claimed_ahead(db: Db) {
+    let (site, server, crm) = stalled_backlog(db, "").await;
+    server.stop().await;
+    let untouched = "deliveries WHERE claim IS NULL AND due_at = 0 AND attempts = 0";
+    assert_eq!((crm.count(), site.count(untouched).await), (208, 92));
+    assert_eq!(site.count("attempts").await, 208);
 }
 
 #[tokio::test]

@@ -34,6 +34,13 @@ pub struct Tried {
     pub retry_after: Option<Duration>,
 }
 
+impl Tried {
+    /// Whether the next attempt may begin before the policy has seen this one.
+    pub fn went_well(&self) -> bool {
+        matches!(self.ending, Ending::Delivered | Ending::Skipped) && self.retry_after.is_none()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ending {
     Delivered,

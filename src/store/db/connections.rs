@@ -13,6 +13,7 @@ use super::sql::Sql;
 use crate::store::Store;
 use crate::words::phrase;
 
+pub(in crate::store) const REST: Duration = Duration::from_millis(25);
 const READERS: usize = 3;
 const WRITE_WITHIN: Duration = Duration::from_secs(10);
 const READ_WITHIN: Duration = Duration::from_mins(1);
@@ -218,5 +219,5 @@ impl Transaction<'_> {
 /// Between the batches of a long job. SQLite's lock is not fair among processes: without a rest,
 /// a command would keep it from the server.
 pub(in crate::store) async fn let_others_write() {
-    tokio::time::sleep(Duration::from_millis(25)).await;
+    tokio::time::sleep(REST).await;
 }

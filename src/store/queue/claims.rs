@@ -1,4 +1,4 @@
-//! The workers' side of deliveries: claims, leases and outcomes.
+//! The workers' side of deliveries: claims and leases.
 
 use std::time::Duration;
 
@@ -6,11 +6,11 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::columns::{StoredPhrase, TRIED, UNTRIED};
-use crate::store::db::connections::Transaction;
+use crate::store::Store;
+use crate::store::db::connections::{REST, Transaction};
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::leads::clients::LEAD_CLIENT;
-use crate::store::{Attempt, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -26,6 +26,14 @@ const SWEEP_ROWS: usize = 2000;
 
 /// A larger body is read after the claim, so that it does not lengthen the transaction.
 const MAX_CLAIMED_BYTES: usize = 16 << 10;
+
+/// A delivery that was claimed ahead starts within this time or is given back. A command that erases,
+/// junks or cancels rests for longer after its commit, so nothing that it stopped starts after it.
+pub const START_WITHIN: Duration = Duration::from_millis(20);
+const _: () = assert!(START_WITHIN.as_millis() < REST.as_millis());
+
+/// Of a claimed delivery: it was claimed ahead, and its attempt is not known to have begun.
+pub(super) const UNCOUNTED: &str = "attempts = attempts_before";
 
 /// What a lane asks for.
 pub struct Claim<'a> {
@@ -71,6 +79,21 @@ from_row!(Claimed {
     progress
 });
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ClaimKey {
+    pub lead: i64,
+    pub(super) token: i64,
+}
+
+impl Claimed {
+    pub fn key(&self) -> ClaimKey {
+        ClaimKey {
+            lead: self.lead,
+            token: self.token,
+        }
+    }
+}
+
 /// A destination that has pending deliveries.
 #[derive(Clone)]
 pub struct Waiting {
@@ -108,21 +131,13 @@ from_row!(Waits {
     until_resumed
 });
 
-pub struct Finished {
-    pub lead: i64,
-    pub token: i64,
-    /// Skipped by `when`.
-    pub is_unwanted: bool,
-    /// Until the next attempt, if there is one.
-    pub wait: Duration,
-    pub attempt: Attempt,
-}
-
 #[derive(Clone, Copy)]
 pub enum Pick {
     /// Up to this many: those never tried in order of arrival, then retries in order of due time.
     Due(usize),
     NewestUntried,
+    /// Up to this many that were never tried, for slots that are not free yet.
+    Ahead(usize),
 }
 
 /// One transaction on one destination's queue, so that finishing and claiming share a commit.
@@ -171,7 +186,8 @@ impl QueueTransaction<'_> {
         self.tx.commit().await
     }
 
-    /// Takes a lease on each, and counts an attempt for those that nobody held.
+    /// Takes a lease on each, and counts an attempt for those that nobody had begun, unless it is
+    /// claimed ahead.
     pub async fn claim(&mut self, claim: Claim<'_>) -> Result<Vec<Claimed>> {
         let pending = "SELECT lead FROM deliveries WHERE state = 'pending' AND destination = $1";
         let mut picked = sql!(pending, self.destination);
@@ -185,6 +201,7 @@ impl QueueTransaction<'_> {
                 format!("due_at <= {NOW} ORDER BY due_at, queued_at, lead"),
                 limit,
             ),
+            Pick::Ahead(limit) => (format!("{UNTRIED} ORDER BY queued_at, lead"), limit),
             Pick::NewestUntried => (format!("{UNTRIED} ORDER BY queued_at DESC, lead DESC"), 1),
         };
         let unless_paused = format!(
@@ -197,14 +214,22 @@ impl QueueTransaction<'_> {
             .then(" END")
             .then(self.skip_locked);
 
+        let is_new = format!("claim IS NULL OR {UNCOUNTED}");
+        let (count, uncounted) = match claim.pick {
+            Pick::Ahead(_) => ("attempts_before = attempts".to_owned(), 1),
+            _ => (
+                format!("attempts = attempts + CASE WHEN {is_new} THEN 1 ELSE 0 END"),
+                0,
+            ),
+        };
         // RETURNING sees only new values, so the sign of the token tells what the old one was.
         let update = format!(
             " UPDATE deliveries SET due_at = {NOW} + $3,
-                  claim = CASE WHEN claim IS NULL THEN $2 ELSE 0 - $2 END,
-                  attempts = attempts + CASE WHEN claim IS NULL THEN 1 ELSE 0 END
+                  claim = CASE WHEN {is_new} THEN $2 ELSE 0 - $2 END, {count}
               WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
               RETURNING lead, claim AS token, CASE WHEN claim < 0 THEN 1 ELSE 0 END AS is_cut_off,
-                  attempts AS attempt, attempts - attempts_before AS tries, round, queued_at, progress,
+                  attempts + {uncounted} AS attempt, attempts - attempts_before + {uncounted} AS tries,
+                  round, queued_at, progress,
                   (SELECT form FROM leads WHERE number = lead) AS form,
                   (SELECT {LEAD_CLIENT} FROM leads WHERE number = lead) AS client,
                   (SELECT id FROM leads WHERE number = lead) AS id,
@@ -225,96 +250,6 @@ impl QueueTransaction<'_> {
             .await?;
         claimed.sort_by_key(|claimed| (claimed.queued_at, claimed.lead));
         Ok(claimed)
-    }
-
-    /// Records the outcomes whose claim still stands. A worker that outlived its lease, or whose
-    /// lead was erased, changes nothing.
-    pub async fn finish(&mut self, finished: &[&Finished]) -> Result<()> {
-        if finished.is_empty() {
-            return Ok(());
-        }
-        let summaries: Vec<StoredPhrase> = finished
-            .iter()
-            .map(|done| StoredPhrase::of(&done.attempt.summary))
-            .collect();
-        let no_error = StoredPhrase::default();
-        let rows = finished.iter().zip(&summaries).map(|(done, summary)| {
-            let outcome = done.attempt.outcome;
-            let error = if outcome.is_error() {
-                summary
-            } else {
-                &no_error
-            };
-            [
-                done.lead.into(),
-                done.token.into(),
-                outcome.state().as_str().into(),
-                done.wait.into(),
-                error.english(),
-                error.json(),
-            ]
-        });
-        let update = sql!("WITH done (number, token, outcome, wait, english, phrase)")
-            .nest(" AS ", sql!("").values(rows))
-            .then(&format!(
-                " UPDATE deliveries
-                  SET state = outcome, due_at = {NOW} + wait, claim = NULL,
-                      error = english, error_phrase = phrase
-                  FROM done WHERE lead = number AND claim = token"
-            ))
-            .bind(" AND destination = ", self.destination)
-            // Repeating the keys prevents a plan, cached while the queue was empty, that reads all
-            // of the destination's rows for the join.
-            .then(" AND lead IN ")
-            .list(finished.iter().map(|done| done.lead))
-            .then(" RETURNING lead");
-        let standing: Vec<i64> = self.tx.fetch(update).await?;
-        if standing.is_empty() {
-            return Ok(());
-        }
-        let skipped = finished
-            .iter()
-            .filter(|done| done.is_unwanted && standing.contains(&done.lead));
-        self.note_skips(skipped.map(|done| done.lead).collect())
-            .await?;
-        let rows = finished
-            .iter()
-            .zip(&summaries)
-            .filter(|(done, _)| standing.contains(&done.lead))
-            .map(|(Finished { lead, attempt, .. }, summary)| {
-                [
-                    (*lead).into(),
-                    self.destination.into(),
-                    attempt.number.into(),
-                    attempt.at.into(),
-                    attempt.duration_ms.into(),
-                    attempt.outcome.as_str().into(),
-                    summary.english(),
-                    summary.json(),
-                    attempt.reply.as_bytes().into(),
-                ]
-            });
-        let insert = sql!(
-            "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, \
-             summary_phrase, reply)"
-        );
-        self.tx
-            .run(insert.values(rows).then(" ON CONFLICT DO NOTHING"))
-            .await
-            .map(drop)
-    }
-
-    async fn note_skips(&mut self, leads: Vec<i64>) -> Result<()> {
-        if leads.is_empty() {
-            return Ok(());
-        }
-        let insert = "INSERT INTO skips (lead, destination, form, at)
-                      SELECT number, $1, form, $2 FROM leads WHERE number IN ";
-        let insert = sql!(insert, self.destination, Timestamp::now()).list(leads);
-        self.tx
-            .run(insert.then(" ON CONFLICT DO NOTHING"))
-            .await
-            .map(drop)
     }
 
     /// How long until a delivery can be claimed, if any is pending.

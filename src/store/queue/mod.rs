@@ -6,6 +6,7 @@ pub mod columns;
 pub mod confirmations;
 pub mod deliveries;
 pub mod health;
+pub mod outcomes;
 pub mod ranges;
 pub mod screenings;
 pub mod undecided;
