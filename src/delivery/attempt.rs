@@ -113,8 +113,10 @@ impl RunningAttempt {
         let body = self.claimed.body.take();
         let at = Timestamp::now();
         let began = Instant::now();
+        // Boxed, or each wrapper below would copy this large future.
+        let delivering = Box::pin(self.deliver(body));
         let result = abandon
-            .run_until_cancelled(surviving_a_panic(self.deliver(body)))
+            .run_until_cancelled(surviving_a_panic(delivering))
             .instrument(span.clone())
             .await;
         let is_unwanted = matches!(result, Some(Ok(Done::Unwanted)));
