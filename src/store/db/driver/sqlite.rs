@@ -31,8 +31,11 @@ pub const DIALECT: Dialect = Dialect {
     skip_locked: "",
 };
 
-const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = \
-                        MEMORY;
+/// Leads wait during a checkpoint, and one for 8,000 pages costs less than eight for the default 1,000.
+const SETTINGS: &str = "PRAGMA synchronous = FULL;
+                        PRAGMA secure_delete = ON;
+                        PRAGMA temp_store = MEMORY;
+                        PRAGMA wal_autocheckpoint = 8000;
                         PRAGMA journal_size_limit = 67108864";
 
 /// Outlasts a server's longest batch many times over.
