@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::load::{Load, Sink};
 use crate::support::{Mock, Postgres, lead};
-use crate::{median, site_with};
+use crate::{REPEATS, median, site_with};
 
 const TRIAL: Duration = Duration::from_secs(5);
 /// Of the rate stored, in twentieths.
@@ -28,24 +28,31 @@ pub async fn idle() {
     );
 }
 
-/// Finds by halving the largest share of the rate `stored` that delivery keeps up with.
-pub async fn sustained(name: &str, stored: f64, database: impl Fn() -> Option<Postgres>) {
+/// Finds by halving the largest share of the rate stored that delivery keeps up with. `storing`
+/// measures that rate before each trial, on a server that delivers nothing.
+pub async fn sustained(name: &str, storing: Load, database: impl Fn() -> Option<Postgres>) {
     let mut untried = SHARES;
-    let mut best = 0.0;
+    let mut best_share = 0.0;
+    let mut best_rate = 0.0;
     while !untried.is_empty() {
         let middle = untried.start.midpoint(untried.end);
         let share = f64::from(middle) / 20.0;
-        print!("{name} at {share:.2} of the rate stored: ");
+        let mut rates = Vec::new();
+        for _ in 0..REPEATS {
+            rates.push(storing.run().await.per_second);
+        }
+        let stored = median(rates);
+        print!("{name} at {share:.2} of {stored:.0}/s stored: ");
         if keeps_up(stored * share, database()).await {
-            best = share;
+            best_share = share;
+            best_rate = stored * share;
             untried.start = middle + 1;
         } else {
             untried.end = middle;
         }
     }
     println!(
-        "Sustained delivery on {name}: {best:.2} of the rate stored, {:.0} leads/s",
-        stored * best
+        "Sustained delivery on {name}: {best_share:.2} of the rate stored, {best_rate:.0} leads/s"
     );
 }
 

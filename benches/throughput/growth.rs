@@ -1,5 +1,6 @@
 //! The costs that must not grow with the store. The stores are filled by SQL.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
 use std::time::{Duration, Instant};
@@ -8,7 +9,7 @@ use sqlx::{Connection, PgConnection};
 use tokio::time::sleep;
 
 use crate::support::{CLIENT, Db, Server, Site, free_port, idle_statements};
-use crate::{ROUNDS, median, ms_since};
+use crate::{REPEATS, median, ms_since};
 
 const FIVE_YEARS_MS: u64 = 5 * 365 * 86_400_000;
 /// For what comes only after a start: counting, planning statements, and the first probes.
@@ -51,12 +52,22 @@ async fn empty_site(db: Db, rules: &str) -> Site {
     site
 }
 
+/// Side by side, so that a change in the machine's speed touches both alike.
 async fn routing(many: u64, few: u64) {
-    let of_many = microseconds_to_route(many).await;
-    let mut of_few = Vec::new();
-    for _ in 0..ROUNDS {
-        of_few.push(microseconds_to_route(few).await);
-    }
+    let is_done = Cell::new(false);
+    let once = async {
+        let cost = microseconds_to_route(many).await;
+        is_done.set(true);
+        cost
+    };
+    let meanwhile = async {
+        let mut costs = Vec::new();
+        while !is_done.get() {
+            costs.push(microseconds_to_route(few).await);
+        }
+        costs
+    };
+    let (of_many, of_few) = tokio::join!(once, meanwhile);
     let cost = format!("CPU to route a lead with {many} waiting, against {few}");
     print_row(&cost, "µs", of_many, median(of_few));
 }
@@ -160,7 +171,7 @@ async fn pages(leads: u64) {
 
 async fn milliseconds_for(site: &Site, path: &str) -> f64 {
     let mut times = Vec::new();
-    for _ in 0..ROUNDS {
+    for _ in 0..REPEATS {
         let started = Instant::now();
         let request = CLIENT.get(site.admin_url(path));
         let response = request.basic_auth("admin", Some("bench")).send().await;

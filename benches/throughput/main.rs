@@ -23,10 +23,10 @@ use self::support::{
     CLIENT, Db, LAST_RELEASE, Postgres, Server, Site, free_port, lead, released_binary,
 };
 
-const ROUNDS: usize = 5;
-/// For the receivers whose rates the ratios are made of.
-const ROUND: Duration = Duration::from_secs(2);
-const SHORT_ROUND: Duration = Duration::from_millis(600);
+const REPEATS: usize = 5;
+/// Many and short, since a shared machine's speed changes within seconds.
+const ROUNDS: usize = 15;
+const ROUND: Duration = Duration::from_millis(700);
 const WARM_UP: Duration = Duration::from_millis(500);
 /// Leads a second that arrive beside an operator's commands.
 const BUSY_RATE: f64 = 5000.0;
@@ -102,31 +102,25 @@ async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
     let mut others = others(&wants).await;
 
     let mut all = vec![&mut ceiling, &mut sqlite, &mut released, &mut postgres];
-    for other in others.iter_mut().chain(full) {
-        other.load.duration = SHORT_ROUND;
-        all.push(other);
-    }
+    all.extend(others.iter_mut().chain(full));
     race(&mut all).await;
     println!(
         "| Receiver | Leads/s | Range | × the ceiling | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|"
     );
-    let top = all[0].rate();
-    for contender in all {
-        contender.print(top);
+    for contender in &all {
+        contender.print(all[0]);
     }
     println!(
         "\nStored on SQLite: {:.2} of the ceiling, and {:.2} of the previous release",
-        sqlite.rate() / top,
-        sqlite.rate() / released.rate()
+        sqlite.ratio_to(&ceiling),
+        sqlite.ratio_to(&released)
     );
-    let on_sqlite = sqlite.rate();
-    let on_postgres = postgres.rate();
-    drop((ceiling, sqlite, released, postgres, others));
+    drop((ceiling, released, others));
     if wants("delivery") {
         println!();
         delivery::idle().await;
-        delivery::sustained("SQLite", on_sqlite, || None).await;
-        delivery::sustained("PostgreSQL", on_postgres, || Some(Postgres::start(true))).await;
+        delivery::sustained("SQLite", sqlite.load, || None).await;
+        delivery::sustained("PostgreSQL", postgres.load, || Some(Postgres::start(true))).await;
     }
 }
 
@@ -199,7 +193,14 @@ impl Contender {
         self.median(|round| round.per_second)
     }
 
-    fn print(&self, ceiling: f64) {
+    /// Round by round, so that both rates are from the same moment.
+    fn ratio_to(&self, other: &Self) -> f64 {
+        let pairs = self.rounds.iter().zip(&other.rounds);
+        let ratios = pairs.map(|(own, other)| own.per_second / other.per_second);
+        median(ratios.collect())
+    }
+
+    fn print(&self, ceiling: &Self) {
         let rates = self.rounds.iter().map(|round| round.per_second as u64);
         println!(
             "| {} | {:.0} | {}–{} | {:.2} | {:.1} | {:.0} |",
@@ -207,7 +208,7 @@ impl Contender {
             self.rate(),
             rates.clone().min().unwrap(),
             rates.max().unwrap(),
-            self.rate() / ceiling,
+            self.ratio_to(ceiling),
             self.median(|round| round.p99_ms),
             self.server.0.megabytes("VmHWM")
         );
@@ -227,7 +228,7 @@ fn ms_since(started: Instant) -> f64 {
     started.elapsed().as_secs_f64() * 1000.0
 }
 
-/// Takes turns, so that the machine's moods touch all alike.
+/// Takes turns, so that a change in the machine's speed touches all alike.
 async fn race(all: &mut [&mut Contender]) {
     for contender in all.iter() {
         let warming = Load {
@@ -254,7 +255,7 @@ async fn operate(
     }: Contender,
 ) -> Contender {
     let mut starts = Vec::new();
-    for _ in 0..ROUNDS {
+    for _ in 0..REPEATS {
         server.stop().await;
         let started = Instant::now();
         server = site.start().await;
