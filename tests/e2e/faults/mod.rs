@@ -30,6 +30,8 @@ const SETTLE_EVERY: usize = 40;
 const LOSSES: [&str; 3] = [WAS_DOWN, "requests_refused", STORE_REPLACED];
 const ALWAYS_REPORTED_OVER: Duration = Duration::from_secs(7);
 const NEVER_REPORTED_UNDER: Duration = Duration::from_secs(3);
+/// What the manual allows for one crash, with a backlog and a fast destination.
+const MOST_REPEATS: usize = CONCURRENCY + 128;
 
 // The faults block their own thread, so the sender and the destination get another.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -113,7 +115,7 @@ async fn run_faults(db: Db) {
         audit.checks_in_trouble > 0,
         "`status` was never put to the test"
     );
-    assert!(audit.repeats <= steps.len() * CONCURRENCY * replicas);
+    assert!(audit.repeats <= steps.len() * replicas * MOST_REPEATS);
 }
 
 /// `took` is the whole time of the fault, with that of starting the servers again.
