@@ -92,10 +92,10 @@ impl StoreCheck {
             noted = spans;
         }
         let own = self.intake.uptime.until_now();
-        if !self.store.probe(&[&noted[..], &own].concat()).await? {
+        if !self.store.probe(&[&noted[..], &own.spans].concat()).await? {
             return Ok(());
         }
-        self.intake.uptime.forget_ended(&own);
+        self.intake.uptime.note_told(&own);
         if let Some(spool) = spool.filter(|_| !noted.is_empty()) {
             let forgetting = spool.blocking(move |spool| spool.forget_uptime(&noted));
             // A note that stays is only recorded again.

@@ -34,6 +34,13 @@ struct Current {
     set_back_since: Option<Duration>,
 }
 
+/// The spans as they are if a write that begins at this moment works.
+pub(super) struct UntilNow {
+    pub spans: Vec<Span>,
+    now: Timestamp,
+    since_boot: Duration,
+}
+
 impl Spans {
     /// Notes that leads could be received at `now`.
     fn extend(&mut self, now: Timestamp, since_boot: Duration) {
@@ -62,6 +69,25 @@ impl Spans {
         current.span.until = now;
     }
 
+    fn until(&self, now: Timestamp, since_boot: Duration) -> UntilNow {
+        let mut extended = self.clone();
+        extended.extend(now, since_boot);
+        UntilNow {
+            spans: extended.to_tell(),
+            now,
+            since_boot,
+        }
+    }
+
+    /// A span that the write began goes on from the same start, whatever the clock does next.
+    fn note_told(&mut self, told: &UntilNow) {
+        let is_news = |current: Current| current.last_seen < told.since_boot;
+        if self.current.is_none_or(is_news) {
+            self.extend(told.now, told.since_boot);
+        }
+        self.ended.retain(|span| !told.spans.contains(span));
+    }
+
     /// Oldest first. None is told under a clock that is in doubt.
     fn to_tell(&self) -> Vec<Span> {
         match self.current {
@@ -79,15 +105,12 @@ fn since_boot() -> Duration {
 }
 
 impl Uptime {
-    /// As they would be if a lead could be received now.
-    pub fn until_now(&self) -> Vec<Span> {
-        let mut spans = self.0.lock().clone();
-        spans.extend(Timestamp::now(), since_boot());
-        spans.to_tell()
+    pub fn until_now(&self) -> UntilNow {
+        self.0.lock().until(Timestamp::now(), since_boot())
     }
 
-    pub fn forget_ended(&self, told: &[Span]) {
-        self.0.lock().ended.retain(|span| !told.contains(span));
+    pub fn note_told(&self, told: &UntilNow) {
+        self.0.lock().note_told(told);
     }
 
     fn extend(&self) -> Option<Span> {
@@ -134,6 +157,20 @@ mod tests {
         assert_eq!(told(&[(0, 0), (1, 1), (9, 9)]), [(0, 1), (9, 9)]);
         assert_eq!(told(&[(0, 0), (1, 7201)]), [(0, 7201)]);
         assert_eq!(told(&[(0, 0), (1, 7201), (8, 8)]), [(0, 8)]);
+    }
+
+    #[test]
+    fn a_step_of_the_clock_just_after_the_first_write_is_no_gap() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let mut spans = Spans::default();
+        let first = spans.until(at(0), Duration::ZERO);
+        spans.note_told(&first);
+        spans.extend(at(7201), Duration::from_secs(1));
+        let whole = Span {
+            since: at(0),
+            until: at(7201),
+        };
+        assert_eq!(spans.to_tell(), [whole]);
     }
 
     #[test]
