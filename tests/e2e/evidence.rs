@@ -11,6 +11,7 @@ use crate::support::*;
 
 on_both_databases!(
     a_store_restored_beside_its_spool_is_reported_with_the_span_to_look_up,
+    a_short_stop_just_before_an_outage_is_reported_as_its_start,
     a_step_of_the_clock_is_no_gap_and_hides_none
 );
 
@@ -119,6 +120,20 @@ async fn stops_of_over_7_s_are_reported_and_a_crash_loop_is_one_problem() {
         &["stopped 2 times"],
     );
     assert_eq!(problems(&site, "receiver_was_down").await.len(), 1);
+    site.cli("dismiss receiver_was_down").await;
+    site.becomes_well().await;
+}
+
+async fn a_short_stop_just_before_an_outage_is_reported_as_its_start(db: Db) {
+    let site = Site::with_form(db, &[], "").with_movable_clock();
+    site.start().await.stop().await;
+    let first_try = Timestamp::now();
+    site.start().await.stop().await;
+    site.move_clock("+30");
+    let _server = site.start().await;
+    site.problem("receiver_was_down").await;
+    let problem = &problems(&site, "receiver_was_down").await[0];
+    assert!(time(&problem["since"]) <= first_try);
     site.cli("dismiss receiver_was_down").await;
     site.becomes_well().await;
 }

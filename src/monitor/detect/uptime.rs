@@ -16,12 +16,12 @@ const GAP_IS_SURE_AFTER: Duration = Duration::from_secs(2);
 const NO_SERVER_AFTER: Duration = Duration::from_secs(15);
 
 pub fn find(snapshot: &Snapshot, now: Timestamp) -> Vec<Problem> {
-    let was_down = |Outage { span, gaps }| {
-        let part = Part::new(Finding::WasDown).count(gaps.len());
-        let part = part.during(span.since, span.until);
+    let was_down = |outage: Outage| {
+        let part = Part::new(Finding::WasDown).count(outage.gaps.len());
+        let part = part.during(outage.missed_since, outage.span.until);
         let is_sure = |gap: &Span| elapsed(gap.until, now) >= GAP_IS_SURE_AFTER;
-        Problem::new(Kind::ReceiverWasDown, gap_subject(span), part)
-            .alerted_if(gaps.iter().any(is_sure))
+        Problem::new(Kind::ReceiverWasDown, gap_subject(outage.span), part)
+            .alerted_if(outage.gaps.iter().any(is_sure))
     };
     let outages = uptime::outages(snapshot.uptime.clone(), now);
     outages.into_iter().map(was_down).collect()

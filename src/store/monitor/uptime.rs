@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::problem::uptime::{CLOCKS_DIFFER_BY, LONGEST_BRIDGED, Span};
+use crate::problem::uptime::{CLOCKS_DIFFER_BY, Span};
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
@@ -34,9 +34,9 @@ pub(in crate::store) async fn note_uptime(tx: &mut Transaction<'_>, span: Span) 
         return Ok(());
     }
     let lengthen = "UPDATE uptime
-                    SET until = CASE WHEN until < $2 THEN $2 WHEN until > $4 THEN $4 ELSE until END
-                    WHERE since <= $1 AND until + $3 >= $1";
-    let lengthen = sql!(lengthen, span.since, until, LONGEST_BRIDGED, horizon);
+                    SET until = CASE WHEN until < $2 THEN $2 WHEN until > $3 THEN $3 ELSE until END
+                    WHERE since <= $1 AND until >= $1";
+    let lengthen = sql!(lengthen, span.since, until, horizon);
     if tx.run(lengthen).await? == 0 {
         let insert = "INSERT INTO uptime (since, until) VALUES ($1, $2) ON CONFLICT DO NOTHING";
         tx.run(sql!(insert, span.since, until)).await?;
