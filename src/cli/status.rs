@@ -21,13 +21,17 @@ use crate::words::{Locale, Phrase, phrase};
 
 /// Works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Result<()> {
+    let opened = match named {
+        [] => Store::open_existing(&setup.config.storage.location).await,
+        _ => open_store(&setup.config).await,
+    };
+    if let Ok(store) = &opened {
+        status::await_first_listing(store, &setup.config).await;
+    }
     let now = Timestamp::now();
     let mut evidence = Evidence::of_machine(setup, now).await;
     let gather = async {
-        let store = match named {
-            [] => Store::open_existing(&setup.config.storage.location).await?,
-            _ => open_store(&setup.config).await?,
-        };
+        let store = opened?;
         let clients = clients::named(&store, &setup.config, named).await?;
         evidence.add_store(&store, setup, now).await?;
         status::gather(&store, setup, &clients, now).await

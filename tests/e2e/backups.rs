@@ -177,6 +177,16 @@ async fn a_new_store_reports_the_old_ones_copies_and_removes_none() {
 }
 
 #[tokio::test]
+async fn status_does_not_call_a_new_store_well_before_its_server_has_listed_the_copies() {
+    let site = site("");
+    run_once(&site).await;
+    site.configure_form(&["log"], "");
+    let _server = site.start().await;
+    configure(&site, "");
+    assert!(has_problem(&site, "store_replaced", "backup").await);
+}
+
+#[tokio::test]
 async fn the_old_stores_copies_expire_once_its_newest_is_restored_and_copied() {
     let site = site("");
     let old = run_once(&site).await;
