@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::lead_log::{Answer, Entry, Records, Time};
-use super::plan::Fault;
-use super::servers::FAILING_FOR;
+use super::plan::{Fault, SHORT_STOP};
+use super::servers::{CONCURRENCY, FAILING_FOR};
 
 /// From its last answer.
 const LATE_AFTER: Duration = FAILING_FOR.saturating_add(Duration::from_secs(1));
@@ -14,6 +14,8 @@ const LATE_AFTER: Duration = FAILING_FOR.saturating_add(Duration::from_secs(1));
 const MISS_IS_TOLD_AFTER: Duration = Duration::from_secs(16);
 /// A lead may be on its way as a span begins, and a span may be given in whole seconds.
 const SPAN_MARGIN: Duration = Duration::from_secs(1);
+/// What the manual allows for one crash, with a backlog and a fast destination.
+const REPEATS_AFTER_A_CRASH: usize = CONCURRENCY + 128;
 
 pub const WAS_DOWN: &str = "receiver_was_down";
 pub const STORE_REPLACED: &str = "store_replaced";
@@ -66,12 +68,12 @@ pub struct Violations {
     missed_while_up: usize,
     missed_outside_a_reported_span: usize,
     refusals_away_from_a_fault: usize,
-    repeats_away_from_a_fault: usize,
+    repeats_that_no_fault_explains: usize,
     checks_passed_in_trouble: usize,
 }
 
 impl Audit {
-    pub fn of(records: &Records, history: &History) -> Self {
+    pub fn of(records: &Records, history: &History, replicas: usize) -> Self {
         let mut audit = Self {
             offered: records.entries.len(),
             repeats: records.repeated.len(),
@@ -100,11 +102,8 @@ impl Audit {
                 );
             }
         }
-        for &at in &records.repeated {
-            // The outcome of a delivery is recorded a moment after it.
-            let is_explained = history.had_fault(at..=at + Duration::from_secs(1), |_| true);
-            audit.violations.repeats_away_from_a_fault += usize::from(!is_explained);
-        }
+        audit.violations.repeats_that_no_fault_explains =
+            history.unexplained_repeats(&records.repeated, replicas);
         for &at in &records.refused {
             let is_explained = history.had_fault(at.saturating_sub(SPAN_MARGIN)..=at, |fault| {
                 fault == Fault::RestartDuringOutage
@@ -175,6 +174,33 @@ impl History {
         })
     }
 
+    /// Each repeat counts against the earliest fault near it that has not used up its allowance.
+    fn unexplained_repeats(&self, repeated: &[Time], replicas: usize) -> usize {
+        let mut repeated = repeated.to_vec();
+        repeated.sort();
+        let mut allowances: Vec<_> = self
+            .faults
+            .iter()
+            .map(|(fault, lasted)| (lasted, most_repeats(*fault, lasted, replicas)))
+            .collect();
+        let mut unexplained = 0;
+        for at in repeated {
+            // The outcome of a delivery is recorded a moment after it.
+            let recorded = at + Duration::from_secs(1);
+            let near = allowances.iter_mut().find(|(lasted, left)| {
+                *left > 0 && *lasted.start() <= recorded && at <= *lasted.end()
+            });
+            match near {
+                Some((_, left)) => *left -= 1,
+                None => {
+                    unexplained += 1;
+                    println!("no fault explains why a delivery of {at:.1?} was repeated");
+                }
+            }
+        }
+        unexplained
+    }
+
     fn has_reported(&self, kind: &str, tried: RangeInclusive<Time>) -> bool {
         let of_kind = self.reported.iter().filter(|report| report.kind == kind);
         let mut spans = of_kind.filter_map(|report| report.span.as_ref());
@@ -188,6 +214,21 @@ impl History {
         self.faults.iter().any(|(fault, lasted)| {
             is_meant(*fault) && lasted.start() <= span.end() && span.start() <= lasted.end()
         })
+    }
+}
+
+/// A server that loses its store forgets its outcomes just as one that crashes does.
+fn most_repeats(fault: Fault, lasted: &RangeInclusive<Time>, replicas: usize) -> usize {
+    match fault {
+        Fault::Reload | Fault::ProxyStopped | Fault::HeavyLeads => 0,
+        Fault::Destination(_) => replicas * CONCURRENCY,
+        Fault::Kill => REPEATS_AFTER_A_CRASH,
+        Fault::CrashLoop => {
+            let took = lasted.end().saturating_sub(*lasted.start());
+            let crashes = took.as_secs() / SHORT_STOP.as_secs();
+            usize::try_from(crashes).unwrap() * replicas * REPEATS_AFTER_A_CRASH
+        }
+        _ => replicas * REPEATS_AFTER_A_CRASH,
     }
 }
 

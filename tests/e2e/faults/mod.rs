@@ -22,7 +22,7 @@ use self::audit::{Audit, Check, History, Report, STORE_REPLACED, Violations, WAS
 use self::lead_log::LeadLog;
 use self::plan::{Fault, LONG, Step};
 use self::sender::Sender;
-use self::servers::{CONCURRENCY, Servers};
+use self::servers::Servers;
 use crate::support::*;
 
 const SETTLE_EVERY: usize = 40;
@@ -30,8 +30,6 @@ const SETTLE_EVERY: usize = 40;
 const LOSSES: [&str; 3] = [WAS_DOWN, "requests_refused", STORE_REPLACED];
 const ALWAYS_REPORTED_OVER: Duration = Duration::from_secs(7);
 const NEVER_REPORTED_UNDER: Duration = Duration::from_secs(3);
-/// What the manual allows for one crash, with a backlog and a fast destination.
-const MOST_REPEATS: usize = CONCURRENCY + 128;
 
 // The faults block their own thread, so the sender and the destination get another.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -104,7 +102,7 @@ async fn run_faults(db: Db) {
     let replicas = run.servers.sites.len();
     run.servers.stop().await;
 
-    let audit = Audit::of(&run.log.records(), &run.history.lock());
+    let audit = Audit::of(&run.log.records(), &run.history.lock(), replicas);
     let minutes = run.log.now().as_secs_f64() / 60.0;
     println!(
         "seed {seed}, {} faults in {minutes:.1} minutes\n{audit}",
@@ -115,7 +113,6 @@ async fn run_faults(db: Db) {
         audit.checks_in_trouble > 0,
         "`status` was never put to the test"
     );
-    assert!(audit.repeats <= steps.len() * replicas * MOST_REPEATS);
 }
 
 /// `took` is the whole time of the fault, with that of starting the servers again.
@@ -190,11 +187,16 @@ impl Run {
         ended.saturating_sub(began)
     }
 
-    /// A restart around a fault is a kill too, and can repeat a delivery.
+    /// Restarting the replicas around a fault kills each too, and can repeat a delivery.
     fn note_restart(&self, has_restarted: bool, began: Duration) {
         if has_restarted {
             let span = began..=self.log.now();
-            self.history.lock().faults.push((Fault::Kill, span));
+            let kills = self
+                .servers
+                .sites
+                .iter()
+                .map(|_| (Fault::Kill, span.clone()));
+            self.history.lock().faults.extend(kills);
         }
     }
 
