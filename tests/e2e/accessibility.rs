@@ -62,7 +62,7 @@ async fn with_one_form(db: Db) {
     let site = signed_in(site, language);
     let _server = site.start().await;
     fill(&site).await;
-    examine(&site, db, &format!("form-{language}"), &[]).await;
+    examine(&site, db, &format!("form-{language}"), &["/forms/contact"]).await;
 }
 
 fn contact_form(crm: &Mock) -> String {
