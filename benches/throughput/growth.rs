@@ -16,6 +16,8 @@ const FIVE_YEARS_MS: u64 = 5 * 365 * 86_400_000;
 const SETTLES_FOR: Duration = Duration::from_secs(10);
 /// Three checks of the store. A thread that ends has been idle for longer, so its time is not missed.
 const IDLE_FOR: Duration = Duration::from_secs(9);
+/// A destination that is down is tried about once in each, so one alone may have no try or two.
+const IDLE_PERIODS: u32 = 3;
 const GIVE_UP_AFTER: Duration = Duration::from_mins(15);
 
 const HELD: &str = "'crm', 'held', '`hold_when` is true'";
@@ -102,8 +104,14 @@ async fn idle(name: &str, db: Db, leads: u64) {
         }
         let server = full.start().await;
         sleep(SETTLES_FOR).await;
-        let (measured, base) =
-            tokio::join!(idle_cpu(&full, &server), idle_cpu(&empty, &empty_server));
+        let mut measured = 0.0;
+        let mut base = 0.0;
+        for _ in 0..IDLE_PERIODS {
+            let (of_full, of_empty) =
+                tokio::join!(idle_cpu(&full, &server), idle_cpu(&empty, &empty_server));
+            measured += of_full / f64::from(IDLE_PERIODS);
+            base += of_empty / f64::from(IDLE_PERIODS);
+        }
         let cost = format!("Idle CPU on {name} with {case}, against an empty store");
         print_row(&cost, "ms/s", measured, base);
         server.stop().await;
