@@ -287,3 +287,22 @@ async fn a_graph_account_needs_an_application_and_tls() {
         assert_has(&site.cli_error("check").await, &[cause]);
     }
 }
+
+#[tokio::test]
+async fn a_clients_report_goes_through_graph_with_its_workbook() {
+    let tenant = Tenant::start(&[]).await;
+    let site = Site::new(
+        Db::Sqlite,
+        &format!("[smtp]\n{}", account(&tenant.mock.url)),
+    );
+    let client = format!("report_to = ['boss@example.com']\n[forms.contact]\nsecret = '{SECRET}'");
+    site.write("config/clients/hotel.toml", client);
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    let month = jiff::Timestamp::now().strftime("%Y-%m");
+    let command = format!("reports send --client hotel --month {month}");
+    assert_has(&site.cli(&command).await, &["with 1 lead"]);
+    assert_eq!(tenant.headers("To"), ["boss@example.com"]);
+    let attachment = [&format!("hotel-{month}.xlsx"), "spreadsheetml", "\r\nUEsDB"];
+    assert_has(&tenant.sent()[0].0, &attachment);
+}
