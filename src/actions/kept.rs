@@ -158,7 +158,7 @@ pub async fn recover(store: &Store, config: &Config) -> Result<()> {
             Ok(lead) => {
                 let stored = store.take_in(&kept, &lead).await?;
                 info!(
-                    form = %kept.form,
+                    form = %lead.form,
                     number = kept.number,
                     ?stored,
                     "recovered a refused request"

@@ -210,5 +210,5 @@ on-replica = { $error } (on { $replica })
 unknown-finding = Another version has recorded a problem: { $kind } ({ $subject }), { $code }, at { $until }.
     { $detail }
 named-form = Form { $name }
-unknown-address = An address that no form has
+unknown-address = An address without a form
 problem-heading = { $kind } ({ $subject })
