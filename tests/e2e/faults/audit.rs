@@ -79,7 +79,7 @@ impl Audit {
             repeats: records.repeated.len(),
             ..Self::default()
         };
-        let mut in_trouble = vec![false; history.checks.len()];
+        let mut in_trouble = vec![None; history.checks.len()];
         for entry in &records.entries {
             let trouble = audit.count(entry, history);
             let first = history
@@ -88,16 +88,16 @@ impl Audit {
             let end = history
                 .checks
                 .partition_point(|check| check.ended <= *trouble.end());
-            in_trouble[first..end.max(first)].fill(true);
+            in_trouble[first..end.max(first)].fill(Some(entry));
         }
-        for (check, is_in_trouble) in history.checks.iter().zip(in_trouble) {
+        for (check, late) in history.checks.iter().zip(in_trouble) {
             audit.checks += 1;
             audit.checks_passed += usize::from(check.has_passed);
-            audit.checks_in_trouble += usize::from(is_in_trouble);
-            if check.has_passed && is_in_trouble {
+            audit.checks_in_trouble += usize::from(late.is_some());
+            if let Some(late) = late.filter(|_| check.has_passed) {
                 audit.violations.checks_passed_in_trouble += 1;
                 println!(
-                    "status passed at {:.1?}, with a lead late or missed",
+                    "status passed at {:.1?}, with a lead late or missed: {late:.1?}",
                     check.began
                 );
             }
@@ -223,6 +223,8 @@ fn most_repeats(fault: Fault, lasted: &RangeInclusive<Time>, replicas: usize) ->
         Fault::Reload | Fault::ProxyStopped | Fault::HeavyLeads => 0,
         Fault::Destination(_) => replicas * CONCURRENCY,
         Fault::Kill => REPEATS_AFTER_A_CRASH,
+        // The copy knows of no delivery that was made after it.
+        Fault::RolledBack | Fault::MachineLost => usize::MAX,
         Fault::CrashLoop => {
             let took = lasted.end().saturating_sub(*lasted.start());
             let crashes = took.as_secs() / SHORT_STOP.as_secs();

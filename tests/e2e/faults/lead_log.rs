@@ -10,14 +10,14 @@ use crate::support::{heavy_lead, lead};
 /// Since the run began.
 pub type Time = Duration;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Answer {
     Acknowledged(Time),
     /// None of the four tries got a 200.
     GaveUp(Time),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LeadKind {
     Usual,
     Heavy,
@@ -25,7 +25,7 @@ pub enum LeadKind {
     NewlySigned,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub offered: Time,
     pub kind: LeadKind,
