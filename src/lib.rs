@@ -5,21 +5,20 @@ mod app;
 mod backup;
 mod config;
 mod console;
-mod delivery;
 mod destination;
 mod export;
-mod intake;
+mod health;
+mod jobs;
 mod metrics;
 mod monitor;
 mod problem;
-mod server;
+mod receive;
 mod setup;
 mod store;
 mod support;
 mod template;
-mod upkeep;
-mod webhook;
 mod words;
+mod worker;
 
 // For `main`, the tests, the benchmark and the fuzz targets.
 #[doc(hidden)]
@@ -29,4 +28,6 @@ pub mod lead;
 #[doc(hidden)]
 pub mod signature;
 #[doc(hidden)]
-pub use self::{intake::spool, support::name};
+pub mod spool;
+#[doc(hidden)]
+pub use self::support::name;

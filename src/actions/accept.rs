@@ -8,11 +8,11 @@ use futures_util::TryStreamExt;
 use super::kept::{self, Diagnosis, Scope, recheck};
 use super::{Invalid, clients};
 use crate::config::{Ability, Config, Form};
-use crate::delivery::screening;
 use crate::problem::{Cause, Misdirection, Obstacle, Reason};
 use crate::store::{KeptRequest, NewLead, State, Store, Stored};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
+use crate::worker::screening;
 
 /// How many requests of one outcome a report gives by number.
 const MAX_NUMBERS: usize = 50;

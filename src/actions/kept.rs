@@ -12,8 +12,8 @@ use super::Invalid;
 use super::clients::is_among;
 use super::reference::Reference;
 use crate::config::Config;
-use crate::intake::admission::{self, Unverified};
 use crate::problem::{Cause, Kind, Misdirection, Reason};
+use crate::receive::verify::{self, Unverified};
 use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -273,7 +273,7 @@ pub(super) fn recheck(
             body: body.clone(),
             at: header.at,
         };
-        let checked = admission::verify(form, Some(&header.signature), &body, header.at, tolerance)
+        let checked = verify::verify(form, Some(&header.signature), &body, header.at, tolerance)
             .and_then(|(form, verified)| verified.read(form, config.server.max_values));
         let reason = match checked {
             Ok(lead) => return Ok(under_its_client(lead, kept, config)),

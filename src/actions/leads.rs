@@ -1,6 +1,6 @@
 //! Listing leads, and telling one's story.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use futures_util::stream::{self, Stream};
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use crate::lead::contact::Contact;
 use crate::setup::Setup;
 use crate::store::{Attempt, Cursor, Delivery, LeadFilter, Store, StoredLead, Verdict};
 use crate::support::name::Name;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 const PAGE: usize = 200;
 
@@ -133,7 +133,7 @@ pub async fn story(store: &Store, setup: &Setup, stored: &StoredLead) -> Result<
     let listed = describe(store, setup, std::slice::from_ref(stored))
         .await?
         .pop()
-        .context(phrase!("no-such-lead"))?;
+        .explain(phrase!("no-such-lead"))?;
     let mut attempts = Vec::new();
     for delivery in &listed.deliveries {
         let event = |attempt| Event {

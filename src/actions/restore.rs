@@ -8,22 +8,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 
 use super::kept;
 use crate::backup::{self, CopyName, Identities, Target};
 use crate::config::{Ability, Config, Location};
-use crate::intake::spool::Spool;
 use crate::monitor::gap_subject;
 use crate::problem::uptime;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
+use crate::spool::Spool;
 use crate::store::{OpenCopy, Restore, RestoreRules, Restored, Scratch, Store};
 use crate::support::disk;
 use crate::support::name::Name;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -58,7 +58,7 @@ pub async fn open_newest(
         let download = new_scratch(config)?;
         target.get(name, download.create_database()?).await?;
         let opened = open_file(config, &download.database(), identities.clone()).await;
-        copies.push(opened.with_context(|| phrase!("restore-bad-copy", name, place))?);
+        copies.push(opened.explain_with(|| phrase!("restore-bad-copy", name, place))?);
     }
     Ok(copies)
 }
@@ -110,7 +110,7 @@ pub async fn unpack(
 fn new_scratch(config: &Config) -> Result<Scratch> {
     let path = config.storage.scratch_folder();
     let folder = path.display();
-    Scratch::new(&path).with_context(|| phrase!("restore-no-scratch", folder))
+    Scratch::new(&path).explain_with(|| phrase!("restore-no-scratch", folder))
 }
 
 /// Creates the store if there is none. Returns the copies newest first, each with what it brought.
@@ -163,7 +163,7 @@ async fn open_store(location: &Location, mode: Mode) -> Result<Store> {
     }
     if let (Location::Sqlite(file), Mode::CarryOut) = (location, mode) {
         let path = file.display();
-        disk::create_for_folders_owner(file).with_context(|| phrase!("file-unwritable", path))?;
+        disk::create_for_folders_owner(file).explain_with(|| phrase!("file-unwritable", path))?;
     }
     let store = Store::new(match mode {
         Mode::Preview => &Location::Memory,
@@ -252,7 +252,7 @@ async fn finish(store: &Store, config: &Config, results: &[Restored]) -> Result<
     }
     let unscrubbed = store.unscrubbed().await?;
     if unscrubbed.is_some_and(|unscrubbed| unscrubbed.erased_at.is_some()) {
-        store.scrub().await.context(phrase!("restore-unscrubbed"))?;
+        store.scrub().await.explain(phrase!("restore-unscrubbed"))?;
     }
     Ok(())
 }

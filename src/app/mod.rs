@@ -24,16 +24,16 @@ use self::reload::Reloader;
 use self::tasks::Tasks;
 use crate::config::{Config, FilesRead, Sources};
 use crate::console;
-use crate::intake::Intake;
-use crate::intake::spool::Spool;
 use crate::metrics::Metrics;
 use crate::monitor::probe::{self, Probe};
 use crate::monitor::watch::watch;
 use crate::monitor::{Monitor, ping, status_socket};
 use crate::problem::Place;
-use crate::server;
+use crate::receive::intake::Intake;
 use crate::setup::{LiveSetup, Setup};
+use crate::spool::Spool;
 use crate::store::Store;
+use crate::support::server;
 
 const ADMIN_CONNECTIONS: usize = 64;
 /// The 5 s that running deliveries get, and time to record them.

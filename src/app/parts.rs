@@ -14,18 +14,18 @@ use tracing::warn;
 use super::tasks::Tasks;
 use crate::config::Location;
 use crate::console::Console;
-use crate::delivery::{self, Deliverer, screening};
-use crate::intake::journal::Journal;
-use crate::intake::spool::Spool;
-use crate::intake::store_check::StoreCheck;
-use crate::intake::{self, Intake, Queues};
+use crate::health::journal::Journal;
+use crate::health::store_check::StoreCheck;
+use crate::jobs::Upkeep;
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::monitor::probe::Probe;
+use crate::receive::Receiver;
+use crate::receive::intake::{self, Intake, Queues};
 use crate::setup::LiveSetup;
+use crate::spool::Spool;
 use crate::store::{self, Store};
-use crate::upkeep::Upkeep;
-use crate::webhook::Receiver;
+use crate::worker::{self, Deliverer, screening};
 
 /// So that after an ordinary start, commands work as soon as the server is ready.
 const STORE_OPENS_WITHIN: Duration = Duration::from_secs(2);
@@ -117,9 +117,9 @@ impl Parts {
             metrics: self.metrics.clone(),
             journal: self.journal.clone(),
         });
-        tasks.spawn("waking", delivery::wake_due_lanes(deliverer.clone()));
+        tasks.spawn("waking", worker::wake_due_lanes(deliverer.clone()));
         tasks.spawn("screening", screening::route(deliverer.clone()));
-        let delivering = delivery::deliver(deliverer, store::own_thread("queue")?, stop);
+        let delivering = worker::deliver(deliverer, store::own_thread("queue")?, stop);
         Ok(tasks.spawn("delivery", delivering))
     }
 

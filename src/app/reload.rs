@@ -11,7 +11,7 @@ use tokio::time::sleep;
 use tracing::{error, info, warn};
 
 use crate::config::{Config, FilesRead, Location, Sources};
-use crate::intake::journal::Journal;
+use crate::health::journal::Journal;
 use crate::problem::{Finding, Kind};
 use crate::setup::Setup;
 use crate::words::Phrase;

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tokio::task::spawn_blocking;
 
 use super::bucket::BucketClient;
 use super::{CopyName, folder};
 use crate::config::{Backup, Place};
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 pub struct Target {
     place: Place,
@@ -42,7 +42,7 @@ impl Target {
             Medium::Folder(path) => in_folder(path, folder::list).await,
             Medium::Bucket(bucket) => bucket.list().await,
         };
-        let files = files.with_context(|| phrase!("target-cannot-list", place))?;
+        let files = files.explain_with(|| phrase!("target-cannot-list", place))?;
         let mut names = Vec::from_iter(files.iter().filter_map(|file| CopyName::parse(file)));
         names.sort();
         Ok(names)
@@ -59,7 +59,7 @@ impl Target {
             }
             Medium::Bucket(bucket) => bucket.put(name, file).await,
         };
-        stored.with_context(|| phrase!("target-cannot-write", place))
+        stored.explain_with(|| phrase!("target-cannot-write", place))
     }
 
     pub async fn get(&self, name: &CopyName, mut into: File) -> Result<()> {
@@ -72,7 +72,7 @@ impl Target {
             }
             Medium::Bucket(bucket) => bucket.get(name, into).await,
         };
-        fetched.with_context(|| phrase!("target-cannot-read", name, place))
+        fetched.explain_with(|| phrase!("target-cannot-read", name, place))
     }
 
     /// A copy that is already gone is no error.
@@ -85,7 +85,7 @@ impl Target {
             }
             Medium::Bucket(bucket) => bucket.remove(name).await,
         };
-        removed.with_context(|| phrase!("target-cannot-remove", name, place))
+        removed.explain_with(|| phrase!("target-cannot-remove", name, place))
     }
 }
 

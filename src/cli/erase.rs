@@ -11,7 +11,7 @@ use super::output::{Table, say};
 use crate::actions::erase::{self, FoundLead, FoundRequest, Group, Plan, Planner};
 use crate::actions::selection::Key;
 use crate::config::Location;
-use crate::intake::spool::Spool;
+use crate::spool::Spool;
 use crate::store::{LeadFilter, Store};
 use crate::support::units::counted;
 use crate::words::Locale;

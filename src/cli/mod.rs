@@ -29,12 +29,12 @@ use crate::actions::clients;
 use crate::actions::selection::known_forms;
 use crate::app;
 use crate::config::{Config, FilesRead, Sources};
-use crate::intake::first_clients;
-use crate::intake::spool::Spool;
 use crate::setup::Setup;
+use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::name::Name;
 use crate::words::phrase;
+use crate::worker::first_clients;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();

@@ -1,6 +1,6 @@
 //! `reports`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Subcommand;
 use jiff::Timestamp;
 
@@ -10,7 +10,7 @@ use crate::actions::selection::read_month;
 use crate::export::monthly;
 use crate::support::name::Name;
 use crate::support::units::counted;
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 #[derive(Subcommand)]
 pub enum Reports {
@@ -28,7 +28,7 @@ pub enum Reports {
 pub async fn run(opened: &Opened, Reports::Send { client, month }: Reports) -> Result<()> {
     let zone = &opened.setup.config.locale.timezone;
     let month = read_month(month.trim(), Timestamp::now(), zone);
-    let month = month.context(phrase!("takes-a-month"))?;
+    let month = month.explain(phrase!("takes-a-month"))?;
     opened.drain_spool().await?;
     let sent = monthly::send_now(&opened.store, &opened.setup, &client, month).await?;
     say!(

@@ -10,14 +10,14 @@ use super::{Opened, open_store};
 use crate::actions::status::{self, DestinationStatus, Status, WaitingStatus};
 use crate::actions::{Invalid, clients};
 use crate::config::Config;
-use crate::intake::spool::Spool;
 use crate::monitor::{self, Evidence};
 use crate::problem::{AnyKind, Problem};
 use crate::setup::Setup;
-use crate::store::{Fault, Store};
+use crate::spool::Spool;
+use crate::store::Store;
 use crate::support::name::{Name, key_of};
 use crate::support::units::{counted, elapsed, rough};
-use crate::words::{Locale, Phrase, phrase};
+use crate::words::{Locale, Phrase, StoreFault, phrase};
 
 /// Works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Result<()> {
@@ -40,7 +40,7 @@ pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Re
         Ok(status) => status,
         Err(error) if error.is::<Invalid>() => return Err(error),
         Err(error)
-            if matches!(error.downcast_ref(), Some(Fault::Unusable(_)))
+            if StoreFault::of(&error).is_some_and(StoreFault::is_final)
                 && evidence.problems(setup).is_empty() =>
         {
             return Err(error);

@@ -31,10 +31,10 @@ use axum::routing::{get, post};
 use self::guard::Guard;
 use self::memory::Memory;
 use self::trouble::Trouble;
-use crate::intake::spool::Spool;
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::setup::LiveSetup;
+use crate::spool::Spool;
 use crate::store::Store;
 
 /// A confirmation lists each lead, and this is room for millions.

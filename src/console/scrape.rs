@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use tokio::time::timeout;
 
 use super::Console;
-use crate::intake::spool::Spool;
 use crate::metrics::{self, Backlog};
+use crate::spool::Spool;
 use crate::store::{self, Health};
 use crate::support::name::Name;
 use crate::support::units::elapsed;

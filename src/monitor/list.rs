@@ -8,11 +8,11 @@ use anyhow::{Error, Result};
 use jiff::Timestamp;
 
 use super::{detect, status_socket};
-use crate::intake::health::unreadable;
-use crate::intake::journal::left_in_spool;
-use crate::intake::spool::Spool;
+use crate::health::journal::left_in_spool;
+use crate::health::store::unreadable;
 use crate::problem::{AnyKind, Kind, Problem, Subject};
 use crate::setup::Setup;
+use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::name::Name;
 

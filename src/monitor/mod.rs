@@ -21,9 +21,9 @@ pub use self::detect::gap_subject;
 pub use self::dismiss::dismiss;
 pub use self::list::Evidence;
 use self::probe::Probe;
-use crate::intake::Intake;
-use crate::intake::journal::Journal;
+use crate::health::journal::Journal;
 use crate::problem::{Finding, Place, Problem};
+use crate::receive::intake::Intake;
 use crate::setup::LiveSetup;
 use crate::store::Store;
 

@@ -15,7 +15,6 @@ use tokio::sync::{Notify, watch};
 use self::db::connections::Connections;
 use self::db::driver::Connector;
 pub use self::db::driver::own_thread;
-pub use self::db::fault::Fault;
 pub use self::leads::clients::Origin;
 pub use self::leads::filter::{Condition, Cursor, LeadFilter};
 pub use self::leads::find::StoredLead;

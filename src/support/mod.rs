@@ -6,5 +6,6 @@ pub mod disk;
 pub mod month;
 pub mod name;
 pub mod rate;
+pub mod server;
 pub mod text;
 pub mod units;

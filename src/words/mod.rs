@@ -1,5 +1,6 @@
 //! Wording for people, from a catalogue for each language.
 
+mod error;
 mod phrase;
 
 use std::sync::LazyLock;
@@ -11,6 +12,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
 
+pub use self::error::{Explain, StoreFault};
 pub use self::phrase::Phrase;
 pub(crate) use self::phrase::phrase;
 
@@ -205,6 +207,8 @@ mod tests {
             let literals = arguments.filter_map(|rest| rest.trim_start().strip_prefix('"'));
             asked.extend(literals.map(|rest| rest.split('"').next().unwrap().to_owned()));
         }
+        assert!(!source.contains("context(phrase!"), "use `explain`");
+        assert!(!source.contains("context(|| phrase!"), "use `explain_with`");
         assert!(asked.len() > 150);
         asked.retain(|id| !id.ends_with('-') && !known.contains(id.as_str()));
         assert_eq!(asked, [""; 0]);

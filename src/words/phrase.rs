@@ -115,42 +115,13 @@ impl Phrase {
     }
 }
 
-/// `{:+}` gives it as JSON: anyhow lets nothing but `Display` reach the contexts inside a chain.
 impl fmt::Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.sign_plus() {
-            return f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?);
-        }
         f.write_str(&self.word(&Locale::PLAIN))
     }
 }
 
 impl std::error::Error for Phrase {}
-
-impl From<&anyhow::Error> for Phrase {
-    /// In English it reads like `{error:#}`. A cause that is no phrase is another system's.
-    fn from(error: &anyhow::Error) -> Self {
-        let join = |what, cause| match (what, cause) {
-            (Self::Quotation(what), Self::Quotation(cause)) => {
-                Self::Quotation(format!("{what}: {cause}"))
-            }
-            (what, cause) => Self::because(what, cause),
-        };
-        let causes = error.chain().rev().map(of_one_cause);
-        causes
-            .reduce(|cause, what| join(what, cause))
-            .unwrap_or_else(|| Self::quotation(error))
-    }
-}
-
-fn of_one_cause(cause: &(dyn std::error::Error + 'static)) -> Phrase {
-    let text = cause.to_string();
-    match serde_json::from_str::<Phrase>(&format!("{cause:+}")) {
-        // Another system's words may happen to be JSON.
-        Ok(phrase) if phrase.to_string() == text => phrase,
-        _ => Phrase::Quotation(text),
-    }
-}
 
 impl From<&Name> for Phrase {
     fn from(name: &Name) -> Self {
@@ -177,12 +148,10 @@ impl From<Timestamp> for Phrase {
 #[cfg(test)]
 mod tests {
     use std::collections::{BTreeMap, BTreeSet};
-    use std::io;
 
     use fluent_bundle::FluentResource;
 
-    use super::*;
-    use crate::words::{ENGLISH, Language, POLISH};
+    use crate::words::{ENGLISH, POLISH};
 
     /// The arguments of each message, with those of the messages that it includes.
     fn arguments(catalogue: &str) -> BTreeMap<&str, BTreeSet<&str>> {
@@ -220,24 +189,5 @@ mod tests {
             .filter(|id| english.get(*id) != polish.get(*id))
             .collect();
         assert_eq!(differing, BTreeSet::new());
-    }
-
-    #[test]
-    fn only_another_systems_words_are_quoted_from_a_chain_of_errors() {
-        let path = "a.jsonl";
-        let error = anyhow::Error::new(io::Error::other(r#"{"count":1}"#))
-            .context("theirs")
-            .context(phrase!("file-unwritable", path))
-            .context(phrase!("request-failed"));
-        let phrase = Phrase::from(&error);
-        assert_eq!(phrase.to_string(), format!("{error:#}"));
-        let polish = Locale {
-            language: Language::Polish,
-            ..Locale::PLAIN
-        };
-        assert_eq!(
-            phrase.word(&polish),
-            r#"żądanie nie powiodło się: nie można zapisać a.jsonl: „theirs: {"count":1}”"#
-        );
     }
 }

@@ -18,10 +18,10 @@ use self::survey::Survey;
 use super::reference::{self, Reference};
 use super::selection::{Key, Selection};
 use super::{Invalid, clients, kept, leads};
-use crate::intake::spool::Spool;
 use crate::lead::Lead;
 use crate::lead::sender_name::SenderName;
 use crate::setup::Setup;
+use crate::spool::Spool;
 use crate::store::{Condition, LeadFilter, Store};
 use crate::words::{Phrase, phrase};
 

@@ -16,7 +16,7 @@ use super::report::Report;
 use super::summary::Summary;
 use super::table::{Cell, Layout, Rows};
 use crate::lead::as_text;
-use crate::words::{Locale, phrase};
+use crate::words::{Explain, Locale, phrase};
 
 const MAX_ROWS: u32 = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 14;
@@ -100,7 +100,7 @@ fn add_sheet(
 ) -> Result<()> {
     let sheet = workbook
         .add_worksheet_with_constant_memory()
-        .context(phrase!("export-no-temporary-file"))?;
+        .explain(phrase!("export-no-temporary-file"))?;
     sheet.set_freeze_panes(1, 0)?;
     let heading = printed.map_or_else(|| Format::new().set_bold(), |_| paper::heading());
     for (column, header) in (0..).zip(headers) {

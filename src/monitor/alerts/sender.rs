@@ -9,7 +9,7 @@ use tracing::warn;
 
 use super::log::{AlertLog, Observation, QueuedAlert, Round, RoundOutcome};
 use crate::destination::{Alerts, Failure, Message, Remedy};
-use crate::intake::journal::Journal;
+use crate::health::journal::Journal;
 use crate::problem::{Alert, Finding, Kind};
 use crate::setup::Setup;
 use crate::support::backoff::Backoff;

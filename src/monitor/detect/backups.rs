@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::{Backup, Config};
 use crate::problem::{BACKUP_SUBJECT, Finding, Kind, Part, Problem};
 use crate::store::{BackupState, Snapshot};
 use crate::support::units::elapsed;
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 /// After a long stop a copy is overdue at once, and wakes nobody if it is made within this.
 const TRY_MAY_TAKE: Duration = Duration::from_mins(10);
@@ -19,7 +19,7 @@ pub fn find(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Result<Vec<
         return Ok(Vec::new());
     };
     let state = snapshot.backup.as_ref();
-    let mut problems = failing(state.context(phrase!("db-lost-backup-state"))?, backup, now);
+    let mut problems = failing(state.explain(phrase!("db-lost-backup-state"))?, backup, now);
     let restored = &snapshot.restored_stores;
     for other in &snapshot.other_stores {
         if !restored

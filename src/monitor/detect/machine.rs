@@ -6,9 +6,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::config::{Effect, Mistake};
-use crate::intake::spool::Spool;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
+use crate::spool::Spool;
 use crate::support::units::elapsed;
 
 /// A lead that passes through the spool sooner than this wakes nobody.

@@ -1,6 +1,5 @@
 //! Whether OctaForms can reach us: a request to `server.public_url`, by the way a lead comes.
 
-pub mod proof;
 mod request;
 
 use std::sync::Arc;
@@ -13,12 +12,12 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::debug;
 
-use self::proof::Key;
 use super::Monitor;
 use super::detect::gap_subject;
 use crate::config::Location;
 use crate::problem::uptime::{LONGEST_BRIDGED, Span};
 use crate::problem::{Finding, Kind, Part, Problem};
+use crate::receive::proof::Key;
 use crate::store::Reach;
 use crate::support::units::elapsed;
 use crate::words::{Phrase, phrase};

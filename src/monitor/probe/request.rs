@@ -13,8 +13,8 @@ use x509_cert::Certificate;
 use x509_cert::der::Decode;
 use x509_cert::time::Time;
 
-use super::proof::{HEADER, Key, PATH};
 use crate::problem::uptime::Span;
+use crate::receive::proof::{HEADER, Key, PATH};
 use crate::words::{Phrase, phrase};
 
 /// As long as OctaForms waits.

@@ -7,11 +7,10 @@ use anyhow::{Error, Result, ensure};
 use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use super::driver::{Connection, within};
-use super::fault::Fault;
 use super::row::FromRow;
 use super::sql::Sql;
 use crate::store::Store;
-use crate::words::phrase;
+use crate::words::{StoreFault, phrase};
 
 pub(in crate::store) const REST: Duration = Duration::from_millis(25);
 const READERS: usize = 3;
@@ -75,12 +74,12 @@ impl Connections {
 
     /// Sees every error, so that a fault is noticed whoever meets it.
     fn note(&self, error: &Error) {
-        match error.downcast_ref() {
-            Some(Fault::Replaced) => {
+        match StoreFault::of(error) {
+            Some(StoreFault::Replaced) => {
                 self.was_replaced.store(true, Ordering::SeqCst);
                 self.set_open(false);
             }
-            Some(Fault::Damaged(cause)) => *self.damage.lock() = Some(cause.clone()),
+            Some(StoreFault::Damaged(cause)) => *self.damage.lock() = Some(cause.clone()),
             _ => {}
         }
     }
@@ -141,7 +140,7 @@ impl Store {
         }
         let result = match result {
             Some(Ok(value)) => return Ok(value),
-            Some(Err(error)) if error.is::<Fault>() => Err(error),
+            Some(Err(error)) if StoreFault::of(&error).is_some() => Err(error),
             _ => async { work(self.connector.connect().await?).await }.await,
         };
         result.inspect_err(|error| self.connections.note(error))

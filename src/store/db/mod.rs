@@ -2,7 +2,6 @@
 
 pub mod connections;
 pub mod driver;
-pub mod fault;
 pub mod opening;
 pub mod row;
 pub mod schema;

@@ -2,17 +2,16 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use jiff::Timestamp;
 use tokio::time::sleep;
 
-use super::fault::Fault;
 use super::sql::sql;
 use crate::config::Location;
 use crate::problem::uptime::Span;
 use crate::store::Store;
 use crate::store::monitor::uptime::note_uptime;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, StoreFault, phrase};
 
 /// A dump that is being loaded into an emptied database must get to make its tables before we do.
 const RESTORE_BEGINS_WITHIN: Duration = Duration::from_secs(3);
@@ -21,12 +20,9 @@ impl Store {
     /// For commands that work beside a server.
     pub async fn open_existing(location: &Location) -> Result<Self> {
         match location {
-            Location::Memory => bail!(Fault::Unusable(phrase!("db-in-memory"))),
+            Location::Memory => bail!(StoreFault::InMemory),
             Location::Sqlite(path) if matches!(path.try_exists(), Ok(false)) => {
-                bail!(Fault::Unusable(phrase!(
-                    "db-absent",
-                    path = Phrase::verbatim(path.display())
-                )))
+                bail!(StoreFault::Absent(path.clone()))
             }
             Location::Sqlite(_) | Location::Postgres(_) => {}
         }
@@ -34,7 +30,7 @@ impl Store {
         store
             .require_current_schema()
             .await
-            .with_context(|| store.cannot_open())?;
+            .explain_with(|| store.cannot_open())?;
         store.connections.set_open(true);
         Ok(store)
     }
@@ -45,7 +41,9 @@ impl Store {
             return Ok(None);
         }
         match Self::open_existing(location).await {
-            Err(error) if matches!(error.downcast_ref(), Some(Fault::NoStore(_))) => Ok(None),
+            Err(error) if matches!(StoreFault::of(&error), Some(StoreFault::NoStore(_))) => {
+                Ok(None)
+            }
             opened => opened.map(Some),
         }
     }
@@ -65,7 +63,7 @@ impl Store {
             }
             self.migrate().await
         };
-        open.await.with_context(|| self.cannot_open())?;
+        open.await.explain_with(|| self.cannot_open())?;
         self.connections.set_open(true);
         Ok(())
     }
@@ -105,7 +103,7 @@ impl Store {
     /// The likely cause when opening or a write takes seconds.
     pub fn why_slow(&self) -> Error {
         match self.connector.sqlite() {
-            Some(sqlite) if sqlite.is_locked() => Fault::Locked.into(),
+            Some(sqlite) if sqlite.is_locked() => StoreFault::Locked.into(),
             _ if !self.connections.is_open() => anyhow!(phrase!("db-opening")),
             Some(_) => anyhow!(phrase!("db-disk-hangs")),
             None => anyhow!(phrase!("db-silent")),

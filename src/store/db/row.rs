@@ -1,9 +1,9 @@
 //! What comes out of a statement: rows, read by the names of their columns.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::value::{Column, Value};
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 /// Lets a struct be read from the columns that are named like its fields.
 macro_rules! from_row {
@@ -46,8 +46,8 @@ impl<'a> Row<'a> {
         let index = self.columns.iter().position(|name| name == column);
         let value = index
             .and_then(|index| self.values.get_mut(index))
-            .with_context(|| phrase!("db-no-column", column))?;
-        T::read(std::mem::replace(value, Value::Integer(None))).with_context(|| unexpected(column))
+            .explain_with(|| phrase!("db-no-column", column))?;
+        T::read(std::mem::replace(value, Value::Integer(None))).explain_with(|| unexpected(column))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finding stored leads.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::clients::{LEAD_CLIENT, Origin};
@@ -12,7 +12,7 @@ use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 use crate::support::name::Name;
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 /// Rows read at a time while looking for those that only their bodies can tell.
 const CANDIDATES: usize = 200;
@@ -79,7 +79,7 @@ impl StoredLead {
 
     pub fn parse(&self, config: &Config) -> Result<Lead> {
         let mut lead = Lead::parse(config.form_name(&self.form), self.received_at, &self.body)
-            .context(phrase!("db-lead-damaged"))?;
+            .explain(phrase!("db-lead-damaged"))?;
         lead.client = self.client.as_ref().map(|name| config.client_name(name));
         Ok(lead)
     }
@@ -189,7 +189,7 @@ impl Store {
     async fn count_limited(&self, rows: Sql, limit: i64) -> Result<i64> {
         let query = sql!("SELECT COUNT(*)").nest(" FROM ", rows.bind(" LIMIT ", limit));
         let count = self.read(query.then(" AS counted")).await?.pop();
-        count.context(phrase!("db-no-answer"))
+        count.explain(phrase!("db-no-answer"))
     }
 
     pub async fn count_matching(&self, filter: &LeadFilter) -> Result<i64> {
@@ -204,7 +204,7 @@ impl Store {
              FROM leads WHERE body IS NOT NULL"
         );
         let counted: Option<Candidates> = self.read(filter.narrow(sql!(counted))).await?.pop();
-        let counted = counted.context(phrase!("db-no-answer"))?;
+        let counted = counted.explain(phrase!("db-no-answer"))?;
         let mut count = counted.candidates - counted.doubtful;
         let mut last = 0;
         let mut left = counted.doubtful;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bytes::Bytes;
 use jiff::Timestamp;
 
@@ -14,7 +14,7 @@ use crate::store::db::sql::sql;
 use crate::store::upkeep::removal::remove_requests;
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 const ROWS_PER_STATEMENT: usize = 64;
 
@@ -109,7 +109,7 @@ impl Store {
 impl IntakeTransaction<'_> {
     async fn commit_one(self, lead: &NewLead) -> Result<Stored> {
         let result = self.commit(&[lead]).await?.pop();
-        result.context(phrase!("db-no-answer"))
+        result.explain(phrase!("db-no-answer"))
     }
 
     /// The leads are numbered, and so delivered, in the order given.

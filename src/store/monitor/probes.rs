@@ -1,12 +1,12 @@
 //! What the probes of the public URL share among replicas and across restarts.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 pub(super) const PROBE_KEY: &str = "SELECT secret FROM probe_key";
 
@@ -33,7 +33,7 @@ impl Store {
         let insert = "INSERT INTO probe_key (id, secret) VALUES (1, $1) ON CONFLICT DO NOTHING";
         self.write(sql!(insert, offered)).await?;
         let key = self.read(select()).await?.pop();
-        key.context(phrase!("db-lost-probe-key"))
+        key.explain(phrase!("db-lost-probe-key"))
     }
 
     pub async fn reach(&self, url: &str) -> Result<Reach> {

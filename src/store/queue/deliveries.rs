@@ -1,6 +1,6 @@
 //! The operator's side of deliveries: looking at them, retrying and resending.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
@@ -16,7 +16,7 @@ use crate::store::leads::verdict::{has_hold, remove_marks};
 use crate::store::monitor::counts::select_groups;
 use crate::store::{DeliveryGroup, Store};
 use crate::support::name::Name;
-use crate::words::{Phrase, as_english, as_optional_english};
+use crate::words::{Explain, Phrase, as_english, as_optional_english};
 
 const BATCH_ROWS: usize = 1000;
 
@@ -106,7 +106,7 @@ impl FromRow for Attempt {
             at: row.take("at")?,
             duration_ms: row.take("duration_ms")?,
             outcome: row.take("outcome")?,
-            summary: summary.with_context(|| unexpected("summary"))?,
+            summary: summary.explain_with(|| unexpected("summary"))?,
             reply: row.take("reply")?,
         })
     }

@@ -1,6 +1,6 @@
 //! Finding the undecided leads. No index has them by form.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::ranges::{EDITS, QueuePlace};
 use crate::store::db::row::{FromRow, Row, from_row};
@@ -9,7 +9,7 @@ use crate::store::leads::clients::LEAD_CLIENT;
 use crate::store::leads::find::select_leads;
 use crate::store::{Origin, Store, StoredLead};
 use crate::support::name::Name;
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 /// `|| ''` keeps the search on the lead, and off the index on `state`.
 const IS_UNDECIDED: &str = "state || '' = 'pending' AND destination || '' = $1";
@@ -53,7 +53,7 @@ impl Store {
             "SELECT {EDITS} AS edits, (SELECT COALESCE(MAX(number), 0) FROM leads) AS newest_lead"
         );
         let progress = self.read(sql!(query)).await?.pop();
-        progress.context(phrase!("db-no-answer"))
+        progress.explain(phrase!("db-no-answer"))
     }
 
     /// In the queue's order.

@@ -5,7 +5,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::backup_state::ID;
 use super::copies::{CopyLock, remove_copy, require_room};
@@ -14,7 +14,7 @@ use crate::store::Store;
 use crate::store::db::driver::Connector;
 use crate::store::db::sql::sql;
 use crate::support::disk::folder_of;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 const WAIT_FOR_ANOTHER: Duration = Duration::from_hours(1);
 
@@ -59,7 +59,7 @@ impl Store {
         let lock = CopyLock::take(path, WAIT_FOR_ANOTHER).await?;
         require_room(&mut self.connector.connect().await?, folder_of(path))
             .await
-            .context(phrase!("backup-cannot-copy"))?;
+            .explain(phrase!("backup-cannot-copy"))?;
         let scratch = create_private(&lock.outgoing)?;
         remove_copy(&lock.outgoing)?;
         let file = self.copy_to(&lock.outgoing).await?;
@@ -100,7 +100,7 @@ impl Store {
         };
         copy.await
             .inspect_err(|_| drop(remove_copy(path)))
-            .context(phrase!("backup-cannot-copy"))?;
+            .explain(phrase!("backup-cannot-copy"))?;
         Ok(file)
     }
 
@@ -120,5 +120,5 @@ fn create_private(path: &Path) -> Result<File> {
         .mode(0o600)
         .open(path);
     let path = path.display();
-    file.with_context(|| phrase!("backup-cannot-create", path))
+    file.explain_with(|| phrase!("backup-cannot-create", path))
 }

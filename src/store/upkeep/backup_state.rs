@@ -1,13 +1,13 @@
 //! What the store knows of its backups, and of other stores' beside them.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 pub(super) const ID: &str = "SELECT id FROM store_identity";
 pub(in crate::store) const BACKUP_STATE: &str =
@@ -78,7 +78,7 @@ impl Store {
     /// Tells this store's copies from any other's.
     pub async fn id(&self) -> Result<String> {
         let id = self.read(sql!(ID)).await?.pop();
-        id.context(phrase!("db-lost-id"))
+        id.explain(phrase!("db-lost-id"))
     }
 
     pub async fn take_new_id(&self) -> Result<()> {
@@ -89,7 +89,7 @@ impl Store {
 
     pub async fn backup_state(&self) -> Result<BackupState> {
         let state = self.read(sql!(BACKUP_STATE)).await?.pop();
-        state.context(phrase!("db-lost-backup-state"))
+        state.explain(phrase!("db-lost-backup-state"))
     }
 
     pub async fn note_backup_try(&self, now: Timestamp) -> Result<()> {

@@ -5,14 +5,14 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::config::Location;
 use crate::store::db::driver::Connection;
 use crate::store::db::sql::sql;
 use crate::store::{Scratch, Store};
 use crate::support::disk::folder_of;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 /// Held by whoever copies or rebuilds the file. So any copy that its holder finds is left over.
 pub(in crate::store) struct CopyLock {
@@ -41,13 +41,13 @@ impl CopyLock {
             locked => locked?,
         }
         let outgoing = store.with_added_extension("outgoing");
-        remove_copy(&outgoing).with_context(|| {
+        remove_copy(&outgoing).explain_with(|| {
             phrase!(
                 "copy-cannot-remove",
                 path = Phrase::verbatim(outgoing.display())
             )
         })?;
-        Scratch::remove_leftovers(folder_of(store)).with_context(|| {
+        Scratch::remove_leftovers(folder_of(store)).explain_with(|| {
             let folder = Phrase::verbatim(folder_of(store).display());
             phrase!("restore-leftover", folder = folder)
         })?;

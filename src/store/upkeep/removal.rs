@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
 use super::backup_state::want_backup;
@@ -17,7 +17,7 @@ use crate::store::monitor::history;
 use crate::store::queue::columns::is_open;
 use crate::store::queue::ranges::note_edit;
 use crate::store::{KeptFilter, KeptRequest, Origin, Store};
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 const BATCH_ROWS: usize = 200;
 const MEMORY_CAP_MIB: i64 = 64;
@@ -88,7 +88,7 @@ impl Store {
             tx.commit().await?;
         }
         // Also finishes an earlier erasure that stopped halfway.
-        self.scrub().await.context(phrase!("scrub-left-bytes"))?;
+        self.scrub().await.explain(phrase!("scrub-left-bytes"))?;
         Ok(erased)
     }
 

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 
 use super::backup_state::want_backup;
@@ -18,7 +18,7 @@ use crate::store::db::driver::Connection;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::sql;
 use crate::support::disk::folder_of;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 /// About 20 s of tries.
 const MAX_READERS_MET: usize = 400;
@@ -117,7 +117,7 @@ impl Store {
         }
         rebuild(&mut connection, folder_of(path))
             .await
-            .context(phrase!("scrub-cannot-rebuild"))?;
+            .explain(phrase!("scrub-cannot-rebuild"))?;
         empty_log(&mut connection).await?;
         let mut tx = self.begin().await?;
         tx.run(sql!("UPDATE heartbeat SET scrub_error = NULL"))

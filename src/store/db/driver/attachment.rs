@@ -12,9 +12,8 @@ use std::time::Duration;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use crate::store::db::fault::Fault;
 use crate::support::disk::{self, Identity, folder_of};
-use crate::words::{Phrase, phrase};
+use crate::words::{Phrase, StoreFault, phrase};
 
 /// Where the header says which journal is in use, and what it says for a write-ahead log.
 pub const JOURNAL_OFFSET: u64 = 18;
@@ -148,7 +147,7 @@ pub fn open_file(path: &Path) -> Result<File> {
         error = Phrase::quotation(error),
         remedy = remedy
     );
-    Err(Fault::Unwritable(message).into())
+    Err(StoreFault::Unwritable(message).into())
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::words::phrase;
+use crate::words::{Explain, phrase};
 
 /// A database that has vanished from the network never answers by itself.
 pub async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
     let finished = tokio::time::timeout(limit, work).await.ok();
-    finished.context(phrase!("db-too-slow"))?
+    finished.explain(phrase!("db-too-slow"))?
 }

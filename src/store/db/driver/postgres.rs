@@ -9,10 +9,10 @@ use url::Url;
 use super::CACHED_STATEMENTS;
 use super::deadline::within;
 use super::dialect::Dialect;
-use crate::store::db::fault::Fault;
 use crate::store::db::row::{Output, unexpected};
 use crate::store::db::sql::Sql;
 use crate::store::db::value::Value;
+use crate::words::StoreFault;
 
 pub const DIALECT: Dialect = Dialect {
     has_one_writer: false,
@@ -115,11 +115,11 @@ fn plain(error: sqlx::Error) -> anyhow::Error {
         sqlx::Error::Database(error)
             if matches!(error.code().as_deref(), Some("XX001" | "XX002")) =>
         {
-            Fault::Damaged(error.message().into()).into()
+            StoreFault::Damaged(error.message().into()).into()
         }
         // A table is missing.
         sqlx::Error::Database(error) if error.code().as_deref() == Some("42P01") => {
-            Fault::Replaced.into()
+            StoreFault::Replaced.into()
         }
         sqlx::Error::Database(error) => anyhow!("{}", error.message()),
         other => anyhow!("{other}"),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use parking_lot::Mutex;
 use rusqlite::types::ValueRef;
 use rusqlite::{ErrorCode, OpenFlags};
@@ -19,11 +19,10 @@ use tokio::runtime::{self, Handle};
 use super::CACHED_STATEMENTS;
 use super::attachment::{self, Attachment};
 use super::dialect::Dialect;
-use crate::store::db::fault::Fault;
 use crate::store::db::row::{Output, unexpected};
 use crate::store::db::sql::Sql;
 use crate::store::db::value::Value;
-use crate::words::phrase;
+use crate::words::{Explain, StoreFault, phrase};
 
 pub const DIALECT: Dialect = Dialect {
     has_one_writer: true,
@@ -195,7 +194,7 @@ fn run_cached(connection: &rusqlite::Connection, text: &str) -> rusqlite::Result
 
 fn require_in_place(attachment: Option<&Attachment>) -> Result<()> {
     if let Some(attachment) = attachment {
-        ensure!(attachment.is_in_place()?, Fault::Replaced);
+        ensure!(attachment.is_in_place()?, StoreFault::Replaced);
     }
     Ok(())
 }
@@ -218,7 +217,7 @@ impl Connection {
         let started = Instant::now();
         while !self.call(try_once).await? {
             *self.lock_met_at.lock() = Some(Instant::now());
-            ensure!(started.elapsed() < LOCK_PATIENCE, Fault::Locked);
+            ensure!(started.elapsed() < LOCK_PATIENCE, StoreFault::Locked);
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
         Ok(())
@@ -276,7 +275,7 @@ impl Connection {
         &mut self,
         work: impl FnOnce(&Inner) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let inner = self.inner.take().context(phrase!("db-abandoned"))?;
+        let inner = self.inner.take().explain(phrase!("db-abandoned"))?;
         let (result, inner) = blocking(move || (work(&inner), inner)).await?;
         self.inner = Some(inner);
         result
@@ -307,7 +306,7 @@ fn read_row(row: &rusqlite::Row<'_>, columns: &[String]) -> rusqlite::Result<Vec
 /// rusqlite repeats its message in an error's source.
 fn plain(error: rusqlite::Error) -> anyhow::Error {
     if let Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) = error.sqlite_error_code() {
-        return Fault::Damaged(error.to_string()).into();
+        return StoreFault::Damaged(error.to_string()).into();
     }
     match error {
         rusqlite::Error::InvalidColumnType(_, column, _) => anyhow!(unexpected(&column)),

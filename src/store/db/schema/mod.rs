@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::fault::Fault;
 use super::sql::sql;
 use crate::config::Location;
 use crate::store::Store;
-use crate::words::{Phrase, phrase};
+use crate::words::{StoreFault, phrase};
 
 struct Migration {
     sqlite: &'static str,
@@ -67,13 +66,10 @@ impl Store {
         let mut connection = self.connector.connect().await?;
         match connection.fetch(sql!(VERSION)).await {
             Ok(rows) => known_version(&rows),
-            Err(error) if !matches!(error.downcast_ref(), None | Some(Fault::Replaced)) => {
+            Err(error) if !matches!(StoreFault::of(&error), None | Some(StoreFault::Replaced)) => {
                 Err(error)
             }
-            Err(error) => bail!(Fault::NoStore(phrase!(
-                "db-holds-no-store",
-                error = Phrase::quotation(error)
-            ))),
+            Err(error) => bail!(StoreFault::NoStore(format!("{error:#}"))),
         }
     }
 
@@ -100,11 +96,10 @@ fn known_version(rows: &[i64]) -> Result<usize> {
     let version = usize::try_from(rows.first().copied().unwrap_or(0))?;
     ensure!(
         version <= MIGRATIONS.len(),
-        Fault::Unusable(phrase!(
-            "db-schema-newer",
+        StoreFault::NewerFormat {
             version,
-            ours = Phrase::verbatim(MIGRATIONS.len())
-        ))
+            ours: MIGRATIONS.len()
+        }
     );
     Ok(version)
 }

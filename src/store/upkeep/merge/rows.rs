@@ -1,12 +1,12 @@
 //! Any table's rows: read from a source a page at a time, and written to a store.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Source;
 use crate::store::db::row::{from_row, unexpected};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 /// A page is written in one transaction, which arriving leads wait for.
 const PAGE_ROWS: usize = 1000;
@@ -44,11 +44,11 @@ impl Columns {
 
     pub fn position(&self, name: &str) -> Result<usize> {
         let position = self.declared.iter().position(|column| column.name == name);
-        position.with_context(|| phrase!("db-no-column", column = Phrase::verbatim(name)))
+        position.explain_with(|| phrase!("db-no-column", column = Phrase::verbatim(name)))
     }
 
     pub fn get<T: Column>(&self, row: &Values, name: &str) -> Result<T> {
-        T::read(row[self.position(name)?].clone()).with_context(|| unexpected(name))
+        T::read(row[self.position(name)?].clone()).explain_with(|| unexpected(name))
     }
 
     pub fn is_null(&self, row: &Values, name: &str) -> Result<bool> {

@@ -8,13 +8,13 @@ use anyhow::{Error, Result};
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
-use super::Intake;
 use super::journal::Journal;
-use super::spool::Spool;
 use crate::problem::{Finding, Kind};
+use crate::receive::intake::Intake;
 use crate::setup::LiveSetup;
-use crate::store::{Fault, Store};
-use crate::words::Phrase;
+use crate::spool::Spool;
+use crate::store::Store;
+use crate::words::{Phrase, StoreFault};
 
 /// Each check is a synced write. After a kill, a stop looks up to this much longer than it was.
 const CHECK_EVERY: Duration = Duration::from_secs(3);
@@ -51,9 +51,11 @@ impl StoreCheck {
                 }
                 Err(error) => {
                     self.note_failure(&error).await;
-                    match error.downcast_ref() {
-                        Some(Fault::Unusable(_)) => return Err(error),
-                        Some(Fault::Unwritable(_)) if is_starting && !self.can_spool().await => {
+                    match StoreFault::of(&error) {
+                        Some(fault) if fault.is_final() => return Err(error),
+                        Some(StoreFault::Unwritable(_))
+                            if is_starting && !self.can_spool().await =>
+                        {
                             return Err(error);
                         }
                         _ => sleep(RETRY_AFTER).await,
@@ -105,7 +107,7 @@ impl StoreCheck {
     }
 
     async fn note_failure(&self, error: &Error) {
-        let is_rebuilding = matches!(error.downcast_ref(), Some(Fault::Locked))
+        let is_rebuilding = matches!(StoreFault::of(error), Some(StoreFault::Locked))
             && self.intake.can_spool()
             && matches!(
                 timeout(RETRY_AFTER, self.store.unscrubbed()).await,

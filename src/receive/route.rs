@@ -1,10 +1,5 @@
 //! The public port: webhooks and the two health checks, and nothing else.
 
-mod body;
-mod limits;
-mod refusal;
-mod verify;
-
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,41 +12,41 @@ use serde::Serialize;
 use serde_json::json;
 use tracing::debug;
 
-use self::body::Buffers;
-use self::limits::Limits;
-use self::refusal::Evidence;
-use self::verify::Signed;
-use crate::intake::Intake;
-use crate::intake::journal::Journal;
+use super::body::Buffers;
+use super::limits::Limits;
+use super::refusal::{self, Evidence};
+use super::signed::Signed;
+use crate::health::journal::Journal;
 use crate::metrics::Metrics;
-use crate::monitor::probe::proof::{self, Key};
 use crate::problem::Reason;
 use crate::problem::{Finding, Kind};
+use crate::receive::intake::Intake;
+use crate::receive::proof::{self, Key};
 use crate::setup::{LiveSetup, Setup};
 use crate::signature;
 use crate::store::{Store, Stored};
 use crate::support::name::Name;
 
 pub struct Receiver {
-    store: Arc<Store>,
-    setup: LiveSetup,
-    intake: Arc<Intake>,
-    journal: Arc<Journal>,
-    metrics: Arc<Metrics>,
-    buffers: Buffers,
-    limits: Limits,
+    pub(super) store: Arc<Store>,
+    pub(super) setup: LiveSetup,
+    pub(super) intake: Arc<Intake>,
+    pub(super) journal: Arc<Journal>,
+    pub(super) metrics: Arc<Metrics>,
+    pub(super) buffers: Buffers,
+    pub(super) limits: Limits,
     /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
-    keeping: tokio::sync::Mutex<()>,
+    pub(super) keeping: tokio::sync::Mutex<()>,
     /// The same for the spool, whose threads leads need too.
-    spooling: tokio::sync::Mutex<()>,
+    pub(super) spooling: tokio::sync::Mutex<()>,
 }
 
 /// What is known of a request before its body.
-struct Arrival {
+pub(super) struct Arrival {
     /// As the configuration spells it, or else the URL.
-    form: Name,
-    setup: Arc<Setup>,
-    started: Instant,
+    pub(super) form: Name,
+    pub(super) setup: Arc<Setup>,
+    pub(super) started: Instant,
 }
 
 impl Receiver {
@@ -173,6 +168,6 @@ async fn stray(State(receiver): State<Arc<Receiver>>, request: Request) -> Respo
     error(StatusCode::NOT_FOUND, "not_found")
 }
 
-fn error(status: StatusCode, code: &str) -> Response {
+pub(super) fn error(status: StatusCode, code: &str) -> Response {
     (status, Json(json!({"error": code}))).into_response()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::anyhow;
 use tokio::sync::mpsc::Receiver;
 
-use super::Submission;
+use super::intake::Submission;
 use crate::store::{NewLead, Store};
 use crate::words::Phrase;
 

@@ -12,9 +12,9 @@ use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
-use super::spool::Spool;
+use super::intake::{Intake, Submission};
 use super::writer::gather;
-use super::{Intake, Submission};
+use crate::spool::Spool;
 use crate::store::Stored;
 use crate::words::phrase;
 

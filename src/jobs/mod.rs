@@ -9,9 +9,9 @@ mod scrubbing;
 
 use std::sync::Arc;
 
-use crate::intake::health::StoreHealth;
-use crate::intake::spool::Spool;
+use crate::health::store::StoreHealth;
 use crate::setup::LiveSetup;
+use crate::spool::Spool;
 use crate::store::Store;
 
 #[derive(Clone)]

@@ -12,10 +12,10 @@ use futures_util::future::BoxFuture;
 use tokio::time::timeout;
 use tracing::{debug, warn};
 
-use super::{Arrival, Receiver, error};
-use crate::intake::admission::Unverified;
+use super::route::{Arrival, Receiver, error};
 use crate::lead::peek_id;
 use crate::problem::{Cause, Finding, Kind, Reason};
+use crate::receive::verify::Unverified;
 use crate::signature::Signature;
 use crate::store::{Kept, RefusedRequest};
 use crate::support::name::Name;

@@ -13,25 +13,25 @@ pub const HEADER: &str = "x-octaforms-probe";
 /// Not a form's secret, because a server that was left behind has those too.
 pub struct Key(RwLock<String>);
 
-pub(super) struct Challenge {
+pub struct Challenge {
     pub header: String,
     pub answer: String,
 }
 
 impl Key {
-    pub(super) fn new() -> Result<Self> {
+    pub fn new() -> Result<Self> {
         Ok(Self(RwLock::new(random()?)))
     }
 
-    pub(super) fn get(&self) -> String {
+    pub fn get(&self) -> String {
         self.0.read().clone()
     }
 
-    pub(super) fn set(&self, key: String) {
+    pub fn set(&self, key: String) {
         *self.0.write() = key;
     }
 
-    pub(super) fn challenge(&self) -> Result<Challenge> {
+    pub fn challenge(&self) -> Result<Challenge> {
         let nonce = random()?;
         Ok(Challenge {
             header: format!("{nonce}.{}", self.sign("probe.", &nonce)),

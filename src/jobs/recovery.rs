@@ -10,8 +10,8 @@ use tracing::warn;
 use super::Upkeep;
 use crate::actions::kept;
 use crate::config::Ability;
-use crate::intake::first_clients;
-use crate::intake::spool::Spool;
+use crate::spool::Spool;
+use crate::worker::first_clients;
 
 impl Upkeep {
     /// Brings the store into line with the configuration, at start and after each reload.

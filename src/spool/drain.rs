@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tokio::task::spawn_blocking;
 use tracing::{info, warn};
 
@@ -15,7 +15,7 @@ use super::record::Record;
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{NewLead, Store};
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 const BATCH_LEADS: u64 = 128;
 const BATCH_BYTES: u64 = 2 << 20;
@@ -73,8 +73,8 @@ impl Spool {
         loop {
             self.drain(store, config, deadline)
                 .await
-                .with_context(advice)?;
-            self.drain_refused(store).await.with_context(advice)?;
+                .explain_with(advice)?;
+            self.drain_refused(store).await.explain_with(advice)?;
             let leads = self.blocking(Self::contents).await?;
             let refused = self
                 .blocking(move |spool| spool.count_refused(began))
@@ -101,7 +101,7 @@ impl Spool {
     ) -> Result<T> {
         let spool = self.clone();
         let result = spawn_blocking(move || work(&spool)).await?;
-        result.with_context(|| phrase!("spool-unusable", path = Phrase::verbatim(self)))
+        result.explain_with(|| phrase!("spool-unusable", path = Phrase::verbatim(self)))
     }
 
     /// A file that cannot be opened stays, and holds up no other.

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use rustix::time::{ClockId, clock_gettime};
 use tokio::time::{sleep, timeout};
 
-use super::Intake;
 use crate::problem::uptime::{LONGEST_BRIDGED, Span};
+use crate::receive::intake::Intake;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// How long the clock must stay before a span's start until that start counts as the wrong one.
@@ -17,7 +17,7 @@ const SET_BACK_LASTS: Duration = Duration::from_secs(10);
 
 /// When this server could receive, as far as the store has not been told.
 #[derive(Default)]
-pub(super) struct Uptime(Mutex<Spans>);
+pub struct Uptime(Mutex<Spans>);
 
 /// The `Duration`s are times since boot. They tell a stall from a step of the clock.
 #[derive(Clone, Default)]
@@ -35,7 +35,7 @@ struct Current {
 }
 
 /// The spans as they are if a write that begins at this moment works.
-pub(super) struct UntilNow {
+pub struct UntilNow {
     pub spans: Vec<Span>,
     now: Timestamp,
     since_boot: Duration,

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 use tracing::{debug, warn};
 
-use super::Intake;
-use super::spool::Spool;
+use crate::receive::intake::Intake;
+use crate::spool::Spool;
 use crate::store::Mark;
 
 /// A spool on a disk that hangs holds up neither the start nor the stop.

@@ -2,6 +2,7 @@
 
 mod attempt;
 pub mod confirmations;
+pub mod first_clients;
 mod holding;
 mod lane;
 mod leases;
@@ -19,7 +20,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use self::lane::Lane;
-use crate::intake::journal::Journal;
+use crate::health::journal::Journal;
 use crate::metrics::Metrics;
 use crate::setup::LiveSetup;
 use crate::store::{Snapshot, Store};

@@ -14,12 +14,12 @@ use tracing::{Instrument, Span, debug, error_span, warn};
 use super::retry::{Decision, Ending, Tried};
 use super::{Deliverer, confirmations};
 use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt};
-use crate::intake::first_clients;
 use crate::metrics::Metrics;
 use crate::store::{Attempt, ClaimKey, Claimed, Finished, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::phrase;
+use crate::worker::first_clients;
 
 pub struct RunningAttempt {
     deliverer: Arc<Deliverer>,
@@ -281,10 +281,10 @@ async fn surviving_a_panic<T>(
 mod tests {
     use super::*;
     use crate::config::{FilesRead, Location, Sources};
-    use crate::delivery::retry::RetryPolicy;
     use crate::setup::Setup;
     use crate::store::{AttemptOutcome, Store};
     use crate::support::name::Name;
+    use crate::worker::retry::RetryPolicy;
 
     #[tokio::test]
     async fn a_panic_is_a_failed_attempt() {

@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use tracing::info;
 
 use crate::config::{Ability, Config, Location};
-use crate::intake::first_clients;
 use crate::store::{Origin, Retention, Shortening, Store};
 use crate::support::name::Name;
+use crate::worker::first_clients;
 
 const SHORTENING_WAITS: Duration = Duration::from_hours(24);
 /// A search that passes many unfinished leads in vain is not repeated for this many times as long.

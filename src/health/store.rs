@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::Fault;
 use crate::support::units::elapsed;
-use crate::words::Phrase;
+use crate::words::{Phrase, StoreFault};
 
 /// Our own rebuild of the file wakes nobody for this long.
 const LONGEST_REBUILD: Duration = Duration::from_mins(2);
@@ -43,7 +42,7 @@ impl State {
 }
 
 impl StoreHealth {
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         let state = State {
             writes: Writes::Untried,
             unreadable: None,
@@ -60,7 +59,7 @@ impl StoreHealth {
     }
 
     /// Whether leads should go to the store before the spool.
-    pub(super) fn is_trusted(&self) -> bool {
+    pub fn is_trusted(&self) -> bool {
         matches!(self.state.borrow().writes, Writes::Work)
     }
 
@@ -69,7 +68,7 @@ impl StoreHealth {
         let _ = self.state.subscribe().wait_for(State::works).await;
     }
 
-    pub(super) async fn until_away(&self) {
+    pub async fn until_away(&self) {
         let is_away = |state: &State| !state.works();
         // The sender lives as long as `self`.
         let _ = self.state.subscribe().wait_for(is_away).await;
@@ -85,7 +84,7 @@ impl StoreHealth {
     }
 
     /// The store has not taken a lead in time.
-    pub(super) fn doubt(&self) {
+    pub fn doubt(&self) {
         self.state.send_if_modified(|state| {
             if matches!(state.writes, Writes::Work) {
                 state.writes = Writes::Doubted;
@@ -99,15 +98,15 @@ impl StoreHealth {
         self.check_wanted.notify_one();
     }
 
-    pub(super) async fn until_check_is_wanted(&self) {
+    pub async fn until_check_is_wanted(&self) {
         self.check_wanted.notified().await;
     }
 
-    pub(super) fn note_written(&self) {
+    pub fn note_written(&self) {
         self.state.send_modify(|state| state.writes = Writes::Work);
     }
 
-    pub(super) fn note_unwritable(&self, error: &Error, is_rebuilding: bool) {
+    pub fn note_unwritable(&self, error: &Error, is_rebuilding: bool) {
         let now = Timestamp::now();
         self.state.send_modify(|state| {
             let since = match state.writes {
@@ -140,8 +139,8 @@ fn describe(
     since: Timestamp,
     now: Timestamp,
 ) -> Problem {
-    let (kind, finding) = match error.downcast_ref() {
-        Some(Fault::Damaged(cause)) => (
+    let (kind, finding) = match StoreFault::of(error) {
+        Some(StoreFault::Damaged(cause)) => (
             Kind::StoreDamaged,
             Finding::StoreStopped(Phrase::quotation(cause)),
         ),

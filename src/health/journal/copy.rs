@@ -10,9 +10,9 @@ use tracing::{debug, warn};
 
 use super::Journal;
 use super::changes::{self, Batch};
-use crate::intake::spool::Spool;
 use crate::problem::Problem;
 use crate::setup::{LiveSetup, Setup};
+use crate::spool::Spool;
 
 const COPY_EVERY: Duration = Duration::from_millis(500);
 

@@ -11,10 +11,10 @@ use tracing::{debug, warn};
 use super::undecided::Undecided;
 use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
-use crate::intake::first_clients;
 use crate::store::{Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
 use crate::template::Scope;
+use crate::worker::first_clients;
 
 const BATCH: usize = 32;
 

@@ -10,10 +10,10 @@ use tracing::warn;
 use super::Upkeep;
 use super::retention::{self, Rests};
 use crate::config::Config;
-use crate::delivery::confirmations;
 use crate::setup::Setup;
 use crate::support::clock::{Reading, SteadyClock};
 use crate::support::name::Name;
+use crate::worker::confirmations;
 
 impl Upkeep {
     pub async fn remove_expired(self) {

@@ -1,17 +1,5 @@
 //! Getting a verified lead onto a disk: into the store or, failing that, into the spool.
 
-pub mod admission;
-pub mod first_clients;
-pub mod health;
-pub mod journal;
-mod mark;
-mod seen;
-pub mod spool;
-mod spooler;
-pub mod store_check;
-mod uptime;
-mod writer;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -22,11 +10,11 @@ use tokio::sync::{Notify, mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 use tracing::{debug, trace};
 
-use self::health::StoreHealth;
-use self::seen::{Key, Seen};
-use self::spool::Spool;
-use self::uptime::Uptime;
-pub use self::writer::write_to_store;
+use super::dedupe::{Key, Seen};
+pub use super::writer::write_to_store;
+use crate::health::store::StoreHealth;
+use crate::health::uptime::Uptime;
+use crate::spool::Spool;
 use crate::store::{NewLead, OwnMark, Stored};
 
 /// Leaves 2 s of the sender's 10 for the network and the proxy.
@@ -42,10 +30,10 @@ pub struct Intake {
     to_store: mpsc::Sender<Submission>,
     to_spool: mpsc::Sender<Submission>,
     seen: Mutex<Seen>,
-    mark: Arc<OwnMark>,
-    uptime: Uptime,
+    pub mark: Arc<OwnMark>,
+    pub uptime: Uptime,
     /// As its last write found.
-    spool_works: AtomicBool,
+    pub(super) spool_works: AtomicBool,
 }
 
 /// The far ends of the intake's queues.
@@ -55,12 +43,12 @@ pub struct Queues {
 }
 
 pub struct Submission {
-    lead: Arc<NewLead>,
-    answer: oneshot::Sender<Result<Stored>>,
+    pub(super) lead: Arc<NewLead>,
+    pub(super) answer: oneshot::Sender<Result<Stored>>,
 }
 
 impl Submission {
-    fn answer(self, result: Result<Stored>) {
+    pub(super) fn answer(self, result: Result<Stored>) {
         // The other place may have answered first.
         let _ = self.answer.send(result);
     }

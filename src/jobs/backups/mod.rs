@@ -8,7 +8,7 @@ use std::io::BufWriter;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -18,12 +18,12 @@ use self::rotation::{Rotation, newest_of};
 use super::Upkeep;
 use crate::backup::{CopyName, Target, pack};
 use crate::config::{Backup, Config};
-use crate::intake::spool::Spool;
+use crate::spool::Spool;
 use crate::store::{BackupState, CheckedCopy, OtherStore, Store};
 use crate::support::backoff::Backoff;
 use crate::support::clock::{Reading, SteadyClock};
 use crate::support::units::elapsed;
-use crate::words::{Phrase, phrase};
+use crate::words::{Explain, Phrase, phrase};
 
 /// A command in another process can ask for a copy only through the store.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -167,7 +167,7 @@ async fn packed(copy: CheckedCopy, backup: &Backup) -> Result<File> {
         anyhow::Ok(scratch)
     };
     let packed = spawn_blocking(packing).await?;
-    packed.context(phrase!("backup-cannot-pack"))
+    packed.explain(phrase!("backup-cannot-pack"))
 }
 
 /// `copies` come oldest first.

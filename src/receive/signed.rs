@@ -9,9 +9,9 @@ use axum::response::Response;
 use jiff::Timestamp;
 
 use super::refusal::Evidence;
-use super::{Arrival, Receiver};
+use super::route::{Arrival, Receiver};
 use crate::config::Form;
-use crate::intake::admission::{self, Unverified, Verified};
+use crate::receive::verify::{self, Unverified, Verified};
 use crate::signature::{self, Signature};
 use crate::support::name::Name;
 
@@ -52,7 +52,7 @@ impl FromRequest<Arc<Receiver>> for Signed {
             }
         };
         let tolerance = server.tolerance;
-        match admission::verify(form.as_ref(), signature.as_ref(), &body, at, tolerance) {
+        match verify::verify(form.as_ref(), signature.as_ref(), &body, at, tolerance) {
             Ok((form, body)) => Ok(Self {
                 form: form.clone(),
                 arrival,
