@@ -135,7 +135,7 @@ mod tests {
 
     const POLISH: Locale = Locale {
         language: Language::Polish,
-        ..Locale::PLAIN
+        timezone: jiff::tz::TimeZone::UTC,
     };
 
     #[test]

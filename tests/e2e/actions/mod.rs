@@ -1,0 +1,9 @@
+//! What the commands and the buttons both do.
+
+mod client_wall;
+mod erasure;
+mod erasure_properties;
+mod junk;
+mod misdirected;
+mod one_person;
+mod people;

@@ -1,0 +1,3 @@
+//! Where copies go.
+
+mod buckets;

@@ -1,0 +1,6 @@
+//! Reading the configuration.
+
+mod backup_settings;
+mod client_files;
+mod loading;
+mod mistakes;

@@ -1,0 +1,4 @@
+//! Leads as files.
+
+mod report_sheets;
+mod reports;

@@ -1,0 +1,6 @@
+//! Recurring work: recovery, retention, backups and reports.
+
+mod backups;
+mod monthly;
+mod recovery;
+mod safeguards;

@@ -1,0 +1,4 @@
+//! Reading what a visitor typed.
+
+mod sources;
+mod values;

@@ -1,0 +1,8 @@
+//! Problems, alerts and the history.
+
+mod alerts;
+mod history;
+mod one_list;
+mod probe;
+mod problems;
+mod review;

@@ -1,0 +1,4 @@
+//! Receiving while the store is away.
+
+mod leads;
+mod refusals;

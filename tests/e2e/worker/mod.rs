@@ -1,0 +1,5 @@
+//! From a stored lead to its destinations.
+
+mod holding;
+mod queue;
+mod renaming;
