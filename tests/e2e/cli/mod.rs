@@ -1,4 +1,5 @@
 //! The commands, and what a package needs from the binary.
 
+mod contract;
 mod installing;
 mod leads;
