@@ -18,10 +18,10 @@ use super::CopyName;
 use crate::config::Bucket;
 use crate::words::{Phrase, phrase};
 
-/// The least that S3 takes. Its 10,000 parts make 52 GB.
+/// This is the smallest part that S3 takes. Its limit of 10,000 parts then allows 52 GB.
 const PART_BYTES: u64 = 5 << 20;
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
-/// For sending one part, and for each pause in a download.
+/// This limits the upload of one part, and each pause in a download.
 const ANSWER_WITHIN: Duration = Duration::from_mins(1);
 const SHOWN_BYTES: usize = 200;
 
@@ -52,7 +52,7 @@ impl BucketClient {
             .with_region(&settings.region)
             .with_access_key_id(settings.key_id.expose_secret())
             .with_secret_access_key(settings.secret.expose_secret())
-            // Not every service has it.
+            // Not every service supports bulk deletion.
             .with_disable_bulk_delete(true)
             .with_retry(RetryConfig {
                 max_retries: 3,
@@ -72,7 +72,7 @@ impl BucketClient {
         })
     }
 
-    /// The names directly under the prefix.
+    /// Lists the names directly under the prefix.
     pub async fn list(&self) -> Result<Vec<String>> {
         let listing = self.s3.list_with_delimiter(Some(&self.settings.prefix));
         let objects = listing.await.map_err(|error| self.explain(error))?.objects;
@@ -158,7 +158,7 @@ fn error_code(reply: &str) -> Option<&str> {
     rest.split('<').next()
 }
 
-/// Empty at the end of the file.
+/// Returns an empty part at the end of the file.
 async fn read_part(file: &File) -> Result<Vec<u8>> {
     let mut limited = file.try_clone()?.take(PART_BYTES);
     let mut part = Vec::with_capacity(PART_BYTES as usize);

@@ -1,4 +1,4 @@
-//! Copies in a folder: private, and synced before they get their name. All of it blocks.
+//! Copies in a folder. Each is private, and synced before it gets its name. All functions block.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
@@ -11,10 +11,10 @@ use crate::support::disk::create_folder;
 use crate::support::units::elapsed;
 
 const PARTIAL: &str = ".partial";
-/// Until then, another store's server may still be writing its file.
+/// A younger partial file may still be being written by another store's server.
 const ABANDONED_AFTER: Duration = Duration::from_hours(24);
 
-/// The names of the plain files. A folder that is not there yet has none.
+/// Lists the names of the plain files. A folder that does not exist yet has none.
 pub fn list(folder: &Path) -> io::Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
@@ -50,7 +50,7 @@ fn write(mut from: File, path: &Path) -> io::Result<()> {
     file.sync_all()
 }
 
-/// What a crash left half written would keep erased leads for ever.
+/// Removes files that a crash left half written, which would keep erased leads for ever.
 fn remove_abandoned(folder: &Path, next: &CopyName) -> io::Result<()> {
     let is_abandoned = |name: CopyName| {
         name.store == next.store || elapsed(name.made_at, next.made_at) > ABANDONED_AFTER

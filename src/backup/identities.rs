@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use crate::words::{Phrase, phrase};
 
 const PREFIX: &str = "AGE-SECRET-KEY-";
-/// A copy that was named by mistake is not read whole.
+/// The limit keeps a backup that was named by mistake from being read whole.
 const MAX_BYTES: u64 = 1 << 20;
 
 pub struct Identities(Vec<Box<dyn Identity + Send + Sync>>);

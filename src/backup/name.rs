@@ -8,7 +8,8 @@ use jiff::tz::Offset;
 
 const TIME: &str = "%Y%m%dT%H%M%S%.3fZ";
 
-/// As in `leads-20260715T103000.000Z-0123456789abcdef.db.gz.age`. Both sort by time.
+/// A name such as `leads-20260715T103000.000Z-0123456789abcdef.db.gz.age`. Both the struct and its
+/// text sort by time.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CopyName {
     /// The name keeps whole milliseconds.
@@ -19,7 +20,7 @@ pub struct CopyName {
 }
 
 impl CopyName {
-    /// Takes only the exact spelling that we write, since what it takes may be deleted.
+    /// Accepts only the exact spelling that we write, since a file that matches may be deleted.
     pub fn parse(text: &str) -> Option<Self> {
         let (time, rest) = text.strip_prefix("leads-")?.split_once('-')?;
         let (store, ending) = rest.split_once('.')?;

@@ -1,4 +1,4 @@
-//! The format of a copy: SQLite's file in gzip, and that in age if there is a key. All of it blocks.
+//! The format of a copy: SQLite's file in gzip, inside age if there is a key. All functions block.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 use std::iter;
@@ -69,7 +69,7 @@ pub fn unpack(from: impl Read, mut to: impl Write, identities: Option<&Identitie
     }
 }
 
-/// Puts back what it has read.
+/// Checks the first bytes, and leaves them in the reader.
 fn begins_with(reader: &mut Reader<'_>, magic: &[u8]) -> Result<bool, Phrase> {
     let mut start = Vec::new();
     let mut limited = reader.take(magic.len() as u64);
@@ -95,7 +95,7 @@ fn decrypt<'a>(from: Reader<'a>, identities: Option<&Identities>) -> Result<Read
     }
 }
 
-/// An error that is not the system's is the decoder's.
+/// An error with no system code comes from a decoder, so the copy is damaged.
 fn cannot_read(error: io::Error) -> Phrase {
     match error.raw_os_error() {
         Some(_) => phrase!("unpack-cannot-read", error = Phrase::quotation(error)),

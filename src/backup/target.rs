@@ -23,7 +23,7 @@ enum Medium {
 }
 
 impl Target {
-    /// Reaches nothing yet.
+    /// This does not contact the bucket or touch the folder.
     pub fn new(backup: &Backup) -> Result<Self> {
         let medium = match &backup.place {
             Place::Folder(path) => Medium::Folder(path.as_path().into()),
@@ -35,7 +35,7 @@ impl Target {
         })
     }
 
-    /// The whole copies of every store, oldest first. Anything else that is there is passed over.
+    /// Lists the complete copies of every store, oldest first, and ignores any other file.
     pub async fn list(&self) -> Result<Vec<CopyName>> {
         let place = &self.place;
         let files = match &self.medium {

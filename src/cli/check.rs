@@ -74,7 +74,7 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
     )
 }
 
-/// Those of this client, or of the main file.
+/// Prints the forms of this client, or of the main file.
 fn print_forms(setup: &Setup, client: Option<&Name>) -> Result<()> {
     let public_url = setup.config.server.public_url.as_deref();
     let mut rows = Vec::new();

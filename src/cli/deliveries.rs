@@ -51,7 +51,7 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
 
 async fn resolve(opened: &Opened, route: Route) -> Result<DeliveryFilter> {
     let store = &opened.store;
-    // One that was removed from the configuration can still be asked about.
+    // A destination that was removed from the configuration can still be asked about.
     if let Some(name) = &route.destination
         && let Err(unknown) = opened.setup.destination(name)
     {

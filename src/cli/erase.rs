@@ -126,7 +126,7 @@ fn preview(plan: &Plan, is_person: bool, locale: &Locale) -> Vec<String> {
     lines
 }
 
-/// Lines about what else is known of the people in `filter`.
+/// Describes what else is stored about the people in `filter`, and is not exported.
 pub async fn left_out_of_export(
     Opened { setup, store }: &Opened,
     filter: &LeadFilter,
@@ -247,7 +247,7 @@ fn matched_by(field: Option<&str>) -> String {
     field.map_or_else(|| "the filters".into(), |field| format!("field {field}"))
 }
 
-/// Those that pick all that the group shows.
+/// Returns the flags that select every lead and request shown in the group.
 fn flags(group: &Group) -> String {
     let mut flags = id_flags(&group.leads);
     let request_flag = |found: &FoundRequest| format!("--request {}", found.number);
@@ -255,7 +255,7 @@ fn flags(group: &Group) -> String {
     flags.join(" ")
 }
 
-/// Fit to paste into a shell, whatever an id holds.
+/// Returns `--id` flags that are safe to paste into a shell, whatever an id holds.
 fn id_flags(leads: &[FoundLead]) -> Vec<String> {
     let flag = |found: &FoundLead| {
         let id = &found.listed.lead.id;

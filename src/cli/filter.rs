@@ -51,7 +51,7 @@ pub struct Filter {
 
 impl Filter {
     pub fn selection(&self) -> Selection {
-        // Taken apart by name, so that a new flag cannot be left out here.
+        // The struct is destructured, so that the compiler notices a new flag that is left out.
         let Self {
             clients,
             form,

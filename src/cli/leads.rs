@@ -134,7 +134,7 @@ pub(super) fn row(
     ]
 }
 
-/// The name and the address.
+/// Returns the cells for the sender's name and address.
 pub(super) fn sender_cells(contact: &Contact) -> [String; 2] {
     let address = contact.email.as_ref().or(contact.phone.as_ref());
     [contact.name.as_ref(), address]

@@ -10,7 +10,7 @@ use clap_complete::Shell;
 use super::args::Cli;
 
 pub fn completions(shell: Shell) -> Result<()> {
-    // Through a buffer, because the generator panics if it cannot write.
+    // The script goes through a buffer, because the generator panics if it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(
         shell,

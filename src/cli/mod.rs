@@ -126,7 +126,7 @@ struct Opened {
 }
 
 impl Opened {
-    /// Before work that must see every lead.
+    /// Call this before any work that must see every lead.
     async fn drain_spool(&self) -> Result<()> {
         match Spool::of(&self.setup.config.storage) {
             Some(spool) => {

@@ -54,7 +54,7 @@ pub fn json(value: &impl Serialize) -> Result<()> {
     lines(&serde_json::to_string(value)?)
 }
 
-/// Exact bytes for a pipe or a file; safe lines for a terminal.
+/// Writes exact bytes to a pipe or a file, and escaped lines to a terminal.
 #[derive(Default)]
 pub struct Raw {
     unfinished_line: Vec<u8>,
@@ -84,7 +84,7 @@ impl Write for Raw {
     }
 }
 
-/// Printed a page at a time, so a long list takes no more memory than a short one.
+/// A table is printed a page at a time, so a long list takes no more memory than a short one.
 pub struct Table<const COLUMNS: usize> {
     headers: Option<[&'static str; COLUMNS]>,
     widths: [usize; COLUMNS],
@@ -132,7 +132,7 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
     }
 }
 
-/// Draws only if stderr is a terminal.
+/// The bar is drawn only if stderr is a terminal.
 pub fn progress_bar(total: u64) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left")?;
     Ok(ProgressBar::new(total)

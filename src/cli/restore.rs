@@ -16,7 +16,7 @@ use crate::setup::Setup;
 use crate::store::{Damage, OpenCopy, Restored};
 use crate::support::units::counted;
 
-/// A signal ends it by an error, so that what it has unpacked is removed.
+/// A signal ends the restore with an error, so that the unpacked copy is removed.
 pub async fn run(setup: &Setup, options: &args::Restore) -> Result<()> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;

@@ -19,7 +19,7 @@ use crate::support::name::{Name, key_of};
 use crate::support::units::{counted, elapsed, rough};
 use crate::words::{Locale, Phrase, StoreFault, phrase};
 
-/// Works without the store, which is when it is wanted most.
+/// `status` works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Result<()> {
     let opened = match named {
         [] => Store::open_existing(&setup.config.storage.location).await,

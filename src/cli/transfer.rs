@@ -33,7 +33,7 @@ pub fn export(
         b','
     };
     let delimiter = options.delimiter.unwrap_or(usual);
-    // Before --output is emptied.
+    // This check comes before the --output file is emptied.
     format.require_fit(options.report)?;
     let to_terminal = path.is_none() && io::stdout().is_terminal();
     ensure!(

@@ -17,7 +17,7 @@ use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
 const A_BACKUP_URL: Phrase = phrase!("a-backup-url");
-/// What services that have no regions expect in a signature.
+/// Services that have no regions expect this one in a signature.
 const DEFAULT_REGION: &str = "us-east-1";
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub struct Backup {
 /// An age public key.
 pub type Recipient = Arc<dyn age::Recipient + Send + Sync>;
 
-/// Displayed as `backup.url`.
+/// The folder or bucket that `backup.url` names.
 #[derive(Clone)]
 pub enum Place {
     Folder(PathBuf),
@@ -42,7 +42,7 @@ pub enum Place {
 pub struct Bucket {
     pub name: String,
     pub prefix: Prefix,
-    /// None is Amazon's.
+    /// `None` means Amazon S3.
     pub endpoint: Option<Url>,
     pub region: String,
     pub key_id: SecretString,
@@ -59,7 +59,7 @@ impl fmt::Display for Place {
 }
 
 impl super::Config {
-    /// `None` too for a store that cannot be backed up.
+    /// Returns `None` without `[backup]`, and for a store that cannot be backed up.
     pub fn backups_to_make(&self) -> Option<&Backup> {
         let is_sqlite = matches!(self.storage.location, Location::Sqlite(_));
         self.backup.as_ref().filter(|_| is_sqlite)
@@ -162,7 +162,7 @@ fn read_bucket(section: &Section, path: &str, access: Access) -> Result<Bucket> 
         return Err(section.missing("endpoint", phrase!("an-s3-endpoint-or-region")));
     }
     let key_id = section.finish_with(access.key_id, "key_id", phrase!("an-s3-key-id"))?;
-    // It is sent in a header.
+    // The key id is sent in a header, so it must be printable ASCII.
     if !key_id.expose_secret().bytes().all(|b| b.is_ascii_graphic()) {
         return Err(section.must_be("key_id", phrase!("an-s3-key-id")));
     }

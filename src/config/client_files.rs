@@ -18,9 +18,9 @@ use crate::words::{Phrase, phrase};
 pub(super) struct ClientFile {
     pub name: Name,
     pub file: ConfigFile,
-    /// After an error, only the names of its tables, as far as their headers show.
+    /// After an error this holds only empty tables, one for each header that could be read.
     pub entries: Map<String, Value>,
-    /// Of `smtp = "NAME"`, which cannot be among the entries beside `[smtp.NAME]`.
+    /// The value of `smtp = "NAME"`, kept apart because its key would clash with `[smtp.NAME]`.
     account: Option<Value>,
     pub error: Option<Error>,
     files: FilesRead,
@@ -103,7 +103,7 @@ impl ClientFile {
         Section::root(self.entries.clone(), self.file.clone(), self.files.clone())
     }
 
-    /// The client's own keys, with `smtp` as the name of an account.
+    /// Returns the client's own keys, with `smtp` as the name of an account.
     pub fn settings(&self) -> Section {
         let mut entries = self.entries.clone();
         entries.retain(|key, _| key_of(key) != "smtp");
@@ -112,7 +112,7 @@ impl ClientFile {
     }
 
     fn tables(&self, key: &str) -> IndexMap<Name, Result<Section>> {
-        // A key that is no table is in `error`.
+        // If the key is not a table, `self.error` already says so.
         self.root().named_sections(key).unwrap_or_default()
     }
 
@@ -120,7 +120,7 @@ impl ClientFile {
         self.tables(key).contains_key(&Name::new(name))
     }
 
-    /// A file with an error is taken to have still the tables that it had.
+    /// A file with an error is assumed to still define the tables that it had.
     pub fn definitions(&self, kind: TableKind, running: &Owners) -> Vec<Definition> {
         let define = |name, section| Definition {
             name,
@@ -149,7 +149,7 @@ fn account_in(line: &str, path: &Path) -> Option<Value> {
     (key_of(&key) == "smtp" && matches!(value.kind, ValueKind::String(_))).then_some(value)
 }
 
-/// An empty table for each line such as `[forms.NAME]`.
+/// Returns an empty table for each line such as `[forms.NAME]`.
 fn headers_in(text: &str, path: &Path) -> Map<String, Value> {
     let mut tables: Map<String, Map<String, Value>> = Map::new();
     let headers = text.split(['\n', '\r']).filter(|line| is_header(line));

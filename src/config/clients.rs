@@ -22,10 +22,10 @@ pub type Clients = IndexMap<Name, Arc<Client>>;
 
 pub struct Client {
     pub name: Name,
-    /// Its name, unless the file gives one.
+    /// The title defaults to the client's name.
     pub title: String,
     pub logo: Option<Url>,
-    /// As `#rrggbb`.
+    /// The colour is written as `#rrggbb`.
     pub colour: Option<String>,
     pub footer: Option<String>,
     /// The account that its mail goes through, if that is not `[smtp]`.
@@ -84,7 +84,7 @@ impl Client {
         client
     }
 
-    /// `None` if it has a mistake, or there is none.
+    /// Returns `None` if the client's mail account is missing or has a mistake.
     pub fn account<'a>(&self, accounts: &'a Accounts) -> Option<&'a Arc<Account>> {
         match &self.smtp {
             Some(name) => accounts.named.get(name),
@@ -106,7 +106,7 @@ impl Client {
     }
 }
 
-/// Without the key it is the account in the client's own file, if that has just one.
+/// Without an `smtp` key, a client uses the account in its own file, if there is just one.
 fn read_account_name(
     client: &Name,
     section: &mut Section,
@@ -171,7 +171,7 @@ pub(super) fn read(
         }
         let mut earlier = None;
         if !errors.is_empty() {
-            // Its `smtp` or `from` may be the very thing that is mistyped.
+            // No report is sent, since the mistake may be in the client's `smtp` or `from`.
             client.report_to.clear();
             earlier = running.and_then(|running| running.get(&name)).cloned();
         }

@@ -17,7 +17,7 @@ use crate::words::phrase;
 #[derive(Clone, Default)]
 pub(super) struct Defaults {
     pub deliver_to: Option<Vec<Name>>,
-    /// By the field's name, folded.
+    /// Labels are keyed by the field's folded name.
     pub labels: IndexMap<String, String>,
     pub holding: Holding,
     pub expect_every: Option<Duration>,
@@ -25,7 +25,7 @@ pub(super) struct Defaults {
 }
 
 impl Defaults {
-    /// Labels merge, and other keys replace. Ends the section.
+    /// Merges the section's labels into these, lets its other keys replace, and ends the section.
     pub fn overridden_by(
         &self,
         section: &mut Section,
@@ -46,7 +46,7 @@ impl Defaults {
         merged
     }
 
-    /// With the `[defaults]` of this file laid over them.
+    /// Returns these defaults with the file's `[defaults]` laid over them.
     pub fn within(&self, root: &mut Section, owners: &Owners) -> Result<Self> {
         let mut errors = Vec::new();
         let merged = self.overridden_by(&mut root.section("defaults")?, owners, &mut errors);

@@ -29,7 +29,7 @@ impl ConfigFile {
 #[derive(Clone, Default)]
 pub struct FilesRead(Arc<Mutex<Snapshot>>);
 
-/// What could not be read has no digest.
+/// A file or folder that could not be read has no digest.
 pub type Snapshot = Vec<(Watched, Option<[u8; 32]>)>;
 
 #[derive(Clone, PartialEq)]
@@ -48,7 +48,7 @@ impl FilesRead {
         Ok(as_typed(&text?))
     }
 
-    /// The TOML files in it, by name.
+    /// Reads the folder's TOML files, in the order of their names.
     pub(super) fn read_folder(&self, path: &Path) -> io::Result<Listing> {
         let listing = list(path);
         let digest = listing.as_ref().ok().map(digest_of);
@@ -64,7 +64,7 @@ impl FilesRead {
     pub fn as_now(&self) -> Snapshot {
         let again = Self::default();
         for (watched, _) in self.as_read() {
-            // Only the digest that this records is wanted.
+            // The contents are dropped, since only the digest that reading records is wanted.
             match watched {
                 Watched::File(path) => drop(again.read(&path)),
                 Watched::Folder(path) => drop(again.read_folder(&path)),
@@ -74,7 +74,7 @@ impl FilesRead {
     }
 }
 
-/// Without what an editor adds.
+/// Removes the byte order mark and the CRLF line ends that an editor may add.
 pub(super) fn as_typed(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
@@ -91,7 +91,7 @@ fn list(folder: &Path) -> io::Result<Listing> {
     Ok(listing)
 }
 
-/// Editors' and backup files are not.
+/// Whether this is a TOML file, and not an editor's temporary file or a backup.
 fn is_settings(name: &str) -> bool {
     let name = name.to_lowercase();
     let Some(stem) = name.strip_suffix(".toml") else {

@@ -34,15 +34,15 @@ pub enum Ability {
 
 pub struct Form {
     pub name: Name,
-    /// Whose file it is in.
+    /// The client whose file defines the form.
     pub client: Option<Name>,
     pub ability: Ability,
-    /// Empty if the form refuses.
+    /// A form that refuses has no secrets.
     pub secrets: Vec<SecretString>,
     pub form_id: Option<String>,
     pub aliases: Vec<Name>,
     pub title: Option<String>,
-    /// By the field's name, folded.
+    /// Labels are keyed by the field's folded name.
     labels: IndexMap<String, String>,
     pub holding: Option<Holding>,
     pub deliver_to: Vec<Name>,
@@ -103,7 +103,7 @@ impl Form {
         form
     }
 
-    /// Where a new lead goes, unless it must be screened first.
+    /// Returns a new lead's destinations, or the placeholder if it must be screened first.
     pub fn first_destinations(&self) -> Vec<Name> {
         match self.ability {
             Ability::Delivers if self.holding.is_none() || self.deliver_to.is_empty() => {
@@ -117,7 +117,7 @@ impl Form {
         self.labels.get(&fold(field)).map_or(field, String::as_str)
     }
 
-    /// How many fields are given this field's label before it is.
+    /// Counts the fields that have the same label as this one and are listed before it.
     pub fn label_rank(&self, field: &str) -> usize {
         let Some((index, _, label)) = self.labels.get_full(&fold(field)) else {
             return 0;
@@ -127,7 +127,7 @@ impl Form {
         earlier.filter(|other| fold(other) == label).count()
     }
 
-    /// Changes when the secrets do. Too short to help anyone guess them.
+    /// The fingerprint changes when the secrets do, and is too short to help anyone guess them.
     pub fn secrets_mark(&self) -> String {
         let secrets: Vec<&[u8]> = self
             .secrets
@@ -166,7 +166,7 @@ struct Known<'a> {
     owners: &'a Owners,
     defaults: &'a Defaults,
     inherited: &'a HashMap<Name, Inherited>,
-    /// Every form's name and alias, as often as it is given, and where.
+    /// Every form's name and alias with its file, once for each time that it is given.
     paths: Vec<(Name, ConfigFile)>,
 }
 
@@ -267,7 +267,7 @@ pub(super) fn read(
     forms
 }
 
-/// The running settings that would hand no lead to another client.
+/// Keeps those running forms whose settings would hand no lead to another client.
 fn still_fit(running: Option<&Forms>, tables: &Tables, owners: &Owners) -> Forms {
     let mut forms = running.cloned().unwrap_or_default();
     forms.retain(|name, form| {

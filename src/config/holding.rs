@@ -11,9 +11,9 @@ use crate::template::{OF_LEAD, Template};
 #[derive(Clone, Default)]
 pub struct Holding {
     pub when: Option<Arc<Template>>,
-    /// The same fields under another id, within this time.
+    /// A lead is held if the same fields came under another id within this time.
     pub repeats: Option<Duration>,
-    /// Leads an hour.
+    /// Leads are held when more than this many come in an hour.
     pub above: Option<usize>,
 }
 

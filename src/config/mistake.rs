@@ -10,23 +10,23 @@ use crate::words::Phrase;
 #[derive(Clone)]
 pub struct Mistake {
     pub file: ConfigFile,
-    /// Of the table, or of the client.
+    /// The name of the table or the client that has the mistake.
     pub name: Name,
     pub effect: Effect,
     pub message: Phrase,
 }
 
-/// What follows, unless a running server still has the table's earlier settings.
+/// What a mistake causes, unless a running server still has the table's earlier settings.
 #[derive(Clone, Copy, PartialEq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Effect {
     FormRefuses,
     FormWaits,
     DestinationWaits,
-    /// A named mail account, whose destinations then have a mistake each.
+    /// The mistake is in a named mail account, so each of its destinations has one too.
     AccountWaits,
     BackupsWait,
-    /// In a client's file, and outside its named tables, which all wait.
+    /// The mistake is in a client's file outside its named tables, and all of those wait.
     ClientWaits,
 }
 
@@ -45,7 +45,7 @@ impl Mistake {
         self.effect == Effect::ClientWaits && client == Some(&self.name)
     }
 
-    /// As in `forms.contact`.
+    /// Returns the table's path, such as `forms.contact`.
     pub fn table(&self) -> String {
         match self.effect {
             Effect::FormRefuses | Effect::FormWaits => format!("forms.{}", self.name),

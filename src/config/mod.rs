@@ -56,7 +56,7 @@ pub struct Config {
     pub locale: Locale,
     pub server: Server,
     pub storage: Storage,
-    /// On any database: its copies can be restored into PostgreSQL too.
+    /// This is read on any database, since copies can be restored into PostgreSQL too.
     pub backup: Option<Backup>,
     pub json_logs: bool,
     pub delivery: Delivery,
@@ -64,7 +64,7 @@ pub struct Config {
     pub alerts: Alerts,
     pub smtp: Accounts,
     pub forms: Forms,
-    /// In the order of their files' names.
+    /// Clients are in the order of their files' names.
     pub clients: Clients,
     owners: Owners,
     main_file: ConfigFile,
@@ -72,7 +72,7 @@ pub struct Config {
 
 pub struct Loaded {
     pub config: Config,
-    /// Left unread: each type of destination knows its own keys.
+    /// These tables are left unread, since each type of destination knows its own keys.
     pub destinations: Tables,
     pub mistakes: Vec<Mistake>,
 }
@@ -82,7 +82,7 @@ pub struct Server {
     pub max_body: usize,
     pub max_values: usize,
     pub tolerance: Duration,
-    /// With no slash at its end.
+    /// The URL has no trailing slash.
     pub public_url: Option<String>,
     pub probe_every: Duration,
 }
@@ -90,14 +90,14 @@ pub struct Server {
 pub struct Admin {
     pub listen: Option<SocketAddr>,
     pub password: Option<SecretString>,
-    /// With no slash at its end.
+    /// The URL has no trailing slash.
     pub public_url: Option<String>,
 }
 
 pub struct Alerts {
     pub deliver_to: Vec<Name>,
     pub failing_for: Duration,
-    /// `None` if it is off.
+    /// `None` means that the setting is `off`.
     pub review_after: Option<Duration>,
     pub heartbeat_url: Option<Url>,
 }
@@ -206,8 +206,8 @@ impl Config {
         })
     }
 
-    /// `server.listen` alone, so that a mistake elsewhere in the file does not fail a health check
-    /// of a server that is running well on its previous configuration.
+    /// Reads only `server.listen`, so that a mistake elsewhere in the file does not fail a health
+    /// check of a server that is running well on its previous configuration.
     pub fn listen_address(sources: &Sources) -> Result<SocketAddr> {
         Ok(read_listen(&mut sources.read_server_table()?)?.unwrap_or(DEFAULT_LISTEN))
     }
@@ -223,14 +223,14 @@ impl Config {
         self.clients.get(self.form_at(form)?.client.as_ref()?)
     }
 
-    /// Those whose monthly report goes by itself. In memory, a month's leads are not kept.
+    /// Lists the clients that get a monthly report. A store in memory keeps no month of leads.
     pub fn reported_clients(&self) -> impl Iterator<Item = &Arc<Client>> {
         let keeps_leads = self.storage.location != Location::Memory;
         let clients = self.clients.values();
         clients.filter(move |client| keeps_leads && !client.report_to.is_empty())
     }
 
-    /// `None` for one of the main file's, which is open to all.
+    /// Returns `None` for a destination of the main file, which is open to all.
     pub fn owner_of_destination(&self, destination: &Name) -> Option<&Name> {
         self.owners.client_of(TableKind::Destination, destination)
     }
@@ -259,7 +259,7 @@ impl Config {
         self.forms.get(form).map_or(field, |form| form.label(field))
     }
 
-    /// A stored name as the configuration spells it, if it still has it.
+    /// Returns a stored name as the configuration spells it, if the form still exists.
     pub fn form_name(&self, stored: &Name) -> Name {
         self.forms
             .get(stored)
@@ -321,7 +321,7 @@ impl Config {
     }
 }
 
-/// The main file's destinations, and the one that every configuration has.
+/// Returns the main file's destinations, and the built-in `log`.
 fn with_log(root: &mut Section, files: &FilesRead) -> Result<IndexMap<Name, Result<Section>>> {
     let mut destinations = root.named_sections("destinations")?;
     destinations.entry(Name::log()).or_insert_with(|| {
@@ -361,7 +361,7 @@ fn read_server(section: &mut Section) -> Result<Server> {
     })
 }
 
-/// What comes before `/webhooks/`. It is shown in alerts, so it may hold no password.
+/// Parses what comes before `/webhooks/`. It is shown in alerts, so it may hold no password.
 fn parse_public_url(text: &str) -> Option<String> {
     let url = parse_url(text)?;
     let is_plain = url.username().is_empty()

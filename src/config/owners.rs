@@ -28,7 +28,7 @@ impl TableKind {
         }
     }
 
-    /// Of a table that cannot be read at all.
+    /// Returns the effect of a table of this kind that cannot be read at all.
     fn effect(self) -> Effect {
         match self {
             Self::Form => Effect::FormRefuses,
@@ -38,19 +38,19 @@ impl TableKind {
     }
 }
 
-/// A name in one file.
+/// One file's definition of a name.
 pub(super) struct Definition {
     pub name: Name,
     pub file: ConfigFile,
-    /// `None` if the file cannot be read.
+    /// This is `None` if the file cannot be read.
     pub section: Option<Result<Section>>,
 }
 
-/// The definition of a name that counts.
+/// The definition of a name that wins over any others.
 pub struct Table {
-    /// `None` also if nothing tells which of two clients it belongs to.
+    /// This is `None` for the main file, and if nothing tells which of two clients owns the name.
     pub client: Option<Name>,
-    /// `None` if it cannot be read, which a mistake explains.
+    /// This is `None` if the table cannot be read, which a mistake explains.
     pub section: Option<Section>,
 }
 
@@ -63,7 +63,7 @@ struct Owner {
     file: ConfigFile,
     /// The other files that define the name.
     rivals: Vec<ConfigFile>,
-    /// False if a rival's claim is as good.
+    /// This is false if a rival has an equally good claim.
     is_certain: bool,
 }
 
@@ -128,7 +128,7 @@ impl Owners {
         self.0.get(&(kind, name.clone()))
     }
 
-    /// As its table spells it, if it has one.
+    /// Returns the name as its table spells it, if there is such a table.
     pub fn spelling(&self, kind: TableKind, name: &Name) -> Option<&Name> {
         let ((_, name), _) = self.0.get_key_value(&(kind, name.clone()))?;
         Some(name)
@@ -142,7 +142,7 @@ impl Owners {
         self.file_of(kind, name)?.client.as_ref()
     }
 
-    /// The names in this client's file, be they its own or not.
+    /// Lists the names that this client's file defines, whether or not it owns them.
     pub fn defined_by(&self, kind: TableKind, client: &Name) -> impl Iterator<Item = &Name> {
         self.0.iter().filter_map(move |((its_kind, name), owner)| {
             let mut files = owner.rivals.iter().chain([&owner.file]);
@@ -151,7 +151,7 @@ impl Owners {
         })
     }
 
-    /// Why a key in this client's file, or in the main one, may not name the table.
+    /// Says why a key in the file of `user`, or in the main one, may not name this table.
     pub fn obstacle(&self, kind: TableKind, name: &Name, user: Option<&Name>) -> Option<Phrase> {
         let owner = self.get(kind, name)?;
         let file = &owner.file.path;

@@ -24,14 +24,14 @@ const AN_SMTP_URL: Phrase = phrase!("an-smtp-url");
 #[derive(Default)]
 pub struct Accounts {
     pub default: Option<Arc<Account>>,
-    /// Those that have no mistake.
+    /// Only accounts with no mistake are here.
     pub named: HashMap<Name, Arc<Account>>,
 }
 
 pub struct Account {
     pub service: Service,
     pub from: Option<Mailbox>,
-    /// For hiding them, and for telling when the account has changed.
+    /// These are hidden in replies, and show when the account has changed.
     pub credentials: Vec<SecretString>,
 }
 
@@ -41,7 +41,7 @@ pub enum Service {
 }
 
 pub struct GraphAccount {
-    /// What comes before `/v1.0`.
+    /// The part of the API's URL before `/v1.0`.
     pub url: Url,
     pub user: String,
     pub client: Box<OAuth>,
@@ -57,7 +57,7 @@ pub struct SmtpAccount {
 }
 
 impl SmtpAccount {
-    /// The mailbox, if it is at Microsoft 365. No other provider takes our OAuth.
+    /// Returns the mailbox if it is at Microsoft 365. No other provider takes our OAuth.
     pub fn microsoft_mailbox(&self) -> Option<&str> {
         let host = self.host.trim_end_matches('.').to_ascii_lowercase();
         let is_microsoft = host.ends_with(".office365.com") || host.ends_with(".outlook.com");
@@ -197,7 +197,7 @@ fn graph_root(section: &Section, mut url: Url) -> Result<Url> {
     if url.query().is_some() || !url.username().is_empty() {
         return Err(bad_url(section));
     }
-    // Microsoft's pages give the address with its version.
+    // Microsoft's documentation gives the URL with its version, so that is removed.
     let path = url.path().trim_end_matches('/').trim_end_matches("/v1.0");
     let path = path.to_owned();
     url.set_path(&path);
@@ -299,7 +299,7 @@ pub fn parse_mailbox(text: &str) -> Option<Mailbox> {
     Some(Mailbox::new(name, ascii_address(email)?))
 }
 
-/// With its domain in punycode, which every server carries.
+/// Converts the domain to punycode, which every server carries.
 pub fn ascii_address(address: Address) -> Option<Address> {
     if address.domain().is_ascii() {
         return Some(address);

@@ -51,7 +51,7 @@ impl Sources {
         });
     }
 
-    /// Like `read`, for a file that may be broken outside its `[server]` table.
+    /// Reads the `[server]` table, even from a file that is broken elsewhere.
     pub fn read_server_table(&self) -> Result<Section> {
         let files = FilesRead::default();
         self.read_main(&files, &mut [])
@@ -163,7 +163,7 @@ fn line_at<'a>(text: &'a str, place: &str) -> Option<&'a str> {
     text.lines().nth(number.checked_sub(1)?)
 }
 
-/// Other names without `__` are no keys: orchestrators inject such as `OCTAFORMS_RECEIVER_PORT`.
+/// Other names without `__` are ignored: orchestrators inject `OCTAFORMS_RECEIVER_PORT` and more.
 fn keys_of(variable: &str) -> Option<Vec<&str>> {
     match variable.strip_prefix("OCTAFORMS_")? {
         "WEBHOOK_SECRET" => Some(vec!["forms", "octaforms", "secret"]),

@@ -22,7 +22,7 @@ pub struct Storage {
 }
 
 impl Storage {
-    /// Where a copy is unpacked. It is as large and as private as the store.
+    /// Returns where to unpack a copy, which is as large and as private as the store.
     pub fn scratch_folder(&self) -> PathBuf {
         match &self.location {
             Location::Sqlite(path) => folder_of(path).to_owned(),
@@ -31,7 +31,7 @@ impl Storage {
     }
 }
 
-/// Not `Debug`: a URL may hold a password.
+/// This does not implement `Debug`, since a URL may hold a password.
 #[derive(Clone, PartialEq)]
 pub enum Location {
     Memory,

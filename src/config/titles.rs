@@ -29,7 +29,7 @@ impl Config {
         title.unwrap_or_else(|| name.to_string())
     }
 
-    /// A stored name as the configuration spells it, if it still has it.
+    /// Returns a stored name as the configuration spells it, if the client still exists.
     pub fn client_name(&self, stored: &Name) -> Name {
         let client = self.clients.get(stored);
         client.map_or(stored, |client| &client.name).clone()

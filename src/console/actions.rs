@@ -133,7 +133,7 @@ pub async fn resend(InPath(lead): InPath, Posted(Resend { to }, click): Posted<R
     click.perform(&format!("/leads/{lead}"), action).await
 }
 
-/// A button whose path says all.
+/// The form of a button whose path says everything.
 #[derive(Deserialize)]
 pub struct NoFields {}
 

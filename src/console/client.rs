@@ -64,7 +64,7 @@ async fn show(scope: &Scope, view: &View) -> Page {
     view.render("client.html", data)
 }
 
-/// Those that its forms deliver to, and those at which its leads have stuck.
+/// Lists the destinations that these forms deliver to, and any at which their leads are stuck.
 async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
     let setup = &view.setup;
     let store = &view.console.store;

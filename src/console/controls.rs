@@ -1,4 +1,4 @@
-//! The filters above the list of leads, as they are set.
+//! The filter controls above the list of leads, set to the current query.
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
@@ -40,7 +40,7 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
     };
     let forms: IndexSet<&Name> =
         (config.forms.keys().chain(&stored).chain(&chosen_forms)).collect();
-    // Many clients call their form "Contact".
+    // Forms are grouped by client, because many clients call their form "Contact".
     let mut groups: IndexMap<Option<&Name>, Vec<Value>> = IndexMap::new();
     for name in &forms {
         let owner = config.client_of(name).map(|client| &client.name);
@@ -49,7 +49,7 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
     let group = |(owner, forms): (Option<&Name>, Vec<Value>)| {
         context! { title => owner.map(|owner| config.client_title(owner)), forms }
     };
-    // A link may name several, and a list shows one.
+    // A link may name several clients or forms, but a drop-down shows only the first.
     let more_clients = chosen_clients.iter().skip(1).map(client);
     let more_forms = chosen_forms.iter().skip(1).map(form);
 

@@ -100,7 +100,7 @@ pub async fn export(
     ))
 }
 
-/// The clients, forms and period, in characters that every header and file system takes.
+/// Names the file after its clients, forms and period, in characters that are safe anywhere.
 fn file_name(query: &Query, locale: &Locale) -> String {
     let selection = &query.selection;
     let mut parts = vec![if query.is_report {

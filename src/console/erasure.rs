@@ -21,7 +21,7 @@ use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
 async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
-    // From a lead's page, its kept requests go with it.
+    // The lead is selected by its form and id, so that its kept requests are erased too.
     if let Some(lead) = query.lead.take() {
         let stored = stored_lead(console, lead).await?;
         let id = stored.parse(&console.setup.get().config)?.id;
@@ -71,7 +71,7 @@ pub async fn preview(view: View, query: Query) -> Page {
     show(&view, &plan, scope)
 }
 
-/// For whoever sent this lead. The address holds only the lead's number.
+/// Previews erasing whoever sent this lead. The URL holds only the lead's number.
 pub async fn preview_sender(view: View, InPath(reference): InPath, query: Query) -> Page {
     let stored = stored_lead(&view.console, reference).await?;
     let config = &view.setup.config;
@@ -86,7 +86,7 @@ pub async fn preview_sender(view: View, InPath(reference): InPath, query: Query)
     show(&view, &plan, scope)
 }
 
-/// Where erasing leads, where cancelling leads, and how a listed lead's page comes back.
+/// Builds the preview's links: where to go after erasing, after cancelling, and back to itself.
 fn ways(path: &str, query: &Query, opened_from: Option<Reference>) -> Value {
     let back = query.back.as_deref().unwrap_or("/leads");
     let with_back = |path: &str, mut fields: Vec<_>| {
@@ -117,7 +117,7 @@ fn show(view: &View, plan: &Plan, scope: Value) -> Page {
     view.render("erase.html", data)
 }
 
-/// `None` for an empty group.
+/// Returns `None` for an empty group.
 fn listing(group: &Group, view: &View) -> Option<Value> {
     let lead = |found: &FoundLead| context! { field => found.field.as_deref(), ..row(&found.listed, view) };
     let request = |found: &FoundRequest| {
@@ -145,9 +145,9 @@ fn listing(group: &Group, view: &View) -> Option<Value> {
 pub struct Confirmation {
     /// Without it, the form is a script's, and names its leads by filters.
     previewed: Option<bool>,
-    /// The preview was of a filter, which may take far more than was meant.
+    /// Present if the preview came from a filter, which may match far more than was meant.
     needs_count: Option<bool>,
-    /// Of the ticked leads and requests, as it was typed.
+    /// The number of ticked leads and requests, as the user typed it.
     count: Option<String>,
     /// The preview's own address.
     preview: Option<String>,

@@ -32,7 +32,7 @@ const HEADERS: [(header::HeaderName, &str); 5] = [
 
 pub struct Guard {
     setup: LiveSetup,
-    /// Shared by all clients, since behind a proxy they have one address.
+    /// All callers share one allowance, since behind a proxy they have one address.
     wrong_guesses: Mutex<Allowance>,
 }
 

@@ -68,7 +68,7 @@ fn found_row(listed: &Listed, needles: &[Needle], view: &View) -> Value {
     context! { is_found => true, excerpts => excerpts.collect::<Value>(), ..row(listed, view) }
 }
 
-/// The controls are posted, so that the search is in no address.
+/// The filters are posted, so that the search text appears in no URL.
 pub async fn search(view: View, mut query: Query) -> Redirect {
     // The button for last month sets the two dates.
     if !query.selection.remove(Key::Month).is_empty() {
@@ -92,7 +92,7 @@ pub async fn search(view: View, mut query: Query) -> Redirect {
 }
 
 pub async fn list(view: View, Lenient(mut query, has_lost_search): Lenient) -> Page {
-    // The page's links cannot carry these, and must act on the leads that it shows.
+    // The page's links cannot carry these filters, and must act on the leads that it shows.
     query.remove(Key::Id);
     query.remove(Key::Person);
     query.lead = None;
@@ -128,9 +128,9 @@ pub async fn list(view: View, Lenient(mut query, has_lost_search): Lenient) -> P
 
 #[derive(Deserialize)]
 pub struct Visit {
-    /// The place in the list that it came from.
+    /// The page of the list that the user came from.
     back: Option<String>,
-    /// A destination that is not the lead's own, to be confirmed.
+    /// A destination other than the lead's own. The page asks before it sends the lead there.
     to: Option<String>,
 }
 
@@ -220,7 +220,7 @@ fn values(lead: &Lead, members: &serde_json::Map<String, serde_json::Value>, vie
     members.iter().map(value).collect()
 }
 
-/// Made of the address or the digits alone, so nothing else of the visitor's gets into it.
+/// Builds a `mailto:` or `tel:` link from the address or the digits, and no other typed text.
 fn link_of(field: &Field<'_>) -> Option<String> {
     let named = || {
         Phone::all_in(field.text)

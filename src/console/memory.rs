@@ -19,7 +19,7 @@ pub type Outcome = Result<Notice, Trouble>;
 #[derive(Clone)]
 pub struct Notice {
     pub text: Phrase,
-    /// Only then is it shown as a success.
+    /// A notice is shown as a success only if something changed.
     pub has_changed: bool,
 }
 
@@ -73,7 +73,7 @@ pub struct Memory {
     pub actions: Mutex<IndexMap<[u8; 32], Shared<BoxFuture<'static, Outcome>>>>,
     notices: Mutex<IndexMap<u64, Notice>>,
     searches: Mutex<IndexMap<u64, String>>,
-    /// Of a download, which has no page of its own to show it on.
+    /// A download has no page of its own, so its notice waits here for the next page.
     pub for_next_page: Mutex<Option<Notice>>,
 }
 

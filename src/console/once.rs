@@ -20,10 +20,10 @@ pub struct Posted<T>(pub T, pub Click);
 
 pub struct Click {
     console: Console,
-    /// The same for two clicks on one button of one page. A script's request has none.
+    /// Two clicks on one button of one page share an identity. A script's request has none.
     identity: Option<[u8; 32]>,
     back: Option<String>,
-    /// The form as it came.
+    /// The form's raw body.
     pub body: Bytes,
 }
 
@@ -79,7 +79,7 @@ impl Click {
         self
     }
 
-    /// Those in every field of this name.
+    /// Reads the references in every field of this name.
     pub fn references(&self, field: &str) -> Result<Vec<Reference>, Trouble> {
         let mut references = Vec::new();
         for (_, value) in form_urlencoded::parse(&self.body).filter(|(name, _)| name == field) {
@@ -108,7 +108,7 @@ impl Click {
                 .identity
                 .and_then(|identity| actions.get(&identity).cloned());
             earlier.unwrap_or_else(|| {
-                // In a task of its own, so that closing the tab does not stop it halfway.
+                // The action gets its own task, so that closing the tab does not stop it halfway.
                 let task = tokio::spawn(action(self.console.clone()));
                 let outcome = async { task.await.map_err(anyhow::Error::from)? }
                     .boxed()
@@ -119,7 +119,7 @@ impl Click {
                 outcome
             })
         };
-        // Reloading the page of an error tries again.
+        // A failed click is forgotten, so that reloading its error page tries again.
         let notice = outcome.await.inspect_err(|_| {
             if let Some(identity) = &self.identity {
                 memory.actions.lock().shift_remove(identity);

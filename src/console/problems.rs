@@ -14,7 +14,8 @@ pub fn show(problem: &Problem, view: &View) -> Value {
     let config = &view.setup.config;
     let titles = TitlesOnly(config);
     let mut sentences = problem.sentences(&titles, view.now);
-    // One client is in the heading. The forms of several would be a list of like titles.
+    // A single client is named in the heading. Several are listed in place of their forms, whose
+    // titles would look alike.
     match problem.clients.len() {
         0 | 1 => sentences.extend(problem.forms_sentence(&titles)),
         _ => sentences.extend(problem.clients_sentence(&titles)),
@@ -52,7 +53,7 @@ fn link(problem: &Problem) -> Option<String> {
     })
 }
 
-/// Which key of which file the remedy needs. A mistake names its own.
+/// Says which key of which file would fix the problem. A mistake's message already names it.
 fn setting(problem: &Problem, finding: &Finding, config: &Config) -> Option<Phrase> {
     let subject = Name::new(&problem.subject);
     let in_main = |key: &str| (key.to_owned(), config.file_of_client(None));

@@ -19,21 +19,21 @@ use crate::words::{Phrase, phrase};
 #[derive(Clone, Default)]
 pub struct Query {
     pub selection: Selection,
-    /// Each stands for a search, or for a person.
+    /// Each token stands for a search text or a person, which is kept in memory.
     tokens: Vec<(Key, u64)>,
     /// The newest lead that the page counted, so that a file has as many as its button said.
     pub up_to: Option<Cursor>,
     pub lead: Option<Reference>,
-    /// Where the previous page ended.
+    /// The position at which the previous page ended.
     after: Option<Place>,
     /// Asks for the page before the one that starts after `after`.
     newer: bool,
     pub format: Option<Format>,
     pub is_report: bool,
     pub back: Option<String>,
-    /// The first parameter that means nothing here.
+    /// The name of the first parameter that is not recognised.
     pub unknown: Option<String>,
-    /// The first that has no value, as a control that was left empty has none.
+    /// The name of the first parameter with no value, such as a control that was left empty.
     pub empty: Option<String>,
 }
 
@@ -59,7 +59,7 @@ impl FromRequestParts<Console> for Lenient {
         let mut query = Query::read(parts.uri.query().unwrap_or_default().as_bytes())?;
         let has_lost_search = !query.recall(console);
         if has_lost_search {
-            // It was a place among the search's results.
+            // The position was among the search's results, so it means nothing without them.
             query.after = None;
         }
         Ok(Self(query, has_lost_search))
@@ -108,7 +108,7 @@ impl Query {
                 "format" => query.format = Some(parsed(&name, &value)?),
                 "report" => query.is_report = parsed(&name, &value)?,
                 "back" => query.back = Some(value).filter(|back| is_local(back)),
-                // The page itself reads it.
+                // `View` reads this parameter.
                 "notice" => {}
                 _ => query.unknown = query.unknown.or(Some(name.into_owned())),
             }
@@ -123,7 +123,7 @@ impl Query {
         Ok(query)
     }
 
-    /// Gives each text its token, and each token its text. False if one is no longer remembered.
+    /// Gives each text a token, and each token its text. Returns false if a token is forgotten.
     fn recall(&mut self, console: &Console) -> bool {
         let memory = &console.memory;
         self.tokens.retain(|(key, _)| !self.selection.has(*key));
@@ -170,7 +170,7 @@ impl Query {
         self.tokens.retain(|(of, _)| *of != key);
     }
 
-    /// With no filters but these.
+    /// Returns a query with only these filters.
     pub fn only(&self, keys: &[Key]) -> Self {
         let mut query = Self::default();
         for &key in keys {
@@ -179,7 +179,7 @@ impl Query {
         query
     }
 
-    /// For the person whose address or number was searched for, among all of the client's leads.
+    /// Selects the person whose address or number was searched for, among all the client's leads.
     pub fn for_searched_person(&self) -> Self {
         let searches = self.tokens.iter().filter(|(key, _)| *key == Key::Search);
         Self {
@@ -188,7 +188,7 @@ impl Query {
         }
     }
 
-    /// The filters as an address may have them.
+    /// Returns the filters as URL parameters, with tokens in place of personal data.
     pub fn fields(&self) -> Vec<(&'static str, String)> {
         let mut pairs = Vec::new();
         for (key, value) in self.selection.pairs() {
@@ -204,7 +204,7 @@ impl Query {
         pairs
     }
 
-    /// These are posted, so they have the search itself, and outlast a restart.
+    /// Returns an export's fields. They are posted, so they hold the search and outlast a restart.
     pub fn export_fields(&self, newest: Option<Cursor>) -> Vec<(&'static str, String)> {
         let pairs = self.selection.pairs();
         let up_to = newest.map(|lead| format!("{}.{}", lead.received_at, lead.number));
@@ -214,12 +214,12 @@ impl Query {
             .collect()
     }
 
-    /// The page at `path` with these filters.
+    /// Returns the URL of the page at `path` with these filters.
     pub fn address(&self, path: &str) -> String {
         address(path, self.fields())
     }
 
-    /// The list with these filters, from `after`.
+    /// Returns the URL of the list with these filters, starting after `after`.
     pub fn link(&self, after: Option<Place>) -> String {
         let mut pairs = self.fields();
         if let Some(Place { rank, cursor }) = after {
@@ -242,7 +242,7 @@ pub fn address(path: &str, pairs: Vec<(&str, String)>) -> String {
     format!("{path}?{query}").trim_end_matches('?').to_owned()
 }
 
-/// The lead or the request that a route's path names.
+/// The lead that a route's path names.
 pub struct InPath(pub Reference);
 
 impl FromRequestParts<Console> for InPath {

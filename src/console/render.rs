@@ -27,9 +27,9 @@ use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Language, Phrase};
 
-/// After this the first page shows what the server knows.
+/// If the store takes longer, the first page shows only what the server knows.
 pub const STORE_WITHIN: Duration = Duration::from_millis(2500);
-/// After this the menu goes without its count.
+/// If counting takes longer, the menu is shown without its count.
 const COUNT_WITHIN: Duration = Duration::from_millis(1500);
 
 const TEMPLATES: &[(&str, &str)] = &[
@@ -67,7 +67,7 @@ pub struct View {
     pub console: Console,
     pub setup: Arc<Setup>,
     pub now: Timestamp,
-    /// For a page that must come even if the store hangs.
+    /// A page that must load even if the store hangs stops waiting at this time.
     pub deadline: Instant,
     pub awaiting: Awaiting,
     here: String,
@@ -79,7 +79,7 @@ impl FromRequestParts<Console> for View {
 
     async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Infallible> {
         let mut view = Self::new(console);
-        // In a task of its own, so that a count which is late still serves the next page.
+        // Counting gets its own task, so that a late count still serves the next page.
         let store = console.store.clone();
         let setup = view.setup.clone();
         let counting = tokio::spawn(async move { Awaiting::read(&store, &setup).await });
@@ -156,7 +156,7 @@ impl View {
         };
         let mut engine = ENGINE.clone();
         for name in common.try_iter().map_err(anyhow::Error::from)? {
-            // As globals, so that macros see them too.
+            // The values are globals, so that macros see them too.
             engine.add_global(name.to_string(), common.get_item(&name).unwrap_or_default());
         }
         let page = engine

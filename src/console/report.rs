@@ -36,7 +36,7 @@ pub async fn page(view: View, asked: Query) -> Page {
         (None, None) if clients.is_empty() => {}
         (None, None) => query.selection.add(Key::Form, &main_forms),
     }
-    // One that cannot be read is passed on, for the filter to refuse.
+    // A month that cannot be parsed is passed on, so that the filter refuses it.
     let month_text = month.map_or_else(|| typed_month.to_owned(), |month| month.to_string());
     query.selection.add(Key::Month, [month_text]);
     let filter = query.filter(&view.console).await?;

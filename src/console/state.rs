@@ -18,7 +18,7 @@ use crate::store::Origin;
 use crate::support::name::Name;
 use crate::words::phrase;
 
-/// What has a row on the first page, and a page of its own.
+/// A client or a form. Each has a row on the first page, and a page of its own.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Scope {
     Client(Name),
@@ -40,7 +40,7 @@ impl Scope {
         }
     }
 
-    /// What is wrong with the whole installation is not its own.
+    /// A problem of the whole installation belongs to no client or form.
     pub fn has_problem(&self, problem: &Problem) -> bool {
         match self {
             Self::Client(client) => problem.clients.contains(client),
@@ -55,13 +55,13 @@ impl Scope {
 pub struct State<'a> {
     view: &'a View,
     pub problems: Vec<Problem>,
-    /// `None` if the store did not give them in time.
+    /// This is `None` if the store did not answer in time.
     pub activities: Option<Activities>,
     is_late: bool,
 }
 
 impl<'a> State<'a> {
-    /// Also runs a page's `own` reading, under the same deadline.
+    /// Reads the shared state and the page's `own` data, under one deadline.
     pub async fn read<T>(
         view: &'a View,
         own: impl Future<Output = Result<T>>,
@@ -94,7 +94,7 @@ impl<'a> State<'a> {
         self.problems.iter().any(|problem| problem.kind == kind)
     }
 
-    /// With a scope, its own and those that stop every form.
+    /// Returns what both pages show. `whose` limits the problems to its own and the general ones.
     pub fn common(&self, scope: Option<&Scope>) -> Value {
         let view = self.view;
         let concerns = |problem: &&Problem| {
@@ -123,7 +123,7 @@ impl<'a> State<'a> {
         all.only(|origin| scope.is_none_or(|scope| scope.has(origin)))
     }
 
-    /// The forms that are configured, and those that have had a lead lately or have one waiting.
+    /// Lists the forms that are configured, have had a lead lately, or have one waiting.
     pub fn origins(&self) -> Vec<&Origin> {
         let Some(activities) = &self.activities else {
             return Vec::new();
@@ -138,7 +138,7 @@ impl<'a> State<'a> {
         activities.origins().filter(is_current).collect()
     }
 
-    /// Those that need somebody come first.
+    /// Rows with a problem come first, and then rows with leads that wait for a decision.
     pub fn rows(&self, scopes: impl IntoIterator<Item = Scope>) -> Value {
         let mut scopes = Vec::from_iter(scopes);
         scopes.sort_by_cached_key(|scope| {
@@ -208,7 +208,7 @@ impl<'a> State<'a> {
     }
 }
 
-/// What the store has answered in time.
+/// Returns the store's answer if it came in time, and adds any error to the evidence.
 fn in_time<T>(answer: Result<Result<T>, Elapsed>, evidence: &mut Evidence) -> Option<T> {
     if let Ok(Err(error)) = &answer {
         evidence.add_store_error(error);

@@ -7,7 +7,7 @@ use crate::problem::Titles;
 use crate::support::name::Name;
 use crate::words::{Language, Phrase};
 
-/// Nobody types a name here, so a title stands alone.
+/// Shows titles without the names beside them, since nobody types a name in the console.
 pub struct TitlesOnly<'a>(pub &'a Config);
 
 impl Titles for TitlesOnly<'_> {

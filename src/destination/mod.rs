@@ -47,7 +47,7 @@ const TYPES: [(&str, Build); 13] = [
 /// The part of an attempt that waits. It is dropped at the timeout.
 type Sending<'a> = BoxFuture<'a, Outcome>;
 
-/// Where the steps of a delivery are noted; nowhere for an alert or a test.
+/// Where a delivery's steps are saved. An alert or a test has none.
 type Notes<'a> = Option<&'a dyn Progress>;
 
 trait Sender: Send + Sync {
@@ -58,7 +58,7 @@ trait Sender: Send + Sync {
     /// What would be sent, without credentials.
     fn preview(&self, message: &Message) -> Result<String, Failure>;
 
-    /// The least time from one message to the next. A paced destination gets one at a time.
+    /// The least time between two messages. A paced destination gets one message at a time.
     fn pace(&self) -> Duration {
         Duration::ZERO
     }
@@ -91,20 +91,20 @@ trait Sender: Send + Sync {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Alerts {
     Never,
-    /// For programs.
+    /// Each alert is its own message, which suits programs.
     OneByOne,
-    /// For people: all that are waiting go in one message.
+    /// All waiting alerts go in one message, which suits people.
     Merged,
 }
 
 pub struct Destination {
     pub name: Name,
-    /// Whose file defines it.
+    /// The client whose file defines the destination.
     pub client: Option<Name>,
     pub kind: &'static str,
     pub delivery: Delivery,
     pub is_paused: bool,
-    /// Differs after a reload if the destination's settings do.
+    /// The fingerprint changes when a reload changes the destination's settings.
     pub fingerprint: Fingerprint,
     when: Option<Template>,
     sender: Box<dyn Sender>,
@@ -148,7 +148,7 @@ impl Destination {
         })
     }
 
-    /// Those of the main file take any lead.
+    /// A client's destination takes only that client's leads, and the main file's take any.
     pub fn is_open_to(&self, client: Option<&Name>) -> bool {
         self.client.is_none() || self.client.as_ref() == client
     }
@@ -169,7 +169,7 @@ impl Destination {
         self.sender.alerts()
     }
 
-    /// The timeout, a wait for the pace behind one alert, and time to record the outcome.
+    /// A lease covers the timeout, the pace's wait behind one alert, and recording the outcome.
     pub fn lease(&self) -> Duration {
         self.delivery.timeout + self.sender.pace() * 2 + Duration::from_secs(4)
     }
@@ -186,7 +186,7 @@ impl Destination {
         self.sender.preview(message)
     }
 
-    /// One attempt: paced, within the timeout, and with no credential in its outcome.
+    /// Makes one attempt: paced, within the timeout, and with no credential in its outcome.
     pub async fn send(&self, message: Message, notes: Notes<'_>) -> Outcome {
         let prepared = self.sender.prepare(&message, notes);
         drop(message);

@@ -10,15 +10,15 @@ pub type Outcome = Result<Receipt, Failure>;
 
 #[derive(Debug)]
 pub struct Receipt {
-    /// In our own words, so it may go to logs and alerts.
+    /// The summary is in our own words, so it may go to logs and alerts.
     pub summary: Phrase,
-    /// In the destination's words, which may echo personal data: for the store only.
+    /// The destination's own words may echo personal data, so they go only to the store.
     pub reply: String,
     /// How long the destination asked to be left alone.
     pub retry_after: Option<Duration>,
     /// The operator's recipients that did not get what the others did.
     pub dead: Vec<String>,
-    /// Nothing was sent, and rightly so.
+    /// Whether the message was deliberately not sent.
     pub is_skipped: bool,
 }
 
@@ -31,11 +31,11 @@ pub struct Failure {
 /// What could make a failed attempt succeed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Remedy {
-    /// The trouble may pass by itself.
+    /// The cause may pass by itself.
     Wait,
     /// Only a corrected token or address helps, so retries are slow.
     Operator,
-    /// Nothing: this message can never succeed.
+    /// Nothing helps: this message can never succeed.
     GiveUp,
 }
 

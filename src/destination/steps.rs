@@ -19,7 +19,7 @@ impl<'a> Steps<'a> {
         Ok(Self { done, notes })
     }
 
-    /// Starting again could repeat a step, so the operator decides.
+    /// Saved steps that cannot be read fail the delivery, since starting again could repeat one.
     pub fn damaged() -> Failure {
         Failure::permanent(phrase!("progress-damaged"))
     }
@@ -44,7 +44,7 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// The id that `step` gave in an earlier attempt, or else the one that `work` gives now.
+    /// Returns the id that `step` gave in an earlier attempt, or else runs `work` and saves its id.
     pub async fn once(
         &mut self,
         step: &str,

@@ -15,9 +15,9 @@ use crate::words::phrase;
 
 /// How far retention reaches into the leads of a report's forms.
 struct Reach {
-    /// The newest lead that is known to be removed.
+    /// The time of the newest lead that is known to be removed.
     removed: Option<Timestamp>,
-    /// Older leads may be gone as well: an earlier release kept no record of what it removed.
+    /// Leads older than this may be gone too, since an earlier release did not record removals.
     in_force: Option<Timestamp>,
 }
 
@@ -85,8 +85,8 @@ impl Export<'_> {
         })
     }
 
-    /// Whose report it is, with `None` for no client's. Only their leads count in the previous
-    /// period. Empty if nothing tells.
+    /// Returns the clients whose report this is, with `None` for the main file's forms. Only their
+    /// leads count in the previous period. The set is empty if nothing tells.
     fn owners(&self, tally: &Tally) -> IndexSet<Option<Name>> {
         let named = self.filter.clients();
         if !named.is_empty() {

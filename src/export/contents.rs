@@ -12,10 +12,10 @@ use crate::words::Phrase;
 #[derive(Default)]
 pub struct Contents {
     pub leads: u64,
-    /// The newest of them.
+    /// The position of the newest lead.
     pub newest: Option<Cursor>,
     pub tests: u64,
-    /// How many held and junk leads it lacks.
+    /// Says how many held and junk leads the report leaves out.
     pub left_out: Option<Phrase>,
 }
 

@@ -1,4 +1,4 @@
-//! CSV that a spreadsheet opens with the right letters and runs nothing of.
+//! CSV that a spreadsheet opens in the right encoding, and in which it runs no formula.
 
 use std::io::Write;
 

@@ -61,11 +61,11 @@ pub struct Export<'a> {
     pub config: &'a Config,
     pub filter: LeadFilter,
     pub limit: usize,
-    /// For a client to read, and so without test leads, held ones and junk.
+    /// A report is for a client to read, so it leaves out test leads, held ones and junk.
     pub is_report: bool,
-    /// Adds each of `source`'s values.
+    /// Whether to add a column for each value of the lead's `source`.
     pub has_sources: bool,
-    /// Told how many leads are written, and of how many.
+    /// This is called with the number of leads written so far, and the total.
     pub progress: &'a dyn Fn(u64, u64),
 }
 
@@ -73,9 +73,9 @@ pub struct Export<'a> {
 pub struct Written {
     pub leads: u64,
     pub forms: FormsTaken,
-    /// Values that were too long for a spreadsheet's cell.
+    /// How many values were cut to fit a spreadsheet's cell.
     pub cut: u64,
-    /// How many held and junk leads a report lacks.
+    /// Says how many held and junk leads a report leaves out.
     pub left_out: Option<Phrase>,
     /// What the first sheet says, if it is a report's workbook.
     pub summary: Option<Summary>,
@@ -90,7 +90,7 @@ struct Line<'a> {
 }
 
 impl Export<'_> {
-    /// Blocks, so it must run on a thread that may.
+    /// This blocks, so it must not run on an async thread.
     pub fn write(
         mut self,
         format: Format,
@@ -194,7 +194,7 @@ impl Export<'_> {
     }
 }
 
-/// What Excel expects in each language.
+/// Returns the delimiter that Excel expects in this language.
 pub fn usual_delimiter(language: Language) -> u8 {
     match language {
         Language::English => b',',

@@ -25,12 +25,12 @@ use crate::words::{Locale, Phrase, phrase};
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 pub struct Sent {
-    /// For the history.
+    /// The entry to add to the history.
     pub entry: Entry,
     pub recipients: Vec<String>,
 }
 
-/// For a person who asks, whether or not the report has gone before.
+/// Sends a report on request, whether or not it has been sent before.
 pub async fn send_now(store: &Store, setup: &Setup, client: &Name, month: Month) -> Result<Sent> {
     let this_month = Month::of(Timestamp::now(), &setup.config.locale.timezone);
     ensure!(
@@ -53,7 +53,7 @@ pub async fn send_now(store: &Store, setup: &Setup, client: &Name, month: Month)
     Ok(sent)
 }
 
-/// With `progress` it is one of the tries at the same message. Without, it is a new one.
+/// With `progress`, this is one of the tries at the same message. Without, it sends a new one.
 pub async fn send(
     store: &Store,
     setup: &Setup,
@@ -148,7 +148,7 @@ struct Wording {
     notes: Vec<String>,
     tables: Vec<Table>,
     leads: String,
-    /// `None` if there is no comparison.
+    /// This is `None` if there is no comparison.
     change: Option<String>,
     attached: String,
 }

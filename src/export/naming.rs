@@ -13,7 +13,7 @@ pub fn origin_of(lead: &Lead) -> Origin {
     }
 }
 
-/// `None` if the name has gone to another client, whose words must not show in this one's report.
+/// Returns `None` if the name has gone to another client, whose words must not be in this report.
 fn own_form<'a>(config: &'a Config, origin: &Origin) -> Option<&'a Form> {
     let form = config.forms.get(&origin.form)?;
     let is_anothers =

@@ -15,7 +15,7 @@ pub struct Period {
 }
 
 impl Period {
-    /// `None` if the filter has no start. One with no end runs to the present.
+    /// Returns the filter's period, or `None` if it has no start. With no end, it runs to now.
     pub(super) fn asked(filter: &LeadFilter, zone: &TimeZone, now: Timestamp) -> Option<Self> {
         let since = filter.since()?;
         let before = match filter.before() {
@@ -30,7 +30,7 @@ impl Period {
         })
     }
 
-    /// From the day of the first lead to `before`, or else to the day of the last.
+    /// The period runs from the first lead's day to `before`, or else to the last lead's day.
     pub(super) fn of_leads(
         (first, last): (Date, Date),
         before: Option<Timestamp>,
@@ -43,7 +43,7 @@ impl Period {
         })
     }
 
-    /// Ends where this one starts, and has as many whole months, whole days or hours.
+    /// The previous period ends where this starts, and has as many whole months, days or hours.
     pub(super) fn previous(&self) -> Option<Self> {
         let since = if self.is_whole_days() {
             let first = self.local(self.since).date();
@@ -67,7 +67,7 @@ impl Period {
         })
     }
 
-    /// The first and the last.
+    /// Returns the first and the last day.
     pub fn days(&self) -> (Date, Date) {
         let last = self
             .before
@@ -76,7 +76,7 @@ impl Period {
         (self.local(self.since).date(), self.local(last).date())
     }
 
-    /// `November 2026`, if it is exactly that.
+    /// Returns a name such as `November 2026`, if the period is exactly one month.
     pub fn month(&self) -> Option<Phrase> {
         let (first, last) = self.days();
         let is_month = self.is_whole_days() && first.day() == 1 && last == first.last_of_month();
@@ -89,7 +89,7 @@ impl Period {
         })
     }
 
-    /// `2026-11-01 – 2026-11-30`, with times unless it is whole days.
+    /// Returns a range such as `2026-11-01 – 2026-11-30`, with times unless it is whole days.
     pub fn dates(&self) -> Phrase {
         let (first, last) = self.days();
         let minute = |time| self.local(time).strftime("%Y-%m-%d %H:%M").to_string();
@@ -100,7 +100,7 @@ impl Period {
         })
     }
 
-    /// The month, or else the dates.
+    /// Returns the month's name, or else the dates.
     pub fn name(&self) -> Phrase {
         self.month().unwrap_or_else(|| self.dates())
     }

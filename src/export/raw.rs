@@ -25,7 +25,7 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// Every lead is shown to this before any is written.
+    /// Adds the lead's columns. Every lead must be added before any is written.
     pub fn add(&mut self, lead: &Lead) {
         for name in lead.fields.keys() {
             if !self.fields.contains(name) {

@@ -11,18 +11,18 @@ use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
 use crate::store::Origin;
 
-/// Past this, fields share one last column.
+/// Any further fields share one last column.
 const MAX_FIELD_COLUMNS: usize = 50;
 
 pub struct Report<'a> {
     config: &'a Config,
-    /// By header, with the length of the longest value.
+    /// Each column's header, with the length of its longest value.
     fields: IndexMap<String, usize>,
     /// For each form, the index in `fields` by a field's name.
     columns: HashMap<Origin, HashMap<String, usize>>,
     has_other_fields: bool,
     longest_title: usize,
-    /// Of each column that [`Self::source_texts`] fills.
+    /// The longest value in each column that [`Self::source_texts`] fills.
     longest_of_source: [usize; 4],
 }
 
@@ -38,7 +38,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Every lead is shown to this before any is written.
+    /// Adds the lead's columns. Every lead must be added before any is written.
     pub fn add(&mut self, lead: &Lead) {
         let stretch = |longest: &mut usize, text: &str| {
             *longest = text.chars().count().max(*longest);
@@ -58,7 +58,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// In characters, for the columns of [`Layout::headers`]. Longer values wrap.
+    /// Returns the width in characters of each column of [`Layout::headers`]. Longer values wrap.
     pub fn widths(&self) -> Vec<usize> {
         let mut widths = vec![16, self.longest_title.min(17)];
         // A row can be only so high, so an essay gets a wider column.
@@ -92,7 +92,7 @@ impl<'a> Report<'a> {
         Some(column)
     }
 
-    /// The source, campaign, channel and platform.
+    /// Returns the source, campaign, channel and platform.
     fn source_texts(&self, lead: &Lead) -> [String; 4] {
         let locale = &self.config.locale;
         let source = Source::of(lead);

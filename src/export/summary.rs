@@ -11,11 +11,11 @@ use crate::words::{Phrase, phrase};
 pub struct Summary {
     /// The title of the client whose leads these are.
     pub client: Option<String>,
-    /// The client's, as `#rrggbb`.
+    /// The client's colour, as `#rrggbb`.
     pub colour: Option<String>,
-    /// `None` if no start was asked for and there are no leads.
+    /// This is `None` if no start was asked for and there are no leads.
     pub period: Option<Period>,
-    /// `None` if there is no comparison, and then no row has `previous`.
+    /// This is `None` if there is no comparison, and then no row has `previous`.
     pub previous_period: Option<Period>,
     pub total: Row,
     pub forms: Vec<Row>,
@@ -24,7 +24,7 @@ pub struct Summary {
     pub campaigns: Vec<Row>,
     /// Sentences for the reader, such as why there is no comparison.
     pub notes: Vec<Phrase>,
-    /// Only the days that have leads.
+    /// The count of each day that has leads.
     pub days: BTreeMap<Date, u32>,
 }
 
@@ -35,7 +35,7 @@ pub struct Row {
 }
 
 impl Summary {
-    /// Those that have rows, each with its heading.
+    /// Returns the tables that have rows, each with its heading.
     pub fn tables(&self) -> impl Iterator<Item = (Phrase, &[Row])> {
         let tables = [
             (phrase!("form"), &self.forms[..]),
@@ -60,7 +60,7 @@ impl Row {
         Some(i64::from(self.leads) - i64::from(self.previous?))
     }
 
-    /// 0.25 for a quarter more. Growth from nothing has none.
+    /// Returns 0.25 for a quarter more, and `None` for growth from zero.
     pub fn relative_change(&self) -> Option<f64> {
         let previous = self.previous.filter(|previous| *previous > 0)?;
         Some(f64::from(self.leads) / f64::from(previous) - 1.0)

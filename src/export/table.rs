@@ -24,6 +24,6 @@ pub trait Layout {
     fn cells<'a>(&'a self, lead: &'a Lead) -> Vec<Cell<'a>>;
 }
 
-/// Calls its argument for each lead.
+/// A source of rows, which calls its argument for each lead.
 pub trait Rows: FnOnce(&mut dyn FnMut(&Lead) -> Result<()>) -> Result<()> {}
 impl<F: FnOnce(&mut dyn FnMut(&Lead) -> Result<()>) -> Result<()>> Rows for F {}

@@ -51,7 +51,7 @@ pub struct Tally {
     channels: HashMap<Channel, Count>,
     platforms: ByText,
     campaigns: ByText,
-    /// Of the reported period alone.
+    /// Days are counted only in the reported period.
     pub days: BTreeMap<Date, u32>,
 }
 
@@ -73,7 +73,7 @@ impl Tally {
         self.forms.keys()
     }
 
-    /// The first and the last day with a lead.
+    /// Returns the first and the last day with a lead.
     pub fn span(&self) -> Option<(Date, Date)> {
         let days = || self.days.keys().copied();
         days().next().zip(days().next_back())
@@ -106,7 +106,7 @@ impl Tally {
         rows(self.platforms.named(phrase!("direct")), is_compared)
     }
 
-    /// Empty unless some lead has a campaign.
+    /// Returns no rows unless some lead has a campaign.
     pub fn campaigns(&self, is_compared: bool) -> Vec<Row> {
         if self.campaigns.counts.is_empty() {
             return Vec::new();

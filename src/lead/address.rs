@@ -17,7 +17,7 @@ const ENCLOSING: [(char, char); 7] = [
     ('“', '”'),
     ('«', '»'),
 ];
-/// What slips into an address by mistake.
+/// These characters slip into an address by mistake.
 const STRAY: [char; 3] = [' ', ',', '.'];
 const CONJUNCTIONS: [&str; 6] = ["lub", "albo", "i", "oraz", "or", "and"];
 const RESERVED_IN_MAILTO: &AsciiSet = &NON_ALPHANUMERIC
@@ -26,7 +26,7 @@ const RESERVED_IN_MAILTO: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-/// The addresses of a field that is meant for one. In `jan kowalski@poczta.example` there is none.
+/// Finds the addresses in a field that is meant for one. `jan kowalski@poczta.example` has none.
 pub fn given_in(text: &str) -> Vec<String> {
     find(text, |word| {
         let is_whole = word.is_enclosed() || (word.starts_clearly() && !word.may_go_on());
@@ -34,12 +34,12 @@ pub fn given_in(text: &str) -> Vec<String> {
     })
 }
 
-/// The addresses that are words of a free text.
+/// Finds the addresses that are whole words of a free text.
 pub fn written_in(text: &str) -> Vec<String> {
     find(text, |word| vec![word.text])
 }
 
-/// Those of [`written_in`], and those that may end a longer word, as in `/?email=jan@example.com`.
+/// Finds what [`written_in`] does, and addresses that end a word, as in `/?email=jan@example.com`.
 pub fn mentioned_in(text: &str) -> Vec<String> {
     find(text, |word| {
         let is_separator = |c: char| !is_letter(c) && !is_mask(c) && !"@.-_+&'’".contains(c);
@@ -61,7 +61,7 @@ pub fn mailto(address: &str) -> String {
 
 /// All that is joined to an `@`, and the text around it.
 struct Word<'a> {
-    /// Back to the word before, if there is one.
+    /// The text before the word, back to the previous word with an `@` if there is one.
     before: &'a str,
     is_first: bool,
     text: &'a str,
@@ -75,7 +75,7 @@ impl Word<'_> {
             .any(|(open, close)| self.before.ends_with(*open) && self.after.starts_with(*close))
     }
 
-    /// What stands before it is no beginning of it, cut off by a stray space or comma.
+    /// Whether the text before cannot be the address's start, cut off by a stray space or comma.
     fn starts_clearly(&self) -> bool {
         let before = self.before.to_lowercase();
         let is_punctuation = !before.contains(|c| is_letter(c) || is_mask(c));
@@ -86,14 +86,14 @@ impl Word<'_> {
         is_punctuation || is_label || is_conjunction || is_phone
     }
 
-    /// As `jan@firma.com` does in `jan@firma.com,pl`.
+    /// Whether the address may continue after a stray character, as in `jan@firma.com,pl`.
     fn may_go_on(&self) -> bool {
         let rest = self.after.trim_start_matches(STRAY);
         (1..=3).contains(&rest.len()) && rest.chars().all(char::is_alphabetic)
     }
 }
 
-/// The addresses among what `candidates` makes of each word.
+/// Returns the valid addresses among what `candidates` makes of each word.
 fn find(text: &str, candidates: impl for<'a> Fn(&Word<'a>) -> Vec<&'a str>) -> Vec<String> {
     if !text.contains('@') {
         return Vec::new();

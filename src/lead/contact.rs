@@ -94,7 +94,7 @@ impl Contact {
         }
     }
 
-    /// One bare address and one number in its international form. What is masked or malformed
+    /// Keeps one bare address and one number in its international form. What is masked or malformed
     /// identifies nobody, and is left out.
     pub fn usable(self) -> Self {
         Self {
@@ -104,7 +104,7 @@ impl Contact {
         }
     }
 
-    /// As in `+48500600700`. A number whose country is not known has none.
+    /// Returns the number as in `+48500600700`, or `None` if its country is not known.
     pub fn phone_e164(&self) -> Option<String> {
         self.first_phone()?.e164()
     }

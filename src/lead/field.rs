@@ -6,7 +6,7 @@ use super::address;
 use super::phone::{Phone, is_phone_character};
 use crate::support::text::fold;
 
-// How a word in a field's name may begin.
+// These lists hold the beginnings of words in a field's name.
 const PHONE_WORDS: &[&str] = &["tel", "phone", "komork", "mobil", "cell", "gsm", "whatsapp"];
 const SOMEONE_ELSE: &[&str] = &[
     "polec",
@@ -29,14 +29,14 @@ const ANOTHER_NUMBER: &[&str] = &[
 pub struct Field<'a> {
     pub name: &'a str,
     pub text: &'a str,
-    /// Of its own name, folded.
+    /// The folded words of the field's own name.
     words: Vec<String>,
-    /// By its own name or that of anything around it, as for a referrer or a friend.
+    /// Whether its name, or that of a table around it, points at a referrer, a friend or the like.
     pub is_about_someone_else: bool,
 }
 
 impl<'a> Field<'a> {
-    /// In the sender's order.
+    /// Lists the fields in the order in which they were sent.
     pub fn all_in(members: &'a Map<String, Value>) -> Vec<Self> {
         let mut fields = Vec::new();
         for (name, value) in members {
@@ -59,8 +59,8 @@ impl<'a> Field<'a> {
                 .any(|word| word.contains("phone") || word.contains("telefon") || word == "nrtel")
     }
 
-    /// The phone number that is all of this field, or the first of several that are, unless its name
-    /// says that it is something else.
+    /// Returns the first phone number if the field holds nothing but numbers, unless its name says
+    /// that it is something else.
     pub fn bare_phone(&self) -> Option<Phone> {
         if has_word(&self.words, ANOTHER_NUMBER) || self.text.len() > 64 {
             return None;
@@ -131,7 +131,7 @@ fn collect<'a>(
     }
 }
 
-/// `friendEmail` and `E-mail znajomego` alike. The end of a very long name says nothing more.
+/// Splits `friendEmail` or `E-mail znajomego` into words. The end of a very long name is ignored.
 fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_lower_case = false;

@@ -35,7 +35,7 @@ fn unquote(token: &str) -> Result<String, Unreadable> {
     }
 }
 
-/// A member of the body's outer object.
+/// Builds the value of a member of the body's outer object.
 pub fn value(raw: &RawValue) -> Result<Value, Unreadable> {
     let mut tokens = Tokens(raw.get());
     let first = tokens.next().unwrap_or_default();
@@ -100,7 +100,7 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
-/// With both quotes.
+/// Returns the length of the string at the start of `text`, with both its quotes.
 fn string_length(text: &[u8]) -> Option<usize> {
     let mut index = 1;
     loop {

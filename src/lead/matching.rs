@@ -10,7 +10,7 @@ use crate::support::text::{fold, has_whole};
 /// Fewer digits are only the end of a number.
 const FEWEST_DIGITS: usize = 7;
 const MAX_EXCERPTS: usize = 3;
-/// In characters. A long value is searched in overlapping windows of two steps.
+/// A step is in characters. A long value is searched in overlapping windows of two steps.
 const STEP: usize = 40;
 const MARGIN: usize = 20;
 
@@ -40,11 +40,11 @@ pub fn sender_rank(lead: &Lead, needles: &[Needle]) -> usize {
             whole += 1;
         }
     }
-    // A letter alone may be a word such as `w`.
+    // Initials count only beside a whole word, since a letter alone may be a word such as `w`.
     if whole == 0 { 0 } else { whole + initials }
 }
 
-/// For each needle the first value that has it, as a whole word if any has it so.
+/// Finds for each needle the first value that has it, preferring a match of a whole word.
 pub fn excerpts(lead: &Lead, needles: &[Needle]) -> Vec<Excerpt> {
     let mut fields = Field::all_in(&lead.fields);
     fields.extend(Field::all_in(&lead.meta));

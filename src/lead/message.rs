@@ -22,7 +22,7 @@ const NAMES: &[&str] = &[
     "uwagi",
 ];
 
-/// On one line. Without a field that is named for it, the longest text of several words is taken.
+/// Returns the message's start on one line. If no field is named for it, the longest prose is used.
 pub fn start_of(lead: &Lead) -> Option<String> {
     let mut fields = Field::all_in(&lead.fields);
     fields.retain(|field| !is_consent(field));

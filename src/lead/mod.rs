@@ -32,7 +32,7 @@ const MAX_ID_BYTES: usize = 255;
 pub struct Lead {
     pub id: String,
     pub form: Name,
-    /// The one that it arrived under. The body does not say.
+    /// The client that the lead arrived under, which the body does not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub client: Option<Name>,
     pub form_id: Option<String>,
@@ -66,7 +66,8 @@ impl Lead {
         Ok(lead)
     }
 
-    /// As much as a refused body says. If it is no lead and has no fields, its text is its one field.
+    /// Reads what it can of a refused body. With no id and no fields, the text becomes its one
+    /// field.
     pub fn salvage(form: Name, received_at: Timestamp, body: &[u8]) -> Self {
         match Self::parse_parts(form.clone(), received_at, body) {
             Ok(lead) if !lead.id.is_empty() || !lead.fields.is_empty() => lead,
@@ -111,7 +112,7 @@ impl Lead {
         })
     }
 
-    /// For a body that is arriving. One that is stored is read whole, whatever the limit is now.
+    /// Parses an arriving body. A stored one is read whole, whatever the limit is now.
     pub fn parse_within(
         max_values: usize,
         form: Name,
@@ -127,13 +128,13 @@ impl Lead {
         Self::parse(form, received_at, body)
     }
 
-    /// `overviewUrl`, if it is safe to offer as a link.
+    /// Returns `overviewUrl`, if it is safe to offer as a link.
     pub fn link(&self) -> Option<String> {
         let url = url::Url::parse(self.overview_url.as_deref()?).ok()?;
         matches!(url.scheme(), "http" | "https").then(|| url.into())
     }
 
-    /// Made by `send` or `check`, and not by a visitor.
+    /// Whether `send` or `check` made the lead, and not a visitor.
     pub fn is_test(&self) -> bool {
         self.meta.get("test") == Some(&Value::Bool(true))
     }
@@ -147,7 +148,8 @@ impl Lead {
     }
 }
 
-/// The id of a body that looks like a lead. It takes one pass, so unverified input may be asked.
+/// Returns the id of a body that looks like a lead. It takes one pass, so it suits unverified
+/// input.
 pub fn peek_id(body: &[u8]) -> Option<String> {
     read_id(
         json::members(&String::from_utf8_lossy(body))
@@ -173,7 +175,7 @@ pub(crate) fn spell(value: &Value, language: Language) -> String {
     text.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}")
 }
 
-/// Into one text, so that a deep value is not copied once for each level.
+/// Appends to one text, so that a deep value is not copied once for each level.
 fn spell_into(text: &mut String, value: &Value, language: Language) {
     let separator = |index| if index == 0 { "" } else { ", " };
     match value {

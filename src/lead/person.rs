@@ -9,17 +9,17 @@ use super::search::url_decoded;
 use super::{Lead, address};
 use crate::support::text::fold;
 
-/// Of one sender. More are a list of other people.
+/// One sender has at most this many contacts. More are a list of other people.
 const MAX_CONTACTS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Person {
-    /// In lower case, with its domain in punycode.
+    /// The address is in lower case, with its domain in punycode.
     Email(String),
     Phone(Phone),
 }
 
-/// Each names the field that shows it.
+/// How a lead relates to a person. Each variant names the field that shows it.
 #[derive(Debug, PartialEq)]
 pub enum Relation {
     Theirs(String),

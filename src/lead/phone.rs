@@ -9,24 +9,24 @@ use crate::support::text::fold;
 const POLAND: &str = "48";
 const POLISH_DIGITS: usize = 9;
 const PLAUSIBLE_DIGITS: RangeInclusive<usize> = 7..=15;
-/// Written but not dialled, as in `+49 (0) 171`.
+/// This is written but not dialled, as in `+49 (0) 171`.
 pub const TRUNK_ZERO: &str = "(0)";
 
 #[derive(Clone, Debug)]
 pub struct Phone {
-    /// With the country's code, if that is known.
+    /// The digits include the country's code, if that is known.
     digits: String,
     has_country: bool,
 }
 
-/// Digits with nothing between them, and what stands before.
+/// Digits with nothing between them, and the separators before them.
 struct Group<'a> {
     before: &'a str,
     digits: &'a str,
 }
 
 impl Phone {
-    /// Every number in a text.
+    /// Finds every number in a text.
     pub fn all_in(text: &str) -> Vec<Self> {
         let mut phones = Vec::new();
         let text = fold(text).replace(TRUNK_ZERO, "");
@@ -42,7 +42,7 @@ impl Phone {
         phones
     }
 
-    /// The number that a text is, with no words around it.
+    /// Parses a text that is one number, with no words around it.
     pub fn alone_in(text: &str) -> Option<Self> {
         let mut phones = Self::all_in(text);
         phones
@@ -50,12 +50,12 @@ impl Phone {
             .filter(|_| phones.is_empty() && fold(text).chars().all(is_phone_character))
     }
 
-    /// Polish, or written with its country. Other runs of digits may be anything.
+    /// Whether the number is Polish or has its country's code. Other digits may be anything.
     pub fn is_unmistakable(&self) -> bool {
         self.has_country
     }
 
-    /// As in `+48500600700`, if it can be dialled from anywhere.
+    /// Returns the number as in `+48500600700`, if it can be dialled from anywhere.
     pub fn e164(&self) -> Option<String> {
         let is_whole = match self.digits.strip_prefix(POLAND) {
             Some(national) => national.len() == POLISH_DIGITS && !national.starts_with('0'),
@@ -117,7 +117,7 @@ fn groups_of(mut run: &str) -> Vec<Group<'_>> {
     groups
 }
 
-/// The number that the groups begin with, if any, and how many of them it or its likeness takes.
+/// Reads the number that the groups begin with, if any, and says how many groups it used up.
 fn read(groups: &[Group<'_>]) -> (Option<Phone>, usize) {
     if is_date(groups) {
         return (None, 3);
@@ -190,7 +190,7 @@ fn read_polish(groups: &[Group<'_>]) -> Option<(Phone, usize)> {
     None
 }
 
-/// Nothing, a remark, hours or another number. Any other digits make it one longer number.
+/// A remark, hours or another number may follow. Any other digits make it one longer number.
 fn can_follow_a_number(rest: &[Group<'_>]) -> bool {
     let Some(next) = rest.first() else {
         return true;

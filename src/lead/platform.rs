@@ -79,7 +79,7 @@ fn is_within(host: &str, domain: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
-/// Without `.com`, `.pl`, `.co.uk` or the like.
+/// Removes `.com`, `.pl`, `.co.uk` or the like.
 fn without_ending(host: &str) -> Option<&str> {
     let (rest, last) = host.rsplit_once('.')?;
     if last.len() != 2 {

@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use crate::support::text::fold;
 
-/// The rest of a longer text is no name.
+/// Only the start of a longer text is taken for a name.
 const MAX_BYTES: usize = 120;
 
-/// Its words, folded, the longest first.
+/// A name's folded words, the longest first.
 #[derive(Clone, PartialEq)]
 pub struct SenderName(Vec<String>);
 
 impl SenderName {
-    /// `None` for a text with no letter, such as `-`.
+    /// Returns `None` for a text with no letter, such as `-`.
     pub fn parse(text: &str) -> Option<Self> {
         let folded = fold(&text[..text.floor_char_boundary(MAX_BYTES)]);
         let mut words: Vec<String> = folded
@@ -28,7 +28,7 @@ impl SenderName {
         !self.is_short_for(other) && !other.is_short_for(self)
     }
 
-    /// As `J. Kowalski` and `Jan` are for `Kowalski Jan`.
+    /// `J. Kowalski` and `Jan` are both short for `Kowalski Jan`.
     fn is_short_for(&self, full: &Self) -> bool {
         let mut unused: Vec<&String> = full.0.iter().collect();
         self.0.iter().all(|word| {

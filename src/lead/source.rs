@@ -18,7 +18,7 @@ const PARAMETERS: [&str; 10] = [
     "fbclid",
     "msclkid",
 ];
-/// Named as their campaigns' `utm_source` usually is, so that both count together.
+/// Each network is named as in its usual `utm_source`, so that clicks and tags count together.
 const CLICK_IDS: [(&str, &str); 5] = [
     ("gclid", "google"),
     ("gbraid", "google"),
@@ -61,11 +61,11 @@ pub enum Channel {
 }
 
 pub struct Source {
-    /// Those of the known parameters that the page's address has.
+    /// The known parameters that the page's address has.
     parameters: IndexMap<&'static str, String>,
-    /// `None` for a direct visit.
+    /// A direct visit has no name.
     pub name: Option<String>,
-    /// The name, in one spelling.
+    /// The source's name in its standard spelling.
     pub platform: Option<String>,
     pub channel: Channel,
 }
@@ -121,7 +121,7 @@ impl Source {
     }
 }
 
-/// From the query, or else from after the `#`, where a single-page site has them.
+/// Reads the query, and then what follows the `#`, where a single-page site has its parameters.
 fn parameters_of(page: &Url) -> IndexMap<&'static str, String> {
     let after_hash = page.fragment().unwrap_or_default().split(['?', '#']);
     let queries = page.query().into_iter().chain(after_hash);

@@ -22,7 +22,7 @@ impl Backoff {
 
     /// The least time that `failures` failures take, when each is tried again as soon as it is due.
     pub fn least_time_for(self, failures: u32) -> Duration {
-        // By the 32nd, the wait has stopped growing.
+        // By the 32nd failure, the wait has stopped growing.
         let waits = failures.saturating_sub(1);
         let growing: Duration = (1..=waits.min(32))
             .map(|failure| self.delay(failure, 1.0))
@@ -30,7 +30,7 @@ impl Backoff {
         growing.saturating_add(self.delay(32, 1.0).saturating_mul(waits.saturating_sub(32)))
     }
 
-    /// For refused credentials: services lock out a client that insists.
+    /// Slows the retries after refused credentials, since services lock out a client that insists.
     pub fn slowed(self) -> Self {
         Self {
             first: self.first.saturating_mul(16),

@@ -6,11 +6,11 @@ use jiff::Timestamp;
 
 use super::units::elapsed;
 
-/// Corrections smaller than this are taken as they come.
+/// A smaller correction of the clock is believed at once.
 const SLACK: Duration = Duration::from_secs(2);
 /// How long a jump ahead must last before it is believed.
 const JUMP_LASTS: Duration = Duration::from_hours(1);
-/// At a start, a jump cannot be told from a long stop. So it only waits for the time to be set.
+/// At startup a jump looks like a long stop, so it is doubted only while the clock may be set.
 const JUMP_AT_START_LASTS: Duration = Duration::from_secs(30);
 const LONGEST_ORDINARY_STOP: Duration = Duration::from_hours(3 * 24);
 
@@ -67,7 +67,7 @@ impl SteadyClock {
         }
     }
 
-    /// The time of day, less any jump ahead that has not lasted yet.
+    /// Returns the time of day, ignoring a jump ahead until it has lasted long enough.
     pub fn time(&mut self, now: Reading) -> Timestamp {
         if now.is_ahead_of(self.believed) {
             let known = self.jump.take();
@@ -86,7 +86,7 @@ impl SteadyClock {
         now.time
     }
 
-    /// When a jump that is not believed yet will be.
+    /// Returns when the current jump will be believed, if there is one.
     pub fn doubts_until(&self) -> Option<Instant> {
         self.jump.as_ref().map(|jump| jump.believed_at)
     }
@@ -98,7 +98,7 @@ mod tests {
 
     const YEAR: i64 = 365 * 86_400;
 
-    /// The clock's answers to readings of (monotonic, time of day), in seconds.
+    /// Returns the clock's answers to readings of (monotonic, time of day), in seconds.
     fn answers(proven: i64, readings: &[(u64, i64)]) -> Vec<i64> {
         let start = Instant::now();
         let read = |&(monotonic, time): &(u64, i64)| Reading {

@@ -8,7 +8,7 @@ use std::path::Path;
 use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
 use rustix::io::Errno;
 
-/// Stays with a file when it is renamed or deleted, and is not reused while the file is open.
+/// A file's identity survives renaming and deletion, and is not reused while the file is open.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Identity {
     device: u64,
@@ -39,7 +39,7 @@ impl Identity {
                 device: makedev(found.stx_dev_major, found.stx_dev_minor),
                 inode: found.stx_ino,
             }),
-            // Before Linux 4.11.
+            // Linux has no `statx` before 4.11.
             Err(Errno::NOSYS) => Ok(Self::of(&path.metadata()?)),
             Err(error) => Err(error.into()),
         }

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
-/// Written as `2026-11`.
+/// A month is written as `2026-11`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Month {
     first_day: Date,
@@ -28,7 +28,7 @@ impl Month {
         Self { first_day }
     }
 
-    /// From 1 to 12.
+    /// January is 1.
     pub fn number(self) -> i8 {
         self.first_day.month()
     }
@@ -37,7 +37,7 @@ impl Month {
         self.first_day.year()
     }
 
-    /// That hour of its first day.
+    /// Returns that hour of the month's first day.
     pub fn start(self, hour: i8, zone: &TimeZone) -> Option<Timestamp> {
         zone.to_timestamp(self.first_day.at(hour, 0, 0, 0)).ok()
     }

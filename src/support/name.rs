@@ -16,13 +16,13 @@ pub struct Name {
     key: Arc<str>,
 }
 
-/// What the store, JSON and the metrics give a name to, though the configuration does not. People
+/// A name that the store, JSON and the metrics use, but the configuration does not define. People
 /// are shown words in its place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placeholder {
-    /// All forms that are not configured, which keeps counts and labels bounded.
+    /// All unconfigured forms share this name, which keeps counts and labels bounded.
     UnknownForms,
-    /// The destinations of a lead, while they cannot be chosen yet.
+    /// This stands for a lead's destinations until they can be chosen.
     Undecided,
 }
 
@@ -51,7 +51,7 @@ impl Name {
         valid.then(|| Self::new(written))
     }
 
-    /// For a stranger's text. What had to be changed can equal no configured name.
+    /// Makes a stranger's text safe. A text that had to be changed equals no configured name.
     pub fn sanitized(written: &str) -> Self {
         let safe = written
             .chars()
@@ -78,7 +78,7 @@ impl Name {
             .find(|placeholder| placeholder.spelling() == self.key())
     }
 
-    /// What the store holds, so that respelling a name orphans nothing.
+    /// The store holds the key, so that respelling a name orphans nothing.
     pub fn key(&self) -> &str {
         &self.key
     }

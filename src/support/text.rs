@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// In lower case, without diacritics or invisible characters, and with single spaces.
+/// Lowers the case, removes diacritics and invisible characters, and collapses spaces.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     if text.is_ascii() {
@@ -27,7 +27,7 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
-/// Unicode does not decompose these.
+/// Unicode does not decompose these letters, so they are mapped here.
 fn without_stroke(letter: char) -> char {
     match letter {
         'ł' => 'l',
@@ -39,7 +39,7 @@ fn without_stroke(letter: char) -> char {
     }
 }
 
-/// What comes along when a number or an address is copied from a phone or a web page.
+/// These characters come along when text is copied from a phone or a web page.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }

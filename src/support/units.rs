@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
-/// Keeps every sum of a time and a duration far from overflow.
+/// This limit keeps every sum of a time and a duration far from overflow.
 const CENTURY: Duration = Duration::from_hours(24 * 36_525);
 const MONTH: Duration = Duration::from_mins(36_525 * 24 * 60 / 1200);
 
-/// `500ms`, `30s`, `1h 30m`, `7 Days`, `2w`.
+/// Parses `500ms`, `30s`, `1h 30m`, `7 Days` or `2w`.
 pub fn parse_duration(text: &str) -> Option<Duration> {
     let span: Span = text.trim().to_lowercase().parse().ok()?;
     let signed = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
@@ -17,7 +17,7 @@ pub fn parse_duration(text: &str) -> Option<Duration> {
         .filter(|duration| *duration <= CENTURY)
 }
 
-/// Also `24 months`, `24mo` and `2y`. A year is 365¼ days, and a month a twelfth of that.
+/// Parses a duration, or `24 months`, `24mo` or `2y`. A year is 365¼ days, or 12 equal months.
 pub fn parse_retention(text: &str) -> Option<Duration> {
     let span: Span = text.trim().to_lowercase().parse().ok()?;
     let months = i32::from(span.get_years()) * 12 + span.get_months();
@@ -27,7 +27,7 @@ pub fn parse_retention(text: &str) -> Option<Duration> {
     (total <= CENTURY).then_some(total)
 }
 
-/// `4096`, `512KiB`, `1 MB`.
+/// Parses `4096`, `512KiB` or `1 MB`.
 pub fn parse_size(text: &str) -> Option<usize> {
     let text = text.trim().to_lowercase();
     let digits = text.trim_end_matches(char::is_alphabetic);
@@ -42,12 +42,12 @@ pub fn parse_size(text: &str) -> Option<usize> {
     unit.checked_mul(digits.trim().parse().ok()?)
 }
 
-/// Zero for a time that is still to come.
+/// Returns zero if `since` is still to come.
 pub fn elapsed(since: Timestamp, now: Timestamp) -> Duration {
     now.duration_since(since).try_into().unwrap_or_default()
 }
 
-/// Rounded down to one unit, for people.
+/// Formats a duration for people, rounded down to one unit.
 pub fn rough(duration: Duration) -> String {
     match duration.as_secs() {
         0 => format!("{} ms", duration.as_millis()),
@@ -58,7 +58,7 @@ pub fn rough(duration: Duration) -> String {
     }
 }
 
-/// `1 lead`, `2 leads`, `3 deliveries`.
+/// Formats a count, such as `1 lead`, `2 leads` or `3 deliveries`.
 pub fn counted(count: impl TryInto<u8> + std::fmt::Display + Copy, noun: &str) -> String {
     match (count.try_into(), noun.strip_suffix('y')) {
         (Ok(1), _) => format!("1 {noun}"),

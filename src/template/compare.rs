@@ -54,7 +54,7 @@ fn to_number(value: &Value) -> Option<Value> {
     as_number(value).or_else(|| number::read(value.as_str()?))
 }
 
-/// One is a number, and the other no checkbox, which minijinja rightly takes for 0 or 1.
+/// Whether one is a number and neither a checkbox, which minijinja rightly takes for 0 or 1.
 fn are_numeric(a: &Value, b: &Value) -> bool {
     let has_number = as_number(a).is_some() || as_number(b).is_some();
     has_number && a.kind() != ValueKind::Bool && b.kind() != ValueKind::Bool
@@ -73,7 +73,8 @@ fn order(a: &Value, b: &Value) -> Option<Ordering> {
 
 fn is_equal(state: &State, a: &Value, b: &Value) -> Result<bool, Error> {
     pay(state, a, b)?;
-    // Two numbers too long for a float still have every digit.
+    // Values of one kind are compared as they are, so numbers too long for a float keep every
+    // digit.
     if a.kind() != b.kind() && are_numeric(a, b) {
         Ok(order(a, b) == Some(Equal))
     } else {

@@ -11,7 +11,7 @@ use super::compare;
 use super::json::{as_number, is_null};
 use super::mentions::mentions;
 
-/// A timeout cannot interrupt a template, so this does. One unit is a step or about 64 bytes.
+/// A timeout cannot interrupt a template, so fuel does. One unit is a step or about 64 bytes.
 const FUEL: u64 = 3_000_000;
 
 /// The built-in filters that would fail on a missing field.
@@ -142,7 +142,7 @@ fn print(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Resu
     }
 }
 
-/// What is missing has no digest: that of an empty text would make all such leads one person.
+/// A missing value has no digest, since that of an empty text would make such leads one person.
 fn sha256(state: &State, value: &Value) -> Result<Value, Error> {
     let text = value.to_string();
     if text.is_empty() || value.is_undefined() || is_null(value) {
@@ -152,13 +152,13 @@ fn sha256(state: &State, value: &Value) -> Result<Value, Error> {
     Ok(hex::encode(Sha256::digest(text)).into())
 }
 
-/// Only a plain yes: consent must not be read into a masked or unexpected value.
+/// Only a plain yes counts: consent must not be read into a masked or unexpected value.
 fn is_checked(value: &Value) -> bool {
     let text = value.to_string().trim().to_lowercase();
     matches!(text.as_str(), "true" | "tak" | "yes" | "on" | "1")
 }
 
-/// As in Jinja, except that text which says no, or is masked, is false.
+/// A value is true as in Jinja, except that text which says no, or is masked, is false.
 pub fn holds(value: &Value) -> bool {
     let text = value.as_str().unwrap_or_default().trim().to_lowercase();
     let is_masked = !text.is_empty() && text.chars().all(|c| c == '*');

@@ -71,7 +71,7 @@ pub fn into_json(value: &Value) -> Json {
     }
 }
 
-/// One with more digits than minijinja keeps is rounded.
+/// A number with more digits than minijinja keeps is rounded.
 pub fn as_number(value: &Value) -> Option<Value> {
     match value.downcast_object_ref() {
         Some(Exact(json)) => json.as_f64().map(Value::from),

@@ -19,7 +19,7 @@ pub fn mentions(state: &State, value: &Value, phrases: Rest<Value>) -> Result<bo
     Ok(false)
 }
 
-/// At any depth. The names in a table are the form's words, not the visitor's, and are left out.
+/// Collects the texts at any depth. A table's keys are not the visitor's words, and are left out.
 fn folded_texts(state: &State, mut unvisited: Vec<Value>) -> Result<Vec<String>, Error> {
     let mut texts = Vec::new();
     while let Some(value) = unvisited.pop() {

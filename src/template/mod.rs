@@ -28,11 +28,11 @@ const RESERVED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
-/// Stands before each value in a rendered URL, so that an empty one can be told from none.
+/// This precedes each value in a rendered URL, so that an empty value can be told from none.
 pub const VALUE_MARK: char = '\0';
 
 pub struct Template {
-    /// The setting that it came from.
+    /// The key of the setting that the template came from.
     key: String,
     compiled: Environment<'static>,
     /// The whole template is one `{{ expression }}`.
@@ -43,7 +43,7 @@ pub struct Template {
 #[derive(Debug)]
 pub struct Unfilled {
     pub key: String,
-    /// May quote the lead.
+    /// The error may quote the lead.
     pub error: minijinja::Error,
 }
 
@@ -80,7 +80,7 @@ impl Template {
         })
     }
 
-    /// One expression, with or without its braces.
+    /// Compiles one expression, with or without its braces.
     pub fn compile_expression(variables: &[&str], key: &str, source: &str) -> Result<Self, Phrase> {
         let is_braced = source.trim_start().starts_with("{{");
         let braced = if is_braced {
@@ -96,7 +96,7 @@ impl Template {
         }
     }
 
-    /// Makes it print each value percent-encoded, after a [`VALUE_MARK`].
+    /// Makes the template print each value percent-encoded, after a [`VALUE_MARK`].
     pub fn for_a_url(mut self) -> Self {
         self.compiled.set_formatter(|out, _, value| {
             let json = into_json(value);
@@ -107,7 +107,7 @@ impl Template {
                 utf8_percent_encode(&text, RESERVED_IN_URLS)
             )?)
         });
-        // Or a value that the operator encodes would be encoded twice.
+        // `urlencode` does nothing here, or its value would be encoded twice.
         self.compiled.add_filter("urlencode", |value: Value| value);
         self
     }
@@ -158,7 +158,7 @@ impl Template {
     }
 }
 
-/// Without minijinja's own name for the template.
+/// Describes the error without minijinja's own name for the template.
 pub fn describe(error: minijinja::Error) -> String {
     match error.detail() {
         Some(detail) => format!("{} ({detail})", error.kind()),
@@ -170,7 +170,7 @@ fn quote(error: minijinja::Error) -> Phrase {
     Phrase::quotation(describe(error))
 }
 
-/// minijinja looks names up only when it reaches them, which would be on a real lead.
+/// Checks names at load, since minijinja would look them up only when a real lead reaches them.
 fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Result<(), Phrase> {
     let is_known =
         |name: &str| variables.contains(&name) || ENGINE.globals().any(|(known, _)| known == name);
@@ -216,7 +216,7 @@ fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Re
     Ok(())
 }
 
-/// `meta['form-url']`, if `unknown` is the `url` of a `meta.form-url` in `source`.
+/// Suggests `meta['form-url']` if `unknown` is the `url` of a `meta.form-url` in `source`.
 fn with_brackets(source: &str, unknown: &str) -> Option<String> {
     let mut paths = source.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
     let path = paths.find(|path| path.split('-').skip(1).any(|part| part == unknown))?;

@@ -5,15 +5,15 @@ use minijinja::Value;
 use crate::support::text::fold;
 
 const MAX_BYTES: usize = 100;
-/// Folded. Any other word might change the number, as `do` does in `do 500`.
+/// Only these folded words may accompany a number. Another might change it, as in `do 500`.
 const UNITS: [&str; 23] = [
     "zl", "zlotych", "pln", "€", "eur", "euro", "$", "usd", "£", "gbp", "chf", "%", ",-", "m2",
     "m", "km", "kg", "szt", "os", "osob", "osoby", "lat", "lata",
 ];
-/// With the zeros that each stands for.
+/// Each word has the number of zeros that it stands for.
 const MULTIPLES: [(&str, usize); 3] = [("tys", 3), ("k", 3), ("mln", 6)];
 
-/// `None` for what is no number, and for what may be either of two.
+/// Returns `None` for text that is no number, or that could be read as two different ones.
 pub fn read(typed: &str) -> Option<Value> {
     let typed = Some(typed.trim()).filter(|typed| typed.len() <= MAX_BYTES)?;
     // Folding would make 102 of 10².
@@ -47,7 +47,7 @@ pub fn read(typed: &str) -> Option<Value> {
     }
 }
 
-/// Three for ` tys. zł`, and none for ` zł`.
+/// Returns 3 for ` tys. zł`, 0 for ` zł`, and `None` for an unknown suffix.
 fn zeros_of(suffix: &str) -> Option<usize> {
     let mut words: Vec<&str> = suffix.split([' ', '.']).collect();
     words.retain(|word| !word.is_empty());
@@ -60,7 +60,7 @@ fn zeros_of(suffix: &str) -> Option<usize> {
     is_known.then(|| multiple.map_or(0, |(_, zeros)| *zeros))
 }
 
-/// The digits before and after the decimal mark.
+/// Returns the digits before and after the decimal mark.
 fn split(digits: &str) -> Option<(String, &str)> {
     let last_mark = digits.matches(['.', ',']).next_back();
     let decimal_mark = last_mark.filter(|mark| digits.matches(mark).count() == 1);

@@ -11,7 +11,7 @@ use super::wording::CONCATENATE;
 
 /// Tells minijinja not to keep a test or a filter in one of its numbered slots.
 const NO_SLOT: u8 = u8::MAX;
-/// In the order of minijinja's `CompareOp`, which it does not export.
+/// These are in the order of minijinja's `CompareOp`, which it does not export.
 const TESTS_IN_CHAINS: [&str; 8] = ["==", "!=", "<", "<=", ">", ">=", IN, NOT_IN];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Goal {
     Text,
     TextForPeople,
     Html,
-    /// That of a lone expression, with its type.
+    /// The result is a lone expression's value, with its type.
     Value,
 }
 
@@ -54,7 +54,7 @@ pub fn run(
     })
 }
 
-/// Each instruction keeps its place, since jumps point at it. What takes several goes after the end.
+/// Each instruction keeps its index, since jumps point at it. Longer replacements go at the end.
 fn rewrite<'a>(original: &Instructions<'a>, goal: Goal) -> Instructions<'a> {
     let all: Vec<&Instruction<'a>> = (0..).map_while(|index| original.get(index)).collect();
     let test = |name| Instruction::PerformTest(name, Some(2), NO_SLOT);

@@ -54,7 +54,7 @@ impl Scope {
         let client = lead.client.as_ref().map(ToString::to_string);
         scope["client"] = client.unwrap_or_default().into();
         scope["test"] = lead.is_test().into();
-        // The date filters look for this.
+        // The date filters read this variable.
         scope["TIMEZONE"] = zone.iana_name().unwrap_or("UTC").into();
         Self(from_json(&scope))
     }

@@ -63,7 +63,7 @@ fn build(language: Language) -> Environment<'static> {
         engine.add_filter(name, filter);
     }
     let join = move |state: &State, value: &Value, rest: Rest<ValueOrKwargs>| {
-        // A table stays one, for `attribute`.
+        // A table stays a table, so that `join` can read an `attribute` of it.
         let word_item = |item: Value| match item.kind() {
             ValueKind::Map if rest.len() > 1 || rest.iter().any(|one| one.is_kwargs()) => item,
             _ => word(&item),

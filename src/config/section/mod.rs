@@ -44,7 +44,7 @@ pub struct Fingerprint([u8; 32]);
 
 #[derive(Clone)]
 pub struct Section {
-    /// Dotted, with a final dot unless this is the root.
+    /// The table's dotted path, with a final dot unless this is the root.
     prefix: String,
     /// The file, or the variable that brought this table into being.
     origin: Arc<str>,
@@ -73,7 +73,7 @@ impl Section {
         &self.file
     }
 
-    /// Gives `key` this value, unless it has one.
+    /// Sets `key` to this value, unless it is set already.
     pub(super) fn inherit(&mut self, key: &str, value: &Value) {
         if !self.has(key) {
             self.entries.insert(key.to_owned(), value.clone());
@@ -130,7 +130,7 @@ impl Section {
         self.entries.get(key).or_else(|| Some(respelt()?.1))
     }
 
-    /// The value as it stands, for keys that take several types.
+    /// Returns the raw value, for keys that take several types.
     pub fn any(&mut self, key: &str) -> Option<Value> {
         self.asked.push(key.to_owned());
         self.find(key).cloned()
@@ -189,13 +189,13 @@ impl Section {
         self.error(key, phrase!("setting-collides", twin))
     }
 
-    /// Text that is used as it stands.
+    /// Reads plain text, and refuses a template.
     pub fn text(&mut self, key: &str) -> Result<Option<String>> {
         self.refuse_templates(key)?;
         self.source(key)
     }
 
-    /// Braces here would be sent as they are, which is never what was meant.
+    /// Refuses template braces, which here would be sent as they are.
     pub fn refuse_templates(&self, key: &str) -> Result<()> {
         match self.find(key) {
             Some(value) if template::looks_like_one(&value.to_string()) => {
@@ -209,7 +209,7 @@ impl Section {
         self.error(key, phrase!("setting-no-templates"))
     }
 
-    /// Text that may be a template.
+    /// Reads text that may be a template.
     pub fn source(&mut self, key: &str) -> Result<Option<String>> {
         match self.any(key).map(|value| value.kind) {
             None => Ok(None),
@@ -347,7 +347,7 @@ impl Section {
             .transpose()
     }
 
-    /// A condition or another single expression, over these variables.
+    /// Reads a condition or another single expression over these variables.
     pub fn expression(&mut self, key: &str, variables: &[&str]) -> Result<Option<Template>> {
         let Some(source) = self.source(key)? else {
             return Ok(None);

@@ -9,12 +9,12 @@ use crate::template;
 use crate::words::phrase;
 
 impl Section {
-    /// Credentials from `key`, or one a line from the file that `key_file` names.
+    /// Reads credentials from `key`, or one a line from the file that `key_file` names.
     pub fn secrets(&mut self, key: &str) -> Result<Option<Vec<SecretString>>> {
         self.credentials_in(key, |file| file.lines().map(str::to_owned).collect())
     }
 
-    /// One credential that may have several lines, such as a key file.
+    /// Reads one credential that may have several lines, such as a key file.
     pub fn long_secret(&mut self, key: &str) -> Result<Option<SecretString>> {
         let secrets = self.credentials_in(key, |file| vec![file.to_owned()])?;
         Ok(secrets.and_then(|mut secrets| secrets.pop()))

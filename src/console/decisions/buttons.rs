@@ -33,16 +33,16 @@ pub struct Pressed {
     search: Option<String>,
     as_of: Timestamp,
     last: i64,
-    /// About the ticked rows.
+    /// A decision that applies to the ticked rows.
     decision: Option<Decision>,
-    /// About all the others.
+    /// A decision that applies to all the rows that are not ticked.
     rest: Option<Decision>,
     #[serde(default)]
     confirmed: bool,
 }
 
 impl Pressed {
-    /// `None` if all of it has been dealt with.
+    /// Returns `None` if the whole group has been dealt with.
     async fn group(&self, store: &Store, setup: &Setup) -> anyhow::Result<Option<Group>> {
         let wanted = Wanted {
             is_decided: self.decided,

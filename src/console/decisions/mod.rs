@@ -20,11 +20,11 @@ use crate::actions::{clients, kept};
 use crate::store::State;
 use crate::support::name::Name;
 
-/// Rows of each group while the page shows several groups, and of one that it shows alone.
+/// How many rows a group shows among other groups, and how many when it is alone.
 const ROWS_AMONG_OTHERS: usize = 5;
 const ROWS_ALONE: usize = 100;
 
-/// The page's address, or the form that searches in it.
+/// The parameters of the page's URL.
 #[derive(Clone, Default, Deserialize)]
 pub struct Address {
     #[serde(default)]
@@ -34,9 +34,9 @@ pub struct Address {
     form: Option<String>,
     destination: Option<String>,
     state: Option<State>,
-    /// `requests` leaves out the leads.
+    /// The value `requests` leaves out the leads.
     only: Option<String>,
-    /// Stands for the search, which must be in no address.
+    /// A token for the search text, which must appear in no URL.
     q: Option<u64>,
     /// The row at which the previous page ended.
     #[serde(alias = "before")]
@@ -61,7 +61,7 @@ impl Address {
         }
     }
 
-    /// All but the search and the place.
+    /// Returns every parameter except the search and the position.
     fn filters(&self) -> Vec<(&'static str, &str)> {
         let all = [
             ("decided", self.decided.then_some("true")),
@@ -180,7 +180,7 @@ struct Listing<'a> {
     address: &'a Address,
     explainer: Explainer<'a>,
     is_alone: bool,
-    /// A lead may be in several groups, and the way back to it leads to the first.
+    /// The leads that have an anchor already. A lead in several groups gets one only in the first.
     anchored: HashSet<i64>,
 }
 
@@ -194,7 +194,7 @@ impl Listing<'_> {
         };
         let mut after = self.address.after.filter(|_| self.is_alone);
         let mut listed = rows.list(after, limit + 1).await?;
-        // The last page has been dealt with.
+        // If the last page has been emptied, the first is shown instead.
         if listed.is_empty() && after.take().is_some() {
             listed = rows.list(None, limit + 1).await?;
         }

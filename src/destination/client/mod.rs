@@ -24,7 +24,7 @@ use crate::words::{Phrase, phrase};
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
-/// Built on first use: reading the system's certificates takes time and memory.
+/// The client is built on first use, since reading the system's certificates takes time and memory.
 pub fn client() -> Result<&'static Client, Phrase> {
     static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
         let agent = concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION"));
@@ -39,7 +39,7 @@ pub fn client() -> Result<&'static Client, Phrase> {
         .map_err(|error| root_cause(error).and(phrase!("advice-certificates")))
 }
 
-/// Leaves out the URL, which may hold a token.
+/// Describes the error without its URL, which may hold a token.
 pub fn describe(error: reqwest::Error) -> Phrase {
     let what = if error.is_connect() {
         phrase!("cannot-connect")
@@ -67,7 +67,7 @@ pub fn read_api_url(section: &mut Section, default: &str) -> Result<Url> {
         .map_or_else(|| Ok(Url::parse(default)?), Ok)
 }
 
-/// `base` with each segment escaped and appended.
+/// Returns `base` with each segment escaped and appended.
 pub fn under(base: &Url, segments: &[&str]) -> Url {
     let mut url = base.clone();
     if let Ok(mut path) = url.path_segments_mut() {
@@ -168,7 +168,7 @@ impl Request {
         reply.map_err(|unanswered| Failure::retry(unanswered.cause))
     }
 
-    /// Like `send`, for a request that must not be made twice.
+    /// Sends like `send`, but a failure says whether the request may have arrived.
     pub async fn exchange(self) -> Result<Reply, Unanswered> {
         let client = client().map_err(|cause| Unanswered {
             cause,

@@ -11,7 +11,7 @@ const RECORDED_BYTES: usize = 1024;
 pub const HIDDEN: &str = "[hidden]";
 
 pub struct Redactor {
-    /// The longest first, so that a part does not spoil the match of its whole.
+    /// The longest secret comes first, so that hiding a part does not spoil the match of its whole.
     secrets: Vec<String>,
 }
 
@@ -44,7 +44,7 @@ impl Redactor {
     }
 }
 
-/// A credential, and the parts of it that might be echoed alone.
+/// Returns a credential, and the parts of it that might be echoed alone.
 fn spellings(credential: &str) -> Vec<String> {
     let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let mut parts = vec![credential];

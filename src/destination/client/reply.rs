@@ -14,9 +14,9 @@ use crate::destination::{Failure, Outcome, Receipt, Remedy};
 use crate::support::backoff::LONGEST_PAUSE;
 use crate::words::{Phrase, phrase};
 
-/// For a body that is wanted only for the record.
+/// How long to wait for a body that is wanted only for the record.
 const BRIEF_WAIT: Duration = Duration::from_millis(250);
-/// Far more than is recorded, so that credentials are hidden before the text is cut.
+/// This is far more than is recorded, so that credentials are hidden before the text is cut.
 const QUOTED_BYTES: usize = 64 << 10;
 
 pub struct Reply {
@@ -48,7 +48,7 @@ impl TryFrom<Value> for Id {
     }
 }
 
-/// What shows that a service has an object.
+/// A reply whose id shows that the service has the object.
 #[derive(Deserialize)]
 pub struct Created {
     pub id: Id,
@@ -101,7 +101,7 @@ impl Reply {
         self.body().map(String::from_utf8_lossy)
     }
 
-    /// The body as a JSON object with the fields that `T` requires.
+    /// Parses the body as a JSON object with the fields that `T` requires.
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Failure> {
         let body = self.body()?;
         // Serde would also fill a struct from a list.
@@ -111,7 +111,7 @@ impl Reply {
         serde_json::from_slice(body).map_err(|_| self.wrong_shape())
     }
 
-    /// The body as JSON if it is that, or else as text.
+    /// Returns the body as JSON if it parses, and otherwise as text.
     pub fn json_or_text(&self) -> Result<Value, Failure> {
         let text = self.text()?;
         let text = text.trim_start_matches('\u{feff}');
@@ -131,7 +131,7 @@ impl Reply {
         Ok(phrases.iter().any(|phrase| text.contains(phrase)))
     }
 
-    /// For a body that is not what the service's contract says.
+    /// Returns the failure for a body that is not what the service's contract says.
     pub fn wrong_shape(&self) -> Failure {
         self.unreadable(Unreadable::WrongShape)
     }
@@ -151,7 +151,7 @@ impl Reply {
         self.headers.get(name)?.to_str().ok()
     }
 
-    /// The rule for every service, unless its contract says more.
+    /// Judges the status by the rule for every service. A service's own contract may say more.
     pub fn judge(&self) -> Outcome {
         Err(match self.status.as_u16() {
             200..300 => return Ok(self.receipt(None)),
@@ -161,7 +161,8 @@ impl Reply {
             403 => self.failure(Remedy::Operator, phrase!("advice-permissions")),
             404 => self.failure(Remedy::Wait, phrase!("advice-url")),
             _ if is_final_refusal(self.status) => {
-                // The part that is missing may say that the refusal will pass.
+                // A cut-off body is retried, since its missing part may say that the refusal will
+                // pass.
                 self.body()?;
                 self.failure(Remedy::GiveUp, None)
             }
@@ -180,7 +181,7 @@ impl Reply {
         Failure::new(remedy, self.receipt(advice)).or_after(retry_after)
     }
 
-    /// For a success whose body does not have `key` set to true.
+    /// Returns the failure for a successful status whose body does not have `key` set to true.
     pub fn unconfirmed(&self, key: &str) -> Failure {
         let mut failure = self.failure(Remedy::Wait, None);
         failure.receipt.summary =
@@ -204,7 +205,7 @@ impl Reply {
 
 #[cfg(test)]
 impl Reply {
-    /// For a host that no test may call.
+    /// Builds a reply from a host that no test may call.
     pub fn of_page(page: &str, is_whole: bool) -> Self {
         Self {
             status: StatusCode::OK,
@@ -215,7 +216,7 @@ impl Reply {
     }
 }
 
-/// A whole or fractional number of seconds.
+/// Parses a whole or fractional number of seconds.
 pub fn seconds(text: &str) -> Option<Duration> {
     let seconds = text
         .trim()

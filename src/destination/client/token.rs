@@ -40,7 +40,7 @@ fn granted(reply: &Reply) -> Result<Granted, Failure> {
         Ok(_) => reply.wrong_shape(),
         Err(failure) => failure,
     };
-    // What did come may hold a token.
+    // The body is not recorded, since it may hold a token.
     failure.receipt.reply.clear();
     Err(failure)
 }
@@ -49,7 +49,7 @@ fn granted(reply: &Reply) -> Result<Granted, Failure> {
 pub struct Tokens(Mutex<Option<(SecretString, Instant)>>);
 
 impl Tokens {
-    /// `grant` gives the form that asks `url` for a new one.
+    /// Returns the kept token, or gets a new one by posting the form from `grant` to `url`.
     pub async fn get(
         &self,
         url: &Url,
@@ -74,7 +74,7 @@ impl Tokens {
         Ok(token)
     }
 
-    /// By the grant of client credentials.
+    /// Gets a token by the client credentials grant.
     pub async fn of_client(&self, client: &OAuth, scope: &str) -> Result<SecretString, Failure> {
         let grant = || {
             Ok(vec![
@@ -87,7 +87,7 @@ impl Tokens {
         self.get(&client.token_url, grant).await
     }
 
-    /// For when the service has refused it.
+    /// Drops the token after the service has refused it.
     pub fn forget(&self) {
         self.0.lock().take();
     }

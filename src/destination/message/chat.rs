@@ -18,7 +18,7 @@ pub struct Composer {
 
 pub struct Post {
     pub summary: Summary,
-    /// Has the visitor's words, and has been through the service's escaping.
+    /// The text has the visitor's words, and is already escaped for the service.
     pub text: String,
     pub link: Option<String>,
 }

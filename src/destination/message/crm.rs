@@ -13,7 +13,7 @@ use crate::lead::contact::Contact;
 use crate::template::Template;
 use crate::words::Locale;
 
-/// Under HubSpot's 65,536 and Pipedrive's 100,000, with room for the link.
+/// This is under HubSpot's limit of 65,536 and Pipedrive's of 100,000, with room for the link.
 const NOTE_LIMIT: usize = 60_000;
 const CONTACT_KEYS: [&str; 3] = ["name", "email", "phone"];
 
@@ -35,7 +35,7 @@ pub struct CrmLead {
     /// The other keys of `map`.
     pub extra: IndexMap<String, String>,
     pub title: String,
-    /// HTML.
+    /// The note is HTML.
     pub note: String,
 }
 

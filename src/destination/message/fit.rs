@@ -21,7 +21,7 @@ pub fn fit_text(text: &str, limit: usize, render: impl Fn(&str) -> String) -> St
     ))
 }
 
-/// The greatest number in the range that fits, or else its start.
+/// Returns the greatest number in the range that fits, or else the range's start.
 pub fn largest(mut low: usize, mut high: usize, fits: impl Fn(usize) -> bool) -> usize {
     if fits(high) {
         return high;

@@ -22,19 +22,20 @@ use crate::template::{Scope, Template};
 use crate::words::{Locale, phrase};
 
 pub struct Message {
-    /// The same on every retry, so that the receiving side can drop repeats.
+    /// The id is the same on every retry, so that the receiving side can drop repeats.
     pub id: String,
     pub content: Content,
 }
 
 pub enum Content {
     Lead(Box<Letter>),
-    /// Several only for a type that merges them.
+    /// There are several alerts only for a type of destination that merges them.
     Alerts(Vec<Alert>),
 }
 
 impl Content {
-    /// The operator's own wording of a lead. An alert has none, and no service takes a blank one.
+    /// Renders the operator's template for a lead. Returns `None` for an alert, and for a blank
+    /// text, which no service takes.
     pub fn worded_by(&self, template: Option<&Template>) -> Result<Option<String>, Failure> {
         let (Some(template), Self::Lead(letter)) = (template, self) else {
             return Ok(None);
@@ -44,7 +45,7 @@ impl Content {
     }
 }
 
-/// A lead as it arrived. Parsed, it takes many times its size, so that waits until it is needed.
+/// A lead to be sent. It is parsed only when needed, since that takes many times its size.
 pub struct Letter {
     form: Name,
     client_name: Option<Name>,
@@ -124,7 +125,7 @@ impl Letter {
 pub trait Progress: Sync {
     fn saved(&self) -> Option<&str>;
     fn save(&self, progress: String) -> BoxFuture<'_, Result<(), Failure>>;
-    /// Takes one of the destination's confirmations for `address`, if its rations allow.
+    /// Counts a confirmation to `address` against the limits, and returns whether it may be sent.
     fn may_confirm(&self, address: String) -> BoxFuture<'_, Result<bool, Failure>>;
 }
 
@@ -157,7 +158,7 @@ impl Message {
         }
     }
 
-    /// The lead, or the alert, as one line of JSON with its line end.
+    /// Returns the lead or the alert as one line of JSON, with its line end.
     pub fn json_line(&self) -> Result<String, Failure> {
         let json = match &self.content {
             Content::Lead(letter) => serde_json::to_string(letter.lead()?),
@@ -167,7 +168,7 @@ impl Message {
             .map_err(|_| Failure::permanent(phrase!("not-writable-as-json")))
     }
 
-    /// For the types that take no alerts.
+    /// Fails for an alert, so it suits the types of destination that take none.
     pub fn lead(&self) -> Result<&Lead, Failure> {
         self.letter()?.lead()
     }

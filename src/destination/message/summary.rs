@@ -14,11 +14,11 @@ use crate::words::{Language, Locale, phrase};
 
 type Rows = Vec<(String, String)>;
 
-/// All of it is plain text; each destination escapes it in its own way.
+/// A summary is plain text, which each destination escapes in its own way.
 #[derive(Serialize)]
 pub struct Summary {
     pub title: String,
-    /// A title with no word of the visitor's.
+    /// A title that has none of the visitor's words.
     pub heading: String,
     pub fields: Rows,
     pub details: Rows,
@@ -28,7 +28,7 @@ pub struct Summary {
 
 /// How the visitor's own parts of a lead are shown.
 struct Wording {
-    /// `None` leaves the field out.
+    /// Returning `None` leaves the field out.
     value: fn(&Value, Language) -> Option<String>,
     page: fn(&str) -> String,
 }
@@ -42,7 +42,7 @@ impl Summary {
         Self::worded(content, locale, &whole)
     }
 
-    /// Without empty fields, and with a short address of the page.
+    /// Builds a summary without empty fields, and with the page's address shortened.
     pub fn tidy(content: &Content, locale: &Locale) -> Result<Self, Failure> {
         let tidy = Wording {
             value: tidy::value,
@@ -132,15 +132,15 @@ impl Summary {
         }
     }
 
-    /// Without the link, and with each value cut to `value_limit` characters.
+    /// Returns the text without the link, with each value cut to `value_limit` characters.
     pub fn text(&self, value_limit: usize) -> String {
         format!("{}\n\n{}", self.title, self.rows(value_limit))
     }
 
-    /// The fields, and below them the details.
+    /// Returns the fields, and below them the details.
     pub fn rows(&self, value_limit: usize) -> String {
         let lines = |rows: &Rows| {
-            // Indented, a line inside a value cannot pose as a field.
+            // A value's later lines are indented, so that they cannot pose as fields.
             let line = |(label, value): &(String, String)| {
                 format!(
                     "{label}: {}\n",
@@ -160,7 +160,7 @@ impl Summary {
     }
 }
 
-/// With the campaign, if there is one.
+/// Names the lead's source, with its campaign if there is one.
 pub fn source_of(lead: &Lead, language: Language) -> String {
     let source = Source::of(lead);
     let name = source
@@ -172,8 +172,8 @@ pub fn source_of(lead: &Lead, language: Language) -> String {
         .map_or_else(|| name.clone(), |campaign| format!("{name} ({campaign})"))
 }
 
-/// The summary through `render`, within `limit` UTF-16 units. The longest values give way first,
-/// so a phone number survives the essay before it.
+/// Passes the summary through `render`, within `limit` UTF-16 units. The longest values are cut
+/// first, so a phone number survives the essay before it.
 pub fn fit(summary: &Summary, limit: usize, render: impl Fn(&str) -> String) -> String {
     const SHORTEST_VALUE: usize = 40;
     let value_limit = largest(SHORTEST_VALUE, limit, |n| {

@@ -9,7 +9,7 @@ use crate::words::Language;
 
 const MAX_PAGE_CHARACTERS: usize = 80;
 
-/// `None` for a field that was left empty. Each table of a list gets a line.
+/// Returns `None` for a field that was left empty. Each table in a list gets its own line.
 pub fn value(value: &Value, language: Language) -> Option<String> {
     let line = |item: &Value| one_line(&spell(item, language), usize::MAX);
     let lines: Vec<String> = match filled(value)? {
@@ -45,7 +45,7 @@ fn filled(value: &Value) -> Option<Value> {
     }
 }
 
-/// The host and the path.
+/// Shortens an address to its host and path.
 pub fn page(address: &str) -> String {
     let start = address.split(['?', '#']).next().unwrap_or_default();
     let bare = start.split_once("://").map_or(start, |(_, rest)| rest);

@@ -22,7 +22,7 @@ struct Command {
 }
 
 pub fn build(section: &mut Section, _: &Config) -> Result<Box<dyn Sender>> {
-    // Braces are the program's own business.
+    // Braces in the arguments are passed on as they are, and are not templates.
     let run = section.list("run")?;
     let run = run.as_deref().and_then(<[String]>::split_first);
     let (program, arguments) = section.finish_with(run, "run", phrase!("a-command"))?;
@@ -38,7 +38,7 @@ struct ProcessGroup(Option<Pid>);
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(leader) = self.0 {
-            // Fails only if the group has ended already.
+            // This fails only if the group has ended already.
             let _ = kill_process_group(leader, Signal::KILL);
         }
     }

@@ -18,7 +18,7 @@ use crate::words::phrase;
 const CONTENT_LIMIT: usize = 2000;
 const NEEDS_A_THREAD: u32 = 220_001;
 const SUPPRESS_EMBEDS: u8 = 4;
-/// Discord's firewall expects this form.
+/// Discord's firewall expects a user agent of this form.
 const AGENT: &str = concat!(
     "DiscordBot (https://octaforms.pl, ",
     env!("CARGO_PKG_VERSION"),

@@ -16,7 +16,7 @@ use crate::words::{Phrase, phrase};
 
 struct JsonLines {
     path: PathBuf,
-    /// Held by the thread that appends, so a disk that hangs ties up one thread and no more.
+    /// The appending thread holds this lock, so a disk that hangs ties up only one thread.
     appending: Arc<Mutex<()>>,
 }
 

@@ -92,7 +92,7 @@ struct RateLimit {
     policy: String,
 }
 
-/// The body of a successful reply.
+/// Returns the body of a successful reply, or else the failure.
 fn judge<'a, T: Deserialize<'a>>(reply: &'a Reply) -> Result<T, Failure> {
     let wait = |seconds| Some(Duration::from_secs(seconds));
     let is_daily = |limit: RateLimit| limit.policy == "DAILY";
@@ -115,7 +115,7 @@ fn saved_id(reply: &Reply) -> Result<Value, Failure> {
     Ok(judge::<Created>(reply)?.id.0)
 }
 
-/// Of the properties that were sent, those that a reply refuses by name.
+/// Returns the sent properties that the reply refuses by name.
 fn refused_properties(reply: &Reply, sent: &Properties) -> Result<Vec<String>, Failure> {
     if reply.status != StatusCode::BAD_REQUEST {
         return Ok(Vec::new());
@@ -210,7 +210,7 @@ impl HubSpot {
             .append_pair("properties", &names.join(","));
         let reply = self.request(Method::GET, with_properties).send().await?;
         let known: Contact = judge(&reply)?;
-        // It was found by its address, so a reply without one does not list what it has.
+        // The contact was found by its address, so a reply that lacks one is incomplete.
         if !known.properties.contains_key("email") {
             return Err(reply.wrong_shape());
         }
@@ -267,7 +267,7 @@ impl Sender for HubSpot {
         Ok(requests.map(|request| request.preview()).join("\n\n"))
     }
 
-    /// Up to four calls a lead, at 100 in 10 s.
+    /// A lead takes up to four calls, and HubSpot allows 100 in 10 s.
     fn pace(&self) -> Duration {
         Duration::from_millis(400)
     }

@@ -22,7 +22,7 @@ fn field_names(lead: &Lead) -> Vec<&String> {
 impl Sender for Log {
     fn prepare<'a>(&'a self, message: &Message, _: Notes<'a>) -> Result<Sending<'a>, Failure> {
         let lead = message.lead()?;
-        // Outside the attempt's span, which would give the form and the id a second time.
+        // This is logged outside the attempt's span, which would repeat the form and the id.
         info!(parent: None, form = %lead.form, id = lead.id, fields = ?field_names(lead), "lead");
         Ok(Box::pin(async { Ok(Receipt::new(phrase!("logged"))) }))
     }

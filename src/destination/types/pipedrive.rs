@@ -43,7 +43,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 #[derive(Deserialize)]
 struct Answer<T> {
     success: bool,
-    /// Must be there, even where it may be null.
+    /// The key must be present, even where its value may be null.
     #[serde(deserialize_with = "T::deserialize", bound = "T: DeserializeOwned")]
     data: T,
     additional_data: Option<AdditionalData>,
@@ -115,7 +115,7 @@ impl Pipedrive {
         request
     }
 
-    /// The first id that `pick` gives for an item of a list, on whichever page it is.
+    /// Pages through a list, and returns the first id that `pick` gives for an item.
     async fn find_listed<T: DeserializeOwned>(
         &self,
         list: &str,
@@ -195,8 +195,8 @@ impl Pipedrive {
             .json(&json!({"content": record.note, "lead_id": lead}))
     }
 
-    /// By address; by phone only without one, since colleagues share a switchboard. A person who is
-    /// found is left as they are.
+    /// Finds a person by address, and by phone only if there is no address, since colleagues share
+    /// a switchboard. A person who is found is left as they are.
     async fn find_or_create(&self, record: &CrmLead) -> Result<Value, Failure> {
         let by_email = record
             .contact
@@ -251,7 +251,7 @@ impl Sender for Pipedrive {
         Ok(requests.map(|request| request.preview()).join("\n\n"))
     }
 
-    /// Up to five calls a lead, at 20 in 2 s.
+    /// A lead takes up to five calls, and Pipedrive allows 20 in 2 s.
     fn pace(&self) -> Duration {
         Duration::from_millis(500)
     }

@@ -19,13 +19,13 @@ use crate::lead::phone::Phone;
 use crate::template::Template;
 use crate::words::{Locale, Phrase, phrase};
 
-/// Three parts, with Polish letters. Each part is billed.
+/// This fits three SMS parts with Polish letters. Each part is billed.
 const MAX_UNITS: usize = 200;
 
 struct SmsApi {
     url: Url,
     authorization: HeaderValue,
-    /// Digits only.
+    /// The phone numbers, as digits only.
     to: Vec<String>,
     from: Option<String>,
     text: Option<Template>,
@@ -63,7 +63,7 @@ impl SmsApi {
             return Ok(heading);
         };
         let contact = Contact::find(letter.lead()?).usable();
-        // Letters alone make no link, for which the service would refuse the message.
+        // The name keeps only letters, since the service refuses a message with a link in it.
         let name = contact
             .name
             .unwrap_or_default()
@@ -108,7 +108,7 @@ impl SmsApi {
     }
 }
 
-/// Errors come with a 200.
+/// The service sends its errors with status 200.
 #[derive(Deserialize)]
 struct Refusal {
     error: u64,
@@ -144,14 +144,14 @@ fn judge(reply: &Reply) -> Result<ForNumber, Failure> {
         53 => {
             return Ok(ForNumber::Sent(reply.receipt(phrase!("sent-earlier"))));
         }
-        // Invalid, foreign, blacklisted, or not allowed on a trial account.
+        // The number is invalid, foreign, blacklisted, or not allowed on a trial account.
         13 | 32 | 57 | 98 => {
             return Ok(ForNumber::Refused(failure(
                 Remedy::Operator,
                 phrase!("sms-check-to"),
             )));
         }
-        // Too many messages to this number in a minute.
+        // This number has had too many messages in a minute.
         52 => return Ok(ForNumber::Postponed(retry)),
         11 | 12 => failure(Remedy::GiveUp, phrase!("sms-bad-text")),
         94 => failure(Remedy::GiveUp, phrase!("sms-no-links")),

@@ -13,7 +13,7 @@ use crate::destination::message::chat::Composer;
 use crate::destination::{Failure, Message, Notes, Remedy, Sender, Sending};
 use crate::words::phrase;
 
-/// Of the card's body as JSON. At three bytes a unit, the request stays under 14 KB.
+/// This limits the card's body as JSON. At three bytes a unit, the request stays under 14 KB.
 const BODY_LIMIT: usize = 4400;
 
 struct Teams {
@@ -28,7 +28,7 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
     }))
 }
 
-/// A block for each line. A `TextRun` has no Markdown, but would still expand `{{DATE(…)}}`.
+/// Makes a block of each line. A `TextRun` has no Markdown, but would still expand `{{DATE(…)}}`.
 fn blocks(text: &str) -> String {
     let block = |line: &str| {
         let run = json!({"type": "TextRun", "text": line.replace('{', "{\u{200b}")});

@@ -34,7 +34,7 @@ struct Telegram {
     composer: Composer,
     url: Url,
     chat_id: Value,
-    /// A forum's topic.
+    /// The topic to post in, if the chat is a forum.
     thread: Option<usize>,
 }
 
@@ -154,7 +154,7 @@ impl Sender for Telegram {
         Ok(self.request(&self.body(message)?).preview())
     }
 
-    /// One a second to a person, and 20 a minute to a group, whose number is negative.
+    /// Telegram allows a message a second to a person, and 20 a minute to a group (a negative id).
     fn pace(&self) -> Duration {
         Duration::from_secs(if self.chat_id.as_i64().is_some_and(|id| id > 0) {
             1

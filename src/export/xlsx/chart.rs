@@ -111,7 +111,7 @@ fn span(summary: &Summary) -> Option<(Date, Date)> {
     Some(if is_drawable { (first, last) } else { of_leads })
 }
 
-/// By the day on which each starts.
+/// Counts each bar's leads, keyed by the bar's first day.
 fn bars(summary: &Summary, (first, last): (Date, Date), is_by_day: bool) -> BTreeMap<Date, u32> {
     let start_of = |day: Date| if is_by_day { day } else { day.first_of_month() };
     let days = first.series(1.day()).take_while(|day| *day <= last);

@@ -8,15 +8,15 @@ use crate::export::period::Period;
 use crate::export::summary::{Row, Summary};
 use crate::words::{Locale, Phrase, phrase};
 
-/// In characters: the name, both counts, the change and its percentage.
+/// The columns' widths in characters: the name, both counts, the change and its percentage.
 const WIDTHS: [usize; 5] = [38, 17, 17, 9, 9];
 const LAST_COLUMN: u16 = 4;
-/// In pixels. A row is 20 high.
+/// The width is in pixels, and a row is 20 pixels high.
 const CHART_WIDTH: u32 = 650;
 const CHART_ROWS: u32 = 10;
-/// In points.
+/// Heights are in points.
 const BLANK_ROW_HEIGHT: f64 = 15.0;
-/// What A4 has between the margins, and a little less.
+/// This is a little less than A4 has between its margins.
 const PAGE_HEIGHT: f64 = 735.0;
 const GREY: u32 = 0x59_59_59;
 
@@ -72,9 +72,9 @@ struct Page<'a> {
     sheet: &'a mut Worksheet,
     summary: &'a Summary,
     locale: &'a Locale,
-    /// The next to be written.
+    /// The next row to be written.
     row: u32,
-    /// How much of the printed page the rows before it take.
+    /// How much of the printed page is filled so far.
     filled: f64,
     /// The rows that start a new page.
     breaks: Vec<u32>,
@@ -103,7 +103,7 @@ impl Page<'_> {
         )
     }
 
-    /// Across the page, in letters of `size` points.
+    /// Writes text across the page, in letters of `size` points.
     fn write_line(&mut self, text: &str, format: &Format, size: usize) -> Result<()> {
         let format = format
             .clone()
@@ -116,8 +116,8 @@ impl Page<'_> {
         self.end_row(height)
     }
 
-    /// Starts on a new page rather than leave a few rows for it. One that is longer than a page
-    /// repeats its headers.
+    /// Starts a table on a new page if only a few of its rows would fit on this one. A table that
+    /// is longer than a page repeats its headers.
     fn write_table(&mut self, heading: &Phrase, rows: &[Row]) -> Result<()> {
         self.skip(1)?;
         let heights: Vec<f64> = rows.iter().map(|row| self.height_of(row)).collect();

@@ -10,7 +10,7 @@ use crate::export::table::Cell;
 use crate::lead::as_text;
 use crate::words::Locale;
 
-/// In characters. With more on a page, the letters would be too small to read.
+/// The width is in characters. With more on a page, the letters would be too small to read.
 const PAGE_WIDTH: usize = 260;
 /// A header shares its cell with the filter's button.
 const BUTTON_WIDTH: usize = 2;

@@ -68,7 +68,7 @@ pub fn write(
                         time.as_second() + i64::from(locale.timezone.to_offset(time).seconds());
                     match ExcelDateTime::from_timestamp(local) {
                         Ok(local) => sheet.write_datetime_with_format(row, column, local, &date)?,
-                        // Outside the years that Excel knows.
+                        // The time is outside the years that Excel knows.
                         Err(_) => sheet.write_string(row, column, locale.time(time))?,
                     }
                 }

@@ -6,7 +6,7 @@ use crate::export::summary::Summary;
 use crate::words::Locale;
 
 const A4: u8 = 9;
-/// In points, as is the most that Excel allows a row.
+/// Heights are in points. `MAX_ROW_HEIGHT` is the most that Excel allows.
 const LINE_HEIGHT: f64 = 13.5;
 const ROW_PADDING: f64 = 4.0;
 const MAX_ROW_HEIGHT: f64 = 409.0;
@@ -43,8 +43,8 @@ pub fn heading() -> Format {
     cell().set_bold().set_background_color(0xEE_F0_F3)
 }
 
-/// Of a row with these texts, each in a column so many digits wide. A spreadsheet does not work it
-/// out when it opens or prints a file.
+/// Estimates the height of a row with these texts, each in a column so many digits wide. A
+/// spreadsheet does not work it out when it opens or prints a file.
 pub fn height<T: AsRef<str>>(texts: impl IntoIterator<Item = (T, usize)>) -> f64 {
     let lines = texts.into_iter().map(|(text, width)| {
         let lines = text.as_ref().split('\n');
@@ -73,7 +73,7 @@ fn wrapped_lines(line: &str, width: usize) -> usize {
     lines
 }
 
-/// Errs on the wide side: a spare line is better than a hidden one.
+/// Estimates a letter's width generously, since a spare line is better than a hidden one.
 fn tenths_of_a_digit(letter: char) -> usize {
     match letter {
         ' ' | '.' | ',' | 'i' | 'j' | 'l' => 6,

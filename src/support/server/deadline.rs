@@ -14,7 +14,7 @@ use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep_until};
 
 const HEADERS_WITHIN: Duration = Duration::from_secs(10);
-/// Longer than the defaults of Caddy (120 s), Traefik (90 s) and nginx (60 s).
+/// This is longer than the defaults of Caddy (120 s), Traefik (90 s) and nginx (60 s).
 const IDLE_FOR: Duration = Duration::from_secs(150);
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Deadline {
         };
     }
 
-    /// When connections run short, idle ones get no longer than new ones.
+    /// Waits for the deadline. When connections run short, an idle one gets as long as a new one.
     pub async fn passed(&self, is_crowded: impl Fn() -> bool) {
         loop {
             let now = Instant::now();

@@ -26,10 +26,10 @@ use tracing::warn;
 use self::deadline::{Deadline, Watched};
 
 const MAX_CONNECTIONS: usize = 8192;
-/// Descriptors that connections must leave for the store and the deliveries.
+/// Connections must leave this many descriptors for the store and the deliveries.
 const RESERVED_FILES: usize = 256;
 const MAX_HEADER_BYTES: usize = 32 << 10;
-/// Short, because a successor cannot take the port until this process has gone.
+/// The wait is short, because a successor cannot take the port until this process has gone.
 const ANSWER_IN_FLIGHT_WITHIN: Duration = Duration::from_secs(3);
 
 /// `key` is the setting that the address came from.
@@ -119,7 +119,7 @@ async fn converse(
     is_crowded: impl Fn() -> bool,
     stop: CancellationToken,
 ) {
-    // Only for speed, so a failure changes nothing.
+    // This only improves speed, so a failure is ignored.
     let _ = stream.set_nodelay(true);
     let deadline = Deadline::new();
     let router = TowerToHyperService::new(router);

@@ -121,7 +121,7 @@ fn render(source: &str, values: Value) -> Result<String, Failure> {
     engine.render_str(source, values).map_err(cannot_build)
 }
 
-/// Of black and white, the one with the greater contrast by WCAG 2. That is never under 4.5.
+/// Picks black or white, whichever contrasts more by WCAG 2. The ratio is never under 4.5.
 fn text_on(colour: &str) -> &'static str {
     let number = u32::from_str_radix(colour.trim_start_matches('#'), 16);
     let [_, channels @ ..] = number.unwrap_or_default().to_be_bytes();

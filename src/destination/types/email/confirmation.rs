@@ -21,7 +21,7 @@ use crate::destination::{
 use crate::words::{Phrase, phrase};
 
 const NO_ADDRESS: Phrase = phrase!("mail-no-address");
-/// The step that is true from just before the message goes, unless the server then refuses it.
+/// This step is saved as true just before the message goes, and as false if the server refuses.
 const HANDED_OVER: &str = "handed_over";
 
 pub struct Confirmation {
@@ -87,7 +87,7 @@ impl Confirmation {
         }
         match refusal.fault {
             Fault::Mailbox => Ok(refusal.receipt.skipped()),
-            // The words are the operator's, and the same for every lead.
+            // The text is the same for every lead, so only the operator can fix a refusal of it.
             Fault::Message => Err(Failure::new(Remedy::Operator, refusal.receipt)),
             _ => Err(refusal.into()),
         }

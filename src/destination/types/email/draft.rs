@@ -17,7 +17,7 @@ use crate::words::{Phrase, phrase};
 const MAX_SUBJECT_CHARACTERS: usize = 500;
 
 pub struct Draft {
-    /// The same on every retry.
+    /// The id is the same on every retry.
     pub id: String,
     pub from: Mailbox,
     pub to: Vec<Mailbox>,
@@ -27,7 +27,7 @@ pub struct Draft {
     pub subject: String,
     pub body: Body,
     pub attachment: Option<Attachment>,
-    /// Keeps an out-of-office reply from answering it.
+    /// This header keeps an out-of-office reply from answering the mail.
     pub auto_submitted: &'static str,
 }
 
@@ -37,7 +37,7 @@ pub struct Attachment {
     pub bytes: Bytes,
 }
 
-/// SMTP without extensions carries only ASCII addresses.
+/// Returns the visitor's address if it can be ASCII, as SMTP without extensions requires.
 pub fn visitor_of(lead: &Lead) -> Option<Address> {
     let address: Address = Contact::find(lead).usable().email?.parse().ok()?;
     ascii_address(address).filter(|address| address.user().is_ascii())
@@ -51,7 +51,7 @@ pub fn cannot_build(error: impl std::fmt::Display) -> Failure {
 }
 
 impl Draft {
-    /// Each once, the hidden ones last.
+    /// Lists each recipient once, the hidden ones last.
     pub fn recipients(&self) -> Vec<Address> {
         let mut recipients: Vec<Address> = Vec::new();
         for Mailbox { email, .. } in self.to.iter().chain(&self.cc).chain(&self.bcc) {
@@ -76,7 +76,7 @@ impl Draft {
         self.format_as(&self.id, &self.to, &self.cc)
     }
 
-    /// The message whose headers name `group` and nobody else.
+    /// Formats the message with headers that name `group` and nobody else.
     pub fn format_for(&self, group: &[Address]) -> Result<Vec<u8>, Failure> {
         let among = |listed: &[Mailbox]| -> Vec<Mailbox> {
             let is_in_group = |mailbox: &&Mailbox| group.contains(&mailbox.email);

@@ -19,7 +19,7 @@ use crate::destination::{Failure, Receipt, Remedy};
 use crate::words::{Phrase, phrase};
 
 const SCOPE: &str = "https://graph.microsoft.com/.default";
-/// What fits in a request of 4 MB once it is in base64.
+/// A message of this size fits in a request of 4 MB once it is in base64.
 pub const MAX_MESSAGE_BYTES: usize = 3_000_000;
 
 pub struct Graph {
@@ -59,7 +59,7 @@ impl Graph {
         self.pool.limit
     }
 
-    /// Everything that comes before the message.
+    /// Does everything that comes before the message: waits for a turn and gets a token.
     pub async fn open(&self) -> Result<Call<'_>, Failure> {
         let turn = self.pool.turn().await?;
         let token = self.tokens.of_client(&self.account.client, SCOPE).await?;

@@ -13,16 +13,16 @@ use crate::destination::Failure;
 use crate::words::{Phrase, phrase};
 
 const REUSE_WITHIN: Duration = Duration::from_secs(30);
-/// Microsoft 365 answers one more for the same mailbox with `432 4.3.2`. Graph takes four.
+/// Microsoft 365 refuses a fourth SMTP connection to a mailbox with `432 4.3.2`. Graph takes four.
 const MICROSOFT_CONNECTIONS: usize = 3;
 
-/// By mailbox, so that its limit holds across destinations, `[smtp]` tables and reloads.
+/// Each mailbox has one pool, so its limit holds across destinations, `[smtp]` tables and reloads.
 static MICROSOFT_POOLS: Mutex<BTreeMap<String, Weak<Pool>>> = Mutex::new(BTreeMap::new());
 
 pub struct Pool {
     pub limit: usize,
     permits: Semaphore,
-    /// Oldest first.
+    /// The oldest connection comes first.
     idle: Mutex<Vec<Idle>>,
 }
 
@@ -85,7 +85,7 @@ impl Pool {
         };
         let mut idle = self.idle.lock();
         idle.retain(|kept| kept.since.elapsed() < REUSE_WITHIN);
-        // One that was opened with other settings is closed, to make room for the new one.
+        // A connection that was opened with other settings is closed, to make room for the new one.
         let kept = idle
             .pop()
             .filter(|kept| Arc::ptr_eq(&kept.account, account));
@@ -94,8 +94,8 @@ impl Pool {
 }
 
 impl Slot<'_> {
-    /// Only for a connection whose exchange ran to its end, or a late reply could be taken for the
-    /// next message's.
+    /// Keeps a connection for reuse. Its exchange must have run to its end, or a late reply could
+    /// be taken for the next message's.
     pub fn keep(self, connection: AsyncSmtpConnection) {
         self.pool.idle.lock().push(Idle {
             connection,

@@ -1,4 +1,4 @@
-//! Whom a mail goes to. But for a confirmation, every address is one that the operator wrote.
+//! Whom a mail goes to. Except in a confirmation, every address is one that the operator wrote.
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -17,12 +17,12 @@ pub struct Recipients {
     pub cc: Vec<Mailbox>,
     pub bcc: Vec<Mailbox>,
     to_by: Option<Template>,
-    /// By the folded value.
+    /// Routes are keyed by the folded value of `to_by`.
     routes: IndexMap<String, Vec<Mailbox>>,
 }
 
 impl Recipients {
-    /// Ends the section.
+    /// Reads the recipients, and ends the section.
     pub fn read(section: &mut Section) -> Result<Self> {
         let to = read_mailboxes(section, "to")?;
         let cc = read_mailboxes(section, "cc")?;

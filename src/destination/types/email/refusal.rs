@@ -8,7 +8,7 @@ use crate::config::Login;
 use crate::destination::{Failure, Receipt, Remedy};
 use crate::words::{Phrase, phrase};
 
-/// How servers that give no precise status say that an address leads nowhere.
+/// Servers that give no precise status use these words for an address that does not exist.
 const NO_MAILBOX: [&str; 16] = [
     "no such user",
     "no such mailbox",
@@ -50,7 +50,7 @@ pub enum Fault {
     /// No reply could be read, so the server may have done what it was asked.
     Unknown,
     Temporary,
-    /// Also every refusal that is not clearly the mailbox's or the message's.
+    /// This includes every refusal that is not clearly the mailbox's or the message's.
     Account,
     Mailbox,
     Message,
@@ -108,7 +108,7 @@ struct Reply {
     code: u16,
     /// The enhanced status of RFC 3463, without its class: `5.7.1` is `(7, 1)`.
     status: Option<(u16, u16)>,
-    /// In lower case, and without addresses, since a visitor chooses what those spell.
+    /// The text in lower case, without addresses, since a visitor chooses what those spell.
     words: String,
 }
 
@@ -179,7 +179,7 @@ impl Reply {
             _ if self.says(&["submissionquotaexceeded"]) => DAILY_LIMIT,
             // Microsoft 365: the sender's own mailbox is full, or the sender is throttled.
             Some((2, 2 | 251..=255)) => OTHER_LIMIT,
-            // Forpsi's hourly limit.
+            // Forpsi reports its hourly limit this way.
             Some((1, 0)) if self.says(&["policy violation"]) => OTHER_LIMIT,
             _ if self.says(&OVER_A_LIMIT) => OTHER_LIMIT,
             _ if self.says(&["sender address", "sender verif", "sender rejected"]) => MAY_NOT_SEND,
@@ -197,10 +197,10 @@ impl Reply {
         match self.status {
             Some((1, 1..=4 | 6 | 10)) => true,
             _ if stage == Stage::Message => false,
-            // Disabled, or full.
+            // The mailbox is disabled or full.
             Some((2, 1 | 2)) => true,
             _ if self.advice_on_sender().is_some() => false,
-            // How Exchange Online refuses an address that is not in its directory.
+            // Exchange Online refuses an address that is not in its directory this way.
             Some((4, 1)) => self.says(&["recipient address rejected"]),
             // The address is malformed, or its domain takes no mail.
             None if matches!(self.code, 501 | 556) => true,
@@ -209,7 +209,7 @@ impl Reply {
     }
 }
 
-/// qmail puts it at the end, as `(#5.1.1)`.
+/// Parses an enhanced status from any word, since qmail puts it last, as `(#5.1.1)`.
 fn parse_status(word: &str) -> Option<(u16, u16)> {
     let word = word.trim_matches(|letter: char| letter.is_ascii_punctuation());
     let (subject, detail) = word

@@ -27,7 +27,7 @@ pub struct Server {
     sender: Address,
     tokens: Tokens,
     pool: Arc<Pool>,
-    /// Ends just before the attempt would, so that the failure can name its cause.
+    /// This ends just before the attempt's timeout, so that the failure can name its cause.
     connect_within: Duration,
 }
 
@@ -35,11 +35,11 @@ pub struct Server {
 #[derive(Default)]
 pub struct Envelope<'a> {
     pub accepted: Vec<Address>,
-    /// Refused for good, for what the address is.
+    /// The addresses that were refused for good, because of the address itself.
     pub dead: Vec<(Address, Receipt)>,
-    /// Of the last one that was refused for another reason.
+    /// The failure of the last recipient that was refused for another reason.
     pub setback: Option<Failure>,
-    /// If anyone was accepted.
+    /// There is a transfer only if a recipient was accepted.
     pub transfer: Option<Transfer<'a>>,
 }
 
@@ -75,7 +75,8 @@ impl Server {
         self.pool.limit
     }
 
-    /// Everything that comes before the message.
+    /// Does everything that comes before the message: connects, and sends `MAIL`, `RCPT` and
+    /// `DATA`.
     pub async fn address(&self, recipients: &[Address]) -> Result<Envelope<'_>, Failure> {
         let (slot, kept) = self.pool.take(&self.account).await?;
         let mut connection = self.connection(kept).await?;
@@ -112,7 +113,7 @@ impl Server {
         Ok(envelope)
     }
 
-    /// lettre takes any 2xx or 3xx for a yes, whatever was asked.
+    /// Requires one of `codes`, since lettre takes any 2xx or 3xx for a yes, whatever was asked.
     fn require(
         &self,
         reply: Result<Response, Error>,

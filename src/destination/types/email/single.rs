@@ -12,7 +12,7 @@ use crate::destination::{Failure, Outcome, Progress, Receipt, Remedy, within};
 use crate::words::phrase;
 
 pub struct Mail {
-    /// Begins the `Message-ID`, so it has only letters, digits and `-_.`, and is the same on a retry.
+    /// The id begins the `Message-ID`, so it has only letters, digits and `-_.`. Retries reuse it.
     pub id: String,
     pub from: Mailbox,
     pub to: Vec<Mailbox>,
@@ -24,8 +24,8 @@ pub struct Mail {
 }
 
 impl Mail {
-    /// One attempt, within `delivery.timeout` and with no credential in its outcome. With
-    /// `progress`, a retry leaves out those who already have the mail. It fails unless all have it.
+    /// Makes one attempt, within `delivery.timeout` and with no credential in its outcome. With
+    /// `progress`, a retry skips those who already have the mail. It fails unless all have it.
     pub async fn send(
         self,
         config: &Config,

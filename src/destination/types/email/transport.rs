@@ -24,9 +24,9 @@ pub enum Transport {
 /// What an attempt that met no setback has done.
 #[derive(Default)]
 struct Sent {
-    /// Of the last message that was taken.
+    /// The receipt of the last message that was accepted.
     receipt: Option<Receipt>,
-    /// Refused for good, for what the address is.
+    /// The addresses that were refused for good, because of the address itself.
     dead: Vec<(Address, Receipt)>,
 }
 
@@ -96,8 +96,8 @@ async fn by_smtp(
     })
 }
 
-/// One message for `to` and `cc`, and one for each hidden recipient: Graph is not known to strip a
-/// `Bcc` header.
+/// Sends one message for `to` and `cc`, and one for each hidden recipient: Graph is not known to
+/// strip a `Bcc` header.
 async fn by_graph(
     graph: &Graph,
     mut draft: Draft,
@@ -128,7 +128,7 @@ async fn by_graph(
             }
             (Err(refusal), _) if refusal.fault != Fault::Mailbox => return Err(refusal.into()),
             (Err(refusal), [only]) => sent.dead.push((only.clone(), refusal.receipt)),
-            // The whole message was refused for one of them.
+            // One recipient got the whole message refused, so each is tried alone.
             (Err(_), several) => groups.extend(several.iter().cloned().map(alone)),
         }
     }

@@ -12,7 +12,7 @@ use crate::words::phrase;
 pub enum Address {
     Fixed(Url),
     Templated {
-        /// Up to the path, so that no value can reach the host.
+        /// The URL up to its path is fixed, so that no value can reach the host.
         origin: String,
         rest: Box<Template>,
     },

@@ -21,8 +21,8 @@ fn is_apps_script(url: &Url) -> bool {
     url.host_str() == Some("script.google.com")
 }
 
-/// Google's page for a script that threw or could not start. It has the same page for a script that
-/// completed with nothing to show, and it wraps a script's own HTML in a call to `goog.script`.
+/// Recognises Google's page for a script that threw or could not start. Google has the same page
+/// for a script that completed with nothing to show, and wraps a script's HTML in `goog.script`.
 fn is_error_page(reply: &Reply) -> Result<bool, Failure> {
     let is_googles = reply.says(&["/docs/script/images/logo.png", "<title>error</title>"])?;
     Ok(is_googles && !reply.says(&["the script completed but", "goog.script.init"])?)

@@ -30,14 +30,14 @@ use crate::words::{Locale, Phrase, phrase};
 const WORKS_ON_FOR_SECONDS: i64 = 180;
 /// The step whose value is the time until which an append that was sent may still take effect.
 const APPEND: &str = "append";
-/// Room for 800,000 ids. The column is read at once: that takes one of the 60 reads a minute, and
-/// no row can slip between two pages while somebody sorts the sheet.
+/// This has room for 800,000 ids. The column is read at once: that takes one of the 60 reads a
+/// minute, and no row can slip between two pages while somebody sorts the sheet.
 const MAX_COLUMN_BYTES: usize = 32 << 20;
 
 struct Sheets {
     account: ServiceAccount,
     values: Url,
-    /// As in `'Leady'!`; empty for the first sheet.
+    /// The prefix of a range, such as `'Leady'!`. It is empty for the first sheet.
     sheet: String,
     locale: Locale,
 }
@@ -75,7 +75,7 @@ fn spreadsheet_id(text: &str) -> Option<String> {
     is_id.then(|| id.to_owned())
 }
 
-/// `A` for 0, `AA` for 26.
+/// Returns `A` for 0, and `AA` for 26.
 fn column_name(index: usize) -> String {
     let before = if index < 26 {
         String::new()
@@ -103,7 +103,7 @@ struct Refusal {
     _error: serde_json::Map<String, Value>,
 }
 
-/// The cells of one row or one column.
+/// Returns the cells of one row or one column.
 fn cells<'a, Cell: Deserialize<'a>>(
     reply: &'a Reply,
 ) -> Result<impl Iterator<Item = Cell>, Failure> {
@@ -178,7 +178,8 @@ impl Sheets {
         if missing.is_empty() {
             return Ok(headers);
         }
-        // From A1, since a range that starts past the grid is refused. A null leaves a cell alone.
+        // The write starts at A1, since a range past the grid is refused. A null leaves a cell
+        // alone.
         let untouched = headers.iter().map(|_| Value::Null);
         let cells = untouched.chain(missing.into_iter().map(Value::from));
         let request = self

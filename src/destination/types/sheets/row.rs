@@ -9,9 +9,9 @@ use crate::lead::spell;
 use crate::support::text::fold;
 use crate::words::Locale;
 
-/// A visitor can invent fields without end. Past this, they share one column.
+/// A visitor can invent fields without end, so any further fields share one column.
 const MAX_COLUMNS: usize = 60;
-/// Half of Google's limit, so that it holds for emoji too.
+/// This is half of Google's limit, so that it holds for emoji too.
 const MAX_CELL_CHARACTERS: usize = 24_999;
 const ID: &str = "ID";
 
@@ -29,7 +29,7 @@ struct Cell {
     rank: usize,
     /// The field's bare name, which a sheet may have in place of the label.
     name: Header,
-    /// For when another field has the label's column, as in `Telefon (tel2)`.
+    /// The header to use when another field has the label's column, such as `Telefon (tel2)`.
     distinct: Header,
     text: String,
 }
@@ -37,7 +37,7 @@ struct Cell {
 #[derive(Clone)]
 struct Header {
     text: String,
-    /// Folded.
+    /// The folded text, by which headers are compared.
     key: String,
 }
 
@@ -89,7 +89,7 @@ impl Row {
         for (name, value) in &lead.fields {
             let label = apart(letter.label(name));
             let mut distinct = format!("{label} ({})", one_line(name, 100));
-            // Names too may differ only in what folding takes away.
+            // Two names may fold to the same text, so repeats are numbered.
             let count = repeats.entry(fold(&distinct)).or_default();
             *count += 1;
             if *count > 1 {
@@ -111,7 +111,7 @@ impl Row {
         })
     }
 
-    /// The column of each cell, among these folded headers. No two cells get the same.
+    /// Finds each cell's column among these folded headers. No two cells get the same one.
     fn columns(&self, keys: &[String]) -> Vec<Option<usize>> {
         let mut is_taken = vec![false; keys.len()];
         let mut take = |header: &Header, rank: usize| {
