@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures_util::TryStreamExt;
 
-use super::kept::{self, Diagnosis, Scope, recheck};
+use super::kept::{Diagnosis, recheck};
 use super::{Invalid, clients};
 use crate::config::{Ability, Config, Form};
 use crate::problem::{Cause, Misdirection, Obstacle, Reason};
@@ -42,16 +41,6 @@ impl<'a> Target<'a> {
         }
         let signer = Name::new(cause.misdirection()?.accepting_form()?);
         Some(Self::Into(config.form_at(&signer)?))
-    }
-
-    /// Whether the button for many requests is meant for this one.
-    fn is_meant_for(self, kept: &KeptRequest) -> bool {
-        match (self, &kept.misdirection) {
-            (Self::OwnForm, _) => kept.is_only_stale(),
-            (Self::Into(form), Some(found)) => Name::new(&found.signer) == form.name,
-            // A large one was not checked against other forms' secrets.
-            (Self::Into(_), None) => !kept.verified,
-        }
     }
 }
 
@@ -129,22 +118,6 @@ pub async fn one(
         Stored::Accepted => screen(store, config, &lead).await,
         Stored::Duplicate => Ok(Outcome::Duplicate),
     }
-}
-
-pub async fn many(
-    store: &Store,
-    config: &Config,
-    scope: &Scope,
-    target: Target<'_>,
-) -> Result<Report> {
-    let mut requests = kept::all(store, scope.filter(store, config).await?);
-    let mut report = Report::default();
-    while let Some(kept) = requests.try_next().await? {
-        if target.is_meant_for(&kept) {
-            report.add(kept.number, one(store, config, &kept, target).await?);
-        }
-    }
-    Ok(report)
 }
 
 fn check(kept: &KeptRequest, config: &Config, target: Target<'_>) -> Result<NewLead, Phrase> {

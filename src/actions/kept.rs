@@ -10,7 +10,6 @@ use tracing::info;
 
 use super::Invalid;
 use super::clients::is_among;
-use super::reference::Reference;
 use crate::config::Config;
 use crate::problem::{Cause, Kind, Misdirection, Reason};
 use crate::receive::verify::{self, Unverified};
@@ -21,28 +20,17 @@ use crate::words::{Phrase, phrase};
 /// Each may be as large as `max_body`.
 const PAGE: usize = 20;
 
-/// The kept requests that a command or a button is about.
-#[derive(Default)]
+/// The kept requests that a command is about.
 pub struct Scope {
     /// Empty for all.
     pub clients: Vec<Name>,
     pub form: Option<Name>,
-    /// Leaves out this number and those before it.
-    pub after: Option<i64>,
-    /// The newest that a page showed.
-    pub up_to: Option<Reference>,
-    /// When that page was made.
-    pub as_of: Option<Timestamp>,
 }
 
 impl Scope {
     pub async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
         let mut filter = of_form(store, config, self.form.as_ref()).await?;
         filter.clients = self.clients.clone();
-        filter.after = self.after.unwrap_or(0);
-        if let Some(last) = self.up_to {
-            filter.up_to = Some(last.last_request(store).await?);
-        }
         Ok(filter)
     }
 }
@@ -189,25 +177,18 @@ pub fn explain(kept: &KeptRequest, config: &Config) -> Cause {
 /// those stood for.
 pub async fn clear(store: &Store, config: &Config, scope: &Scope) -> Result<u64> {
     let filter = scope.filter(store, config).await?;
-    let whole_as_of = match (scope.after, filter.up_to) {
-        (None, None) => Some(scope.as_of.unwrap_or_else(Timestamp::now)),
-        (None, Some(1..)) => scope.as_of,
-        // A part of them, or a range that has become empty.
-        _ => None,
-    };
+    let as_of = Timestamp::now();
     let removed = store.remove_kept(&filter).await?;
-    if let Some(as_of) = whole_as_of {
-        let mut forms = vec![scope.form.as_ref()];
-        if !scope.clients.is_empty() {
-            let theirs = config.forms.values().filter(|form| {
-                is_among(form.client.as_ref(), &scope.clients)
-                    && scope.form.as_ref().is_none_or(|only| *only == form.name)
-            });
-            forms = theirs.map(|form| Some(&form.name)).collect();
-        }
-        for form in forms {
-            dismiss_losses(store, config, form, as_of).await?;
-        }
+    let mut forms = vec![scope.form.as_ref()];
+    if !scope.clients.is_empty() {
+        let theirs = config.forms.values().filter(|form| {
+            is_among(form.client.as_ref(), &scope.clients)
+                && scope.form.as_ref().is_none_or(|only| *only == form.name)
+        });
+        forms = theirs.map(|form| Some(&form.name)).collect();
+    }
+    for form in forms {
+        dismiss_losses(store, config, form, as_of).await?;
     }
     Ok(removed)
 }

@@ -60,18 +60,6 @@ impl Reference {
     pub async fn lead_number(self, store: &Store) -> Result<Option<i64>> {
         Ok(lead_numbers(store, &[self]).await?.pop())
     }
-
-    /// `None` if the request is not kept.
-    pub async fn request(self, store: &Store) -> Result<Option<KeptRequest>> {
-        Ok(requests(store, &[self]).await?.pop())
-    }
-
-    /// The number at which a range of requests ends. If the marked request is gone, nothing shows
-    /// that the others are those that were meant, so the range is empty.
-    pub async fn last_request(self, store: &Store) -> Result<i64> {
-        let is_certain = self.mark.is_none() || self.request(store).await?.is_some();
-        Ok(if is_certain { self.number } else { 0 })
-    }
 }
 
 /// Of those that are still stored. Fails with [`Outdated`] if any is another lead's by now.

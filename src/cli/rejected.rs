@@ -56,7 +56,6 @@ async fn scope(opened: &Opened, clients: &Clients, form: Option<Name>) -> Result
     Ok(Scope {
         clients: opened.known_clients(clients).await?,
         form: opened.known_form(form).await?,
-        ..Scope::default()
     })
 }
 

@@ -10,79 +10,51 @@ use super::once::Posted;
 use super::query::{InPath, stored_lead};
 use super::trouble::Trouble;
 use super::wording::TitlesOnly;
-use crate::actions::accept::{self, Outcome, Report, Target};
 use crate::actions::bulk::Bulk;
 use crate::actions::deliveries;
-use crate::actions::kept::{self, Scope};
 use crate::actions::reference::Reference;
 use crate::monitor;
 use crate::problem::AnyKind;
 use crate::store::{DeliveryFilter, State};
 use crate::support::name::Name;
-use crate::words::{Phrase, phrase};
+use crate::words::phrase;
 
 type Action = Result<Redirect, Trouble>;
 
+/// One delivery, as its lead's page showed it.
 #[derive(Deserialize)]
-pub struct Deliveries {
-    lead: Option<Reference>,
-    destination: Option<String>,
-    form: Option<String>,
-    state: Option<State>,
-    as_of: Option<Timestamp>,
+pub struct ShownDelivery {
+    lead: Reference,
+    destination: Name,
+    state: State,
 }
 
-impl Deliveries {
-    fn page(&self) -> String {
-        self.lead
-            .map_or_else(|| "/decisions".into(), |lead| format!("/leads/{lead}"))
-    }
-
+impl ShownDelivery {
     async fn filter(&self, console: &Console) -> Result<DeliveryFilter, Trouble> {
-        let leads = match self.lead {
-            Some(lead) => vec![stored_lead(console, lead).await?.number],
-            None => Vec::new(),
-        };
         Ok(DeliveryFilter {
-            state: self.state,
-            clients: Vec::new(),
-            form: self.form.clone().map(Name::from),
-            destination: self.destination.clone().map(Name::from),
-            leads,
-            lead_id: None,
-            as_of: self.as_of,
+            state: Some(self.state),
+            destination: Some(self.destination.clone()),
+            leads: vec![stored_lead(console, self.lead).await?.number],
+            ..DeliveryFilter::default()
         })
     }
 }
 
-fn name_or_all(name: Option<String>) -> Phrase {
-    name.map_or_else(|| phrase!("everything"), |name| (&Name::from(name)).into())
-}
-
-pub async fn retry(Posted(rows, click): Posted<Deliveries>) -> Action {
-    let page = rows.page();
+pub async fn retry(Posted(shown, click): Posted<ShownDelivery>) -> Action {
+    let page = format!("/leads/{}", shown.lead);
     let action = async move |console: Console| {
-        let retried = deliveries::retry(&console.store, &rows.filter(&console).await?).await?;
-        Ok(match rows.destination {
-            Some(to) => Notice::queued(retried.queued, &to.into(), &console.setup.get()),
-            None => Notice::new("done-queued", retried.queued, name_or_all(rows.form)),
-        })
+        let retried = deliveries::retry(&console.store, &shown.filter(&console).await?).await?;
+        let setup = console.setup.get();
+        Ok(Notice::queued(retried.queued, &shown.destination, &setup))
     };
     click.perform(&page, action).await
 }
 
-pub async fn cancel(Posted(rows, click): Posted<Deliveries>) -> Action {
-    if rows.destination.is_none() && rows.form.is_none() {
-        return Err(Trouble::bad_request(phrase!("nothing-is-named")));
-    }
-    let page = rows.page();
+pub async fn cancel(Posted(shown, click): Posted<ShownDelivery>) -> Action {
+    let page = format!("/leads/{}", shown.lead);
     let action = async move |console: Console| {
-        let cancelled = deliveries::cancel(&console.store, rows.filter(&console).await?).await?;
-        Ok(Notice::new(
-            "done-cancelled",
-            cancelled,
-            name_or_all(rows.destination.or(rows.form)),
-        ))
+        let cancelled = deliveries::cancel(&console.store, shown.filter(&console).await?).await?;
+        Ok(Notice::new("done-cancelled", cancelled, &shown.destination))
     };
     click.perform(&page, action).await
 }
@@ -151,66 +123,4 @@ pub async fn release(InPath(lead): InPath, Posted(NoFields {}, click): Posted<No
         Ok(Notice::counted("done-released", released))
     };
     click.perform(&format!("/leads/{lead}"), action).await
-}
-
-/// Kept requests, by the range of their numbers.
-#[derive(Deserialize)]
-pub struct Requests {
-    form: Option<String>,
-    after: Option<i64>,
-    up_to: Option<Reference>,
-    as_of: Option<Timestamp>,
-    /// The form to accept them into, if not their URL's.
-    into: Option<String>,
-}
-
-impl From<Requests> for Scope {
-    fn from(shown: Requests) -> Self {
-        Self {
-            clients: Vec::new(),
-            form: shown.form.map(Name::from),
-            after: shown.after,
-            up_to: shown.up_to,
-            as_of: shown.as_of,
-        }
-    }
-}
-
-pub async fn accept(InPath(request): InPath, Posted(shown, click): Posted<Requests>) -> Action {
-    let action = async move |console: Console| {
-        let setup = console.setup.get();
-        let target = Target::new(shown.into.map(Name::from).as_ref(), &setup.config)?;
-        let kept = request.request(&console.store).await?;
-        let kept = kept.ok_or_else(|| Trouble::new("no-such-request"))?;
-        let mut report = Report::default();
-        match accept::one(&console.store, &setup.config, &kept, target).await? {
-            Outcome::Refused(cause) => {
-                return Err(anyhow::Error::from(accept::refusal(kept.number, cause)).into());
-            }
-            outcome => report.add(kept.number, outcome),
-        }
-        Ok(Notice::of_report(&report))
-    };
-    click.perform("/decisions", action).await
-}
-
-pub async fn accept_many(Posted(shown, click): Posted<Requests>) -> Action {
-    let action = async move |console: Console| {
-        let setup = console.setup.get();
-        let into = shown.into.clone().map(Name::from);
-        let target = Target::new(into.as_ref(), &setup.config)?;
-        let report = accept::many(&console.store, &setup.config, &shown.into(), target).await?;
-        Ok(Notice::of_report(&report))
-    };
-    click.perform("/decisions", action).await
-}
-
-pub async fn remove(Posted(shown, click): Posted<Requests>) -> Action {
-    let action = async move |console: Console| {
-        let name = name_or_all(shown.form.clone());
-        let setup = console.setup.get();
-        let removed = kept::clear(&console.store, &setup.config, &shown.into()).await?;
-        Ok(Notice::new("done-removed", removed, name))
-    };
-    click.perform("/decisions", action).await
 }

@@ -31,7 +31,7 @@ async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
         }
     }
     let selection = &query.selection;
-    // A script's unset variable or mistyped name must not widen an erasure to a whole form.
+    // An empty or mistyped parameter must not widen an erasure to a whole form.
     let names_nobody = !selection.has(Key::Id) && !selection.has(Key::Person);
     if names_nobody && let Some(name) = query.empty.as_ref().or(query.unknown.as_ref()) {
         return Err(Trouble::bad_request(phrase!(
@@ -143,8 +143,6 @@ fn listing(group: &Group, view: &View) -> Option<Value> {
 
 #[derive(Deserialize)]
 pub struct Confirmation {
-    /// Without it, the form is a script's, and names its leads by filters.
-    previewed: Option<bool>,
     /// Present if the preview came from a filter, which may match far more than was meant.
     needs_count: Option<bool>,
     /// The number of ticked leads and requests, as the user typed it.
@@ -168,11 +166,6 @@ pub async fn erase(
     view: View,
     Posted(confirmation, click): Posted<Confirmation>,
 ) -> Result<Response, Trouble> {
-    if confirmation.previewed.is_none() {
-        let form = click.body.clone();
-        let action = async move |console| erase_by_filters(&console, &form).await;
-        return Ok(click.perform("/leads", action).await?.into_response());
-    }
     let leads = click.references("leads")?;
     let requests = click.references("requests")?;
     let count = leads.len() + requests.len();
@@ -198,17 +191,6 @@ pub async fn erase(
         Ok(notice(&erased))
     };
     Ok(click.perform("/leads", action).await?.into_response())
-}
-
-async fn erase_by_filters(console: &Console, form: &[u8]) -> Result<Notice, Trouble> {
-    let plan = plan(console, Query::parse(form, console)?).await?;
-    if plan.is_ambiguous {
-        return Err(Trouble::new("erase-ambiguous"));
-    }
-    let leads = plan.going.lead_references();
-    let requests = plan.going.request_references();
-    let erased = erase::carry_out(&console.store, &leads, &requests).await?;
-    Ok(notice(&erased))
 }
 
 fn notice(erased: &Erased) -> Notice {

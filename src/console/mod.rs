@@ -100,15 +100,11 @@ pub fn router(console: Console) -> Router {
                 .layer(DefaultBodyLimit::max(ERASURE_BYTES)),
         )
         .route("/report", get(report::page))
-        .route("/erase/preview", post(erasure::preview))
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))
         .route("/decisions", get(decisions::page).post(decisions::decide))
         .route("/decisions/search", post(decisions::search))
         .route("/rejected", get(decisions::page))
-        .route("/rejected/{request}/accept", post(actions::accept))
-        .route("/rejected/accept", post(actions::accept_many))
-        .route("/rejected/clear", post(actions::remove))
         .route("/console.css", get(stylesheet))
         .fallback(async || Trouble::new("no-such-page").not_found())
         .layer(map_response_with_state(

@@ -24,7 +24,7 @@ pub struct Click {
     identity: Option<[u8; 32]>,
     back: Option<String>,
     /// The form's raw body.
-    pub body: Bytes,
+    body: Bytes,
 }
 
 impl<T: DeserializeOwned> FromRequest<Console> for Posted<T> {

@@ -67,7 +67,7 @@ impl FromRequestParts<Console> for Lenient {
 }
 
 impl Query {
-    pub fn parse(bytes: &[u8], console: &Console) -> Result<Self, Trouble> {
+    fn parse(bytes: &[u8], console: &Console) -> Result<Self, Trouble> {
         let mut query = Self::read(bytes)?;
         if !query.recall(console) {
             return Err(Trouble::new("search-expired"));

@@ -39,7 +39,6 @@ pub struct Address {
     /// A token for the search text, which must appear in no URL.
     q: Option<u64>,
     /// The row at which the previous page ended.
-    #[serde(alias = "before")]
     after: Option<i64>,
 }
 

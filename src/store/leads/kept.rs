@@ -75,13 +75,6 @@ pub struct KeptRequest {
     pub body: Vec<u8>,
 }
 
-impl KeptRequest {
-    /// Genuine, and refused for its time alone.
-    pub fn is_only_stale(&self) -> bool {
-        Cause::of_kept(self.reason, self.verified) == Cause::StaleButSigned
-    }
-}
-
 #[derive(Clone, Default)]
 pub struct KeptFilter {
     /// As in the URL. Empty for all.

@@ -113,7 +113,6 @@ too-many-to-rank = So many leads match that they are listed by time alone. Add a
 search-hint = Name, address, phone or any text
 name = Name
 no-name = No name
-address = Address
 received = Received
 delivery = Delivery
 no-match = No lead matches. Try a part of a word, or see whether the request was rejected.
@@ -157,7 +156,6 @@ did-not-work = That did not work
 back-to-overview = Back to the overview
 no-such-page = There is no such page.
 no-such-lead = This lead is not stored. It was erased, or its retention has passed.
-no-such-request = This request is no longer kept.
 outdated-page = That link or button was for another lead or request: numbers are used again after a restore.
     Nothing was changed. Search for it again.
 bad-request = The address or the form has a mistake: { $detail }
@@ -173,7 +171,6 @@ done-erased = Erased { leads }. Copies in backups and at destinations are yours 
 done-removed = Removed { requests } of { $name }.
 done-dismissed = Dismissed: { $name }.
 done-nothing = Nothing was done: it was done already, or no longer applies.
-everything = all
 
 done-cut = In the last export, values too long for a cell were cut: { $count }. CSV keeps them whole.
 
@@ -198,7 +195,6 @@ wrong-value = `{ $name }` has a value that it does not take
 takes-a-time = --{ $name } takes a date such as 2026-07-15, or a duration such as 7d
 takes-a-month = --month takes a month such as 2026-11, or `last`
 is-true-or-false = `{ $name }` is true or false
-nothing-is-named = neither a destination nor a form is named
 no-export-parameter = `{ $name }` is no parameter of an export
 format-is-missing = `format` is missing
 report-is-a-table = a report is xlsx or csv

@@ -118,7 +118,6 @@ too-many-to-rank = Pasuje tak wiele zgłoszeń, że są ułożone tylko według 
 search-hint = Nazwisko, adres, telefon lub dowolny tekst
 name = Imię i nazwisko
 no-name = Bez nazwiska
-address = Kontakt
 received = Odebrano
 delivery = Wysyłka
 no-match = Nic nie pasuje. Wpisz część słowa albo sprawdź, czy żądanie nie zostało odrzucone.
@@ -159,7 +158,6 @@ did-not-work = To się nie udało
 back-to-overview = Wróć do przeglądu
 no-such-page = Nie ma takiej strony.
 no-such-lead = Tego zgłoszenia nie ma w bazie. Zostało usunięte albo minął czas jego przechowywania.
-no-such-request = Tego żądania już nie ma.
 outdated-page = Ten odnośnik lub przycisk dotyczył innego zgłoszenia albo żądania: po przywróceniu kopii numery
     są nadawane ponownie. Nic nie zmieniono. Wyszukaj je jeszcze raz.
 bad-request = W adresie lub formularzu jest błąd: { $detail }
@@ -175,7 +173,6 @@ done-erased = Usunięto { leads }. Dane w kopiach zapasowych i u odbiorców trze
 done-removed = Usunięto { requests } ({ $name }).
 done-dismissed = Zamknięto sprawę: { $name }.
 done-nothing = Nic nie zrobiono: to już się stało albo jest nieaktualne.
-everything = wszystkie
 done-cut = W ostatnim eksporcie skrócono wartości zbyt długie na komórkę: { $count }. CSV zachowuje je w
     całości.
 
@@ -200,7 +197,6 @@ wrong-value = parametr `{ $name }` ma niedozwoloną wartość
 takes-a-time = w `{ $name }` podaj datę, np. 2026-07-15, albo okres, np. 7d
 takes-a-month = w `month` podaj miesiąc, np. 2026-11, albo `last`
 is-true-or-false = `{ $name }` przyjmuje wartość true albo false
-nothing-is-named = nie wskazano ani odbiorcy, ani formularza
 no-export-parameter = eksport nie ma parametru `{ $name }`
 format-is-missing = brakuje parametru `format`
 report-is-a-table = raport może mieć format xlsx albo csv

@@ -3,6 +3,7 @@
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
+use crate::console::pages::{form_of, page};
 use crate::support::*;
 
 on_both_databases!(
@@ -200,6 +201,7 @@ async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
     let _server = site.start().await;
     site.accept(&lead_with("1", json!({"email": "gone@example.com"})))
         .await;
+    let erasure = form_of(&page(&site, "/erase?id=1").await, "Erase for good");
     let reader = site.sqlite();
     reader
         .execute_batch("BEGIN; SELECT 1 FROM leads LIMIT 0; SELECT 1 FROM leads WHERE number = 0")
@@ -209,7 +211,7 @@ async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
         .basic_auth("admin", Some("sesame"));
     let erase = erase
         .header("content-type", "application/x-www-form-urlencoded")
-        .body("id=1")
+        .body(erasure)
         .send();
     let meanwhile = async {
         eventually("it has begun", async || {

@@ -177,7 +177,7 @@ impl Run {
             _ => format!("/erase?person={}", self.random.choice(ASKED).unwrap()),
         };
         let preview = page(&self.site, &path).await;
-        let mut form = "previewed=true".to_owned();
+        let mut form = String::new();
         for checkbox in preview.split("type=\"checkbox\" name=\"").skip(1) {
             let parts: Vec<&str> = checkbox.split('"').collect();
             let (field, reference) = (parts[0], parts[2]);

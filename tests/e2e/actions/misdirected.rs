@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::console::decisions::Group;
-use crate::console::pages::{click, page};
+use crate::console::pages::{click, form_of, page};
 use crate::support::*;
 
 on_both_databases!(
@@ -100,19 +100,22 @@ async fn the_console_accepts_one_or_all_and_says_what_became_of_each(db: Db) {
         &page(&site, &after).await,
         &["Accepted 1 request as a lead (no. 1)"],
     );
-    let all = "form=(unknown)&into=contact&up_to=6&once=1";
+    let all = form_of(&signed.ask(&site, "rest=accept", &[]).await, "Yes, ");
     for _ in 0..2 {
-        let after = click(&site, "/rejected/accept", all).await;
+        let after = click(&site, "/decisions", &all).await;
         assert_has(
             &page(&site, &after).await,
             &[
                 "as a lead (no. 2)",
                 "held: 1 request (no. 3)",
                 "a duplicate (no. 4)",
-                "Refused 1 request (no. 5): no secret of form",
             ],
         );
     }
+    assert_has(
+        &site.cli_error("rejected accept 5 --into contact").await,
+        &["no secret of form"],
+    );
     site.deliveries_reach("delivered", 3).await;
     assert_eq!(site.json("rejected list").await.len(), 3);
 }

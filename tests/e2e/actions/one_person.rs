@@ -58,7 +58,7 @@ async fn ids(site: &Site) -> Vec<Value> {
 fn as_ticked(preview: &str) -> String {
     let inputs = preview.split("<input");
     let ticked = inputs.filter(|input| !input.contains("checkbox") || input.contains(" checked>"));
-    form_of(&ticked.collect::<String>(), "previewed")
+    form_of(&ticked.collect::<String>(), "name=\"preview\"")
 }
 
 async fn a_kept_request_is_grouped_as_a_lead_and_an_unverified_one_proves_nothing(db: Db) {

@@ -7,7 +7,7 @@ use octaforms_receiver::lead::search::{Haystack, needles};
 use octaforms_receiver::name::Name;
 use serde_json::{Value, json};
 
-use crate::console::pages::{click, form_of, page};
+use crate::console::pages::{as_admin, click, form_of, page};
 use crate::support::*;
 
 on_both_databases!(
@@ -263,12 +263,8 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
         .await;
     let list = click(&site, "/leads", "search=anna%40example.com&form=contact").await;
     assert_lacks(&list, &["anna"]);
-    let request = CLIENT
-        .post(site.admin_url("/erase/preview"))
-        .basic_auth("admin", Some("sesame"));
-    let request = request.header("content-type", "application/x-www-form-urlencoded");
-    let request = request.body(form_of(&page(&site, &list).await, "Erase this person"));
-    let preview = request.send().await.unwrap().text().await.unwrap();
+    let person = form_of(&page(&site, &list).await, "Erase this person");
+    let preview = page(&site, &format!("/erase?{person}")).await;
     assert_has(
         &preview,
         &[
@@ -283,7 +279,7 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
         .split("<input")
         .filter(|input| !input.contains("checkbox") || input.contains(" checked>"))
         .collect();
-    let back = click(&site, "/erase", &form_of(&ticked, "previewed")).await;
+    let back = click(&site, "/erase", &form_of(&ticked, "name=\"preview\"")).await;
     assert!(back.starts_with(&list));
     assert_eq!(
         ids(&site, &[]).await,
@@ -292,16 +288,12 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
 }
 
 #[tokio::test]
-async fn a_scripts_empty_or_mistyped_parameter_does_not_widen_an_erasure() {
+async fn an_empty_or_mistyped_parameter_does_not_widen_an_erasure() {
     let (site, _server) = with_family(Db::Sqlite).await;
-    for form in ["form=contact&search=", "form=contact&serach=anna"] {
-        let request = CLIENT
-            .post(site.admin_url("/erase"))
-            .basic_auth("admin", Some("sesame"))
-            .header("content-type", "application/x-www-form-urlencoded");
-        let response = request.body(form).send().await.unwrap();
-        assert_eq!(response.status(), 400);
-        assert_has(&response.text().await.unwrap(), &["is empty, or no filter"]);
+    for query in ["form=contact&search=", "form=contact&serach=anna"] {
+        let (status, page) = as_admin(CLIENT.get(site.admin_url(&format!("/erase?{query}")))).await;
+        assert_eq!(status, 400);
+        assert_has(&page, &["is empty, or no filter"]);
     }
     assert_eq!(ids(&site, &[]).await.len(), 5);
 }

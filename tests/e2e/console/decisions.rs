@@ -177,7 +177,11 @@ async fn each_client_and_reason_has_its_own_group_and_count(db: Db) {
     assert_lacks(&waiting, &["Resend to later"]);
     for (path, form, says) in [
         ("/leads/1/resend", "to=later", "already waits"),
-        ("/retry", "lead=1&destination=later", "is paused"),
+        (
+            "/retry",
+            "lead=1&destination=later&state=pending",
+            "is paused",
+        ),
     ] {
         let after = page(&site, &click(&site, path, form).await).await;
         assert_has(&after, &["notice neutral", says]);

@@ -3,6 +3,7 @@
 use reqwest::RequestBuilder;
 use serde_json::json;
 
+use super::decisions::{Group, decide};
 use crate::support::*;
 
 fn site_for(db: Db, crm: &Mock) -> Site {
@@ -80,6 +81,7 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
     let site = site_for(Db::Sqlite, &Mock::answering(200).await);
     let _server = site.start().await;
     site.accept(&lead("1")).await;
+    let erasure = form_of(&page(&site, "/erase?id=1").await, "Erase for good");
     for (name, value) in [
         ("sec-fetch-site", "cross-site"),
         ("sec-fetch-site", "same-site"),
@@ -87,7 +89,7 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
         ("origin", "null"),
     ] {
         assert_eq!(
-            as_admin(submit(&site, "/erase", "id=1").header(name, value))
+            as_admin(submit(&site, "/erase", &erasure).header(name, value))
                 .await
                 .0,
             403
@@ -96,7 +98,7 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
     for (path, status) in [
         ("/erase?id=1", 200),
         ("/retry", 405),
-        ("/rejected/clear", 405),
+        ("/cancel", 405),
         ("/leads/1/resend?to=crm", 405),
     ] {
         let response = CLIENT
@@ -115,7 +117,7 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
     }
     assert_eq!(site.json("leads list").await.len(), 1);
     assert_eq!(
-        as_admin(submit(&site, "/erase", "id=1").header("origin", site.admin_url("")))
+        as_admin(submit(&site, "/erase", &erasure).header("origin", site.admin_url("")))
             .await
             .0,
         303
@@ -182,17 +184,21 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
         1
     );
     shows("/leads/export?format=xlsx", &["xl/worksheets"]).await;
-    shows("/rejected", &["crm: 51 failed", "s ahead of the sender"]).await;
+    let waiting = shows("/rejected", &["crm: 51 failed", "s ahead of the sender"]).await;
 
     crm.answer(200);
-    for (path, form) in [
-        ("/retry", ""),
-        ("/rejected/1/accept", ""),
-        ("/leads/1/resend", "to=log"),
-        ("/rejected/clear", ""),
-    ] {
-        assert_eq!(as_admin(submit(&site, path, form)).await.0, 303, "{path}");
-    }
+    Group::on(&waiting, "crm: 51 failed")
+        .confirm(&site, "rest=retry", &[])
+        .await;
+    let stale = Group::on(&waiting, "contact: 1 refused");
+    decide(&site, &stale.form("decision=accept", &[])).await;
+    click(&site, "/leads/1/resend", "to=log").await;
+    site.post_as("contact", "guess", now(), &lead("forged"))
+        .await;
+    Group::on(&page(&site, "/decisions").await, "contact: 1 refused")
+        .confirm(&site, "decision=remove", &[])
+        .await;
+    assert!(site.json("rejected list").await.is_empty());
     site.deliveries_reach("delivered", 53).await;
 }
 
@@ -400,12 +406,16 @@ async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
         (get("/leads?since=soon"), "podaj datę"),
         (get("/leads?form=c?ntact"), "nie ma formularza"),
         (get("/leads/export?format=jsonl&report=true"), "raport może"),
-        (submit(&site, "/rejected/2/accept", ""), "jako drugi sekret"),
     ] {
         let (status, page) = as_admin(request).await;
         assert_eq!(status, 400, "{words}");
         assert_has(&page, &[words]);
     }
+    let accept = Group::on(&shown, "contact: 1 odrzucone").form("decision=accept", &[]);
+    assert_has(
+        &decide(&site, &accept).await,
+        &["notice neutral", "jako drugi sekret"],
+    );
     let challenge = get("/").send().await.unwrap().text().await.unwrap();
     assert_eq!(challenge, "Zaloguj się jako admin.");
 }
