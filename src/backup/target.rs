@@ -9,11 +9,11 @@ use tokio::task::spawn_blocking;
 
 use super::bucket::BucketClient;
 use super::{CopyName, folder};
-use crate::config::{Backup, Place};
+use crate::config::{Backup, BackupLocation};
 use crate::words::{Explain, Phrase, phrase};
 
 pub struct Target {
-    place: Place,
+    place: BackupLocation,
     medium: Medium,
 }
 
@@ -26,8 +26,8 @@ impl Target {
     /// This does not contact the bucket or touch the folder.
     pub fn new(backup: &Backup) -> Result<Self> {
         let medium = match &backup.place {
-            Place::Folder(path) => Medium::Folder(path.as_path().into()),
-            Place::Bucket(bucket) => Medium::Bucket(BucketClient::new(bucket)?),
+            BackupLocation::Folder(path) => Medium::Folder(path.as_path().into()),
+            BackupLocation::Bucket(bucket) => Medium::Bucket(BucketClient::new(bucket)?),
         };
         Ok(Self {
             place: backup.place.clone(),

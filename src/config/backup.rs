@@ -22,7 +22,7 @@ const DEFAULT_REGION: &str = "us-east-1";
 
 #[derive(Clone)]
 pub struct Backup {
-    pub place: Place,
+    pub place: BackupLocation,
     pub every: Duration,
     pub keep: Duration,
     pub encrypt_to: Option<Recipient>,
@@ -33,7 +33,7 @@ pub type Recipient = Arc<dyn age::Recipient + Send + Sync>;
 
 /// The folder or bucket that `backup.url` names.
 #[derive(Clone)]
-pub enum Place {
+pub enum BackupLocation {
     Folder(PathBuf),
     Bucket(Box<Bucket>),
 }
@@ -49,7 +49,7 @@ pub struct Bucket {
     pub secret: SecretString,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for BackupLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(path) => write!(f, "{}", path.display()),
@@ -99,9 +99,9 @@ fn read_table(mut section: Section) -> Result<Backup> {
     let url = section.finish_with(url, "url", A_BACKUP_URL)?;
     let place = match url.split_once("://") {
         Some((scheme, path)) if scheme.eq_ignore_ascii_case("s3") => {
-            Place::Bucket(Box::new(read_bucket(&section, path, access)?))
+            BackupLocation::Bucket(Box::new(read_bucket(&section, path, access)?))
         }
-        _ => Place::Folder(read_folder(&section, &url)?),
+        _ => BackupLocation::Folder(read_folder(&section, &url)?),
     };
     Ok(Backup {
         place,

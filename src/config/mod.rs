@@ -28,7 +28,7 @@ use jiff::tz::TimeZone;
 use secrecy::SecretString;
 use url::Url;
 
-pub use self::backup::{Backup, Bucket, Place, Recipient};
+pub use self::backup::{Backup, BackupLocation, Bucket, Recipient};
 pub use self::clients::{Client, Clients};
 use self::defaults::Defaults;
 pub use self::delivery::Delivery;

@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Console;
+use super::error::PageError;
 use super::memory::Notice;
 use super::once::Posted;
 use super::query::{InPath, stored_lead};
-use super::trouble::Trouble;
 use super::wording::TitlesOnly;
 use crate::actions::bulk::Bulk;
 use crate::actions::deliveries;
@@ -19,7 +19,7 @@ use crate::store::{DeliveryFilter, State};
 use crate::support::name::Name;
 use crate::words::phrase;
 
-type Action = Result<Redirect, Trouble>;
+type Action = Result<Redirect, PageError>;
 
 /// One delivery, as its lead's page showed it.
 #[derive(Deserialize)]
@@ -30,7 +30,7 @@ pub struct ShownDelivery {
 }
 
 impl ShownDelivery {
-    async fn filter(&self, console: &Console) -> Result<DeliveryFilter, Trouble> {
+    async fn filter(&self, console: &Console) -> Result<DeliveryFilter, PageError> {
         Ok(DeliveryFilter {
             state: Some(self.state),
             destination: Some(self.destination.clone()),
@@ -80,7 +80,7 @@ pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
     click.perform("/", action).await
 }
 
-async fn apply(console: &Console, bulk: Bulk<'_>, lead: Reference) -> Result<u64, Trouble> {
+async fn apply(console: &Console, bulk: Bulk<'_>, lead: Reference) -> Result<u64, PageError> {
     let leads = [stored_lead(console, lead).await?];
     let setup = console.setup.get();
     Ok(bulk.apply_to(&console.store, &setup.config, &leads).await?)
@@ -95,7 +95,7 @@ pub async fn resend(InPath(lead): InPath, Posted(Resend { to }, click): Posted<R
     let action = async move |console: Console| {
         let setup = console.setup.get();
         let destination = setup.destination(&to.into());
-        let to = destination.map_err(|error| Trouble::bad_request((&error).into()))?;
+        let to = destination.map_err(|error| PageError::bad_request((&error).into()))?;
         let queued = apply(&console, Bulk::Resend(to), lead).await?;
         Ok(match queued {
             0 => Notice::unchanged(phrase!("done-already-queued", name = &to.name)),

@@ -5,9 +5,9 @@ use axum::extract::Path;
 use indexmap::IndexSet;
 use minijinja::{Value, context};
 
+use super::error::PageError;
 use super::render::{Page, View};
-use super::state::{Scope, State};
-use super::trouble::Trouble;
+use super::state::{ClientOrForm, State};
 use crate::store::{self, Origin, WaitingGroup};
 use crate::support::month::Month;
 use crate::support::name::Name;
@@ -21,41 +21,41 @@ pub async fn of_client(Path(name): Path<Name>, view: View) -> Page {
     if !is_known {
         return of_form(Path(name), view).await;
     }
-    show(&Scope::Client(config.client_name(&name)), &view).await
+    show(&ClientOrForm::Client(config.client_name(&name)), &view).await
 }
 
 pub async fn of_form(Path(name): Path<Name>, view: View) -> Page {
     let form = view.setup.config.form_at(&name);
-    let form = form.ok_or_else(|| Trouble::new("no-such-page").not_found())?;
-    show(&Scope::Form(Origin::of(form)), &view).await
+    let form = form.ok_or_else(|| PageError::new("no-such-page").not_found())?;
+    show(&ClientOrForm::Form(Origin::of(form)), &view).await
 }
 
-async fn show(scope: &Scope, view: &View) -> Page {
+async fn show(whose: &ClientOrForm, view: &View) -> Page {
     let config = &view.setup.config;
-    let (state, destinations) = State::read(view, destinations(scope, view)).await;
+    let (state, destinations) = State::read(view, destinations(whose, view)).await;
     let this_month = Month::of(view.now, &config.locale.timezone);
     let months = (0..REPORT_MONTHS).map(|back| this_month.plus(-back).to_string());
-    let own = match scope {
-        Scope::Client(name) => {
-            let origins = state.origins().into_iter().filter(|it| scope.has(it));
+    let own = match whose {
+        ClientOrForm::Client(name) => {
+            let origins = state.origins().into_iter().filter(|it| whose.has(it));
             let client = config.reported_clients().find(|it| it.name == *name);
             let recipients = client.iter().flat_map(|client| &client.report_to);
             let addresses: Vec<String> = recipients.map(|it| it.email.to_string()).collect();
             context! {
                 filter => context! { client => name.to_string() },
-                forms => state.rows(origins.cloned().map(Scope::Form)),
+                forms => state.rows(origins.cloned().map(ClientOrForm::Form)),
                 report_to => addresses.join(", "),
-                ..state.common(Some(scope))
+                ..state.common(Some(whose))
             }
         }
-        Scope::Form(origin) => context! {
+        ClientOrForm::Form(origin) => context! {
             filter => context! { form => origin.form.to_string() },
             owner => origin.client.as_ref().map(Name::to_string),
-            ..state.common(Some(scope))
+            ..state.common(Some(whose))
         },
     };
     let data = context! {
-        row => state.row(scope),
+        row => state.row(whose),
         has_figures => state.activities.is_some(),
         destinations,
         months => months.collect::<Value>(),
@@ -65,7 +65,7 @@ async fn show(scope: &Scope, view: &View) -> Page {
 }
 
 /// Lists the destinations that these forms deliver to, and any at which their leads are stuck.
-async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
+async fn destinations(whose: &ClientOrForm, view: &View) -> Result<Value> {
     let setup = &view.setup;
     let store = &view.console.store;
     let ranges = store.queue_ranges().await?;
@@ -74,7 +74,7 @@ async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
             .waiting_groups(&ranges, |range| range.state == state)
             .await?;
         groups.retain(|group| {
-            scope.has(&Origin {
+            whose.has(&Origin {
                 form: group.form.clone(),
                 client: group.client.clone(),
             })
@@ -87,7 +87,7 @@ async fn destinations(scope: &Scope, view: &View) -> Result<Value> {
 
     let mut names: IndexSet<&Name> = IndexSet::new();
     for form in setup.config.forms.values() {
-        if scope.has(&Origin::of(form)) {
+        if whose.has(&Origin::of(form)) {
             names.extend(&form.deliver_to);
         }
     }

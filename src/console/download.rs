@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use tokio::sync::mpsc;
 
 use super::Console;
+use super::error::PageError;
 use super::memory::Notice;
 use super::query::Query;
-use super::trouble::Trouble;
 use crate::actions::clients;
 use crate::actions::selection::{Key, read_month};
 use crate::export::{Export, Format, usual_delimiter};
@@ -38,16 +38,16 @@ impl Write for Chunks {
 pub async fn export(
     State(console): State<Console>,
     query: Query,
-) -> Result<impl IntoResponse, Trouble> {
+) -> Result<impl IntoResponse, PageError> {
     // A filter that was ignored would hand one client another's leads.
     if let Some(name) = &query.unknown {
-        return Err(Trouble::bad_request(phrase!(
+        return Err(PageError::bad_request(phrase!(
             "no-export-parameter",
             name = Phrase::verbatim(name)
         )));
     }
     let format = query.format.or(query.is_report.then_some(Format::Xlsx));
-    let format = format.ok_or_else(|| Trouble::bad_request(phrase!("format-is-missing")))?;
+    let format = format.ok_or_else(|| PageError::bad_request(phrase!("format-is-missing")))?;
     let mut filter = query.filter(&console).await?;
     if query.is_report {
         let setup = console.setup.get();

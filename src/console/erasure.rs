@@ -6,12 +6,12 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::Console;
+use super::error::PageError;
 use super::leads::row;
 use super::memory::Notice;
 use super::once::Posted;
 use super::query::{InPath, Query, address, stored_lead};
 use super::render::{Page, View};
-use super::trouble::Trouble;
 use crate::actions::erase::{self, Erased, FoundLead, FoundRequest, Group, Plan, Planner};
 use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
@@ -20,7 +20,7 @@ use crate::setup::Setup;
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
-async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
+async fn plan(console: &Console, mut query: Query) -> Result<Plan, PageError> {
     // The lead is selected by its form and id, so that its kept requests are erased too.
     if let Some(lead) = query.lead.take() {
         let stored = stored_lead(console, lead).await?;
@@ -34,7 +34,7 @@ async fn plan(console: &Console, mut query: Query) -> Result<Plan, Trouble> {
     // An empty or mistyped parameter must not widen an erasure to a whole form.
     let names_nobody = !selection.has(Key::Id) && !selection.has(Key::Person);
     if names_nobody && let Some(name) = query.empty.as_ref().or(query.unknown.as_ref()) {
-        return Err(Trouble::bad_request(phrase!(
+        return Err(PageError::bad_request(phrase!(
             "empty-or-no-filter",
             name = Phrase::verbatim(name)
         )));
@@ -61,14 +61,14 @@ pub async fn preview(view: View, query: Query) -> Page {
         Vec::from_iter(names.map(|name| title(&name))).join(", ")
     };
     let is_person = selection.has(Key::Person);
-    let scope = context! {
+    let extra = context! {
         is_person,
         clients => titles(Key::Client, &|name| config.client_title(name)),
         forms => titles(Key::Form, &|name| config.form_title(name)),
         needs_count => !is_person && !selection.has(Key::Id) && query.lead.is_none(),
-        ..ways("/erase", &query, query.lead)
+        ..links("/erase", &query, query.lead)
     };
-    show(&view, &plan, scope)
+    show(&view, &plan, extra)
 }
 
 /// Previews erasing whoever sent this lead. The URL holds only the lead's number.
@@ -78,16 +78,16 @@ pub async fn preview_sender(view: View, InPath(reference): InPath, query: Query)
     let lead = stored.parse(config)?;
     let planner = planner(&view.console, &view.setup);
     let plan = planner.plan_for_sender(&lead).await?;
-    let scope = context! {
+    let extra = context! {
         is_person => !Person::all_of(&lead).is_empty(),
         clients => lead.client.as_ref().map(|name| config.client_title(name)),
-        ..ways(&format!("/leads/{reference}/person"), &query, Some(reference))
+        ..links(&format!("/leads/{reference}/person"), &query, Some(reference))
     };
-    show(&view, &plan, scope)
+    show(&view, &plan, extra)
 }
 
 /// Builds the preview's links: where to go after erasing, after cancelling, and back to itself.
-fn ways(path: &str, query: &Query, opened_from: Option<Reference>) -> Value {
+fn links(path: &str, query: &Query, opened_from: Option<Reference>) -> Value {
     let back = query.back.as_deref().unwrap_or("/leads");
     let with_back = |path: &str, mut fields: Vec<_>| {
         fields.push(("back", back.to_owned()));
@@ -101,7 +101,7 @@ fn ways(path: &str, query: &Query, opened_from: Option<Reference>) -> Value {
     }
 }
 
-fn show(view: &View, plan: &Plan, scope: Value) -> Page {
+fn show(view: &View, plan: &Plan, extra: Value) -> Page {
     let config = &view.setup.config;
     let taken = plan.going.forms().titled_sentences(config);
     let data = context! {
@@ -112,7 +112,7 @@ fn show(view: &View, plan: &Plan, scope: Value) -> Page {
         mentions => listing(&plan.mentions, view),
         is_ambiguous => plan.is_ambiguous,
         has_unfollowed_links => plan.has_unfollowed_links,
-        ..scope
+        ..extra
     };
     view.render("erase.html", data)
 }
@@ -165,7 +165,7 @@ fn in_one_field(references: &[Reference]) -> String {
 pub async fn erase(
     view: View,
     Posted(confirmation, click): Posted<Confirmation>,
-) -> Result<Response, Trouble> {
+) -> Result<Response, PageError> {
     let leads = click.references("leads")?;
     let requests = click.references("requests")?;
     let count = leads.len() + requests.len();

@@ -37,7 +37,7 @@ pub struct Guard {
 }
 
 pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let mut response = match guard.refusal(request.headers()) {
+    let mut response = match guard.check_password(request.headers()) {
         Some(refusal) => refusal,
         None if !request.method().is_safe() && is_cross_site(request.headers()) => (
             StatusCode::FORBIDDEN,
@@ -64,7 +64,7 @@ impl Guard {
         phrase.word(&self.setup.get().config.locale)
     }
 
-    fn refusal(&self, headers: &HeaderMap) -> Option<Response> {
+    fn check_password(&self, headers: &HeaderMap) -> Option<Response> {
         let setup = self.setup.get();
         let Some(password) = &setup.config.admin.password else {
             return Some(

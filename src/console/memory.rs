@@ -6,7 +6,7 @@ use futures_util::future::{BoxFuture, Shared};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
-use super::trouble::Trouble;
+use super::error::PageError;
 use crate::actions::accept::Report;
 use crate::setup::Setup;
 use crate::support::name::Name;
@@ -14,7 +14,7 @@ use crate::words::{Phrase, phrase};
 
 const REMEMBERED: usize = 256;
 
-pub type Outcome = Result<Notice, Trouble>;
+pub type Outcome = Result<Notice, PageError>;
 
 #[derive(Clone)]
 pub struct Notice {

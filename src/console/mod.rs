@@ -6,6 +6,7 @@ mod controls;
 mod decisions;
 mod download;
 mod erasure;
+mod error;
 mod guard;
 mod leads;
 mod memory;
@@ -17,7 +18,6 @@ mod render;
 mod report;
 mod scrape;
 mod state;
-mod trouble;
 mod wording;
 
 use std::sync::Arc;
@@ -28,9 +28,9 @@ use axum::http::header;
 use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::{get, post};
 
+use self::error::PageError;
 use self::guard::Guard;
 use self::memory::Memory;
-use self::trouble::Trouble;
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::setup::LiveSetup;
@@ -106,11 +106,8 @@ pub fn router(console: Console) -> Router {
         .route("/decisions/search", post(decisions::search))
         .route("/rejected", get(decisions::page))
         .route("/console.css", get(stylesheet))
-        .fallback(async || Trouble::new("no-such-page").not_found())
-        .layer(map_response_with_state(
-            console.clone(),
-            render::show_trouble,
-        ))
+        .fallback(async || PageError::new("no-such-page").not_found())
+        .layer(map_response_with_state(console.clone(), render::show_error))
         .layer(from_fn_with_state(guard, guard::admit))
         .route("/metrics", get(scrape::metrics))
         .with_state(console)

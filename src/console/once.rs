@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use url::form_urlencoded;
 
 use super::Console;
+use super::error::PageError;
 use super::memory::{Outcome, remember};
-use super::trouble::Trouble;
 use crate::actions::reference::Reference;
 use crate::words::phrase;
 
@@ -80,13 +80,13 @@ impl Click {
     }
 
     /// Reads the references in every field of this name.
-    pub fn references(&self, field: &str) -> Result<Vec<Reference>, Trouble> {
+    pub fn references(&self, field: &str) -> Result<Vec<Reference>, PageError> {
         let mut references = Vec::new();
         for (_, value) in form_urlencoded::parse(&self.body).filter(|(name, _)| name == field) {
             for written in value.split_whitespace() {
                 let reference = written.parse();
                 references
-                    .push(reference.map_err(|_| Trouble::bad_request(phrase!("not-a-number")))?);
+                    .push(reference.map_err(|_| PageError::bad_request(phrase!("not-a-number")))?);
             }
         }
         Ok(references)
@@ -97,7 +97,7 @@ impl Click {
         self,
         usual_page: &str,
         action: impl FnOnce(Console) -> Action,
-    ) -> Result<Redirect, Trouble>
+    ) -> Result<Redirect, PageError>
     where
         Action: Future<Output = Outcome> + Send + 'static,
     {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use minijinja::{Value, context};
 
 use super::render::{Page, View};
-use super::state::{Scope, State};
+use super::state::{ClientOrForm, State};
 use super::wording::TitlesOnly;
 use crate::actions::status;
 use crate::problem::Kind;
@@ -36,8 +36,8 @@ pub async fn page(view: View) -> Page {
     let first_form = config.forms.keys().next().filter(|_| is_new);
     let alerts = config.alerts.deliver_to.iter().map(Name::to_string);
     let data = context! {
-        clients => state.rows(clients.into_iter().cloned().map(Scope::Client)),
-        forms => state.rows(forms.map(|&origin| Scope::Form(origin.clone()))),
+        clients => state.rows(clients.into_iter().cloned().map(ClientOrForm::Client)),
+        forms => state.rows(forms.map(|&origin| ClientOrForm::Form(origin.clone()))),
         first_form => first_form.map(Name::to_string),
         has_more_history => history.len() > RECENT_ENTRIES,
         history => show_entries(history.iter().take(RECENT_ENTRIES), &view),

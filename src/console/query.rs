@@ -7,8 +7,8 @@ use axum::http::request::Parts;
 use url::form_urlencoded;
 
 use super::Console;
+use super::error::PageError;
 use super::once::is_local;
-use super::trouble::Trouble;
 use crate::actions::paging::{Place, Turn};
 use crate::actions::reference::Reference;
 use crate::actions::selection::{Key, Selection};
@@ -38,12 +38,12 @@ pub struct Query {
 }
 
 impl FromRequest<Console> for Query {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request(request: Request, console: &Console) -> Result<Self, Trouble> {
+    async fn from_request(request: Request, console: &Console) -> Result<Self, PageError> {
         let RawForm(bytes) = RawForm::from_request(request, &())
             .await
-            .map_err(|refusal| Trouble::bad_request(Phrase::quotation(refusal.body_text())))?;
+            .map_err(|refusal| PageError::bad_request(Phrase::quotation(refusal.body_text())))?;
         Self::parse(&bytes, console)
     }
 }
@@ -53,9 +53,9 @@ impl FromRequest<Console> for Query {
 pub struct Lenient(pub Query, pub bool);
 
 impl FromRequestParts<Console> for Lenient {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, PageError> {
         let mut query = Query::read(parts.uri.query().unwrap_or_default().as_bytes())?;
         let has_lost_search = !query.recall(console);
         if has_lost_search {
@@ -67,15 +67,15 @@ impl FromRequestParts<Console> for Lenient {
 }
 
 impl Query {
-    fn parse(bytes: &[u8], console: &Console) -> Result<Self, Trouble> {
+    fn parse(bytes: &[u8], console: &Console) -> Result<Self, PageError> {
         let mut query = Self::read(bytes)?;
         if !query.recall(console) {
-            return Err(Trouble::new("search-expired"));
+            return Err(PageError::new("search-expired"));
         }
         Ok(query)
     }
 
-    fn read(bytes: &[u8]) -> Result<Self, Trouble> {
+    fn read(bytes: &[u8]) -> Result<Self, PageError> {
         let mut query = Self::default();
         let mut time = None;
         let mut number = None;
@@ -144,7 +144,7 @@ impl Query {
         is_whole
     }
 
-    pub async fn filter(&self, console: &Console) -> Result<LeadFilter, Trouble> {
+    pub async fn filter(&self, console: &Console) -> Result<LeadFilter, PageError> {
         let setup = console.setup.get();
         let mut filter = self
             .selection
@@ -246,26 +246,26 @@ pub fn address(path: &str, pairs: Vec<(&str, String)>) -> String {
 pub struct InPath(pub Reference);
 
 impl FromRequestParts<Console> for InPath {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Console) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, _: &Console) -> Result<Self, PageError> {
         match Path::from_request_parts(parts, &()).await {
             Ok(Path(reference)) => Ok(Self(reference)),
-            Err(_) => Err(Trouble::bad_request(phrase!("not-a-number"))),
+            Err(_) => Err(PageError::bad_request(phrase!("not-a-number"))),
         }
     }
 }
 
-pub async fn stored_lead(console: &Console, lead: Reference) -> Result<StoredLead, Trouble> {
+pub async fn stored_lead(console: &Console, lead: Reference) -> Result<StoredLead, PageError> {
     let stored = match lead.lead_number(&console.store).await? {
         Some(number) => console.store.lead(number).await?,
         None => None,
     };
-    stored.ok_or_else(|| Trouble::new("no-such-lead").not_found())
+    stored.ok_or_else(|| PageError::new("no-such-lead").not_found())
 }
 
-fn parsed<T: std::str::FromStr>(name: &str, value: &str) -> Result<T, Trouble> {
+fn parsed<T: std::str::FromStr>(name: &str, value: &str) -> Result<T, PageError> {
     value
         .parse()
-        .map_err(|_| Trouble::bad_request(phrase!("wrong-value", name = Phrase::verbatim(name))))
+        .map_err(|_| PageError::bad_request(phrase!("wrong-value", name = Phrase::verbatim(name))))
 }

@@ -17,8 +17,8 @@ use tokio::time::{Instant, timeout};
 use url::form_urlencoded;
 
 use super::Console;
+use super::error::PageError;
 use super::memory::Notice;
-use super::trouble::Trouble;
 use super::wording::{self, TitlesOnly};
 use crate::actions::awaiting::Awaiting;
 use crate::problem::Titles;
@@ -47,7 +47,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("decisions.html", include_str!("templates/decisions.html")),
     ("question.html", include_str!("templates/question.html")),
     ("rows.html", include_str!("templates/rows.html")),
-    ("trouble.html", include_str!("templates/trouble.html")),
+    ("error.html", include_str!("templates/error.html")),
 ];
 
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
@@ -60,7 +60,7 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine
 });
 
-pub type Page = Result<Html<String>, Trouble>;
+pub type Page = Result<Html<String>, PageError>;
 
 /// What every page has: the settings and the moment that it shows, and the way back to it.
 pub struct View {
@@ -181,24 +181,24 @@ fn say(language: Language, id: &str, arguments: &Kwargs) -> Result<String, minij
 }
 
 /// Makes a page of each error, axum's own plain ones included.
-pub async fn show_trouble(State(console): State<Console>, response: Response) -> Response {
+pub async fn show_error(State(console): State<Console>, response: Response) -> Response {
     if !response.status().is_client_error() && !response.status().is_server_error() {
         return response;
     }
     let (mut head, body) = response.into_parts();
-    let trouble = match head.extensions.remove::<Trouble>() {
-        Some(trouble) => trouble,
-        None if head.status == StatusCode::METHOD_NOT_ALLOWED => Trouble::new("no-such-page"),
+    let error = match head.extensions.remove::<PageError>() {
+        Some(error) => error,
+        None if head.status == StatusCode::METHOD_NOT_ALLOWED => PageError::new("no-such-page"),
         None => {
             let text = to_bytes(body, 4096).await.unwrap_or_default();
-            Trouble::bad_request(Phrase::quotation(String::from_utf8_lossy(&text)))
+            PageError::bad_request(Phrase::quotation(String::from_utf8_lossy(&text)))
         }
     };
     let view = View::new(&console);
-    let message = view.word(&trouble.message);
+    let message = view.word(&error.message);
     head.headers.remove(header::CONTENT_TYPE);
     head.headers.remove(header::CONTENT_LENGTH);
-    match view.render("trouble.html", context! { message => message.as_str() }) {
+    match view.render("error.html", context! { message => message.as_str() }) {
         Ok(page) => (head, page).into_response(),
         Err(_) => (head, message).into_response(),
     }

@@ -20,12 +20,12 @@ use crate::words::phrase;
 
 /// A client or a form. Each has a row on the first page, and a page of its own.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Scope {
+pub enum ClientOrForm {
     Client(Name),
     Form(Origin),
 }
 
-impl Scope {
+impl ClientOrForm {
     pub fn client(&self) -> Option<&Name> {
         match self {
             Self::Client(client) => Some(client),
@@ -95,21 +95,21 @@ impl<'a> State<'a> {
     }
 
     /// Returns what both pages show. `whose` limits the problems to its own and the general ones.
-    pub fn common(&self, scope: Option<&Scope>) -> Value {
+    pub fn common(&self, whose: Option<&ClientOrForm>) -> Value {
         let view = self.view;
         let concerns = |problem: &&Problem| {
             let is_general = matches!(
                 problem.kind.traits().subject,
                 Subject::Installation | Subject::Time
             );
-            is_general || scope.is_none_or(|scope| scope.has_problem(problem))
+            is_general || whose.is_none_or(|whose| whose.has_problem(problem))
         };
         let problems = self.problems.iter().filter(concerns);
-        let waiting = self.awaiting(scope).sentences();
+        let waiting = self.awaiting(whose).sentences();
         context! {
             problems => problems.map(|it| problems::show(it, view)).collect::<Value>(),
             waiting => waiting.iter().map(|it| view.word(it)).collect::<Value>(),
-            file => view.setup.config.file_of_client(scope.and_then(Scope::client)),
+            file => view.setup.config.file_of_client(whose.and_then(ClientOrForm::client)),
             store => context! {
                 is_late => self.is_late,
                 is_away => self.has_kind(Kind::StoreUnavailable),
@@ -118,9 +118,9 @@ impl<'a> State<'a> {
         }
     }
 
-    fn awaiting(&self, scope: Option<&Scope>) -> Awaiting {
+    fn awaiting(&self, whose: Option<&ClientOrForm>) -> Awaiting {
         let all = &self.view.awaiting;
-        all.only(|origin| scope.is_none_or(|scope| scope.has(origin)))
+        all.only(|origin| whose.is_none_or(|whose| whose.has(origin)))
     }
 
     /// Lists the forms that are configured, have had a lead lately, or have one waiting.
@@ -129,75 +129,75 @@ impl<'a> State<'a> {
             return Vec::new();
         };
         let is_current = |origin: &&Origin| {
-            let scope = Scope::Form((*origin).clone());
+            let whose = ClientOrForm::Form((*origin).clone());
             let activity = activities.sum(|other| other == *origin);
-            self.is_configured(&scope)
+            self.is_configured(&whose)
                 || activity.this_month + activity.last_month > 0
-                || self.awaiting(Some(&scope)).total() > 0
+                || self.awaiting(Some(&whose)).total() > 0
         };
         activities.origins().filter(is_current).collect()
     }
 
     /// Rows with a problem come first, and then rows with leads that wait for a decision.
-    pub fn rows(&self, scopes: impl IntoIterator<Item = Scope>) -> Value {
-        let mut scopes = Vec::from_iter(scopes);
-        scopes.sort_by_cached_key(|scope| {
-            let waits = self.awaiting(Some(scope)).total() > 0;
-            (!self.has_problem(scope), !waits)
+    pub fn rows(&self, rows: impl IntoIterator<Item = ClientOrForm>) -> Value {
+        let mut rows = Vec::from_iter(rows);
+        rows.sort_by_cached_key(|whose| {
+            let waits = self.awaiting(Some(whose)).total() > 0;
+            (!self.has_problem(whose), !waits)
         });
-        scopes.iter().map(|scope| self.row(scope)).collect()
+        rows.iter().map(|whose| self.row(whose)).collect()
     }
 
-    pub fn row(&self, scope: &Scope) -> Value {
+    pub fn row(&self, whose: &ClientOrForm) -> Value {
         let titles = TitlesOnly(&self.view.setup.config);
         let encoded = |name: &Name| byte_serialize(name.to_string().as_bytes()).collect::<String>();
-        let (title, link) = match scope {
-            Scope::Client(name) => (
+        let (title, link) = match whose {
+            ClientOrForm::Client(name) => (
                 titles.of_client(name),
                 format!("/clients/{}", encoded(name)),
             ),
-            Scope::Form(origin) if self.is_configured(scope) => (
+            ClientOrForm::Form(origin) if self.is_configured(whose) => (
                 titles.of_form(&origin.form, origin.client.as_slice()),
                 format!("/forms/{}", encoded(&origin.form)),
             ),
-            Scope::Form(Origin { form, client }) => {
+            ClientOrForm::Form(Origin { form, client }) => {
                 let client = client.as_ref().map(encoded).unwrap_or_default();
                 let link = format!("/leads?form={}&client={client}", encoded(form));
                 (form.to_string(), link)
             }
         };
         let activities = self.activities.as_ref();
-        let activity = activities.map(|all| all.sum(|origin| scope.has(origin)));
+        let activity = activities.map(|all| all.sum(|origin| whose.has(origin)));
         context! {
             title,
             link,
-            has_problem => self.has_problem(scope),
-            to_decide => self.awaiting(Some(scope)).total(),
-            note => self.note(scope),
+            has_problem => self.has_problem(whose),
+            to_decide => self.awaiting(Some(whose)).total(),
+            note => self.note(whose),
             activity => Value::from(Serde(activity)),
         }
     }
 
     /// No row may look well while no lead can come in.
-    fn has_problem(&self, scope: &Scope) -> bool {
-        self.has_kind(Kind::Unreachable) || self.problems.iter().any(|it| scope.has_problem(it))
+    fn has_problem(&self, whose: &ClientOrForm) -> bool {
+        self.has_kind(Kind::Unreachable) || self.problems.iter().any(|it| whose.has_problem(it))
     }
 
-    fn is_configured(&self, scope: &Scope) -> bool {
+    fn is_configured(&self, whose: &ClientOrForm) -> bool {
         let config = &self.view.setup.config;
-        match scope {
-            Scope::Client(name) => config.clients.contains_key(name),
-            Scope::Form(Origin { form, client }) => {
+        match whose {
+            ClientOrForm::Client(name) => config.clients.contains_key(name),
+            ClientOrForm::Form(Origin { form, client }) => {
                 config.form_under(form, client.as_ref()).is_some()
             }
         }
     }
 
-    fn note(&self, scope: &Scope) -> Option<&'static str> {
-        if !self.is_configured(scope) {
+    fn note(&self, whose: &ClientOrForm) -> Option<&'static str> {
+        if !self.is_configured(whose) {
             return Some("not-configured");
         }
-        let Scope::Form(origin) = scope else {
+        let ClientOrForm::Form(origin) = whose else {
             return None;
         };
         match &self.view.setup.config.forms.get(&origin.form)?.deliver_to[..] {

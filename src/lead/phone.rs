@@ -20,7 +20,7 @@ pub struct Phone {
 }
 
 /// Digits with nothing between them, and the separators before them.
-struct Group<'a> {
+struct DigitGroup<'a> {
     before: &'a str,
     digits: &'a str,
 }
@@ -103,7 +103,7 @@ pub fn is_phone_character(c: char) -> bool {
         )
 }
 
-fn groups_of(mut run: &str) -> Vec<Group<'_>> {
+fn groups_of(mut run: &str) -> Vec<DigitGroup<'_>> {
     let mut groups = Vec::new();
     while let Some(start) = run.find(|c: char| c.is_ascii_digit()) {
         let (before, rest) = run.split_at(start);
@@ -111,14 +111,14 @@ fn groups_of(mut run: &str) -> Vec<Group<'_>> {
             rest.find(|c: char| !c.is_ascii_digit())
                 .unwrap_or(rest.len()),
         );
-        groups.push(Group { before, digits });
+        groups.push(DigitGroup { before, digits });
         run = rest;
     }
     groups
 }
 
 /// Reads the number that the groups begin with, if any, and says how many groups it used up.
-fn read(groups: &[Group<'_>]) -> (Option<Phone>, usize) {
+fn read(groups: &[DigitGroup<'_>]) -> (Option<Phone>, usize) {
     if is_date(groups) {
         return (None, 3);
     }
@@ -149,7 +149,7 @@ fn read_whole(digits: &str, has_plus: bool) -> Option<Phone> {
         .strip_prefix("00")
         .filter(|rest| !rest.starts_with('0'));
     let has_country = has_plus || dialled.is_some();
-    let whole = Group {
+    let whole = DigitGroup {
         before: if has_country { "+" } else { "" },
         digits: dialled.unwrap_or(digits),
     };
@@ -162,7 +162,7 @@ fn read_whole(digits: &str, has_plus: bool) -> Option<Phone> {
     read_polish(&[whole]).map(|(phone, _)| phone).or(foreign)
 }
 
-fn read_polish(groups: &[Group<'_>]) -> Option<(Phone, usize)> {
+fn read_polish(groups: &[DigitGroup<'_>]) -> Option<(Phone, usize)> {
     let has_plus = groups.first()?.before.contains('+');
     let prefixes: &[&str] = if has_plus {
         &["48", "480"]
@@ -191,7 +191,7 @@ fn read_polish(groups: &[Group<'_>]) -> Option<(Phone, usize)> {
 }
 
 /// A remark, hours or another number may follow. Any other digits make it one longer number.
-fn can_follow_a_number(rest: &[Group<'_>]) -> bool {
+fn can_follow_a_number(rest: &[DigitGroup<'_>]) -> bool {
     let Some(next) = rest.first() else {
         return true;
     };
@@ -208,13 +208,14 @@ fn can_follow_a_number(rest: &[Group<'_>]) -> bool {
         || read_polish(rest).is_some()
 }
 
-fn is_date(groups: &[Group<'_>]) -> bool {
+fn is_date(groups: &[DigitGroup<'_>]) -> bool {
     let [first, second, third, ..] = groups else {
         return false;
     };
-    let is_year =
-        |group: &Group<'_>| group.digits.len() == 4 && matches!(&group.digits[..2], "19" | "20");
-    let is_short = |group: &Group<'_>| group.digits.len() <= 2;
+    let is_year = |group: &DigitGroup<'_>| {
+        group.digits.len() == 4 && matches!(&group.digits[..2], "19" | "20")
+    };
+    let is_short = |group: &DigitGroup<'_>| group.digits.len() <= 2;
     matches!(second.before, "-" | "." | "/")
         && second.before == third.before
         && is_short(second)

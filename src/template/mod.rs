@@ -29,7 +29,7 @@ const RESERVED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 /// This precedes each value in a rendered URL, so that an empty value can be told from none.
-pub const VALUE_MARK: char = '\0';
+pub const VALUE_PREFIX: char = '\0';
 
 pub struct Template {
     /// The key of the setting that the template came from.
@@ -96,14 +96,14 @@ impl Template {
         }
     }
 
-    /// Makes the template print each value percent-encoded, after a [`VALUE_MARK`].
+    /// Makes the template print each value percent-encoded, after a [`VALUE_PREFIX`].
     pub fn for_a_url(mut self) -> Self {
         self.compiled.set_formatter(|out, _, value| {
             let json = into_json(value);
             let text = as_text(&json);
             Ok(write!(
                 out,
-                "{VALUE_MARK}{}",
+                "{VALUE_PREFIX}{}",
                 utf8_percent_encode(&text, RESERVED_IN_URLS)
             )?)
         });

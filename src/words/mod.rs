@@ -201,7 +201,7 @@ mod tests {
             ".word(",
             "phrase!(",
             "Notice::new(",
-            "Trouble::new(",
+            "PageError::new(",
         ] {
             let arguments = source.split(call).skip(1);
             let literals = arguments.filter_map(|rest| rest.trim_start().strip_prefix('"'));

@@ -11,10 +11,10 @@ use crate::actions::decisions::{self, Decided, Decision, Group, Picked, Rows, Wa
 use crate::actions::reference::Reference;
 use crate::actions::waiting::Explainer;
 use crate::console::Console;
+use crate::console::error::PageError;
 use crate::console::memory::{Notice, Outcome};
 use crate::console::once::Posted;
 use crate::console::render::{Page, View};
-use crate::console::trouble::Trouble;
 use crate::setup::Setup;
 use crate::store::Store;
 use crate::support::name::Name;
@@ -70,13 +70,13 @@ impl Pressed {
 pub async fn decide(
     view: View,
     Posted(pressed, click): Posted<Pressed>,
-) -> Result<Response, Trouble> {
+) -> Result<Response, PageError> {
     let ticked = click.references("rows")?;
     let is_nothing_ticked = ticked.is_empty() && pressed.rest.is_none();
     let (decision, picked) = match (pressed.decision, pressed.rest) {
         (Some(decision), None) => (decision, Picked::These(ticked)),
         (None, Some(decision)) => (decision, Picked::AllBut(ticked)),
-        _ => return Err(Trouble::bad_request(phrase!("decision-is-not-offered"))),
+        _ => return Err(PageError::bad_request(phrase!("decision-is-not-offered"))),
     };
     let must_ask = !pressed.confirmed && (pressed.rest.is_some() || decision == Decision::Remove);
     let store = &view.console.store;

@@ -31,7 +31,7 @@ struct Discord {
 }
 
 #[derive(Deserialize)]
-struct Refusal {
+struct ErrorBody {
     code: u32,
 }
 
@@ -89,7 +89,7 @@ impl Sender for Discord {
                 return Err(reply.failure(Remedy::Operator, phrase!("discord-webhook-deleted")));
             }
             if reply.status == StatusCode::BAD_REQUEST
-                && reply.parse::<Refusal>()?.code == NEEDS_A_THREAD
+                && reply.parse::<ErrorBody>()?.code == NEEDS_A_THREAD
             {
                 return Err(reply.failure(Remedy::Operator, phrase!("discord-needs-thread")));
             }

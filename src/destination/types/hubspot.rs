@@ -78,7 +78,7 @@ struct Contact {
 }
 
 #[derive(Deserialize)]
-struct Refusal {
+struct ErrorBody {
     category: String,
     #[serde(default)]
     message: String,
@@ -120,12 +120,12 @@ fn refused_properties(reply: &Reply, sent: &Properties) -> Result<Vec<String>, F
     if reply.status != StatusCode::BAD_REQUEST {
         return Ok(Vec::new());
     }
-    let refusal: Refusal = reply.parse()?;
-    if refusal.category != "VALIDATION_ERROR" {
+    let error: ErrorBody = reply.parse()?;
+    if error.category != "VALIDATION_ERROR" {
         return Ok(Vec::new());
     }
     // Older replies name them only in JSON inside the message, which is not always valid.
-    let text = format!("{} {}", refusal.message, refusal.errors);
+    let text = format!("{} {}", error.message, error.errors);
     let is_named = |name: &&String| {
         text.contains(&format!("\"name\":\"{name}\""))
             || text.contains(&format!("\"propertyName\":[\"{name}\""))

@@ -110,7 +110,7 @@ impl SmsApi {
 
 /// The service sends its errors with status 200.
 #[derive(Deserialize)]
-struct Refusal {
+struct ErrorBody {
     error: u64,
 }
 
@@ -127,7 +127,7 @@ enum ForNumber {
 }
 
 fn judge(reply: &Reply) -> Result<ForNumber, Failure> {
-    let Ok(Refusal { error: code }) = reply.parse() else {
+    let Ok(ErrorBody { error: code }) = reply.parse() else {
         let receipt = reply.judge()?;
         if reply.parse::<Queued>()?.list.is_empty() {
             return Err(reply.wrong_shape());

@@ -19,7 +19,7 @@ use crate::words::{Phrase, phrase};
 
 const TEXT_LIMIT: usize = 4096;
 /// What a 400 says when the fault is the set-up's and not the message's.
-const SET_UP_FAULTS: [&str; 7] = [
+const SET_UP_ERRORS: [&str; 7] = [
     "chat not found",
     "thread not found",
     "topic_closed",
@@ -112,7 +112,7 @@ fn judge(reply: &Reply) -> Outcome {
         StatusCode::FORBIDDEN => phrase!("telegram-bot-blocked"),
         StatusCode::BAD_REQUEST => {
             answer?;
-            if !reply.says(&SET_UP_FAULTS)? {
+            if !reply.says(&SET_UP_ERRORS)? {
                 return reply.judge();
             }
             phrase!("telegram-check-chat")

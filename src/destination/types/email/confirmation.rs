@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::Mailer;
 use super::body::Frame;
 use super::draft::{Draft, visitor_of};
-use super::refusal::Fault;
+use super::error::MailErrorKind;
 use super::transport::Transport;
 use crate::config::Section;
 use crate::destination::steps::Steps;
@@ -67,8 +67,8 @@ impl Confirmation {
             Transport::Graph(graph) => graph.open().await?.send(mail).boxed(),
             Transport::Smtp(server) => {
                 let mut envelope = server.address(&[visitor]).await?;
-                if let Some((_, refusal)) = envelope.dead.pop() {
-                    return Ok(refusal.skipped());
+                if let Some((_, receipt)) = envelope.dead.pop() {
+                    return Ok(receipt.skipped());
                 }
                 let Some(transfer) = envelope.transfer else {
                     let no_answer = || Failure::retry(phrase!("smtp-no-answer"));
@@ -78,18 +78,18 @@ impl Confirmation {
             }
         };
         steps.save(HANDED_OVER, Value::Bool(true)).await?;
-        let refusal = match handing_over.await {
+        let error = match handing_over.await {
             Ok(receipt) => return Ok(receipt),
-            Err(refusal) => refusal,
+            Err(error) => error,
         };
-        if refusal.fault != Fault::Unknown {
+        if error.kind != MailErrorKind::Unknown {
             steps.save(HANDED_OVER, Value::Bool(false)).await?;
         }
-        match refusal.fault {
-            Fault::Mailbox => Ok(refusal.receipt.skipped()),
+        match error.kind {
+            MailErrorKind::Mailbox => Ok(error.receipt.skipped()),
             // The text is the same for every lead, so only the operator can fix a refusal of it.
-            Fault::Message => Err(Failure::new(Remedy::Operator, refusal.receipt)),
-            _ => Err(refusal.into()),
+            MailErrorKind::Message => Err(Failure::new(Remedy::Operator, error.receipt)),
+            _ => Err(error.into()),
         }
     }
 }

@@ -9,8 +9,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::sync::SemaphorePermit;
 
+use super::error::{MailError, MailErrorKind};
 use super::pool::Pool;
-use super::refusal::{Fault, Refusal};
 use crate::config::GraphAccount;
 use crate::destination::client::redact::HIDDEN;
 use crate::destination::client::token::Tokens;
@@ -37,7 +37,7 @@ pub struct Call<'a> {
 }
 
 #[derive(Deserialize)]
-struct Refused {
+struct ErrorBody {
     error: Cause,
 }
 
@@ -78,7 +78,7 @@ impl Graph {
 
 impl Call<'_> {
     /// There is no envelope: the message goes to those in its headers.
-    pub async fn send(self, message: &[u8]) -> Result<Receipt, Refusal> {
+    pub async fn send(self, message: &[u8]) -> Result<Receipt, MailError> {
         let GraphAccount { url, user, .. } = &*self.graph.account;
         let url = under(url, &["v1.0", "users", user, "sendMail"]);
         let request = Request::new(Method::POST, url)
@@ -91,50 +91,54 @@ impl Call<'_> {
             self.graph.tokens.forget();
         }
         let mut result = judge(&reply);
-        let (Ok(receipt) | Err(Refusal { receipt, .. })) = &mut result;
+        let (Ok(receipt) | Err(MailError { receipt, .. })) = &mut result;
         receipt.reply = receipt.reply.replace(self.token.expose_secret(), HIDDEN);
         result
     }
 }
 
-fn judge(reply: &Reply) -> Result<Receipt, Refusal> {
-    let refused = |fault, advice: Option<Phrase>| Refusal {
-        fault,
+fn judge(reply: &Reply) -> Result<Receipt, MailError> {
+    let refused = |kind, advice: Option<Phrase>| MailError {
+        kind,
         receipt: reply.failure(Remedy::Wait, advice).receipt,
     };
-    let code = reply.parse().map(|refused: Refused| refused.error.code);
-    let (fault, advice) = match (reply.status.as_u16(), code.as_deref()) {
+    let code = reply.parse().map(|body: ErrorBody| body.error.code);
+    let (kind, advice) = match (reply.status.as_u16(), code.as_deref()) {
         (202, _) => return Ok(reply.receipt(None)),
         // Graph has no other success, so something else has answered.
-        (200..300, _) => (Fault::Unknown, phrase!("reply-wrong-shape")),
-        (300..400, _) => (Fault::Temporary, phrase!("advice-redirect")),
-        (400, Ok("ErrorInvalidRecipients")) => (Fault::Mailbox, phrase!("graph-bad-recipient")),
-        (400 | 403, Ok("ErrorSendAsDenied")) => (Fault::Account, phrase!("smtp-may-not-send")),
-        (400 | 403, Ok("ErrorQuotaExceeded" | "ErrorSubmissionQuotaExceeded")) => {
-            (Fault::Account, phrase!("smtp-over-limit"))
+        (200..300, _) => (MailErrorKind::Unknown, phrase!("reply-wrong-shape")),
+        (300..400, _) => (MailErrorKind::Temporary, phrase!("advice-redirect")),
+        (400, Ok("ErrorInvalidRecipients")) => {
+            (MailErrorKind::Mailbox, phrase!("graph-bad-recipient"))
         }
-        (400, Ok(_)) => return Err(refused(Fault::Message, None)),
-        (400, Err(_)) => (Fault::Temporary, phrase!("reply-wrong-shape")),
-        (401, _) => (Fault::Temporary, phrase!("graph-token-refused")),
-        (403, _) => (Fault::Account, phrase!("graph-not-allowed")),
-        (404, _) => (Fault::Account, phrase!("graph-no-mailbox")),
-        (413, _) => (Fault::Message, phrase!("graph-too-large")),
-        (429, _) => (Fault::Temporary, phrase!("smtp-over-limit")),
-        (400..500 | 503, _) => return Err(refused(Fault::Temporary, None)),
-        _ => return Err(refused(Fault::Unknown, None)),
+        (400 | 403, Ok("ErrorSendAsDenied")) => {
+            (MailErrorKind::Account, phrase!("smtp-may-not-send"))
+        }
+        (400 | 403, Ok("ErrorQuotaExceeded" | "ErrorSubmissionQuotaExceeded")) => {
+            (MailErrorKind::Account, phrase!("smtp-over-limit"))
+        }
+        (400, Ok(_)) => return Err(refused(MailErrorKind::Message, None)),
+        (400, Err(_)) => (MailErrorKind::Temporary, phrase!("reply-wrong-shape")),
+        (401, _) => (MailErrorKind::Temporary, phrase!("graph-token-refused")),
+        (403, _) => (MailErrorKind::Account, phrase!("graph-not-allowed")),
+        (404, _) => (MailErrorKind::Account, phrase!("graph-no-mailbox")),
+        (413, _) => (MailErrorKind::Message, phrase!("graph-too-large")),
+        (429, _) => (MailErrorKind::Temporary, phrase!("smtp-over-limit")),
+        (400..500 | 503, _) => return Err(refused(MailErrorKind::Temporary, None)),
+        _ => return Err(refused(MailErrorKind::Unknown, None)),
     };
-    Err(refused(fault, Some(advice)))
+    Err(refused(kind, Some(advice)))
 }
 
-impl From<Unanswered> for Refusal {
+impl From<Unanswered> for MailError {
     fn from(unanswered: Unanswered) -> Self {
-        let fault = if unanswered.may_have_arrived {
-            Fault::Unknown
+        let kind = if unanswered.may_have_arrived {
+            MailErrorKind::Unknown
         } else {
-            Fault::Temporary
+            MailErrorKind::Temporary
         };
         Self {
-            fault,
+            kind,
             receipt: Receipt::new(unanswered.cause),
         }
     }

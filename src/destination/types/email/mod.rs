@@ -3,11 +3,11 @@
 mod body;
 mod confirmation;
 mod draft;
+mod error;
 mod graph;
 mod notification;
 mod pool;
 mod recipients;
-mod refusal;
 mod session;
 mod single;
 mod transport;

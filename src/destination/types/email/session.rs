@@ -13,8 +13,8 @@ use lettre::transport::smtp::response::Response;
 use secrecy::ExposeSecret;
 use tokio::time::timeout;
 
+use super::error::{MailError, MailErrorKind, Stage};
 use super::pool::{Pool, Slot};
-use super::refusal::{Fault, Refusal, Stage};
 use crate::config::{Login, Security, SmtpAccount};
 use crate::destination::client::token::Tokens;
 use crate::destination::{Failure, Receipt};
@@ -51,7 +51,7 @@ pub struct Transfer<'a> {
 }
 
 impl Transfer<'_> {
-    pub async fn send(mut self, message: &[u8]) -> Result<Receipt, Refusal> {
+    pub async fn send(mut self, message: &[u8]) -> Result<Receipt, MailError> {
         let reply = self.connection.message(message).await;
         let response = self.server.require(reply, &[250], Stage::Message)?;
         self.slot.keep(self.connection);
@@ -89,15 +89,15 @@ impl Server {
         for address in recipients {
             let rcpt = Rcpt::new(address.clone(), Vec::new());
             let reply = connection.command(rcpt).await;
-            let Err(refusal) = self.require(reply, &[250, 251, 252], Stage::Recipient) else {
+            let Err(error) = self.require(reply, &[250, 251, 252], Stage::Recipient) else {
                 envelope.accepted.push(address.clone());
                 continue;
             };
-            match refusal.fault {
+            match error.kind {
                 // The replies that follow could belong to any command.
-                Fault::Unknown => return Err(refusal.into()),
-                Fault::Mailbox => envelope.dead.push((address.clone(), refusal.receipt)),
-                _ => envelope.setback = Some(refusal.into()),
+                MailErrorKind::Unknown => return Err(error.into()),
+                MailErrorKind::Mailbox => envelope.dead.push((address.clone(), error.receipt)),
+                _ => envelope.setback = Some(error.into()),
             }
         }
         if !envelope.accepted.is_empty() {
@@ -119,17 +119,17 @@ impl Server {
         reply: Result<Response, Error>,
         codes: &[u16],
         stage: Stage,
-    ) -> Result<Response, Refusal> {
-        let response = reply.map_err(|error| self.refusal(&error, stage))?;
+    ) -> Result<Response, MailError> {
+        let response = reply.map_err(|error| self.mail_error(&error, stage))?;
         if codes.contains(&response.code().into()) {
             return Ok(response);
         }
         let text = response.first_line().unwrap_or_default();
-        Err(Refusal::unreadable(format!("{} {text}", response.code())))
+        Err(MailError::unreadable(format!("{} {text}", response.code())))
     }
 
-    fn refusal(&self, error: &Error, stage: Stage) -> Refusal {
-        Refusal::of(error, stage, self.account.login.as_ref())
+    fn mail_error(&self, error: &Error, stage: Stage) -> MailError {
+        MailError::of(error, stage, self.account.login.as_ref())
     }
 
     async fn connection(
@@ -144,7 +144,7 @@ impl Server {
         let mut connection = match timeout(self.connect_within, self.connect()).await {
             Ok(Ok(connection)) => connection,
             Ok(Err(error)) if !error.is_timeout() => {
-                return Err(self.refusal(&error, Stage::SetUp).into());
+                return Err(self.mail_error(&error, Stage::SetUp).into());
             }
             Ok(Err(_)) | Err(_) => {
                 let port = Phrase::verbatim(self.account.port);

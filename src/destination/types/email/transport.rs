@@ -8,8 +8,8 @@ use lettre::message::Mailbox;
 use serde_json::Value;
 
 use super::draft::Draft;
+use super::error::MailErrorKind;
 use super::graph::{Graph, MAX_MESSAGE_BYTES};
-use super::refusal::Fault;
 use super::session::Server;
 use crate::config::{Account, Service};
 use crate::destination::steps::Steps;
@@ -126,8 +126,8 @@ async fn by_graph(
                     note(&group, &mut steps).await?;
                 }
             }
-            (Err(refusal), _) if refusal.fault != Fault::Mailbox => return Err(refusal.into()),
-            (Err(refusal), [only]) => sent.dead.push((only.clone(), refusal.receipt)),
+            (Err(error), _) if error.kind != MailErrorKind::Mailbox => return Err(error.into()),
+            (Err(error), [only]) => sent.dead.push((only.clone(), error.receipt)),
             // One recipient got the whole message refused, so each is tried alone.
             (Err(_), several) => groups.extend(several.iter().cloned().map(alone)),
         }

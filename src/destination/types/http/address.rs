@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::config::{A_URL, Section, parse_url};
 use crate::destination::{Failure, Message};
-use crate::template::{Template, VALUE_MARK, looks_like_one};
+use crate::template::{Template, VALUE_PREFIX, looks_like_one};
 use crate::words::phrase;
 
 pub enum Address {
@@ -53,14 +53,14 @@ impl Address {
         let path = rest.split(['?', '#']).next().unwrap_or_default();
         for segment in path
             .split('/')
-            .filter(|segment| segment.contains(VALUE_MARK))
+            .filter(|segment| segment.contains(VALUE_PREFIX))
         {
-            if matches!(segment.replace(VALUE_MARK, "").as_str(), "" | "." | "..") {
+            if matches!(segment.replace(VALUE_PREFIX, "").as_str(), "" | "." | "..") {
                 let summary = phrase!("url-bad-segment");
                 return Err(Failure::permanent(summary));
             }
         }
-        let url = parse_url(&format!("{origin}{}", rest.replace(VALUE_MARK, "")));
+        let url = parse_url(&format!("{origin}{}", rest.replace(VALUE_PREFIX, "")));
         url.ok_or_else(|| Failure::permanent(phrase!("url-invalid-for-lead")))
     }
 }

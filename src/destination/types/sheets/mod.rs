@@ -98,7 +98,7 @@ struct Appended {
 }
 
 #[derive(Deserialize)]
-struct Refusal {
+struct ErrorBody {
     #[serde(rename = "error")]
     _error: serde_json::Map<String, Value>,
 }
@@ -118,7 +118,7 @@ fn cells<'a, Cell: Deserialize<'a>>(
 /// Whether a failed request has certainly stopped. A gateway answers while Google works on.
 fn has_ended(reply: &Reply) -> bool {
     !reply.status.is_server_error()
-        || (reply.status != StatusCode::GATEWAY_TIMEOUT && reply.parse::<Refusal>().is_ok())
+        || (reply.status != StatusCode::GATEWAY_TIMEOUT && reply.parse::<ErrorBody>().is_ok())
 }
 
 impl Sheets {

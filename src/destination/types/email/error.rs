@@ -46,7 +46,7 @@ pub enum Stage {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fault {
+pub enum MailErrorKind {
     /// No reply could be read, so the server may have done what it was asked.
     Unknown,
     Temporary,
@@ -56,12 +56,12 @@ pub enum Fault {
     Message,
 }
 
-pub struct Refusal {
-    pub fault: Fault,
+pub struct MailError {
+    pub kind: MailErrorKind,
     pub receipt: Receipt,
 }
 
-impl Refusal {
+impl MailError {
     pub fn of(error: &Error, stage: Stage, login: Option<&Login>) -> Self {
         let Some(code) = error.status().map(u16::from) else {
             // A reply that cannot be parsed is quoted in the error, and may echo the message.
@@ -69,16 +69,16 @@ impl Refusal {
                 return Self::unreadable(error.to_string());
             }
             return Self {
-                fault: Fault::Unknown,
+                kind: MailErrorKind::Unknown,
                 receipt: Receipt::new(phrase!("smtp-error", error = Phrase::quotation(error)))
                     .with_reply(error.to_string()),
             };
         };
         let text = error.source().map(ToString::to_string).unwrap_or_default();
         let has_oauth = matches!(login, Some(Login::OAuth { .. }));
-        let (fault, advice) = Reply::new(code, &text).judge(stage, has_oauth);
+        let (kind, advice) = Reply::new(code, &text).judge(stage, has_oauth);
         Self {
-            fault,
+            kind,
             receipt: Receipt::new(Phrase::verbatim(format!("SMTP {code}")))
                 .with_advice(advice)
                 .with_reply(error.to_string()),
@@ -87,18 +87,18 @@ impl Refusal {
 
     pub fn unreadable(reply: String) -> Self {
         Self {
-            fault: Fault::Unknown,
+            kind: MailErrorKind::Unknown,
             receipt: Receipt::new(phrase!("smtp-unreadable")).with_reply(reply),
         }
     }
 }
 
-impl From<Refusal> for Failure {
-    fn from(Refusal { fault, receipt }: Refusal) -> Self {
-        let remedy = match fault {
-            Fault::Unknown | Fault::Temporary => Remedy::Wait,
-            Fault::Account | Fault::Mailbox => Remedy::Operator,
-            Fault::Message => Remedy::GiveUp,
+impl From<MailError> for Failure {
+    fn from(MailError { kind, receipt }: MailError) -> Self {
+        let remedy = match kind {
+            MailErrorKind::Unknown | MailErrorKind::Temporary => Remedy::Wait,
+            MailErrorKind::Account | MailErrorKind::Mailbox => Remedy::Operator,
+            MailErrorKind::Message => Remedy::GiveUp,
         };
         Self::new(remedy, receipt)
     }
@@ -127,22 +127,22 @@ impl Reply {
         phrases.iter().any(|phrase| self.words.contains(phrase))
     }
 
-    fn judge(&self, stage: Stage, has_oauth: bool) -> (Fault, Option<Phrase>) {
+    fn judge(&self, stage: Stage, has_oauth: bool) -> (MailErrorKind, Option<Phrase>) {
         if let Some(advice) = self.advice_on_login(has_oauth) {
-            return (Fault::Account, Some(advice));
+            return (MailErrorKind::Account, Some(advice));
         }
         let is_too_many_recipients =
             self.code == 552 && (self.status == Some((5, 3)) || self.says(&["many recipients"]));
         if self.code < 500 || is_too_many_recipients {
-            return (Fault::Temporary, None);
+            return (MailErrorKind::Temporary, None);
         }
         if self.is_about_the_mailbox(stage) {
-            return (Fault::Mailbox, None);
+            return (MailErrorKind::Mailbox, None);
         }
         match self.advice_on_sender() {
-            Some(advice) => (Fault::Account, Some(advice)),
-            None if stage == Stage::Message => (Fault::Message, None),
-            None => (Fault::Account, None),
+            Some(advice) => (MailErrorKind::Account, Some(advice)),
+            None if stage == Stage::Message => (MailErrorKind::Message, None),
+            None => (MailErrorKind::Account, None),
         }
     }
 

@@ -8,12 +8,12 @@ use crate::actions::reference::Outdated;
 use crate::words::{Phrase, phrase};
 
 #[derive(Clone)]
-pub struct Trouble {
+pub struct PageError {
     status: StatusCode,
     pub message: Phrase,
 }
 
-impl Trouble {
+impl PageError {
     pub fn new(id: &'static str) -> Self {
         Self {
             status: StatusCode::BAD_REQUEST,
@@ -36,13 +36,13 @@ impl Trouble {
     }
 }
 
-impl From<anyhow::Error> for Trouble {
+impl From<anyhow::Error> for PageError {
     fn from(error: anyhow::Error) -> Self {
         if error.is::<Outdated>() {
-            return Trouble::new("outdated-page").not_found();
+            return PageError::new("outdated-page").not_found();
         }
         if let Some(Invalid(mistake)) = error.downcast_ref() {
-            return Trouble::bad_request(mistake.clone());
+            return PageError::bad_request(mistake.clone());
         }
         Self {
             status: StatusCode::INTERNAL_SERVER_ERROR,
@@ -51,7 +51,7 @@ impl From<anyhow::Error> for Trouble {
     }
 }
 
-impl IntoResponse for Trouble {
+impl IntoResponse for PageError {
     fn into_response(self) -> Response {
         (self.status, axum::Extension(self)).into_response()
     }
