@@ -1,7 +1,7 @@
 //! Naming a lead or a kept request from a page that may be old.
 //!
-//! After a restore, numbers are used again. So a reference also carries a mark of what the number
-//! stood for, and one that no longer fits is refused.
+//! After a restore, numbers are used again. So a reference also carries a checksum of what the
+//! number stood for, and one that no longer fits is refused.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -17,7 +17,7 @@ use crate::words::phrase;
 
 const BATCH_ROWS: usize = 500;
 
-type Mark = [u8; 6];
+type Checksum = [u8; 6];
 
 /// Written as `12-9f3a07c1d2e4`. A bare `12`, as a person or a script writes it, fits anything.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ type Mark = [u8; 6];
 pub struct Reference {
     /// Not to be acted on before [`lead_numbers`] or [`requests`] has checked it.
     number: i64,
-    mark: Option<Mark>,
+    checksum: Option<Checksum>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,12 +48,12 @@ impl Reference {
             .finalize();
         Self {
             number,
-            mark: Some(std::array::from_fn(|index| digest[index])),
+            checksum: Some(std::array::from_fn(|index| digest[index])),
         }
     }
 
     fn fits(self, present: Self) -> bool {
-        self.mark.is_none() || self == present
+        self.checksum.is_none() || self == present
     }
 
     /// `None` if the lead is not stored.
@@ -96,8 +96,8 @@ pub async fn requests(store: &Store, references: &[Reference]) -> Result<Vec<Kep
 
 impl fmt::Display for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.mark {
-            Some(mark) => write!(f, "{}-{}", self.number, hex::encode(mark)),
+        match self.checksum {
+            Some(checksum) => write!(f, "{}-{}", self.number, hex::encode(checksum)),
             None => write!(f, "{}", self.number),
         }
     }
@@ -111,13 +111,13 @@ impl FromStr for Reference {
     type Err = Malformed;
 
     fn from_str(text: &str) -> Result<Self, Malformed> {
-        let (number, mark) = match text.split_once('-') {
-            Some((number, mark)) => (number, Some(hex::FromHex::from_hex(mark))),
+        let (number, checksum) = match text.split_once('-') {
+            Some((number, checksum)) => (number, Some(hex::FromHex::from_hex(checksum))),
             None => (text, None),
         };
         Ok(Self {
             number: number.parse().map_err(|_| Malformed)?,
-            mark: mark.transpose().map_err(|_| Malformed)?,
+            checksum: checksum.transpose().map_err(|_| Malformed)?,
         })
     }
 }

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 
 use super::kept;
-use crate::backup::{self, CopyName, Identities, Target};
+use crate::backup::{self, CopyName, Identities, Repository};
 use crate::config::{Ability, Config, Location};
 use crate::monitor::gap_subject;
 use crate::problem::uptime;
@@ -45,10 +45,10 @@ pub async fn open_newest(
         })
     })?;
     let place = &backup.place;
-    let target = Target::new(backup)?;
+    let repository = Repository::new(backup)?;
     let now = Timestamp::now();
     let mut newest: BTreeMap<(String, bool), CopyName> = BTreeMap::new();
-    for name in target.list().await? {
+    for name in repository.list().await? {
         // One that a wrong clock has dated ahead must not hide those made after it.
         newest.insert((name.store.clone(), name.made_at > now), name);
     }
@@ -56,7 +56,7 @@ pub async fn open_newest(
     let mut copies = Vec::new();
     for name in newest.values() {
         let download = new_scratch(config)?;
-        target.get(name, download.create_database()?).await?;
+        repository.get(name, download.create_database()?).await?;
         let opened = open_file(config, &download.database(), identities.clone()).await;
         copies.push(opened.explain_with(|| phrase!("restore-bad-copy", name, place))?);
     }

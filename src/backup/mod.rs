@@ -5,9 +5,9 @@ mod folder;
 mod identities;
 mod name;
 mod pack;
-mod target;
+mod repository;
 
 pub use self::identities::Identities;
 pub use self::name::CopyName;
 pub use self::pack::{pack, unpack};
-pub use self::target::Target;
+pub use self::repository::Repository;

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::output::{Table, lines, printable, say};
 use super::{Opened, leads};
 use crate::app::init_logging;
-use crate::destination::{Destination, Failure, Letter, Message};
+use crate::destination::{Destination, Failure, Message, OutgoingLead};
 use crate::lead::sample;
 use crate::setup::Setup;
 use crate::support::name::Name;
@@ -122,7 +122,7 @@ async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()
     let form = form.map_or_else(|| Name::new("test"), |form| form.name.clone());
     let body = sample::body(&id, None, now).to_string();
     let message = Message::of_lead(
-        Letter::new(&setup.config, &form, client, id, now, body.into()),
+        OutgoingLead::new(&setup.config, &form, client, id, now, body.into()),
         name,
         0,
     );
@@ -158,7 +158,7 @@ pub async fn render_stored(
 ) -> Result<()> {
     let destination = opened.setup.destination(name)?;
     let stored = leads::find(opened, id, form).await?;
-    let letter = Letter::new(
+    let outgoing = OutgoingLead::new(
         &opened.setup.config,
         &stored.form,
         stored.client.as_ref(),
@@ -166,7 +166,7 @@ pub async fn render_stored(
         stored.received_at,
         stored.body.into(),
     );
-    let message = Message::of_lead(letter, name, 0);
+    let message = Message::of_lead(outgoing, name, 0);
     check_when(destination, &message)?;
     preview(destination, &message)
 }

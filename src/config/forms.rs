@@ -128,7 +128,7 @@ impl Form {
     }
 
     /// The fingerprint changes when the secrets do, and is too short to help anyone guess them.
-    pub fn secrets_mark(&self) -> String {
+    pub fn secrets_fingerprint(&self) -> String {
         let secrets: Vec<&[u8]> = self
             .secrets
             .iter()

@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use self::client::redact::Redactor;
 pub use self::client::{client as http_client, describe as describe_http_error};
-pub use self::message::{Content, Letter, Message, Progress};
+pub use self::message::{Content, Message, OutgoingLead, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
 pub use self::types::email::{Attachment, Mail};
 use crate::config::{Config, Delivery, Fingerprint, Section};
@@ -177,7 +177,7 @@ impl Destination {
     /// Whether `when` lets the lead through.
     pub fn wants(&self, message: &Message) -> Result<bool, Failure> {
         match &self.when {
-            Some(when) => Ok(when.is_true(message.letter()?.scope()?)?),
+            Some(when) => Ok(when.is_true(message.outgoing()?.variables()?)?),
             None => Ok(true),
         }
     }

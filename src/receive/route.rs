@@ -114,7 +114,7 @@ async fn receive(
         }
     };
     if body.shows_rotation() {
-        let secrets_mark = form.secrets_mark();
+        let secrets_mark = form.secrets_fingerprint();
         let finding = Finding::Rotation { secrets_mark };
         receiver
             .journal

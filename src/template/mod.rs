@@ -8,7 +8,7 @@ mod json;
 mod mentions;
 mod number;
 mod program;
-mod scope;
+mod variables;
 mod wording;
 
 use minijinja::machinery::{Instruction, get_compiled_template};
@@ -19,7 +19,7 @@ use serde_json::Value as Json;
 use self::engine::ENGINE;
 use self::json::into_json;
 use self::program::Goal;
-pub use self::scope::{OF_LEAD, OF_REPLY, Scope};
+pub use self::variables::{OF_LEAD, OF_REPLY, Variables};
 use crate::lead::as_text;
 use crate::words::{Language, Phrase, phrase};
 
@@ -112,45 +112,58 @@ impl Template {
         self
     }
 
-    pub fn render(&self, scope: &Scope) -> Result<String, Unfilled> {
-        let text = self.run(&self.compiled, scope, Goal::Text)?;
+    pub fn render(&self, variables: &Variables) -> Result<String, Unfilled> {
+        let text = self.run(&self.compiled, variables, Goal::Text)?;
         Ok(text.to_string())
     }
 
     /// Like `render`, except that lists and checkboxes read as in the built-in message.
-    pub fn render_for_people(&self, scope: &Scope, language: Language) -> Result<String, Unfilled> {
-        let text = self.run(wording::engine(language), scope, Goal::TextForPeople)?;
+    pub fn render_for_people(
+        &self,
+        variables: &Variables,
+        language: Language,
+    ) -> Result<String, Unfilled> {
+        let text = self.run(wording::engine(language), variables, Goal::TextForPeople)?;
         Ok(text.to_string())
     }
 
     /// Like `render_for_people`, with every value escaped.
-    pub fn render_html(&self, scope: &Scope, language: Language) -> Result<String, Unfilled> {
-        let html = self.run(html::engine(language), scope, Goal::Html)?;
+    pub fn render_html(
+        &self,
+        variables: &Variables,
+        language: Language,
+    ) -> Result<String, Unfilled> {
+        let html = self.run(html::engine(language), variables, Goal::Html)?;
         Ok(html.to_string())
     }
 
     /// Like `render`, except that a lone expression keeps its type.
-    pub fn to_json(&self, scope: &Scope) -> Result<Json, Unfilled> {
-        self.evaluate(scope).map(|value| into_json(&value))
+    pub fn to_json(&self, variables: &Variables) -> Result<Json, Unfilled> {
+        self.evaluate(variables).map(|value| into_json(&value))
     }
 
-    pub fn is_true(&self, scope: &Scope) -> Result<bool, Unfilled> {
-        self.evaluate(scope).map(|value| engine::holds(&value))
+    pub fn is_true(&self, variables: &Variables) -> Result<bool, Unfilled> {
+        self.evaluate(variables).map(|value| engine::holds(&value))
     }
 
-    fn evaluate(&self, scope: &Scope) -> Result<Value, Unfilled> {
+    fn evaluate(&self, variables: &Variables) -> Result<Value, Unfilled> {
         let goal = if self.is_expression {
             Goal::Value
         } else {
             Goal::Text
         };
-        self.run(&self.compiled, scope, goal)
+        self.run(&self.compiled, variables, goal)
     }
 
-    fn run(&self, engine: &Environment<'_>, scope: &Scope, goal: Goal) -> Result<Value, Unfilled> {
+    fn run(
+        &self,
+        engine: &Environment<'_>,
+        variables: &Variables,
+        goal: Goal,
+    ) -> Result<Value, Unfilled> {
         self.compiled
             .get_template("template")
-            .and_then(|template| program::run(engine, &template, &scope.0, goal))
+            .and_then(|template| program::run(engine, &template, &variables.0, goal))
             .map_err(|error| Unfilled {
                 key: self.key.clone(),
                 error,

@@ -26,7 +26,7 @@ pub enum Goal {
 pub fn run(
     engine: &Environment<'_>,
     template: &minijinja::Template<'_, '_>,
-    scope: &Value,
+    variables: &Value,
     goal: Goal,
 ) -> Result<Value, Error> {
     let compiled = get_compiled_template(template);
@@ -43,7 +43,7 @@ pub fn run(
     let (value, _) = machinery::eval(
         engine,
         &main,
-        scope.clone(),
+        variables.clone(),
         &blocks,
         &mut machinery::make_string_output(&mut text),
         escaping,

@@ -3,10 +3,10 @@ use serde_json::json;
 use super::*;
 use crate::lead::sample::with_fields;
 
-fn scope() -> Scope {
+fn variables() -> Variables {
     let fields = r#"{"imię":"{{ 7*7 }}","zgoda":true,"none":null,"sum":1500.5,
         "long":[123456789012345678901234567890.5,18446744073709551615]}"#;
-    Scope::of(
+    Variables::of(
         &with_fields(&serde_json::from_str(fields).unwrap()),
         &jiff::tz::TimeZone::get("Europe/Warsaw").unwrap(),
     )
@@ -34,7 +34,7 @@ fn a_lone_expression_keeps_its_type_and_every_digit() {
     ] {
         let value = Template::compile("key", source)
             .unwrap()
-            .to_json(&scope())
+            .to_json(&variables())
             .unwrap();
         assert_eq!(value.to_string(), expected, "{source}");
     }
@@ -50,7 +50,7 @@ fn a_missing_field_is_false() {
     ] {
         let found = Template::compile_expression(OF_LEAD, "when", source)
             .unwrap()
-            .is_true(&scope());
+            .is_true(&variables());
         assert_eq!(json!(found.unwrap()), json!(expected), "{source}");
     }
 }
@@ -71,12 +71,12 @@ fn mistakes_are_found_at_load_even_in_a_branch_not_taken() {
 }
 
 fn judge(source: &str, value: &Json) -> bool {
-    let scope = Scope::of(
+    let variables = Variables::of(
         &with_fields(&json!({"zgoda": value})),
         &jiff::tz::TimeZone::UTC,
     );
     let condition = Template::compile_expression(OF_LEAD, "when", source).unwrap();
-    condition.is_true(&scope).unwrap()
+    condition.is_true(&variables).unwrap()
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn no_filter_fails_on_a_missing_field() {
             let template =
                 Template::compile("key", &format!("{{{{ fields.{field} | {filter} }}}}"));
             assert!(
-                template.unwrap().render(&scope()).is_ok(),
+                template.unwrap().render(&variables()).is_ok(),
                 "{field} | {filter}"
             );
         }
@@ -118,7 +118,7 @@ fn times_are_local() {
                   {{ receivedAt | timeformat(format='%H') }} {{ source.name }} {{ test }}";
     let text = Template::compile("key", source)
         .unwrap()
-        .render(&scope())
+        .render(&variables())
         .unwrap();
     assert_eq!(text, "1970-01-01 01:00 1 4 01 direct false");
 }
@@ -128,8 +128,8 @@ fn cases(kind: &str) -> Vec<Json> {
     all[kind].as_array().unwrap().clone()
 }
 
-fn scope_with(x: &Json) -> Scope {
-    Scope::of(&with_fields(&json!({"x": x})), &jiff::tz::TimeZone::UTC)
+fn variables_with(x: &Json) -> Variables {
+    Variables::of(&with_fields(&json!({"x": x})), &jiff::tz::TimeZone::UTC)
 }
 
 #[test]
@@ -144,10 +144,10 @@ fn each_comparison_and_mention_holds_alike_in_a_condition_and_in_a_template() {
         let template = Template::compile("text", &source).unwrap();
         for expected in ["true", "false"] {
             for value in case[expected].as_array().unwrap() {
-                let scope = scope_with(value);
-                let found = condition.is_true(&scope).unwrap();
+                let variables = variables_with(value);
+                let found = condition.is_true(&variables).unwrap();
                 assert_eq!(found.to_string(), expected, "{when} for {value}");
-                let text = template.render(&scope).unwrap();
+                let text = template.render(&variables).unwrap();
                 assert_eq!(text, format!("{expected} {expected}"), "{when} for {value}");
             }
         }
@@ -158,7 +158,7 @@ fn each_comparison_and_mention_holds_alike_in_a_condition_and_in_a_template() {
 fn a_number_is_read_as_typed_or_not_at_all() {
     let template = Template::compile("key", "{{ fields.x | number | default(none) }}").unwrap();
     for case in cases("number") {
-        let found = template.to_json(&scope_with(&case["typed"])).unwrap();
+        let found = template.to_json(&variables_with(&case["typed"])).unwrap();
         assert_eq!(found, case["is"], "{case}");
     }
 }
@@ -168,7 +168,7 @@ fn people_read_lists_and_checkboxes_in_their_language() {
     for case in cases("shown to people in Polish") {
         let source = case["template"].as_str().unwrap_or("{{ fields.x }}");
         let template = Template::compile("text", source).unwrap();
-        let text = template.render_for_people(&scope_with(&case["value"]), Language::Polish);
+        let text = template.render_for_people(&variables_with(&case["value"]), Language::Polish);
         assert_eq!(text.unwrap(), case["is"], "{case}");
     }
 }

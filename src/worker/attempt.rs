@@ -13,7 +13,7 @@ use tracing::{Instrument, Span, debug, error_span, warn};
 
 use super::retry::{Decision, Ending, Tried};
 use super::{Deliverer, confirmations};
-use crate::destination::{Destination, Failure, Letter, Message, Progress, Receipt};
+use crate::destination::{Destination, Failure, Message, OutgoingLead, Progress, Receipt};
 use crate::metrics::Metrics;
 use crate::store::{Attempt, ClaimKey, Claimed, Finished, StoredLead};
 use crate::support::name::Name;
@@ -191,7 +191,7 @@ impl RunningAttempt {
             Some(body) => body,
             None => self.read_lead().await?.body,
         };
-        let letter = Letter::new(
+        let outgoing = OutgoingLead::new(
             &self.deliverer.setup.get().config,
             &claimed.form,
             client.as_ref(),
@@ -199,7 +199,7 @@ impl RunningAttempt {
             claimed.received_at,
             body.into(),
         );
-        let message = Message::of_lead(letter, &self.destination.name, claimed.round);
+        let message = Message::of_lead(outgoing, &self.destination.name, claimed.round);
         if !self.destination.wants(&message)? {
             return Ok(Done::Unwanted);
         }

@@ -13,7 +13,7 @@ use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
 use crate::store::{Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
-use crate::template::Scope;
+use crate::template::Variables;
 use crate::worker::first_clients;
 
 const BATCH: usize = 32;
@@ -113,7 +113,7 @@ fn screen(mut stored: StoredLead, form: &Form, config: &Config) -> Screened {
         && let Ok(mut lead) = stored.parse(config)
     {
         if let Some(when) = &rules.when {
-            match when.is_true(&Scope::of(&lead, &config.locale.timezone)) {
+            match when.is_true(&Variables::of(&lead, &config.locale.timezone)) {
                 Ok(matches) => screened.matches_hold_when = matches,
                 Err(unfilled) => {
                     let error = unfilled.error.kind();

@@ -80,7 +80,7 @@ impl Mapper {
         let lead = message.lead()?;
         let mut contact = Contact::find(lead);
         let mut extra = IndexMap::new();
-        let scope = message.letter()?.scope()?;
+        let variables = message.outgoing()?.variables()?;
         for (key, source) in &self.map {
             let text = match source {
                 Source::Field(name) => lead
@@ -89,7 +89,7 @@ impl Mapper {
                     .map(as_text)
                     .unwrap_or_default()
                     .into_owned(),
-                Source::Template(template) => template.render(scope)?,
+                Source::Template(template) => template.render(variables)?,
             };
             let text = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
             match key.as_str() {

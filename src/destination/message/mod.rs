@@ -18,7 +18,7 @@ use crate::config::{Client, Config, Form};
 use crate::lead::Lead;
 use crate::problem::Alert;
 use crate::support::name::Name;
-use crate::template::{Scope, Template};
+use crate::template::{Template, Variables};
 use crate::words::{Locale, phrase};
 
 pub struct Message {
@@ -28,7 +28,7 @@ pub struct Message {
 }
 
 pub enum Content {
-    Lead(Box<Letter>),
+    Lead(Box<OutgoingLead>),
     /// There are several alerts only for a type of destination that merges them.
     Alerts(Vec<Alert>),
 }
@@ -37,16 +37,16 @@ impl Content {
     /// Renders the operator's template for a lead. Returns `None` for an alert, and for a blank
     /// text, which no service takes.
     pub fn worded_by(&self, template: Option<&Template>) -> Result<Option<String>, Failure> {
-        let (Some(template), Self::Lead(letter)) = (template, self) else {
+        let (Some(template), Self::Lead(outgoing)) = (template, self) else {
             return Ok(None);
         };
-        let text = template.render_for_people(letter.scope()?, letter.locale.language)?;
+        let text = template.render_for_people(outgoing.variables()?, outgoing.locale.language)?;
         Ok(Some(text).filter(|text| !text.trim().is_empty()))
     }
 }
 
 /// A lead to be sent. It is parsed only when needed, since that takes many times its size.
-pub struct Letter {
+pub struct OutgoingLead {
     form: Name,
     client_name: Option<Name>,
     id: String,
@@ -56,10 +56,10 @@ pub struct Letter {
     locale: Locale,
     client_settings: Option<Arc<Client>>,
     parsed: OnceLock<Option<Lead>>,
-    scope: OnceLock<Scope>,
+    variables: OnceLock<Variables>,
 }
 
-impl Letter {
+impl OutgoingLead {
     pub fn new(
         config: &Config,
         form: &Name,
@@ -78,7 +78,7 @@ impl Letter {
             locale: config.locale.clone(),
             client_settings: client.and_then(|name| config.clients.get(name)).cloned(),
             parsed: OnceLock::new(),
-            scope: OnceLock::new(),
+            variables: OnceLock::new(),
         }
     }
 
@@ -103,11 +103,11 @@ impl Letter {
             .map_or(0, |form| form.label_rank(field))
     }
 
-    pub fn scope(&self) -> Result<&Scope, Failure> {
+    pub fn variables(&self) -> Result<&Variables, Failure> {
         let lead = self.lead()?;
         Ok(self
-            .scope
-            .get_or_init(|| Scope::of(lead, &self.locale.timezone)))
+            .variables
+            .get_or_init(|| Variables::of(lead, &self.locale.timezone)))
     }
 
     pub fn lead(&self) -> Result<&Lead, Failure> {
@@ -131,16 +131,16 @@ pub trait Progress: Sync {
 
 impl Message {
     /// `round` counts resends: each is a new message and must not be dropped as a repeat.
-    pub fn of_lead(letter: Letter, destination: &Name, round: i64) -> Self {
-        let form = letter.form.key();
+    pub fn of_lead(outgoing: OutgoingLead, destination: &Name, round: i64) -> Self {
+        let form = outgoing.form.key();
         let id = id_from(&format!(
             "{form}/{}/{round}/{}",
             destination.key(),
-            letter.id
+            outgoing.id
         ));
         Self {
             id,
-            content: Content::Lead(Box::new(letter)),
+            content: Content::Lead(Box::new(outgoing)),
         }
     }
 
@@ -161,7 +161,7 @@ impl Message {
     /// Returns the lead or the alert as one line of JSON, with its line end.
     pub fn json_line(&self) -> Result<String, Failure> {
         let json = match &self.content {
-            Content::Lead(letter) => serde_json::to_string(letter.lead()?),
+            Content::Lead(outgoing) => serde_json::to_string(outgoing.lead()?),
             Content::Alerts(alerts) => serde_json::to_string(&alerts.first()),
         };
         json.map(|json| json + "\n")
@@ -170,12 +170,12 @@ impl Message {
 
     /// Fails for an alert, so it suits the types of destination that take none.
     pub fn lead(&self) -> Result<&Lead, Failure> {
-        self.letter()?.lead()
+        self.outgoing()?.lead()
     }
 
-    pub fn letter(&self) -> Result<&Letter, Failure> {
+    pub fn outgoing(&self) -> Result<&OutgoingLead, Failure> {
         match &self.content {
-            Content::Lead(letter) => Ok(letter),
+            Content::Lead(outgoing) => Ok(outgoing),
             Content::Alerts(_) => Err(Failure::permanent(phrase!("takes-no-alerts"))),
         }
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::fit::{cut, fit_text, largest, one_line, utf16_len};
 use super::tidy;
-use crate::destination::{Content, Failure, Letter};
+use crate::destination::{Content, Failure, OutgoingLead};
 use crate::lead::contact::Contact;
 use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
@@ -53,7 +53,7 @@ impl Summary {
 
     fn worded(content: &Content, locale: &Locale, wording: &Wording) -> Result<Self, Failure> {
         Ok(match content {
-            Content::Lead(letter) => Self::of_lead(letter, letter.lead()?, locale, wording),
+            Content::Lead(outgoing) => Self::of_lead(outgoing, outgoing.lead()?, locale, wording),
             Content::Alerts(alerts) => Self::of_alerts(alerts, locale),
         })
     }
@@ -83,8 +83,8 @@ impl Summary {
         }
     }
 
-    fn of_lead(letter: &Letter, lead: &Lead, locale: &Locale, wording: &Wording) -> Self {
-        let form = letter.form_title();
+    fn of_lead(outgoing: &OutgoingLead, lead: &Lead, locale: &Locale, wording: &Wording) -> Self {
+        let form = outgoing.form_title();
         let language = locale.language;
         let contact = Contact::find(lead);
         let (what, who) = match lead.meta_text("tab") {
@@ -120,7 +120,7 @@ impl Summary {
                 .iter()
                 .filter_map(|(name, value)| {
                     let value = (wording.value)(value, language)?;
-                    Some((one_line(letter.label(name), 200), value))
+                    Some((one_line(outgoing.label(name), 200), value))
                 })
                 .collect(),
             details: details

@@ -59,10 +59,10 @@ pub fn build(section: &mut Section, config: &Config) -> Result<Box<dyn Sender>> 
 impl SmsApi {
     fn built_in_text(&self, content: &Content) -> Result<String, Failure> {
         let heading = Summary::of(content, &self.locale)?.heading;
-        let Content::Lead(letter) = content else {
+        let Content::Lead(outgoing) = content else {
             return Ok(heading);
         };
-        let contact = Contact::find(letter.lead()?).usable();
+        let contact = Contact::find(outgoing.lead()?).usable();
         // The name keeps only letters, since the service refuses a message with a link in it.
         let name = contact
             .name

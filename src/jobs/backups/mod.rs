@@ -16,7 +16,7 @@ use tracing::{info, warn};
 
 use self::rotation::{Rotation, newest_of};
 use super::Upkeep;
-use crate::backup::{CopyName, Target, pack};
+use crate::backup::{CopyName, Repository, pack};
 use crate::config::{Backup, Config};
 use crate::spool::Spool;
 use crate::store::{BackupState, CheckedCopy, OtherStore, Store};
@@ -88,8 +88,8 @@ impl Backups {
             return Ok(());
         }
         self.store.note_backup_try(Timestamp::now()).await?;
-        let target = Target::new(backup)?;
-        let (own, mut copies) = self.survey(&target).await?;
+        let repository = Repository::new(backup)?;
+        let (own, mut copies) = self.survey(&repository).await?;
         let state = self.store.backup_state().await?;
         if self.is_due(&state, backup) {
             // A copy vouches for all the time before it. But an incomplete one is better than none.
@@ -98,8 +98,8 @@ impl Backups {
             {
                 warn!("the backup will lack what is in the spool: {error:#}");
             }
-            let name = self.make_copy(&own, backup, &target).await?;
-            (_, copies) = self.survey(&target).await?;
+            let name = self.make_copy(&own, backup, &repository).await?;
+            (_, copies) = self.survey(&repository).await?;
             ensure!(copies.contains(&name), phrase!("backup-not-listed", name));
             self.store.note_copy_made(state.wanted).await?;
             self.wanted_since = None;
@@ -112,7 +112,7 @@ impl Backups {
             now: self.clock.time(Reading::now()),
         };
         for name in rotation.expired(&copies) {
-            target.remove(name).await?;
+            repository.remove(name).await?;
         }
         self.has_listed = true;
         self.store.note_backup_success().await
@@ -127,9 +127,9 @@ impl Backups {
     }
 
     /// Lists the copies and tells the store of them. Returns its id too.
-    async fn survey(&self, target: &Target) -> Result<(String, Vec<CopyName>)> {
+    async fn survey(&self, repository: &Repository) -> Result<(String, Vec<CopyName>)> {
         let store = &self.store;
-        let copies = target.list().await?;
+        let copies = repository.list().await?;
         let named_at = store.backup_state().await?.named_at;
         let mut own = store.id().await?;
         // A store that does not know of one of its copies is an older one put back, and lacks what
@@ -145,7 +145,12 @@ impl Backups {
         Ok((own, copies))
     }
 
-    async fn make_copy(&self, own: &str, backup: &Backup, target: &Target) -> Result<CopyName> {
+    async fn make_copy(
+        &self,
+        own: &str,
+        backup: &Backup,
+        repository: &Repository,
+    ) -> Result<CopyName> {
         let name = CopyName {
             made_at: Timestamp::from_millisecond(Timestamp::now().as_millisecond())?,
             store: own.to_owned(),
@@ -154,7 +159,7 @@ impl Backups {
         self.store.note_copy_named(name.made_at).await?;
         let copy = self.store.checked_copy().await?;
         ensure!(copy.store_id == own, phrase!("backup-store-changed"));
-        target.put(&name, packed(copy, backup).await?).await?;
+        repository.put(&name, packed(copy, backup).await?).await?;
         Ok(name)
     }
 }

@@ -42,7 +42,7 @@ fn still_holds(finding: &Finding, subject: &Name, setup: &Setup) -> bool {
         }
         Finding::Rotation { secrets_mark } => {
             let form = setup.config.forms.get(subject);
-            form.is_some_and(|form| form.secrets_mark() == *secrets_mark)
+            form.is_some_and(|form| form.secrets_fingerprint() == *secrets_mark)
         }
         _ => true,
     }

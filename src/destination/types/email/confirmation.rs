@@ -45,7 +45,7 @@ impl Confirmation {
     }
 
     fn draft(&self, message: &Message, visitor: Address) -> Result<Draft, Failure> {
-        let frame = Frame::new(message.letter()?.client(), self.mailer.locale.language);
+        let frame = Frame::new(message.outgoing()?.client(), self.mailer.locale.language);
         let mut body = frame.around_text(self.text.clone())?;
         body.html = self.html.clone().or(body.html);
         Ok(Draft {

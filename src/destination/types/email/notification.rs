@@ -63,21 +63,21 @@ impl Notification {
 
     fn body(&self, content: &Content, summary: &Summary) -> Result<Body, Failure> {
         let language = self.mailer.locale.language;
-        let Content::Lead(letter) = content else {
+        let Content::Lead(outgoing) = content else {
             return Frame::new(None, language).around_summary(summary, None, &[]);
         };
-        let frame = Frame::new(letter.client(), language);
+        let frame = Frame::new(outgoing.client(), language);
         let intro = content.worded_by(self.intro.as_ref())?;
         let mut body = match (content.worded_by(self.text.as_ref())?, intro) {
             (Some(text), Some(intro)) => frame.around_text(format!("{intro}\n\n{text}"))?,
             (Some(text), None) => frame.around_text(text)?,
             (None, intro) => {
-                let actions = Action::all_for(letter.lead()?, language);
+                let actions = Action::all_for(outgoing.lead()?, language);
                 frame.around_summary(summary, intro.as_deref(), &actions)?
             }
         };
         if let Some(template) = &self.html {
-            let html = template.render_html(letter.scope()?, language)?;
+            let html = template.render_html(outgoing.variables()?, language)?;
             if !html.trim().is_empty() {
                 body.html = Some(html);
             }

@@ -62,9 +62,9 @@ impl Recipients {
     pub fn to(&self, message: &Message) -> Result<Vec<Mailbox>, Failure> {
         let mut routed: Vec<Mailbox> = Vec::new();
         if let Some(to_by) = &self.to_by
-            && let Content::Lead(letter) = &message.content
+            && let Content::Lead(outgoing) = &message.content
         {
-            let value = to_by.to_json(letter.scope()?)?;
+            let value = to_by.to_json(outgoing.variables()?)?;
             let choices: &[Value] = value
                 .as_array()
                 .map_or(std::slice::from_ref(&value), Vec::as_slice);

@@ -48,7 +48,9 @@ impl Address {
     pub fn of(&self, message: &Message) -> Result<Url, Failure> {
         let (origin, rest) = match self {
             Self::Fixed(url) => return Ok(url.clone()),
-            Self::Templated { origin, rest } => (origin, rest.render(message.letter()?.scope()?)?),
+            Self::Templated { origin, rest } => {
+                (origin, rest.render(message.outgoing()?.variables()?)?)
+            }
         };
         let path = rest.split(['?', '#']).next().unwrap_or_default();
         for segment in path

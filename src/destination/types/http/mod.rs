@@ -20,7 +20,7 @@ use crate::destination::client::{Request, secret_header};
 use crate::destination::{Alerts, Content, Failure, Message, Notes, Sender, Sending};
 use crate::lead::as_text;
 use crate::signature::hmac_sha256;
-use crate::template::{Scope, Template, Unfilled};
+use crate::template::{Template, Unfilled, Variables};
 use crate::words::phrase;
 
 struct Http {
@@ -153,14 +153,14 @@ impl Shape {
         })
     }
 
-    fn fill(&self, scope: &Scope) -> Result<Value, Unfilled> {
+    fn fill(&self, variables: &Variables) -> Result<Value, Unfilled> {
         match self {
-            Self::Template(template) => template.to_json(scope),
+            Self::Template(template) => template.to_json(variables),
             Self::Constant(value) => Ok(value.clone()),
-            Self::List(items) => items.iter().map(|item| item.fill(scope)).collect(),
+            Self::List(items) => items.iter().map(|item| item.fill(variables)).collect(),
             Self::Table(members) => members
                 .iter()
-                .map(|(name, shape)| Ok((name.clone(), shape.fill(scope)?)))
+                .map(|(name, shape)| Ok((name.clone(), shape.fill(variables)?)))
                 .collect(),
         }
     }
@@ -185,14 +185,14 @@ impl Http {
         let request = Request::new(self.method.clone(), self.address.of(message)?);
         let mut request = match (&message.content, &self.body) {
             (Content::Alerts(_), _) => request.body("application/json", message.json_line()?),
-            (Content::Lead(letter), Body::Raw) => {
-                request.body("application/json", letter.body.clone())
+            (Content::Lead(outgoing), Body::Raw) => {
+                request.body("application/json", outgoing.body.clone())
             }
-            (Content::Lead(letter), Body::Json(shape)) => {
-                request.json(&shape.fill(letter.scope()?)?)
+            (Content::Lead(outgoing), Body::Json(shape)) => {
+                request.json(&shape.fill(outgoing.variables()?)?)
             }
-            (Content::Lead(letter), Body::Urlencoded(shape)) => {
-                let table = shape.fill(letter.scope()?)?;
+            (Content::Lead(outgoing), Body::Urlencoded(shape)) => {
+                let table = shape.fill(outgoing.variables()?)?;
                 request.body("application/x-www-form-urlencoded", urlencode(&table))
             }
         };

@@ -8,7 +8,7 @@ use url::Url;
 use crate::config::Section;
 use crate::destination::client::{Reply, Request};
 use crate::destination::{Failure, Outcome, Remedy};
-use crate::template::{OF_REPLY, Scope, Template};
+use crate::template::{OF_REPLY, Template, Variables};
 use crate::words::phrase;
 
 pub struct Verdict {
@@ -55,7 +55,7 @@ impl Verdict {
             } else {
                 Value::Null
             };
-            match condition.is_true(&Scope::of_reply(reply.status.as_u16(), body)) {
+            match condition.is_true(&Variables::of_reply(reply.status.as_u16(), body)) {
                 Ok(true) => return Ok(reply.receipt(None)),
                 Ok(false) if reply.status.is_success() => {
                     return Err(reply.failure(Remedy::Operator, phrase!("delivered-when-false")));

@@ -258,12 +258,12 @@ impl Sheets {
 
 impl Sender for Sheets {
     fn prepare<'a>(&'a self, message: &Message, notes: Notes<'a>) -> Result<Sending<'a>, Failure> {
-        let row = Row::of(message.letter()?, &self.locale)?;
+        let row = Row::of(message.outgoing()?, &self.locale)?;
         Ok(Box::pin(self.append(row, Steps::resume(notes)?)))
     }
 
     fn preview(&self, message: &Message) -> Result<String, Failure> {
-        let row = Row::of(message.letter()?, &self.locale)?;
+        let row = Row::of(message.outgoing()?, &self.locale)?;
         let headers = row.missing_headers(&[]);
         let cells = headers.iter().zip(row.values(&headers));
         let lines: String = cells

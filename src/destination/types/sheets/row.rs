@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::destination::message::fit::{cut, one_line};
 use crate::destination::message::summary::source_of;
-use crate::destination::{Failure, Letter};
+use crate::destination::{Failure, OutgoingLead};
 use crate::lead::spell;
 use crate::support::text::fold;
 use crate::words::Locale;
@@ -64,13 +64,13 @@ impl Cell {
 }
 
 impl Row {
-    pub fn of(letter: &Letter, locale: &Locale) -> Result<Self, Failure> {
-        let lead = letter.lead()?;
+    pub fn of(outgoing: &OutgoingLead, locale: &Locale) -> Result<Self, Failure> {
+        let lead = outgoing.lead()?;
         let language = locale.language;
         let fixed = [
             (ID.to_owned(), lead.id.clone()),
             (language.word("time"), locale.time(lead.submitted_at())),
-            (language.word("form"), letter.form_title()),
+            (language.word("form"), outgoing.form_title()),
             (language.word("source"), source_of(lead, language)),
         ];
         let other_header = language.word("other-fields");
@@ -87,7 +87,7 @@ impl Row {
         let fixed = cells.len();
         let mut repeats: HashMap<String, usize> = HashMap::new();
         for (name, value) in &lead.fields {
-            let label = apart(letter.label(name));
+            let label = apart(outgoing.label(name));
             let mut distinct = format!("{label} ({})", one_line(name, 100));
             // Two names may fold to the same text, so repeats are numbered.
             let count = repeats.entry(fold(&distinct)).or_default();
@@ -97,7 +97,7 @@ impl Row {
             }
             cells.push(Cell {
                 label: Header::new(label),
-                rank: letter.label_rank(name),
+                rank: outgoing.label_rank(name),
                 name: Header::new(apart(name)),
                 distinct: Header::new(distinct),
                 text: spell(value, language),

@@ -12,7 +12,7 @@ use super::{CopyName, folder};
 use crate::config::{Backup, BackupLocation};
 use crate::words::{Explain, Phrase, phrase};
 
-pub struct Target {
+pub struct Repository {
     place: BackupLocation,
     medium: Medium,
 }
@@ -22,7 +22,7 @@ enum Medium {
     Bucket(BucketClient),
 }
 
-impl Target {
+impl Repository {
     /// This does not contact the bucket or touch the folder.
     pub fn new(backup: &Backup) -> Result<Self> {
         let medium = match &backup.place {

@@ -26,11 +26,11 @@ pub const OF_LEAD: &[&str] = &[
 ];
 pub const OF_REPLY: &[&str] = &["status", "reply"];
 
-pub struct Scope(pub(super) Value);
+pub struct Variables(pub(super) Value);
 
-impl Scope {
+impl Variables {
     pub fn of(lead: &Lead, zone: &TimeZone) -> Self {
-        let mut scope = json!(lead);
+        let mut variables = json!(lead);
         let contact = Contact::find(lead);
         let phone_e164 = contact.phone_e164();
         let found = [
@@ -39,24 +39,24 @@ impl Scope {
             ("phone", contact.phone),
             ("phone_e164", phone_e164),
         ];
-        scope["contact"] = found
+        variables["contact"] = found
             .into_iter()
             .filter_map(|(key, value)| Some((key, value?)))
             .collect();
-        scope["source"] = Source::of(lead).to_json();
+        variables["source"] = Source::of(lead).to_json();
         let local = zone.to_datetime(lead.submitted_at());
-        scope["local"] = json!({
+        variables["local"] = json!({
             "date": local.date(),
             "time": local.strftime("%H:%M").to_string(),
             "hour": local.hour(),
             "weekday": local.weekday().to_monday_one_offset(),
         });
         let client = lead.client.as_ref().map(ToString::to_string);
-        scope["client"] = client.unwrap_or_default().into();
-        scope["test"] = lead.is_test().into();
+        variables["client"] = client.unwrap_or_default().into();
+        variables["test"] = lead.is_test().into();
         // The date filters read this variable.
-        scope["TIMEZONE"] = zone.iana_name().unwrap_or("UTC").into();
-        Self(from_json(&scope))
+        variables["TIMEZONE"] = zone.iana_name().unwrap_or("UTC").into();
+        Self(from_json(&variables))
     }
 
     pub fn of_reply(status: u16, reply: Json) -> Self {
