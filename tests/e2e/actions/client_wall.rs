@@ -162,7 +162,7 @@ async fn nothing_sends_a_waiting_lead_to_the_client_that_took_its_names(db: Db) 
     site.post_as("contact", SECRET, now() - 900, &lead("stale"))
         .await;
     eventually("both are screened", async || {
-        site.count("screenings").await == 2
+        site.leads_screened().await == 2
     })
     .await;
     let lock = site.lock_leads().await;
@@ -288,24 +288,10 @@ async fn a_reused_name_hands_over_neither_repeats_nor_retention(db: Db) {
     let server = site.start().await;
     site.accept(&lead("salon")).await;
     site.deliveries_reach("delivered", 3).await;
-    let age = |days: i64| {
-        format!(
-            "UPDATE leads SET received_at = received_at - {}",
-            days * DAY_MS
-        )
-    };
-    site.sql(&format!(
-        "{}; {} WHERE id = {}",
-        age(10),
-        age(30),
-        match db {
-            Db::Postgres => "'hotel-old'",
-            _ => "CAST('hotel-old' AS BLOB)",
-        }
-    ))
-    .await;
+    site.age_leads(10 * DAY_MS).await;
+    site.age_lead("hotel-old", 30 * DAY_MS).await;
     site.reload(&server).await;
-    let stored = async || site.count("leads WHERE body IS NOT NULL").await;
+    let stored = async || site.leads_stored().await;
     eventually("two have expired", async || stored().await <= 1).await;
     assert_eq!(leads_of(&site, "hotel").await, ["hotel-new"]);
 }

@@ -85,19 +85,19 @@ async fn a_person_is_erased_everywhere_and_nobody_else_is(db: Db) {
     );
     assert_eq!(
         [
-            site.count("deliveries").await,
-            site.count("attempts").await,
-            site.count("rejected").await
+            site.deliveries().await,
+            site.attempts().await,
+            site.requests_kept().await
         ],
         [1, 1, 0]
     );
 
     server.stop().await;
-    site.sql("UPDATE retentions SET in_force = 1000").await;
+    site.put_retention_in_force(1000).await;
     let site = site.with("STORAGE__RETENTION", "1s");
     let _server = site.start().await;
     eventually("the other id is forgotten", async || {
-        site.count("leads").await == 2
+        site.ids_remembered().await == 2
     })
     .await;
     assert_eq!(site.post(&hers("sent")).await.1["status"], "duplicate");
@@ -114,7 +114,7 @@ async fn an_erased_lead_leaves_nothing_when_its_running_delivery_ends(db: Db) {
     site.cli("leads erase --id 1 --yes").await;
     site.write("go", "");
     server.stop().await;
-    assert_eq!(site.count("attempts").await, 0);
+    assert_eq!(site.attempts().await, 0);
     assert_lacks(&stored_text(&site), &["kowalski"]);
 }
 
@@ -202,10 +202,7 @@ async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
     site.accept(&lead_with("1", json!({"email": "gone@example.com"})))
         .await;
     let erasure = form_of(&page(&site, "/erase?id=1").await, "Erase for good");
-    let reader = site.sqlite();
-    reader
-        .execute_batch("BEGIN; SELECT 1 FROM leads LIMIT 0; SELECT 1 FROM leads WHERE number = 0")
-        .unwrap();
+    let reader = site.file().keep_reading();
     let erase = CLIENT
         .post(site.admin_url("/erase"))
         .basic_auth("admin", Some("sesame"));
@@ -214,14 +211,11 @@ async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
         .body(erasure)
         .send();
     let meanwhile = async {
-        eventually("it has begun", async || {
-            site.count("leads WHERE body IS NULL").await == 1
-        })
-        .await;
+        eventually("it has begun", async || site.leads_removed().await == 1).await;
         for id in 2..50 {
             site.accept(&lead(&id.to_string())).await;
         }
-        assert_eq!(site.count("heartbeat WHERE unscrubbed > 0").await, 1);
+        assert_eq!(site.scrubs_wanted().await, 1);
         drop(reader);
     };
     assert_eq!(tokio::join!(erase, meanwhile).0.unwrap().status(), 303);

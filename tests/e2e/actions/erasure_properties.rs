@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::console::pages::{click, page};
 use crate::support::*;
@@ -123,21 +123,9 @@ impl Run {
         self.left.insert(id);
     }
 
-    /// The id of each row of `leads` or `rejected`, by its number.
-    fn stored(&self, table: &str) -> BTreeMap<i64, String> {
-        let connection = self.site.sqlite();
-        let query = format!("SELECT number, body FROM {table} WHERE body IS NOT NULL");
-        let mut statement = connection.prepare(&query).unwrap();
-        let rows = statement.query_map([], |row| {
-            let body: Value = serde_json::from_slice(&row.get::<_, Vec<u8>>(1)?).unwrap();
-            Ok((row.get(0)?, body["id"].as_str().unwrap().to_owned()))
-        });
-        rows.unwrap().map(Result::unwrap).collect()
-    }
-
     #[track_caller]
     fn assert_only_the_rest_is_stored(&self, context: &str) {
-        let tables = ["leads", "rejected"].map(|table| self.stored(table));
+        let tables = self.site.ids_of_leads_and_requests();
         let stored: Ids = tables.into_iter().flat_map(BTreeMap::into_values).collect();
         assert_eq!(stored, self.left, "seed {}: {context}", self.seed);
     }
@@ -172,7 +160,8 @@ impl Run {
     }
 
     async fn erase_in_console(&mut self) {
-        let path = match self.random.choice(self.stored("leads").into_keys()) {
+        let [leads, _] = self.site.ids_of_leads_and_requests();
+        let path = match self.random.choice(leads.into_keys()) {
             Some(lead) if self.random.bool() => format!("/leads/{lead}/person"),
             _ => format!("/erase?person={}", self.random.choice(ASKED).unwrap()),
         };
@@ -183,9 +172,9 @@ impl Run {
             let (field, reference) = (parts[0], parts[2]);
             if self.random.u8(..3) == 0 {
                 form += &format!("&{field}={reference}");
-                let table = if field == "leads" { field } else { "rejected" };
                 let number = reference.split('-').next().unwrap().parse().unwrap();
-                let id = &self.stored(table)[&number];
+                let [leads, requests] = self.site.ids_of_leads_and_requests();
+                let id = &(if field == "leads" { leads } else { requests })[&number];
                 assert!(self.left.remove(id), "{id} is listed twice");
             }
         }
@@ -208,7 +197,7 @@ impl Run {
         site.write("config/receiver.toml", corrected);
         let _server = site.start().await;
         eventually("the requests are recovered", async || {
-            site.count("rejected WHERE verified = 0").await == 0
+            site.requests_unverified().await == 0
         })
         .await;
         self.assert_only_the_rest_is_stored("after recovery");

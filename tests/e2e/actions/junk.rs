@@ -126,8 +126,7 @@ async fn a_release_sends_only_what_the_mark_had_stopped(db: Db) {
     site.cli("deliveries cancel --destination given-up --yes")
         .await;
     // A second message to a destination that has had the lead.
-    site.sql("UPDATE deliveries SET state = 'failed', round = 1 WHERE destination = 'done'")
-        .await;
+    site.fail_as_resent("done").await;
     assert_eq!(verdicts(&site).await, ["1:real"]);
 
     let button = form_of(&page(&site, "/leads/1").await, ">Junk<");
@@ -147,9 +146,9 @@ async fn a_release_sends_only_what_the_mark_had_stopped(db: Db) {
     let button = form_of(&page(&site, "/leads/1").await, "Not junk");
     click(&site, "/leads/1/release", &button).await;
     site.deliveries_reach("delivered", 1).await;
+    let cancelled = site.deliveries_in("cancelled").await;
     assert_eq!(
-        site.count("deliveries WHERE state = 'cancelled' AND destination <> 'paused'")
-            .await,
+        cancelled - site.deliveries_to_in("paused", "cancelled").await,
         2
     );
     assert_eq!(verdicts(&site).await, ["1:real"]);
@@ -173,7 +172,7 @@ async fn retention_spares_only_what_waits_for_a_person(db: Db) {
         verdicts(&site).await == ["held:held", "unrouted:real"]
     })
     .await;
-    assert_eq!(site.count("junk").await, 0);
+    assert_eq!(site.leads_marked_as_junk().await, 0);
 
     site.cli("leads junk --id unrouted --yes").await;
     assert!(site.is_well().await);
@@ -198,36 +197,5 @@ async fn verdicts_travel_with_a_restore(db: Db) {
     assert_eq!(
         verdicts(&new).await,
         [&ONE_OF_EACH[..], &["since:real"]].concat()
-    );
-}
-
-#[tokio::test]
-#[ignore = "needs PostgreSQL and the previous release"]
-async fn verdicts_follow_what_a_released_replica_does() {
-    if skips_earlier_releases() {
-        return;
-    }
-    let site = Site::with_form(Db::Postgres, &["log"], RULES);
-    let binary = released_binary(LAST_RELEASE, "dev");
-    let old = site.replica().with("ADMIN__PASSWORD", "sesame");
-    let _old_server = old.ready(old.spawn(&mut old.command(&binary))).await;
-    let _server = site.start().await;
-    one_of_each(&site).await;
-    send(&old, "later", true).await;
-    site.deliveries_reach("held", 2).await;
-    site.cli("leads junk --id held --yes").await;
-
-    click(&old, "/cancel", "form=contact&state=held").await;
-    let shown = page(&old, "/leads/3").await;
-    click(&old, "/retry", &form_of(&shown, "Retry now")).await;
-    assert_eq!(
-        verdicts(&site).await,
-        [
-            "cancelled:junk",
-            "held:real",
-            "later:junk",
-            "marked:junk",
-            "real:real"
-        ]
     );
 }

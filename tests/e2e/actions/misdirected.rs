@@ -145,5 +145,5 @@ async fn a_restore_does_not_bring_back_the_request_of_an_accepted_and_erased_lea
     site.cli("rejected accept 1 --into contact").await;
     site.cli("leads erase --id 1 --yes").await;
     site.cli("restore copy.db --yes").await;
-    assert_eq!(site.count("rejected").await, 0);
+    assert_eq!(site.requests_kept().await, 0);
 }

@@ -96,7 +96,7 @@ async fn a_kept_request_is_grouped_as_a_lead_and_an_unverified_one_proves_nothin
         assert_has(&said, &[&format!("Erased {erased}")]);
     }
     assert_eq!(ids(&site).await, ["stranger", "ewa", "callback", "held"]);
-    assert_eq!(site.count("rejected").await, 0);
+    assert_eq!(site.requests_kept().await, 0);
 }
 
 #[tokio::test]
@@ -114,7 +114,7 @@ async fn two_names_on_one_mailbox_are_two_people() {
     assert_lacks(&preview, &["checked"]);
     site.cli(&format!("{erase} --request 1")).await;
     assert_eq!(ids(&site).await, ["anna"]);
-    assert_eq!(site.count("rejected").await, 0);
+    assert_eq!(site.requests_kept().await, 0);
 }
 
 #[tokio::test]
@@ -131,7 +131,7 @@ async fn any_lead_leads_to_all_that_its_sender_has_sent() {
         &["Erased 3 leads and 2 requests"],
     );
     assert_eq!(ids(&site).await, ["stranger", "ewa"]);
-    assert_eq!(site.count("rejected WHERE number = 3").await, 1);
+    assert_eq!(site.requests_numbered(3).await, 1);
 }
 
 #[tokio::test]
@@ -176,10 +176,7 @@ async fn a_request_that_became_a_lead_under_an_alias_stays_erased_after_a_rename
     site.cli("rejected accept 2").await;
     site.configure_form(&[], "aliases = ['kontakt']");
     site.reload(&server).await;
-    eventually("it is recovered", async || {
-        site.count("rejected").await == 0
-    })
-    .await;
+    eventually("it is recovered", async || site.requests_kept().await == 0).await;
     let said = site.cli("leads erase --person jan@example.com --yes").await;
     assert_has(&said, &["Erased 2 leads"]);
 
@@ -188,5 +185,5 @@ async fn a_request_that_became_a_lead_under_an_alias_stays_erased_after_a_rename
     let copy = old.path("copy.db");
     site.cli_with(&["restore", copy.to_str().unwrap(), "--yes"])
         .await;
-    assert_eq!(site.count("rejected").await, 0);
+    assert_eq!(site.requests_kept().await, 0);
 }

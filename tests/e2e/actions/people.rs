@@ -66,8 +66,7 @@ async fn each_case_is_found_and_erased_whether_or_not_it_is_indexed(db: Db) {
         }
         server.stop().await;
         if !is_indexed {
-            site.sql("UPDATE leads SET folded = NULL; UPDATE heartbeat SET indexed_up_to = 0")
-                .await;
+            site.unindex_leads().await;
         }
         for (number, case) in cases("search").iter().enumerate() {
             for words in case["finds"].as_array().unwrap() {
@@ -93,8 +92,11 @@ async fn each_case_is_found_and_erased_whether_or_not_it_is_indexed(db: Db) {
             );
         }
         let _server = site.start().await;
-        let unindexed = "leads WHERE body IS NOT NULL AND folded IS NULL";
-        eventually("all are indexed", async || site.count(unindexed).await == 0).await;
+
+        eventually("all are indexed", async || {
+            site.leads_unindexed().await == 0
+        })
+        .await;
         assert_eq!(ids(&site, &["--search", "zolc"]).await, ["search0"]);
     }
 }
@@ -209,10 +211,7 @@ async fn filters_pick_exactly_their_leads_and_an_empty_one_erases_nothing(db: Db
         site.post_as("hotel-a", "hotel-a", now(), &lead(&number.to_string()))
             .await;
         let at = at.parse::<jiff::Timestamp>().unwrap().as_millisecond();
-        site.sql(&format!(
-            "UPDATE leads SET received_at = {at} WHERE number = {number}"
-        ))
-        .await;
+        site.date_lead(number, at).await;
     }
     site.post_as("hotel-b", "hotel-b", now(), &lead("held"))
         .await;

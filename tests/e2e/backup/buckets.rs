@@ -109,9 +109,11 @@ async fn a_lost_machines_leads_open_with_the_stock_tools_and_come_back_on_a_new_
     assert!(key.ends_with(".db.gz.age"), "{key}");
     let copy = s3.ask(Method::GET, &format!("/{key}")).await;
     lost.write("copy.age", copy);
-    let open = "set -o pipefail; age -d -i key.txt copy.age | gunzip > copy.db &&
-                sqlite3 copy.db 'PRAGMA integrity_check; SELECT COUNT(*) FROM leads'";
-    assert_eq!(run(lost.command("bash").args(["-c", open])), "ok\n2\n");
+    let open = format!(
+        "set -o pipefail; age -d -i key.txt copy.age | gunzip > copy.db &&
+         sqlite3 copy.db '{CHECK_AND_COUNT_LEADS}'"
+    );
+    assert_eq!(run(lost.command("bash").args(["-c", &open])), "ok\n2\n");
 
     let new = install(Site::with_form(Db::Sqlite, &[], ""));
     let _server = new.start().await;
@@ -120,10 +122,10 @@ async fn a_lost_machines_leads_open_with_the_stock_tools_and_come_back_on_a_new_
     new.accept(&lead("meanwhile")).await;
     new.write("key.txt", lost.read("key.txt"));
     assert_has(&new.cli("restore --identity key.txt").await, &["contact"]);
-    assert_eq!(new.count("leads").await, 1);
+    assert_eq!(new.leads_stored().await, 1);
     for _ in 0..2 {
         new.cli("restore --identity key.txt --yes").await;
-        assert_eq!(new.count("leads").await, 3);
+        assert_eq!(new.leads_stored().await, 3);
     }
     assert_eq!(proxy.count(), 0, "clear text left the machine");
     assert_lacks(&(lost.log() + &new.log()), &[S3_SECRET]);
@@ -135,8 +137,7 @@ async fn a_copy_that_is_sent_in_parts_arrives_whole() {
     let s3 = Moto::start().await;
     s3.ask(Method::PUT, "").await;
     let site = backing_up_to(site_with(&[]).await, &s3.url);
-    site.sql("CREATE TABLE noise AS SELECT randomblob(5500000)")
-        .await;
+    site.add_noise(5_500_000).await;
     let _server = site.start().await;
     let key = s3.copy(1).await;
     let copy = s3.ask(Method::GET, &format!("/{key}")).await;
@@ -246,6 +247,6 @@ async fn a_key_opens_a_copy_however_it_was_saved_and_a_wrong_one_changes_nothing
     ] {
         new.write("saved.txt", saved);
         new.cli("restore copy --identity saved.txt --yes").await;
-        assert_eq!(new.count("leads").await, 1);
+        assert_eq!(new.leads_stored().await, 1);
     }
 }

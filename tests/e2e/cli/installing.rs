@@ -76,5 +76,5 @@ async fn a_store_that_root_restores_belongs_to_the_owner_of_its_folder() {
     for file in folder.read_dir().unwrap().flatten() {
         assert_eq!(file.metadata().unwrap().uid(), owner, "{file:?}");
     }
-    assert_eq!(site.count("leads").await, 1);
+    assert_eq!(site.leads_stored().await, 1);
 }

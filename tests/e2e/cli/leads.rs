@@ -104,7 +104,7 @@ async fn a_resend_is_previewed_and_then_sent_as_a_new_message(db: Db) {
         &site.cli("leads resend --form contact --to new").await,
         &["would send 2 leads"],
     );
-    assert_eq!(site.count("deliveries").await, 2);
+    assert_eq!(site.deliveries().await, 2);
 
     site.cli("leads resend --form contact --to new --yes").await;
     site.cli("leads resend --form contact --to crm --id 1 --yes")

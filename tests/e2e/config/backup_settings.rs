@@ -124,5 +124,5 @@ async fn the_copies_of_a_sqlite_store_are_restored_into_postgresql() {
     })
     .await;
     new.cli("restore --yes").await;
-    assert_eq!(new.count("leads").await, 1);
+    assert_eq!(new.leads_stored().await, 1);
 }

@@ -172,8 +172,7 @@ async fn findings_on(browser: &Browser) -> Vec<String> {
 
 /// Looks at a held lead, comes back, and releases it alone.
 async fn release(site: &Site, hands: &Hands<'_>, number: i64) -> Vec<String> {
-    let held = "(SELECT DISTINCT lead FROM deliveries WHERE state = 'held') AS held";
-    let before = site.count(held).await;
+    let before = site.leads_held().await;
     hands.go("nav a[href$='decisions']").await;
     hands.go(&format!("a[href^='/leads/{number}-']")).await;
     hands.go(".back a").await;
@@ -194,7 +193,7 @@ async fn release(site: &Site, hands: &Hands<'_>, number: i64) -> Vec<String> {
             "form:has(#lead-{number}) [name=decision][value=release]"
         ))
         .await;
-    assert_eq!(site.count(held).await, before - 1);
+    assert_eq!(site.leads_held().await, before - 1);
     findings.extend(findings_on(hands.browser).await);
     findings
 }
@@ -221,7 +220,7 @@ async fn find_and_erase(site: &Site, hands: &Hands<'_>, wedding: i64) -> Vec<Str
         .toggle(&format!("#lead-{oldest} [type=checkbox]"))
         .await;
     assert_has(&browser.laid_out_text().await, &["(3)"]);
-    let stored = async || site.count("leads WHERE body IS NOT NULL").await;
+    let stored = async || site.leads_stored().await;
     let before = stored().await;
     for (typed, left) in [("4", before), ("3", before - 3)] {
         hands.fill("[name=count]", typed).await;

@@ -110,7 +110,7 @@ async fn real_leads_are_found_in_a_flood_and_the_rest_is_junked_after_a_question
     site.deliveries_reach("held", 104).await;
     let question = flood.ask(&site, "rest=junk", &["Bot 100."]).await;
     assert_has(&question, &["Mark 102 leads as junk?", "To undo it"]);
-    assert_eq!(site.count("junk").await, 0);
+    assert_eq!(site.leads_marked_as_junk().await, 0);
     let after = decide(&site, &form_of(&question, "Yes, ")).await;
     assert_has(&after, &["Marked 102 leads", "Unseen", "Bot 100."]);
 
@@ -224,27 +224,24 @@ async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
         assert_has(&page(&site, address).await, &["Queued 1 delivery for crm"]);
     }
     assert_lacks(&page(&site, &second).await, &["Queued"]);
-    eventually("it has failed again", async || {
-        site.count("attempts").await == 5
-    })
-    .await;
+    eventually("it has failed again", async || site.attempts().await == 5).await;
     let cancelled = decide(&site, &failed.form("decision=cancel", &[])).await;
     assert_has(&cancelled, &["Nothing was done"]);
     Group::on(&shown, "contact: 1 refused")
         .confirm(&site, "decision=remove", &[])
         .await;
-    assert_eq!(site.count("rejected").await, 3);
+    assert_eq!(site.requests_kept().await, 3);
 
     let other = page(&site, "/decisions?form=other").await;
     Group::on(&other, "crm: 2 failed")
         .confirm(&site, "rest=cancel", &[])
         .await;
-    assert_eq!(site.count("deliveries WHERE state = 'cancelled'").await, 2);
+    assert_eq!(site.deliveries_in("cancelled").await, 2);
     crm.answer(200);
     Group::on(&other, "other: 2 refused")
         .confirm(&site, "rest=accept", &[])
         .await;
-    assert_eq!(site.count("rejected").await, 1);
+    assert_eq!(site.requests_kept().await, 1);
     let decided = page(&site, "/decisions?decided=true").await;
     Group::on(&decided, "crm: 2 cancelled")
         .confirm(&site, "rest=retry", &[])
@@ -267,8 +264,7 @@ async fn lose_a_lead(site: &Site, lost: i64) {
     let body = lead(&format!("bare {lost}"));
     post(&url, None, &body).await.unwrap();
     eventually("the loss is recorded", async || {
-        site.count(&format!("refusals WHERE count = {lost}")).await == 1
-            && site.count(&format!("problems WHERE count = {lost}")).await == 1
+        site.refusal_tallies_at(lost).await == 1 && site.problems_counting(lost).await == 1
     })
     .await;
 }
@@ -282,9 +278,9 @@ async fn removing_a_forms_last_request_dismisses_only_the_losses_that_the_page_s
     };
     let left = async || {
         [
-            site.count("rejected").await,
-            site.count("refusals").await,
-            site.count("problems WHERE kind = 'requests_refused'").await,
+            site.requests_kept().await,
+            site.refusal_tallies().await,
+            site.problems_stored_of("requests_refused").await,
         ]
     };
     forge("Anna").await;

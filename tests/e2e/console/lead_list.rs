@@ -71,12 +71,7 @@ async fn a_page_and_its_export_stay_as_they_were_when_new_leads_come(db: Db) {
 #[tokio::test]
 async fn a_long_list_is_not_counted_to_its_end() {
     let (site, _server) = with_leads(Db::Sqlite, 1, "").await;
-    site.sql(
-        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 10000)
-         INSERT INTO leads (form, id, received_at, search, folded, body)
-         SELECT form, CAST('copy' || n AS BLOB), received_at, search, folded, body FROM leads, copies",
-    )
-    .await;
+    site.copy_lead(10_000).await;
     let list = page(&site, "/leads").await;
     assert_has(&list, &["Over 10000 leads", ">CSV<"]);
 }

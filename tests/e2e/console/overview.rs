@@ -43,8 +43,7 @@ async fn a_row_counts_a_clients_own_real_leads_of_this_month_and_the_last(db: Db
         midnight.unwrap().as_millisecond()
     });
     for (number, at) in [(1, last - 1), (2, last), (3, this - 1), (4, this)] {
-        let update = format!("UPDATE leads SET received_at = {at} WHERE number = {number}");
-        site.sql(&update).await;
+        site.date_lead(number, at).await;
     }
     let figures = "This month 1 /, last 2";
     let shown = text(&site, "/").await;

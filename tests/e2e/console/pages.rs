@@ -384,9 +384,9 @@ async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
     // As if it had been signed with a secret that is gone since.
     site.post_as("contact", "old", now() - 900, &lead("2"))
         .await;
-    site.sql("UPDATE rejected SET verified = 1 WHERE number = 2")
+    site.verify_kept_request(2).await;
+    site.add_refusal_tally("(unknown)", "from_the_future", 4_102_444_800_000)
         .await;
-    site.sql("INSERT INTO refusals (bucket, reason, count, last_at) VALUES ('(unknown)', 'from_the_future', 1, 4102444800000)").await;
     let shown = page(&site, "/rejected").await;
     assert_has(
         &shown,

@@ -24,18 +24,15 @@ async fn a_dismiss_that_failed_is_tried_again_and_its_notice_has_the_local_time(
         .with("LANGUAGE", "pl");
     site.start().await.stop().await;
     // 2026-07-15 10:00:00 UTC.
-    site.sql("UPDATE uptime SET since = 1784109000000, until = 1784109600000")
-        .await;
+    site.set_uptime(1_784_109_000_000, 1_784_109_600_000).await;
     let _server = site.start().await;
     site.problem("receiver_was_down").await;
     let form = form_of(&page(&site, "/").await, "Zamknij sprawę");
-    site.sql("ALTER TABLE newer_problems RENAME TO away; ALTER TABLE problems RENAME TO gone")
-        .await;
+    site.hide_problems().await;
     let request = CLIENT.post(site.admin_url("/dismiss")).body(form.clone());
     let failed = request.basic_auth("admin", Some("sesame")).send().await;
     assert_eq!(failed.unwrap().status(), 500);
-    site.sql("ALTER TABLE away RENAME TO newer_problems; ALTER TABLE gone RENAME TO problems")
-        .await;
+    site.unhide_problems().await;
     let after = page(&site, &click(&site, "/dismiss", &form).await).await;
     let (_, notice) = after.split_once("Zamknięto sprawę").unwrap();
     assert_has(notice.split("</p>").next().unwrap(), &["2026-07-15 12:00"]);

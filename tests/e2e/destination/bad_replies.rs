@@ -279,8 +279,7 @@ impl Case {
     }
 
     async fn attempts(&self, site: &Site) -> i64 {
-        site.count(&format!("attempts WHERE destination = '{}'", self.name))
-            .await
+        site.attempts_to(&self.name).await
     }
 }
 
@@ -305,7 +304,7 @@ async fn no_step_acts_on_a_bad_reply_and_the_lead_arrives_after_it() {
     site.accept(&lead("1")).await;
     site.deliveries_reach("pending", 0).await;
 
-    let delivered = site.count("deliveries WHERE state = 'delivered'").await;
+    let delivered = site.deliveries_in("delivered").await;
     assert_eq!(delivered, names.len() as i64);
     for (step, cases) in STEPS.into_iter().zip(&steps) {
         let (setting, _, _, costs_an_attempt) = step;
@@ -318,11 +317,7 @@ async fn no_step_acts_on_a_bad_reply_and_the_lead_arrives_after_it() {
             assert_eq!(case.attempts(&site).await, attempts, "{what}");
         }
     }
-    assert_eq!(
-        site.count("attempts WHERE CAST(reply AS TEXT) LIKE '%\"access_token%'")
-            .await,
-        0
-    );
+    assert_eq!(site.attempts_with_reply("%\"access_token%").await, 0);
 }
 
 #[tokio::test]

@@ -243,10 +243,7 @@ async fn credential_errors_are_retried_and_hopeless_requests_are_not() {
         let site = site_for(kind, &chat, "");
         let _server = site.start().await;
         site.accept(&lead("1")).await;
-        eventually("an attempt is recorded", async || {
-            site.count("attempts").await > 0
-        })
-        .await;
+        eventually("an attempt is recorded", async || site.attempts().await > 0).await;
         assert_eq!(
             site.json("leads show 1").await[0]["attempts"][0]["outcome"],
             outcome,

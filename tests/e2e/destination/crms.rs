@@ -368,15 +368,10 @@ async fn each_crms_odd_replies_are_retried_after_the_wait_they_name() {
         let _server = site.start().await;
         site.accept(&lead("1")).await;
         eventually("a retry is recorded", async || {
-            site.count("attempts WHERE outcome = 'retry'").await > 0
+            site.attempts_ending_in("retry").await > 0
         })
         .await;
-        assert_eq!(
-            site.count("destinations WHERE paused_until IS NOT NULL")
-                .await,
-            paused,
-            "{kind} {status}"
-        );
+        assert_eq!(site.destinations_paused().await, paused, "{kind} {status}");
     }
 }
 

@@ -239,7 +239,7 @@ async fn a_dead_or_busy_address_costs_the_others_nothing_and_is_named() {
     let _server = site.start().await;
     site.accept(&lead_with("1", json!({"email": "jan@żółć.pl"})))
         .await;
-    eventually("it is retried", async || site.count("attempts").await > 1).await;
+    eventually("it is retried", async || site.attempts().await > 1).await;
     site.remove("busy");
     site.deliveries_reach("delivered", 1).await;
     let mail = mail(&site);
@@ -408,7 +408,7 @@ async fn a_timeout_while_connecting_names_the_port_and_suggests_587() {
         &site.log(),
         &[&format!("connecting to port {port}"), "587?tls=required"],
     );
-    assert_eq!(site.count("deliveries WHERE state = 'pending'").await, 1);
+    assert_eq!(site.deliveries_in("pending").await, 1);
 }
 
 #[tokio::test]

@@ -115,12 +115,8 @@ async fn a_commands_exit_status_decides_whatever_it_does_with_its_pipes() {
     site.accept(&lead_with("1", json!({"long": "x".repeat(200_000)})))
         .await;
     site.deliveries_reach("pending", 0).await;
-    assert_eq!(
-        site.count("deliveries WHERE state = 'delivered' AND attempts = 1")
-            .await,
-        2
-    );
-    assert_eq!(site.count("attempts WHERE length(reply) > 1024").await, 0);
+    assert_eq!(site.delivered_at_first_try().await, 2);
+    assert_eq!(site.attempts_with_reply_over(1024).await, 0);
     assert_has(&site.cli("leads show 1").await, &["exit status: 3", "oops"]);
 }
 
@@ -232,12 +228,13 @@ async fn the_error_page_of_apps_script_fails_a_lead_unless_delivered_when_decide
     site.accept(&lead("1")).await;
     site.deliveries_reach("delivered", 2).await;
     site.deliveries_reach("failed", 1).await;
-    let failed = "SELECT destination || ': ' || error FROM deliveries WHERE state = 'failed'";
-    let failed: String = site
-        .sqlite()
-        .query_row(failed, [], |row| row.get(0))
-        .unwrap();
-    assert_has(&failed, &["broken: HTTP 200 OK; the script failed"]);
+    let failed = site.json("deliveries list --state failed").await.remove(0);
+    assert_eq!(failed["destination"], "broken");
+    let error = failed["error"].as_str().unwrap();
+    assert!(
+        error.starts_with("HTTP 200 OK; the script failed"),
+        "{error}"
+    );
     assert_eq!(proxy.count(), 3);
 }
 
@@ -254,12 +251,11 @@ async fn damaged_progress_fails_the_delivery_and_repeats_no_step() {
     let _server = site.start().await;
     site.accept(&lead("1")).await;
     site.deliveries_reach("pending", 1).await;
-    site.sql(r#"UPDATE deliveries SET progress = '{"contact":'"#)
-        .await;
+    site.set_progress(r#"{"contact":"#).await;
     site.configure_form(&["crm"], &config(false));
     site.deliveries_reach("failed", 1).await;
-    let kept = "SELECT progress || error FROM deliveries";
-    let kept: String = site.sqlite().query_row(kept, [], |row| row.get(0)).unwrap();
-    assert_has(&kept, &[r#"{"contact":"#, "progress is damaged"]);
+    assert_eq!(site.progress(), r#"{"contact":"#);
+    let failed = site.json("deliveries list --state failed").await.remove(0);
+    assert_has(failed["error"].as_str().unwrap(), &["progress is damaged"]);
     assert_eq!(crm.count(), 0);
 }

@@ -215,8 +215,7 @@ async fn a_fault_of_the_account_makes_the_lead_wait_and_names_its_remedy() {
     assert_eq!(tenant.sent().len(), 1);
     assert_eq!(tenant.state.lock().unwrap().tokens, 3);
     for remedy in ["Mail.Send", "check `user`"] {
-        let attempts = format!("attempts WHERE summary LIKE '%{remedy}%'");
-        assert_eq!(site.count(&attempts).await, 1, "{remedy}");
+        assert_eq!(site.attempts_saying(remedy).await, 1, "{remedy}");
     }
     assert_lacks(&site.log(), &["ACCESS", "s&cret"]);
 }

@@ -14,7 +14,7 @@ on_both_databases!(a_confirmation_whose_outcome_is_unknown_is_never_sent_again);
 
 const NOTIFICATION: &str = "to = 'sales@example.com'";
 const CONFIRMATION: &str = "to_visitor = true\nsubject = 'Thanks'\ntext = 'Thanks'";
-const UNKNOWN: &str = "attempts WHERE summary LIKE 'the outcome is unknown%'";
+const UNKNOWN: &str = "the outcome is unknown";
 
 #[derive(Clone)]
 enum Answer {
@@ -176,7 +176,7 @@ async fn no_bad_reply_at_any_step_counts_as_delivered_or_loses_the_mail() {
         let _server = site.start().await;
         site.accept(&lead("1")).await;
         site.deliveries_reach("delivered", 1).await;
-        assert_eq!(site.count("attempts WHERE outcome = 'retry'").await, bad);
+        assert_eq!(site.attempts_ending_in("retry").await, bad);
         assert_eq!(smtp.state().accepted, 1);
     };
     tokio::join!(run(NOTIFICATION, Some("message")), run(CONFIRMATION, None));
@@ -202,12 +202,11 @@ async fn a_confirmation_whose_outcome_is_unknown_is_never_sent_again(db: Db) {
     site.accept(&visitor(count)).await;
     eventually("it is handed over", async || smtp.state().script.is_empty()).await;
     drop(server);
-    site.sql("UPDATE deliveries SET due_at = 1 WHERE state = 'pending'")
-        .await;
+    site.make_pending_due().await;
     let _server = site.start().await;
     site.deliveries_reach("skipped", count).await;
-    assert_eq!(site.count(UNKNOWN).await, count);
-    assert_eq!(site.count("attempts").await, count);
+    assert_eq!(site.attempts_saying(UNKNOWN).await, count);
+    assert_eq!(site.attempts().await, count);
     assert_eq!(smtp.state().messages as i64, count);
 }
 
@@ -270,7 +269,7 @@ async fn a_fault_of_the_sender_or_a_limit_of_the_account_waits() {
         site.accept(&lead("1")).await;
         site.deliveries_reach("pending", 0).await;
         assert_eq!(
-            site.count("attempts WHERE outcome = 'retry'").await,
+            site.attempts_ending_in("retry").await,
             refusals.len() as i64
         );
         assert_eq!(smtp.state().accepted, 1);
@@ -304,7 +303,7 @@ async fn a_reply_about_the_mailbox_skips_a_confirmation_and_one_about_its_words_
         site.accept(&visitor(count)).await;
         site.deliveries_reach("skipped", count).await;
     }
-    assert_eq!(site.count(UNKNOWN).await, 0);
+    assert_eq!(site.attempts_saying(UNKNOWN).await, 0);
     assert!(site.is_well().await);
     smtp.will("message", line("554 5.7.1 Looks like spam"));
     site.accept(&visitor(0)).await;

@@ -18,7 +18,7 @@ async fn first_attempt(
     let site = Site::with_form(Db::Sqlite, &["crm"], &(crm.as_destination("crm") + keys));
     let _server = site.start().await;
     site.accept(&lead("1")).await;
-    eventually("it is tried", async || site.count("attempts").await > 0).await;
+    eventually("it is tried", async || site.attempts().await > 0).await;
     let attempt = &site.json("leads show 1").await[0]["attempts"][0];
     format!("{} {}", attempt["outcome"], attempt["summary"])
 }

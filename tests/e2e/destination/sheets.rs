@@ -230,8 +230,7 @@ async fn an_append_that_may_still_land_is_not_repeated_until_its_time_is_up() {
     site.accept(&lead("1")).await;
     site.logs("an earlier attempt may still add the row").await;
     assert_eq!(google.lock().unwrap().grid.len(), 1);
-    site.sql(r#"UPDATE deliveries SET progress = '{"append":1}'"#)
-        .await;
+    site.set_progress(r#"{"append":1}"#).await;
     site.deliveries_reach("delivered", 1).await;
     assert_eq!(google.lock().unwrap().grid.len(), 2);
 }

@@ -147,5 +147,5 @@ async fn an_error_about_one_number_does_not_stop_the_numbers_after_it() {
         .collect();
     assert_has(&numbers.join(" "), &["48500100000", "48500300000"]);
     assert_has(&site.problem("recipient_refused").await, &["485001000"]);
-    assert_eq!(site.count("deliveries WHERE state = 'pending'").await, 2);
+    assert_eq!(site.deliveries_in("pending").await, 2);
 }

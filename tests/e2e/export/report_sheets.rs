@@ -39,11 +39,7 @@ fn tagged(id: &str, tags: &str) -> Value {
 
 async fn backdate_newest(site: &Site, at: &str) {
     let at = at.parse::<Timestamp>().unwrap().as_millisecond();
-    let newest = "(SELECT MAX(number) FROM leads)";
-    site.sql(&format!(
-        "UPDATE leads SET received_at = {at} WHERE number = {newest}"
-    ))
-    .await;
+    site.date_newest_lead(at).await;
 }
 
 async fn arrive(site: &Site, at: &str, lead: Value) {
@@ -123,11 +119,11 @@ async fn no_comparison_returns_when_a_retention_is_lengthened(db: Db) {
     let server = site.start().await;
     arrive(&site, "2025-02-10T12:00:00Z", tagged("old", AD)).await;
     site.reload(&server).await;
-    let is_gone = async || site.count("leads WHERE body IS NOT NULL").await == 0;
+    let is_gone = async || site.leads_stored().await == 0;
     eventually("retention has removed the lead", is_gone).await;
     site.configure_form(&[], other);
     site.reload(&server).await;
-    let is_lengthened = async || site.count("retentions WHERE in_force > 0").await == 0;
+    let is_lengthened = async || site.retentions_in_force().await == 0;
     eventually("leads are kept for good", is_lengthened).await;
     arrive(&site, "2025-03-10T12:00:00Z", tagged("new", AD)).await;
 
@@ -189,11 +185,11 @@ async fn a_form_name_that_is_used_again_brings_nothing_into_another_clients_repo
     let server = site.start().await;
     arrive(&site, "2025-02-10T12:00:00Z", tagged("expired", AD)).await;
     site.reload(&server).await;
-    let is_gone = async || site.count("leads WHERE body IS NOT NULL").await == 0;
+    let is_gone = async || site.leads_stored().await == 0;
     eventually("retention has removed the lead", is_gone).await;
     site.write(hotel, format!("title = 'Hotel & Spa'\n{form}"));
     site.reload(&server).await;
-    let is_lengthened = async || site.count("retentions WHERE in_force > 0").await == 0;
+    let is_lengthened = async || site.retentions_in_force().await == 0;
     eventually("leads are kept for good", is_lengthened).await;
     arrive(&site, "2025-02-20T12:00:00Z", tagged("hotel's", AD)).await;
     site.write(hotel, "title = 'Hotel & Spa'");

@@ -138,10 +138,7 @@ async fn in_a_browser_the_list_keeps_its_place_and_another_clients_destination_t
     browser
         .shows("theirs is not a destination of this lead")
         .await;
-    assert_eq!(
-        site.count("deliveries WHERE destination = 'theirs'").await,
-        1
-    );
+    assert_eq!(site.deliveries_to("theirs").await, 1);
     browser.click("all the same").await;
     browser.shows("Queued 1 delivery for theirs").await;
     browser.click("←").await;

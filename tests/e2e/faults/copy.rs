@@ -4,10 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rusqlite::Connection;
-
 use super::lead_log::LeadLog;
-use crate::support::{Site, run};
+use crate::support::{Site, StoreFile, run};
 
 pub struct LastCopy {
     path: PathBuf,
@@ -27,12 +25,9 @@ impl LastCopy {
 
     /// From then on, no report excuses their loss.
     pub fn mark_leads(&self, log: &LeadLog) {
-        let copy = Connection::open(&self.path).unwrap();
-        let numbers = "SELECT CAST(id AS INTEGER) FROM leads WHERE form <> 'stored'";
-        let mut numbers = copy.prepare(numbers).unwrap();
         let mut undelivered = 0;
-        for number in numbers.query_map([], |row| row.get::<_, u32>(0)).unwrap() {
-            let entry = &mut log.records().entries[number.unwrap() as usize];
+        for number in StoreFile::open(&self.path).ids_outside("stored") {
+            let entry = &mut log.records().entries[number as usize];
             entry.is_backed_up = true;
             undelivered += usize::from(entry.delivered.is_none());
         }
@@ -40,13 +35,7 @@ impl LastCopy {
     }
 
     pub fn leads_missing_from(&self, site: &Site) -> i64 {
-        let store = site.sqlite();
-        let path = self.path.to_str().unwrap();
-        store.execute("ATTACH ?1 AS copy", [path]).unwrap();
-        let missing = "SELECT COUNT(*) FROM copy.leads AS old WHERE NOT EXISTS (
-                           SELECT 1 FROM main.leads
-                           WHERE form = old.form AND id = old.id AND body IS old.body)";
-        store.query_one(missing, [], |row| row.get(0)).unwrap()
+        site.file().leads_lacking_from(&self.path)
     }
 }
 

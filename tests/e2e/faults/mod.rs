@@ -281,11 +281,9 @@ impl Run {
 
     async fn check_store(&self) {
         let site = &self.servers.sites[0];
-        let twice = "(SELECT id FROM leads GROUP BY form, id HAVING COUNT(*) > 1) AS twice";
-        assert_eq!(site.count(twice).await, 0, "leads are stored twice");
+        assert_eq!(site.ids_stored_twice().await, 0, "leads are stored twice");
         if site.postgres.is_none() {
-            let whole = "pragma_integrity_check WHERE integrity_check = 'ok'";
-            assert_eq!(site.count(whole).await, 1);
+            assert!(site.file().is_whole());
         }
     }
 }

@@ -348,9 +348,8 @@ impl Servers {
 
     async fn set_read_only(&self, is_read_only: bool) {
         let site = &self.sites[0];
-        let setting = format!("ALTER SYSTEM SET default_transaction_read_only = {is_read_only}");
-        site.sql(&setting).await;
-        site.sql("SELECT pg_reload_conf()").await;
+        site.configure_postgres("default_transaction_read_only", &is_read_only.to_string())
+            .await;
     }
 
     async fn fail_disk(&self, flag: &str, lasting: Duration) {

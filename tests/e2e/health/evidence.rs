@@ -25,17 +25,6 @@ fn time(value: &Value) -> Timestamp {
     value.as_str().unwrap().parse().unwrap()
 }
 
-/// Returns statements that take the store back to now, as a standby that lags would be.
-async fn snapshot(site: &Site) -> &'static str {
-    site.sql("CREATE TABLE old_leads AS SELECT number FROM leads; CREATE TABLE old_marks AS SELECT * FROM marks")
-        .await;
-    "BEGIN;
-     DELETE FROM marks;
-     INSERT INTO marks SELECT * FROM old_marks;
-     DELETE FROM leads WHERE number NOT IN (SELECT number FROM old_leads);
-     COMMIT"
-}
-
 async fn a_store_restored_beside_its_spool_is_reported_with_the_span_to_look_up(db: Db) {
     let site = Site::with_form(db, &[], "");
     let server = site.start().await;
@@ -45,12 +34,12 @@ async fn a_store_restored_beside_its_spool_is_reported_with_the_span_to_look_up(
     let server = site.start().await;
     site.becomes_well().await;
 
-    let roll_back = snapshot(&site).await;
+    site.snapshot().await;
     let before_lost = Timestamp::now();
     site.accept(&lead("lost")).await;
     let after_lost = Timestamp::now();
     server.stop().await;
-    site.sql(roll_back).await;
+    site.roll_back().await;
     let _server = site.start().await;
     assert_has(&site.problem("store_replaced").await, &["OctaForms panel"]);
     let problem = &problems(&site, "store_replaced").await[0];
@@ -66,15 +55,15 @@ async fn leads_that_a_lagging_standby_lacks_are_stored_when_sent_again_to_any_re
     let site = Site::with_form(Db::Postgres, &[], "").with("STORAGE__SPOOL", "off");
     let other = site.replica();
     let _servers = (site.start().await, other.start().await);
-    let roll_back = snapshot(&site).await;
+    site.snapshot().await;
     site.accept(&lead("lost")).await;
-    site.sql(roll_back).await;
+    site.roll_back().await;
     for id in 0..25 {
         other.accept(&lead(&id.to_string())).await;
     }
     site.problem("store_replaced").await;
     site.accept(&lead("lost")).await;
-    assert_eq!(site.count("leads").await, 26);
+    assert_eq!(site.leads_stored().await, 26);
 }
 
 #[tokio::test]
@@ -83,13 +72,11 @@ async fn a_database_that_is_made_anew_is_used_and_reported_without_a_restart() {
     let site = Site::with_form(Db::Postgres, &[], "");
     let _server = site.start().await;
     site.accept(&lead("lost")).await;
-    // So that in a deadlock it is the server that gives way.
-    site.sql("SET deadlock_timeout = '1min'; DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-        .await;
+    site.drop_all_tables().await;
     site.accept(&lead("later")).await;
     site.logs("store_replaced").await;
     site.accept(&lead("lost")).await;
-    eventually("both are stored", async || site.count("leads").await == 2).await;
+    eventually("both are stored", async || site.leads_stored().await == 2).await;
 }
 
 #[tokio::test]
@@ -141,12 +128,18 @@ async fn a_short_stop_just_before_an_outage_is_reported_as_its_start(db: Db) {
 async fn a_step_of_the_clock_is_no_gap_and_hides_none(db: Db) {
     let site = Site::with_form(db, &[], "").with_movable_clock();
     let server = site.start().await;
-    let ahead = format!("uptime WHERE until > {}", (now() + 3600) * 1000);
+    let ahead = (now() + 3600) * 1000;
     site.move_clock("+2h");
-    eventually("the step is seen", async || site.count(&ahead).await > 0).await;
+    eventually("the step is seen", async || {
+        site.uptimes_ending_after(ahead).await > 0
+    })
+    .await;
     assert!(site.is_well().await);
     site.move_clock("+0");
-    eventually("it is undone", async || site.count(&ahead).await == 0).await;
+    eventually("it is undone", async || {
+        site.uptimes_ending_after(ahead).await == 0
+    })
+    .await;
     assert!(site.is_well().await);
     server.stop().await;
     site.move_clock("+30");
@@ -172,7 +165,7 @@ async fn an_attempt_cut_off_while_the_clock_ran_ahead_does_not_wait_for_that_tim
     crm.answer(200);
     let _server = site.start().await;
     eventually("it is delivered", async || {
-        site.count("deliveries WHERE state = 'delivered'").await == 1
+        site.deliveries_in("delivered").await == 1
     })
     .await;
 }

@@ -41,12 +41,8 @@ async fn leads_that_come_after_the_file_was_deleted_or_replaced_are_there_after_
 
         let _server = site.start().await;
         let expected = 20 + (earlier_leads + 1).min(2);
-        eventually(mishap, async || site.count("leads").await == expected).await;
-        assert_eq!(
-            site.count("pragma_integrity_check WHERE integrity_check = 'ok'")
-                .await,
-            1
-        );
+        eventually(mishap, async || site.leads_stored().await == expected).await;
+        assert!(site.file().is_whole());
     };
     futures_util::future::join_all(mishaps.map(try_one)).await;
 }
@@ -101,12 +97,7 @@ async fn a_damaged_page_is_named_in_an_alert_and_in_status() {
     let ops = Mock::answering(200).await;
     let site = Site::with_form(Db::Sqlite, &["log"], &ops.as_alerts());
     site.start().await.stop().await;
-    let query = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size
-                 WHERE name = 'attempts'";
-    let offset: u32 = site
-        .sqlite()
-        .query_one(query, [], |row| row.get(0))
-        .unwrap();
+    let offset = site.file().offset_of(part::ATTEMPTS);
     let file = fs::File::options()
         .write(true)
         .open(site.path("data/leads.db"))
@@ -136,14 +127,14 @@ async fn a_disk_that_hangs_is_named_in_an_alert() {
 async fn syncs_that_outlast_a_lease_repeat_no_delivery() {
     let slow = "[destinations.run]\ntype = 'command'\ntimeout = '2s'
                 run = ['sh', '-c', 'cat >> got; sleep 1.5; rm -f sync-slow']";
-    let site = Site::with_form(Db::Sqlite, &[], slow).with_disk_shim();
-    let _server = site.start().await;
+    let site =
+        Site::with_form(Db::Sqlite, &["run"], &format!("{slow}\npaused = true")).with_disk_shim();
+    let server = site.start().await;
     site.accept(&lead("1")).await;
+    site.deliveries_reach("pending", 1).await;
     site.write("sync-slow", "");
-    site.sql(
-        "INSERT INTO deliveries (lead, destination, queued_at) SELECT 1, 'run', now FROM clock",
-    )
-    .await;
+    site.configure_form(&["run"], slow);
+    server.0.signal(rustix::process::Signal::HUP);
     site.deliveries_reach("delivered", 1).await;
     assert_eq!(site.read("got").lines().count(), 1);
 }
@@ -152,12 +143,7 @@ async fn syncs_that_outlast_a_lease_repeat_no_delivery() {
 async fn health_checks_write_nothing() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let _server = site.start().await;
-    let heartbeat = || -> i64 {
-        let read = site
-            .sqlite()
-            .query_one("SELECT at FROM heartbeat", [], |row| row.get(0));
-        read.unwrap()
-    };
+    let heartbeat = || site.last_store_check();
     let first = heartbeat();
     eventually("the server has probed by itself", async || {
         assert!(site.is_ready().await);
@@ -174,11 +160,11 @@ async fn the_number_of_a_forgotten_lead_is_not_used_again() {
     let _server = site.start().await;
     site.accept(&lead("first")).await;
     eventually("nothing is left of it", async || {
-        site.count("leads").await == 0
+        site.ids_remembered().await == 0
     })
     .await;
     site.accept(&lead("second")).await;
-    assert_eq!(site.count("leads WHERE number = 1").await, 0);
+    assert_eq!(site.leads_numbered(1).await, 0);
 }
 
 /// `kill -9` leaves the page cache alone, so only the order of system calls speaks for power loss.

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::support::{
-    CLIENT, Db, Site, assert_has, assert_lacks, eventually, lead, lead_with, now, run,
+    CLIENT, Db, Site, StoreFile, assert_has, assert_lacks, eventually, lead, lead_with, now, run,
 };
 
 fn site(settings: &str) -> Site {
@@ -61,7 +61,7 @@ async fn run_once(site: &Site) -> Vec<String> {
     let server = site.start().await;
     copies_reach(site, 1).await;
     site.accept(&lead("before")).await;
-    site.sql("UPDATE backups SET wanted = 1").await;
+    site.want_backup().await;
     let made = copies_reach(site, 2).await;
     server.stop().await;
     fs::remove_dir_all(site.path("data")).unwrap();
@@ -86,10 +86,10 @@ async fn a_copy_is_made_at_start_only_if_due_and_its_age_is_shown() {
     assert_has(&page, &["The newest backup is "]);
     server.stop().await;
 
-    site.sql("UPDATE backups SET trying_since = 1").await;
+    site.abandon_backup().await;
     let server = site.start().await;
     eventually("the server has looked", async || {
-        site.count("backups WHERE trying_since IS NULL").await == 1
+        site.backups_being_tried().await == 0
     })
     .await;
     assert_eq!(copies(&site), made);
@@ -114,7 +114,7 @@ async fn an_erasure_by_a_command_is_soon_in_a_copy() {
     assert_has(&site.read("copy.db"), &["Jan Kowalski"]);
     assert_lacks(&site.read("copy.db"), &["Zenobia"]);
     eventually("no further copy is wanted", async || {
-        site.count("backups WHERE wanted = 0").await == 1
+        site.backups_wanted().await == 0
     })
     .await;
 }
@@ -243,15 +243,15 @@ async fn a_cleared_request_does_not_return_from_the_spool_but_a_new_one_is_kept(
     let bytes = fs::read(spooled).unwrap();
     drop(lock);
     eventually("it is drained", async || !spooled.exists()).await;
-    assert_eq!(site.count("rejected").await, 1);
+    assert_eq!(site.requests_kept().await, 1);
     site.cli("rejected clear").await;
 
     site.write("again", bytes);
     fs::rename(site.path("again"), spooled).unwrap();
     eventually("it is drained again", async || !spooled.exists()).await;
-    assert_eq!(site.count("rejected").await, 0);
+    assert_eq!(site.requests_kept().await, 0);
     refuse().await;
-    eventually("it is kept", async || site.count("rejected").await == 1).await;
+    eventually("it is kept", async || site.requests_kept().await == 1).await;
 }
 
 #[tokio::test]
@@ -259,7 +259,7 @@ async fn a_copy_has_the_leads_that_were_still_in_the_spool() {
     let site = Site::with_form(Db::Sqlite, &["log"], "");
     let server = site.start().await;
     site.accept(&lead("stored")).await;
-    eventually("it is stored", async || site.count("leads").await == 1).await;
+    eventually("it is stored", async || site.leads_stored().await == 1).await;
     let lock = site.lock_leads().await;
     for id in 0..200 {
         site.accept(&lead(&id.to_string())).await;
@@ -269,7 +269,5 @@ async fn a_copy_has_the_leads_that_were_still_in_the_spool() {
     configure(&site, "");
     let _server = site.start().await;
     gunzip(&site, &copies_reach(&site, 1).await[0], "copy.db");
-    let copy = rusqlite::Connection::open(site.path("copy.db")).unwrap();
-    let leads = copy.query_one("SELECT COUNT(*) FROM leads", [], |row| row.get(0));
-    assert_eq!(leads, Ok(201));
+    assert_eq!(StoreFile::open(&site.path("copy.db")).leads_stored(), 201);
 }

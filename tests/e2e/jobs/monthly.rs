@@ -44,10 +44,17 @@ fn mail(site: &Site) -> Vec<Value> {
     json_lines(&site.read("mail.jsonl"))
 }
 
-async fn rows_reach(site: &Site, condition: &str, count: i64) {
-    let from = format!("reports WHERE {condition}");
-    eventually(&format!("{count} {from}"), async || {
-        site.count(&from).await == count
+async fn planned_reach(site: &Site, month: &str, count: i64) {
+    eventually(
+        &format!("{count} reports are planned for {month}"),
+        async || site.reports_planned_for(month).await == count,
+    )
+    .await;
+}
+
+async fn sent_reach(site: &Site, count: i64) {
+    eventually(&format!("{count} reports are sent"), async || {
+        site.reports_sent().await == count
     })
     .await;
 }
@@ -68,17 +75,17 @@ async fn a_report_goes_once_on_the_first_and_never_for_an_earlier_month() {
     for (form, id) in [("hotel", "1"), ("hotel", "2"), ("late", "3")] {
         assert_eq!(site.post_as(form, form, now(), &lead(id)).await.0, 200);
     }
-    rows_reach(&site, "month = '2031-11'", 1).await;
+    planned_reach(&site, "2031-11", 1).await;
     server.stop().await;
 
     // 07:00 in Warsaw.
     site.move_clock("@2031-12-01 06:00:00");
     write_client(&site, "late", "report_to = ['late@example.com']");
     let server = site.start().await;
-    rows_reach(&site, "month = '2031-12'", 2).await;
+    planned_reach(&site, "2031-12", 2).await;
     assert_eq!(mail(&site).len(), 0);
     site.move_clock("@2031-12-01 07:00:00");
-    rows_reach(&site, "sent_at > 0", 1).await;
+    sent_reach(&site, 1).await;
     let first = &mail(&site)[0];
     assert_eq!(
         json!([
@@ -101,10 +108,10 @@ async fn a_report_goes_once_on_the_first_and_never_for_an_earlier_month() {
     write_client(&site, "late", "report_to = ['late@example.com'");
     site.move_clock("@2032-02-03 12:00:00");
     let server = site.start().await;
-    rows_reach(&site, "sent_at > 0", 3).await;
+    sent_reach(&site, 3).await;
     write_client(&site, "late", "report_to = ['late@example.com']");
     site.reload(&server).await;
-    rows_reach(&site, "sent_at > 0", 5).await;
+    sent_reach(&site, 5).await;
     let names: Vec<Value> = mail(&site)
         .iter()
         .map(|mail| mail["attachments"][0][0].clone())
@@ -146,13 +153,16 @@ async fn replicas_retry_a_report_until_each_recipient_has_it_once() {
         servers.push(site.start().await);
     }
     let site = &sites[0];
-    rows_reach(site, "month = '2031-11'", 1).await;
+    planned_reach(site, "2031-11", 1).await;
     for site in &sites {
         site.move_clock("@2031-12-01 07:00:00");
     }
     assert_has(&site.problem("report_failing").await, &["hotel", "2031-11"]);
     let _smtp = mail_server(site, port).await;
-    rows_reach(site, "error LIKE '%dead@example.com%'", 1).await;
+    eventually("the report has failed", async || {
+        site.reports_failing_with("%dead@example.com%").await == 1
+    })
+    .await;
     for site in &sites {
         write_client(
             site,
@@ -160,7 +170,7 @@ async fn replicas_retry_a_report_until_each_recipient_has_it_once() {
             "report_to = ['boss@example.com', 'new@example.com']",
         );
     }
-    rows_reach(site, "sent_at > 0", 1).await;
+    sent_reach(site, 1).await;
     let recipients: Vec<Value> = mail(site)
         .iter()
         .map(|mail| mail["recipients"].clone())
@@ -184,7 +194,7 @@ async fn a_report_waits_for_a_replaced_store_to_be_restored() {
         site.post_as("hotel", "hotel", now(), &lead("1")).await.0,
         200
     );
-    rows_reach(&site, "month = '2031-11'", 1).await;
+    planned_reach(&site, "2031-11", 1).await;
     server.stop().await;
     std::fs::rename(site.path("data/leads.db"), site.path("old.db")).unwrap();
 
@@ -196,7 +206,7 @@ async fn a_report_waits_for_a_replaced_store_to_be_restored() {
     site.cli("restore old.db --yes").await;
     // The restore may have ended the problem already.
     site.output(&["dismiss", "store_replaced"]).await;
-    rows_reach(&site, "sent_at > 0", 1).await;
+    sent_reach(&site, 1).await;
     server.stop().await;
     let [only] = &mail(&site)[..] else {
         panic!("one message")

@@ -56,7 +56,7 @@ async fn a_secret_rotated_without_notice_loses_no_lead_and_lets_no_forgery_in(db
             .await,
         &["cannot become a lead"],
     );
-    assert_eq!(site.count("leads").await, 100);
+    assert_eq!(site.leads_stored().await, 100);
 }
 
 async fn each_refusal_is_explained_and_mended_by_its_own_remedy(db: Db) {
@@ -88,7 +88,7 @@ async fn each_refusal_is_explained_and_mended_by_its_own_remedy(db: Db) {
         "stripped by a proxy",
     ];
     eventually("the counts are saved", async || {
-        site.count("refusals").await == 2
+        site.refusal_tallies().await == 2
     })
     .await;
     assert_has(&site.cli("rejected list").await, &causes);
@@ -158,13 +158,13 @@ async fn a_flood_of_forgeries_stays_within_the_cap_and_pushes_out_nothing(db: Db
     site.accept(&lead("real")).await;
     assert_eq!(
         (
-            site.count("rejected WHERE verified = 1").await,
-            site.count("rejected WHERE verified = 0 AND form = 'contact'")
-                .await
+            site.requests_verified().await,
+            site.requests_unverified_for("contact").await
         ),
         (2, 16)
     );
-    assert!((400..=1000).contains(&site.count("rejected WHERE form <> 'contact'").await));
+    let elsewhere = site.requests_kept().await - site.requests_kept_for("contact").await;
+    assert!((400..=1000).contains(&elsewhere));
 }
 
 #[tokio::test]
@@ -172,18 +172,11 @@ async fn the_count_of_unverified_requests_is_capped_too() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let _server = site.start().await;
     site.post_as("contact", "guess", now(), &lead("0")).await;
-    site.sql(
-        "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 998)
-              INSERT INTO rejected (form, bucket, digest, verified, size, received_at, repeats,
-                  reason, cause, signatures, body)
-              SELECT form, bucket, randomblob(32), 0, size, received_at, 1,
-                  reason, cause, signatures, body FROM rejected, n",
-    )
-    .await;
+    site.copy_kept_request(998).await;
     for id in ["last", "too many"] {
         site.post_as("contact", "guess", now(), &lead(id)).await;
     }
-    assert_eq!(site.count("rejected").await, 1000);
+    assert_eq!(site.requests_kept().await, 1000);
 }
 
 #[tokio::test]
@@ -192,10 +185,7 @@ async fn kept_requests_leave_after_keep_rejected_and_zero_keeps_none() {
         let site = Site::with_form(Db::Sqlite, &[], "").with("STORAGE__KEEP_REJECTED", keep);
         let _server = site.start().await;
         site.post("signed, but no lead").await;
-        assert_eq!(
-            site.count("sqlite_sequence WHERE name = 'rejected'").await,
-            kept
-        );
-        eventually("none is kept", async || site.count("rejected").await == 0).await;
+        assert_eq!(site.requests_ever_kept().await, kept);
+        eventually("none is kept", async || site.requests_kept().await == 0).await;
     }
 }

@@ -12,25 +12,15 @@ on_both_databases!(
     every_filter_narrows_a_release
 );
 
-async fn backdate(site: &Site, id_length: usize, days: i64) {
-    let earlier = days * DAY_MS;
-    site.sql(&format!(
-        "UPDATE leads SET received_at = received_at - {earlier} WHERE length(id) = {id_length}"
-    ))
-    .await;
-}
-
-async fn stored(site: &Site) -> i64 {
-    site.count("leads WHERE body IS NOT NULL").await
-}
-
 async fn a_shortened_retention_waits_a_day_across_restarts_and_can_be_taken_back(db: Db) {
     let site = Site::with_form(db, &[], "retention = '24 months'");
     let server = site.start().await;
     for id in ["1", "2", "33"] {
         site.accept(&lead(id)).await;
     }
-    backdate(&site, 1, 700).await;
+    for id in ["1", "2"] {
+        site.age_lead(id, 700 * DAY_MS).await;
+    }
     assert_lacks(&site.cli("check").await, &["warning"]);
 
     site.configure_form(&[], "retention = '24m'");
@@ -46,10 +36,9 @@ async fn a_shortened_retention_waits_a_day_across_restarts_and_can_be_taken_back
     let server = site.start().await;
     site.reload(&server).await;
     assert_eq!(site.problem("retention_shortened").await, message);
-    assert_eq!(stored(&site).await, 3);
+    assert_eq!(site.leads_stored().await, 3);
 
-    site.sql(&format!("UPDATE retentions SET due_at = due_at - {DAY_MS}"))
-        .await;
+    site.hasten_wanted_retention(DAY_MS).await;
     site.reload(&server).await;
     site.logs("removed leads past their retention form=contact leads=2")
         .await;
@@ -64,13 +53,13 @@ async fn a_retention_that_takes_no_stored_lead_is_in_force_at_once() {
     site.accept(&lead("1")).await;
     site.configure_form(&[], "retention = '30d'");
     eventually("it is in force", async || {
-        site.count("retentions WHERE in_force IS NOT NULL").await == 1
+        site.retentions_in_force().await == 1
     })
     .await;
     assert!(site.is_well().await);
-    backdate(&site, 1, 31).await;
+    site.age_lead("1", 31 * DAY_MS).await;
     site.reload(&server).await;
-    eventually("it is applied", async || stored(&site).await == 0).await;
+    eventually("it is applied", async || site.leads_stored().await == 0).await;
 }
 
 #[tokio::test]
@@ -83,10 +72,13 @@ async fn a_clock_that_jumps_ahead_for_a_moment_removes_nothing() {
     site.post_as("contact", "rotated", now(), &lead("2")).await;
     site.post_as("brief", "brief", now(), &lead("3")).await;
     site.move_clock("+400d");
-    eventually("a sweep has run since", async || stored(&site).await < 2).await;
+    eventually("a sweep has run since", async || {
+        site.leads_stored().await < 2
+    })
+    .await;
     site.move_clock("+0");
     assert_eq!(site.json("leads list").await[0]["id"], "1");
-    assert_eq!(site.count("rejected").await, 1);
+    assert_eq!(site.requests_kept().await, 1);
 }
 
 async fn every_filter_narrows_a_release(db: Db) {
@@ -164,8 +156,8 @@ async fn a_page_left_open_over_a_restore_touches_nobody_elses_lead_or_request() 
     }
     assert!(links >= 5 && buttons >= 10, "{links} {buttons}");
     assert_eq!(site.json("leads list").await.len(), 1);
-    assert_eq!(site.count("deliveries WHERE state = 'failed'").await, 1);
-    assert_eq!(site.count("rejected").await, 1);
+    assert_eq!(site.deliveries_in("failed").await, 1);
+    assert_eq!(site.requests_kept().await, 1);
     assert_eq!(crm.count(), 2);
 
     let fresh = page(&site, "/erase?search=marek").await;
@@ -175,7 +167,10 @@ async fn a_page_left_open_over_a_restore_touches_nobody_elses_lead_or_request() 
         &(form_of(&fresh, "Erase for good") + "&count=2"),
     )
     .await;
-    assert_eq!([stored(&site).await, site.count("rejected").await], [0, 0]);
+    assert_eq!(
+        [site.leads_stored().await, site.requests_kept().await],
+        [0, 0]
+    );
 }
 
 #[tokio::test]
@@ -183,10 +178,8 @@ async fn an_erasure_that_cannot_finish_is_a_problem_until_the_server_has_finishe
     let site = Site::with_form(Db::Sqlite, &[], "");
     let _server = site.start().await;
     site.accept(&lead("1")).await;
-    let reader = site.sqlite();
-    reader.execute_batch("BEGIN").unwrap();
-    let count = "SELECT COUNT(*) FROM leads";
-    assert_eq!(reader.query_one(count, [], |row| row.get(0)), Ok(1));
+    let reader = site.file().keep_reading();
+    assert_eq!(reader.leads_stored(), 1);
     let error = site.cli_error("leads erase --id 1 --yes").await;
     assert_has(&error, &["may remain on disk"]);
     assert!(!site.is_well().await);

@@ -34,11 +34,7 @@ async fn erasures_and_removals_are_counted_and_name_nobody(db: Db) {
     }
     site.cli("leads erase --id lead-a --yes").await;
     for removed in ["1 lead ", "2 leads "] {
-        site.sql(
-            "UPDATE leads SET received_at = received_at - 7200000
-             WHERE number = (SELECT MIN(number) FROM leads WHERE body IS NOT NULL)",
-        )
-        .await;
+        site.age_oldest_lead(7_200_000).await;
         site.reload(&server).await;
         entry_says(&site, "expired", removed).await;
     }
@@ -53,21 +49,19 @@ async fn erasures_and_removals_are_counted_and_name_nobody(db: Db) {
 async fn a_problem_gets_one_entry_though_it_ends_unseen_and_pushes_out_only_its_own(db: Db) {
     let site = Site::with_form(db, &[], "");
     let server = site.start().await;
-    let old = |mark| format!("('requests_refused', 'contact', {mark}, 0, 0, 0, 0, '')");
-    let old: Vec<String> = (0..20).map(old).collect();
-    site.sql(&format!(
-        "INSERT INTO history VALUES ('requests_refused', 'other', 0, 0, 0, 0, 0, ''), {}",
-        old.join(",")
-    ))
-    .await;
+    site.add_history("requests_refused", "other", 1).await;
+    site.add_history("requests_refused", "contact", 20).await;
     site.post_as("contact", "wrong", now(), &lead("1")).await;
     site.problem("requests_refused").await;
     server.stop().await;
     site.cli("rejected clear").await;
     let _server = site.start().await;
     entry_says(&site, "requests_refused", "1 request").await;
-    assert_eq!(site.count("history WHERE subject = 'contact'").await, 20);
-    assert_eq!(site.count("history WHERE subject = 'other'").await, 1);
+    assert_eq!(
+        site.history_entries("requests_refused", "contact").await,
+        20
+    );
+    assert_eq!(site.history_entries("requests_refused", "other").await, 1);
     assert_eq!(site.json("history --since 1h").await.len(), 1);
 }
 

@@ -41,7 +41,7 @@ async fn status_knows_what_the_gauge_does_and_an_outage_uses_up_no_alerts() {
     for id in ["2", "3"] {
         site.accept(&lead(id)).await;
     }
-    eventually("it is stored", async || site.count("problems").await == 1).await;
+    eventually("it is stored", async || site.problems_stored().await == 1).await;
     server.stop().await;
     let told = ops.alerts("requests_refused");
     let stripped = |alert: &&serde_json::Value| !alert.to_string().contains("could not store");
@@ -83,11 +83,8 @@ async fn a_kind_from_a_newer_version_is_shown_as_it_is_and_stops_nothing(db: Db)
     let ops = Mock::answering(200).await;
     let site = Site::with_form(db, &[], &ops.as_alerts()).with("ADMIN__PASSWORD", "sesame");
     let _server = site.start().await;
-    site.sql(
-        "INSERT INTO problems (kind, subject, code, count, since, until, detail, is_loss)
-         VALUES ('moon_is_full', 'sky', 'full-moon', 1, 5, 5, 'look up', 1)",
-    )
-    .await;
+    site.add_loss("moon_is_full", "sky", "full-moon", "look up")
+        .await;
     let says = ["moon_is_full", "sky", "look up"];
     assert_has(&site.problem("moon_is_full").await, &says);
     assert_has(&ops.alert("moon_is_full").await, &says);
@@ -97,35 +94,6 @@ async fn a_kind_from_a_newer_version_is_shown_as_it_is_and_stops_nothing(db: Db)
     assert_has(&site.cli_error("dismiss moon_is_ful").await, &["no kind"]);
     site.cli("dismiss moon_is_full").await;
     assert_eq!(kinds(&site).await, ["requests_refused"]);
-}
-
-#[tokio::test]
-#[ignore = "needs PostgreSQL and the previous release"]
-async fn a_released_replica_goes_on_monitoring_beside_a_kind_that_it_does_not_know() {
-    if skips_earlier_releases() {
-        return;
-    }
-    let ops = Mock::answering(200).await;
-    let old = Site::with_form(Db::Postgres, &[], &ops.as_alerts());
-    let new = old.replica();
-    let released = released_binary(LAST_RELEASE, "dev");
-    let old_server = old.ready(old.spawn(&mut old.command(&released))).await;
-    let new_server = new.start().await;
-    new.accept(&lead("1")).await;
-    new.configure_form(&[], &("retention = '24m'".to_owned() + &ops.as_alerts()));
-    ops.alert("retention_shortened").await;
-    new.post_as("contact", "guess", now(), &lead("2")).await;
-    ops.alert("requests_refused").await;
-    new_server.stop().await;
-
-    old.post_as("mistyped", SECRET, now(), &lead("3")).await;
-    eventually("the released one alerts", async || {
-        ops.alerts("requests_refused").len() == 2
-    })
-    .await;
-    new.start().await.stop().await;
-    old_server.stop().await;
-    assert_eq!(ops.count(), 3);
 }
 
 async fn a_new_cause_is_alerted_and_a_known_one_is_not(db: Db) {
@@ -156,8 +124,7 @@ async fn a_broken_destination_is_one_problem_which_names_its_forms() {
     site.accept(&lead("1")).await;
     site.post_as("other", "other", now(), &lead("1")).await;
     site.problem("destination_failing").await;
-    site.sql("UPDATE deliveries SET queued_at = queued_at - 3600000")
-        .await;
+    site.age_deliveries(3_600_000).await;
     assert_eq!(
         kinds(&site).await,
         ["config_mistake", "destination_failing"]

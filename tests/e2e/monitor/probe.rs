@@ -15,8 +15,10 @@ fn probing(url: &str) -> String {
 }
 
 async fn has_worked(site: &Site) {
-    let worked = "probes WHERE worked_at IS NOT NULL";
-    eventually("a probe works", async || site.count(worked).await == 1).await;
+    eventually("a probe works", async || {
+        site.probes_that_worked().await == 1
+    })
+    .await;
 }
 
 /// A site that trusts the tests' authority, and probes this port over TLS.
@@ -80,7 +82,7 @@ async fn through_caddy_a_stopped_proxy_and_an_expiring_or_expired_certificate_ar
     let proxy = caddy(&site, port, [-80, 20]).await;
     has_worked(&site).await;
     site.becomes_well().await;
-    assert_eq!(site.count("rejected").await + site.count("leads").await, 0);
+    assert_eq!(site.requests_kept().await + site.leads_stored().await, 0);
     drop(proxy);
     says(&site, "unreachable", "no connection").await;
 
@@ -104,8 +106,7 @@ async fn an_outage_stops_the_heartbeat_outlasts_a_restart_and_stands_as_a_loss(d
     server.stop().await;
 
     // The URL now leads nowhere, and last worked a minute ago.
-    site.sql("UPDATE probes SET worked_at = worked_at - 60000, failures = 1")
-        .await;
+    site.fail_probe_since(60_000).await;
     let elsewhere = format!("127.0.0.1:{}", free_port());
     let mut command = site.binary();
     let server = site.spawn(
@@ -114,17 +115,19 @@ async fn an_outage_stops_the_heartbeat_outlasts_a_restart_and_stands_as_a_loss(d
             .arg("serve"),
     );
     assert_has(&ops.alert("unreachable").await, &["no connection", "since"]);
-    let later = "probes WHERE failures > 3";
-    eventually("more probes fail", async || site.count(later).await == 1).await;
+    eventually("more probes fail", async || {
+        site.probes_failed_more_than(3).await == 1
+    })
+    .await;
     assert_eq!(switch.count(), 1);
     server.stop().await;
 
     let _server = site.start().await;
-    let loss = "problems WHERE code = 'was-unreachable' AND until - since > 60000";
-    eventually("it is a loss", async || site.count(loss).await == 1).await;
+    let losses = async || site.unreachable_spans_over(60_000).await;
+    eventually("it is a loss", async || losses().await == 1).await;
     switch.wait_for(2).await;
     site.cli("dismiss receiver_was_down").await;
-    assert_eq!(site.count(loss).await, 0);
+    assert_eq!(losses().await, 0);
 }
 
 #[tokio::test]
@@ -145,7 +148,7 @@ async fn a_parked_page_or_an_old_server_does_not_pass_and_is_no_loss() {
     site.configure_form(&[], &probing(&old.url("")));
     says(&site, "unreachable", "HTTP 404").await;
     assert!(old.is_well().await);
-    assert_eq!(old.count("rejected").await + old.count("refusals").await, 0);
+    assert_eq!(old.requests_kept().await + old.refusal_tallies().await, 0);
 
     site.configure_form(&[], &probing(&site.url("")));
     has_worked(&site).await;

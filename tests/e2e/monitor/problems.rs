@@ -106,8 +106,7 @@ async fn a_backlog_is_a_problem_unless_paused_and_survives_a_blip(db: Db) {
         .with_fast_retries();
     let server = site.start().await;
     join_all((0..30).map(async |id| site.accept(&lead(&id.to_string())).await)).await;
-    site.sql("UPDATE deliveries SET queued_at = queued_at - 4 * 86400000")
-        .await;
+    site.age_deliveries(4 * 86_400_000).await;
     assert_has(&site.cli("status --check").await, &["crm (paused)"]);
     assert_eq!(crm.count(), 0);
 
@@ -177,8 +176,7 @@ async fn a_time_when_nobody_received_is_named(db: Db) {
     let ops = Mock::answering(200).await;
     let site = Site::with_form(db, &[], &ops.as_alerts());
     site.start().await.stop().await;
-    site.sql("UPDATE uptime SET since = 1784111000000, until = 1784111400000")
-        .await;
+    site.set_uptime(1_784_111_000_000, 1_784_111_400_000).await;
     let server = site.start().await;
     let says = ["from 2026-07-15 10:30:00 to", "OctaForms panel"];
     let _server = stands(&site, server, &ops, "receiver_was_down", &says).await;
@@ -191,20 +189,13 @@ async fn a_time_when_nobody_received_is_named(db: Db) {
 async fn a_server_that_returns_while_status_runs_does_not_hide_its_absence() {
     let site = Site::with_form(Db::Postgres, &[], "");
     site.start().await.stop().await;
-    site.sql("UPDATE uptime SET since = 1000, until = 2000; UPDATE heartbeat SET at = 2000")
-        .await;
+    site.set_uptime(1000, 2000).await;
+    site.set_store_check(2000).await;
     // This holds `status` after it has looked for gaps.
-    let lock = site.lock("LOCK TABLE problems").await;
+    let lock = site.lock_problems().await;
     let first_write = async {
-        eventually("status waits", async || {
-            site.count("pg_locks WHERE NOT granted").await > 0
-        })
-        .await;
-        let at = now() * 1000;
-        site.sql(&format!(
-            "UPDATE heartbeat SET at = {at}; INSERT INTO uptime VALUES ({at}, {at})"
-        ))
-        .await;
+        eventually("status waits", async || site.locks_awaited().await > 0).await;
+        site.begin_uptime(now() * 1000).await;
         drop(lock);
     };
     let (status, ()) = tokio::join!(site.cli("status"), first_write);
@@ -263,16 +254,14 @@ async fn kept_requests_are_warned_of_and_leave_a_trace(db: Db) {
         .await;
     site.post_as("contact", "guess", now(), &lead("unverified"))
         .await;
-    site.sql("UPDATE rejected SET received_at = received_at - 6 * 86400000")
-        .await;
+    site.age_kept_requests(6 * 86_400_000).await;
     let server = stands(&site, server, &ops, "rejected_expiring", &["2 requests"]).await;
     assert_has(
         &site.cli_error("dismiss rejected_expiring").await,
         &["only what is over"],
     );
 
-    site.sql("UPDATE rejected SET received_at = received_at - 2 * 86400000")
-        .await;
+    site.age_kept_requests(2 * 86_400_000).await;
     site.reload(&server).await;
     let says = [
         "1 request with a genuine signature",

@@ -40,8 +40,7 @@ async fn held_and_paused_leads_are_counted_and_then_due_for_review(db: Db) {
         json!({"type": "waiting", "held": 2, "repeats": 1, "paused": 1, "pausedAt": ["a", "b"]});
     assert!(site.json("status").await.contains(&row));
 
-    site.sql("UPDATE deliveries SET queued_at = queued_at - 86400000")
-        .await;
+    site.age_deliveries(86_400_000).await;
     assert_has(
         &site.problem("review_due").await,
         &[
@@ -69,22 +68,11 @@ async fn a_review_ends_at_once_beside_a_large_backlog_of_another_form() {
     site.accept(&lead("1")).await;
     site.deliveries_reach("held", 1).await;
     // So many that their count is reused for longer than a test waits.
-    site.sql(
-        "BEGIN IMMEDIATE;
-         WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000)
-         INSERT INTO leads (number, form, id, received_at, body)
-         SELECT n, 'flooded', CAST(n AS BLOB), 0, x'' FROM numbers;
-         INSERT INTO deliveries (lead, destination, state, queued_at)
-         SELECT number, 'other', 'held', 1 FROM leads WHERE number > 1;
-         COMMIT",
-    )
-    .await;
+    site.add_long_held("flooded", "other", 100_000).await;
     site.logs("99999 leads held").await;
     site.cli("leads junk --id 1 --yes").await;
     eventually("the review has ended", async || {
-        site.count("history WHERE kind = 'review_due' AND subject = 'contact'")
-            .await
-            == 1
+        site.history_entries("review_due", "contact").await == 1
     })
     .await;
 }

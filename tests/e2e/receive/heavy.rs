@@ -82,12 +82,9 @@ async fn idle_destinations_cost_no_statements_and_receiving_waits_for_no_shared_
     let site = site.with("STORAGE__URL", &link.url);
     let _server = site.start().await;
     let next_probe = async || {
-        let later = format!(
-            "heartbeat WHERE at > {}",
-            jiff::Timestamp::now().as_millisecond()
-        );
+        let began = jiff::Timestamp::now().as_millisecond();
         eventually("the store is probed", async || {
-            site.count(&later).await == 1
+            site.store_checks_after(began).await == 1
         })
         .await;
         link.requests()
@@ -96,9 +93,7 @@ async fn idle_destinations_cost_no_statements_and_receiving_waits_for_no_shared_
     let in_five_seconds = next_probe().await - before;
     assert!(in_five_seconds < 100, "{in_five_seconds}");
 
-    let _lock = site
-        .lock("SELECT * FROM heartbeat FOR UPDATE; LOCK TABLE destinations")
-        .await;
+    let _lock = site.lock_all_but_receiving().await;
     for id in 0..10 {
         site.accept(&lead(&id.to_string())).await;
         assert!(site.is_ready().await);
@@ -117,8 +112,8 @@ async fn junk_over_many_forms_fills_only_their_shares() {
     };
     stream::iter(0..50).for_each_concurrent(4, junk).await;
     // A share is 256 MiB over 300, so two of these.
-    assert_eq!(site.count("rejected").await, 20);
+    assert_eq!(site.requests_kept().await, 20);
     site.post_as("contact", "rotated", now(), &lead("real"))
         .await;
-    assert_eq!(site.count("rejected WHERE form = 'contact'").await, 1);
+    assert_eq!(site.requests_kept_for("contact").await, 1);
 }

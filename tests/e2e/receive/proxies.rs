@@ -84,9 +84,9 @@ impl Proxy {
 }
 
 async fn more_leads_arrive(site: &Site) {
-    let before = site.count("leads").await;
+    let before = site.leads_stored().await;
     eventually("more leads arrive", async || {
-        site.count("leads").await > before + 10
+        site.leads_stored().await > before + 10
     })
     .await;
 }

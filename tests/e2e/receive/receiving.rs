@@ -257,7 +257,7 @@ async fn no_level_of_the_log_has_a_value_or_a_secret_and_refusals_are_rationed()
         .count();
     assert!((1..20).contains(&refusals), "{refusals}");
     eventually("the attempt is recorded", async || {
-        site.count("attempts").await >= 2
+        site.attempts().await >= 2
     })
     .await;
     let shown = site.cli("leads show 1").await;

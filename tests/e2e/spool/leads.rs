@@ -57,11 +57,7 @@ async fn spooled_leads_outlive_a_kill_and_arrive_once_in_order_and_on_time(db: D
     site.deliveries_reach("delivered", 3).await;
     let sent: Vec<String> = crm.seen().into_iter().map(|seen| seen.body).collect();
     assert_eq!(sent, ids.map(lead));
-    assert_eq!(
-        site.count(&format!("leads WHERE received_at <= {spooled_by}"))
-            .await,
-        3
-    );
+    assert_eq!(site.leads_received_by(spooled_by).await, 3);
     eventually("the spool is empty", async || {
         site.spool_files("").is_empty()
     })
@@ -259,7 +255,7 @@ async fn a_stopping_server_drains_its_spool() {
     server.0.signal(rustix::process::Signal::CONT);
     server.stop().await;
     assert_eq!(
-        (site.count("leads").await, site.spool_files("").len()),
+        (site.leads_stored().await, site.spool_files("").len()),
         (1, 0)
     );
 }

@@ -39,7 +39,7 @@ async fn leads_refused_during_an_outage_outlive_a_kill_and_only_the_genuine_are_
     let _server = site.start().await;
     site.deliveries_reach("delivered", 5).await;
     status_shows(&site, "1 refused request kept").await;
-    assert_eq!(site.count("leads").await, 5);
+    assert_eq!(site.leads_stored().await, 5);
 }
 
 #[tokio::test]
@@ -72,8 +72,8 @@ async fn a_loss_outlives_a_restart_and_is_counted_once() {
         std::fs::write(&journal, &bytes).unwrap();
         site.start().await.stop().await;
         assert!(!journal.exists());
-        assert_eq!(site.count("problems WHERE count = 2").await, 1);
-        assert_eq!(site.count("refusals WHERE count = 8").await, 1);
+        assert_eq!(site.problems_counting(2).await, 1);
+        assert_eq!(site.refusal_tallies_at(8).await, 1);
     }
 }
 
@@ -90,7 +90,7 @@ async fn forgeries_in_the_spool_stay_within_their_cap_and_take_no_room_from_lead
     status_shows(&site, "so 2 were dropped").await;
     drop(lock);
     eventually("all have drained", async || {
-        (site.count("rejected").await, site.count("leads").await) == (16, 1)
+        (site.requests_kept().await, site.leads_stored().await) == (16, 1)
     })
     .await;
 }

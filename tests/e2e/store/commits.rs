@@ -52,15 +52,15 @@ async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: D
 async fn a_newer_schema_is_refused_and_left_untouched(db: Db) {
     let site = Site::with_form(db, &[], "");
     site.start().await.stop().await;
-    site.sql("INSERT INTO schema_versions VALUES (999); UPDATE heartbeat SET at = 7")
-        .await;
+    site.claim_format(999).await;
+    site.set_store_check(7).await;
     for command in ["serve", "status"] {
         assert_has(
             &site.cli_error(command).await,
             &["version 999", "is newer than this program", "upgrade"],
         );
     }
-    assert_eq!(site.count("heartbeat WHERE at = 7").await, 1);
+    assert_eq!(site.store_checks_at(7).await, 1);
 }
 
 async fn retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl(db: Db) {
@@ -78,11 +78,7 @@ async fn retention_spares_unfinished_leads_and_remembers_ids_for_the_ttl(db: Db)
         site.json("leads list").await.len() == 3
     })
     .await;
-    assert_eq!(
-        site.count("attempts WHERE lead NOT IN (SELECT number FROM leads WHERE body IS NOT NULL)")
-            .await,
-        0
-    );
+    assert_eq!(site.attempts_of_removed_leads().await, 0);
     assert_has(&site.cli_error("leads show 200").await, &["no lead"]);
 
     server.stop().await;
@@ -133,8 +129,7 @@ async fn a_store_written_in_format_3_opens_whole(db: Db) {
         &site.cli("history").await,
         &["Erased 1 lead", "The report of hotel for 2026-11 was sent"],
     );
-    let sent = "reports WHERE client = 'hotel' AND month = '2026-11' AND sent_at > 0";
-    assert_eq!(site.count(sent).await, 1);
+    assert_eq!(site.reports_sent_to("hotel", "2026-11").await, 1);
     assert_has(
         &site.problem("lead_unrouted").await,
         &["1 lead of form junk"],
@@ -154,15 +149,13 @@ async fn opens_whole(db: Db, format: u32) -> (Site, Server) {
              [forms.junk]\nsecret = 'junk'\ndeliver_to = ['crm']\n{rest}"
         ),
     );
-    let dump = if db == Db::Sqlite {
-        site.write("data/leads.db", "");
-        project_file(&format!("tests/stores/{format}.sqlite.sql"))
-    } else {
-        project_file(&format!("tests/stores/{format}.postgres.sql"))
-    };
-    site.sql(&std::fs::read_to_string(dump).unwrap()).await;
+    site.load_format(format).await;
     let server = site.start().await;
-    site.deliveries_reach("delivered", 3).await;
+    crm.wait_for(2).await;
+    eventually("all is delivered", async || {
+        site.deliveries_to_in("crm", "delivered").await == 3
+    })
+    .await;
 
     let mut sent: Vec<String> = crm
         .seen()
@@ -196,8 +189,7 @@ async fn without_a_spool_a_locked_database_gives_503_and_an_alert_that_needs_no_
     let site = Site::with_form(Db::Sqlite, &[], &ops.as_alerts()).with("STORAGE__SPOOL", "off");
     let _server = site.start().await;
     site.accept(&lead("before")).await;
-    let locker = site.sqlite();
-    locker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let locker = site.lock_leads().await;
 
     let body = lead("during");
     let request = CLIENT
@@ -285,7 +277,7 @@ async fn a_form_that_is_removed_keeps_its_own_retention(db: Db) {
     let server = site.start().await;
     site.post_as("long", "long", now(), &lead("kept")).await;
     eventually("the forms are noted", async || {
-        site.count("forms").await == 2
+        site.forms_noted().await == 2
     })
     .await;
     site.configure_form(&[], "");

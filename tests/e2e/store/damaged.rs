@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use rusqlite::Connection;
-
 use crate::support::*;
 
 const PAGE: usize = 4096;
@@ -16,7 +14,7 @@ const PENDING: usize = LEADS / 10;
 struct Old {
     file: Vec<u8>,
     /// To the file as it was before any damage.
-    whole: Connection,
+    whole: StoreFile,
     site: Site,
     crm: Mock,
 }
@@ -25,52 +23,21 @@ impl Old {
     async fn new() -> Self {
         let old = Site::with_form(Db::Sqlite, &[], "");
         old.start().await.stop().await;
-        Self::filled(&old).await
+        old.fill_with_tried_leads(LEADS).await;
+        Self::of(&old).await
     }
 
-    async fn filled(old: &Site) -> Self {
-        let body = lead("@");
-        let at = now() * 1000;
-        old.sql(&format!(
-            "DELETE FROM leads; DELETE FROM deliveries; DELETE FROM attempts; DELETE FROM rejected;
-             WITH RECURSIVE numbers (n) AS (
-                 SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {LEADS})
-             INSERT INTO leads (number, form, id, received_at, search, body)
-             SELECT n, 'contact', CAST(n AS BLOB), {at} - 1000 * ({LEADS} - n), x'20',
-                 CAST(replace('{template}', '#', n) AS BLOB)
-             FROM numbers;
-             INSERT INTO deliveries (lead, destination, state, queued_at, attempts)
-             SELECT number, 'crm', iif(number % 10, 'delivered', 'pending'), received_at, 1
-             FROM leads;
-             INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)
-             SELECT number, 'crm', 1, received_at, 1, iif(number % 10, 'delivered', 'retry'), '', x''
-             FROM leads;
-             VACUUM",
-            template = body.replacen('@', "#", 2),
-        ))
-        .await;
+    async fn of(old: &Site) -> Self {
         let file = fs::read(old.path("data/leads.db")).unwrap();
         let crm = Mock::answering(200).await;
         let site = Site::with_form(Db::Sqlite, &["crm"], &crm.as_destination("crm"));
         site.write("whole.db", &file);
         Self {
             file,
-            whole: Connection::open(site.path("whole.db")).unwrap(),
+            whole: StoreFile::open(&site.path("whole.db")),
             site,
             crm,
         }
-    }
-
-    /// The pages of a table or an index in their order, each with its number of rows.
-    fn pages(&self, name: &str, kind: &str) -> Vec<(usize, usize)> {
-        let query =
-            "SELECT pageno, ncell FROM dbstat WHERE name = ?1 AND pagetype = ?2 ORDER BY path";
-        let mut query = self.whole.prepare(query).unwrap();
-        let page = |row: &rusqlite::Row| Ok((row.get::<_, u32>(0)?, row.get::<_, u32>(1)?));
-        let pages = query.query_map([name, kind], page).unwrap().flatten();
-        pages
-            .map(|(page, rows)| (page as usize, rows as usize))
-            .collect()
     }
 
     fn page(&mut self, number: usize) -> &mut [u8] {
@@ -79,7 +46,7 @@ impl Old {
 
     /// Returns how many rows the page had.
     fn spoil_leaf(&mut self, name: &str, index: usize) -> usize {
-        let (page, rows) = self.pages(name, "leaf")[index];
+        let (page, rows) = self.whole.leaves(name)[index];
         self.page(page).fill(0);
         rows
     }
@@ -110,15 +77,18 @@ impl Old {
 #[tokio::test]
 async fn only_the_leads_on_bad_pages_are_lost_and_a_backup_adds_them() {
     let mut old = Old::new().await;
-    let last = old.pages("leads", "leaf").len() - 1;
+    let last = old.whole.leaves(part::BODIES).len() - 1;
     let bad = [0, 20, 22, 23, 24, last];
-    let lost: usize = bad.map(|leaf| old.spoil_leaf("leads", leaf)).iter().sum();
+    let lost: usize = bad
+        .map(|leaf| old.spoil_leaf(part::BODIES, leaf))
+        .iter()
+        .sum();
     old.site.write("damaged.db", &old.file);
     let named = format!("{lost} leads");
     assert_has(&old.site.cli("restore damaged.db").await, &[&named]);
     assert_has(&old.restore().await, &["could not be read", &named]);
     assert_eq!(old.leads().await, LEADS - lost);
-    assert_eq!(old.site.count("attempts").await as usize, LEADS - lost);
+    assert_eq!(old.site.attempts().await as usize, LEADS - lost);
 
     old.site.cli("restore whole.db --yes").await;
     assert_eq!(old.leads().await, LEADS);
@@ -129,9 +99,9 @@ async fn only_the_leads_on_bad_pages_are_lost_and_a_backup_adds_them() {
 async fn a_bad_index_loses_nothing() {
     let mut old = Old::new().await;
     for index in [
-        "sqlite_autoindex_leads_1",
-        "leads_by_time",
-        "deliveries_by_state",
+        part::LEADS_BY_ID,
+        part::LEADS_BY_TIME,
+        part::DELIVERIES_BY_STATE,
     ] {
         old.spoil_leaf(index, 1);
     }
@@ -143,18 +113,18 @@ async fn a_bad_index_loses_nothing() {
 #[tokio::test]
 async fn deliveries_on_a_bad_page_go_on_from_where_they_were() {
     let mut old = Old::new().await;
-    old.spoil_leaf("deliveries", 2);
-    let lost = old.spoil_leaf("attempts", 5);
+    old.spoil_leaf(part::DELIVERIES, 2);
+    let lost = old.spoil_leaf(part::ATTEMPTS, 5);
     old.restore().await;
-    assert_eq!(old.site.count("attempts").await as usize, LEADS - lost);
+    assert_eq!(old.site.attempts().await as usize, LEADS - lost);
     old.delivers_only_the_pending().await;
 }
 
 #[tokio::test]
 async fn a_lead_whose_deliveries_cannot_be_known_is_held() {
     let mut old = Old::new().await;
-    let lost = old.spoil_leaf("deliveries", 2);
-    old.spoil_leaf("deliveries_by_state", 0);
+    let lost = old.spoil_leaf(part::DELIVERIES, 2);
+    old.spoil_leaf(part::DELIVERIES_BY_STATE, 0);
     let said = old.restore().await;
     let held = old.site.json("deliveries list --state held").await;
     // The leads next to the page may have had a delivery on it.
@@ -167,13 +137,12 @@ async fn a_lead_whose_deliveries_cannot_be_known_is_held() {
 
 #[tokio::test]
 async fn a_file_of_an_earlier_release_is_salvaged_too() {
-    for version in [1, 2] {
+    for version in 1..=3 {
         let earlier = Site::with_form(Db::Sqlite, &[], "");
-        earlier.write("data/leads.db", "");
-        let dump = project_file(&format!("tests/stores/{version}.sqlite.sql"));
-        earlier.sql(&fs::read_to_string(dump).unwrap()).await;
-        let mut old = Old::filled(&earlier).await;
-        let lost = old.spoil_leaf("leads", 30);
+        earlier.load_format(version).await;
+        earlier.fill_earlier_format_with_tried_leads(LEADS).await;
+        let mut old = Old::of(&earlier).await;
+        let lost = old.spoil_leaf(part::EARLIER_BODIES, 30);
         assert_has(&old.restore().await, &[&format!("{lost} leads")]);
         assert_eq!(old.leads().await, LEADS - lost);
     }
@@ -183,26 +152,26 @@ async fn a_file_of_an_earlier_release_is_salvaged_too() {
 async fn garbage_in_any_table_or_index_restores_only_whole_leads() {
     let mut old = Old::new().await;
     let mut random = fastrand::Rng::with_seed(20);
-    let names = "SELECT name FROM sqlite_schema WHERE rootpage > 0 ORDER BY name";
-    let mut names = old.whole.prepare(names).unwrap();
-    let found = names.query_map([], |row| row.get(0)).unwrap();
-    let found: Vec<String> = found.flatten().collect();
-    drop(names);
+
     let mut at_risk = 0;
-    for name in found {
-        let leaves = old.pages(&name, "leaf");
+    for name in old.whole.parts() {
+        let leaves = old.whole.leaves(&name);
         let (page, rows) = leaves[leaves.len() / 2];
         // The page's header is spared, so that SQLite believes what follows.
         random.fill(&mut old.page(page)[PAGE / 2..]);
-        at_risk += if name == "leads" { rows } else { 0 };
+        at_risk += if part::NEEDED_BY_A_LEAD.contains(&name.as_str()) {
+            rows
+        } else {
+            0
+        };
     }
-    let (schema, _) = *old.pages("sqlite_schema", "leaf").last().unwrap();
+    let (schema, _) = *old.whole.leaves(part::SCHEMA).last().unwrap();
     old.page(schema).fill(0xff);
     old.restore().await;
     assert!((LEADS - at_risk..LEADS).contains(&old.leads().await));
     let _server = old.site.start().await;
     old.site.deliveries_reach("pending", 0).await;
-    assert_eq!(old.site.count("deliveries WHERE state = 'failed'").await, 0);
+    assert_eq!(old.site.deliveries_in("failed").await, 0);
     old.site.cli("status").await;
 }
 
@@ -224,9 +193,9 @@ async fn a_file_that_is_cut_off_or_names_no_leads_changes_nothing() {
 #[tokio::test]
 async fn a_file_that_lost_leads_does_not_stand_in_for_its_stores_backups() {
     let mut old = Old::new().await;
-    old.spoil_leaf("leads", 3);
+    old.spoil_leaf(part::BODIES, 3);
     old.restore().await;
-    assert_eq!(old.site.count("restored_stores").await, 0);
+    assert_eq!(old.site.stores_restored().await, 0);
     old.site.cli("restore whole.db --yes").await;
-    assert_eq!(old.site.count("restored_stores").await, 1);
+    assert_eq!(old.site.stores_restored().await, 1);
 }

@@ -18,8 +18,7 @@ async fn an_idle_postgresql_gets_at_most_four_statements_a_second() {
 async fn a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole(db: Db) {
     let site = Site::with_form(db, &["log"], "hold_when = 'true'");
     let server = site.start().await;
-    site.fill("gone", 1..=2100, 1, "'(undecided)', 'pending', NULL")
-        .await;
+    site.add_undecided("gone", 1..=2100).await;
     assert_has(&site.problem("destination_backlog").await, &["2100"]);
     for count in 1..=3 {
         site.accept(&lead(&count.to_string())).await;
@@ -30,15 +29,14 @@ async fn a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole
     site.configure_form(&["log"], back);
     site.reload(&server).await;
     site.deliveries_reach("held", 2103).await;
-    assert_eq!(site.count("deliveries").await, 2103);
+    assert_eq!(site.deliveries().await, 2103);
 }
 
 async fn the_counts_of_a_long_backlog_follow_new_leads_and_commands(db: Db) {
     let rest = "hold_when = 'true'\n[destinations.other]\ntype = 'log'";
     let site = Site::with_form(db, &["log", "other"], rest).with("ADMIN__PASSWORD", "password");
     let _server = site.start().await;
-    let held = "'log', 'held', '`hold_when` is true'";
-    site.fill("contact", 1..=900, 1, held).await;
+    site.add_held("contact", 1..=900, "log").await;
     let first_page = async || {
         let request = CLIENT.get(site.admin_url("/"));
         let response = request.basic_auth("admin", Some("password")).send().await;

@@ -22,7 +22,7 @@ async fn replicas_that_start_together_accept_deliver_and_alert_once() {
         .with("STORAGE__URL", &first.postgres.as_ref().unwrap().tls_url());
     let sites = [first.replica(), over_tls, first];
     let servers = join_all(sites.iter().map(Site::start)).await;
-    assert!(sites[0].count("pg_stat_ssl WHERE ssl").await > 0);
+    assert!(sites[0].connections_over_tls().await > 0);
 
     // Each replica gets the ids in another order, which is what would deadlock unsorted batches.
     let requests = (0..150).flat_map(|id| [(0, id), (1, 149 - id), (2, id * 7 % 150)]);
@@ -81,15 +81,7 @@ async fn a_replica_frozen_past_its_lease_cannot_overwrite_the_newer_outcome() {
     frozen.0.signal(Signal::CONT);
     site.logs("attempt failed").await;
     frozen.stop().await;
-    assert_eq!(
-        (
-            other
-                .count("deliveries WHERE state = 'delivered' AND error IS NULL")
-                .await,
-            crm.count()
-        ),
-        (1, 2)
-    );
+    assert_eq!((other.delivered_without_error().await, crm.count()), (1, 2));
 }
 
 #[tokio::test]
@@ -175,7 +167,7 @@ async fn copy_store_moves_everything_into_an_empty_database_only() {
     new.post_as("contact", "guess", now(), &lead("refused too"))
         .await;
     new.deliveries_reach("delivered", 302).await;
-    assert_eq!(new.count("rejected").await, 2);
+    assert_eq!(new.requests_kept().await, 2);
 }
 
 #[tokio::test]
@@ -185,13 +177,7 @@ async fn pgbouncer_in_session_mode_works_and_keeps_our_timeouts() {
     let (_pgbouncer, url) = site.postgres.as_ref().unwrap().pgbouncer().await;
     let site = site.with("STORAGE__URL", &url);
     site.start().await.stop().await;
-    for table in ["leads", "attempts"] {
-        site.sql(&format!(
-            "ALTER TABLE {table} ADD CHECK (current_setting('lock_timeout') = '8s'
-                AND current_setting('idle_in_transaction_session_timeout') = '5s')"
-        ))
-        .await;
-    }
+    site.require_timeouts("8s", "5s").await;
 
     // Each server gets the connections that PgBouncer has kept from the one before.
     for count in 1..=2 {

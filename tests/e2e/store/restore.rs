@@ -110,13 +110,13 @@ async fn a_restore_beside_a_live_server_adds_what_is_missing_and_a_second_one_no
         new.json("leads show both").await[0]["fields"]["name"],
         "Ours"
     );
-    assert_eq!(new.count("rejected").await, 2);
+    assert_eq!(new.requests_kept().await, 2);
     let entries = of_kind(&new, "history", "restored").await;
     assert_has(&entries[0].to_string(), &["3 leads and 1 kept request"]);
 
     assert_has(&restore(&new, &file).await, &["Added 0 leads, 0 refused"]);
     assert_eq!(of_kind(&new, "history", "restored").await, entries);
-    assert_eq!(new.count("restored_stores").await, 1);
+    assert_eq!(new.stores_restored().await, 1);
 }
 
 async fn an_erasure_on_either_side_wins(db: Db) {
@@ -138,22 +138,18 @@ async fn an_erasure_on_either_side_wins(db: Db) {
     let said = restore(&new, &back_up(&old, "copy.db").await).await;
     assert_has(&said, &["Erased 1 lead and 1 refused request"]);
     assert_eq!(ids(&new).await, ["request-b", "stays"]);
-    assert_eq!(new.count("rejected").await, 1);
-    assert_eq!(new.count("removed_requests").await, 2);
+    assert_eq!(new.requests_kept().await, 1);
+    assert_eq!(new.requests_removed().await, 2);
     assert_eq!(new.post(&personal("a")).await.1["status"], "duplicate");
     let files = new.read("data/leads.db") + &new.read("data/leads.db-wal");
     assert_lacks(&files, &["Zofia-a", "Zofia-b", "Zofia-request-a"]);
 }
 
 async fn each_released_format_is_restored_onto_an_empty_machine(db: Db) {
-    for (format, leads) in [(1, 3), (2, 6), (3, 7)] {
+    for (format, leads) in [(1, 3), (2, 6), (3, 24)] {
         let crm = Mock::answering(200).await;
         let site = delivering_to(&crm, db, "").with("STORAGE__KEEP_REJECTED", "36000d");
-        let dump = project_file(&format!("tests/stores/{format}.sqlite.sql"));
-        let file = rusqlite::Connection::open(site.path("old.db")).unwrap();
-        file.execute_batch(&fs::read_to_string(dump).unwrap())
-            .unwrap();
-        drop(file);
+        StoreFile::of_format(&site.path("old.db"), format);
         let before = fs::read(site.path("old.db")).unwrap();
 
         assert_has(
@@ -166,10 +162,13 @@ async fn each_released_format_is_restored_onto_an_empty_machine(db: Db) {
         assert_eq!(fs::read(site.path("old.db")).unwrap(), before);
         assert_eq!(of_kind(&site, "history", "restored").await.len(), 1);
         assert_eq!(site.json("leads list --search łucja").await.len(), 3);
-        assert_eq!(site.count("rejected").await, 1);
+        assert_eq!(site.requests_kept().await, 1);
 
         let _server = site.start().await;
-        site.deliveries_reach("delivered", 2).await;
+        eventually("all is delivered", async || {
+            site.deliveries_to_in("crm", "delivered").await == 2
+        })
+        .await;
         assert_eq!(crm.count(), 1);
         assert_eq!(site.post(&lead("erased")).await.1["status"], "duplicate");
         site.problem("receiver_was_down").await;
@@ -194,13 +193,18 @@ async fn an_interrupted_restore_is_finished_by_the_next(db: Db) {
     new.start().await.stop().await;
     new.refuse_id("last").await;
     new.cli_error(&format!("restore {file} --yes")).await;
-    assert!((1..46).contains(&new.count("leads").await));
-    assert_eq!(new.count("restored_stores").await, 0);
+    assert!((1..46).contains(&new.leads_stored().await));
+    assert_eq!(new.stores_restored().await, 0);
     new.stop_refusing().await;
     restore(&new, &file).await;
-    for table in ["leads", "deliveries", "attempts"] {
-        assert_eq!(new.count(table).await, 46);
-    }
+    assert_eq!(
+        [
+            new.leads_stored().await,
+            new.deliveries().await,
+            new.attempts().await
+        ],
+        [46; 3]
+    );
     let entries = of_kind(&new, "history", "restored").await;
     assert_has(&entries[0].to_string(), &["46 leads"]);
 }
@@ -231,8 +235,8 @@ async fn a_delivery_that_a_later_copy_has_made_is_not_sent_again(db: Db) {
     restore(&new, &earlier).await;
     new.deliveries_reach("pending", 1).await;
     restore(&new, &later).await;
-    assert_eq!(new.count("deliveries WHERE state = 'delivered'").await, 1);
-    assert_eq!(new.count("attempts WHERE outcome = 'delivered'").await, 1);
+    assert_eq!(new.deliveries_in("delivered").await, 1);
+    assert_eq!(new.attempts_ending_in("delivered").await, 1);
 }
 
 #[tokio::test]
@@ -250,18 +254,15 @@ async fn what_has_expired_been_recovered_or_been_dismissed_does_not_come_back() 
         .await
         .unwrap();
     old.deliveries_reach("delivered", 1).await;
-    let losses = "problems WHERE kind = 'requests_refused'";
-    eventually("the loss is stored", async || old.count(losses).await == 1).await;
+    let losses = async |site: &Site| site.problems_stored_of("requests_refused").await;
+    eventually("the loss is stored", async || losses(&old).await == 1).await;
     server.stop().await;
     let file = back_up(&old, "copy.db").await;
 
     old.cli("rejected accept 1").await;
     old.cli("dismiss requests_refused").await;
     restore(&old, &file).await;
-    assert_eq!(
-        [old.count("rejected").await, old.count(losses).await],
-        [0, 0]
-    );
+    assert_eq!([old.requests_kept().await, losses(&old).await], [0, 0]);
 
     let new = delivering_to(&crm, Db::Sqlite, "retention = '1s'\n");
     let is_old = async || {
@@ -272,7 +273,7 @@ async fn what_has_expired_been_recovered_or_been_dismissed_does_not_come_back() 
     eventually("the delivered lead is past its retention", is_old).await;
     restore(&new, &file).await;
     assert_eq!(ids(&new).await, ["pending"]);
-    assert_eq!(new.count(losses).await, 1);
+    assert_eq!(losses(&new).await, 1);
 }
 
 #[tokio::test]
@@ -330,12 +331,8 @@ async fn a_file_that_is_cut_off_or_no_store_changes_nothing_and_leaves_nothing()
     site.write("data/.restoring-killed/leads.db", &whole);
     site.write("cut.db", &whole[..whole.len() / 2]);
     site.write("empty.db", "");
-    let foreign = rusqlite::Connection::open(site.path("foreign.db")).unwrap();
-    foreign.execute_batch("CREATE TABLE leads (id)").unwrap();
-    let newer = rusqlite::Connection::open(site.path("copy.db")).unwrap();
-    newer
-        .execute_batch("INSERT INTO schema_versions VALUES (999)")
-        .unwrap();
+    StoreFile::of_another_program(&site.path("foreign.db"));
+    StoreFile::open(&site.path("copy.db")).claim_format(999);
     for (file, cause) in [
         ("cut.db", "cut off"),
         ("empty.db", "not a store"),

@@ -1,50 +1,8 @@
-//! Large stores, and what an idle server asks of its database.
+//! What an idle server asks of its database.
 
-use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use super::{Db, Mock, Site, eventually, lead, now};
-
-impl Site {
-    /// Adds leads of `form` with these numbers. The last comes now, and each other one `apart_ms`
-    /// before the next. Each has a delivery, of which `delivery` gives the destination, the state and
-    /// the error, in SQL.
-    pub async fn fill(
-        &self,
-        form: &str,
-        numbers: RangeInclusive<u64>,
-        apart_ms: u64,
-        delivery: &str,
-    ) {
-        let bytes = match self.postgres {
-            Some(_) => "BYTEA",
-            None => "BLOB",
-        };
-        let (first, last) = numbers.into_inner();
-        let now = now() * 1000;
-        let body = lead("NUMBER").replace("Kowalski", "Kowalski NUMBER");
-        let search = "jan kowalski jan@example.com +48500600700 https://example.com/kontakt";
-        self.sql(&format!(
-            "BEGIN;
-             UPDATE heartbeat SET indexed_up_to = {last};
-             WITH RECURSIVE numbers (n) AS (
-                 SELECT CAST({first} AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})
-             INSERT INTO leads (number, form, id, received_at, search, folded, body)
-             SELECT n, '{form}', CAST(CAST(n AS TEXT) AS {bytes}), {now} - ({last} - n) * {apart_ms},
-                 CAST('{search}' AS {bytes}), CAST('48500600700' AS {bytes}),
-                 CAST(replace('{body}', 'NUMBER', CAST(n AS TEXT)) AS {bytes})
-             FROM numbers;
-             INSERT INTO deliveries (lead, queued_at, destination, state, error)
-             SELECT number, received_at, {delivery} FROM leads WHERE number BETWEEN {first} AND {last};
-             COMMIT"
-        ))
-        .await;
-        if self.postgres.is_some() {
-            self.sql(&format!("SELECT setval('leads_number_seq', {last})"))
-                .await;
-        }
-    }
-}
+use super::{Db, Mock, Site, eventually, is_store_check, lead};
 
 /// The statements a second in PostgreSQL's own log, over this many checks of the store. The server has
 /// clients with reports, a probe, many destinations, one of them down, and leads that wait.
@@ -80,15 +38,14 @@ pub async fn idle_statements(checks: usize) -> f64 {
     down.wait_for(3).await;
     site.deliveries_reach("held", 1).await;
     eventually("the reports are planned", async || {
-        site.count("reports").await == 20
+        site.reports_planned().await == 20
     })
     .await;
-    site.sql("ALTER SYSTEM SET log_statement = 'all'").await;
-    site.sql("SELECT pg_reload_conf()").await;
+    site.configure_postgres("log_statement", "all").await;
 
     let postgres = site.postgres.as_ref().unwrap();
     let statements_at_check = async |check: usize| {
-        let is_check = |statement: &&String| statement.contains("UPDATE heartbeat SET at");
+        let is_check = |statement: &&String| is_store_check(statement);
         eventually("the store is checked", async || {
             postgres.statements().iter().filter(is_check).count() >= check
         })

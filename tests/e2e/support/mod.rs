@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share. Everything here stays on loopback.
 
 mod browser;
+mod fixtures;
 mod growth;
 mod hands;
 mod link;
@@ -9,7 +10,6 @@ mod postgres;
 mod sender;
 mod site;
 
-use std::io::Write;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -23,6 +23,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 pub use self::browser::Browser;
+pub use self::fixtures::{CHECK_AND_COUNT_LEADS, StoreFile, is_store_check, part};
 pub use self::growth::idle_statements;
 pub use self::hands::{Device, Hands};
 pub use self::link::Link;
@@ -119,37 +120,6 @@ pub fn lead_with(id: &str, fields: Value) -> String {
 pub fn heavy_lead(id: &str) -> String {
     let fields = (0..9_980).map(|field| (format!("field {field}"), "line\n".repeat(14)));
     lead_with(id, fields.collect())
-}
-
-pub const FIRST_RELEASE: &str = "a14cbcd";
-pub const LAST_RELEASE: &str = "0aea215";
-
-/// A tarball or a shallow clone cannot build the earlier releases, so their tests end with a note.
-pub fn skips_earlier_releases() -> bool {
-    let is_available = |commit: &str| {
-        let mut git = Command::new("git");
-        git.args(["cat-file", "-e", commit])
-            .current_dir(project_file("."));
-        Path::new(&released_binary(commit, "dev")).exists()
-            || git.output().is_ok_and(|output| output.status.success())
-    };
-    if is_available(FIRST_RELEASE) && is_available(LAST_RELEASE) {
-        return false;
-    }
-    let thread = std::thread::current();
-    let test = thread.name().unwrap_or("a test");
-    let note = format!("skipping {test}: the git history lacks the earlier releases\n");
-    // The runner would hide what `eprintln!` writes in a test that passes.
-    std::io::stderr().write_all(note.as_bytes()).unwrap();
-    true
-}
-
-/// As `scripts/released` builds it.
-pub fn released_binary(commit: &str, profile: &str) -> String {
-    format!(
-        "{}/../released/{commit}-{profile}",
-        env!("CARGO_TARGET_TMPDIR")
-    )
 }
 
 pub async fn post(url: &str, header: Option<String>, body: &str) -> reqwest::Result<(u16, Value)> {

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use rustix::process::Signal;
 use serde_json::Value;
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
 use super::{
@@ -309,87 +308,6 @@ impl Site {
         let output = self.output(&arguments.split(' ').collect::<Vec<_>>()).await;
         assert!(!output.status.success(), "{arguments:?} succeeded");
         String::from_utf8(output.stderr).unwrap()
-    }
-
-    pub fn sqlite(&self) -> rusqlite::Connection {
-        let connection = rusqlite::Connection::open(self.path("data/leads.db")).unwrap();
-        connection
-            .busy_timeout(std::time::Duration::from_mins(1))
-            .unwrap();
-        connection
-    }
-
-    pub async fn sql(&self, statements: &str) {
-        let Some(postgres) = &self.postgres else {
-            return self.sqlite().execute_batch(statements).unwrap();
-        };
-        let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(statements))
-            .execute(&mut connection)
-            .await
-            .unwrap();
-    }
-
-    /// Makes the database refuse the row of this lead.
-    pub async fn refuse_id(&self, id: &str) {
-        let statement = match self.postgres {
-            Some(_) => format!("ALTER TABLE leads ADD CONSTRAINT bad CHECK (id <> '{id}')"),
-            None => format!(
-                "CREATE TRIGGER bad BEFORE INSERT ON leads WHEN NEW.id = CAST('{id}' AS BLOB)
-                 BEGIN SELECT RAISE(ABORT, 'bad'); END"
-            ),
-        };
-        self.sql(&statement).await;
-    }
-
-    pub async fn stop_refusing(&self) {
-        match self.postgres {
-            Some(_) => self.sql("ALTER TABLE leads DROP CONSTRAINT bad").await,
-            None => self.sql("DROP TRIGGER bad").await,
-        }
-    }
-
-    /// Keeps anyone from storing a lead until the result is dropped.
-    pub async fn lock_leads(&self) -> Box<dyn Send> {
-        if self.postgres.is_some() {
-            return Box::new(self.lock("LOCK TABLE leads IN EXCLUSIVE MODE").await);
-        }
-        let connection = self.sqlite();
-        connection.execute_batch("BEGIN IMMEDIATE").unwrap();
-        Box::new(connection)
-    }
-
-    /// Holds PostgreSQL's locks of these statements until the result is dropped.
-    pub async fn lock(&self, statements: &str) -> PgConnection {
-        let url = self.postgres.as_ref().unwrap().url();
-        let mut connection = PgConnection::connect(&url).await.unwrap();
-        let lock = sqlx::raw_sql(AssertSqlSafe(format!("BEGIN; {statements}")));
-        lock.execute(&mut connection).await.unwrap();
-        connection
-    }
-
-    pub async fn count(&self, from: &str) -> i64 {
-        let query = format!("SELECT COUNT(*) FROM {from}");
-        let Some(postgres) = &self.postgres else {
-            return self
-                .sqlite()
-                .query_one(&query, [], |row| row.get(0))
-                .unwrap();
-        };
-        let mut connection = PgConnection::connect(&postgres.url()).await.unwrap();
-        sqlx::query_scalar(AssertSqlSafe(query))
-            .fetch_one(&mut connection)
-            .await
-            .unwrap()
-    }
-
-    /// Waits until exactly this many deliveries are in `state`.
-    pub async fn deliveries_reach(&self, state: &str, count: i64) {
-        let from = format!("deliveries WHERE state = '{state}'");
-        eventually(&format!("{count} deliveries are {state}"), async || {
-            self.count(&from).await == count
-        })
-        .await;
     }
 }
 

@@ -24,18 +24,16 @@ async fn only_a_real_hour_with_too_many_holds_a_lead_in_any_order(db: Db) {
         (&[-59, -58, -57, -56, -55, 30], true),
     ];
     for (number, (minutes, is_held)) in (1..).zip(cases) {
-        let mut statements = "DELETE FROM screenings;".to_owned();
-        for (lead, minute) in (1000..).zip(minutes) {
-            let at = (now() + minute * 60) * 1000;
-            statements +=
-                &format!("INSERT INTO screenings VALUES ({lead}, 'contact', {at}, '', NULL);");
-        }
-        site.sql(&statements).await;
+        let times = minutes.iter().map(|minute| (now() + minute * 60) * 1000);
+        site.set_screened_leads(times).await;
         site.accept(&lead(&number.to_string())).await;
-        let screening = format!("screenings WHERE lead = {number}");
-        eventually("it is screened", async || site.count(&screening).await == 1).await;
-        let held = format!("deliveries WHERE lead = {number} AND state = 'held'");
-        assert_eq!(site.count(&held).await == 1, is_held, "{minutes:?}");
+
+        eventually("it is screened", async || {
+            site.screenings_of(number).await == 1
+        })
+        .await;
+        let held = site.deliveries_of_in(number, "held").await;
+        assert_eq!(held == 1, is_held, "{minutes:?}");
     }
 }
 

@@ -76,7 +76,7 @@ async fn a_status_is_retried_only_if_time_or_an_operator_can_cure_it(db: Db) {
             "{delivery}"
         );
     }
-    assert_eq!((site.count("attempts").await, elsewhere.count()), (22, 0));
+    assert_eq!((site.attempts().await, elsewhere.count()), (22, 0));
 }
 
 async fn a_destination_that_is_down_is_probed_and_then_drained_at_once(db: Db) {
@@ -113,7 +113,7 @@ async fn junk_does_not_delay_a_good_lead(db: Db) {
     let _server = site.start().await;
     // Enough that probes, each twice as late as the last, would take many minutes.
     accept_many(&site, 20).await;
-    eventually("all are tried", async || site.count("attempts").await == 20).await;
+    eventually("all are tried", async || site.attempts().await == 20).await;
     site.deliveries_reach("failed", 3).await;
     site.accept(&lead("good")).await;
     site.deliveries_reach("delivered", 1).await;
@@ -127,7 +127,7 @@ async fn errors_are_shown_in_polish_unless_an_earlier_release_wrote_them(db: Db)
         .with("LANGUAGE", "pl");
     let _server = site.start().await;
     site.accept(&lead("1")).await;
-    eventually("it is tried", async || site.count("attempts").await == 1).await;
+    eventually("it is tried", async || site.attempts().await == 1).await;
     let page = async |path: &str| {
         let request = CLIENT.get(site.admin_url(path));
         let response = request.basic_auth("admin", Some("sesame")).send().await;
@@ -147,10 +147,7 @@ async fn errors_are_shown_in_polish_unless_an_earlier_release_wrote_them(db: Db)
     assert_has(english, &["HTTP 401", "check the token"]);
     assert_eq!(site.json("deliveries list").await[0]["error"], english);
 
-    site.sql("UPDATE deliveries SET error = 'newer'").await;
-    site.sql("UPDATE destinations SET last_error = 'newer'")
-        .await;
-    site.sql("UPDATE attempts SET summary_phrase = NULL").await;
+    site.store_errors_as_text("newer").await;
     assert_has(&page("/").await, &["„newer”"]);
     let shown = page(&its_page).await;
     assert_has(&shown, &["„newer”", &format!("„{english}”")]);
@@ -183,8 +180,8 @@ async fn retry_after_is_obeyed_beyond_retry_max_and_across_a_restart(db: Db) {
         )
     });
     site.accept(&lead("3")).await;
-    let a_day = "destinations, clock WHERE paused_until - now BETWEEN 86000000 AND 86400000";
-    eventually("the pause is a day", async || site.count(a_day).await == 1).await;
+    let is_a_day = async || site.destinations_paused_for(86_000_000, 86_400_000).await == 1;
+    eventually("the pause is a day", is_a_day).await;
     crm.answer(200);
     site.cli("deliveries retry").await;
     site.deliveries_reach("delivered", 3).await;
@@ -304,27 +301,24 @@ async fn stalled_backlog(db: Db, keys: &str) -> (Site, Server, Mock) {
 async fn a_kill_counts_only_the_attempts_that_began(db: Db) {
     let (site, server, crm) = stalled_backlog(db, "timeout = '4s'").await;
     eventually("only what runs is claimed", async || {
-        site.count("deliveries WHERE claim IS NOT NULL").await == 8
-            && site.count("deliveries WHERE attempts = 1").await == 208
+        site.deliveries_claimed().await == 8 && site.deliveries_tried_once().await == 208
     })
     .await;
     drop(server);
     // As a kill leaves a claim that was made ahead.
-    site.sql("UPDATE deliveries SET claim = 7, due_at = 1 WHERE attempts = 0")
-        .await;
+    site.abandon_claims_on_untried().await;
     crm.answer(200);
     let _server = site.start().await;
     site.deliveries_reach("delivered", 300).await;
-    assert_eq!((crm.count(), site.count("attempts").await), (308, 308));
-    assert_eq!(site.count("deliveries WHERE attempts = 1").await, 292);
+    assert_eq!((crm.count(), site.attempts().await), (308, 308));
+    assert_eq!(site.deliveries_tried_once().await, 292);
 }
 
 async fn a_stop_gives_back_what_was_claimed_ahead(db: Db) {
     let (site, server, crm) = stalled_backlog(db, "").await;
     server.stop().await;
-    let untouched = "deliveries WHERE claim IS NULL AND due_at = 0 AND attempts = 0";
-    assert_eq!((crm.count(), site.count(untouched).await), (208, 92));
-    assert_eq!(site.count("attempts").await, 208);
+    assert_eq!((crm.count(), site.deliveries_untouched().await), (208, 92));
+    assert_eq!(site.attempts().await, 208);
 }
 
 #[tokio::test]
@@ -340,7 +334,7 @@ async fn a_lead_that_kills_the_server_does_not_do_so_for_ever() {
         if server.0.child.try_wait().unwrap().is_some() {
             server = site.spawn(&mut site.binary());
         }
-        site.count("deliveries WHERE state = 'failed'").await == 1
+        site.deliveries_in("failed").await == 1
     })
     .await;
 }
