@@ -9,17 +9,16 @@ use age::secrecy::ExposeSecret;
 use tokio::time::sleep;
 
 use crate::load::Load;
-use crate::site_with_dead_destination;
 use crate::support::Site;
+use crate::{GIVE_UP_AFTER, site_with_dead_destination, sql, stored_leads};
 
 const LEADS_A_SECOND: f64 = 200.0;
-const GIVE_UP_AFTER: Duration = Duration::from_mins(15);
 
 /// `lost` has a full store and no server.
 pub async fn measure(lost: Site) {
-    let leads = lost.count("leads WHERE body IS NOT NULL").await as u64;
+    let leads = stored_leads(&lost).await;
     let key = age::pq::Identity::generate();
-    mark_delivered(&lost).await;
+    sql::mark_delivered(&lost).await;
     let folder = lost.path("copies");
     let lost = lost
         .with("BACKUP__URL", folder.to_str().unwrap())
@@ -58,25 +57,13 @@ pub async fn measure(lost: Site) {
     .await;
     let kibibytes: f64 = new.read("peak").trim().parse().unwrap();
     restore.print("`restore`, beside a server", kibibytes * 1024.0 / 1e6);
-    let restored = new.count("leads").await as u64 - restore.answers;
+    let restored = stored_leads(&new).await - restore.answers;
     assert!(restored >= leads, "only {restored} leads came back");
     println!(
         "\nThe copy has {:.0} MB. The server beside `restore` peaked at {:.0} MB.",
         copy.metadata().unwrap().len() as f64 / 1e6,
         server.0.megabytes("VmHWM")
     );
-}
-
-/// Nine leads in ten are delivered, and have an attempt.
-async fn mark_delivered(site: &Site) {
-    site.sql(
-        "UPDATE deliveries SET state = 'delivered', attempts = 1, due_at = queued_at
-         WHERE attempts = 0 AND lead % 10 > 0;
-         INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)
-         SELECT lead, destination, 1, due_at, 1, 'delivered', 'HTTP 204', x''
-         FROM deliveries WHERE state = 'delivered'",
-    )
-    .await;
 }
 
 fn copy_in(folder: &Path) -> Option<PathBuf> {

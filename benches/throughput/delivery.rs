@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::load::{Load, Sink};
 use crate::support::{Mock, Postgres, lead};
-use crate::{REPEATS, median, site_with};
+use crate::{REPEATS, ROUND, median, site_with, site_with_dead_destination};
 
 const TRIAL: Duration = Duration::from_secs(5);
 /// Of the rate stored, in twentieths.
@@ -28,9 +28,12 @@ pub async fn idle() {
     );
 }
 
-/// Finds by halving the largest share of the rate stored that delivery keeps up with. `storing`
+/// Finds by halving the largest share of the rate stored that delivery keeps up with. It
 /// measures that rate before each trial, on a server that delivers nothing.
-pub async fn sustained(name: &str, storing: Load, database: impl Fn() -> Option<Postgres>) {
+pub async fn sustained(name: &str, database: impl Fn() -> Option<Postgres>) {
+    let site = site_with_dead_destination(database());
+    let _server = site.start().await;
+    let storing = Load::on(site.port, ROUND);
     let mut untried = SHARES;
     let mut best_share = 0.0;
     let mut best_rate = 0.0;

@@ -1,4 +1,5 @@
 //! The figures in docs/performance.md. `scripts/bench` runs this; name parts to run only those.
+//! With `BASELINE=/path/to/binary`, receiving is also compared with that build.
 
 #![allow(
     clippy::unwrap_used,
@@ -8,8 +9,10 @@
 mod backup;
 mod delivery;
 mod growth;
+mod idle;
 mod load;
 mod rivals;
+mod sql;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
@@ -19,9 +22,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::load::{Load, Measured};
-use self::support::{
-    CLIENT, Db, LAST_RELEASE, Postgres, Server, Site, free_port, lead, released_binary,
-};
+use self::support::{CLIENT, Db, Postgres, Server, Site, free_port, lead};
 
 const REPEATS: usize = 5;
 /// Many and short, since a shared machine's speed changes within seconds.
@@ -31,6 +32,7 @@ const WARM_UP: Duration = Duration::from_millis(500);
 /// Leads a second that arrive beside an operator's commands.
 const BUSY_RATE: f64 = 5000.0;
 const MILLION: u64 = 1_000_000;
+const GIVE_UP_AFTER: Duration = Duration::from_mins(15);
 
 struct Contender {
     name: &'static str,
@@ -58,15 +60,24 @@ async fn measure() {
     if wants("growth") {
         growth::measure(leads).await;
     }
+    if wants("idle") {
+        idle::measure(leads).await;
+    }
     let mut full = None;
     if wants("million") || wants("backup") {
         full = Some(Contender::full(leads).await);
     }
-    if ["others", "million", "delivery", "trouble"]
+    if ["receiving", "others", "million", "trouble"]
         .into_iter()
         .any(wants)
     {
         compare(wants, full.as_mut()).await;
+    }
+    if wants("delivery") {
+        println!();
+        delivery::idle().await;
+        delivery::sustained("SQLite", || None).await;
+        delivery::sustained("PostgreSQL", || Some(Postgres::start(true))).await;
     }
     if wants("trouble") {
         println!();
@@ -85,24 +96,20 @@ async fn measure() {
     }
 }
 
-/// Storing against our own ceiling, and delivering against our own rate of storing.
+/// Storing against our own ceiling, and against the baseline if there is one.
 async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
     let mut ceiling = Contender::new(
         "The ceiling: verify and parse only",
         rivals::ceiling().await,
     );
     let mut sqlite = Contender::of("SQLite", site_with_dead_destination(None)).await;
-    let site = site_with_dead_destination(None);
-    let server = site
-        .ready(site.spawn(&mut site.command(&released_binary(LAST_RELEASE, "release"))))
-        .await;
-    let mut released = Contender::new("SQLite, the previous release", (site, server));
     let site = site_with_dead_destination(Some(Postgres::start(true)));
     let mut postgres = Contender::of("PostgreSQL", site).await;
+    let mut baselines = baselines().await;
     let mut others = others(&wants).await;
 
-    let mut all = vec![&mut ceiling, &mut sqlite, &mut released, &mut postgres];
-    all.extend(others.iter_mut().chain(full));
+    let mut all = vec![&mut ceiling, &mut sqlite, &mut postgres];
+    all.extend(baselines.iter_mut().chain(&mut others).chain(full));
     race(&mut all).await;
     println!(
         "| Receiver | Leads/s | Range | × the ceiling | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|--:|"
@@ -110,18 +117,28 @@ async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
     for contender in &all {
         contender.print(all[0]);
     }
-    println!(
-        "\nStored on SQLite: {:.2} of the ceiling, and {:.2} of the previous release",
-        sqlite.ratio_to(&ceiling),
-        sqlite.ratio_to(&released)
-    );
-    drop((ceiling, released, others));
-    if wants("delivery") {
-        println!();
-        delivery::idle().await;
-        delivery::sustained("SQLite", sqlite.load, || None).await;
-        delivery::sustained("PostgreSQL", postgres.load, || Some(Postgres::start(true))).await;
+    println!();
+    for (own, baseline) in [sqlite, postgres].iter().zip(&baselines) {
+        let ratio = own.ratio_to(baseline);
+        println!("Stored on {}: {ratio:.2} of the baseline", own.name);
     }
+}
+
+/// The build that `BASELINE` names, on SQLite and on PostgreSQL.
+async fn baselines() -> Vec<Contender> {
+    let Ok(binary) = std::env::var("BASELINE") else {
+        return Vec::new();
+    };
+    let mut all = Vec::new();
+    for (name, postgres) in [
+        ("SQLite, the baseline", None),
+        ("PostgreSQL, the baseline", Some(Postgres::start(true))),
+    ] {
+        let site = site_with_dead_destination(postgres);
+        let server = site.ready(site.spawn(&mut site.command(&binary))).await;
+        all.push(Contender::new(name, (site, server)));
+    }
+    all
 }
 
 async fn others(wants: impl Fn(&str) -> bool) -> Vec<Contender> {
@@ -158,6 +175,39 @@ fn site_with_dead_destination(postgres: Option<Postgres>) -> Site {
     site_with(&format!("http://127.0.0.1:{}", free_port()), postgres)
 }
 
+async fn send_leads(site: &Site, count: u64) {
+    let filling = Load {
+        most: count,
+        ..Load::on(site.port, GIVE_UP_AFTER)
+    };
+    assert_eq!(filling.run().await.count as u64, count);
+}
+
+/// Adds up a figure of `status`, over its lines of one type.
+async fn status_total(site: &Site, line_type: &str, figure: &str) -> u64 {
+    let status = site.json("status").await;
+    let lines = status.iter().filter(|line| line["type"] == line_type);
+    lines.map(|line| line[figure].as_u64().unwrap()).sum()
+}
+
+async fn stored_leads(site: &Site) -> u64 {
+    status_total(site, "form", "leads").await
+}
+
+/// Its destination is down, and is paused or not.
+fn configure(site: &Site, rules: &str, is_paused: bool) {
+    let url = format!("http://127.0.0.1:{}", free_port());
+    let crm = format!("[destinations.crm]\ntype = 'http'\nurl = '{url}'\npaused = {is_paused}");
+    site.configure_form(&["crm"], &format!("{rules}\n{crm}"));
+}
+
+async fn empty_site(db: Db, rules: &str) -> Site {
+    let site = Site::new(db, "").with("ADMIN__PASSWORD", "bench");
+    configure(&site, rules, true);
+    site.start().await.stop().await;
+    site
+}
+
 impl Contender {
     fn new(name: &'static str, (site, server): (Site, Server)) -> Self {
         Self {
@@ -180,12 +230,7 @@ impl Contender {
             site_with_dead_destination(None),
         )
         .await;
-        let filling = Load {
-            most: leads,
-            duration: Duration::from_mins(15),
-            ..full.load
-        };
-        filling.run().await;
+        send_leads(&full.site, leads).await;
         full
     }
 
@@ -263,7 +308,7 @@ async fn operate(
     }
     println!(
         "\nWith {} leads: {:.0} ms from start to ready",
-        site.count("leads").await,
+        stored_leads(&site).await,
         median(starts)
     );
     println!(
@@ -320,7 +365,7 @@ async fn operate(
         );
     }
     site.accept(&lead("erased")).await;
-    let stored = site.count("leads").await;
+    let stored = stored_leads(&site).await;
     let erase = async {
         site.cli("leads erase --id erased --yes").await;
     };

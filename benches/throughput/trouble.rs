@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::load::Load;
 use crate::support::{Db, Link, Mock, Postgres, Site, eventually, heavy_lead, lead};
-use crate::{median, ms_since};
+use crate::{median, ms_since, stored_leads};
 
 pub async fn idle_destinations() {
     for count in [1, 600] {
@@ -21,13 +21,9 @@ pub async fn idle_destinations() {
             site.accept(&lead(&id.to_string())).await;
             answers.push(ms_since(started));
         }
-        site.deliveries_reach("delivered", 200).await;
-        let before = link.requests();
-        tokio::time::sleep(Duration::from_secs(10)).await;
         println!(
-            "{count} destinations, PostgreSQL 2 ms away: {:.1} ms an answer; idle, {} statements in 10 s",
-            median(answers),
-            link.requests() - before
+            "{count} destinations, PostgreSQL 2 ms away: {:.1} ms an answer",
+            median(answers)
         );
     }
 }
@@ -84,7 +80,7 @@ pub async fn outage() {
     let measured = load.run().await;
     outage.await.unwrap();
     eventually("all are stored", async || {
-        site.count("leads").await == measured.count as i64
+        stored_leads(&site).await == measured.count as u64
     })
     .await;
     println!(
