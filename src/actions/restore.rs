@@ -222,14 +222,14 @@ async fn record_short_gaps(
     copies: &[OpenCopy],
     now: Timestamp,
 ) -> Result<()> {
-    let mark = Spool::of(&config.storage).and_then(|spool| spool.left_mark());
+    let count = Spool::of(&config.storage).and_then(|spool| spool.count_of_stopped_server());
     let mut spans = store.uptime().await?;
     for copy in copies {
         spans.extend(copy.uptime().await?);
     }
     for copy in copies.iter().filter(|copy| !copy.is_final) {
-        if let Some(mark) = mark
-            && copy.was_written_by(mark).await?
+        if let Some(count) = count
+            && copy.was_written_by(count).await?
         {
             continue;
         }

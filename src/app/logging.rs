@@ -1,4 +1,4 @@
-//! Logs, to stderr.
+//! Setting up the log, which goes to stderr.
 
 use anyhow::{Result, anyhow, ensure};
 use tracing::Level;

@@ -24,19 +24,20 @@ use self::reload::Reloader;
 use self::tasks::Tasks;
 use crate::config::{Config, FilesRead, Sources};
 use crate::console;
+use crate::health::ServerHealth;
 use crate::metrics::Metrics;
 use crate::monitor::probe::{self, Probe};
 use crate::monitor::watch::watch;
 use crate::monitor::{Monitor, ping, status_socket};
 use crate::problem::Place;
-use crate::receive::intake::Intake;
+use crate::receive::writer::Writer;
 use crate::setup::{LiveSetup, Setup};
 use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::server;
 
 const ADMIN_CONNECTIONS: usize = 64;
-/// The 5 s that running deliveries get, and time to record them.
+/// This covers the 5 s that running deliveries get, and the time to record them.
 const WORKERS_STOP_WITHIN: Duration = Duration::from_millis(6500);
 const ALERTS_STOP_WITHIN: Duration = Duration::from_secs(1);
 
@@ -67,17 +68,14 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         .map(|address| server::bind(address, "admin.listen"))
         .transpose()?;
     let store = Arc::new(Store::new(&config.storage.location)?);
-    let (intake, queues) = Intake::new(
-        Spool::of(&config.storage),
-        store.mark.clone(),
-        config.storage.dedupe_ttl,
-    );
+    let spool = Spool::of(&config.storage);
+    let health = Arc::new(ServerHealth::new(spool, store.commits.clone()));
+    let (writer, queues) = Writer::new(health.clone());
     let (setup, replace_setup) = LiveSetup::new(setup);
     let parts = Parts {
         store,
         setup,
-        intake: Arc::new(intake),
-        journal: Arc::default(),
+        health,
         metrics: Arc::new(Metrics::new()),
     };
 
@@ -86,7 +84,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let probe_key = probe.key.clone();
     let monitor = parts.monitor(probe);
     tasks.spawn("status socket", status_socket::serve(monitor.clone()));
-    parts.start_intake(&mut tasks, queues, &receiving).await?;
+    parts.start_writing(&mut tasks, queues, &receiving).await?;
     announce(
         &parts.setup.get().config,
         &listener,
@@ -94,7 +92,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     )?;
 
     let stop_listening = CancellationToken::new();
-    let receiver = parts.receiver();
+    let receiver = parts.receiver(writer);
     let serving = server::serve(
         listener,
         receiver.router(probe_key),
@@ -110,7 +108,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let reloader = Reloader {
         sources,
         setup: replace_setup,
-        journal: parts.journal.clone(),
+        journal: parts.health.journal.clone(),
     };
     tasks.spawn("reload", reloader.run(files, hangup));
     if let Some(listener) = admin_listener {

@@ -14,97 +14,77 @@ use tracing::warn;
 use super::tasks::Tasks;
 use crate::config::Location;
 use crate::console::Console;
-use crate::health::journal::Journal;
+use crate::health::ServerHealth;
 use crate::health::store_check::StoreCheck;
 use crate::jobs::Upkeep;
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::monitor::probe::Probe;
 use crate::receive::Receiver;
-use crate::receive::intake::{self, Intake, Queues};
+use crate::receive::writer::{self, Queues, Writer};
 use crate::setup::LiveSetup;
 use crate::spool::Spool;
 use crate::store::{self, Store};
 use crate::worker::{self, Deliverer, screening};
 
-/// So that after an ordinary start, commands work as soon as the server is ready.
+/// The start waits this long for the store, so that commands work as soon as the server is ready.
 const STORE_OPENS_WITHIN: Duration = Duration::from_secs(2);
-/// Short, because the port is closed by then. What is left drains at the next start.
+/// This is short, because the port is closed by then. What is left drains at the next start.
 const SPOOL_DRAINS_WITHIN: Duration = Duration::from_secs(2);
+/// A store or a disk that hangs holds up each other step of the stop for no longer than this.
+const STEP_OF_CLOSING: Duration = Duration::from_millis(500);
 
-/// Nothing outside `app` sees all of these.
+/// What the parts of a server share. Nothing outside `app` sees all of it.
 pub struct Parts {
     pub store: Arc<Store>,
     pub setup: LiveSetup,
-    pub intake: Arc<Intake>,
-    pub journal: Arc<Journal>,
+    pub health: Arc<ServerHealth>,
     pub metrics: Arc<Metrics>,
 }
 
 impl Parts {
     /// Starts what takes leads to a disk, and gives the store a moment to open.
-    pub async fn start_intake(
+    pub async fn start_writing(
         &self,
         tasks: &mut Tasks,
         queues: Queues,
         receiving: &Handle,
     ) -> Result<()> {
+        let count = self.health.resume().await;
         // A store in memory is new at each start, as its user expects.
         if !matches!(self.setup.get().config.storage.location, Location::Memory) {
-            self.intake.resume_mark().await;
-            tasks.spawn("mark", self.intake.clone().note_marks());
+            self.health.commits.start_from(count);
+            tasks.spawn("commit count", self.health.clone().keep_count_saved());
         }
-        // Before the first save, so that what an earlier process left comes before anything new.
-        self.copy_journal().await;
-        if let Some(spool) = self.intake.spool.clone() {
-            let copying = self
-                .journal
-                .clone()
-                .keep_in_spool(spool, self.setup.clone());
-            tasks.spawn("journal", copying);
-        }
-        let writing = intake::write_to_store(self.store.clone(), queues.to_store);
+        let saving = self.health.clone().keep_state_saved(self.setup.clone());
+        tasks.spawn("state file", saving);
+        let writing = writer::write_to_store(self.store.clone(), queues.to_store);
         tasks.spawn_on(&store::own_thread("writer")?, "writer", writing.map(Ok));
-        let spooler = self.intake.clone();
-        let spooling = async move { spooler.write_to_spool(queues.to_spool).await };
+        let spooling = writer::write_to_spool(self.health.clone(), queues.to_spool);
         tasks.spawn_on(receiving, "spool", spooling.map(Ok));
         tasks.spawn_on(&Handle::current(), "store check", self.store_check().run());
         tokio::select! {
-            _ = timeout(STORE_OPENS_WITHIN, self.intake.health.until_works()) => {}
+            _ = timeout(STORE_OPENS_WITHIN, self.health.store.until_works()) => {}
             died = tasks.run_until(None) => return died,
         }
-        tasks.spawn("uptime", self.intake.clone().note_uptime());
+        tasks.spawn("uptime", self.health.clone().track_uptime());
         Ok(())
-    }
-
-    /// False unless the spool now has all that the store has not been told.
-    async fn copy_journal(&self) -> bool {
-        let Some(spool) = &self.intake.spool else {
-            return false;
-        };
-        let journal = self.journal.clone();
-        let copying = spool.blocking(move |spool| journal.copy_to(spool));
-        matches!(
-            timeout(Duration::from_millis(500), copying).await,
-            Ok(Ok(()))
-        )
     }
 
     fn store_check(&self) -> StoreCheck {
         StoreCheck {
             store: self.store.clone(),
             setup: self.setup.clone(),
-            intake: self.intake.clone(),
-            journal: self.journal.clone(),
+            health: self.health.clone(),
         }
     }
 
-    pub fn receiver(&self) -> Arc<Receiver> {
+    pub fn receiver(&self, writer: Writer) -> Arc<Receiver> {
         Receiver::new(
             self.store.clone(),
             self.setup.clone(),
-            self.intake.clone(),
-            self.journal.clone(),
+            self.health.clone(),
+            writer,
             self.metrics.clone(),
         )
     }
@@ -115,7 +95,7 @@ impl Parts {
             store: self.store.clone(),
             setup: self.setup.clone(),
             metrics: self.metrics.clone(),
-            journal: self.journal.clone(),
+            journal: self.health.journal.clone(),
         });
         tasks.spawn("waking", worker::wake_due_lanes(deliverer.clone()));
         tasks.spawn("screening", screening::route(deliverer.clone()));
@@ -127,21 +107,20 @@ impl Parts {
         Arc::new(Monitor::new(
             self.store.clone(),
             self.setup.clone(),
-            self.intake.clone(),
-            self.journal.clone(),
+            self.health.clone(),
             probe,
         ))
     }
 
     pub fn start_upkeep(&self, tasks: &mut Tasks) {
         let upkeep = Upkeep {
-            spool: self.intake.spool.clone(),
+            spool: self.health.spool.clone(),
             store: self.store.clone(),
             setup: self.setup.clone(),
-            health: self.intake.health.clone(),
+            health: self.health.store.clone(),
         };
         tasks.spawn("recovery", upkeep.clone().reconcile());
-        if let Some(spool) = self.intake.spool.clone() {
+        if let Some(spool) = self.health.spool.clone() {
             tasks.spawn("spooled refusals", upkeep.clone().drain_refused(spool));
         }
         tasks.spawn("indexing", upkeep.clone().index());
@@ -155,7 +134,7 @@ impl Parts {
         Console::new(
             self.store.clone(),
             self.setup.clone(),
-            self.intake.spool.clone(),
+            self.health.spool.clone(),
             self.metrics.clone(),
             monitor,
         )
@@ -163,19 +142,18 @@ impl Parts {
 
     pub async fn close_store(&self) {
         let check = self.store_check();
-        let written = timeout(Duration::from_millis(500), check.write()).await;
-        let is_copied = self.copy_journal().await;
-        if !is_copied && !matches!(written, Ok(Ok(()))) {
+        let written = timeout(STEP_OF_CLOSING, check.write()).await;
+        let saved = timeout(STEP_OF_CLOSING, self.health.save_state()).await;
+        if !matches!(saved, Ok(Ok(true))) && !matches!(written, Ok(Ok(()))) {
             warn!("the store is away, so the problems since it went are only in this log");
         }
-        if let Some(spool) = &self.intake.spool {
+        if let Some(spool) = &self.health.spool {
             let setup = self.setup.get();
             let until = Instant::now() + SPOOL_DRAINS_WITHIN;
             let draining = spool.drain(&self.store, &setup.config, until);
             // Whatever became of that, the listing below tells what is left.
             let _ = timeout(SPOOL_DRAINS_WITHIN, draining).await;
-            let listing =
-                timeout(Duration::from_millis(500), spool.blocking(Spool::contents)).await;
+            let listing = timeout(STEP_OF_CLOSING, spool.blocking(Spool::contents)).await;
             if let Ok(Ok(left)) = listing
                 && left.leads > 0
             {
@@ -185,9 +163,9 @@ impl Parts {
                 );
             }
         }
-        // An older mark is no harm.
-        let _ = timeout(Duration::from_millis(500), self.intake.note_mark()).await;
+        // If this is cut short, the older count still shows every loss up to it.
+        let _ = timeout(STEP_OF_CLOSING, self.health.save_count()).await;
         // If this is cut short, SQLite replays its log at the next start.
-        let _ = timeout(Duration::from_millis(500), self.store.close()).await;
+        let _ = timeout(STEP_OF_CLOSING, self.store.close()).await;
     }
 }

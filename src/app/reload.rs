@@ -30,7 +30,7 @@ pub struct Reloader {
 impl Reloader {
     pub async fn run(mut self, mut files: FilesRead, mut hangup: Signal) {
         let replica = replica_name(&self.setup.borrow().config);
-        // This process has started on the files as they are.
+        // This process has started on the files as they are, so an earlier failure to load them is over.
         self.end_failure(&replica);
         loop {
             self.sources.require_file_if_present();
@@ -60,7 +60,7 @@ impl Reloader {
         }
     }
 
-    /// Version 0.2 recorded its failure under no name, and this may be that replica, upgraded.
+    /// It also ends a failure with no replica's name, which a store from version 0.2 may hold.
     fn end_failure(&self, replica: &Option<String>) {
         for replica in [replica.clone(), None] {
             let error = Phrase::verbatim("");
@@ -70,7 +70,7 @@ impl Reloader {
     }
 }
 
-/// The same after a restart. Only PostgreSQL has replicas to tell apart.
+/// A name for this replica that stays the same after a restart. Only PostgreSQL has replicas.
 fn replica_name(config: &Config) -> Option<String> {
     let system = rustix::system::uname();
     let host = system.nodename().to_string_lossy();
@@ -102,12 +102,12 @@ fn load(sources: &Sources, files: &FilesRead, running: &Setup) -> Result<Setup> 
             .values()
             .any(|form| form.client.is_none())
     };
-    // The last client can be let go like any other.
+    // Removing the last client's file may leave no form at all, and that is no mistake.
     if has_own_forms(running) || has_own_forms(&setup) {
         setup.require_forms()?;
     }
     let new = &mut setup.config;
-    // Of the files as they are written, before any key is put back until a restart.
+    // The warnings are about the files as written, so they come before any old value is put back.
     for warning in new.warnings() {
         warn!("{warning}");
     }

@@ -1,7 +1,66 @@
-//! What this server has seen of its store and of itself.
+//! What this server has seen of its store, of its spool and of itself.
 
 pub mod journal;
-mod mark;
+mod saving;
 pub mod store;
 pub mod store_check;
-pub mod uptime;
+mod uptime;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use self::journal::Journal;
+use self::saving::Saving;
+pub use self::saving::problems_left_in_spool;
+use self::store::StoreHealth;
+use self::uptime::Uptime;
+use crate::spool::Spool;
+use crate::store::CommitCounter;
+
+pub struct ServerHealth {
+    pub store: Arc<StoreHealth>,
+    pub spool: Option<Arc<Spool>>,
+    pub journal: Arc<Journal>,
+    pub commits: Arc<CommitCounter>,
+    uptime: Uptime,
+    saving: Saving,
+    spool_works: AtomicBool,
+    /// The store's file or the spool's folder has gone since `take_loss` was last called.
+    has_lost_files: AtomicBool,
+}
+
+impl ServerHealth {
+    pub fn new(spool: Option<Spool>, commits: Arc<CommitCounter>) -> Self {
+        let spool = spool.map(Arc::new);
+        Self {
+            store: Arc::new(StoreHealth::new()),
+            journal: Arc::default(),
+            uptime: Uptime::default(),
+            saving: Saving::new(spool.clone(), commits.clone()),
+            spool_works: AtomicBool::new(false),
+            has_lost_files: AtomicBool::new(false),
+            spool,
+            commits,
+        }
+    }
+
+    /// Whether a lead could be taken now. Asking costs nothing.
+    pub fn is_ready(&self) -> bool {
+        self.store.works() || self.can_spool()
+    }
+
+    /// Whether the last write to the spool worked.
+    pub fn can_spool(&self) -> bool {
+        self.spool_works.load(Ordering::Relaxed)
+    }
+
+    pub fn note_spool_works(&self, works: bool) {
+        self.spool_works.store(works, Ordering::Relaxed);
+    }
+
+    /// Whether leads that had their 200 may have been lost since the last call.
+    pub fn take_loss(&self) -> bool {
+        let has_lost_files = self.has_lost_files.swap(false, Ordering::SeqCst);
+        self.commits.take_went_back() || has_lost_files
+    }
+}

@@ -10,17 +10,17 @@ use crate::problem::{Finding, Kind, Part, Problem};
 use crate::support::units::elapsed;
 use crate::words::{Phrase, StoreFault};
 
-/// Our own rebuild of the file wakes nobody for this long.
+/// While the server itself rebuilds SQLite's file, the lock raises no alert for this long.
 const LONGEST_REBUILD: Duration = Duration::from_mins(2);
 
 pub struct StoreHealth {
-    state: watch::Sender<State>,
+    state: watch::Sender<Observed>,
     check_wanted: Notify,
 }
 
-struct State {
+struct Observed {
     writes: Writes,
-    /// While the monitor's reads fail.
+    /// It is set for as long as the monitor's reads fail.
     unreadable: Option<Problem>,
 }
 
@@ -35,7 +35,7 @@ enum Writes {
     },
 }
 
-impl State {
+impl Observed {
     fn works(&self) -> bool {
         matches!(self.writes, Writes::Work | Writes::Doubted)
     }
@@ -43,7 +43,7 @@ impl State {
 
 impl StoreHealth {
     pub fn new() -> Self {
-        let state = State {
+        let state = Observed {
             writes: Writes::Untried,
             unreadable: None,
         };
@@ -53,7 +53,7 @@ impl StoreHealth {
         }
     }
 
-    /// As the last check found.
+    /// Whether the last check could write to the store.
     pub fn works(&self) -> bool {
         self.state.borrow().works()
     }
@@ -65,11 +65,11 @@ impl StoreHealth {
 
     pub async fn until_works(&self) {
         // The sender lives as long as `self`.
-        let _ = self.state.subscribe().wait_for(State::works).await;
+        let _ = self.state.subscribe().wait_for(Observed::works).await;
     }
 
     pub async fn until_away(&self) {
-        let is_away = |state: &State| !state.works();
+        let is_away = |state: &Observed| !state.works();
         // The sender lives as long as `self`.
         let _ = self.state.subscribe().wait_for(is_away).await;
     }
@@ -83,7 +83,7 @@ impl StoreHealth {
         }
     }
 
-    /// The store has not taken a lead in time.
+    /// Notes that the store has not taken a lead in time.
     pub fn doubt(&self) {
         self.state.send_if_modified(|state| {
             if matches!(state.writes, Writes::Work) {

@@ -2,15 +2,15 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
-use super::journal::Journal;
+use super::ServerHealth;
 use crate::problem::{Finding, Kind};
-use crate::receive::intake::Intake;
 use crate::setup::LiveSetup;
 use crate::spool::Spool;
 use crate::store::Store;
@@ -23,29 +23,28 @@ const SLOW_AFTER: Duration = Duration::from_secs(4);
 /// Draining stops this often for a check.
 const DRAIN_FOR: Duration = Duration::from_secs(2);
 
-#[derive(Clone)]
 pub struct StoreCheck {
     pub store: Arc<Store>,
     pub setup: LiveSetup,
-    pub intake: Arc<Intake>,
-    pub journal: Arc<Journal>,
+    pub health: Arc<ServerHealth>,
 }
 
 impl StoreCheck {
     /// Ends only if the store must not be used, or if at the start nothing at all can be written.
     pub async fn run(self) -> Result<()> {
-        let health = &self.intake.health;
+        let store_health = &self.health.store;
         let mut is_starting = true;
         loop {
             let checked = self.check().await;
             self.record_faults();
             match checked {
                 Ok(()) => {
-                    health.note_written();
+                    self.health.save_first_commit().await;
+                    store_health.note_written();
                     if self.drain().await == 0 {
                         sleep(RETRY_AFTER).await;
-                        let wanted = health.until_check_is_wanted();
-                        // Either starts the next check.
+                        let wanted = store_health.until_check_is_wanted();
+                        // The next check starts when it is wanted or due, whichever comes first.
                         let _ = timeout(CHECK_EVERY - RETRY_AFTER, wanted).await;
                     }
                 }
@@ -84,40 +83,28 @@ impl StoreCheck {
     /// Tells the store what went wrong, and when this server and any that shared its spool could
     /// receive.
     pub async fn write(&self) -> Result<()> {
-        // First, so that a new store never looks well before it tells what became of the old one.
-        self.journal.save(&self.store).await?;
-        let spool = self.intake.spool.as_ref();
-        let mut noted = Vec::new();
-        if let Some(spool) = spool
-            && let Ok(Ok(spans)) = timeout(RETRY_AFTER, spool.blocking(Spool::noted_uptime)).await
-        {
-            noted = spans;
-        }
-        let own = self.intake.uptime.until_now();
-        if !self.store.probe(&[&noted[..], &own.spans].concat()).await? {
-            return Ok(());
-        }
-        self.intake.uptime.note_told(&own);
-        if let Some(spool) = spool.filter(|_| !noted.is_empty()) {
-            let forgetting = spool.blocking(move |spool| spool.forget_uptime(&noted));
-            // A note that stays is only recorded again.
-            let _ = timeout(RETRY_AFTER, forgetting).await;
+        // The journal goes first, so that a new store never looks well before it tells what
+        // became of the old one.
+        self.health.journal.save(&self.store).await?;
+        let uptime = self.health.uptime.until_now();
+        if self.store.probe(&uptime.spans).await? {
+            self.health.uptime.note_told(&uptime);
         }
         Ok(())
     }
 
     async fn note_failure(&self, error: &Error) {
         let is_rebuilding = matches!(StoreFault::of(error), Some(StoreFault::Locked))
-            && self.intake.can_spool()
+            && self.health.can_spool()
             && matches!(
                 timeout(RETRY_AFTER, self.store.unscrubbed()).await,
                 Ok(Ok(Some(_)))
             );
-        self.intake.health.note_unwritable(error, is_rebuilding);
+        self.health.store.note_unwritable(error, is_rebuilding);
     }
 
     async fn can_spool(&self) -> bool {
-        match &self.intake.spool {
+        match &self.health.spool {
             Some(spool) => spool.blocking(|spool| spool.append(&[])).await.is_ok(),
             None => false,
         }
@@ -125,17 +112,17 @@ impl StoreCheck {
 
     /// Returns how many leads were moved.
     async fn drain(&self) -> usize {
-        let mark = &self.intake.mark;
-        let times_spooled = mark.times_spooled();
-        let Some(spool) = &self.intake.spool else {
-            mark.note_drained(times_spooled);
+        let commits = &self.health.commits;
+        let times_spooled = commits.times_spooled();
+        let Some(spool) = &self.health.spool else {
+            commits.note_drained(times_spooled);
             return 0;
         };
         let setup = self.setup.get();
         let drained = spool.drain(&self.store, &setup.config, Instant::now() + DRAIN_FOR);
         // A spool on a disk that hangs must not stop the checks.
         match timeout(DRAIN_FOR + SLOW_AFTER, drained).await {
-            Ok(Ok(0)) => mark.note_drained(times_spooled),
+            Ok(Ok(0)) => commits.note_drained(times_spooled),
             Ok(Ok(moved)) => return moved,
             Ok(Err(error)) => warn!("cannot drain the spool, and will retry: {error:#}"),
             Err(_) => warn!("draining the spool is slow, and will go on"),
@@ -146,15 +133,19 @@ impl StoreCheck {
     fn record_faults(&self) {
         if let Some(cause) = self.store.take_damage() {
             let finding = Finding::StoreDamaged(Phrase::quotation(cause));
-            self.journal.record(Kind::StoreDamaged, "store", finding);
+            self.health
+                .journal
+                .record(Kind::StoreDamaged, "store", finding);
         }
-        if self.intake.spool.as_deref().is_some_and(Spool::take_loss) {
+        if self.health.spool.as_deref().is_some_and(Spool::take_loss) {
             self.record_loss("spool", Finding::SpoolReplaced);
         }
     }
 
     fn record_loss(&self, subject: &str, finding: Finding) {
-        self.intake.forget_ids();
-        self.journal.record(Kind::StoreReplaced, subject, finding);
+        self.health.has_lost_files.store(true, Ordering::SeqCst);
+        self.health
+            .journal
+            .record(Kind::StoreReplaced, subject, finding);
     }
 }

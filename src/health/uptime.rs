@@ -6,13 +6,13 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use rustix::time::{ClockId, clock_gettime};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
+use super::ServerHealth;
 use crate::problem::uptime::{LONGEST_BRIDGED, Span};
-use crate::receive::intake::Intake;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-/// How long the clock must stay before a span's start until that start counts as the wrong one.
+/// If the clock stays earlier than a span's start for this long, the start was wrong and is moved.
 const SET_BACK_LASTS: Duration = Duration::from_secs(10);
 
 /// When this server could receive, as far as the store has not been told.
@@ -23,11 +23,14 @@ pub struct Uptime(Mutex<Spans>);
 #[derive(Clone, Default)]
 struct Spans {
     ended: Vec<Span>,
-    current: Option<Current>,
+    current: Option<CurrentSpan>,
+    /// The spans that the state file keeps until the store has them: those adopted from dead
+    /// processes, and this one's own while the store is away.
+    spooled: Vec<Span>,
 }
 
 #[derive(Clone, Copy)]
-struct Current {
+struct CurrentSpan {
     span: Span,
     began: Duration,
     last_seen: Duration,
@@ -44,11 +47,12 @@ pub struct UntilNow {
 impl Spans {
     /// Notes that leads could be received at `now`.
     fn extend(&mut self, now: Timestamp, since_boot: Duration) {
-        let has_stalled =
-            |current: &mut Current| since_boot.saturating_sub(current.last_seen) > LONGEST_BRIDGED;
+        let has_stalled = |current: &mut CurrentSpan| {
+            since_boot.saturating_sub(current.last_seen) > LONGEST_BRIDGED
+        };
         let stalled = self.current.take_if(has_stalled);
         self.ended.extend(stalled.map(|stalled| stalled.span));
-        let current = self.current.get_or_insert(Current {
+        let current = self.current.get_or_insert(CurrentSpan {
             span: Span {
                 since: now,
                 until: now,
@@ -73,22 +77,24 @@ impl Spans {
         let mut extended = self.clone();
         extended.extend(now, since_boot);
         UntilNow {
-            spans: extended.to_tell(),
+            spans: [self.spooled.clone(), extended.to_tell()].concat(),
             now,
             since_boot,
         }
     }
 
-    /// A span that the write began goes on from the same start, whatever the clock does next.
+    /// Forgets what the store now has. If that write began a span, the span goes on from the same
+    /// start, whatever the clock does next.
     fn note_told(&mut self, told: &UntilNow) {
-        let is_news = |current: Current| current.last_seen < told.since_boot;
+        let is_news = |current: CurrentSpan| current.last_seen < told.since_boot;
         if self.current.is_none_or(is_news) {
             self.extend(told.now, told.since_boot);
         }
         self.ended.retain(|span| !told.spans.contains(span));
+        self.spooled.retain(|span| !told.spans.contains(span));
     }
 
-    /// Oldest first. None is told under a clock that is in doubt.
+    /// This process's spans, oldest first. There are none while the clock seems to have been set back.
     fn to_tell(&self) -> Vec<Span> {
         match self.current {
             Some(current) if current.set_back_since.is_none() => {
@@ -113,24 +119,36 @@ impl Uptime {
         self.0.lock().note_told(told);
     }
 
-    fn extend(&self) -> Option<Span> {
+    pub fn spooled(&self) -> Vec<Span> {
+        self.0.lock().spooled.clone()
+    }
+
+    pub fn adopt(&self, spans: &[Span]) {
+        let spooled = &mut self.0.lock().spooled;
+        spooled.retain(|known| !spans.contains(known));
+        spooled.extend(spans);
+    }
+
+    fn extend(&self, is_store_away: bool) {
         let mut spans = self.0.lock();
         spans.extend(Timestamp::now(), since_boot());
-        spans.to_tell().pop()
+        if is_store_away && let Some(current) = spans.to_tell().pop() {
+            spans.spooled.retain(|span| span.since != current.since);
+            spans.spooled.push(current);
+        }
     }
 }
 
-impl Intake {
-    /// The store's check takes these spans to it. While it is away, they go into the spool.
-    pub async fn note_uptime(self: Arc<Self>) {
+impl ServerHealth {
+    /// The store's check takes these spans to the store. While that is away, the state file has them.
+    pub async fn track_uptime(self: Arc<Self>) {
         loop {
-            if self.is_ready()
-                && let Some(span) = self.uptime.extend()
-                && let Some(spool) = self.spool.as_ref().filter(|_| !self.health.works())
-            {
-                let noting = spool.blocking(move |spool| spool.note_uptime(span));
-                // It is still in memory, so a failure matters only if this process dies too.
-                let _ = timeout(LOOK_EVERY, noting).await;
+            if self.is_ready() {
+                let is_store_away = !self.store.works();
+                self.uptime.extend(is_store_away);
+                if is_store_away {
+                    self.saving.wanted.notify_one();
+                }
             }
             sleep(LOOK_EVERY).await;
         }

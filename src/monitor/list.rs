@@ -8,7 +8,7 @@ use anyhow::{Error, Result};
 use jiff::Timestamp;
 
 use super::{detect, status_socket};
-use crate::health::journal::left_in_spool;
+use crate::health::problems_left_in_spool;
 use crate::health::store::unreadable;
 use crate::problem::{AnyKind, Kind, Problem, Subject};
 use crate::setup::Setup;
@@ -35,7 +35,7 @@ impl Evidence {
             && let Some(spool) = &spool
         {
             // The spool's detector tells of one that cannot be read.
-            in_server = left_in_spool(spool, setup).unwrap_or_default();
+            in_server = problems_left_in_spool(spool, &setup.config).unwrap_or_default();
         }
         Self {
             in_server,

@@ -21,9 +21,9 @@ pub use self::detect::gap_subject;
 pub use self::dismiss::dismiss;
 pub use self::list::Evidence;
 use self::probe::Probe;
+use crate::health::ServerHealth;
 use crate::health::journal::Journal;
 use crate::problem::{Finding, Place, Problem};
-use crate::receive::intake::Intake;
 use crate::setup::LiveSetup;
 use crate::store::Store;
 
@@ -34,7 +34,7 @@ const SAVED_WITHIN: Duration = Duration::from_secs(3);
 pub struct Monitor {
     store: Arc<Store>,
     setup: LiveSetup,
-    intake: Arc<Intake>,
+    health: Arc<ServerHealth>,
     journal: Arc<Journal>,
     probe: Probe,
     last: Mutex<LastLook>,
@@ -54,15 +54,14 @@ impl Monitor {
     pub fn new(
         store: Arc<Store>,
         setup: LiveSetup,
-        intake: Arc<Intake>,
-        journal: Arc<Journal>,
+        health: Arc<ServerHealth>,
         probe: Probe,
     ) -> Self {
         Self {
             store,
             setup,
-            intake,
-            journal,
+            journal: health.journal.clone(),
+            health,
             probe,
             last: Mutex::default(),
         }
@@ -92,15 +91,15 @@ impl Monitor {
 
     /// Whether a lead that the store does not take is safe all the same.
     pub fn can_spool(&self) -> bool {
-        self.intake.can_spool()
+        self.health.can_spool()
     }
 
     fn in_server(&self) -> Vec<Problem> {
         let overdue = Some(Timestamp::now() - SAVED_WITHIN);
-        let is_away = !self.intake.health.works();
+        let is_away = !self.health.store.works();
         let mut problems = self.journal.unsaved();
         problems.retain(|problem| is_away || problem.parts.iter().any(|part| part.since < overdue));
-        problems.extend(self.intake.health.problem());
+        problems.extend(self.health.store.problem());
         let setup = self.setup.get();
         let public_url = setup.config.server.public_url.as_deref();
         problems.extend(self.probe.problems(public_url, Timestamp::now()));
@@ -121,7 +120,7 @@ impl Monitor {
             let mut parts = problem.parts.iter();
             !parts.any(|part| matches!(part.finding, Finding::NeverReached(_)))
         });
-        let is_store_away = self.intake.health.problem().is_some();
+        let is_store_away = self.health.store.problem().is_some();
         let last = self.last.lock();
         let has_looked =
             last.told_of_machine.is_some() && (last.told_of_store.is_some() || is_store_away);
@@ -134,7 +133,7 @@ impl Monitor {
             told.any(|told| told.is_same_as(problem))
         };
         let mut due = problems.iter().filter(|problem| problem.calls_for_alert);
-        self.intake.is_ready() && has_looked && due.all(is_told)
+        self.health.is_ready() && has_looked && due.all(is_told)
     }
 
     /// Takes in what one watcher has found, and logs what has begun or ended.

@@ -14,7 +14,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::alerts::{AlertLog, AlertSender, KeptLog, Observation};
+use super::alerts::{AlertLog, AlertSender, Observation};
 use super::{Evidence, Monitor, detect};
 use crate::problem::history::Entry;
 use crate::problem::{Kind, Place, Problem};
@@ -27,8 +27,6 @@ struct Watcher {
     monitor: Arc<Monitor>,
     sender: AlertSender,
     log: AlertLog,
-    /// Of the machine's log, if there is a spool.
-    file: Option<KeptLog>,
     /// Adds entries to the history, and gives them back once the store has them.
     recording: JoinSet<Result<Vec<Entry>>>,
     /// Of the log in the store. `None` when it must be read again.
@@ -38,16 +36,14 @@ struct Watcher {
 }
 
 pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken) {
-    let spool = monitor.setup.get().config.storage.spool.clone();
-    let (file, log) = match spool.filter(|_| place == Place::Machine) {
-        Some(spool) => KeptLog::open(spool).await.unzip(),
-        None => (None, None),
+    let log = match place {
+        Place::Machine => AlertLog::from_state_file(&monitor.health),
+        Place::Store => AlertLog::default(),
     };
     let mut watcher = Watcher {
         sender: AlertSender::new(monitor.journal.clone()),
         monitor,
-        log: log.unwrap_or_default(),
-        file,
+        log,
         recording: JoinSet::new(),
         version: None,
         has_failed: false,
@@ -69,14 +65,11 @@ pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken)
     }
     // What is not recorded by then stays in the log, for the next start.
     let _ = timeout(LOOK_EVERY, watcher.recording.join_next()).await;
-    if let Some(file) = watcher.file {
-        file.close().await;
-    }
 }
 
 impl Watcher {
     async fn look(&mut self, place: Place) {
-        let health = self.monitor.intake.health.clone();
+        let health = self.monitor.health.store.clone();
         match place {
             Place::Machine => self.look_at_machine().await,
             Place::Store if !health.works() => self.version = None,
@@ -144,10 +137,10 @@ impl Watcher {
         let monitor = self.monitor.clone();
         let setup = monitor.setup.get();
         let now = Timestamp::now();
-        let health = &monitor.intake.health;
+        let health = &monitor.health.store;
         let has_checked_store = health.works() || health.problem().is_some();
         let evidence = Evidence {
-            on_machine: detect::on_machine(&setup, monitor.intake.spool.as_ref(), now).await,
+            on_machine: detect::on_machine(&setup, monitor.health.spool.as_ref(), now).await,
             ..monitor.evidence()
         };
         let is_ours = |problem: &Problem| {
@@ -169,14 +162,12 @@ impl Watcher {
             let rounds = self.sender.plan(&mut self.log, &observation, setup, now);
             self.sender.start(rounds);
         }
-        if let Some(file) = &self.file {
-            file.keep(&self.log);
-        }
+        self.log.keep_in_state_file(&monitor.health);
         monitor.publish(Place::Machine, evidence.on_machine, self.log.told());
     }
 
     fn follow_machine(&mut self, problems: &[Problem], now: Timestamp) {
-        let intake = self.monitor.intake.clone();
+        let health = self.monitor.health.clone();
         let mut own = problems.to_vec();
         // The others are on their way to the store, and are followed there.
         own.retain(|problem| problem.kind.traits().place == Place::Machine);
@@ -185,7 +176,7 @@ impl Watcher {
             .flat_map(|one| &one.parts)
             .map(|part| part.count)
             .sum();
-        let added = intake.spool.as_ref().map_or(0, |spool| spool.take_added());
+        let added = health.spool.as_ref().map_or(0, |spool| spool.take_added());
         let recorded = self.take_recorded();
         let timeline = &mut self.log.timeline;
         timeline.forget(&recorded);
@@ -193,7 +184,7 @@ impl Watcher {
         timeline.observe(&own, now);
         // For an outage that has just begun.
         timeline.note_spooled(waiting, 0);
-        if intake.health.works() {
+        if health.store.works() {
             self.record(self.log.timeline.due(waiting > 0));
         }
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::support::units::elapsed;
 
@@ -13,7 +14,7 @@ const SHORTEST_RECOVERY: Duration = Duration::from_mins(1);
 /// What lies further ahead than this was written under a wrong clock.
 pub const CLOCKS_DIFFER_BY: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub since: Timestamp,
     pub until: Timestamp,

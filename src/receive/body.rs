@@ -66,7 +66,7 @@ impl Buffers {
             if length > max {
                 return Err(Reason::TooLarge);
             }
-            // Paid for as it arrives: announcing a large body reserves nothing.
+            // Memory is taken as the bytes arrive, so announcing a large body reserves nothing.
             while length > FREE_BYTES * (1 + buffer.shares.len()) {
                 let share = self.0.clone().try_acquire_many_owned(FREE_BYTES as u32);
                 buffer.shares.push(share.map_err(|_| Reason::Unavailable)?);

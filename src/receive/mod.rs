@@ -1,16 +1,12 @@
-//! From a request to a 200: `route` takes it, `verify` checks its signature, `dedupe` knows the ids
-//! that came lately, and `writer` has the lead on disk before the answer.
+//! From a request to a 200: `route` takes it, `verify` checks its signature, `dedupe` decides
+//! whether it is new, and `writer` has the lead on disk before the answer. `refusals` has the rest.
 
 mod body;
 mod dedupe;
-pub mod intake;
-mod limits;
 pub mod proof;
-mod refusal;
+mod refusals;
 mod route;
-mod signed;
-mod spooler;
 pub mod verify;
-mod writer;
+pub mod writer;
 
 pub use self::route::Receiver;

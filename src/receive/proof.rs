@@ -6,19 +6,19 @@ use subtle::ConstantTimeEq;
 
 use crate::signature::hmac_sha256;
 
-/// No form's name has a slash. Version 0.2 answers 404 here, and keeps nothing that is unsigned.
+/// This cannot be a form's path, because no form's name has a slash.
 pub const PATH: &str = "/webhooks/self/probe";
 pub const HEADER: &str = "x-octaforms-probe";
 
-/// Not a form's secret, because a server that was left behind has those too.
-pub struct Key(RwLock<String>);
+/// The probe has a key of its own, because an abandoned server would know the forms' secrets too.
+pub struct ProbeKey(RwLock<String>);
 
 pub struct Challenge {
     pub header: String,
     pub answer: String,
 }
 
-impl Key {
+impl ProbeKey {
     pub fn new() -> Result<Self> {
         Ok(Self(RwLock::new(random()?)))
     }
@@ -39,7 +39,7 @@ impl Key {
         })
     }
 
-    /// `None` for a stranger.
+    /// Gives `None` unless this key has signed the header.
     pub fn answer(&self, header: &str) -> Option<String> {
         let (nonce, signature) = header.split_once('.')?;
         let expected = self.sign("probe.", nonce);

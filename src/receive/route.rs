@@ -13,15 +13,14 @@ use serde_json::json;
 use tracing::debug;
 
 use super::body::Buffers;
-use super::limits::Limits;
-use super::refusal::{self, Evidence};
-use super::signed::Signed;
-use crate::health::journal::Journal;
+use super::dedupe::Deduplicator;
+use super::proof::{self, ProbeKey};
+use super::refusals::{self, ReadSoFar, RefusalLimits};
+use super::verify::Signed;
+use super::writer::Writer;
+use crate::health::ServerHealth;
 use crate::metrics::Metrics;
-use crate::problem::Reason;
-use crate::problem::{Finding, Kind};
-use crate::receive::intake::Intake;
-use crate::receive::proof::{self, Key};
+use crate::problem::{Finding, Kind, Reason};
 use crate::setup::{LiveSetup, Setup};
 use crate::signature;
 use crate::store::{Store, Stored};
@@ -30,20 +29,16 @@ use crate::support::name::Name;
 pub struct Receiver {
     pub(super) store: Arc<Store>,
     pub(super) setup: LiveSetup,
-    pub(super) intake: Arc<Intake>,
-    pub(super) journal: Arc<Journal>,
+    pub(super) health: Arc<ServerHealth>,
     pub(super) metrics: Arc<Metrics>,
     pub(super) buffers: Buffers,
-    pub(super) limits: Limits,
-    /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
-    pub(super) keeping: tokio::sync::Mutex<()>,
-    /// The same for the spool, whose threads leads need too.
-    pub(super) spooling: tokio::sync::Mutex<()>,
+    pub(super) limits: RefusalLimits,
+    deduplicator: Deduplicator,
 }
 
 /// What is known of a request before its body.
 pub(super) struct Arrival {
-    /// As the configuration spells it, or else the URL.
+    /// The form's name as the configuration spells it, or as the URL does if it is unknown.
     pub(super) form: Name,
     pub(super) setup: Arc<Setup>,
     pub(super) started: Instant,
@@ -53,24 +48,23 @@ impl Receiver {
     pub fn new(
         store: Arc<Store>,
         setup: LiveSetup,
-        intake: Arc<Intake>,
-        journal: Arc<Journal>,
+        health: Arc<ServerHealth>,
+        writer: Writer,
         metrics: Arc<Metrics>,
     ) -> Arc<Self> {
+        let dedupe_ttl = setup.get().config.storage.dedupe_ttl;
         Arc::new(Self {
+            deduplicator: Deduplicator::new(writer, health.clone(), dedupe_ttl),
             store,
             setup,
-            intake,
-            journal,
+            health,
             metrics,
             buffers: Buffers::default(),
-            limits: Limits::new(),
-            keeping: tokio::sync::Mutex::new(()),
-            spooling: tokio::sync::Mutex::new(()),
+            limits: RefusalLimits::new(),
         })
     }
 
-    pub fn router(self: Arc<Self>, probe_key: Arc<Key>) -> Router {
+    pub fn router(self: Arc<Self>, probe_key: Arc<ProbeKey>) -> Router {
         Router::new()
             .route("/webhooks/{form}", post(receive))
             .route("/webhooks/{form}/", post(receive))
@@ -109,32 +103,31 @@ async fn receive(
         Ok(lead) => lead,
         Err(reason) => {
             return receiver
-                .refuse(&arrival, reason, Evidence::Whole(body.request().clone()))
+                .refuse(&arrival, reason, ReadSoFar::Whole(body.request().clone()))
                 .await;
         }
     };
+    let journal = &receiver.health.journal;
     if body.shows_rotation() {
         let secrets_mark = form.secrets_fingerprint();
         let finding = Finding::Rotation { secrets_mark };
-        receiver
-            .journal
-            .record(Kind::SecretRotation, &form.name, finding);
+        journal.record(Kind::SecretRotation, &form.name, finding);
     } else if !lead.is_test {
-        receiver.journal.end_rotation(&form.name);
+        journal.end_rotation(&form.name);
     }
     let id = lead.id.clone();
-    let status = match receiver.intake.submit(lead).await {
+    let status = match receiver.deduplicator.store_once(lead).await {
         Ok(Stored::Accepted) => "accepted",
         Ok(Stored::Duplicate) => "duplicate",
         Err(error) => {
             debug!(form = %form.name, id, "{error:#}");
-            receiver.journal.miss(&form.name, id);
+            journal.miss(&form.name, id);
             return receiver
-                .refuse(&arrival, Reason::Unavailable, Evidence::Nothing)
+                .refuse(&arrival, Reason::Unavailable, ReadSoFar::Nothing)
                 .await;
         }
     };
-    receiver.journal.note_received(&form.name, &id);
+    journal.note_received(&form.name, &id);
     debug!(form = %form.name, id, status, "answered");
     receiver
         .metrics
@@ -143,15 +136,15 @@ async fn receive(
 }
 
 async fn readiness(State(receiver): State<Arc<Receiver>>) -> Response {
-    if receiver.intake.is_ready() {
+    if receiver.health.is_ready() {
         Json(json!({"status": "ready"})).into_response()
     } else {
-        refusal::response(Reason::Unavailable)
+        refusals::response(Reason::Unavailable)
     }
 }
 
-/// It has no route, so that to a stranger its path is like any unknown one.
-fn answer_probe(key: &Key, request: &Request) -> Option<String> {
+/// The probe has no route, so that to a stranger its path is like any unknown one.
+fn answer_probe(key: &ProbeKey, request: &Request) -> Option<String> {
     if request.method() != Method::POST || request.uri().path() != proof::PATH {
         return None;
     }

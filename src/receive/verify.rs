@@ -1,20 +1,22 @@
 //! The only way from bytes to a lead: through a signature check.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::HeaderValue;
+use axum::response::Response;
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use crate::config::{Ability, Config, Form};
+use super::refusals::ReadSoFar;
+use super::route::{Arrival, Receiver};
+use crate::config::{Ability, Form};
 use crate::lead::Lead;
-use crate::problem::{Cause, Misdirection, Obstacle, Reason};
-use crate::signature::{Match, Signature};
+use crate::problem::Reason;
+use crate::signature::{self, Match, Signature};
 use crate::store::NewLead;
 use crate::support::name::Name;
-
-/// Cheap enough to hash once for each form.
-const MAX_CROSS_CHECKED_BYTES: usize = 64 << 10;
 
 /// A body as it arrived. Nothing may be believed of it.
 #[derive(Clone)]
@@ -62,75 +64,6 @@ pub fn verify<'a>(
     Ok((form, verified))
 }
 
-impl Unverified {
-    /// Whether a request refused for `reason` is OctaForms's all the same.
-    pub fn is_genuine(&self, reason: Reason, form: Option<&Arc<Form>>) -> bool {
-        match reason {
-            Reason::InvalidPayload | Reason::WrongForm => true,
-            Reason::StaleTimestamp => form.is_some_and(|form| self.is_signed_for(form)),
-            _ => false,
-        }
-    }
-
-    /// May hash the body once for every secret.
-    pub fn diagnose(&self, reason: Reason, name: &Name, config: &Config) -> Cause {
-        let genuine = self.is_genuine(reason, config.form_at(name));
-        match reason {
-            Reason::StaleTimestamp if genuine => match self.signature.age(self.at) {
-                ahead @ 1.. => Cause::ClockAhead {
-                    seconds: ahead.unsigned_abs(),
-                },
-                behind => Cause::ClockBehind {
-                    seconds: behind.unsigned_abs(),
-                },
-            },
-            Reason::InvalidPayload => match Lead::parse_within(
-                config.server.max_values,
-                name.clone(),
-                self.at,
-                &self.body,
-            ) {
-                Err(unreadable) => Cause::Unreadable(unreadable),
-                Ok(_) => Cause::Plain(reason),
-            },
-            _ => self
-                .misdirection(reason, name, config)
-                .map_or(Cause::Plain(reason), Cause::Misdirected),
-        }
-    }
-
-    fn misdirection(&self, reason: Reason, name: &Name, config: &Config) -> Option<Misdirection> {
-        if self.body.len() > MAX_CROSS_CHECKED_BYTES {
-            return None;
-        }
-        let forms = config.forms.values();
-        let signers: Vec<_> = forms.filter(|form| self.is_signed_for(form)).collect();
-        let first = signers.first()?;
-        // Forms may share a secret, and then only `form_id` tells them apart.
-        let lead = Lead::parse_within(config.server.max_values, name.clone(), self.at, &self.body);
-        let form_id = lead.ok().and_then(|lead| lead.form_id);
-        let admitting = signers.iter().find(|form| form.admits(form_id.as_deref()));
-        let obstacle = match admitting {
-            None if reason == Reason::WrongForm => return None,
-            None => Obstacle::WrongFormId,
-            Some(_) if !self.signature.is_fresh(self.at, config.server.tolerance) => {
-                Obstacle::Stale
-            }
-            Some(_) if reason != Reason::UnknownForm => Obstacle::OtherFormsUrl,
-            Some(_) if Name::checked(name.key()).is_some() => Obstacle::UnknownName,
-            Some(_) => Obstacle::UnknownPath,
-        };
-        Some(Misdirection {
-            signer: admitting.unwrap_or(first).name.to_string(),
-            obstacle,
-        })
-    }
-
-    fn is_signed_for(&self, form: &Form) -> bool {
-        self.signature.matches(&form.secrets, &self.body) != Match::Mismatch
-    }
-}
-
 impl Verified {
     pub fn request(&self) -> &Unverified {
         &self.request
@@ -151,6 +84,64 @@ impl Verified {
         new.client = form.client.clone();
         new.aliases = form.aliases.clone();
         Ok(new)
+    }
+}
+
+/// The signature layer: a handler that takes this cannot be reached with an unverified body.
+pub(super) struct Signed {
+    pub arrival: Arrival,
+    pub form: Arc<Form>,
+    pub body: Verified,
+}
+
+impl FromRequest<Arc<Receiver>> for Signed {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, receiver: &Arc<Receiver>) -> Result<Self, Response> {
+        let started = Instant::now();
+        let at = Timestamp::now();
+        let setup = receiver.setup.get();
+        let (mut head, body) = request.into_parts();
+        let path = Path::<String>::from_request_parts(&mut head, &()).await;
+        let name = Name::sanitized(path.as_deref().map_or(head.uri.path(), String::as_str));
+        let form = setup.config.form_at(&name).cloned();
+        let arrival = Arrival {
+            form: form.as_ref().map_or(name, |form| form.name.clone()),
+            setup,
+            started,
+        };
+        let server = &arrival.setup.config.server;
+
+        let refuse = async |reason, read| Err(receiver.refuse(&arrival, reason, read).await);
+
+        let headers = head.headers.get_all(signature::HEADER);
+        let signature = Signature::parse(headers.iter().map(HeaderValue::as_bytes));
+        let body = match receiver.buffers.read(body, server.max_body).await {
+            Ok(body) => body,
+            Err(reason) => {
+                let read = signature.map_or(ReadSoFar::Nothing, ReadSoFar::Header);
+                return refuse(reason, read).await;
+            }
+        };
+        let tolerance = server.tolerance;
+        match verify(form.as_ref(), signature.as_ref(), &body, at, tolerance) {
+            Ok((form, body)) => Ok(Self {
+                form: form.clone(),
+                arrival,
+                body,
+            }),
+            Err(reason) => {
+                let read = match signature {
+                    Some(signature) => ReadSoFar::Whole(Unverified {
+                        signature,
+                        body,
+                        at,
+                    }),
+                    None => ReadSoFar::Body(body),
+                };
+                refuse(reason, read).await
+            }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Moving spooled leads into the store.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read};
+use std::fs::{self, File};
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,9 +9,9 @@ use anyhow::{Result, ensure};
 use tokio::task::spawn_blocking;
 use tracing::{info, warn};
 
-use super::Spool;
-use super::file::{SpoolFile, Stage};
+use super::name::{FileName, Stage};
 use super::record::Record;
+use super::{Spool, files};
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::store::{NewLead, Store};
@@ -23,8 +23,8 @@ const BATCH_BYTES: u64 = 2 << 20;
 const EMPTY_WITHIN: Duration = Duration::from_secs(5);
 
 /// A file that this process has locked and read.
-struct Taken {
-    entry: SpoolFile,
+struct LockedFile {
+    name: FileName,
     leads: Vec<Arc<NewLead>>,
     unreadable: Vec<u8>,
     /// Those of `leads` that the store would not have.
@@ -40,12 +40,12 @@ impl Spool {
         config: &Config,
         until: Instant,
     ) -> Result<usize> {
-        let mut entries = self.blocking(Self::entries).await?;
-        entries.retain(|entry| matches!(entry.stage, Stage::Leads | Stage::Partial));
-        if entries.is_empty() {
+        let mut names = self.blocking(Self::list).await?;
+        names.retain(|name| matches!(name.stage, Stage::Leads | Stage::Partial));
+        if names.is_empty() {
             return Ok(0);
         }
-        let mut rest = &entries[..];
+        let mut rest = &names[..];
         let mut moved = 0;
         while !rest.is_empty() && Instant::now() < until {
             let batch = take_batch(&mut rest).to_vec();
@@ -64,7 +64,7 @@ impl Spool {
         Ok(moved)
     }
 
-    /// For work that must see every lead and refused request. Those that arrive meanwhile do not count.
+    /// Drains every lead and refused request that was here at the call, for work that must see all.
     pub async fn empty_into(self: &Arc<Self>, store: &Store, config: &Config) -> Result<()> {
         let began = jiff::Timestamp::now();
         let mut deadline = Instant::now() + EMPTY_WITHIN;
@@ -95,6 +95,7 @@ impl Spool {
         }
     }
 
+    /// Runs `work` on a thread that may block, and names the spool in its error.
     pub async fn blocking<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> io::Result<T> + Send + 'static,
@@ -105,36 +106,28 @@ impl Spool {
     }
 
     /// A file that cannot be opened stays, and holds up no other.
-    fn take_all(&self, entries: &[SpoolFile]) -> Vec<Taken> {
+    fn take_all(&self, names: &[FileName]) -> Vec<LockedFile> {
         let mut files = Vec::new();
-        for &entry in entries {
-            match self.take(entry) {
+        for &name in names {
+            match self.take(name) {
                 Ok(taken) => files.extend(taken),
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(error) => warn!("cannot read {}: {error}", self.path(entry).display()),
+                Err(error) => warn!("cannot read {}: {error}", self.path(name).display()),
             }
         }
         files
     }
 
-    /// `None` if another process has the file, or if it holds no lead that got a 200.
-    fn take(&self, entry: SpoolFile) -> io::Result<Option<Taken>> {
-        let path = self.path(entry);
-        let mut file = File::open(&path)?;
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            locked => locked?,
-        }
-        if !crate::support::disk::is_at(&file, &path)? {
+    /// Gives `None` if another process has the file, or if it holds no lead that got a 200.
+    fn take(&self, name: FileName) -> io::Result<Option<LockedFile>> {
+        let path = self.path(name);
+        let Some((file, bytes)) = files::lock_and_read(&path)? else {
             return Ok(None);
-        }
-        if entry.stage == Stage::Partial {
+        };
+        if name.stage == Stage::Partial {
             return fs::remove_file(path).map(|()| None);
         }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        let mut taken = Taken {
-            entry,
+        let mut taken = LockedFile {
+            name,
             leads: Vec::new(),
             unreadable: Vec::new(),
             refused: Vec::new(),
@@ -150,14 +143,14 @@ impl Spool {
     }
 
     /// Removes a file whose leads are committed, after saving whatever of it was not.
-    fn remove(&self, file: &Taken) -> io::Result<()> {
-        let missing = file.entry.leads.saturating_sub(file.leads.len() as u64);
+    fn remove(&self, file: &LockedFile) -> io::Result<()> {
+        let missing = file.name.leads.saturating_sub(file.leads.len() as u64);
         if missing == 0 && file.refused.len() == file.leads.len() {
             return Ok(());
         }
         if missing > 0 {
-            let aside = SpoolFile::new(
-                file.entry.written_at,
+            let aside = FileName::new(
+                file.name.written_at,
                 missing,
                 file.unreadable.len(),
                 Stage::Damaged,
@@ -165,29 +158,29 @@ impl Spool {
             self.write(aside, &file.unreadable)?;
         }
         if !file.refused.is_empty() {
-            self.write_leads(file.entry.written_at, &file.refused)?;
+            self.write_leads(file.name.written_at, &file.refused)?;
         }
-        fs::remove_file(self.path(file.entry))
+        fs::remove_file(self.path(file.name))
     }
 }
 
-/// At least one entry.
-fn take_batch<'a>(entries: &mut &'a [SpoolFile]) -> &'a [SpoolFile] {
+/// Splits off as many files as one commit should take, and at least one.
+fn take_batch<'a>(names: &mut &'a [FileName]) -> &'a [FileName] {
     let mut leads: u64 = 0;
     let mut bytes: u64 = 0;
     let mut length = 0;
-    for entry in *entries {
-        leads = leads.saturating_add(entry.leads.max(1));
-        bytes = bytes.saturating_add(entry.bytes);
+    for name in *names {
+        leads = leads.saturating_add(name.leads.max(1));
+        bytes = bytes.saturating_add(name.bytes);
         length += 1;
         if leads >= BATCH_LEADS || bytes >= BATCH_BYTES {
             break;
         }
     }
-    entries.split_off(..length).unwrap_or_default()
+    names.split_off(..length).unwrap_or_default()
 }
 
-/// It was verified before it was spooled, and is not again.
+/// The lead was verified before it was spooled, so its signature is not checked again.
 fn new_lead(record: Record) -> Option<NewLead> {
     let lead = Lead::parse(record.form, record.received_at, &record.body).ok()?;
     let mut new = NewLead::new(
@@ -203,7 +196,7 @@ fn new_lead(record: Record) -> Option<NewLead> {
 
 /// A lead whose form has been renamed since is taken as if it came to the alias now, unless
 /// that is another client's.
-fn follow_aliases(files: &mut [Taken], config: &Config) {
+fn follow_aliases(files: &mut [LockedFile], config: &Config) {
     let leads = files.iter_mut().flat_map(|file| &mut file.leads);
     for lead in leads.filter_map(Arc::get_mut) {
         let Some(form) = config.form_at(&lead.form) else {
@@ -220,8 +213,8 @@ fn follow_aliases(files: &mut [Taken], config: &Config) {
     }
 }
 
-/// Returns how many leads the store has now.
-async fn commit(store: &Store, files: &mut [Taken]) -> Result<usize> {
+/// Returns how many of these leads the store has now.
+async fn commit(store: &Store, files: &mut [LockedFile]) -> Result<usize> {
     let leads: Vec<&NewLead> = files
         .iter()
         .flat_map(|file| &file.leads)

@@ -4,17 +4,16 @@
 //! Whoever writes or drains a file holds a lock on it, so processes may share the folder.
 
 mod drain;
-mod file;
-mod journals;
-mod mark;
+mod files;
+mod legacy;
+mod name;
 pub mod record;
 mod refused;
-mod subfolder;
-mod uptime;
+mod state;
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -24,32 +23,32 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use self::file::{SpoolFile, Stage};
-use self::mark::MarkFile;
+use self::name::{FileName, Stage};
 use self::record::Record;
+pub(crate) use self::state::{ServerState, StateFile};
 use crate::config::Storage;
 use crate::store::NewLead;
 use crate::support::disk;
 
 const CAP_BYTES: u64 = 1 << 30;
-/// A folder loses its files before it goes itself, and may be listed in between.
+/// A folder that is being deleted loses its files first, so a listing may find it empty. Leads that
+/// were seen this recently count as lost with it.
 const DELETING_TAKES: Duration = Duration::from_secs(2);
 
 pub(crate) struct Spool {
     folder: PathBuf,
     /// The folder as it was opened, which shows if another has taken its place.
     held: Mutex<Option<Arc<File>>>,
-    /// As of the last listing, plus what this process has written since.
+    /// The size of the waiting leads at the last listing, plus what this process has written since.
     bytes: AtomicU64,
     /// When leads were last known to be there, unless this process has drained them since.
     leads_seen_at: Mutex<Option<Instant>>,
     was_lost: AtomicBool,
     added: AtomicU64,
-    mark_file: Mutex<Option<MarkFile>>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
-pub(crate) struct Contents {
+pub(crate) struct SpoolContents {
     pub leads: u64,
     pub oldest: Option<Timestamp>,
     /// Records that could not be read, and were set aside.
@@ -67,14 +66,13 @@ impl Spool {
             leads_seen_at: Mutex::default(),
             was_lost: AtomicBool::new(false),
             added: AtomicU64::new(0),
-            mark_file: Mutex::default(),
         })
     }
 
-    /// Blocks until the leads are synced. With none, it finds out whether one could be.
+    /// Blocks until the leads are synced. Given none, it tests whether a lead could be written.
     pub fn append(&self, leads: &[Arc<NewLead>]) -> io::Result<()> {
         if leads.is_empty() {
-            self.entries()?;
+            self.list()?;
         }
         if self.bytes.load(Ordering::Relaxed) >= CAP_BYTES {
             return Err(io::Error::other("it has reached its cap of 1 GiB"));
@@ -106,46 +104,42 @@ impl Spool {
             };
             text.push_str(&record.to_line()?);
         }
-        let entry = SpoolFile::new(written_at, leads.len() as u64, text.len(), Stage::Leads);
-        self.write(entry, text.as_bytes())?;
+        let name = FileName::new(written_at, leads.len() as u64, text.len(), Stage::Leads);
+        self.write(name, text.as_bytes())?;
         *self.leads_seen_at.lock() = Some(Instant::now());
         Ok(())
     }
 
     /// Leaves an unreadable record for the operator.
     pub fn set_aside(&self, bytes: &[u8]) -> io::Result<()> {
-        let entry = SpoolFile::new(Timestamp::now(), 1, bytes.len(), Stage::Damaged);
-        self.write(entry, bytes)
+        let name = FileName::new(Timestamp::now(), 1, bytes.len(), Stage::Damaged);
+        self.write(name, bytes)
     }
 
     fn probe(&self) -> io::Result<()> {
         self.hold_folder()?;
-        let entry = SpoolFile::new(Timestamp::now(), 0, 1, Stage::Partial);
-        let _locked = self.write_partial(entry, b"\n")?;
-        fs::remove_file(self.path(entry))
+        let name = FileName::new(Timestamp::now(), 0, 1, Stage::Partial);
+        let _locked = self.write_partial(name, b"\n")?;
+        fs::remove_file(self.path(name))
     }
 
-    fn write(&self, entry: SpoolFile, bytes: &[u8]) -> io::Result<()> {
+    fn write(&self, name: FileName, bytes: &[u8]) -> io::Result<()> {
         let folder = self.hold_folder()?;
-        let partial = entry.at_stage(Stage::Partial);
+        let partial = name.at_stage(Stage::Partial);
         let file = self.write_partial(partial, bytes)?;
-        fs::rename(self.path(partial), self.path(entry))?;
+        fs::rename(self.path(partial), self.path(name))?;
         folder.sync_all()?;
-        if !disk::is_at(&file, &self.path(entry))? || !disk::is_at(&folder, &self.folder)? {
+        if !disk::is_at(&file, &self.path(name))? || !disk::is_at(&folder, &self.folder)? {
             return Err(io::Error::other("its folder was deleted or replaced"));
         }
-        self.bytes.fetch_add(entry.bytes, Ordering::Relaxed);
+        self.bytes.fetch_add(name.bytes, Ordering::Relaxed);
         Ok(())
     }
 
     /// The file stays locked for as long as it is kept open.
-    fn write_partial(&self, entry: SpoolFile, bytes: &[u8]) -> io::Result<File> {
-        let path = self.path(entry);
-        let file = OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .mode(0o600)
-            .open(&path)?;
+    fn write_partial(&self, name: FileName, bytes: &[u8]) -> io::Result<File> {
+        let path = self.path(name);
+        let file = files::create_private(&path)?;
         let write = || {
             file.lock()?;
             file.write_all_at(bytes, 0)?;
@@ -159,6 +153,7 @@ impl Spool {
         Ok(file)
     }
 
+    /// Returns the open folder, and creates it if it is missing.
     fn hold_folder(&self) -> io::Result<Arc<File>> {
         if let Some(folder) = self.folder_if_in_place()? {
             return Ok(folder);
@@ -197,51 +192,43 @@ impl Spool {
         self.was_lost.swap(false, Ordering::Relaxed)
     }
 
-    /// Blocks.
-    pub fn contents(&self) -> io::Result<Contents> {
-        let mut contents = Contents::default();
-        for entry in self.entries()? {
-            match entry.stage {
+    /// Counts the files by their names. Blocks.
+    pub fn contents(&self) -> io::Result<SpoolContents> {
+        let mut contents = SpoolContents::default();
+        for name in self.list()? {
+            match name.stage {
                 Stage::Leads => {
-                    contents.leads = contents.leads.saturating_add(entry.leads);
-                    contents.oldest.get_or_insert(entry.written_at);
+                    contents.leads = contents.leads.saturating_add(name.leads);
+                    contents.oldest.get_or_insert(name.written_at);
                 }
                 Stage::Damaged => {
-                    contents.damaged = contents.damaged.saturating_add(entry.leads);
-                    contents.damaged_since.get_or_insert(entry.written_at);
+                    contents.damaged = contents.damaged.saturating_add(name.leads);
+                    contents.damaged_since.get_or_insert(name.written_at);
                 }
-                Stage::Partial | Stage::Uptime => {}
+                Stage::Partial => {}
             }
         }
         Ok(contents)
     }
 
-    /// Oldest first.
-    fn entries(&self) -> io::Result<Vec<SpoolFile>> {
-        let mut entries = Vec::new();
-        let listing = self
-            .folder_if_in_place()
-            .and_then(|_| self.folder.read_dir());
-        match listing {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            listing => {
-                for file in listing? {
-                    entries.extend(file?.file_name().to_str().and_then(SpoolFile::parse));
-                }
-            }
+    /// Lists the files of leads, oldest first, and brings `bytes` up to date.
+    fn list(&self) -> io::Result<Vec<FileName>> {
+        files::unless_gone(self.folder_if_in_place())?;
+        let mut names = Vec::new();
+        for path in files::list_all(&self.folder)? {
+            names.extend(FileName::parse(files::name_of(&path)));
         }
-        entries.sort();
-        let waiting = entries.iter().filter(|entry| entry.stage == Stage::Leads);
-        let bytes = waiting.map(|entry| entry.bytes.min(CAP_BYTES)).sum();
+        names.sort();
+        let waiting = names.iter().filter(|name| name.stage == Stage::Leads);
+        let bytes = waiting.map(|name| name.bytes.min(CAP_BYTES)).sum();
         if self.bytes.swap(bytes, Ordering::Relaxed) > 0 || bytes > 0 {
             *self.leads_seen_at.lock() = Some(Instant::now());
         }
-        Ok(entries)
+        Ok(names)
     }
 
-    fn path(&self, entry: SpoolFile) -> PathBuf {
-        self.folder.join(entry.to_string())
+    fn path(&self, name: FileName) -> PathBuf {
+        self.folder.join(name.to_string())
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Record {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Written {
+struct RecordJson {
     form: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     client: Option<String>,
@@ -30,9 +30,9 @@ struct Written {
 }
 
 impl Record {
-    /// With its line end.
+    /// The result ends with a newline.
     pub fn to_line(&self) -> serde_json::Result<String> {
-        checked_line(&Written {
+        checked_line(&RecordJson {
             form: self.form.to_string(),
             client: self.client.as_ref().map(Name::to_string),
             at: self.received_at,
@@ -42,7 +42,7 @@ impl Record {
     }
 
     pub fn from_line(line: &[u8]) -> Option<Self> {
-        let written: Written = read_checked_line(line)?;
+        let written: RecordJson = read_checked_line(line)?;
         Some(Self {
             form: Name::new(&written.form),
             client: written.client.as_deref().map(Name::new),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::record::{checked_line, read_checked_line};
-use super::{Spool, subfolder};
+use super::{Spool, files};
 use crate::config::Config;
 use crate::problem::{Cause, Finding, Kind, Part, Problem, Reason};
 use crate::signature::Signature;
@@ -29,10 +29,10 @@ const FOLDER: &str = "refused";
 
 /// What a file's path says, so that counting opens no file.
 #[derive(Clone)]
-struct Entry {
+struct RefusedFile {
     bucket: Name,
     at: Timestamp,
-    /// Of the form and the body.
+    /// A hash of the form and the body, which all tries of a request share.
     digest: String,
     size: usize,
     verified: bool,
@@ -40,23 +40,23 @@ struct Entry {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Request {
+struct RequestLine {
     form: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     client: Option<String>,
     id: Option<String>,
-    /// How many shared the room for unverified requests.
+    /// How many buckets shared the room for unverified requests.
     buckets: usize,
     body: String,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Try {
+struct TryLine {
     at: Timestamp,
     signature: String,
 }
 
-impl Entry {
+impl RefusedFile {
     fn of(request: &RefusedRequest) -> Self {
         let digest = Sha256::new()
             .chain_update(request.form.key())
@@ -97,13 +97,13 @@ impl Entry {
         format!("{time}-{digest}-{size}-{verified}-{reason}.refused")
     }
 
-    /// Each try, and how many buckets there were. `None` if the file is damaged.
+    /// Returns each try and how many buckets there were, or `None` if the file is damaged.
     fn read(&self, bytes: &[u8]) -> Option<(Vec<RefusedRequest>, usize)> {
         let mut lines = bytes.split(|byte| *byte == b'\n');
-        let request: Request = read_checked_line(lines.next()?)?;
+        let request: RequestLine = read_checked_line(lines.next()?)?;
         let body = Bytes::from(BASE64_STANDARD.decode(&request.body).ok()?);
         let read_try = |line| {
-            let Try { at, signature } = read_checked_line(line)?;
+            let TryLine { at, signature } = read_checked_line(line)?;
             Some(RefusedRequest {
                 form: Name::new(&request.form),
                 bucket: self.bucket.clone(),
@@ -123,25 +123,25 @@ impl Entry {
 }
 
 impl Spool {
-    /// As [`Store::keep_request`]. Blocks until the request is synced.
+    /// Keeps a request under the same caps as [`Store::keep_request`]. Blocks until the request is synced.
     pub fn keep_request(&self, request: &RefusedRequest, buckets: usize) -> io::Result<Kept> {
         self.hold_folder()?;
-        let new = Entry::of(request);
+        let new = RefusedFile::of(request);
         let folder = self.bucket_folder(&new.bucket);
         disk::create_folder(&folder)?;
-        // So that processes that share the spool share its caps.
+        // The lock makes processes that share the spool share its caps too.
         let one_at_a_time = File::open(&folder)?;
         one_at_a_time.lock()?;
         let mut entries = entries_in(&folder)?;
-        let this_try = checked_line(&Try {
+        let this_try = checked_line(&TryLine {
             at: request.at,
             signature: request.signature.to_string(),
         })?;
         for (known, path) in &entries {
             if (&known.digest, known.verified) == (&new.digest, new.verified)
-                && let Some(file) = subfolder::lock(path)?
+                && let Some((file, bytes)) = files::lock_and_read(path)?
             {
-                return add_try(file, &this_try).map(|()| Kept::Yes);
+                return add_try(file, &bytes, &this_try).map(|()| Kept::Yes);
             }
         }
         entries.retain(|(entry, _)| !entry.verified);
@@ -149,14 +149,14 @@ impl Spool {
         if !new.verified && !has_room_for_unverified(entries.len(), bytes, buckets) {
             return Ok(Kept::BucketFull);
         }
-        let text = checked_line(&Request {
+        let text = checked_line(&RequestLine {
             form: request.form.to_string(),
             client: request.client.as_ref().map(Name::to_string),
             id: request.id.clone(),
             buckets,
             body: BASE64_STANDARD.encode(&request.body),
         })? + &this_try;
-        subfolder::write(&folder.join(new.file_name()), text.as_bytes())?;
+        files::write(&folder.join(new.file_name()), text.as_bytes())?;
         Ok(Kept::Yes)
     }
 
@@ -176,24 +176,27 @@ impl Spool {
         Ok(by_cause.into_iter().map(problem).collect())
     }
 
-    /// How many wait that came no later than `time`. Blocks.
+    /// Counts the waiting requests that came no later than `time`. Blocks.
     pub(super) fn count_refused(&self, time: Timestamp) -> io::Result<u64> {
         let entries = self.refused_entries()?;
         Ok(entries.iter().filter(|(entry, _)| entry.at <= time).count() as u64)
     }
 
-    /// Moves them among the store's kept requests, oldest first. Returns how many.
+    /// Moves the requests among the store's kept requests, oldest first. Returns how many.
     pub async fn drain_refused(self: &Arc<Self>, store: &Store) -> Result<usize> {
         let listing = self.blocking(|spool| {
-            for folder in subfolder::list(&spool.folder.join(FOLDER))? {
-                subfolder::remove_partial(&folder)?;
+            for folder in files::list(&spool.folder.join(FOLDER))? {
+                files::remove_partial(&folder)?;
             }
             spool.refused_entries()
         });
         let mut moved = 0;
         for (entry, path) in listing.await? {
             let to_take = path.clone();
-            let Some((_locked, bytes)) = self.blocking(move |_| take(&to_take)).await? else {
+            let Some((_locked, bytes)) = self
+                .blocking(move |_| files::lock_and_read(&to_take))
+                .await?
+            else {
                 continue;
             };
             match entry.read(&bytes) {
@@ -206,10 +209,10 @@ impl Spool {
         Ok(moved)
     }
 
-    /// Oldest first.
-    fn refused_entries(&self) -> io::Result<Vec<(Entry, PathBuf)>> {
+    /// Lists the requests of all buckets, oldest first.
+    fn refused_entries(&self) -> io::Result<Vec<(RefusedFile, PathBuf)>> {
         let mut entries = Vec::new();
-        for folder in subfolder::list(&self.folder.join(FOLDER))? {
+        for folder in files::list(&self.folder.join(FOLDER))? {
             entries.extend(entries_in(&folder)?);
         }
         entries.sort_by_key(|(entry, _)| entry.at);
@@ -221,15 +224,13 @@ impl Spool {
     }
 }
 
-fn entries_in(folder: &Path) -> io::Result<Vec<(Entry, PathBuf)>> {
-    let paths = subfolder::list(folder)?.into_iter();
-    let entries = paths.filter_map(|path| Some((Entry::parse(&path)?, path)));
+fn entries_in(folder: &Path) -> io::Result<Vec<(RefusedFile, PathBuf)>> {
+    let paths = files::list(folder)?.into_iter();
+    let entries = paths.filter_map(|path| Some((RefusedFile::parse(&path)?, path)));
     Ok(entries.collect())
 }
 
-fn add_try(mut file: File, line: &str) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
+fn add_try(mut file: File, bytes: &[u8], line: &str) -> io::Result<()> {
     let lines = bytes.iter().filter(|byte| **byte == b'\n').count();
     if lines > MAX_SIGNATURES {
         return Ok(());
@@ -240,16 +241,6 @@ fn add_try(mut file: File, line: &str) -> io::Result<()> {
     }
     file.write_all(line.as_bytes())?;
     file.sync_data()
-}
-
-/// `None` if another process has the file.
-fn take(path: &Path) -> io::Result<Option<(File, Vec<u8>)>> {
-    let Some(mut file) = subfolder::lock(path)? else {
-        return Ok(None);
-    };
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(Some((file, bytes)))
 }
 
 async fn keep_in_store(store: &Store, tries: &[RefusedRequest], buckets: usize) -> Result<()> {

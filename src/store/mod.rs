@@ -25,9 +25,9 @@ pub use self::leads::kept::{
 };
 pub use self::leads::refusals::RefusalCount;
 pub use self::leads::verdict::Verdict;
+pub use self::monitor::commits::{CommitCount, CommitCounter};
 pub use self::monitor::counts::DeliveryGroup;
 pub use self::monitor::losses::{Loss, Missed};
-pub use self::monitor::mark::{Mark, OwnMark};
 pub use self::monitor::probes::Reach;
 pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
 pub use self::monitor::snapshot::{Snapshot, SnapshotScope};
@@ -55,7 +55,7 @@ use crate::config::Location;
 use crate::support::name::Name;
 
 pub struct Store {
-    pub mark: Arc<OwnMark>,
+    pub commits: Arc<CommitCounter>,
     location: Location,
     connector: Connector,
     connections: Connections,
@@ -69,7 +69,7 @@ impl Store {
     /// Touches nothing: until [`Store::open`] has succeeded, every use is an error.
     pub fn new(location: &Location) -> anyhow::Result<Self> {
         Ok(Self {
-            mark: Arc::default(),
+            commits: Arc::default(),
             location: location.clone(),
             connector: Connector::new(location)?,
             connections: Connections::new(),

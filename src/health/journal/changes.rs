@@ -16,18 +16,18 @@ pub struct Batch {
     pub changes: Changes,
 }
 
-/// Sorted, as the store wants them.
+/// The collections are sorted, so that replicas lock the store's rows in the same order.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Changes {
-    /// These came before any of `found` that they would end.
+    /// The problems that have ended. They are applied before `found`, which came later.
     mended: BTreeSet<Mended>,
-    /// By kind, subject and code.
+    /// The problems that were seen, by kind, subject and code.
     #[serde(with = "as_pairs")]
     found: BTreeMap<(Kind, String, String), Part>,
-    /// By form and id.
+    /// When each lead got its 503, by form and id.
     #[serde(with = "as_pairs")]
     pub missed: BTreeMap<(String, String), Timestamp>,
-    /// How many and the last one's time, by the bucket's key and the reason's code.
+    /// The number of refusals and the last one's time, by the bucket's key and the reason's code.
     #[serde(with = "as_pairs")]
     refusals: BTreeMap<(String, String), (i64, Timestamp)>,
 }
@@ -68,7 +68,7 @@ impl Changes {
     }
 }
 
-/// What `batches` add up to. They come oldest first.
+/// The problems that `batches` add up to. The batches must come oldest first.
 pub fn problems<'a>(batches: impl IntoIterator<Item = &'a Batch>) -> Vec<Problem> {
     let mut all = Changes::default();
     let mut missed = BTreeMap::new();
@@ -106,7 +106,7 @@ impl Batch {
                 at,
             });
         }
-        // First, because doing this twice changes nothing.
+        // This needs no share in the batch's transaction, because doing it twice changes nothing.
         store.note_missed(&missed).await?;
         let mut counts = Vec::new();
         for ((bucket, reason), &(count, last_at)) in &changes.refusals {
@@ -124,7 +124,7 @@ impl Batch {
     }
 }
 
-/// JSON's keys can only be strings.
+/// Writes a map as a list of pairs, because JSON's keys can only be strings.
 mod as_pairs {
     use std::collections::BTreeMap;
 

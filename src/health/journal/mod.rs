@@ -1,7 +1,6 @@
 //! What this server has seen go wrong and has not written to the store yet.
 
 mod changes;
-mod copy;
 mod tries;
 
 use std::hash::{BuildHasher, Hash, RandomState};
@@ -10,28 +9,27 @@ use std::time::Instant;
 use anyhow::Result;
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
+use serde::Deserialize;
+use serde_json::Value;
 
 use self::changes::{Batch, Changes};
-use self::copy::Copied;
-pub use self::copy::left_in_spool;
 use self::tries::Tries;
 use crate::problem::{Finding, Kind, Part, Problem, Reason};
 use crate::store::{BatchId, Mended, Store};
 use crate::support::name::Name;
 
-/// Past this, missed leads are only counted.
+/// Once this many missed leads wait with their ids, further ones are only counted.
 const MAX_MISSED: usize = 100_000;
 
 #[derive(Default)]
 pub struct Journal {
     unsaved: Mutex<Unsaved>,
-    /// Held for a whole save.
+    /// It is held for a whole save, so that batches reach the store in order.
     saver: tokio::sync::Mutex<()>,
     /// The forms for which the store showed a secret rotation at the last look.
     rotating: RwLock<Vec<Name>>,
     tries: Mutex<Tries>,
     hasher: RandomState,
-    copied: Mutex<Copied>,
     /// The refused requests that wait in the spool, as of the last look.
     of_spooled_requests: RwLock<Vec<Problem>>,
 }
@@ -46,7 +44,7 @@ struct Unsaved {
 impl Default for Unsaved {
     fn default() -> Self {
         let id = BatchId {
-            writer: fastrand::i64(0..),
+            server: fastrand::i64(0..),
             number: 0,
         };
         let changes = Changes::default();
@@ -72,11 +70,9 @@ impl Unsaved {
         }
     }
 
-    fn adopt(&mut self, batches: Vec<Batch>) {
-        for batch in batches {
-            if !self.batches().any(|known| known.id == batch.id) {
-                self.closed.push(batch);
-            }
+    fn adopt(&mut self, batch: Batch) {
+        if !self.batches().any(|known| known.id == batch.id) {
+            self.closed.push(batch);
         }
     }
 }
@@ -124,13 +120,13 @@ impl Journal {
             .collect();
     }
 
-    /// False for the sender's later tries of what `lead` identifies.
+    /// Whether this is the first of the sender's tries of the request that `lead` identifies.
     pub fn is_first_try(&self, lead: impl Hash) -> bool {
         let hash = self.hasher.hash_one(lead);
         self.tries.lock().is_first(hash, Instant::now())
     }
 
-    /// For a request of which nothing else is kept.
+    /// Counts a refused request of which nothing else is kept.
     pub fn count_refusal(&self, bucket: &Name, reason: Reason) {
         let changes = &mut self.unsaved.lock().open.changes;
         changes.count_refusal(bucket, reason, Timestamp::now());
@@ -161,16 +157,40 @@ impl Journal {
         }
     }
 
+    pub(super) fn note_spooled_requests(&self, problems: Vec<Problem>) {
+        *self.of_spooled_requests.write() = problems;
+    }
+
+    /// The batches that the store may not have, for the state file.
+    pub(super) fn to_json(&self) -> serde_json::Result<Vec<Value>> {
+        // They are copied first, so that no request waits for the lock while they are serialized.
+        let mut batches = Vec::from_iter(self.unsaved.lock().batches().cloned());
+        batches.retain(|batch| !batch.changes.is_empty());
+        batches.iter().map(serde_json::to_value).collect()
+    }
+
+    /// Takes over another process's batches, and returns those that cannot be read.
+    pub(super) fn adopt<'a>(&self, batches: &'a [Value]) -> Vec<&'a Value> {
+        let mut unreadable = Vec::new();
+        for json in batches {
+            match Batch::deserialize(json) {
+                Ok(batch) => self.unsaved.lock().adopt(batch),
+                Err(_) => unreadable.push(json),
+            }
+        }
+        unreadable
+    }
+
     pub fn unsaved(&self) -> Vec<Problem> {
         let mut problems = changes::problems(self.unsaved.lock().batches());
         problems.extend_from_slice(&self.of_spooled_requests.read());
         problems
     }
 
-    /// What cannot be written is kept for the next time.
+    /// Writes the journal to the store. What cannot be written is kept for the next time.
     pub async fn save(&self, store: &Store) -> Result<()> {
         let _saver = self.saver.lock().await;
-        // First, so that an outage does not close a batch at each try.
+        // The closed batches go first, so that an outage does not close another at each try.
         self.save_closed(store).await?;
         self.unsaved.lock().close();
         self.save_closed(store).await

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-/// Longer than four tries that each time out.
+/// This is longer than the sender's four tries take if each times out.
 const REMEMBER_FOR: Duration = Duration::from_mins(1);
 const MAX_REMEMBERED: usize = 50_000;
 

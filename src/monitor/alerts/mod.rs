@@ -4,6 +4,5 @@ mod file;
 mod log;
 mod sender;
 
-pub use self::file::KeptLog;
 pub use self::log::{AlertLog, Observation};
 pub use self::sender::AlertSender;

@@ -17,7 +17,7 @@ use super::detect::gap_subject;
 use crate::config::Location;
 use crate::problem::uptime::{LONGEST_BRIDGED, Span};
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::receive::proof::Key;
+use crate::receive::proof::ProbeKey;
 use crate::store::Reach;
 use crate::support::units::elapsed;
 use crate::words::{Phrase, phrase};
@@ -28,7 +28,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 const STORE_ANSWERS_WITHIN: Duration = Duration::from_secs(2);
 
 pub struct Probe {
-    pub key: Arc<Key>,
+    pub key: Arc<ProbeKey>,
     last: Mutex<Seen>,
 }
 
@@ -45,7 +45,7 @@ struct Seen {
 impl Probe {
     pub fn new() -> Result<Self> {
         Ok(Self {
-            key: Arc::new(Key::new()?),
+            key: Arc::new(ProbeKey::new()?),
             last: Mutex::default(),
         })
     }
@@ -142,7 +142,7 @@ async fn keep_probing(monitor: &Monitor) {
         match &server.public_url {
             None => *monitor.probe.last.lock() = Seen::default(),
             // That time is a gap in the uptime, and is reported as one.
-            Some(_) if !monitor.intake.is_ready() => {}
+            Some(_) if !monitor.health.is_ready() => {}
             Some(url) => {
                 let is_new = monitor.probe.last.lock().url != *url;
                 if is_new || last.elapsed() >= server.probe_every {
@@ -206,7 +206,7 @@ async fn record_outage(monitor: &Monitor, url: &str, span: Span) {
 
 /// The probe goes on from memory while the store is away, which is a problem of its own.
 async fn ask_store<T>(monitor: &Monitor, asking: impl Future<Output = Result<T>>) -> Option<T> {
-    if !monitor.intake.health.works() {
+    if !monitor.health.store.works() {
         return None;
     }
     timeout(STORE_ANSWERS_WITHIN, asking).await.ok()?.ok()

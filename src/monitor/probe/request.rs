@@ -14,7 +14,7 @@ use x509_cert::der::Decode;
 use x509_cert::time::Time;
 
 use crate::problem::uptime::Span;
-use crate::receive::proof::{HEADER, Key, PATH};
+use crate::receive::proof::{HEADER, PATH, ProbeKey};
 use crate::words::{Phrase, phrase};
 
 /// As long as OctaForms waits.
@@ -23,7 +23,7 @@ const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 const TRIES_AFTER_NOT_FOUND: usize = 5;
 
 /// Returns the life of the certificate, if there is one.
-pub async fn send(public_url: &str, key: &Key) -> Result<Option<Span>, Phrase> {
+pub async fn send(public_url: &str, key: &ProbeKey) -> Result<Option<Span>, Phrase> {
     let not_sent = |error: anyhow::Error| phrase!("probe-not-sent").because(Phrase::from(&error));
     let client = new_client().await.map_err(not_sent)?;
     let challenge = key.challenge().map_err(not_sent)?;

@@ -86,7 +86,7 @@ impl Store {
     pub async fn probe(&self, uptime: &[Span]) -> Result<bool> {
         let mut tx = self.begin_for_intake().await?;
         self.make_room(&mut tx).await?;
-        let commits = self.move_mark(&mut tx).await?;
+        let commits = self.count_commit(&mut tx).await?;
         // If another replica holds the row, it is writing the same thing.
         let free = sql!("SELECT at FROM heartbeat").then(self.connector.dialect.skip_locked);
         let update = sql!("UPDATE heartbeat SET at = $1", Timestamp::now());
@@ -96,7 +96,7 @@ impl Store {
                 note_uptime(&mut tx, *span).await?;
             }
         }
-        self.commit_marked(tx, commits).await?;
+        self.commit_counted(tx, commits).await?;
         Ok(holds_the_row)
     }
 

@@ -120,7 +120,7 @@ impl IntakeTransaction<'_> {
             return Ok(vec![Stored::Duplicate; leads.len()]);
         }
         self.store.make_room(&mut self.tx).await?;
-        let commits = self.store.move_mark(&mut self.tx).await?;
+        let commits = self.store.count_commit(&mut self.tx).await?;
         let rows = unknown.iter().map(|lead| {
             [
                 (&lead.form).into(),
@@ -166,7 +166,7 @@ impl IntakeTransaction<'_> {
             let insert = sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows);
             self.tx.run(insert).await?;
         }
-        self.store.commit_marked(self.tx, commits).await?;
+        self.store.commit_counted(self.tx, commits).await?;
         let destinations: HashSet<&Name> = deliveries.iter().map(|&(_, to, _)| to).collect();
         for destination in destinations {
             self.store.waker(destination).notify_one();

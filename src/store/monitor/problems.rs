@@ -23,10 +23,12 @@ pub struct Mended {
     pub code: Option<String>,
 }
 
-/// Names one batch of a server's journal. A writer's batches reach the store in order.
+/// Names one batch of a server's journal. A server's batches reach the store in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BatchId {
-    pub writer: i64,
+    /// Each process draws its own. Version 0.3 called it `writer`.
+    #[serde(alias = "writer")]
+    pub server: i64,
     pub number: i64,
 }
 
@@ -100,7 +102,7 @@ impl Store {
         let mut tx = self.begin().await?;
         let advance = "INSERT INTO journals (writer, batch) VALUES ($1, $2)
                        ON CONFLICT (writer) DO UPDATE SET batch = $2 WHERE journals.batch < $2";
-        if tx.run(sql!(advance, id.writer, id.number)).await? == 0 {
+        if tx.run(sql!(advance, id.server, id.number)).await? == 0 {
             return tx.commit().await;
         }
         if !counts.is_empty() {

@@ -2,3 +2,4 @@
 
 mod leads;
 mod refusals;
+mod state;

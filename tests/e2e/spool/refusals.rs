@@ -64,14 +64,14 @@ async fn a_loss_outlives_a_restart_and_is_counted_once() {
     assert_has(&site.cli("status").await, &["refused 2 requests"]);
     drop(lock);
 
-    // The second round is a server that died between the commit and removing the file.
-    let mut journals = site.path("data/spool/state/journals").read_dir().unwrap();
-    let journal = journals.next().unwrap().unwrap().path();
-    let bytes = std::fs::read(&journal).unwrap();
+    // The second round is a server that died between the commit and saving its state.
+    let state_file = "data/spool/state/server-1";
+    let with_journal = site.read(state_file);
+    assert_has(&with_journal, &["changes"]);
     for _ in 0..2 {
-        std::fs::write(&journal, &bytes).unwrap();
+        site.write(state_file, &with_journal);
         site.start().await.stop().await;
-        assert!(!journal.exists());
+        assert_lacks(&site.read(state_file), &["changes"]);
         assert_eq!(site.problems_counting(2).await, 1);
         assert_eq!(site.refusal_tallies_at(8).await, 1);
     }

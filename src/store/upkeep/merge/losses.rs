@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::{OpenCopy, Restore};
 use crate::problem::{Finding, Kind};
-use crate::store::Mark;
+use crate::store::CommitCount;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
 
@@ -33,9 +33,9 @@ fn about(statement: Sql, finding: &Finding) -> Sql {
 }
 
 impl OpenCopy {
-    /// Whether the server with this mark wrote to it, and so will report what it lacks.
-    pub async fn was_written_by(&self, mark: Mark) -> Result<bool> {
-        Ok(self.writes_of(mark.writer).await?.is_some())
+    /// Whether the server with this count wrote to it, and so will report what it lacks.
+    pub async fn was_written_by(&self, count: CommitCount) -> Result<bool> {
+        Ok(self.writes_of(count.server).await?.is_some())
     }
 
     async fn writes_of(&self, writer: i64) -> Result<Option<Writes>> {

@@ -1,4 +1,4 @@
-//! What refusals may cost.
+//! Rationing the writes, log lines and hashing that refused requests may cost.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -9,24 +9,30 @@ use crate::problem::Reason;
 use crate::support::name::Name;
 use crate::support::rate::Allowance;
 
-/// A burst of 100 leads, each tried four times.
+/// This allows a burst of 100 leads, each tried four times.
 const UNVERIFIED_WRITES: Allowance = Allowance::new(400, Duration::from_millis(100));
 const LOG_LINES: Allowance = Allowance::new(5, Duration::from_secs(10));
 const DIAGNOSES: Allowance = Allowance::new(400, Duration::from_millis(100));
 
-/// Keyed by bucket: a configured form, or the one name for all others.
-pub struct Limits {
+/// The maps are keyed by bucket: a configured form, or the one name for all others.
+pub struct RefusalLimits {
     writes: Mutex<HashMap<Name, Allowance>>,
     log_lines: Mutex<HashMap<(Name, Reason), Allowance>>,
     diagnoses: Mutex<Allowance>,
+    /// Refusals queue for this and not at the store, so a real lead waits behind one at most.
+    pub(super) store_turn: tokio::sync::Mutex<()>,
+    /// This does the same for the spool, whose threads leads need too.
+    pub(super) spool_turn: tokio::sync::Mutex<()>,
 }
 
-impl Limits {
+impl RefusalLimits {
     pub fn new() -> Self {
         Self {
             writes: Mutex::default(),
             log_lines: Mutex::default(),
             diagnoses: Mutex::new(DIAGNOSES),
+            store_turn: tokio::sync::Mutex::new(()),
+            spool_turn: tokio::sync::Mutex::new(()),
         }
     }
 

@@ -11,18 +11,16 @@ const BLOCK_BYTES: u64 = 4096;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Stage {
-    /// Being written, or left by a crash. None of its leads has had a 200.
+    /// It is being written, or was left by a crash. None of its leads has had a 200.
     Partial,
     Leads,
-    /// Set aside for the operator.
+    /// It could not be read, and is set aside for the operator.
     Damaged,
-    /// Says that a server was receiving from `written_at` until the file was last modified.
-    Uptime,
 }
 
-/// Sorts by age.
+/// A file's name, which sorts oldest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SpoolFile {
+pub struct FileName {
     pub written_at: Timestamp,
     /// Keeps two processes' names apart.
     random: u32,
@@ -31,7 +29,7 @@ pub struct SpoolFile {
     pub stage: Stage,
 }
 
-impl SpoolFile {
+impl FileName {
     pub fn new(written_at: Timestamp, leads: u64, bytes: usize, stage: Stage) -> Self {
         let bytes = (bytes as u64).next_multiple_of(BLOCK_BYTES);
         Self {
@@ -43,17 +41,6 @@ impl SpoolFile {
         }
     }
 
-    /// The same span has the same name each time.
-    pub fn of_uptime(since: Timestamp) -> Self {
-        Self {
-            written_at: since,
-            random: 0,
-            leads: 0,
-            bytes: 0,
-            stage: Stage::Uptime,
-        }
-    }
-
     pub fn at_stage(self, stage: Stage) -> Self {
         Self { stage, ..self }
     }
@@ -61,18 +48,18 @@ impl SpoolFile {
     pub fn parse(name: &str) -> Option<Self> {
         let (stem, stage) = name.split_once('.')?;
         let mut parts = stem.split('-');
-        let entry = Self {
+        let parsed = Self {
             written_at: Timestamp::from_microsecond(parts.next()?.parse().ok()?).ok()?,
             random: parts.next()?.parse().ok()?,
             leads: parts.next()?.parse().ok()?,
             bytes: parts.next()?.parse().ok()?,
             stage: stage.parse().ok()?,
         };
-        (entry.to_string() == name).then_some(entry)
+        (parsed.to_string() == name).then_some(parsed)
     }
 }
 
-impl fmt::Display for SpoolFile {
+impl fmt::Display for FileName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
             random,

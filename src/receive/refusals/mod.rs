@@ -2,6 +2,9 @@
 //! where it could be a lead, the request itself. Each of those is rationed, so forgeries stay
 //! cheap.
 
+mod diagnosis;
+mod limits;
+
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -12,6 +15,7 @@ use futures_util::future::BoxFuture;
 use tokio::time::timeout;
 use tracing::{debug, warn};
 
+pub use self::limits::RefusalLimits;
 use super::route::{Arrival, Receiver, error};
 use crate::lead::peek_id;
 use crate::problem::{Cause, Finding, Kind, Reason};
@@ -25,7 +29,7 @@ const KEEP_WITHIN: Duration = Duration::from_secs(8);
 const HEAD_START: Duration = Duration::from_secs(3);
 
 /// As much of a request as was read.
-pub enum Evidence {
+pub enum ReadSoFar {
     Nothing,
     Header(Signature),
     Body(Bytes),
@@ -33,49 +37,49 @@ pub enum Evidence {
 }
 
 /// A refused request, and what can be told about it.
-struct Refusal<'a> {
+struct RefusedArrival<'a> {
     arrival: &'a Arrival,
     reason: Reason,
-    evidence: Evidence,
+    read: ReadSoFar,
     /// The form, or the one name that all unknown forms share.
     bucket: Name,
     id: Option<String>,
-    /// Signed with its form's secret.
+    /// Whether its form's secret has signed it.
     genuine: bool,
-    /// Found only when it is needed, since that may hash the body for every form.
+    /// It is found only when it is needed, since that may hash the body for every form.
     cause: OnceLock<Cause>,
 }
 
-impl<'a> Refusal<'a> {
-    fn classify(arrival: &'a Arrival, reason: Reason, evidence: Evidence) -> Self {
+impl<'a> RefusedArrival<'a> {
+    fn classify(arrival: &'a Arrival, reason: Reason, read: ReadSoFar) -> Self {
         let form = arrival.setup.config.forms.get(&arrival.form);
-        let id = match &evidence {
-            Evidence::Body(body) | Evidence::Whole(Unverified { body, .. }) => peek_id(body),
-            Evidence::Nothing | Evidence::Header(_) => None,
+        let id = match &read {
+            ReadSoFar::Body(body) | ReadSoFar::Whole(Unverified { body, .. }) => peek_id(body),
+            ReadSoFar::Nothing | ReadSoFar::Header(_) => None,
         };
         let genuine =
-            matches!(&evidence, Evidence::Whole(request) if request.is_genuine(reason, form));
+            matches!(&read, ReadSoFar::Whole(request) if request.is_genuine(reason, form));
         Self {
             arrival,
             reason,
             bucket: form.map_or_else(Name::unknown_forms, |form| form.name.clone()),
             id,
             genuine,
-            evidence,
+            read,
             cause: OnceLock::new(),
         }
     }
 
     fn looks_like_a_lead(&self) -> bool {
-        match &self.evidence {
-            Evidence::Header(signature) => signature.is_well_formed(),
+        match &self.read {
+            ReadSoFar::Header(signature) => signature.is_well_formed(),
             _ => self.genuine || self.id.is_some(),
         }
     }
 
     /// The request, if a corrected configuration could make a lead of it.
     fn worth_keeping(&self) -> Option<&Unverified> {
-        let Evidence::Whole(request) = &self.evidence else {
+        let ReadSoFar::Whole(request) = &self.read else {
             return None;
         };
         let could_be_genuine = request.signature.is_well_formed() && self.id.is_some();
@@ -104,23 +108,23 @@ pub fn response(reason: Reason) -> Response {
 }
 
 impl Receiver {
-    /// Boxed, so that its large future is no part of every good request's.
+    /// The future is boxed, because it is large and would be part of every good request's.
     pub(super) fn refuse<'a>(
         self: &'a Arc<Self>,
         arrival: &'a Arrival,
         reason: Reason,
-        evidence: Evidence,
+        read: ReadSoFar,
     ) -> BoxFuture<'a, Response> {
-        Box::pin(self.keep_and_answer(arrival, reason, evidence))
+        Box::pin(self.keep_and_answer(arrival, reason, read))
     }
 
     async fn keep_and_answer(
         self: &Arc<Self>,
         arrival: &Arrival,
         reason: Reason,
-        evidence: Evidence,
+        read: ReadSoFar,
     ) -> Response {
-        let refusal = Refusal::classify(arrival, reason, evidence);
+        let refusal = RefusedArrival::classify(arrival, reason, read);
         if self.limits.may_log(&refusal.bucket, reason) {
             let cause = self.cause(&refusal).phrase().to_string();
             warn!(form = %arrival.form, reason = %reason.code(), cause, "refused a request");
@@ -133,12 +137,12 @@ impl Receiver {
         response(reason)
     }
 
-    fn cause<'a>(&self, refusal: &'a Refusal<'_>) -> &'a Cause {
-        let Refusal {
+    fn cause<'a>(&self, refusal: &'a RefusedArrival<'_>) -> &'a Cause {
+        let RefusedArrival {
             arrival, reason, ..
         } = *refusal;
-        refusal.cause.get_or_init(|| match &refusal.evidence {
-            Evidence::Whole(request) if refusal.genuine || self.limits.may_diagnose() => {
+        refusal.cause.get_or_init(|| match &refusal.read {
+            ReadSoFar::Whole(request) if refusal.genuine || self.limits.may_diagnose() => {
                 request.diagnose(reason, &arrival.form, &arrival.setup.config)
             }
             _ => Cause::Plain(reason),
@@ -146,17 +150,18 @@ impl Receiver {
     }
 
     /// A request that was not kept is a loss, if it could have been a lead.
-    fn count(&self, refusal: &Refusal<'_>, kept: Option<Kept>) {
+    fn count(&self, refusal: &RefusedArrival<'_>, kept: Option<Kept>) {
         let bucket = &refusal.bucket;
         if kept != Some(Kept::Yes) {
-            self.journal.count_refusal(bucket, refusal.reason);
+            self.health.journal.count_refusal(bucket, refusal.reason);
         }
         if !refusal.looks_like_a_lead() {
             return;
         }
-        // An earlier try was kept, or has been counted. Without the body there is no telling.
-        if let Evidence::Body(body) | Evidence::Whole(Unverified { body, .. }) = &refusal.evidence
+        // A later try is not counted again. Tries can be matched only by their bodies.
+        if let ReadSoFar::Body(body) | ReadSoFar::Whole(Unverified { body, .. }) = &refusal.read
             && !self
+                .health
                 .journal
                 .is_first_try((&refusal.arrival.form, refusal.reason, body))
         {
@@ -165,18 +170,21 @@ impl Receiver {
         match kept {
             Some(Kept::Yes | Kept::Erased) => {}
             Some(Kept::BucketFull) => {
-                self.journal
+                self.health
+                    .journal
                     .record(Kind::RejectedFull, bucket, Finding::RejectedFull);
             }
             None => {
                 let finding = Finding::RefusedLost(refusal.reason);
-                self.journal.record(Kind::RequestsRefused, bucket, finding);
+                self.health
+                    .journal
+                    .record(Kind::RequestsRefused, bucket, finding);
             }
         }
     }
 
-    /// `None` if the request is not worth keeping, or neither the store nor the spool can.
-    async fn keep(self: &Arc<Self>, refusal: &Refusal<'_>) -> Option<Kept> {
+    /// Gives `None` if the request is not worth keeping, or neither store nor spool can keep it.
+    async fn keep(self: &Arc<Self>, refusal: &RefusedArrival<'_>) -> Option<Kept> {
         let request = refusal.worth_keeping()?;
         if !refusal.genuine && !self.limits.may_keep_unverified(&refusal.bucket) {
             return Some(Kept::BucketFull);
@@ -194,21 +202,21 @@ impl Receiver {
             signature: request.signature.clone(),
             body: request.body.clone(),
         };
-        // In a task of its own, so that a client that hangs up cancels nothing.
+        // This runs in a task of its own, so that a client that hangs up cancels nothing.
         let keeping = timeout(KEEP_WITHIN, self.clone().keep_somewhere(request));
         tokio::spawn(keeping).await.ok()?.ok()?
     }
 
     async fn keep_somewhere(self: Arc<Self>, request: RefusedRequest) -> Option<Kept> {
         let buckets = self.setup.get().config.forms.len() + 1;
-        if let Some(spool) = &self.intake.spool {
-            if self.intake.health.works()
+        if let Some(spool) = &self.health.spool {
+            if self.health.store.works()
                 && let Ok(Some(kept)) =
                     timeout(HEAD_START, self.keep_in_store(&request, buckets)).await
             {
                 return Some(kept);
             }
-            let _spooling = self.spooling.lock().await;
+            let _spooling = self.limits.spool_turn.lock().await;
             let request = request.clone();
             match spool
                 .blocking(move |spool| spool.keep_request(&request, buckets))
@@ -222,7 +230,7 @@ impl Receiver {
     }
 
     async fn keep_in_store(&self, request: &RefusedRequest, buckets: usize) -> Option<Kept> {
-        let _keeping = self.keeping.lock().await;
+        let _keeping = self.limits.store_turn.lock().await;
         let kept = self.store.keep_request(request, buckets).await;
         kept.inspect_err(|error| debug!("cannot keep a refused request: {error:#}"))
             .ok()

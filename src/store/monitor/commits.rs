@@ -1,4 +1,4 @@
-//! How far the store had got, so that one that has gone back in time is noticed.
+//! Counting a server's commits, so that a store that has gone back in time is noticed.
 //!
 //! Each server counts its commits in a row of its own, and remembers the count outside the store.
 //! Another replica's commits therefore cannot make up for its lost ones.
@@ -21,41 +21,49 @@ use crate::store::db::sql::sql;
 /// Nobody replaces a store and sends its leads again as fast as this.
 const FRESH_FOR: Duration = Duration::from_millis(100);
 
+/// How many commits one server has made since it `began`. A restarted server goes on from it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Mark {
-    pub(in crate::store) writer: i64,
+pub struct CommitCount {
+    /// The server's id, which version 0.3 called `writer`.
+    #[serde(alias = "writer")]
+    pub(in crate::store) server: i64,
     began: Timestamp,
     commits: i64,
 }
 
-impl Mark {
+impl CommitCount {
     pub fn new() -> Self {
         Self {
-            writer: fastrand::i64(1..),
+            server: fastrand::i64(1..),
             began: Timestamp::now(),
             commits: 0,
         }
     }
 }
 
-/// A server's mark as it moves. A command has none.
+/// A running server's count. In a command it is never started, and counts nothing.
 #[derive(Default)]
-pub struct OwnMark {
-    mark: watch::Sender<Option<Mark>>,
+pub struct CommitCounter {
+    count: watch::Sender<Option<CommitCount>>,
     confirmed_at: Mutex<Option<Instant>>,
     went_back: AtomicBool,
-    /// How often leads went to the spool, and that count when it was last found empty.
+    /// How often leads have gone to the spool.
     spooled: AtomicU64,
+    /// What `spooled` was when the spool was last found empty.
     drained: Mutex<Option<u64>>,
 }
 
-impl OwnMark {
-    pub fn start_from(&self, mark: Mark) {
-        self.mark.send_replace(Some(mark));
+impl CommitCounter {
+    pub fn start_from(&self, count: CommitCount) {
+        self.count.send_replace(Some(count));
     }
 
-    pub fn watch(&self) -> watch::Receiver<Option<Mark>> {
-        self.mark.subscribe()
+    pub fn current(&self) -> Option<CommitCount> {
+        *self.count.borrow()
+    }
+
+    pub fn watch(&self) -> watch::Receiver<Option<CommitCount>> {
+        self.count.subscribe()
     }
 
     /// Whether the store has only just shown that it has all that it was given.
@@ -64,7 +72,7 @@ impl OwnMark {
         confirmed_at.is_some_and(|at| at.elapsed() < FRESH_FOR)
     }
 
-    /// Whether the store has been found behind the mark since the last call.
+    /// Whether the store has been found behind the count since the last call.
     pub fn take_went_back(&self) -> bool {
         self.went_back.swap(false, Ordering::SeqCst)
     }
@@ -77,73 +85,74 @@ impl OwnMark {
         self.spooled.load(Ordering::SeqCst)
     }
 
-    /// `times_spooled` is from before the spool was found empty.
+    /// The caller must have read `times_spooled` before it found the spool empty.
     pub fn note_drained(&self, times_spooled: u64) {
         *self.drained.lock() = Some(times_spooled);
     }
 
-    /// Up to when the store has every lead. That time stays put while the spool may have older ones.
+    /// The time up to which the store has every lead. It is unknown while the spool may hold some.
     fn complete_up_to(&self, now: Timestamp) -> Option<Timestamp> {
         (*self.drained.lock() == Some(self.times_spooled())).then_some(now)
     }
 
     fn confirm(&self, commits: i64) {
         *self.confirmed_at.lock() = Some(Instant::now());
-        self.mark.send_modify(|mark| {
-            if let Some(mark) = mark {
-                mark.commits = mark.commits.max(commits);
+        self.count.send_modify(|count| {
+            if let Some(count) = count {
+                count.commits = count.commits.max(commits);
             }
         });
     }
 }
 
 impl Store {
-    /// Moves the mark in `tx`. The result is for `commit_marked`.
-    pub(in crate::store) async fn move_mark(&self, tx: &mut Transaction<'_>) -> Result<i64> {
-        let Some(mark) = *self.mark.mark.borrow() else {
+    /// Counts `tx` in the server's row, and records a problem if that row is behind. Pass the
+    /// result to `commit_counted`.
+    pub(in crate::store) async fn count_commit(&self, tx: &mut Transaction<'_>) -> Result<i64> {
+        let Some(count) = self.commits.current() else {
             return Ok(0);
         };
         let now = Timestamp::now();
         let advance = "UPDATE marks SET commits = commits + 1, at = COALESCE($1, at)
                        WHERE writer = $2 AND commits >= $3 RETURNING commits";
-        let at = self.mark.complete_up_to(now);
-        let advance = sql!(advance, at, mark.writer, mark.commits);
+        let at = self.commits.complete_up_to(now);
+        let advance = sql!(advance, at, count.server, count.commits);
         if let Some(commits) = tx.fetch(advance).await?.pop() {
             return Ok(commits);
         }
-        if mark.commits > 0 {
-            self.mark.went_back.store(true, Ordering::SeqCst);
+        if count.commits > 0 {
+            self.commits.went_back.store(true, Ordering::SeqCst);
             let part = Part::new(Finding::StoreWentBack).count(1);
-            let part = part.during(last_kept(tx, mark).await?, now);
+            let part = part.during(last_kept(tx, count).await?, now);
             record(tx, &Problem::new(Kind::StoreReplaced, "store", part)).await?;
         }
         let place = "INSERT INTO marks (writer, commits, at, lacks_up_to) VALUES ($1, $2, $3, $4)
                      ON CONFLICT (writer) DO UPDATE SET commits = $2, at = $3, lacks_up_to = $4";
-        let commits = mark.commits + 1;
-        tx.run(sql!(place, mark.writer, commits, now, mark.commits))
+        let commits = count.commits + 1;
+        tx.run(sql!(place, count.server, commits, now, count.commits))
             .await?;
         Ok(commits)
     }
 
-    pub(in crate::store) async fn commit_marked(
+    pub(in crate::store) async fn commit_counted(
         &self,
         tx: Transaction<'_>,
         commits: i64,
     ) -> Result<()> {
         tx.commit().await?;
-        self.mark.confirm(commits);
+        self.commits.confirm(commits);
         Ok(())
     }
 }
 
-/// Up to when this store has what the server gave it.
-async fn last_kept(tx: &mut Transaction<'_>, mark: Mark) -> Result<Timestamp> {
-    let own = sql!("SELECT at FROM marks WHERE writer = $1", mark.writer);
+/// The time up to which this store has what the server gave it.
+async fn last_kept(tx: &mut Transaction<'_>, count: CommitCount) -> Result<Timestamp> {
+    let own = sql!("SELECT at FROM marks WHERE writer = $1", count.server);
     if let Some(at) = tx.fetch(own).await?.pop() {
         return Ok(at);
     }
-    // It has none of that, and may lack what earlier servers stored too.
+    // The store does not know this server, and may lack what earlier servers stored too.
     let last_write = sql!("SELECT at FROM heartbeat WHERE at > 0");
     let last_write: Option<Timestamp> = tx.fetch(last_write).await?.pop();
-    Ok(last_write.map_or(mark.began, |at| at.min(mark.began)))
+    Ok(last_write.map_or(count.began, |at| at.min(count.began)))
 }
