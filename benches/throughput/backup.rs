@@ -18,7 +18,7 @@ const LEADS_A_SECOND: f64 = 200.0;
 pub async fn measure(lost: Site) {
     let leads = stored_leads(&lost).await;
     let key = age::pq::Identity::generate();
-    sql::mark_delivered(&lost).await;
+    lost.deliver_nine_in_ten().await;
     let folder = lost.path("copies");
     let lost = lost
         .with("BACKUP__URL", folder.to_str().unwrap())

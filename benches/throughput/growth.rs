@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::time::sleep;
 
 use crate::support::{CLIENT, Db, Site};
-use crate::{GIVE_UP_AFTER, REPEATS, empty_site, median, ms_since, sql};
+use crate::{GIVE_UP_AFTER, REPEATS, empty_site, median, ms_since};
 
 const FIVE_YEARS_MS: u64 = 5 * 365 * 86_400_000;
 
@@ -46,7 +46,7 @@ async fn routing(many: u64, few: u64) {
 /// From the server's start until none waits.
 async fn microseconds_to_route(leads: u64) -> f64 {
     let site = empty_site(Db::Sqlite, "hold_repeats = '10m'\nhold_above = 100").await;
-    sql::fill_undecided(&site, leads).await;
+    site.add_undecided("contact", 1..=leads).await;
     let server = site.start().await;
     let mut threads = HashMap::new();
     let started = Instant::now();
@@ -54,7 +54,7 @@ async fn microseconds_to_route(leads: u64) -> f64 {
     while !is_done {
         assert!(started.elapsed() < GIVE_UP_AFTER, "not all were routed");
         sleep(Duration::from_millis(50)).await;
-        is_done = sql::is_screened(&site, leads).await;
+        is_done = site.screenings_of((leads) as i64).await == 1;
         threads.extend(nanoseconds_by_thread(server.0.child.id()));
     }
     threads.values().sum::<u64>() as f64 / 1000.0 / leads as f64
@@ -76,7 +76,14 @@ fn nanoseconds_by_thread(process: u32) -> HashMap<std::path::PathBuf, u64> {
 
 async fn pages(leads: u64) {
     let site = empty_site(Db::Sqlite, "").await;
-    sql::fill_delivered(&site, leads, FIVE_YEARS_MS / leads).await;
+    site.fill(
+        "contact",
+        1..=leads,
+        FIVE_YEARS_MS / leads,
+        "crm",
+        "delivered",
+    )
+    .await;
     let _server = site.start().await;
     let search = milliseconds_for(&site, "/leads?search=nobody").await;
     for (page, path) in [("The first page", "/"), ("A page of leads", "/leads")] {

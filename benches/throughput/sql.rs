@@ -2,33 +2,6 @@
 
 use crate::support::Site;
 
-/// The leads are numbered from 1.
-pub async fn fill_undecided(site: &Site, leads: u64) {
-    site.fill("contact", 1..=leads, 1, "'(undecided)', 'pending', NULL")
-        .await;
-}
-
-pub async fn fill_delivered(site: &Site, leads: u64, apart_ms: u64) {
-    site.fill("contact", 1..=leads, apart_ms, "'crm', 'delivered', NULL")
-        .await;
-}
-
-pub async fn is_screened(site: &Site, lead: u64) -> bool {
-    site.count(&format!("screenings WHERE lead = {lead}")).await == 1
-}
-
-/// Nine leads in ten are delivered, and have an attempt.
-pub async fn mark_delivered(site: &Site) {
-    site.sql(
-        "UPDATE deliveries SET state = 'delivered', attempts = 1, due_at = queued_at
-         WHERE attempts = 0 AND lead % 10 > 0;
-         INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)
-         SELECT lead, destination, 1, due_at, 1, 'delivered', 'HTTP 204', x''
-         FROM deliveries WHERE state = 'delivered'",
-    )
-    .await;
-}
-
 /// Does now what PostgreSQL would do by itself some minutes after a burst of writes.
 pub async fn settle_postgres(site: &Site) {
     site.sql("VACUUM ANALYZE").await;

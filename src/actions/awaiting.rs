@@ -1,4 +1,4 @@
-//! How much waits for a person's decision, counted cheaply enough for the menu of every page.
+//! How much waits for a person's decision.
 
 use anyhow::Result;
 
@@ -8,7 +8,7 @@ use crate::store::{Origin, Stop, Store};
 use crate::words::{Phrase, phrase};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum Need {
     Held,
     Failed,
     Waiting,
@@ -16,31 +16,29 @@ enum Way {
 }
 
 #[derive(Clone, Default)]
-pub struct Awaiting(Vec<(Origin, Way, i64)>);
+pub struct Awaiting(Vec<(Origin, Need, i64)>);
 
 impl Awaiting {
     pub async fn read(store: &Store, setup: &Setup) -> Result<Self> {
         let mut counts = Vec::new();
-        let mut add = |form, client, way, count| counts.push((Origin { form, client }, way, count));
-        let ranges = store.queue_ranges().await?;
-        for group in store.waiting_groups(&ranges, |_| true).await? {
-            let way = match group.stop {
-                Stop::Held(_) => Way::Held,
-                Stop::Failed(_) => Way::Failed,
-                Stop::Pending(_) => Way::Waiting,
+        for backlog in store.backlogs().await? {
+            let need = match backlog.stop {
+                Stop::Held(_) => Need::Held,
+                Stop::Failed(_) => Need::Failed,
+                Stop::Pending(_) => Need::Waiting,
                 Stop::Cancelled(_) | Stop::Junk => continue,
             };
-            add(group.form, group.client, way, group.count);
+            counts.push((backlog.origin, need, backlog.count));
         }
-        for group in store.kept_groups(None).await? {
+        for group in store.kept_groups(&[], None).await? {
             let config = &setup.config;
-            let client = kept::owner_of(&group.form, None, group.misdirection.as_ref(), config);
-            add(
-                config.bucket(&group.form),
-                client.cloned(),
-                Way::Refused,
-                group.count,
-            );
+            let misdirection = group.misdirection.as_ref();
+            let client = kept::owner_of(&group.form, group.client.as_ref(), misdirection, config);
+            let origin = Origin {
+                form: config.bucket(&group.form),
+                client: client.cloned(),
+            };
+            counts.push((origin, Need::Refused, group.count));
         }
         Ok(Self(counts))
     }
@@ -56,14 +54,14 @@ impl Awaiting {
 
     pub fn sentences(&self) -> Vec<Phrase> {
         let mut sentences = Vec::new();
-        for (way, sentence) in [
-            (Way::Held, phrase!("awaiting-held")),
-            (Way::Failed, phrase!("awaiting-failed")),
-            (Way::Waiting, phrase!("awaiting-waiting")),
-            (Way::Refused, phrase!("awaiting-refused")),
+        for (need, sentence) in [
+            (Need::Held, phrase!("awaiting-held")),
+            (Need::Failed, phrase!("awaiting-failed")),
+            (Need::Waiting, phrase!("awaiting-waiting")),
+            (Need::Refused, phrase!("awaiting-refused")),
         ] {
-            let of_way = self.0.iter().filter(|(_, its, _)| *its == way);
-            let count: i64 = of_way.map(|(.., count)| count).sum();
+            let of_need = self.0.iter().filter(|(_, its, _)| *its == need);
+            let count: i64 = of_need.map(|(.., count)| count).sum();
             if count > 0 {
                 sentences.push(sentence.with("count", Phrase::Count(count)));
             }

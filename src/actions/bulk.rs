@@ -138,7 +138,11 @@ impl Bulk<'_> {
         self.require_allowed(leads, config)?;
         let numbers: &[i64] = &Vec::from_iter(leads.iter().map(|lead| lead.number));
         match self {
-            Self::Resend(to) => store.resend(numbers, &to.name).await,
+            Self::Resend(to) => {
+                store
+                    .resend(numbers, &to.name, to.is_for_the_visitor())
+                    .await
+            }
             Self::Release => store.release(numbers).await,
             Self::Junk => store.mark_junk(numbers).await,
         }

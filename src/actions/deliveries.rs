@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::clients::{FormsTaken, is_among};
 use crate::setup::Setup;
-use crate::store::{Delivery, DeliveryFilter, State, Store, Verdict};
+use crate::store::{Delivery, DeliveryFilter, Origin, State, Store, Verdict};
 use crate::support::name::Name;
 
 const PAGE: usize = 500;
@@ -45,10 +45,7 @@ pub async fn retry(store: &Store, filter: &DeliveryFilter) -> Result<Retried> {
     if !junk.is_empty() {
         store.unmark_junk(&junk).await?;
     }
-    for number in junk {
-        let lead = store.lead(number).await?;
-        retried.unmarked += usize::from(lead.is_some_and(|lead| lead.verdict == Verdict::Real));
-    }
+    retried.unmarked = junk.len();
     Ok(retried)
 }
 
@@ -76,12 +73,9 @@ async fn release(store: &Store, held: &DeliveryFilter) -> Result<u64> {
 /// The deliveries that `cancel` would take.
 pub async fn preview_cancel(store: &Store, filter: &DeliveryFilter) -> Result<FormsTaken> {
     let mut taken = FormsTaken::default();
-    for group in store.group_unfinished(filter).await? {
-        taken.add(
-            &group.form,
-            group.client.as_ref(),
-            group.count.unsigned_abs(),
-        );
+    for group in store.count_deliveries(&State::UNFINISHED, filter).await? {
+        let Origin { form, client } = &group.origin;
+        taken.add(form, client.as_ref(), group.count.unsigned_abs());
     }
     Ok(taken)
 }

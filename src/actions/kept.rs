@@ -56,7 +56,7 @@ async fn of_form(store: &Store, config: &Config, form: Option<&Name>) -> Result<
     let mut filter = KeptFilter::default();
     if let Some(form) = form {
         let names = store
-            .kept_groups(None)
+            .kept_groups(&[], None)
             .await?
             .into_iter()
             .map(|group| group.form);

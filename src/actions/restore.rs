@@ -20,10 +20,11 @@ use crate::problem::uptime;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::spool::Spool;
-use crate::store::{OpenCopy, Restore, RestoreRules, Restored, Scratch, Store};
+use crate::store::{OpenCopy, Origin, Restore, RestoreRules, Restored, Scratch, Store};
 use crate::support::disk;
 use crate::support::name::Name;
 use crate::words::{Explain, Phrase, phrase};
+use crate::worker::adoption::adopt_leads;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -201,10 +202,13 @@ async fn retention_cutoffs(
             Some(form) if form.ability == Ability::Delivers => form.retention,
             // Its `retention` may be the very thing that is mistyped.
             Some(_) => continue,
-            None => store
-                .last_retention(&copied.name)
-                .await?
-                .or(copied.retention),
+            None => {
+                let origin = Origin {
+                    form: copied.name.clone(),
+                    client: clients.into_iter().flatten().next().cloned(),
+                };
+                store.own_retention(&origin).await?.or(copied.retention)
+            }
         };
         if let Some(retention) = own.or(config.storage.retention) {
             let cutoff = cutoffs.entry(copied.name.clone());
@@ -246,6 +250,7 @@ async fn record_short_gaps(
 }
 
 async fn finish(store: &Store, config: &Config, results: &[Restored]) -> Result<()> {
+    adopt_leads(store, config).await?;
     // A running server would check them again only at its next reload.
     if results.iter().any(|restored| restored.requests > 0) {
         kept::recover(store, config).await?;

@@ -242,7 +242,7 @@ impl Times<'_> {
 pub async fn known_forms(store: &Store, config: &Config) -> Result<IndexSet<Name>> {
     let mut known: IndexSet<Name> = config.forms.keys().cloned().collect();
     known.extend(store.forms_with_leads().await?);
-    let kept = store.kept_groups(None).await?;
+    let kept = store.kept_groups(&[], None).await?;
     known.extend(kept.into_iter().map(|group| group.form));
     Ok(known)
 }

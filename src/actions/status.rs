@@ -15,7 +15,8 @@ use super::kept;
 use crate::config::Config;
 use crate::setup::Setup;
 use crate::store::{
-    BackupState, Condition, Health, Hold, LeadFilter, QueueRange, RefusalCount, State, Stop, Store,
+    Backlog, BackupState, Condition, DeliveryFilter, Health, Hold, LeadFilter, RefusalCount, State,
+    Stop, Store,
 };
 use crate::support::name::Name;
 use crate::support::units::elapsed;
@@ -148,16 +149,17 @@ pub async fn gather(
     clients: &[Name],
     now: Timestamp,
 ) -> Result<Status> {
+    let backlogs = store.backlogs().await?;
     let (forms, destinations) = tokio::try_join!(
         forms(store, setup, clients, now),
-        destinations(store, setup, clients)
+        destinations(store, &backlogs, setup, clients)
     )?;
     Ok(Status {
         forms,
         destinations,
         refusals: refusals(store, setup, clients).await?,
         backup: backup(store, setup).await?,
-        waiting: Some(waiting(store, setup, clients).await?),
+        waiting: Some(waiting(store, backlogs, setup, clients).await?),
     })
 }
 
@@ -168,22 +170,20 @@ async fn refusals(store: &Store, setup: &Setup, clients: &[Name]) -> Result<Vec<
     kept::counts(store, &setup.config, None, clients).await
 }
 
-async fn waiting(store: &Store, setup: &Setup, clients: &[Name]) -> Result<WaitingStatus> {
+async fn waiting(
+    store: &Store,
+    mut groups: Vec<Backlog>,
+    setup: &Setup,
+    clients: &[Name],
+) -> Result<WaitingStatus> {
     let mut paused = setup.paused_destinations();
-    let waits_for_a_person = |range: &QueueRange| match range.state {
-        State::Pending => setup.is_paused(&range.destination),
-        state => state == State::Held,
-    };
-    let ranges = store.queue_ranges().await?;
-    let mut groups = store.waiting_groups(&ranges, waits_for_a_person).await?;
-    groups.retain(|group| is_among(group.client.as_ref(), clients));
+    groups.retain(|group| is_among(group.origin.client.as_ref(), clients));
     paused.retain(|&name| {
-        groups
-            .iter()
-            .any(|group| group.stop.destination() == Some(name))
+        let stop = Stop::Pending(name.clone());
+        groups.iter().any(|group| group.stop == stop)
     });
     groups.retain(|group| group.stop.state() == State::Held);
-    let repeat = Stop::Held(Some(Hold::Repeat));
+    let repeat = Stop::Held(Hold::Repeat);
     let repeats = groups.iter().filter(|group| group.stop == repeat);
     Ok(WaitingStatus {
         held: groups.iter().map(|group| group.count).sum(),
@@ -222,7 +222,7 @@ async fn forms(
     let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
     let heard = store.last_heard(&Vec::from_iter(&stored)).await?;
     let mut rejected: HashMap<Name, i64> = HashMap::new();
-    for group in store.kept_groups_of(clients, None).await? {
+    for group in store.kept_groups(clients, None).await? {
         *rejected.entry(config.bucket(&group.form)).or_default() += group.count;
     }
     let mut forms = Vec::new();
@@ -265,46 +265,41 @@ async fn forms(
 
 async fn destinations(
     store: &Store,
+    backlogs: &[Backlog],
     setup: &Setup,
     clients: &[Name],
 ) -> Result<Vec<DestinationStatus>> {
-    let mut of_clients = Vec::new();
-    if !clients.is_empty() {
-        of_clients = store.count_deliveries_of(clients).await?;
-    }
-    let count_in = async |state| {
-        if clients.is_empty() {
-            return store.count_deliveries(state).await;
-        }
-        let rows = of_clients.iter().filter(|row| row.state == state);
-        Ok(rows
-            .map(|row| (row.destination.clone(), row.count))
-            .collect())
+    let of_clients = DeliveryFilter {
+        clients: clients.to_vec(),
+        ..DeliveryFilter::default()
     };
-    let pending = count_in(State::Pending).await?;
-    let failed = count_in(State::Failed).await?;
-    let held = count_in(State::Held).await?;
-    let delivered = count_in(State::Delivered).await?;
-    let skipped = count_in(State::Skipped).await?;
-    let cancelled = count_in(State::Cancelled).await?;
-    let all_health = store.health().await?;
+    let counts = store.count_deliveries(&State::ALL, &of_clients).await?;
+    let all_health = store.health(backlogs).await?;
 
-    let unfinished = pending.keys().chain(failed.keys()).chain(held.keys());
+    let unfinished = counts
+        .iter()
+        .filter(|it| State::UNFINISHED.contains(&it.state));
+    let unfinished = unfinished.map(|it| &it.destination);
     let in_use = setup.destinations_in_use();
     let in_use = in_use.filter(|name| serves(setup, name, clients));
     let names: IndexSet<&Name> = in_use.chain(unfinished).collect();
     let mut destinations = Vec::new();
     for name in names {
-        let count = |counts: &HashMap<Name, i64>| counts.get(name).copied().unwrap_or(0);
+        let count = |state| {
+            let its = counts
+                .iter()
+                .filter(|it| it.state == state && it.destination == *name);
+            its.map(|it| it.count).sum()
+        };
         let health = all_health.get(name);
         destinations.push(DestinationStatus {
             destination: setup.destination_name(name),
-            pending: count(&pending),
-            delivered: count(&delivered),
-            skipped: count(&skipped),
-            failed: count(&failed),
-            held: count(&held),
-            cancelled: count(&cancelled),
+            pending: count(State::Pending),
+            delivered: count(State::Delivered),
+            skipped: count(State::Skipped),
+            failed: count(State::Failed),
+            held: count(State::Held),
+            cancelled: count(State::Cancelled),
             paused: setup.is_paused(name),
             oldest_pending: health.and_then(Health::oldest_pending),
             failing_since: health.and_then(Health::failing_since),

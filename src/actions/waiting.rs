@@ -20,7 +20,7 @@ impl<'a> Explainer<'a> {
     pub async fn new(store: &Store, setup: &'a Setup) -> Result<Self> {
         Ok(Self {
             setup,
-            health: store.health().await?,
+            health: store.health(&store.backlogs().await?).await?,
             now: Timestamp::now(),
         })
     }
@@ -63,7 +63,7 @@ impl<'a> Explainer<'a> {
             .filter(|until| *until > self.now);
         let retry_at = match delivery.schedule {
             Schedule::RetryAt(time) => Some(time),
-            Schedule::Untried | Schedule::Running | Schedule::Ended => None,
+            Schedule::Untried | Schedule::Running => None,
         };
         let reason = match failing {
             _ if retry_at.is_some() && delivery.error.is_some() => {

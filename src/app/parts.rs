@@ -123,7 +123,6 @@ impl Parts {
         if let Some(spool) = self.health.spool.clone() {
             tasks.spawn("spooled refusals", upkeep.clone().drain_refused(spool));
         }
-        tasks.spawn("indexing", upkeep.clone().index());
         tasks.spawn("scrubbing", upkeep.clone().scrub());
         tasks.spawn("backup", upkeep.clone().back_up());
         tasks.spawn("reports", upkeep.clone().send_reports());

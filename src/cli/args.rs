@@ -10,7 +10,6 @@ use strum::{ParseError, VariantNames};
 
 use super::filter::{Clients, Filter};
 use crate::export::Format;
-use crate::problem::AnyKind;
 use crate::store::State;
 use crate::support::name::Name;
 
@@ -75,7 +74,7 @@ pub enum Command {
     /// Close a problem that cannot end by itself, such as a time when leads were missed
     Dismiss {
         /// Its kind, as `status` gives it
-        kind: AnyKind,
+        kind: String,
         /// Its form, destination or time [default: all of that kind]
         subject: Option<String>,
     },

@@ -153,7 +153,7 @@ async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()
         state: Some(State::Held),
         ..filter.clone()
     };
-    if store.count_unfinished(&held).await? > 0 {
+    if !store.deliveries(&held, None, 1).await?.is_empty() {
         say!("A held lead becomes junk once all its deliveries are cancelled.")?;
     }
     if yes {

@@ -34,7 +34,7 @@ use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::name::Name;
 use crate::words::phrase;
-use crate::worker::first_clients;
+use crate::worker::adoption::adopt_leads;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -97,7 +97,7 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
             history::run(&open().await?, since.as_deref(), output.json).await
         }
         Command::Dismiss { kind, subject } => {
-            status::dismiss(&open().await?, kind, subject.as_deref()).await
+            status::dismiss(&open().await?, &kind, subject.as_deref()).await
         }
         Command::Leads(command) => leads::run(&open().await?, command).await,
         Command::Deliveries(command) => deliveries::run(&open().await?, command).await,
@@ -114,9 +114,7 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
 /// A server may not have told the store of a new client yet.
 async fn open_store(config: &Config) -> Result<Store> {
     let store = Store::open_existing(&config.storage.location).await?;
-    if !config.clients.is_empty() {
-        first_clients::note(&store, config).await?;
-    }
+    adopt_leads(&store, config).await?;
     Ok(store)
 }
 

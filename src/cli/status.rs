@@ -1,6 +1,6 @@
 //! `status` and `dismiss`.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
@@ -11,7 +11,7 @@ use crate::actions::status::{self, DestinationStatus, Status, WaitingStatus};
 use crate::actions::{Invalid, clients};
 use crate::config::Config;
 use crate::monitor::{self, Evidence};
-use crate::problem::{AnyKind, Problem};
+use crate::problem::{Kind, Problem};
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::Store;
@@ -205,19 +205,17 @@ fn destination_row(row: &DestinationStatus, locale: &Locale, now: Timestamp) -> 
 
 pub async fn dismiss(
     Opened { setup, store }: &Opened,
-    kind: AnyKind,
+    kind: &str,
     subject: Option<&str>,
 ) -> Result<()> {
+    let Ok(kind) = kind.parse::<Kind>() else {
+        bail!("there is no kind of problem `{kind}`; `status --json` gives each problem's");
+    };
     let now = Timestamp::now();
     let locale = setup.config.locale.in_english();
     let mut evidence = Evidence::of_machine(setup, now).await;
     evidence.add_store(store, setup, now).await?;
     let mut matching = evidence.problems(setup);
-    ensure!(
-        matches!(kind, AnyKind::Known(_)) || matching.iter().any(|problem| problem.kind == kind),
-        "there is no kind of problem `{}`; `status --json` gives each problem's",
-        kind.as_str()
-    );
     matching.retain(|problem| {
         problem.kind == kind
             && subject.is_none_or(|subject| key_of(subject.trim()) == key_of(&problem.subject))
@@ -227,7 +225,7 @@ pub async fn dismiss(
     }
     let mut has_dismissed = false;
     for mut problem in matching {
-        if monitor::dismiss(store, &kind, &problem.subject, now).await? {
+        if monitor::dismiss(store, kind, &problem.subject, now).await? {
             say!("Dismissed {} {}.", kind.as_str(), problem.subject)?;
             has_dismissed = true;
         }

@@ -14,7 +14,7 @@ use crate::actions::bulk::Bulk;
 use crate::actions::deliveries;
 use crate::actions::reference::Reference;
 use crate::monitor;
-use crate::problem::AnyKind;
+use crate::problem::Kind;
 use crate::store::{DeliveryFilter, State};
 use crate::support::name::Name;
 use crate::words::phrase;
@@ -61,7 +61,7 @@ pub async fn cancel(Posted(shown, click): Posted<ShownDelivery>) -> Action {
 
 #[derive(Deserialize)]
 pub struct Dismissal {
-    kind: AnyKind,
+    kind: Kind,
     subject: String,
     as_of: Timestamp,
 }
@@ -73,7 +73,7 @@ pub async fn dismiss(Posted(shown, click): Posted<Dismissal>) -> Action {
             subject,
             as_of,
         } = shown;
-        let dismissed = monitor::dismiss(&console.store, &kind, &subject, as_of).await?;
+        let dismissed = monitor::dismiss(&console.store, kind, &subject, as_of).await?;
         let name = kind.heading(&subject, &TitlesOnly(&console.setup.get().config));
         Ok(Notice::new("done-dismissed", dismissed.into(), name))
     };

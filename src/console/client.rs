@@ -8,7 +8,7 @@ use minijinja::{Value, context};
 use super::error::PageError;
 use super::render::{Page, View};
 use super::state::{ClientOrForm, State};
-use crate::store::{self, Origin, WaitingGroup};
+use crate::store::{Origin, Stop};
 use crate::support::month::Month;
 use crate::support::name::Name;
 
@@ -68,22 +68,9 @@ async fn show(whose: &ClientOrForm, view: &View) -> Page {
 async fn destinations(whose: &ClientOrForm, view: &View) -> Result<Value> {
     let setup = &view.setup;
     let store = &view.console.store;
-    let ranges = store.queue_ranges().await?;
-    let own = async |state| {
-        let mut groups = store
-            .waiting_groups(&ranges, |range| range.state == state)
-            .await?;
-        groups.retain(|group| {
-            whose.has(&Origin {
-                form: group.form.clone(),
-                client: group.client.clone(),
-            })
-        });
-        anyhow::Ok(groups)
-    };
-    let pending = own(store::State::Pending).await?;
-    let failed = own(store::State::Failed).await?;
-    let all_health = store.health().await?;
+    let mut backlogs = store.backlogs().await?;
+    let all_health = store.health(&backlogs).await?;
+    backlogs.retain(|backlog| whose.has(&backlog.origin));
 
     let mut names: IndexSet<&Name> = IndexSet::new();
     for form in setup.config.forms.values() {
@@ -91,19 +78,10 @@ async fn destinations(whose: &ClientOrForm, view: &View) -> Result<Value> {
             names.extend(&form.deliver_to);
         }
     }
-    names.extend(
-        pending
-            .iter()
-            .chain(&failed)
-            .filter_map(|it| it.stop.destination()),
-    );
+    names.extend(backlogs.iter().filter_map(|it| it.stop.destination()));
     let show = |name: &Name| {
-        let count = |groups: &[WaitingGroup]| -> i64 {
-            let its = groups
-                .iter()
-                .filter(|group| group.stop.destination() == Some(name));
-            its.map(|group| group.count).sum()
-        };
+        let pending = Stop::Pending(name.clone()).count_in(&backlogs);
+        let failed = Stop::Failed(name.clone()).count_in(&backlogs);
         let health = all_health.get(name);
         let is_failing = health.is_some_and(|health| health.failing_since().is_some());
         let note = if setup.is_removed(name) {
@@ -115,13 +93,13 @@ async fn destinations(whose: &ClientOrForm, view: &View) -> Result<Value> {
         } else {
             is_failing.then_some("is-failing")
         };
-        let unwell = health.filter(|_| is_failing || count(&failed) > 0);
+        let unwell = health.filter(|_| is_failing || failed > 0);
         context! {
             name => setup.destination_name(name).to_string(),
             kind => setup.destinations.get(name).map(|destination| destination.kind),
             note,
-            pending => count(&pending),
-            failed => count(&failed),
+            pending,
+            failed,
             error => unwell.and_then(|it| it.last_error.as_ref()).map(|it| view.word(it)),
             error_at => unwell.and_then(|it| it.last_error_at).map(|at| at.to_string()),
         }

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use super::Console;
 use crate::metrics::{self, Backlog};
 use crate::spool::Spool;
-use crate::store::{self, Health};
+use crate::store::{Health, Stop};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
@@ -40,17 +40,10 @@ pub async fn metrics(State(console): State<Console>) -> Result<impl IntoResponse
 
 async fn backlogs(console: &Console) -> Result<Vec<Backlog>> {
     let setup = console.setup.get();
-    let pending = console
-        .store
-        .count_deliveries(store::State::Pending)
-        .await?;
-    let failed = console.store.count_deliveries(store::State::Failed).await?;
-    let health = console.store.health().await?;
-    let names: IndexSet<&Name> = setup
-        .destinations_in_use()
-        .chain(pending.keys())
-        .chain(failed.keys())
-        .collect();
+    let waiting = console.store.backlogs().await?;
+    let health = console.store.health(&waiting).await?;
+    let with_backlog = waiting.iter().filter_map(|it| it.stop.destination());
+    let names: IndexSet<&Name> = setup.destinations_in_use().chain(with_backlog).collect();
     let mut backlogs = Vec::new();
     for name in names {
         let oldest = health.get(name).and_then(Health::oldest_pending);
@@ -59,8 +52,8 @@ async fn backlogs(console: &Console) -> Result<Vec<Backlog>> {
             .unwrap_or_default();
         backlogs.push(Backlog {
             destination: setup.destination_name(name),
-            pending: pending.get(name).copied().unwrap_or(0),
-            failed: failed.get(name).copied().unwrap_or(0),
+            pending: Stop::Pending(name.clone()).count_in(&waiting),
+            failed: Stop::Failed(name.clone()).count_in(&waiting),
             oldest_seconds: age.as_secs().try_into()?,
         });
     }

@@ -51,15 +51,8 @@ impl Upkeep {
         let config = &setup.config;
         let store = &self.store;
         let storage = &config.storage;
-        let confirmations = setup.confirmations();
-        let unrouted = store.unrouted(&confirmations).await?;
-        if unrouted
-            .iter()
-            .chain(&store.missed().await?)
-            .any(|loss| loss.overtaken > 0)
-        {
-            store.drop_overtaken_losses(&confirmations).await?;
-        }
+        store.forget_missed_that_arrived().await?;
+        let unrouted = store.unrouted().await?;
         for loss in unrouted
             .iter()
             .filter(|loss| setup.may_skip_all(&loss.form))
@@ -68,27 +61,15 @@ impl Upkeep {
         }
         retention::apply(store, config, now, rests).await?;
 
-        // Each removal is a transaction, which an idle store is spared.
-        let oldest = store.oldest().await?;
-        let has_expired =
-            |oldest: Option<Timestamp>, life: Duration| oldest.is_some_and(|at| at < now - life);
-        if has_expired(oldest.confirmation, confirmations::ONE_TO_AN_ADDRESS_WITHIN) {
-            confirmations::forget_old(store, now).await?;
-        }
-        if has_expired(oldest.removed_id, storage.dedupe_ttl) {
-            store.forget_ids(now - storage.dedupe_ttl).await?;
-        }
+        confirmations::forget_old(store, now).await?;
+        store.forget_ids(now - storage.dedupe_ttl).await?;
         // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
         let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));
-        if has_expired(oldest.refusal_count, counts_for) {
-            store.expire_refusal_counts(now - counts_for).await?;
-        }
-        if has_expired(oldest.kept_request, storage.keep_rejected) {
-            let spell = |form: &Name| config.form_name(form);
-            store
-                .expire_kept(now - storage.keep_rejected, spell)
-                .await?;
-        }
+        store.expire_refusal_counts(now - counts_for).await?;
+        let spell = |form: &Name| config.form_name(form);
+        store
+            .expire_kept(now - storage.keep_rejected, spell)
+            .await?;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Recovering refused requests, and indexing what an older version stored.
+//! Recovering refused requests.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,8 @@ use super::Upkeep;
 use crate::actions::kept;
 use crate::config::Ability;
 use crate::spool::Spool;
-use crate::worker::first_clients;
+use crate::store::Origin;
+use crate::worker::adoption::adopt_leads;
 
 impl Upkeep {
     /// Brings the store into line with the configuration, at start and after each reload.
@@ -62,20 +63,10 @@ impl Upkeep {
         let forms = setup.config.forms.values().map(Arc::as_ref);
         let sound: Vec<_> = forms
             .filter(|form| form.ability == Ability::Delivers)
+            .map(Origin::of)
             .collect();
-        first_clients::note(store, &setup.config).await?;
-        store.register_forms(&sound).await?;
+        adopt_leads(store, &setup.config).await?;
+        store.register_origins(&sound).await?;
         kept::recover(store, &setup.config).await
-    }
-
-    pub async fn index(self) {
-        loop {
-            self.health.until_works().await;
-            if let Err(error) = self.store.index_older_leads().await {
-                warn!("cannot index older leads, and will retry: {error:#}");
-            }
-            // For what a replica that knows only schema 1 stores during an upgrade.
-            sleep(Duration::from_mins(10)).await;
-        }
     }
 }

@@ -21,11 +21,12 @@ use crate::export::monthly;
 use crate::monitor::Evidence;
 use crate::problem::Kind;
 use crate::setup::Setup;
-use crate::store::{ReportClaim, ReportId, Snapshot, Store, UnsentReport};
+use crate::store::{ReportClaim, ReportId, Store, UnsentReport};
 use crate::support::month::Month;
 use crate::words::Phrase;
 
 const SEND_AT_HOUR: i8 = 8;
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RETRY_STORE_AFTER: Duration = Duration::from_secs(1);
 /// After a start, an outage or a reload: for the server to notice a replaced store, for replicas to
 /// drain their spools, and for kept requests to be recovered.
@@ -58,22 +59,20 @@ impl Upkeep {
             has_dropped_unwanted: false,
             is_waiting: false,
         };
-        let mut snapshot = None;
         loop {
             if !self.health.works() {
                 self.health.until_works().await;
-                snapshot = None;
                 reports.settling_since = Instant::now();
             }
             let setup = self.setup.get();
             let mut has_work = true;
-            match reports.look(&setup, snapshot.take()).await {
+            match reports.look(&setup).await {
                 Ok(()) => has_work = setup.config.reported_clients().next().is_some(),
                 // The store has a problem of its own.
                 Err(error) => debug!("cannot look for due reports: {error:#}"),
             }
             tokio::select! {
-                next = self.store.next_snapshot(), if has_work => snapshot = next,
+                () = sleep(LOOK_EVERY), if has_work => {}
                 () = reloads.reloaded() => {
                     reports.settling_since = Instant::now();
                     reports.retries.clear();
@@ -85,14 +84,11 @@ impl Upkeep {
 }
 
 impl Reports {
-    async fn look(&mut self, setup: &Setup, snapshot: Option<Arc<Snapshot>>) -> Result<()> {
+    async fn look(&mut self, setup: &Setup) -> Result<()> {
         let store = self.upkeep.store.clone();
         let zone = &setup.config.locale.timezone;
         let now = Timestamp::now();
-        let unsent = match snapshot {
-            Some(snapshot) => snapshot.unsent_reports.clone(),
-            None => store.unsent_reports().await?,
-        };
+        let unsent = store.unsent_reports().await?;
         store
             .plan_reports(&unplanned(setup, &unsent, Month::of(now, zone)))
             .await?;

@@ -11,7 +11,7 @@ use tracing::info;
 use crate::config::{Ability, Config, Location};
 use crate::store::{Origin, Retention, Shortening, Store};
 use crate::support::name::Name;
-use crate::worker::first_clients;
+use crate::worker::adoption::adopt_leads;
 
 const SHORTENING_WAITS: Duration = Duration::from_hours(24);
 /// A search that passes many unfinished leads in vain is not repeated for this many times as long.
@@ -28,7 +28,7 @@ pub async fn apply(
     steady: Timestamp,
     rests: &mut Rests,
 ) -> Result<()> {
-    first_clients::note(store, config).await?;
+    adopt_leads(store, config).await?;
     let stored = store.retentions().await?;
     let with_leads = store.origins().await?;
     let forms: Vec<&Name> = with_leads.iter().map(|origin| &origin.form).collect();
@@ -47,9 +47,7 @@ pub async fn apply(
             // Its `retention` may be the very thing that is mistyped.
             (Some(_), _) => continue,
             (None, Some(known)) => known.own,
-            // The name's last retention is another client's.
-            (None, None) if config.forms.contains_key(form) => None,
-            (None, None) => store.last_retention(form).await?,
+            (None, None) => store.own_retention(origin).await?,
         };
         let at_once = Retention {
             own,

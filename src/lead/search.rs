@@ -18,20 +18,14 @@ const FEWEST_WITH_A_COUNTRY: usize = 10;
 /// Room for an ordinary lead, so that its text does not grow in many steps.
 const USUAL_BYTES: usize = 512;
 
-/// What is stored beside a lead for searching: lines of text, in two parts.
+/// What is stored beside a lead for searching, as lines of text: its values in lower case, the bare
+/// digits of every number that was written with spacing, and whatever folding or decoding changes.
 #[derive(Default)]
-pub struct Haystack {
-    /// The values in lower case, and the bare digits of every number that was written with spacing.
-    /// A replica that knows only schema 1 searches this alone.
-    pub plain: String,
-    /// The values that folding or decoding changes further, as they then are. Usually few.
-    pub folded: String,
-}
+pub struct Haystack(String);
 
 impl Haystack {
     pub fn of(lead: &Lead) -> Self {
-        let mut haystack = Self::default();
-        haystack.plain.reserve(USUAL_BYTES);
+        let mut haystack = Self(String::with_capacity(USUAL_BYTES));
         let mut unvisited = Vec::from_iter(lead.fields.values().chain(lead.meta.values()));
         while let Some(value) = unvisited.pop() {
             match value {
@@ -52,22 +46,26 @@ impl Haystack {
     }
 
     fn add(&mut self, text: &str) {
-        add_line(&mut self.plain, &text.to_lowercase());
+        add_line(&mut self.0, &text.to_lowercase());
         let breaks_after_a_digit = text
             .split(|c: char| c.is_ascii_control())
             .rev()
             .skip(1)
             .any(|part| part.ends_with(is_phone_character));
         if !text.is_ascii() || text.contains(TRUNK_ZERO) || breaks_after_a_digit {
-            add_line(&mut self.folded, &fold(text).replace(TRUNK_ZERO, ""));
+            add_line(&mut self.0, &fold(text).replace(TRUNK_ZERO, ""));
         }
         if let Some(decoded) = url_decoded(text) {
-            add_line(&mut self.folded, &fold(&decoded));
+            add_line(&mut self.0, &fold(&decoded));
         }
     }
 
     pub fn has(&self, needle: &str) -> bool {
-        self.plain.contains(needle) || self.folded.contains(needle)
+        self.0.contains(needle)
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
     }
 }
 
@@ -118,7 +116,7 @@ impl Needle {
 }
 
 /// What a [`Haystack`] must have, every one, to match `query`. Spellings are reconciled here and not
-/// in the haystack, so that they hold for leads that any version has indexed.
+/// in the haystack, so that a new one needs no stored lead to be indexed again.
 pub fn needles(query: &str) -> Vec<Needle> {
     let query = fold(&url_decoded(query).unwrap_or_else(|| query.to_owned()));
     let words: Vec<&str> = query

@@ -4,27 +4,22 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::detect::gap_subject;
-use crate::problem::{AnyKind, BACKUP_SUBJECT, Kind, uptime};
+use crate::problem::{BACKUP_SUBJECT, Kind, uptime};
 use crate::store::Store;
 use crate::support::name::Name;
 
 /// Leaves what has happened after `as_of`. Returns whether anything was dismissed.
-pub async fn dismiss(
-    store: &Store,
-    kind: &AnyKind,
-    subject: &str,
-    as_of: Timestamp,
-) -> Result<bool> {
+pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp) -> Result<bool> {
     let form = Name::new(subject);
-    let mut dismissed = store.dismiss_recorded(kind.clone(), subject, as_of).await?;
+    let mut dismissed = store.dismiss_recorded(kind, subject, as_of).await?;
     // These are found from tables of their own.
-    if *kind == Kind::RequestsRefused {
+    if kind == Kind::RequestsRefused {
         dismissed += store.dismiss_missed(&form, as_of).await?;
-    } else if *kind == Kind::LeadUnrouted {
+    } else if kind == Kind::LeadUnrouted {
         dismissed += store.dismiss_unrouted(&form, as_of).await?;
-    } else if *kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
+    } else if kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
         dismissed += store.dismiss_other_stores(as_of).await?;
-    } else if *kind == Kind::ReceiverWasDown {
+    } else if kind == Kind::ReceiverWasDown {
         let mut outages = uptime::outages(store.uptime().await?, Timestamp::now());
         outages.retain(|outage| gap_subject(outage.span) == subject);
         let gaps = outages.into_iter().flat_map(|outage| outage.gaps);

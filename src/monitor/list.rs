@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::{detect, status_socket};
 use crate::health::problems_left_in_spool;
 use crate::health::store::unreadable;
-use crate::problem::{AnyKind, Kind, Problem, Subject};
+use crate::problem::{Kind, Problem, Subject};
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::Store;
@@ -63,7 +63,7 @@ impl Evidence {
 
     /// Sorted, with one problem for each kind and subject.
     pub fn problems(&self, setup: &Setup) -> Vec<Problem> {
-        let mut merged: BTreeMap<(&AnyKind, &str), Problem> = BTreeMap::new();
+        let mut merged: BTreeMap<(&Kind, &str), Problem> = BTreeMap::new();
         let all = [&self.in_store, &self.on_machine, &self.in_server];
         for problem in all.into_iter().flatten() {
             merged

@@ -20,8 +20,10 @@ use crate::problem::history::Entry;
 use crate::problem::{Kind, Place, Problem};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-/// No stored log of alerts has it.
-const NO_VERSION: i64 = -1;
+/// The monitor rests this many times as long as a look took, so a backlog costs about 1% of a core.
+const RESTS_FOR_TIMES: u32 = 100;
+/// No row takes longer than this to count. The rest of a slow look was waiting, and earns no rest.
+const SLOWEST_ROW: Duration = Duration::from_micros(1);
 
 struct Watcher {
     monitor: Arc<Monitor>,
@@ -29,8 +31,8 @@ struct Watcher {
     log: AlertLog,
     /// Adds entries to the history, and gives them back once the store has them.
     recording: JoinSet<Result<Vec<Entry>>>,
-    /// Of the log in the store. `None` when it must be read again.
-    version: Option<i64>,
+    /// How many rows the last look counted.
+    rows_counted: u32,
     /// One failed look is left to the store's check to explain.
     has_failed: bool,
 }
@@ -40,22 +42,24 @@ pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken)
         Place::Machine => AlertLog::from_state_file(&monitor.health),
         Place::Store => AlertLog::default(),
     };
+    let mut reloads = monitor.setup.clone();
     let mut watcher = Watcher {
         sender: AlertSender::new(monitor.journal.clone()),
         monitor,
         log,
         recording: JoinSet::new(),
-        version: None,
+        rows_counted: 0,
         has_failed: false,
     };
     while !stop.is_cancelled() {
         let started = Instant::now();
         watcher.look(place).await;
-        // On a very large store, looking must not take all of a core.
-        let rest = (started.elapsed() * 4).clamp(LOOK_EVERY, LOOK_EVERY * 3);
+        let worked = started.elapsed().min(SLOWEST_ROW * watcher.rows_counted);
+        let rest = LOOK_EVERY.max(worked * RESTS_FOR_TIMES);
         tokio::select! {
             true = watcher.sender.finish_a_round() => {}
             () = sleep(rest) => {}
+            () = reloads.reloaded() => {}
             () = stop.cancelled() => {}
         }
     }
@@ -72,15 +76,13 @@ impl Watcher {
         let health = self.monitor.health.store.clone();
         match place {
             Place::Machine => self.look_at_machine().await,
-            Place::Store if !health.works() => self.version = None,
+            Place::Store if !health.works() => self.rows_counted = 0,
             Place::Store => match self.look_at_store().await {
                 Ok(()) => {
                     self.has_failed = false;
                     health.note_read(None);
                 }
                 Err(error) => {
-                    // The next store may be another one.
-                    self.version = None;
                     health.ask_for_a_check();
                     if std::mem::replace(&mut self.has_failed, true) {
                         health.note_read(Some(&error));
@@ -96,14 +98,11 @@ impl Watcher {
         monitor.journal.save(store).await?;
         let setup = monitor.setup.get();
         let now = Timestamp::now();
-        // The log is read with the rest: if another replica acts on a later look, ours is not saved.
-        let known = self.version.unwrap_or(NO_VERSION);
-        let snapshot = detect::snapshot(store, &setup, Some(known), now).await?;
-        if let Some(stored) = &snapshot.alert_log {
-            self.log = AlertLog::from_stored(stored);
-            self.version = Some(stored.version);
-        }
-        let findings = detect::in_snapshot(&snapshot, store, &setup, now).await?;
+        // The log is read first: if another replica acts on a later look, ours is not saved.
+        let stored = store.alert_log().await?;
+        self.log = AlertLog::from_json(&stored.log);
+        let findings = detect::in_store(store, &setup, now).await?;
+        self.rows_counted = findings.rows_counted.try_into().unwrap_or(u32::MAX);
         monitor.journal.note_rotations(&findings.problems);
         let evidence = Evidence {
             in_store: findings.problems,
@@ -120,11 +119,10 @@ impl Watcher {
         log.timeline.observe(&observation.problems, now);
         let rounds = self.sender.plan(&mut log, &observation, setup, now);
         if log != self.log {
-            let version = self.version.unwrap_or(0);
-            if !store.replace_alert_log(&log.to_stored(version)?).await? {
+            let json = serde_json::to_string(&log)?;
+            if !store.replace_alert_log(stored.version, &json).await? {
                 return Ok(());
             }
-            self.version = Some(version + 1);
             self.log = log;
         }
         self.sender.start(rounds);

@@ -112,12 +112,8 @@ pub enum Finding {
     Recovered,
     /// Added to an alert that goes out late.
     IsOver,
-    /// Another version stored it, and nothing is decided on it here.
-    #[strum(serialize = "earlier")]
-    Foreign {
-        code: String,
-        detail: String,
-    },
+    /// Release 0.1 stored only its words.
+    Earlier(Phrase),
 }
 
 impl Finding {
@@ -149,7 +145,6 @@ impl Finding {
                 replica: Some(case),
                 ..
             } => format!("{id}:{case}"),
-            Self::Foreign { code, .. } => code.clone(),
             _ => id.to_owned(),
         }
     }
@@ -198,6 +193,7 @@ impl Finding {
             | Self::SpoolUnreadable(error)
             | Self::ErasureUnfinished(error)
             | Self::BackupFailed(error)
+            | Self::Earlier(error)
             | Self::Failed(error)
             | Self::Failing(error) => error.clone(),
             Self::ReloadFailed { replica, error } => match replica {
@@ -223,7 +219,6 @@ impl Finding {
             Self::RefusedKept(reason) | Self::RefusedLost(reason) => Cause::Plain(*reason).phrase(),
             Self::StaleKept => Cause::StaleButSigned.phrase(),
             Self::MisdirectedKept(_, misdirection) => misdirection.phrase(),
-            Self::Foreign { detail, .. } => Phrase::quotation(detail),
             Self::NoServer
             | Self::StoreReplaced
             | Self::StoreWentBack

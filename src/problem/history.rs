@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AnyKind, BACKUP_SUBJECT, Kind, Titles};
+use super::{BACKUP_SUBJECT, Kind, Titles};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -25,7 +25,7 @@ pub struct Entry {
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Ended {
-        kind: AnyKind,
+        kind: Kind,
         was_loss: bool,
     },
     Erased,
@@ -126,11 +126,11 @@ impl Entry {
         phrase!("history-sentence", text = message)
     }
 
-    fn span(&self, kind: &AnyKind, titles: &impl Titles) -> Phrase {
+    fn span(&self, kind: &Kind, titles: &impl Titles) -> Phrase {
         let span = match kind {
-            AnyKind::Known(Kind::StoreUnavailable) => phrase!("history-store-away"),
-            AnyKind::Known(Kind::ReceiverWasDown) => phrase!("history-was-down"),
-            AnyKind::Known(Kind::StoreReplaced) if self.subject == BACKUP_SUBJECT => {
+            Kind::StoreUnavailable => phrase!("history-store-away"),
+            Kind::ReceiverWasDown => phrase!("history-was-down"),
+            Kind::StoreReplaced if self.subject == BACKUP_SUBJECT => {
                 phrase!("history-other-store")
             }
             _ => phrase!(
@@ -141,10 +141,7 @@ impl Entry {
         span.with("since", self.since).with("until", self.until)
     }
 
-    fn outcome(&self, kind: &AnyKind, was_loss: bool) -> Option<Phrase> {
-        let AnyKind::Known(kind) = kind else {
-            return None;
-        };
+    fn outcome(&self, kind: &Kind, was_loss: bool) -> Option<Phrase> {
         Some(match kind {
             Kind::StoreReplaced if self.subject == BACKUP_SUBJECT => return None,
             Kind::ReceiverWasDown | Kind::StoreReplaced => phrase!("history-may-be-missing"),

@@ -98,30 +98,20 @@ pub enum Page {
     PendingDeliveries,
 }
 
-/// The first version to know a kind. Version 0.2 runs beside this one during an upgrade, and stops
-/// monitoring at a kind that it does not know. So later ones are stored where it does not look.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Since {
-    V0_2,
-    Later,
-}
-
 #[derive(Clone, Copy)]
 pub struct Traits {
     pub subject: Subject,
     pub place: Place,
     pub ends: Ends,
     pub page: Page,
-    pub since: Since,
 }
 
-const fn row(subject: Subject, place: Place, ends: Ends, page: Page, since: Since) -> Traits {
+const fn row(subject: Subject, place: Place, ends: Ends, page: Page) -> Traits {
     Traits {
         subject,
         place,
         ends,
         page,
-        since,
     }
 }
 
@@ -130,93 +120,45 @@ impl Kind {
         self.into()
     }
 
-    pub fn traits(self) -> Traits {
-        use self::{Ends::*, Page::*, Place::*, Since::*, Subject::*};
-        match self {
-            Self::StoreUnavailable => row(Installation, Machine, Mended, Nowhere, V0_2),
-            Self::StoreDamaged => row(Installation, Store, Dismissed, Nowhere, V0_2),
-            Self::StoreReplaced => row(Installation, Store, Dismissed, Nowhere, V0_2),
-            Self::Unreachable => row(Installation, Machine, Mended, Nowhere, Later),
-            Self::CertificateExpiring => row(Installation, Machine, Mended, Nowhere, Later),
-            Self::ReceiverWasDown => row(Time, Store, Dismissed, Nowhere, V0_2),
-            Self::AlertsFailing => row(Destination, Store, Dismissed, Nowhere, V0_2),
-            Self::ReloadFailed => row(Installation, Store, Dismissed, Nowhere, V0_2),
-            Self::ConfigMistake => row(Table, Machine, Mended, Nowhere, V0_2),
-            Self::LeadsSpooled => row(Installation, Machine, Mended, Nowhere, V0_2),
-            Self::SpoolDamaged => row(Installation, Machine, Mended, Nowhere, V0_2),
-            Self::RetentionShortened => row(Form, Store, Mended, Leads, Later),
-            Self::ErasureUnfinished => row(Installation, Store, Mended, Nowhere, Later),
-            Self::BackupFailing => row(Installation, Store, Mended, Nowhere, Later),
-            Self::ReportFailing => row(Client, Store, Mended, Nowhere, Later),
-            Self::RequestsRefused => row(Form, Store, Dismissed, KeptRequests, V0_2),
-            Self::RejectedFull => row(Form, Store, Dismissed, KeptRequests, V0_2),
-            Self::RejectedExpiring => row(Form, Store, Mended, KeptRequests, V0_2),
-            Self::RejectedExpired => row(Form, Store, Dismissed, Nowhere, V0_2),
-            Self::DeliveryFailed => row(Destination, Store, Mended, FailedDeliveries, V0_2),
-            Self::DestinationFailing => row(Destination, Store, Mended, PendingDeliveries, V0_2),
-            Self::DestinationRemoved => row(Destination, Store, Mended, PendingDeliveries, V0_2),
-            Self::DestinationBacklog => row(Destination, Store, Mended, PendingDeliveries, V0_2),
-            Self::RecipientRefused => row(Destination, Store, Dismissed, Nowhere, V0_2),
-            Self::LeadUnrouted => row(Form, Store, Dismissed, UnroutedLeads, V0_2),
-            Self::LeadsHeld => row(Form, Store, Mended, HeldLeads, V0_2),
-            Self::ReviewDue => row(Form, Store, Mended, WaitingLeads, Later),
-            Self::SecretRotation => row(Form, Store, Dismissed, Nowhere, V0_2),
-            Self::FormSilent => row(Form, Store, Mended, Leads, V0_2),
-            Self::DestinationRecovered => row(Destination, Store, Mended, Nowhere, V0_2),
-        }
-    }
-}
-
-/// A kind as it is stored. A newer replica may have stored one that this version does not know.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum AnyKind {
-    Known(Kind),
-    Unknown(String),
-}
-
-impl AnyKind {
-    pub fn as_str(&self) -> &str {
-        match self {
-            Self::Known(kind) => kind.as_str(),
-            Self::Unknown(name) => name,
-        }
-    }
-
     /// Nothing is broken, but somebody has to decide. So it is alerted each day, and never stops
     /// the heartbeat.
-    pub fn is_reminder(&self) -> bool {
-        *self == Kind::ReviewDue
+    pub fn is_reminder(self) -> bool {
+        self == Self::ReviewDue
     }
 
-    pub fn traits(&self) -> Traits {
+    pub fn traits(self) -> Traits {
+        use self::{Ends::*, Page::*, Place::*, Subject::*};
         match self {
-            Self::Known(kind) => kind.traits(),
-            Self::Unknown(_) => row(
-                Subject::Installation,
-                Place::Store,
-                Ends::Dismissed,
-                Page::Nowhere,
-                Since::Later,
-            ),
+            Self::StoreUnavailable => row(Installation, Machine, Mended, Nowhere),
+            Self::StoreDamaged => row(Installation, Store, Dismissed, Nowhere),
+            Self::StoreReplaced => row(Installation, Store, Dismissed, Nowhere),
+            Self::Unreachable => row(Installation, Machine, Mended, Nowhere),
+            Self::CertificateExpiring => row(Installation, Machine, Mended, Nowhere),
+            Self::ReceiverWasDown => row(Time, Store, Dismissed, Nowhere),
+            Self::AlertsFailing => row(Destination, Store, Dismissed, Nowhere),
+            Self::ReloadFailed => row(Installation, Store, Dismissed, Nowhere),
+            Self::ConfigMistake => row(Table, Machine, Mended, Nowhere),
+            Self::LeadsSpooled => row(Installation, Machine, Mended, Nowhere),
+            Self::SpoolDamaged => row(Installation, Machine, Mended, Nowhere),
+            Self::RetentionShortened => row(Form, Store, Mended, Leads),
+            Self::ErasureUnfinished => row(Installation, Store, Mended, Nowhere),
+            Self::BackupFailing => row(Installation, Store, Mended, Nowhere),
+            Self::ReportFailing => row(Client, Store, Mended, Nowhere),
+            Self::RequestsRefused => row(Form, Store, Dismissed, KeptRequests),
+            Self::RejectedFull => row(Form, Store, Dismissed, KeptRequests),
+            Self::RejectedExpiring => row(Form, Store, Mended, KeptRequests),
+            Self::RejectedExpired => row(Form, Store, Dismissed, Nowhere),
+            Self::DeliveryFailed => row(Destination, Store, Mended, FailedDeliveries),
+            Self::DestinationFailing => row(Destination, Store, Mended, PendingDeliveries),
+            Self::DestinationRemoved => row(Destination, Store, Mended, PendingDeliveries),
+            Self::DestinationBacklog => row(Destination, Store, Mended, PendingDeliveries),
+            Self::RecipientRefused => row(Destination, Store, Dismissed, Nowhere),
+            Self::LeadUnrouted => row(Form, Store, Dismissed, UnroutedLeads),
+            Self::LeadsHeld => row(Form, Store, Mended, HeldLeads),
+            Self::ReviewDue => row(Form, Store, Mended, WaitingLeads),
+            Self::SecretRotation => row(Form, Store, Dismissed, Nowhere),
+            Self::FormSilent => row(Form, Store, Mended, Leads),
+            Self::DestinationRecovered => row(Destination, Store, Mended, Nowhere),
         }
-    }
-}
-
-impl From<Kind> for AnyKind {
-    fn from(kind: Kind) -> Self {
-        Self::Known(kind)
-    }
-}
-
-impl From<String> for AnyKind {
-    fn from(name: String) -> Self {
-        name.parse().map_or(Self::Unknown(name), Self::Known)
-    }
-}
-
-impl PartialEq<Kind> for AnyKind {
-    fn eq(&self, other: &Kind) -> bool {
-        *self == Self::Known(*other)
     }
 }

@@ -3,10 +3,10 @@
 //! A problem holds no personal data.
 
 mod finding;
+pub mod format3;
 pub mod history;
 mod kind;
 mod reason;
-mod stored;
 pub mod uptime;
 mod wording;
 
@@ -14,9 +14,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::finding::Finding;
-pub use self::kind::{AnyKind, Ends, Kind, Page, Place, Since, Subject};
+pub use self::kind::{Ends, Kind, Page, Place, Subject};
 pub use self::reason::{Cause, Misdirection, Obstacle, Reason};
-pub use self::stored::StoredPart;
 pub use self::wording::Titles;
 use crate::support::name::Name;
 use crate::words::Phrase;
@@ -27,7 +26,7 @@ pub const BACKUP_SUBJECT: &str = "backup";
 /// One kind and one subject, however many causes it has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
-    pub kind: AnyKind,
+    pub kind: Kind,
     /// A configured name or a fixed word, never a stranger's text.
     pub subject: String,
     pub parts: Vec<Part>,
@@ -42,7 +41,6 @@ pub struct Problem {
 
 /// One cause of a problem, and one sentence of its message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredPart", into = "StoredPart")]
 pub struct Part {
     pub finding: Finding,
     pub count: i64,
@@ -93,14 +91,10 @@ impl Part {
 impl Problem {
     pub fn new(kind: Kind, subject: impl ToString, part: Part) -> Self {
         let is_loss = kind.traits().ends == Ends::Dismissed && !part.finding.must_be_mended();
-        Self::stored(kind.into(), subject.to_string(), Part { is_loss, ..part })
-    }
-
-    pub fn stored(kind: AnyKind, subject: String, part: Part) -> Self {
         Self {
             kind,
-            subject,
-            parts: vec![part],
+            subject: subject.to_string(),
+            parts: vec![Part { is_loss, ..part }],
             forms: Vec::new(),
             clients: Vec::new(),
             calls_for_alert: true,
@@ -157,7 +151,7 @@ impl Problem {
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "type", rename = "alert")]
 pub struct Alert {
-    pub kind: AnyKind,
+    pub kind: Kind,
     pub subject: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub client: Option<Name>,

@@ -39,9 +39,6 @@ pub enum Reason {
     #[strum(serialize = "body_too_large")]
     TooLarge,
     Unavailable,
-    /// Stored by a newer version.
-    #[serde(other)]
-    Unrecognized,
 }
 
 impl Reason {

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use strum::VariantNames;
 
-use super::{AnyKind, Finding, Part, Problem, Subject};
+use super::{Kind, Part, Problem, Subject};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Locale, Phrase, phrase};
@@ -17,12 +16,9 @@ pub trait Titles {
     fn of_client(&self, name: &Name) -> String;
 }
 
-impl AnyKind {
+impl Kind {
     pub fn title(&self) -> Phrase {
-        match self {
-            Self::Known(kind) => Phrase::message(format!("kind-{}", kind.as_str())),
-            Self::Unknown(name) => Phrase::verbatim(name),
-        }
+        Phrase::message(format!("kind-{}", self.as_str()))
     }
 
     pub fn heading(&self, subject: &str, titles: &impl Titles) -> Phrase {
@@ -138,17 +134,7 @@ impl Problem {
     }
 
     fn sentence(&self, part: &Part, titles: &impl Titles, now: Timestamp) -> Phrase {
-        let code = part.finding.code();
-        let id = code.split(':').next().unwrap_or_default();
-        let message = if Finding::VARIANTS.contains(&id) {
-            Phrase::message(id.to_owned())
-        } else {
-            phrase!(
-                "unknown-finding",
-                kind = self.kind.title(),
-                code = Phrase::verbatim(&code)
-            )
-        };
+        let message = Phrase::message(<&str>::from(&part.finding));
         let subject = self.titled_subject(titles);
         let form = match Name::new(&self.subject).placeholder() {
             Some(_) => phrase!("unknown-address"),
@@ -169,7 +155,9 @@ impl Problem {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use strum::VariantNames;
+
+    use crate::problem::Finding;
     use crate::words::Language;
 
     #[test]

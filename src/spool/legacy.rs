@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::state::SlotContents;
 use super::{Spool, files};
+use crate::problem::format3;
 use crate::problem::uptime::Span;
 
 #[derive(Default)]
@@ -86,6 +87,10 @@ pub fn read(spool: &Spool) -> io::Result<LegacyState> {
         first.uptime = uptime;
     }
     legacy.slots = slots.into_values().collect();
+    for SlotContents { state, .. } in &mut legacy.slots {
+        let with_findings = state.journal.iter_mut().chain(&mut state.alert_log);
+        with_findings.for_each(format3::upgrade_parts);
+    }
     Ok(legacy)
 }
 

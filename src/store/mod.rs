@@ -1,56 +1,68 @@
-//! The database: one `Store` and one set of SQL for SQLite and PostgreSQL.
+//! The database: one `Store` and one set of SQL for SQLite and PostgreSQL. Each table has a file or a
+//! folder of its name.
 
+mod adoption;
+mod alert_log;
+mod confirmations;
 mod db;
+mod deliveries;
+mod destinations;
+mod expiry;
+mod file;
+mod history;
 mod leads;
-mod monitor;
-mod queue;
-mod upkeep;
+mod migrations;
+mod missed;
+mod origins;
+mod probes;
+mod problems;
+mod refusals;
+mod rejected;
+mod reports;
+mod restore;
+mod servers;
+mod state;
+mod stores;
+mod uptime;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::{Notify, watch};
+use tokio::sync::Notify;
 
+pub use self::confirmations::Confirmation;
 use self::db::connections::Connections;
 use self::db::driver::Connector;
 pub use self::db::driver::own_thread;
-pub use self::leads::clients::Origin;
+pub use self::deliveries::backlogs::{Backlog, Stop, Stopped};
+pub use self::deliveries::claims::{Claim, Claimed, Pick, QueueTransaction};
+pub use self::deliveries::list::{Attempt, Delivery, DeliveryFilter, Schedule};
+pub use self::deliveries::outcomes::Finished;
+pub use self::deliveries::{AttemptOutcome, State};
+pub use self::destinations::Health;
+pub use self::file::backup::CheckedCopy;
+pub use self::file::scratch::Scratch;
 pub use self::leads::filter::{Condition, Cursor, LeadFilter};
 pub use self::leads::find::StoredLead;
 pub use self::leads::intake::{NewLead, Stored};
-pub use self::leads::kept::{
+pub use self::leads::screening::{Screened, ScreeningTransaction};
+pub use self::leads::verdict::{Hold, Verdict};
+pub use self::missed::{Loss, Missed};
+pub use self::origins::{Origin, Retention, Shortening};
+pub use self::probes::Reach;
+pub use self::problems::{BatchId, Mended};
+pub use self::refusals::RefusalCount;
+pub use self::rejected::{
     Kept, KeptFilter, KeptGroup, KeptRequest, MAX_SIGNATURES, RefusedRequest,
     has_room_for_unverified,
 };
-pub use self::leads::refusals::RefusalCount;
-pub use self::leads::verdict::Verdict;
-pub use self::monitor::commits::{CommitCount, CommitCounter};
-pub use self::monitor::counts::DeliveryGroup;
-pub use self::monitor::losses::{Loss, Missed};
-pub use self::monitor::probes::Reach;
-pub use self::monitor::problems::{BatchId, Mended, StoredAlerts};
-pub use self::monitor::snapshot::{Snapshot, SnapshotScope};
-use self::monitor::waiting::Counts;
-pub use self::monitor::waiting::WaitingGroup;
-use self::queue::backlogs::CountedBacklogs;
-pub use self::queue::backlogs::{Stop, Stopped};
-pub use self::queue::claims::{Claim, ClaimKey, Claimed, Pick, QueueTransaction, START_WITHIN};
-pub use self::queue::columns::{AttemptOutcome, Hold, Schedule};
-pub use self::queue::confirmations::Confirmation;
-pub use self::queue::deliveries::{Attempt, Delivery, DeliveryFilter, State};
-pub use self::queue::health::Health;
-pub use self::queue::outcomes::Finished;
-pub use self::queue::ranges::{QueuePlace, QueueRange};
-pub use self::queue::screenings::{Screened, ScreeningTransaction};
-pub use self::queue::undecided::UndecidedLead;
-pub use self::upkeep::backup::CheckedCopy;
-pub use self::upkeep::backup_state::{BackupState, OtherStore, RestoredStore};
-pub use self::upkeep::merge::{OpenCopy, Restore, RestoreRules, Restored};
-pub use self::upkeep::reports::{ReportClaim, ReportId, UnsentReport};
-pub use self::upkeep::retentions::{Retention, Shortening};
-pub use self::upkeep::salvage::Damage;
-pub use self::upkeep::scratch::Scratch;
+pub use self::reports::{ReportClaim, ReportId, UnsentReport};
+pub use self::restore::salvage::Damage;
+pub use self::restore::{OpenCopy, Restore, RestoreRules, Restored};
+pub use self::servers::{CommitCount, CommitCounter};
+pub use self::state::BackupState;
+pub use self::stores::{OtherStore, RestoredStore};
 use crate::config::Location;
 use crate::support::name::Name;
 
@@ -60,9 +72,6 @@ pub struct Store {
     connector: Connector,
     connections: Connections,
     wakers: Mutex<HashMap<Name, Arc<Notify>>>,
-    counted_backlogs: tokio::sync::Mutex<Vec<CountedBacklogs>>,
-    last_snapshot: watch::Sender<Option<Arc<Snapshot>>>,
-    counts: Counts,
 }
 
 impl Store {
@@ -74,9 +83,6 @@ impl Store {
             connector: Connector::new(location)?,
             connections: Connections::new(),
             wakers: Mutex::default(),
-            counted_backlogs: tokio::sync::Mutex::default(),
-            last_snapshot: watch::Sender::default(),
-            counts: Counts::default(),
         })
     }
 

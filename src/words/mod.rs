@@ -99,7 +99,7 @@ impl Language {
         self.say(id, &[])
     }
 
-    /// An id that the catalogue lacks, as a newer replica may store, is shown as it is.
+    /// An id that the catalogue lacks is shown as it is.
     pub fn say(self, id: &str, arguments: &[(&str, FluentValue<'_>)]) -> String {
         self.find(id, arguments).unwrap_or_else(|| id.to_owned())
     }

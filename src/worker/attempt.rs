@@ -15,11 +15,11 @@ use super::retry::{Decision, Ending, Tried};
 use super::{Deliverer, confirmations};
 use crate::destination::{Destination, Failure, Message, OutgoingLead, Progress, Receipt};
 use crate::metrics::Metrics;
-use crate::store::{Attempt, ClaimKey, Claimed, Finished, StoredLead};
+use crate::store::{Attempt, Claimed, Finished, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::phrase;
-use crate::worker::first_clients;
+use crate::worker::adoption::adopt_leads;
 
 pub struct RunningAttempt {
     deliverer: Arc<Deliverer>,
@@ -32,13 +32,13 @@ pub struct RunningAttempt {
 /// An attempt that did not fail at the destination.
 enum Done {
     Sent(Receipt),
-    /// By `when`.
+    /// `when` is false for this lead.
     Unwanted,
     /// The destination has become another client's.
     Barred,
 }
 
-/// It waits for the retry policy's decision.
+/// An attempt that waits for the retry policy's decision.
 pub struct EndedAttempt {
     pub destination: Arc<Destination>,
     pub tried: Tried,
@@ -46,15 +46,11 @@ pub struct EndedAttempt {
     receipt: Receipt,
     is_unwanted: bool,
     at: Timestamp,
-    pub took: Duration,
+    took: Duration,
     span: Span,
 }
 
 impl EndedAttempt {
-    pub fn claim(&self) -> ClaimKey {
-        self.claimed.key()
-    }
-
     /// Logs and counts the attempt, and returns what is to be stored.
     pub fn conclude(self, decision: &Decision, metrics: &Metrics) -> Finished {
         let _entered = self.span.enter();
@@ -82,7 +78,9 @@ impl EndedAttempt {
         }
         Finished {
             lead: self.claimed.lead,
+            id: self.claimed.id.clone(),
             token: self.claimed.token,
+            round: self.claimed.round,
             is_unwanted: self.is_unwanted,
             wait: decision.wait,
             attempt: Attempt {
@@ -107,7 +105,7 @@ impl RunningAttempt {
         }
     }
 
-    pub async fn run(mut self, abandon: &CancellationToken) -> EndedAttempt {
+    pub async fn run(mut self, abandon: CancellationToken) -> EndedAttempt {
         // At the highest level, so that no RUST_LOG leaves a warning without it.
         let span = error_span!("attempt", lead = self.claimed.id);
         let body = self.claimed.body.take();
@@ -209,7 +207,7 @@ impl RunningAttempt {
             .map(Done::Sent)
     }
 
-    /// The claim may have come before the store heard of the form's first client.
+    /// The claim may have come before the lead was given to its form's first client.
     async fn client(&self) -> Result<Option<Name>, Failure> {
         let setup = self.deliverer.setup.get();
         let form = setup.config.form_at(&self.claimed.form);
@@ -217,7 +215,7 @@ impl RunningAttempt {
             return Ok(self.claimed.client.clone());
         }
         let store = &self.deliverer.store;
-        let noted = first_clients::note(store, &setup.config).await;
+        let noted = adopt_leads(store, &setup.config).await;
         noted.map_err(cannot_save)?;
         Ok(self.read_lead().await?.client)
     }
@@ -316,7 +314,7 @@ mod tests {
         let settings = destination.delivery;
         let attempt = RunningAttempt::new(deliverer, destination, claimed);
 
-        let ended = attempt.run(&CancellationToken::new()).await;
+        let ended = attempt.run(CancellationToken::new()).await;
         let decision = RetryPolicy::default().decide(&ended.tried, &settings, Instant::now(), 0.0);
         assert_eq!(decision.outcome, AttemptOutcome::Retry);
         assert!(decision.is_destination_failing);

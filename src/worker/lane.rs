@@ -1,30 +1,33 @@
-//! The deliveries of one destination. Each step records what has finished and claims for the
-//! slots that are free, in one transaction.
+//! The deliveries of one destination. Each step records what has finished and claims for the slots
+//! that are free, in one transaction. So a crash repeats at most `concurrency` deliveries.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use jiff::Timestamp;
+use tokio::runtime::Handle;
+use tokio::task::{JoinError, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
 use super::Deliverer;
-use super::attempt::EndedAttempt;
-use super::leases::Leases;
+use super::attempt::{EndedAttempt, RunningAttempt};
+use super::outcomes::Outcomes;
 use super::retry::{Admission, RetryPolicy};
-use super::slots::Slots;
-use super::unrecorded::{Done, Unrecorded};
+use crate::config::Fingerprint;
 use crate::destination::Destination;
-use crate::store::{Claim, Claimed, Pick, QueueTransaction, START_WITHIN};
+use crate::store::{Claim, Claimed, Pick, QueueTransaction};
 use crate::support::name::Name;
 use crate::words::phrase;
 
-/// While the destination is down or the store is failing.
+/// How often a lane looks while its destination is down or the store is failing.
 const POLL: Duration = Duration::from_secs(1);
 /// The longest that a step waits for more outcomes to record.
 const GATHER_WITHIN: Duration = Duration::from_millis(5);
+/// No lease is under 4 s, so a younger one cannot end before the next claim is made.
+const OVERDUE_AFTER: Duration = Duration::from_secs(1);
 const CLOCK_SLACK: Duration = Duration::from_mins(1);
 const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
@@ -32,15 +35,20 @@ pub struct Lane {
     deliverer: Arc<Deliverer>,
     name: Name,
     stop: CancellationToken,
-    slots: Arc<Slots>,
-    leases: Leases,
+    /// The runtime that made the lane. Attempts run there, away from the queue's thread.
+    runtime: Handle,
+    attempts: JoinSet<EndedAttempt>,
+    /// When each running attempt's lead was claimed.
+    claimed_at: HashMap<i64, Instant>,
+    /// Cuts the running attempts short.
+    abandon: CancellationToken,
+    outcomes: Outcomes,
     /// How long the last commit took, which a lease must allow for.
     commit_took: Duration,
     policy: RetryPolicy,
-    /// Of the settings that the lane last knew.
-    fingerprint: crate::config::Fingerprint,
+    /// Tells whether the destination's settings have changed since the last step.
+    fingerprint: Fingerprint,
     has_stepped: bool,
-    unrecorded: Unrecorded,
 }
 
 impl Lane {
@@ -50,16 +58,18 @@ impl Lane {
         stop: CancellationToken,
     ) -> Self {
         Self {
-            slots: Slots::new(deliverer.clone(), stop.clone()),
             deliverer,
             name: destination.name.clone(),
             stop,
-            leases: Leases::default(),
-            policy: RetryPolicy::default(),
+            runtime: Handle::current(),
+            attempts: JoinSet::new(),
+            claimed_at: HashMap::new(),
+            abandon: CancellationToken::new(),
+            outcomes: Outcomes::default(),
             commit_took: Duration::ZERO,
+            policy: RetryPolicy::default(),
             fingerprint: destination.fingerprint.clone(),
             has_stepped: false,
-            unrecorded: Unrecorded::default(),
         }
     }
 
@@ -69,15 +79,13 @@ impl Lane {
         // Without a time, the lane rests until it is woken.
         let mut idle_for: Option<Duration> = None;
         let mut heeds_waker = true;
-        let mut is_between_probes = false;
         loop {
             tokio::select! {
-                () = self.slots.changed() => {}
+                Some(ended) = self.attempts.join_next() => self.conclude(ended),
                 () = waker.notified(), if heeds_waker => {}
                 () = sleep(idle_for.unwrap_or_default()), if idle_for.is_some() => {}
-                _ = self.deliverer.store.next_snapshot(), if is_between_probes => {}
-                _ = reloads.reloaded() => {
-                    if !self.has_new_settings() {
+                () = reloads.reloaded() => {
+                    if self.destination().is_none_or(|to| to.fingerprint == self.fingerprint) {
                         continue;
                     }
                 }
@@ -85,49 +93,24 @@ impl Lane {
             }
             // Attempts that began together end together, and one commit serves them all. Waiting
             // for longer than a commit takes would save nothing.
-            if self.leases.until_known(Instant::now()).is_none() {
-                let patience = self.commit_took.min(GATHER_WITHIN);
-                let _ = timeout(patience, self.wait_for_running()).await;
-            }
-            // A destination that was removed or is broken claims nothing: its deliveries wait.
-            let destination = self
-                .deliverer
-                .setup
-                .get()
-                .destinations
-                .get(&self.name)
-                .cloned();
-            let until_probe = destination
-                .as_ref()
-                .and_then(|to| self.idle_until_probe(to));
-            is_between_probes = until_probe.is_some();
-            if is_between_probes {
-                idle_for = until_probe;
-                continue;
-            }
+            let patience = self.commit_took.min(GATHER_WITHIN);
+            let _ = timeout(patience, self.wait_for_attempts()).await;
+
+            let destination = self.destination();
             let stepped = self.step(destination.as_ref()).await;
             let has_room = stepped.is_ok()
                 && !self.policy.is_down()
-                && destination
-                    .is_some_and(|to| self.leases.free_slots(to.delivery.concurrency) > 0);
-            idle_for = match stepped {
-                Ok(wait) => wait
-                    .into_iter()
-                    .chain(self.leases.until_known(Instant::now()))
-                    .min(),
-                Err(error) => {
-                    debug!(destination = %self.name, "cannot work on the queue: {error:#}");
-                    Some(POLL)
-                }
-            };
-            heeds_waker = has_room || (idle_for.is_none() && self.leases.is_empty());
+                && destination.is_some_and(|to| self.free_slots(&to) > 0);
+            idle_for = stepped.unwrap_or_else(|error| {
+                debug!(destination = %self.name, "cannot work on the queue: {error:#}");
+                Some(POLL)
+            });
+            heeds_waker = has_room || (idle_for.is_none() && self.attempts.is_empty());
         }
-        if timeout(FINISH_ON_SHUTDOWN_WITHIN, self.wait_for_running())
-            .await
-            .is_err()
-        {
-            self.slots.abandon();
-            self.wait_for_running().await;
+        let finishing = timeout(FINISH_ON_SHUTDOWN_WITHIN, self.wait_for_attempts());
+        if finishing.await.is_err() {
+            self.abandon.cancel();
+            self.wait_for_attempts().await;
         }
         if let Err(error) = self.step(None).await {
             warn!(
@@ -137,83 +120,48 @@ impl Lane {
         }
     }
 
-    /// How long until the next probe, if the destination is down and the monitor's last snapshot
-    /// shows nothing else to do.
-    fn idle_until_probe(&self, destination: &Destination) -> Option<Duration> {
-        let Admission::NothingFor(wait) = self.policy.admission(Instant::now()) else {
-            return None;
-        };
-        let snapshot = self.deliverer.store.recent_snapshot()?;
-        let health = snapshot.health.get(&self.name)?;
-        let cutoff = health.failing_since().and_then(|since| {
-            self.policy
-                .give_up_queued_by(since, &destination.delivery, Timestamp::now())
-        });
-        let has_work = !self.unrecorded.is_empty()
-            || self.has_new_settings()
-            || destination.is_paused
-            || health.is_nudged
-            || cutoff.is_some();
-        (!has_work).then_some(wait)
-    }
-
-    fn has_new_settings(&self) -> bool {
+    /// `None` if it was removed or is broken. The lane then claims nothing, and its deliveries wait.
+    fn destination(&self) -> Option<Arc<Destination>> {
         let setup = self.deliverer.setup.get();
-        let destination = setup.destinations.get(&self.name);
-        destination.is_some_and(|destination| destination.fingerprint != self.fingerprint)
+        setup.destinations.get(&self.name).cloned()
     }
 
-    async fn wait_for_running(&mut self) {
-        while !self.collect() {
-            self.slots.changed().await;
+    fn free_slots(&self, destination: &Destination) -> usize {
+        let concurrency = destination.delivery.concurrency;
+        concurrency.saturating_sub(self.attempts.len())
+    }
+
+    async fn wait_for_attempts(&mut self) {
+        while let Some(ended) = self.attempts.join_next().await {
+            self.conclude(ended);
         }
     }
 
-    /// Takes over what the slots have done. Returns whether all of them are free.
-    fn collect(&mut self) -> bool {
-        let before = Instant::now();
-        let collected = self.slots.collect();
-        let mut ended = collected.ended.iter();
-        if !collected.unstarted.is_empty() || !ended.all(|ended| ended.tried.went_well()) {
-            self.leases.attempt_takes = None;
-        } else if let Ok(count @ 1..) = u32::try_from(collected.ended.len()) {
-            let total: Duration = collected.ended.iter().map(|ended| ended.took).sum();
-            self.leases.attempt_takes = Some(total / count);
-        }
-        for ended in collected.ended {
-            self.note(ended);
-        }
-        for claim in collected.unstarted {
-            self.leases.remove(claim);
-            self.unrecorded.unstarted.push(claim);
-        }
-        self.unrecorded
-            .started
-            .extend(self.leases.take_started(before));
-        collected.is_idle
-    }
-
-    fn note(&mut self, ended: EndedAttempt) {
-        self.leases.remove(ended.claim());
+    fn conclude(&mut self, ended: Result<EndedAttempt, JoinError>) {
+        // An attempt catches its own panic, so only the end of the process can cut its task off.
+        let Ok(ended) = ended else { return };
+        self.claimed_at.remove(&ended.tried.lead);
         let settings = &ended.destination.delivery;
         let decision = self
             .policy
             .decide(&ended.tried, settings, Instant::now(), fastrand::f64());
-        let finished = ended.conclude(&decision, &self.deliverer.metrics);
-        self.unrecorded.done.push(Done { finished, decision });
+        self.outcomes.add(ended, decision, &self.deliverer.metrics);
     }
 
     /// Returns how long there is nothing to do, unless something happens.
     async fn step(&mut self, destination: Option<&Arc<Destination>>) -> Result<Option<Duration>> {
-        self.collect();
-        if destination.is_none() && self.unrecorded.is_empty() {
+        if destination.is_none() && self.outcomes.is_empty() {
             return Ok(None);
         }
         let deliverer = self.deliverer.clone();
         let name = self.name.clone();
         let mut queue = deliverer.store.begin_on_queue(&name).await?;
-        self.collect();
-        self.unrecorded.record(&mut queue).await?;
+        while let Some(ended) = self.attempts.try_join_next() {
+            self.conclude(ended);
+        }
+        self.outcomes
+            .record(&mut queue, &deliverer.setup.get())
+            .await?;
         let Some(destination) = destination.filter(|_| !self.stop.is_cancelled()) else {
             return self.commit(queue).await.map(|()| None);
         };
@@ -230,37 +178,35 @@ impl Lane {
             self.policy.probe_at_once(Instant::now());
         }
         let asked_at = Instant::now();
-        let (due, wait) = self.claim(&mut queue, destination).await?;
-        let ahead = self.claim_ahead(&mut queue, destination, due.len()).await?;
+        let (claimed, wait) = self.claim(&mut queue, destination).await?;
         self.commit(queue).await?;
         self.commit_took = asked_at.elapsed();
         self.fingerprint.clone_from(&destination.fingerprint);
         self.has_stepped = true;
-        let start_by = Instant::now() + START_WITHIN;
-        self.leases.add(&due, asked_at, None);
-        self.leases.add(&ahead, asked_at, Some(start_by));
-        self.slots.start(destination, due, ahead, start_by);
+        for claimed in claimed {
+            self.claimed_at.insert(claimed.lead, asked_at);
+            let attempt = RunningAttempt::new(deliverer.clone(), destination.clone(), claimed);
+            self.attempts
+                .spawn_on(attempt.run(self.abandon.clone()), &self.runtime);
+        }
         Ok(wait)
     }
 
+    /// While a destination is down only probes are made, so most deliveries never reach an attempt that
+    /// could end them. They are given up once it has been seen to fail for `give_up_after` of their wait.
     async fn give_up_expired(
         &self,
         queue: &mut QueueTransaction<'_>,
         destination: &Destination,
     ) -> Result<()> {
-        // Checked first, so that a destination that works costs no query.
+        // This comes first, so that a destination that works costs no query.
         if self.policy.is_failing()
             && let Some(failing) = queue.failing().await?
-            && let Some(cutoff) = self.policy.give_up_queued_by(
-                failing.since,
-                &destination.delivery,
-                Timestamp::now(),
-            )
+            && let Some(cutoff) =
+                self.policy
+                    .give_up_queued_by(failing.since, &destination.delivery, failing.until)
         {
-            let error = match failing.last_error {
-                Some(cause) => phrase!("queue-given-up").and(cause),
-                None => phrase!("queue-given-up"),
-            };
+            let error = phrase!("queue-given-up").and(failing.last_error);
             queue.fail_queued_by(cutoff, &error).await?;
         }
         Ok(())
@@ -281,30 +227,32 @@ impl Lane {
         queue.hasten(None).await
     }
 
+    /// Takes no more than can start at once. If there is nothing, it says how long to wait.
     async fn claim(
         &self,
         queue: &mut QueueTransaction<'_>,
         destination: &Destination,
     ) -> Result<(Vec<Claimed>, Option<Duration>)> {
-        let now = Instant::now();
-        let picks = match self.policy.admission(now) {
-            Admission::AllDue => match self.leases.free_slots(destination.delivery.concurrency) {
+        let picks = match self.policy.admission(Instant::now()) {
+            Admission::AllDue => match self.free_slots(destination) {
                 0 => return Ok((Vec::new(), None)),
                 free => vec![Pick::Due(free)],
             },
             Admission::NothingFor(wait) => return Ok((Vec::new(), Some(POLL.min(wait)))),
             // The newest lead is the least likely to share whatever makes the others fail.
-            Admission::Probe if self.leases.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
+            Admission::Probe if self.attempts.is_empty() => vec![Pick::NewestUntried, Pick::Due(1)],
             Admission::Probe => return Ok((Vec::new(), Some(POLL))),
         };
-        let lease = self.lease(destination);
-        let overdue = self.leases.overdue(now);
+        let lease = destination.lease() + self.commit_took * 2;
+        let running = self.claimed_at.iter();
+        let overdue = running.filter(|(_, at)| at.elapsed() > OVERDUE_AFTER);
+        let overdue: &[i64] = &Vec::from_iter(overdue.map(|(lead, _)| *lead));
         for pick in picks {
             let claimed = queue
                 .claim(Claim {
                     pick,
                     lease,
-                    overdue: &overdue,
+                    overdue,
                 })
                 .await?;
             if !claimed.is_empty() {
@@ -318,38 +266,14 @@ impl Lane {
             queue.shorten_waits(longest, lease).await?;
             wait = queue.next_due().await?;
         }
-        // Not zero: a row that is due but locked by another replica must not make this loop spin.
+        // A row that is due but locked by another replica must not make this loop spin.
         let wait = wait.map(|due| due.max(Duration::from_millis(20)));
         Ok((Vec::new(), wait))
     }
 
-    /// Only once the slots are all taken, `due` of them by this step.
-    async fn claim_ahead(
-        &self,
-        queue: &mut QueueTransaction<'_>,
-        destination: &Destination,
-        due: usize,
-    ) -> Result<Vec<Claimed>> {
-        let concurrency = destination.delivery.concurrency;
-        let room = self.leases.room_ahead(concurrency);
-        if room == 0 || due < self.leases.free_slots(concurrency) || self.policy.is_failing() {
-            return Ok(Vec::new());
-        }
-        let claim = Claim {
-            pick: Pick::Ahead(room),
-            lease: self.lease(destination),
-            overdue: &self.leases.overdue(Instant::now()),
-        };
-        queue.claim(claim).await
-    }
-
-    fn lease(&self, destination: &Destination) -> Duration {
-        destination.lease() + self.commit_took * 2
-    }
-
     async fn commit(&mut self, queue: QueueTransaction<'_>) -> Result<()> {
         queue.commit().await?;
-        self.unrecorded.clear();
+        self.outcomes.clear();
         Ok(())
     }
 }

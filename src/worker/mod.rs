@@ -1,29 +1,31 @@
-//! From a stored lead to its destinations: screening, lanes and attempts.
+//! From a stored lead to its destinations: `screening` decides whether it is held, and each
+//! destination's `lane` runs its attempts.
 
+pub mod adoption;
 mod attempt;
 pub mod confirmations;
-pub mod first_clients;
 mod holding;
 mod lane;
-mod leases;
+mod outcomes;
 mod retry;
 pub mod screening;
-mod slots;
-mod undecided;
-mod unrecorded;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::lane::Lane;
 use crate::health::journal::Journal;
 use crate::metrics::Metrics;
 use crate::setup::LiveSetup;
-use crate::store::{Snapshot, Store};
+use crate::store::Store;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// What the lanes and their attempts use.
 pub struct Deliverer {
@@ -61,14 +63,9 @@ pub async fn wake_due_lanes(deliverer: Arc<Deliverer>) {
     let mut reloads = deliverer.setup.clone();
     // New settings apply to deliveries that are waiting out their backoff too.
     let mut has_new_settings = true;
-    let mut snapshot: Option<Arc<Snapshot>> = None;
     loop {
-        let all_waiting = match snapshot {
-            Some(snapshot) => Ok(snapshot.waiting.clone()),
-            None => deliverer.store.waiting_destinations().await,
-        };
         // A store that cannot be read has its own problem.
-        if let Ok(all_waiting) = all_waiting {
+        if let Ok(all_waiting) = deliverer.store.waiting_destinations().await {
             for waiting in all_waiting {
                 let is_due =
                     waiting.is_due && !deliverer.setup.get().is_paused(&waiting.destination);
@@ -78,12 +75,6 @@ pub async fn wake_due_lanes(deliverer: Arc<Deliverer>) {
             }
             has_new_settings = false;
         }
-        snapshot = tokio::select! {
-            snapshot = deliverer.store.next_snapshot() => snapshot,
-            () = reloads.reloaded() => {
-                has_new_settings = true;
-                None
-            }
-        };
+        has_new_settings |= timeout(LOOK_EVERY, reloads.reloaded()).await.is_ok();
     }
 }

@@ -8,49 +8,41 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 use tracing::{debug, warn};
 
-use super::undecided::Undecided;
 use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
-use crate::store::{Screened, Store, Stored, StoredLead};
+use crate::store::{Origin, Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
 use crate::template::Variables;
-use crate::worker::first_clients;
+use crate::worker::adoption::adopt_leads;
 
 const BATCH: usize = 32;
 
 pub async fn route(deliverer: Arc<Deliverer>) {
     let waker = deliverer.store.waker(&Name::undecided());
-    let mut undecided = Undecided::default();
     loop {
         waker.notified().await;
         // The leads stay due, so `wake_due_lanes` wakes this again.
-        if let Err(error) = route_all(&deliverer, &mut undecided).await {
+        if let Err(error) = route_all(&deliverer).await {
             debug!("cannot route leads: {error:#}");
         }
     }
 }
 
-async fn route_all(deliverer: &Deliverer, undecided: &mut Undecided) -> Result<()> {
+async fn route_all(deliverer: &Deliverer) -> Result<()> {
     let setup = deliverer.setup.get();
     let store = &deliverer.store;
-    if !setup.config.clients.is_empty() {
-        first_clients::note(store, &setup.config).await?;
-    }
-    undecided.refresh(store).await?;
-    for (origin, places) in undecided.first(BATCH) {
+    adopt_leads(store, &setup.config).await?;
+    for origin in store.undecided_origins().await? {
         if let Some(form) = setup.config.form_at(&origin.form)
             && form.ability == Ability::Delivers
             && form.client == origin.client
         {
-            let mut leads = store.undecided_leads(&places).await?;
-            // One that has changed hands meanwhile is listed again.
-            leads.retain(|lead| lead.origin() == origin);
-            let has_any = !leads.is_empty();
-            if has_any {
+            let leads = store.undecided_leads(&origin, BATCH).await?;
+            let may_have_more = leads.len() == BATCH;
+            if !leads.is_empty() {
                 decide(store, form, &setup.config, leads).await?;
             }
-            undecided.remove(&origin, &places);
-            if has_any || undecided.is_remembered() {
+            if may_have_more {
                 // The rest come in the next round, so that one form's flood holds up no other.
                 store.waker(&Name::undecided()).notify_one();
             }
@@ -77,9 +69,8 @@ pub async fn decide(
 }
 
 async fn queue_or_hold(store: &Store, form: &Form, leads: &[Screened]) -> Result<()> {
-    let mut screenings = store
-        .begin_screening(&form.name, form.client.as_ref())
-        .await?;
+    let origin = Origin::of(form);
+    let mut screenings = store.begin_screening(&origin).await?;
     for lead in screenings.take_undecided(leads).await? {
         if lead.is_under_alias && screenings.rename(lead).await? == Stored::Duplicate {
             continue;

@@ -61,7 +61,7 @@ impl Rows<'_> {
                 && decision == Decision::Retry
                 && let Why::Stopped(stop @ Stop::Pending(_)) = &self.group.why
             {
-                let tried = self.leads(stop, true);
+                let tried = self.leads(stop, true).await?;
                 is_offered = !self.store.leads(&tried, None, 1).await?.is_empty();
             }
             offered.extend(is_offered.then_some(decision));
@@ -94,7 +94,7 @@ impl Rows<'_> {
         );
         match (&self.group.why, picked) {
             (Why::Stopped(stop), Picked::AllBut(ticked)) => {
-                let filter = self.leads(stop, decision == Decision::Retry);
+                let filter = self.leads(stop, decision == Decision::Retry).await?;
                 let all = usize::try_from(self.store.count_matching(&filter).await?)?;
                 Ok(all.saturating_sub(self.ticked_leads(&filter, ticked).await?.len()))
             }
@@ -124,7 +124,7 @@ impl Rows<'_> {
         let mut numbers = Vec::new();
         let ticked: HashSet<i64> = match &self.group.why {
             Why::Stopped(stop) => {
-                let filter = self.leads(stop, decision == Decision::Retry);
+                let filter = self.leads(stop, decision == Decision::Retry).await?;
                 let ticked = self.ticked_leads(&filter, ticked).await?;
                 if takes_ticked {
                     numbers.extend(&ticked);
@@ -209,7 +209,7 @@ impl Rows<'_> {
             };
             removed += self.store.remove_kept(&range).await?;
         }
-        let left = self.store.kept_groups(None).await?;
+        let left = self.store.kept_groups(&[], None).await?;
         let mut forms = left.iter().map(|group| config.bucket(&group.form));
         if removed > 0 && !forms.any(|form| form == refusal.form) {
             let as_of = self.as_of.unwrap_or_else(Timestamp::now);

@@ -5,7 +5,6 @@ mod rows;
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use jiff::Timestamp;
 
 pub use self::decide::{Decided, Decision, Picked};
 pub use self::rows::{Row, Rows};
@@ -43,10 +42,9 @@ pub struct Group {
     pub why: Why,
     pub count: i64,
     pub last_number: i64,
-    /// These three only shorten the search for its rows.
+    /// These two only shorten the search for its rows.
     forms: Vec<Name>,
     first_number: i64,
-    received: Option<(Timestamp, Timestamp)>,
 }
 
 impl Group {
@@ -55,10 +53,7 @@ impl Group {
         let client = self.client.as_ref().map_or("", Name::key);
         let why = match &self.why {
             Why::Stopped(Stop::Failed(to)) => format!("failed:{}", to.key()),
-            Why::Stopped(Stop::Held(hold)) => match hold {
-                Some(hold) => format!("held:{}", hold.code()),
-                None => "held:other".into(),
-            },
+            Why::Stopped(Stop::Held(hold)) => format!("held:{}", hold.as_str()),
             Why::Stopped(Stop::Pending(to)) => format!("pending:{}", to.key()),
             Why::Stopped(Stop::Cancelled(to)) => format!("cancelled:{}", to.key()),
             Why::Stopped(Stop::Junk) => "junk".into(),
@@ -80,8 +75,6 @@ impl Group {
         self.forms.extend(other.forms);
         self.first_number = self.first_number.min(other.first_number);
         self.last_number = self.last_number.max(other.last_number);
-        let both = self.received.zip(other.received);
-        self.received = both.map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)));
     }
 }
 
@@ -150,39 +143,42 @@ async fn of_leads(store: &Store, is_decided: bool) -> Result<Vec<Group>> {
     let backlogs = if is_decided {
         store.closed_backlogs().await?
     } else {
-        store.open_backlogs().await?
+        store.backlogs().await?
     };
-    let groups = backlogs.into_iter().map(|(stop, backlog)| Group {
-        client: backlog.client,
-        why: Why::Stopped(stop),
+    let groups = backlogs.into_iter().map(|backlog| Group {
+        client: backlog.origin.client,
+        why: Why::Stopped(backlog.stop),
         count: backlog.count,
         last_number: backlog.last_number,
-        forms: vec![backlog.form],
+        forms: vec![backlog.origin.form],
         first_number: 0,
-        received: Some((backlog.oldest, backlog.newest)),
     });
     Ok(groups.collect())
 }
 
 /// One for each URL.
 async fn of_requests(store: &Store, config: &Config) -> Result<Vec<Group>> {
-    let groups = store.kept_backlogs().await?.into_iter().map(|backlog| {
-        let misdirection = backlog.misdirection.as_ref();
-        let client = kept::owner_of(&backlog.form, backlog.client.as_ref(), misdirection, config);
-        Group {
-            client: client.cloned(),
-            why: Why::Refused(Refusal {
-                form: config.bucket(&backlog.form),
-                reason: backlog.reason,
-                verified: backlog.verified,
-                misdirection: backlog.misdirection,
-            }),
-            count: backlog.count,
-            last_number: backlog.last_number,
-            forms: vec![backlog.form],
-            first_number: backlog.first_number,
-            received: None,
-        }
-    });
+    let groups = store
+        .kept_groups(&[], None)
+        .await?
+        .into_iter()
+        .map(|backlog| {
+            let misdirection = backlog.misdirection.as_ref();
+            let client =
+                kept::owner_of(&backlog.form, backlog.client.as_ref(), misdirection, config);
+            Group {
+                client: client.cloned(),
+                why: Why::Refused(Refusal {
+                    form: config.bucket(&backlog.form),
+                    reason: backlog.reason,
+                    verified: backlog.verified,
+                    misdirection: backlog.misdirection,
+                }),
+                count: backlog.count,
+                last_number: backlog.last_number,
+                forms: vec![backlog.form],
+                first_number: backlog.first_number,
+            }
+        });
     Ok(groups.collect())
 }

@@ -4,7 +4,7 @@ use std::future::ready;
 
 use anyhow::Result;
 use futures_util::{Stream, StreamExt, TryStreamExt};
-use jiff::{Timestamp, ToSpan};
+use jiff::Timestamp;
 
 use super::{Group, Refusal, Why};
 use crate::actions::kept;
@@ -43,7 +43,11 @@ impl Rows<'_> {
             return Ok(self.group.count);
         }
         match &self.group.why {
-            Why::Stopped(stop) => self.store.count_matching(&self.leads(stop, false)).await,
+            Why::Stopped(stop) => {
+                self.store
+                    .count_matching(&self.leads(stop, false).await?)
+                    .await
+            }
             Why::Refused(refusal) => {
                 let requests = self.requests(refusal, 0);
                 requests.try_fold(0, |count, _| ready(Ok(count + 1))).await
@@ -68,7 +72,7 @@ impl Rows<'_> {
         if let Some(number) = after {
             cursor = self.store.lead(number).await?.map(|lead| lead.cursor());
         }
-        let filter = self.leads(stop, false);
+        let filter = self.leads(stop, false).await?;
         let leads = self.store.leads(&filter, cursor, limit).await?;
         let numbers: Vec<i64> = leads.iter().map(|lead| lead.number).collect();
         let mut deliveries = self.store.deliveries_of(&numbers).await?;
@@ -113,23 +117,19 @@ impl Rows<'_> {
         Lead::parse_within(max_values, kept.form.clone(), kept.received_at, &kept.body).ok()
     }
 
-    pub(super) fn leads(&self, stop: &Stop, awaits_retry: bool) -> LeadFilter {
+    pub(super) async fn leads(&self, stop: &Stop, awaits_retry: bool) -> Result<LeadFilter> {
         let mut filter = LeadFilter::of(Condition::Forms(self.group.forms.clone()));
-        if let Some((oldest, newest)) = self.group.received {
-            filter = filter
-                .and(Condition::Since(oldest))
-                .and(Condition::Before(newest + 1.millisecond()));
-        }
         if let Some(text) = self.search {
             filter = filter.and(Condition::Search(text.to_owned()));
         }
-        filter.and(Condition::Stopped(Stopped {
+        let filter = filter.and(Condition::Stopped(Stopped {
             stop: stop.clone(),
             client: self.group.client.clone(),
             last_number: self.last_number,
             as_of: self.as_of,
             awaits_retry,
-        }))
+        }));
+        self.store.prepare_for_paging(filter).await
     }
 
     pub(super) fn requests<'a>(

@@ -43,10 +43,10 @@ fn heading(why: &Why, view: &View) -> Phrase {
     let named = |destination| Phrase::from(&view.setup.destination_name(destination));
     match why {
         Why::Stopped(Stop::Held(hold)) => match hold {
-            Some(Hold::Match) => phrase!("group-held-match"),
-            Some(Hold::Repeat) => phrase!("group-held-repeat"),
-            Some(Hold::Flood) => phrase!("group-held-flood"),
-            Some(Hold::Damage) | None => phrase!("group-held"),
+            Hold::Match => phrase!("group-held-match"),
+            Hold::Repeat => phrase!("group-held-repeat"),
+            Hold::Flood => phrase!("group-held-flood"),
+            Hold::Damage => phrase!("group-held"),
         },
         Why::Stopped(Stop::Failed(to)) => phrase!("group-failed", destination = named(to)),
         Why::Stopped(Stop::Pending(to)) => phrase!("group-pending", destination = named(to)),
@@ -59,7 +59,7 @@ fn heading(why: &Why, view: &View) -> Phrase {
 fn advice(why: &Why, view: &View) -> Phrase {
     let setup = &view.setup;
     match why {
-        Why::Stopped(Stop::Held(Some(Hold::Repeat))) => phrase!("advice-repeat"),
+        Why::Stopped(Stop::Held(Hold::Repeat)) => phrase!("advice-repeat"),
         Why::Stopped(Stop::Held(_)) => phrase!("advice-held"),
         Why::Stopped(Stop::Junk) => phrase!("advice-junk"),
         Why::Stopped(Stop::Failed(to) | Stop::Pending(to) | Stop::Cancelled(to))

@@ -112,7 +112,7 @@ impl Batch {
         for ((bucket, reason), &(count, last_at)) in &changes.refusals {
             counts.push(RefusalCount {
                 form: Name::new(bucket),
-                reason: reason.parse().unwrap_or(Reason::Unrecognized),
+                reason: reason.parse()?,
                 count,
                 last_at,
             });

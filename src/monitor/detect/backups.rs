@@ -7,32 +7,22 @@ use jiff::Timestamp;
 
 use crate::config::{Backup, Config};
 use crate::problem::{BACKUP_SUBJECT, Finding, Kind, Part, Problem};
-use crate::store::{BackupState, Snapshot};
+use crate::store::{BackupState, Store};
 use crate::support::units::elapsed;
-use crate::words::{Explain, phrase};
 
 /// After a long stop a copy is overdue at once, and wakes nobody if it is made within this.
 const TRY_MAY_TAKE: Duration = Duration::from_mins(10);
 
-pub fn find(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
+pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
     let Some(backup) = config.backups_to_make() else {
         return Ok(Vec::new());
     };
-    let state = snapshot.backup.as_ref();
-    let mut problems = failing(state.explain(phrase!("db-lost-backup-state"))?, backup, now);
-    let restored = &snapshot.restored_stores;
-    for other in &snapshot.other_stores {
-        if !restored
-            .iter()
-            .any(|store| store.covers(&other.id, other.newest_at))
-        {
-            let part = Part::new(Finding::OtherStore {
-                id: other.id.clone(),
-            })
+    let mut problems = failing(&store.backup_state().await?, backup, now);
+    for other in store.unrestored_stores().await? {
+        let part = Part::new(Finding::OtherStore { id: other.id })
             .count(other.copies)
             .during(other.oldest_at, other.newest_at);
-            problems.push(Problem::new(Kind::StoreReplaced, BACKUP_SUBJECT, part));
-        }
+        problems.push(Problem::new(Kind::StoreReplaced, BACKUP_SUBJECT, part));
     }
     Ok(problems)
 }

@@ -1,29 +1,28 @@
 //! The problems of deliveries that have failed or are not moving.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
+use indexmap::IndexSet;
 use jiff::Timestamp;
 
 use super::Findings;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{QueueRange, Snapshot, State, Store, WaitingGroup};
+use crate::store::{Backlog, Origin, State, Stop, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::Phrase;
 
 /// A destination's waiting deliveries make one problem, which names the likeliest cause.
 pub async fn find(
-    snapshot: &Snapshot,
     store: &Store,
+    backlogs: &[Backlog],
     setup: &Setup,
     now: Timestamp,
 ) -> Result<Findings> {
     let mut findings = Findings::default();
-    let ranges = &snapshot.ranges;
-    for (stored, health) in &snapshot.health {
-        let name = setup.destination_name(stored);
+    let at = |stop: Stop| Vec::from_iter(backlogs.iter().filter(|backlog| backlog.stop == stop));
+    for (stored, health) in store.health(backlogs).await? {
+        let name = setup.destination_name(&stored);
         if health.has_recovered() {
             findings.working.push(name.to_string());
         }
@@ -36,73 +35,63 @@ pub async fn find(
         if setup.is_paused(&name) || is_broken {
             continue;
         }
+        let pending = at(Stop::Pending(stored));
         let is_late = elapsed(oldest, now) > setup.config.alerts.failing_for;
-        let failure = health.failing_since().zip(health.last_error.clone());
+        let failure = health.failing_since().zip(health.last_error);
         if setup.is_removed(&name) {
-            let groups = store
-                .waiting_groups(ranges, at(State::Pending, &name))
-                .await?;
             let part = Part::new(Finding::Removed).during(oldest, now);
             let problem = Problem::new(Kind::DestinationRemoved, &name, part);
-            findings.problems.push(counted(problem, &groups, setup));
+            findings.problems.push(counted(problem, &pending, setup));
         } else if let Some((since, error)) = failure {
             let part = Part::new(Finding::Failing(error)).during(since, now);
             let problem = Problem::new(Kind::DestinationFailing, &name, part);
             findings.problems.push(problem.alerted_if(is_late));
         } else if name == Name::undecided() {
-            let groups = store
-                .waiting_groups(ranges, at(State::Pending, &name))
-                .await?;
             let backlog = Part::new(Finding::UndecidedBacklog).during(oldest, now);
-            let problem = undecided(groups, is_late.then_some(backlog), setup);
+            let problem = undecided(&pending, is_late.then_some(backlog), setup);
             findings.problems.extend(problem);
         } else if is_late {
-            let count = store.count_pending(ranges, &name).await?;
-            let part = Part::new(Finding::Backlog).count(count).during(oldest, now);
-            let problem = Problem::new(Kind::DestinationBacklog, &name, part);
+            let part = Part::new(Finding::Backlog).count(total(&pending));
+            let problem = Problem::new(Kind::DestinationBacklog, &name, part.during(oldest, now));
             findings.problems.push(problem);
         }
     }
-    // The destination's own last error may be that of a delivery which is still being tried.
-    let mut last_failures = HashMap::new();
-    for range in ranges.iter().filter(|range| range.state == State::Failed) {
-        last_failures.insert(&range.destination, range.error.clone());
-    }
-    for (stored, error) in last_failures {
-        let groups = store
-            .waiting_groups(ranges, at(State::Failed, stored))
-            .await?;
-        if groups.is_empty() {
-            continue;
-        }
+    let failed = backlogs
+        .iter()
+        .filter(|it| it.stop.state() == State::Failed);
+    let with_failures: IndexSet<&Name> = failed.filter_map(|it| it.stop.destination()).collect();
+    for stored in with_failures {
+        let error = store.last_failure(stored).await?;
         let part = Part::new(Finding::Failed(error.unwrap_or(Phrase::verbatim("?"))));
         let problem = Problem::new(Kind::DeliveryFailed, setup.destination_name(stored), part);
-        findings.problems.push(counted(problem, &groups, setup));
+        let failed = at(Stop::Failed(stored.clone()));
+        findings.problems.push(counted(problem, &failed, setup));
     }
     Ok(findings)
 }
 
-fn at(state: State, destination: &Name) -> impl Fn(&QueueRange) -> bool {
-    move |range| range.state == state && range.destination == *destination
+fn total(backlogs: &[&Backlog]) -> i64 {
+    backlogs.iter().map(|backlog| backlog.count).sum()
 }
 
 /// Leads whose form is gone or another client's cannot move by themselves, so they are a problem at once. The others
 /// are one only as a `backlog`.
-fn undecided(groups: Vec<WaitingGroup>, backlog: Option<Part>, setup: &Setup) -> Option<Problem> {
+fn undecided(groups: &[&Backlog], backlog: Option<Part>, setup: &Setup) -> Option<Problem> {
     let mut parts = Vec::new();
     let mut forms = Vec::new();
     let mut clients = Vec::new();
     let mut late = 0;
     for group in groups {
-        match setup.config.form_at(&group.form) {
+        let Origin { form: name, client } = &group.origin;
+        match setup.config.form_at(name) {
             None => {
-                let form = group.form.to_string();
+                let form = name.to_string();
                 forms.push(form.clone());
                 parts.push(Part::new(Finding::FormGone { form }).count(group.count));
             }
             // Those that have no client yet are about to get the form's.
-            Some(form) if group.client.is_some() && group.client != form.client => {
-                let form = setup.config.form_name(&group.form).to_string();
+            Some(form) if client.is_some() && *client != form.client => {
+                let form = setup.config.form_name(name).to_string();
                 forms.push(form.clone());
                 parts.push(Part::new(Finding::FormTaken { form }).count(group.count));
             }
@@ -112,7 +101,7 @@ fn undecided(groups: Vec<WaitingGroup>, backlog: Option<Part>, setup: &Setup) ->
             }
             Some(_) => continue,
         }
-        clients.extend(group.client);
+        clients.extend(client.clone());
     }
     parts.extend(backlog.filter(|_| late > 0).map(|part| part.count(late)));
     let first = parts.first()?.clone();
@@ -124,13 +113,13 @@ fn undecided(groups: Vec<WaitingGroup>, backlog: Option<Part>, setup: &Setup) ->
     })
 }
 
-/// With the number of these deliveries, and their forms.
-fn counted(mut problem: Problem, groups: &[WaitingGroup], setup: &Setup) -> Problem {
+/// Adds the number of these deliveries, and their forms.
+fn counted(mut problem: Problem, groups: &[&Backlog], setup: &Setup) -> Problem {
     for part in &mut problem.parts {
-        part.count = groups.iter().map(|group| group.count).sum();
+        part.count = total(groups);
     }
-    let form = |group: &WaitingGroup| setup.config.form_name(&group.form).to_string();
+    let form = |group: &&Backlog| setup.config.form_name(&group.origin.form).to_string();
     problem.forms = groups.iter().map(form).collect();
     problem.forms.dedup();
-    problem.of_clients(groups.iter().flat_map(|group| &group.client))
+    problem.of_clients(groups.iter().flat_map(|group| &group.origin.client))
 }

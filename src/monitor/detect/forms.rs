@@ -3,46 +3,41 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{KeptGroup, Loss, Snapshot};
+use crate::store::{KeptGroup, Loss, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 
-/// Before a kept request expires; or half its life, if that is less.
+/// The warning comes this long before a kept request expires, or half its life if that is less.
 const WARN_AHEAD: Duration = Duration::from_hours(48);
 
 /// The kept requests from before this time expire soon.
-pub fn expiring_before(config: &Config, now: Timestamp) -> Timestamp {
+fn expiring_before(config: &Config, now: Timestamp) -> Timestamp {
     let life = config.storage.keep_rejected;
     now - (life - WARN_AHEAD.min(life / 2))
 }
 
-/// The forms whose silence is a problem.
-pub fn watched(config: &Config) -> Vec<&Name> {
-    let forms = config.forms.values();
-    let watched = forms.filter(|form| form.expect_every.is_some());
-    watched.map(|form| &form.name).collect()
-}
-
-pub fn find(snapshot: &Snapshot, setup: &Setup, now: Timestamp) -> Vec<Problem> {
+pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
     let config = &setup.config;
-    let mut problems = kept(&snapshot.kept, config);
+    let old_before = Some(expiring_before(config, now));
+    let mut problems = kept(&store.kept_groups(&[], old_before).await?, config);
     let problem = |kind, part: Part, loss: &Loss| {
         let part = part.count(loss.count).during(loss.since, loss.until);
         Problem::new(kind, config.form_name(&loss.form), part)
     };
-    for loss in snapshot.missed.iter().filter(|loss| loss.count > 0) {
+    for loss in &store.missed().await? {
         problems.push(problem(
             Kind::RequestsRefused,
             Part::new(Finding::Missed),
             loss,
         ));
     }
-    for loss in snapshot.unrouted.iter().filter(|loss| loss.count > 0) {
+    for loss in &store.unrouted().await? {
         if !setup.may_skip_all(&loss.form) {
             problems.push(problem(
                 Kind::LeadUnrouted,
@@ -51,8 +46,8 @@ pub fn find(snapshot: &Snapshot, setup: &Setup, now: Timestamp) -> Vec<Problem> 
             ));
         }
     }
-    problems.extend(silent(snapshot, config, now));
-    problems
+    problems.extend(silent(store, config, now).await?);
+    Ok(problems)
 }
 
 fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
@@ -90,9 +85,12 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
     problems
 }
 
-fn silent(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Vec<Problem> {
+async fn silent(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
+    let forms = config.forms.values();
+    let watched = forms.filter(|form| form.expect_every.is_some());
+    let watched: Vec<&Name> = watched.map(|form| &form.name).collect();
     let mut problems = Vec::new();
-    for heard in &snapshot.heard {
+    for heard in store.last_heard(&watched).await? {
         if let Some(form) = config.forms.get(&heard.form)
             && let Some(since) = heard.silent_since()
             && Some(elapsed(since, now)) > form.expect_every
@@ -104,5 +102,5 @@ fn silent(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Vec<Problem> 
             ));
         }
     }
-    problems
+    Ok(problems)
 }

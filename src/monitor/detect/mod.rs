@@ -10,8 +10,6 @@ mod reports;
 mod uptime;
 mod waiting;
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -19,52 +17,32 @@ pub use self::machine::on_machine;
 pub use self::uptime::{gap_subject, no_server};
 use crate::problem::Problem;
 use crate::setup::Setup;
-use crate::store::{Snapshot, SnapshotScope, Store};
+use crate::store::Store;
 
 #[derive(Default)]
 pub struct Findings {
     pub problems: Vec<Problem>,
     /// The destinations whose last attempt succeeded, after an error.
     pub working: Vec<String>,
-}
-
-/// With `alert_log`, it has the log of alerts too, unless that is still its version.
-pub async fn snapshot(
-    store: &Store,
-    setup: &Setup,
-    alert_log: Option<i64>,
-    now: Timestamp,
-) -> Result<Arc<Snapshot>> {
-    let scope = SnapshotScope {
-        alert_log,
-        old_before: forms::expiring_before(&setup.config, now),
-        confirmations: &setup.confirmations(),
-        forms: &forms::watched(&setup.config),
-    };
-    store.snapshot(&scope).await
+    /// How many rows had to be counted, which is what a look costs.
+    pub rows_counted: i64,
 }
 
 pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findings> {
-    let snapshot = snapshot(store, setup, None, now).await?;
-    in_snapshot(&snapshot, store, setup, now).await
-}
-
-/// Asks the store only for counts that it does not remember.
-pub async fn in_snapshot(
-    snapshot: &Snapshot,
-    store: &Store,
-    setup: &Setup,
-    now: Timestamp,
-) -> Result<Findings> {
     let config = &setup.config;
-    let mut findings = destinations::find(snapshot, store, setup, now).await?;
+    let backlogs = store.backlogs().await?;
+    let mut findings = destinations::find(store, &backlogs, setup, now).await?;
+    let removals = removal::find(store, config).await?;
+    let to_be_removed = removals.iter().flat_map(|problem| &problem.parts);
+    findings.rows_counted = backlogs.iter().map(|backlog| backlog.count).sum::<i64>()
+        + to_be_removed.map(|part| part.count).sum::<i64>();
     let problems = &mut findings.problems;
-    problems.extend(forms::find(snapshot, setup, now));
-    problems.extend(waiting::find(snapshot, store, setup, now).await?);
-    problems.extend(removal::find(snapshot, store, config).await?);
-    problems.extend(backups::find(snapshot, config, now)?);
-    problems.extend(reports::find(snapshot, config, now));
-    problems.extend(uptime::find(snapshot, now));
-    problems.extend(recorded::find(snapshot, setup, now));
+    problems.extend(forms::find(store, setup, now).await?);
+    problems.extend(waiting::find(&backlogs, setup, now));
+    problems.extend(removals);
+    problems.extend(backups::find(store, config, now).await?);
+    problems.extend(reports::find(store, config, now).await?);
+    problems.extend(uptime::find(store, now).await?);
+    problems.extend(recorded::find(store, setup, now).await?);
     Ok(findings)
 }

@@ -2,24 +2,25 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::Snapshot;
+use crate::store::Store;
 use crate::support::name::Name;
 
 /// So that requests refused together, for several causes, make one alert.
 const REFUSALS_GATHER_FOR: Duration = Duration::from_millis(300);
 
-pub fn find(snapshot: &Snapshot, setup: &Setup, now: Timestamp) -> Vec<Problem> {
+pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
     let is_gathering = |part: &Part| {
         let age = part
             .since
             .map(|since| now.duration_since(since).unsigned_abs());
         matches!(part.finding, Finding::RefusedLost(_)) && age < Some(REFUSALS_GATHER_FOR)
     };
-    let mut problems = snapshot.recorded.clone();
+    let mut problems = store.recorded_problems().await?;
     problems.retain(|problem| {
         let subject = Name::new(&problem.subject);
         let mut findings = problem.parts.iter().map(|part| &part.finding);
@@ -30,7 +31,7 @@ pub fn find(snapshot: &Snapshot, setup: &Setup, now: Timestamp) -> Vec<Problem> 
     for problem in &mut problems {
         problem.calls_for_alert = !problem.parts.iter().all(is_gathering);
     }
-    problems
+    Ok(problems)
 }
 
 /// Whether the configuration has left it as it was.

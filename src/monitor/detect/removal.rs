@@ -4,11 +4,12 @@ use anyhow::Result;
 
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::{Snapshot, Store};
+use crate::store::Store;
 
-pub async fn find(snapshot: &Snapshot, store: &Store, config: &Config) -> Result<Vec<Problem>> {
+pub async fn find(store: &Store, config: &Config) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
-    for (origin, next) in &snapshot.shortenings {
+    for (origin, retention) in &store.retentions().await? {
+        let Some(next) = retention.next else { continue };
         let count = store.count_older(origin, next.due_at - next.wanted).await?;
         if count == 0 {
             continue;
@@ -20,8 +21,8 @@ pub async fn find(snapshot: &Snapshot, store: &Store, config: &Config) -> Result
         let problem = Problem::new(Kind::RetentionShortened, form, part);
         problems.push(problem.of_clients(&origin.client));
     }
-    let unscrubbed = snapshot.unscrubbed.as_ref();
-    if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error.clone()) {
+    let unscrubbed = store.unscrubbed().await?;
+    if let Some(error) = unscrubbed.and_then(|unscrubbed| unscrubbed.error) {
         let part = Part::new(Finding::ErasureUnfinished(error));
         problems.push(Problem::new(Kind::ErasureUnfinished, "store", part));
     }

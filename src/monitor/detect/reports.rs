@@ -1,14 +1,15 @@
 //! Monthly reports that could not be sent.
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::config::Config;
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::Snapshot;
+use crate::store::Store;
 
-pub fn find(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Vec<Problem> {
+pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
-    for report in &snapshot.unsent_reports {
+    for report in store.unsent_reports().await? {
         if let Some((since, error)) = report.failing_since.zip(report.error.clone())
             && let Some(client) = config
                 .reported_clients()
@@ -20,5 +21,5 @@ pub fn find(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Vec<Problem
             problems.push(problem.of_clients([&client.name]));
         }
     }
-    problems
+    Ok(problems)
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::problem::uptime::{self, Outage, Span};
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::store::{Snapshot, Store};
+use crate::store::Store;
 use crate::support::units::elapsed;
 
 /// For a replica that was spooling to tell its side, before a gap is alerted.
@@ -15,7 +15,7 @@ const GAP_IS_SURE_AFTER: Duration = Duration::from_secs(2);
 /// A server writes every few seconds.
 const NO_SERVER_AFTER: Duration = Duration::from_secs(15);
 
-pub fn find(snapshot: &Snapshot, now: Timestamp) -> Vec<Problem> {
+pub async fn find(store: &Store, now: Timestamp) -> Result<Vec<Problem>> {
     let was_down = |outage: Outage| {
         let part = Part::new(Finding::WasDown).count(outage.gaps.len());
         let part = part.during(outage.missed_since, outage.span.until);
@@ -23,8 +23,8 @@ pub fn find(snapshot: &Snapshot, now: Timestamp) -> Vec<Problem> {
         Problem::new(Kind::ReceiverWasDown, gap_subject(outage.span), part)
             .alerted_if(outage.gaps.iter().any(is_sure))
     };
-    let outages = uptime::outages(snapshot.uptime.clone(), now);
-    outages.into_iter().map(was_down).collect()
+    let outages = uptime::outages(store.uptime().await?, now);
+    Ok(outages.into_iter().map(was_down).collect())
 }
 
 /// Each outage is a problem of its own, so that an old one does not hide a new one.
@@ -34,7 +34,7 @@ pub fn gap_subject(gap: Span) -> String {
 
 /// Seen from outside a server, this is how a dead one shows.
 pub async fn no_server(store: &Store, now: Timestamp) -> Result<Option<Problem>> {
-    let last = store.last_heartbeat().await?;
+    let last = store.last_check().await?;
     let part = Part::new(Finding::NoServer).during(last, now);
     let is_overdue = elapsed(last, now) > NO_SERVER_AFTER;
     Ok(is_overdue.then(|| Problem::new(Kind::StoreUnavailable, "store", part)))

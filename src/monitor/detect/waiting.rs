@@ -1,68 +1,55 @@
 //! The problems of leads that wait for a person.
 
-use anyhow::Result;
+use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
-use crate::store::{Hold, QueueRange, Snapshot, State, Stop, Store};
-use crate::support::name::Name;
+use crate::store::{Backlog, Hold, Origin, Stop};
 use crate::support::units::elapsed;
 
-pub async fn find(
-    snapshot: &Snapshot,
-    store: &Store,
-    setup: &Setup,
-    now: Timestamp,
-) -> Result<Vec<Problem>> {
-    let config = &setup.config;
-    let ranges = &snapshot.ranges;
-    let is_held = |range: &QueueRange| range.state == State::Held;
-    let mut held = store.waiting_groups(ranges, is_held).await?;
+pub fn find(backlogs: &[Backlog], setup: &Setup, now: Timestamp) -> Vec<Problem> {
+    let problem = |kind, origin: &Origin, part| {
+        let form = setup.config.form_name(&origin.form);
+        Problem::new(kind, form, part).of_clients(&origin.client)
+    };
     let mut problems = Vec::new();
-    for group in &held {
-        if group.stop == Stop::Held(Some(Hold::Flood)) {
-            let part = Part::new(Finding::Held).count(group.count);
-            let form = config.form_name(&group.form);
-            problems.push(Problem::new(Kind::LeadsHeld, form, part).of_clients(&group.client));
+    let mut held: IndexMap<&Origin, Part> = IndexMap::new();
+    let mut paused = Vec::new();
+    for backlog in backlogs {
+        let waiting = |finding| Part::new(finding).during(backlog.since, now);
+        match &backlog.stop {
+            // A repeat needs no review.
+            Stop::Held(Hold::Repeat) => {}
+            Stop::Held(hold) => {
+                if *hold == Hold::Flood {
+                    let part = Part::new(Finding::Held).count(backlog.count);
+                    problems.push(problem(Kind::LeadsHeld, &backlog.origin, part));
+                }
+                let all = held
+                    .entry(&backlog.origin)
+                    .or_insert(waiting(Finding::HeldTooLong));
+                all.count += backlog.count;
+                all.since = all.since.min(Some(backlog.since));
+            }
+            Stop::Pending(destination) if setup.is_paused(destination) => {
+                let destination = setup.destination_name(destination).to_string();
+                let part = waiting(Finding::PausedTooLong { destination });
+                paused.push((&backlog.origin, part.count(backlog.count)));
+            }
+            _ => {}
         }
     }
-    let Some(review_after) = config.alerts.review_after else {
-        return Ok(problems);
-    };
-    let mut add_if_due = |form, client: &Option<Name>, part: Part, since| {
-        if elapsed(since, now) >= review_after {
-            let part = part.during(since, now);
-            let problem = Problem::new(Kind::ReviewDue, config.form_name(form), part);
-            problems.push(problem.of_clients(client));
-        }
-    };
-    held.retain(|group| group.stop != Stop::Held(Some(Hold::Repeat)));
-    for groups in held.chunk_by(|a, b| a.form == b.form && a.client == b.client) {
-        let count: i64 = groups.iter().map(|group| group.count).sum();
-        let starts = groups.iter().map(|group| group.since);
-        let part = Part::new(Finding::HeldTooLong).count(count);
-        add_if_due(
-            &groups[0].form,
-            &groups[0].client,
-            part,
-            starts.fold(now, Timestamp::min),
-        );
-    }
-    let is_paused_too_long = |range: &QueueRange| {
-        let health = snapshot.health.get(&range.destination);
-        let oldest = health.and_then(|health| health.oldest_pending());
-        range.state == State::Pending
-            && setup.is_paused(&range.destination)
-            && oldest.is_some_and(|oldest| elapsed(oldest, now) >= review_after)
-    };
-    let paused = store.waiting_groups(ranges, is_paused_too_long).await?;
-    for group in &paused {
-        if let Stop::Pending(destination) = &group.stop {
-            let destination = setup.destination_name(destination).to_string();
-            let part = Part::new(Finding::PausedTooLong { destination }).count(group.count);
-            add_if_due(&group.form, &group.client, part, group.since);
+    for (origin, part) in held.into_iter().chain(paused) {
+        let waited = part.since.map(|since| elapsed(since, now));
+        if setup
+            .config
+            .alerts
+            .review_after
+            .is_some_and(|after| waited >= Some(after))
+        {
+            problems.push(problem(Kind::ReviewDue, origin, part));
         }
     }
-    Ok(problems)
+    problems
 }

@@ -25,6 +25,8 @@ use crate::words::{Phrase, phrase};
 const SUBJECT: &str = "public_url";
 const FAILURES_IN_AN_OUTAGE: i64 = 2;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+/// A store that was replaced has another key.
+const SHARE_KEY_EVERY: Duration = Duration::from_secs(1);
 const STORE_ANSWERS_WITHIN: Duration = Duration::from_secs(2);
 
 pub struct Probe {
@@ -111,11 +113,8 @@ pub async fn run(monitor: Arc<Monitor>, stop: CancellationToken) {
     share_key(&monitor).await;
     let sharing = async {
         loop {
-            let snapshot = monitor.store.next_snapshot().await;
-            let stored = snapshot.and_then(|snapshot| snapshot.probe_key.clone());
-            if stored != Some(monitor.probe.key.get()) {
-                share_key(&monitor).await;
-            }
+            sleep(SHARE_KEY_EVERY).await;
+            share_key(&monitor).await;
         }
     };
     tokio::join!(sharing, stop.run_until_cancelled(keep_probing(&monitor)));

@@ -12,7 +12,7 @@ use super::sql::Sql;
 use crate::store::Store;
 use crate::words::{StoreFault, phrase};
 
-pub(in crate::store) const REST: Duration = Duration::from_millis(25);
+const REST: Duration = Duration::from_millis(25);
 const READERS: usize = 3;
 const WRITE_WITHIN: Duration = Duration::from_secs(10);
 const READ_WITHIN: Duration = Duration::from_mins(1);

@@ -10,7 +10,7 @@ use super::sql::sql;
 use crate::config::Location;
 use crate::problem::uptime::Span;
 use crate::store::Store;
-use crate::store::monitor::uptime::note_uptime;
+use crate::store::uptime::note_uptime;
 use crate::words::{Explain, Phrase, StoreFault, phrase};
 
 /// A dump that is being loaded into an emptied database must get to make its tables before we do.
@@ -88,9 +88,9 @@ impl Store {
         self.make_room(&mut tx).await?;
         let commits = self.count_commit(&mut tx).await?;
         // If another replica holds the row, it is writing the same thing.
-        let free = sql!("SELECT at FROM heartbeat").then(self.connector.dialect.skip_locked);
-        let update = sql!("UPDATE heartbeat SET at = $1", Timestamp::now());
-        let holds_the_row = tx.run(update.nest(" WHERE at IN ", free)).await? > 0;
+        let free = sql!("SELECT id FROM state").then(self.connector.dialect.skip_locked);
+        let update = sql!("UPDATE state SET checked_at = $1", Timestamp::now());
+        let holds_the_row = tx.run(update.nest(" WHERE id IN ", free)).await? > 0;
         if holds_the_row {
             for span in uptime {
                 note_uptime(&mut tx, *span).await?;

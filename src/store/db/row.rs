@@ -37,11 +37,7 @@ pub(in crate::store) struct Row<'a> {
     values: Vec<Value>,
 }
 
-impl<'a> Row<'a> {
-    pub fn into_cells(self) -> impl Iterator<Item = (&'a String, Value)> {
-        self.columns.iter().zip(self.values)
-    }
-
+impl Row<'_> {
     pub fn take<T: Column>(&mut self, column: &str) -> Result<T> {
         let index = self.columns.iter().position(|name| name == column);
         let value = index

@@ -12,7 +12,7 @@ macro_rules! sql {
 }
 pub(in crate::store) use sql;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub(in crate::store) struct Sql {
     pub text: String,
     pub arguments: Vec<Value>,

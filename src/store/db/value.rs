@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::problem::Misdirection;
+use crate::problem::{Finding, Kind, Misdirection};
 use crate::support::month::Month;
 use crate::support::name::Name;
+use crate::words::Phrase;
 
 /// NULL has a type, because PostgreSQL asks for one.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub(in crate::store) enum Value {
     Integer(Option<i64>),
     Text(Option<String>),
@@ -41,6 +42,9 @@ arguments! {
     Month => Text(|month| month.to_string()),
     &Name => Text(|name| name.key().to_owned()),
     &Misdirection => Text(|found| serde_json::json!(found).to_string()),
+    &Finding => Text(|finding| serde_json::json!(finding).to_string()),
+    &Phrase => Text(|phrase| serde_json::json!(phrase).to_string()),
+    bool => Integer(i64::from),
     &[u8] => Bytes(<[u8]>::to_vec),
 }
 
@@ -70,7 +74,15 @@ columns! {
     Month: Value::Text(text) => Month::parse(&text?);
     Name: Value::Text(text) => Some(Name::new(&text?));
     Misdirection: Value::Text(json) => serde_json::from_str(&json?).ok();
+    Finding: Value::Text(json) => serde_json::from_str(&json?).ok();
+    Kind: Value::Text(text) => text?.parse().ok();
+    Phrase: Value::Text(text) => text.map(phrase_or_quotation);
     Vec<u8>: Value::Bytes(bytes) => bytes;
+}
+
+/// Formats 1 and 2 stored an error as English text.
+fn phrase_or_quotation(text: String) -> Phrase {
+    serde_json::from_str(&text).unwrap_or(Phrase::Quotation(text))
 }
 
 impl<T: Column> Column for Option<T> {

@@ -2,8 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::clients::has_any_of;
-use super::verdict::{Verdict, verdict};
+use super::verdict::Verdict;
 use crate::lead::Lead;
 use crate::lead::person::Person;
 use crate::lead::search::{Haystack, needles};
@@ -172,34 +171,45 @@ impl LeadFilter {
 }
 
 impl Condition {
-    /// The numbers of all leads that may meet it, if the queue's index has them.
+    /// Selects the numbers of all leads that may meet it, if an index has them.
     pub(in crate::store) fn shortlist(&self) -> Option<Sql> {
-        if let Self::State(state) = self {
-            let query = "SELECT lead FROM deliveries WHERE state = $1";
-            return Some(sql!(query, state.as_str()));
+        match self {
+            Self::State(state) => {
+                let query = "SELECT lead FROM deliveries WHERE state = $1";
+                Some(sql!(query, state.as_str()))
+            }
+            Self::Stopped(stopped) => Some(stopped.shortlist()),
+            Self::Verdicts(verdicts) if !verdicts.contains(&Verdict::Real) => Some(sql!(
+                "SELECT number FROM leads WHERE state = 'held' OR state = 'junk'"
+            )),
+            Self::Unrouted => Some(sql!(
+                "SELECT number FROM leads WHERE unrouted_at IS NOT NULL"
+            )),
+            _ => None,
         }
-        let not_real = "SELECT lead FROM deliveries WHERE state IN ('held', 'cancelled')
-                        UNION ALL SELECT lead FROM junk";
-        matches!(self, Self::Verdicts(verdicts) if !verdicts.contains(&Verdict::Real))
-            .then(|| sql!(not_real))
     }
 
-    /// A lead that is not indexed passes the conditions on its text.
     fn in_sql(&self) -> Sql {
         match self {
             Self::Clients(clients) if clients.is_empty() => sql!("FALSE"),
-            Self::Clients(clients) => has_any_of(clients),
+            Self::Clients(clients) => {
+                // Naming the clients' forms lets the search go through the index by form.
+                let forms = sql!("SELECT form FROM origins WHERE client IN ").list(clients);
+                sql!("client IN ")
+                    .list(clients)
+                    .nest(" AND form IN ", forms)
+            }
             Self::Forms(forms) if forms.is_empty() => sql!("FALSE"),
             Self::Forms(forms) => sql!("form IN ").list(forms),
             Self::Ids(ids) if ids.is_empty() => sql!("FALSE"),
             Self::Ids(ids) => sql!("id IN ").list(ids.iter().map(String::as_bytes)),
             Self::Number(number) => sql!("number = $1", *number),
             Self::SentBy(persons) | Self::Naming(persons) => {
-                let mut has_any = sql!("folded IS NULL");
+                let mut has_any = sql!("FALSE");
                 for person in persons {
                     has_any = has_any.nest(" OR ", has(&person.needle()));
                 }
-                has_any
+                has_body_where(has_any)
             }
             Self::Search(text) => {
                 let mut has_all = sql!("TRUE");
@@ -210,18 +220,18 @@ impl Condition {
                     }
                     has_all = has_all.nest(" AND ", has_any);
                 }
-                sql!("folded IS NULL OR id = $1", text.trim().as_bytes()).nest(" OR ", has_all)
+                has_body_where(sql!("id = $1", text.trim().as_bytes()).nest(" OR ", has_all))
             }
             Self::State(state) => sql!("").nest("EXISTS ", delivery_in(*state)),
             Self::Stopped(stopped) => stopped.in_sql(),
             Self::Verdicts(verdicts) if verdicts.is_empty() => sql!("FALSE"),
             Self::Verdicts(verdicts) => {
                 let wanted = verdicts.iter().map(|wanted| wanted.as_str());
-                sql!(verdict()).then(" IN ").list(wanted)
+                sql!("state || '' IN ").list(wanted)
             }
             Self::Since(since) => sql!("received_at >= $1", *since),
             Self::Before(before) => sql!("received_at < $1", *before),
-            Self::Unrouted => sql!("number IN (SELECT lead FROM skips)"),
+            Self::Unrouted => sql!("unrouted_at IS NOT NULL"),
         }
     }
 
@@ -260,14 +270,16 @@ impl Condition {
 fn delivery_in(state: State) -> Sql {
     // `|| ''` prevents a plan that goes through the index on `state` for each lead.
     sql!(
-        "SELECT 1 FROM deliveries WHERE lead = number AND state || '' = $1",
+        "SELECT 1 FROM deliveries WHERE lead = number AND deliveries.state || '' = $1",
         state.as_str()
     )
 }
 
+fn has_body_where(condition: Sql) -> Sql {
+    let body = sql!("SELECT 1 FROM bodies WHERE lead = number").nest(" AND ", condition);
+    sql!("").nest("EXISTS ", body)
+}
+
 fn has(needle: &str) -> Sql {
-    sql!(
-        "instr(search, $1) > 0 OR instr(folded, $1) > 0",
-        needle.as_bytes()
-    )
+    sql!("instr(search, $1) > 0", needle.as_bytes())
 }

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::clients::{LEAD_CLIENT, Origin};
+use super::IS_STORED;
 use super::filter::{Condition, Cursor, LeadFilter};
-use super::verdict::{Verdict, verdict};
+use super::verdict::Verdict;
 use crate::config::Config;
 use crate::lead::Lead;
-use crate::store::Store;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::{Origin, Store};
 use crate::support::name::Name;
 use crate::words::{Explain, phrase};
 
@@ -40,9 +40,9 @@ from_row!(StoredLead {
 /// Reads [`StoredLead`]s, and ends in a condition.
 pub(in crate::store) fn select_leads() -> String {
     format!(
-        "SELECT number, form, {LEAD_CLIENT} AS client, received_at, {} AS verdict, body
-         FROM leads WHERE body IS NOT NULL",
-        verdict()
+        "SELECT number, form, client, received_at, state AS verdict,
+             (SELECT body FROM bodies WHERE lead = number) AS body
+         FROM leads WHERE {IS_STORED}"
     )
 }
 
@@ -54,16 +54,6 @@ pub struct LeadKey {
 }
 
 from_row!(LeadKey { number, form, id });
-
-struct Candidates {
-    candidates: i64,
-    doubtful: i64,
-}
-
-from_row!(Candidates {
-    candidates,
-    doubtful
-});
 
 fn beyond(comparison: &str, cursor: Cursor) -> Sql {
     let query = select_leads() + &format!(" AND (received_at, number) {comparison} ($1, $2)");
@@ -173,15 +163,16 @@ impl Store {
         Ok(filter)
     }
 
-    /// Of the leads up to `newest`. It counts also those that only their bodies could rule out.
+    /// Counts the leads up to `newest`, including those that only their bodies could rule out.
     pub async fn count_at_most(
         &self,
         filter: &LeadFilter,
         newest: Cursor,
         limit: i64,
     ) -> Result<i64> {
-        let rows = "SELECT number FROM leads
-                    WHERE body IS NOT NULL AND (received_at, number) <= ($1, $2)";
+        let rows = format!(
+            "SELECT number FROM leads WHERE {IS_STORED} AND (received_at, number) <= ($1, $2)"
+        );
         let rows = sql!(rows, newest.received_at, newest.number);
         self.count_limited(filter.narrow(rows), limit).await
     }
@@ -193,42 +184,24 @@ impl Store {
     }
 
     pub async fn count_matching(&self, filter: &LeadFilter) -> Result<i64> {
-        // SQL is exact but for people, and for text in a lead that is not indexed.
-        let doubtful = match (filter.persons().is_empty(), filter.looks_at_text()) {
-            (false, _) => "TRUE",
-            (true, true) => "folded IS NULL",
-            (true, false) => "FALSE",
-        };
-        let counted = format!(
-            "SELECT COUNT(*) AS candidates, COUNT(CASE WHEN {doubtful} THEN 1 END) AS doubtful
-             FROM leads WHERE body IS NOT NULL"
-        );
-        let counted: Option<Candidates> = self.read(filter.narrow(sql!(counted))).await?.pop();
-        let counted = counted.explain(phrase!("db-no-answer"))?;
-        let mut count = counted.candidates - counted.doubtful;
-        let mut last = 0;
-        let mut left = counted.doubtful;
-        while left > 0 {
-            let query = sql!(
-                select_leads() + &format!(" AND {doubtful} AND number > $1"),
-                last
-            );
-            let page: Vec<StoredLead> = self
-                .read(
-                    filter
-                        .narrow(query)
-                        .bind(" ORDER BY number LIMIT ", CANDIDATES),
-                )
-                .await?;
-            count += page
-                .iter()
-                .filter(|stored| stored.is_admitted_by(filter))
-                .count() as i64;
-            let Some(stored) = page.last() else { break };
-            last = stored.number;
-            left -= page.len() as i64;
+        // SQL alone is exact for every condition but those on people.
+        if filter.persons().is_empty() {
+            let count = sql!(format!("SELECT COUNT(*) FROM leads WHERE {IS_STORED}"));
+            let count = self.read(filter.narrow(count)).await?.pop();
+            return count.explain(phrase!("db-no-answer"));
         }
-        Ok(count)
+        let mut filter = filter.clone();
+        filter.up_to = None;
+        let mut count = 0;
+        let mut after = None;
+        loop {
+            let page = self.leads(&filter, after, CANDIDATES).await?;
+            count += page.len() as i64;
+            if page.len() < CANDIDATES {
+                return Ok(count);
+            }
+            after = page.last().map(StoredLead::cursor);
+        }
     }
 
     pub async fn lead(&self, number: i64) -> Result<Option<StoredLead>> {
@@ -240,8 +213,9 @@ impl Store {
 
     /// `numbers` must not be empty.
     pub async fn lead_keys(&self, numbers: &[i64]) -> Result<Vec<LeadKey>> {
-        let query =
-            sql!("SELECT number, form, id FROM leads WHERE body IS NOT NULL AND number IN ");
+        let query = sql!(format!(
+            "SELECT number, form, id FROM leads WHERE {IS_STORED} AND number IN "
+        ));
         self.read(query.list(numbers.iter().copied())).await
     }
 
@@ -263,17 +237,5 @@ impl Store {
             );
         }
         Ok(leads)
-    }
-
-    /// Configured or not. Steps through the index from one name to the next.
-    pub async fn forms_with_leads(&self) -> Result<Vec<Name>> {
-        let query = "WITH RECURSIVE found (name) AS (
-                         SELECT MIN(form) FROM leads WHERE body IS NOT NULL
-                         UNION ALL
-                         SELECT (SELECT MIN(form) FROM leads WHERE body IS NOT NULL AND form > \
-                     name)
-                         FROM found WHERE name IS NOT NULL)
-                     SELECT name FROM found WHERE name IS NOT NULL";
-        self.read(sql!(query)).await
     }
 }

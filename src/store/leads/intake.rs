@@ -6,12 +6,13 @@ use anyhow::Result;
 use bytes::Bytes;
 use jiff::Timestamp;
 
+use super::removal::remove_requests;
 use crate::lead::Lead;
 use crate::lead::search::Haystack;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
-use crate::store::upkeep::removal::remove_requests;
+use crate::store::origins::{Origin, add_missing};
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
 use crate::words::{Explain, phrase};
@@ -49,6 +50,13 @@ impl NewLead {
         }
     }
 
+    fn origin(&self) -> Origin {
+        Origin {
+            form: self.form.clone(),
+            client: self.client.clone(),
+        }
+    }
+
     /// What makes a lead the same as another.
     pub fn key(&self) -> (&str, &[u8]) {
         (self.form.key(), self.id.as_bytes())
@@ -63,7 +71,7 @@ pub enum Stored {
 
 struct Inserted {
     form: String,
-    id: Vec<u8>,
+    id: String,
     number: i64,
 }
 
@@ -121,57 +129,86 @@ impl IntakeTransaction<'_> {
         }
         self.store.make_room(&mut self.tx).await?;
         let commits = self.store.count_commit(&mut self.tx).await?;
-        let rows = unknown.iter().map(|lead| {
+        let mut numbers = self.insert_leads(&unknown).await?;
+        // A number is taken once, so of two equal ids in a batch only the first is accepted.
+        let mut results = Vec::new();
+        let mut accepted = Vec::new();
+        for &lead in leads {
+            let number = numbers.remove(&(lead.form.key().to_owned(), lead.id.clone()));
+            accepted.extend(number.map(|number| (number, lead)));
+            results.push(number.map_or(Stored::Duplicate, |_| Stored::Accepted));
+        }
+        self.insert_the_rest(&accepted).await?;
+        self.store.commit_counted(self.tx, commits).await?;
+        let destinations = accepted.iter().flat_map(|(_, lead)| &lead.deliver_to);
+        for destination in HashSet::<&Name>::from_iter(destinations) {
+            self.store.waker(destination).notify_one();
+        }
+        Ok(results)
+    }
+
+    /// Returns the numbers of the leads that are new, by form and id.
+    async fn insert_leads(&mut self, leads: &[&NewLead]) -> Result<HashMap<(String, String), i64>> {
+        let rows = leads.iter().map(|lead| {
             [
                 (&lead.form).into(),
                 lead.client.as_ref().into(),
                 lead.id.as_bytes().into(),
                 lead.received_at.into(),
-                lead.haystack.plain.as_bytes().into(),
-                lead.haystack.folded.as_bytes().into(),
+            ]
+        });
+        let insert = sql!("INSERT INTO leads (form, client, id, received_at)")
+            .values(rows)
+            .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
+        let inserted: Vec<Inserted> = self.tx.fetch(insert).await?;
+        let by_key = |row: Inserted| ((row.form, row.id), row.number);
+        Ok(inserted.into_iter().map(by_key).collect())
+    }
+
+    /// Adds the origins, bodies and deliveries of the leads that have these numbers.
+    async fn insert_the_rest(&mut self, leads: &[(i64, &NewLead)]) -> Result<()> {
+        let Some((_, first)) = leads.first() else {
+            return Ok(());
+        };
+        let origins: Vec<Origin> = leads.iter().map(|(_, lead)| lead.origin()).collect();
+        add_missing(&mut self.tx, &origins, first.received_at).await?;
+
+        let bodies = leads.iter().map(|&(number, lead)| {
+            [
+                number.into(),
+                lead.haystack.as_bytes().into(),
                 lead.body[..].into(),
             ]
         });
-        let insert =
-            sql!("INSERT INTO leads (form, client, id, received_at, search, folded, body)")
-                .values(rows)
-                .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
-        let inserted: Vec<Inserted> = self.tx.fetch(insert).await?;
+        let insert = sql!("INSERT INTO bodies (lead, search, body)").values(bodies);
+        self.tx.run(insert).await?;
 
-        // A number is taken once, so of two equal ids in a batch only the first is accepted.
-        let mut numbers: HashMap<(&str, &[u8]), i64> = inserted
-            .iter()
-            .map(|row| ((row.form.as_str(), row.id.as_slice()), row.number))
-            .collect();
-        let mut results = Vec::new();
-        let mut deliveries = Vec::new();
         let now = Timestamp::now();
-        for lead in leads {
-            let Some(number) = numbers.remove(&lead.key()) else {
-                results.push(Stored::Duplicate);
-                continue;
-            };
-            results.push(Stored::Accepted);
+        let mut deliveries = Vec::new();
+        for &(number, lead) in leads {
             let queued_at = if lead.was_spooled {
                 lead.received_at
             } else {
                 now
             };
-            deliveries.extend(lead.deliver_to.iter().map(|to| (number, to, queued_at)));
+            deliveries.extend(lead.deliver_to.iter().map(|to| {
+                [
+                    number.into(),
+                    to.into(),
+                    (&lead.form).into(),
+                    lead.client.as_ref().into(),
+                    queued_at.into(),
+                ]
+            }));
         }
-        for chunk in deliveries.chunks(ROWS_PER_STATEMENT) {
-            let rows = chunk
-                .iter()
-                .map(|&(number, to, queued_at)| [number.into(), to.into(), queued_at.into()]);
-            let insert = sql!("INSERT INTO deliveries (lead, destination, queued_at)").values(rows);
+        let mut rows = deliveries.into_iter();
+        while rows.len() > 0 {
+            let insert =
+                sql!("INSERT INTO deliveries (lead, destination, form, client, queued_at)");
+            let insert = insert.values(rows.by_ref().take(ROWS_PER_STATEMENT));
             self.tx.run(insert).await?;
         }
-        self.store.commit_counted(self.tx, commits).await?;
-        let destinations: HashSet<&Name> = deliveries.iter().map(|&(_, to, _)| to).collect();
-        for destination in destinations {
-            self.store.waker(destination).notify_one();
-        }
-        Ok(results)
+        Ok(())
     }
 
     /// Leaves out the leads whose id is stored under an alias of their form.

@@ -1,21 +1,20 @@
-//! Whether a lead is real, held or junk.
-//!
-//! The verdict is read from the lead's deliveries and its row in `junk`, and is not stored itself.
-//! So it is right for whatever an earlier release has written, or writes beside this one.
-
-use std::collections::HashSet;
+//! Whether a lead is real, held or junk, and changing that.
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use strum::{EnumString, IntoStaticStr, VariantArray};
+use strum::{EnumString, IntoStaticStr};
 
+use crate::store::Store;
 use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
-use crate::store::queue::ranges::note_edit;
-use crate::store::{Hold, Store};
-use crate::support::name::Name;
+use crate::store::deliveries::edits::{CANCEL, REQUEUE};
+use crate::words::{Phrase, phrase};
+
+/// A query's text goes on with a condition on the attempts that reached a destination.
+const ARRIVALS: &str =
+    "SELECT 1 FROM attempts WHERE attempts.lead = deliveries.lead AND outcome = 'delivered'";
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, Serialize)]
 #[strum(serialize_all = "lowercase")]
@@ -40,122 +39,126 @@ impl Column for Verdict {
     }
 }
 
-/// The verdict of a row of `leads`, as an expression.
-pub(in crate::store) fn verdict() -> String {
-    let has_hold = has_hold();
-    format!(
-        "(SELECT CASE
-              WHEN COUNT(CASE WHEN state = 'held' THEN 1 END) > 0 THEN 'held'
-              WHEN MIN(CASE WHEN state = 'cancelled' AND {has_hold} THEN 1 ELSE 0 END) = 1
-                  OR COALESCE(MAX(queued_at), 0)
-                      <= (SELECT at FROM junk WHERE junk.lead = leads.number) THEN 'junk'
-              ELSE 'real' END
-          FROM deliveries WHERE deliveries.lead = leads.number)"
-    )
+/// Why a lead is held.
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Hold {
+    Match,
+    Repeat,
+    Flood,
+    Damage,
 }
 
-/// Of a delivery. One that is cancelled while it is held keeps the reason in `error`.
-pub(in crate::store) fn has_hold() -> String {
-    let keys: Vec<&str> = Hold::VARIANTS.iter().map(|hold| hold.key()).collect();
-    format!("error IN ('{}')", keys.join("', '"))
+impl Hold {
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+
+    pub(in crate::store) fn phrase(self) -> Phrase {
+        match self {
+            Self::Match => phrase!("hold-match"),
+            Self::Repeat => phrase!("hold-repeat"),
+            Self::Flood => phrase!("hold-flood"),
+            Self::Damage => phrase!("hold-damage"),
+        }
+    }
+}
+
+impl Column for Hold {
+    fn read(value: Value) -> Option<Self> {
+        String::read(value)?.parse().ok()
+    }
 }
 
 impl Store {
     /// Marks the leads and cancels what is unsent. Returns how many were not junk before.
     /// An attempt that is running may still arrive.
     pub async fn mark_junk(&self, leads: &[i64]) -> Result<u64> {
+        let now = Timestamp::now();
         let mut tx = self.begin().await?;
-        let leads = with_verdict(&mut tx, leads, "<> 'junk'").await?;
-        if leads.is_empty() {
-            return tx.commit().await.map(|()| 0);
-        }
-        let of_leads = |query: Sql| query.then(" lead IN ").list(leads.iter().copied());
-        // Waits for a screening that is under way, so that the deliveries it adds are seen below.
-        let lock = "UPDATE deliveries SET claim = NULL WHERE destination = $1 AND";
-        tx.run(of_leads(sql!(lock, &Name::undecided()))).await?;
-        // Another replica's clock may be ahead.
-        let newest = of_leads(sql!("SELECT MAX(queued_at) FROM deliveries WHERE"));
-        let newest: Option<Timestamp> = tx.fetch(newest).await?.pop().flatten();
-        let at = Timestamp::now().max(newest.unwrap_or_default());
-
-        let cancel = "UPDATE deliveries SET state = 'cancelled', claim = NULL, due_at = $1
-                      WHERE state || '' IN ('pending', 'failed', 'held') AND";
-        tx.run(of_leads(sql!(cancel, at))).await?;
-        tx.run(of_leads(sql!("DELETE FROM skips WHERE"))).await?;
-        let marks = leads.iter().map(|&lead| [lead.into(), at.into()]);
-        let mark = sql!("INSERT INTO junk (lead, at)")
-            .values(marks)
-            .then(" ON CONFLICT (lead) DO UPDATE SET at = excluded.at");
-        let marked = tx.run(mark).await?;
-        note_edit(&mut tx).await?;
+        self.lock_deliveries(&mut tx, leads).await?;
+        let mark = "UPDATE leads SET state = 'junk', decided_at = $1, unrouted_at = NULL
+                    WHERE state || '' IN ('real', 'held') AND number IN ";
+        let marked = tx.run(sql!(mark, now).list(leads.iter().copied())).await?;
+        // A resend of what had arrived is not sent again when the lead is released.
+        let cancel = format!(
+            "{CANCEL}, cancelled_as_junk = CASE
+                 WHEN EXISTS ({ARRIVALS} AND attempts.destination = deliveries.destination)
+                 THEN 0 ELSE 1 END
+             WHERE state || '' IN ('pending', 'failed', 'held') AND lead IN "
+        );
+        tx.run(sql!(cancel, now).list(leads.iter().copied()))
+            .await?;
         tx.commit().await?;
         let_others_write().await;
         Ok(marked)
     }
 
-    /// Makes the leads real, and queues what their hold or their mark had stopped. Returns how many
-    /// were held or junk.
+    /// Makes the leads real, and queues what their hold or their mark had stopped. A junk lead that
+    /// nobody got is routed afresh. Returns how many were held or junk.
     pub async fn release(&self, leads: &[i64]) -> Result<u64> {
-        let queue = "UPDATE deliveries SET state = 'pending', due_at = 0, queued_at = $1,
-                         attempts_before = attempts, error = NULL";
-        let queue = sql!(queue, Timestamp::now());
+        let queue = format!(
+            "{REQUEUE}, error = NULL
+             WHERE (state || '' = 'held'
+                    OR (SELECT state FROM leads WHERE number = lead) = 'junk'
+                        AND (cancelled_as_junk = 1 OR state || '' = 'skipped' AND NOT EXISTS ({ARRIVALS})))
+                 AND lead IN "
+        );
         let mut tx = self.begin().await?;
-        let junk = with_verdict(&mut tx, leads, "= 'junk'").await?;
-        if !junk.is_empty() {
-            let stopped = format!(" WHERE ({}) AND lead IN ", stopped_as_junk());
-            let stopped = queue.clone().then(&stopped).list(junk.iter().copied());
-            tx.run(stopped).await?;
-            remove_marks(&mut tx, &junk).await?;
-        }
-        let held = queue
-            .then(" WHERE state || '' = 'held' AND lead IN ")
-            .list(leads.iter().copied());
-        let held: Vec<i64> = tx.fetch(held.then(" RETURNING lead")).await?;
-        note_edit(&mut tx).await?;
+        self.lock_deliveries(&mut tx, leads).await?;
+        tx.run(sql!(queue, Timestamp::now()).list(leads.iter().copied()))
+            .await?;
+        let released = make_real(&mut tx, leads, sql!("state || '' IN ('held', 'junk')")).await?;
         tx.commit().await?;
         let_others_write().await;
-        let released: HashSet<i64> = junk.into_iter().chain(held).collect();
-        Ok(released.len() as u64)
+        Ok(released)
     }
 
-    /// Queues nothing. `leads` must not be empty.
-    pub async fn unmark_junk(&self, leads: &[i64]) -> Result<()> {
+    /// Queues nothing. Returns how many were junk.
+    pub async fn unmark_junk(&self, leads: &[i64]) -> Result<u64> {
         let mut tx = self.begin().await?;
-        remove_marks(&mut tx, leads).await?;
-        tx.commit().await
+        let unmarked = unmark(&mut tx, leads).await?;
+        tx.commit().await.map(|()| unmarked)
+    }
+
+    /// Waits for any replica that is screening these leads, so that the next statement sees the
+    /// deliveries that it adds. Every transaction locks deliveries before their leads.
+    async fn lock_deliveries(&self, tx: &mut Transaction<'_>, leads: &[i64]) -> Result<()> {
+        let lock = sql!("SELECT lead FROM deliveries WHERE lead IN ").list(leads.iter().copied());
+        let lock = lock.then(self.connector.dialect.for_update);
+        tx.run(lock).await.map(drop)
     }
 }
 
-pub(in crate::store) async fn remove_marks(tx: &mut Transaction<'_>, leads: &[i64]) -> Result<()> {
-    let delete = sql!("DELETE FROM junk WHERE lead IN ").list(leads.iter().copied());
-    tx.run(delete).await.map(drop)
+pub(in crate::store) async fn unmark(tx: &mut Transaction<'_>, leads: &[i64]) -> Result<u64> {
+    make_real(tx, leads, sql!("state || '' = 'junk'")).await
 }
 
-/// Of a junk lead's delivery. One that was cancelled before the mark stays so, and so does a
-/// resend of what had arrived. A lead that nobody got is routed afresh, since its mark had ended
-/// `lead_unrouted`.
-fn stopped_as_junk() -> String {
-    let has_hold = has_hold();
-    let arrivals = "SELECT COUNT(*) FROM attempts
-                    WHERE attempts.lead = deliveries.lead AND outcome = 'delivered'";
-    format!(
-        "CASE state
-             WHEN 'cancelled' THEN
-                 ({has_hold} OR due_at >= (SELECT at FROM junk WHERE junk.lead = deliveries.lead))
-                 AND ({arrivals} AND attempts.destination = deliveries.destination) = 0
-             WHEN 'skipped' THEN ({arrivals}) = 0
-         END"
-    )
+/// For held leads that may just have lost their last held delivery. One whose deliveries were all
+/// cancelled while they were held becomes junk, and any other real.
+pub(in crate::store) async fn end_holds(tx: &mut Transaction<'_>, leads: &[i64]) -> Result<()> {
+    let to_junk = "UPDATE leads SET state = 'junk', decided_at = $1
+                   WHERE state || '' = 'held'
+                       AND NOT EXISTS (SELECT 1 FROM deliveries WHERE lead = number AND cancelled_as_junk = 0)
+                       AND number IN ";
+    tx.run(sql!(to_junk, Timestamp::now()).list(leads.iter().copied()))
+        .await?;
+    let is_free = "state || '' = 'held' AND NOT EXISTS (
+                       SELECT 1 FROM deliveries WHERE lead = number AND deliveries.state || '' = 'held')";
+    make_real(tx, leads, sql!(is_free)).await.map(drop)
 }
 
-async fn with_verdict(
-    tx: &mut Transaction<'_>,
-    leads: &[i64],
-    comparison: &str,
-) -> Result<Vec<i64>> {
-    let query = format!(
-        "SELECT number FROM leads WHERE body IS NOT NULL AND {} {comparison} AND number IN ",
-        verdict()
-    );
-    tx.fetch(sql!(query).list(leads.iter().copied())).await
+/// Returns how many of `leads` met the condition. What stays cancelled of them stays so for good.
+async fn make_real(tx: &mut Transaction<'_>, leads: &[i64], condition: Sql) -> Result<u64> {
+    let update = "UPDATE leads SET state = 'real', decided_at = $1 WHERE number IN ";
+    let update = sql!(update, Timestamp::now()).list(leads.iter().copied());
+    let update = update.nest(" AND ", condition).then(" RETURNING number");
+    let real: Vec<i64> = tx.fetch(update).await?;
+    let count = real.len() as u64;
+    if count > 0 {
+        let forget =
+            "UPDATE deliveries SET cancelled_as_junk = 0 WHERE cancelled_as_junk = 1 AND lead IN ";
+        tx.run(sql!(forget).list(real)).await?;
+    }
+    Ok(count)
 }

@@ -181,13 +181,12 @@ db-not-open = the store is not open
 db-abandoned = the connection was abandoned
 db-holds-no-store = it holds no store ({ $error }); check storage.url, or run `serve` to create one
 db-schema-older = its schema is older than this program; run `serve` to migrate it
+db-cannot-migrate = cannot bring the store up to this version's format
 db-schema-newer = its schema (version { $version }) is newer than this program's ({ $ours }) and was
     left untouched; upgrade octaforms-receiver, or restore a backup from before the upgrade
 db-no-answer = the database gave no answer to a query; please report this
 db-lead-damaged = a stored lead is damaged; restore a backup
-db-lost-probe-key = the store has lost the probe's key
 db-lost-id = the store has lost its id
-db-lost-backup-state = the store has lost the state of its backups
 db-memory-full = the { $size } MiB of memory for leads are full; fix a failing destination, shorten
     storage.dedupe_ttl, or use SQLite
 spool-is-off = the spool is off

@@ -207,8 +207,6 @@ of-clients = { $count ->
     }: { $clients }.
 subject-of-client = { $client }: { $subject }
 on-replica = { $error } (on { $replica })
-unknown-finding = Another version has recorded a problem: { $kind } ({ $subject }), { $code }, at { $until }.
-    { $detail }
 named-form = Form { $name }
 unknown-address = An address without a form
 problem-heading = { $kind } ({ $subject })

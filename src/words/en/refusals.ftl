@@ -41,7 +41,6 @@ cause-broken_form = this form's settings have a mistake, so it cannot verify; ru
 cause-body_too_slow = the body did not arrive whole within 10 s; check the proxy and the network
 cause-body_too_large = the body is over `server.max_body`; raise that if it was a lead
 cause-unavailable = it could not be stored in time; check the disk or the database
-cause-unrecognized = a newer version refused it, for a reason that this one does not know; ask that version
 cause-mended = it passes every check now, and becomes a lead when the server next reads its configuration
 
 ## Why a kept request cannot be accepted

@@ -186,14 +186,13 @@ db-abandoned = połączenie zostało porzucone
 db-holds-no-store = nie ma w niej tabel tego programu ({ $error }); sprawdź storage.url albo uruchom
     `serve`, aby je utworzyć
 db-schema-older = jej schemat jest starszy niż ten program; uruchom `serve`, aby go zaktualizować
+db-cannot-migrate = nie można przenieść bazy do formatu tej wersji
 db-schema-newer = jej schemat (wersja { $version }) jest nowszy niż schemat tego programu
     ({ $ours }) i pozostał nietknięty; zaktualizuj octaforms-receiver albo przywróć kopię zapasową
     sprzed aktualizacji
 db-no-answer = baza nie zwróciła wyniku zapytania; prosimy o zgłoszenie tego błędu
 db-lead-damaged = zapisane zgłoszenie jest uszkodzone; przywróć kopię zapasową
-db-lost-probe-key = w bazie brakuje klucza żądań próbnych
 db-lost-id = w bazie brakuje jej identyfikatora
-db-lost-backup-state = w bazie brakuje stanu kopii zapasowych
 db-memory-full = pamięć na zgłoszenia ({ $size } MiB) jest pełna; napraw niedziałającego odbiorcę, skróć
     storage.dedupe_ttl albo użyj SQLite
 spool-is-off = bufor jest wyłączony

@@ -208,8 +208,6 @@ of-clients = { $count ->
     }: { $clients }.
 subject-of-client = { $client }: { $subject }
 on-replica = { $error } (na { $replica })
-unknown-finding = Inna wersja programu zapisała problem: { $kind } ({ $subject }), { $code }, { $until }.
-    { $detail }
 named-form = Formularz { $name }
 unknown-address = Adres bez formularza
 problem-heading = { $kind } ({ $subject })

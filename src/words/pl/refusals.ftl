@@ -41,7 +41,6 @@ cause-broken_form = w ustawieniach formularza jest błąd, więc nie może on sp
 cause-body_too_slow = treść nie dotarła w całości w ciągu 10 s; sprawdź proxy i sieć
 cause-body_too_large = treść przekracza `server.max_body`; zwiększ ten limit, jeśli to było zgłoszenie
 cause-unavailable = zapis nie udał się na czas; sprawdź dysk lub bazę danych
-cause-unrecognized = odrzuciła je nowsza wersja, z powodu, którego ta nie zna; sprawdź go w nowszej wersji
 cause-mended = przechodzi już wszystkie kontrole i stanie się zgłoszeniem, gdy serwer wczyta konfigurację
 
 ## Why a kept request cannot be accepted

@@ -26,19 +26,12 @@ pub struct Tried {
     pub lead: i64,
     /// The attempts since it was queued, this one included.
     pub tries: u32,
-    /// Since it was queued.
+    /// The time since it was queued.
     pub age: Duration,
     pub began: Instant,
     pub ending: Ending,
     /// How long the destination asked to be left alone.
     pub retry_after: Option<Duration>,
-}
-
-impl Tried {
-    /// Whether the next attempt may begin before the policy has seen this one.
-    pub fn went_well(&self) -> bool {
-        matches!(self.ending, Ending::Delivered | Ending::Skipped) && self.retry_after.is_none()
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +41,7 @@ pub enum Ending {
     Skipped,
     /// The message may have arrived, and must not arrive twice.
     Unknown,
-    /// By a shutdown.
+    /// A shutdown cut it short.
     Interrupted,
     /// Its server stopped or stalled, which says nothing of the destination.
     CutOff,
@@ -66,7 +59,7 @@ pub struct Decision {
     pub is_destination_failing: bool,
     /// The failure looked final, but too many like it have come in a row.
     pub is_spared: bool,
-    /// Of all the destination's deliveries.
+    /// All of the destination's deliveries wait this long.
     pub pause: Option<Duration>,
     pub hasten: Option<Hasten>,
 }
@@ -175,15 +168,14 @@ impl RetryPolicy {
         self.is_down() || !self.failing.is_empty() || !self.spared.is_empty()
     }
 
-    /// Deliveries queued by the time returned are given up without another attempt. While the
-    /// destination is down only probes are made, so most never reach one that could end them.
+    /// Deliveries queued by the time returned are given up without another attempt.
     pub fn give_up_queued_by(
         &self,
         failing_since: Timestamp,
         settings: &Settings,
-        now: Timestamp,
+        last_failure: Timestamp,
     ) -> Option<Timestamp> {
-        let cutoff = now.checked_sub(settings.give_up_after).ok()?;
+        let cutoff = last_failure.checked_sub(settings.give_up_after).ok()?;
         (self.is_failing() && failing_since <= cutoff).then_some(cutoff)
     }
 

@@ -11,7 +11,7 @@ use crate::console::pages::{as_admin, click, form_of, page};
 use crate::support::*;
 
 on_both_databases!(
-    each_case_is_found_and_erased_whether_or_not_it_is_indexed,
+    each_case_is_found_and_erased,
     a_shared_number_erases_nobody_and_a_linked_lead_is_pointed_out,
     filters_pick_exactly_their_leads_and_an_empty_one_erases_nothing,
     the_console_erases_only_what_was_previewed_and_ticked,
@@ -55,50 +55,39 @@ fn each_contact_is_read_as_its_sender_meant_it() {
     }
 }
 
-async fn each_case_is_found_and_erased_whether_or_not_it_is_indexed(db: Db) {
-    for is_indexed in [true, false] {
-        let site = Site::with_form(db, &[], "");
-        let server = site.start().await;
-        for kind in ["search", "erase"] {
-            for (number, case) in cases(kind).iter().enumerate() {
-                site.accept(&body(&format!("{kind}{number}"), case)).await;
-            }
+async fn each_case_is_found_and_erased(db: Db) {
+    let site = Site::with_form(db, &[], "");
+    let server = site.start().await;
+    for kind in ["search", "erase"] {
+        for (number, case) in cases(kind).iter().enumerate() {
+            site.accept(&body(&format!("{kind}{number}"), case)).await;
         }
-        server.stop().await;
-        if !is_indexed {
-            site.unindex_leads().await;
-        }
-        for (number, case) in cases("search").iter().enumerate() {
-            for words in case["finds"].as_array().unwrap() {
-                let found = ids(&site, &["--search", words.as_str().unwrap()]).await;
-                assert_eq!(found, [format!("search{number}")], "{words}");
-            }
-        }
-        for (number, case) in cases("erase").iter().enumerate() {
-            let id = format!("erase{number}");
-            let person = case["person"].as_str().unwrap();
-            let said = site
-                .cli_with(&["leads", "erase", "--person", person, "--id", &id, "--yes"])
-                .await;
-            assert_eq!(
-                said.contains("Mentioned in 1 lead"),
-                case["is"] == "a mention",
-                "{case}"
-            );
-            assert_eq!(
-                ids(&site, &["--id", &id]).await.is_empty(),
-                case["is"] == "theirs",
-                "{case}"
-            );
-        }
-        let _server = site.start().await;
-
-        eventually("all are indexed", async || {
-            site.leads_unindexed().await == 0
-        })
-        .await;
-        assert_eq!(ids(&site, &["--search", "zolc"]).await, ["search0"]);
     }
+    server.stop().await;
+    for (number, case) in cases("search").iter().enumerate() {
+        for words in case["finds"].as_array().unwrap() {
+            let found = ids(&site, &["--search", words.as_str().unwrap()]).await;
+            assert_eq!(found, [format!("search{number}")], "{words}");
+        }
+    }
+    for (number, case) in cases("erase").iter().enumerate() {
+        let id = format!("erase{number}");
+        let person = case["person"].as_str().unwrap();
+        let said = site
+            .cli_with(&["leads", "erase", "--person", person, "--id", &id, "--yes"])
+            .await;
+        assert_eq!(
+            said.contains("Mentioned in 1 lead"),
+            case["is"] == "a mention",
+            "{case}"
+        );
+        assert_eq!(
+            ids(&site, &["--id", &id]).await.is_empty(),
+            case["is"] == "theirs",
+            "{case}"
+        );
+    }
+    assert_eq!(ids(&site, &["--search", "zolc"]).await, ["search0"]);
 }
 
 fn spelling(number: u32, random: &mut fastrand::Rng) -> String {

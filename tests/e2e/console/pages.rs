@@ -385,7 +385,7 @@ async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
     site.post_as("contact", "old", now() - 900, &lead("2"))
         .await;
     site.verify_kept_request(2).await;
-    site.add_refusal_tally("(unknown)", "from_the_future", 4_102_444_800_000)
+    site.add_refusal_tally("(unknown)", "body_too_large", 4_102_444_800_000)
         .await;
     let shown = page(&site, "/rejected").await;
     assert_has(
@@ -393,12 +393,12 @@ async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
         &[
             "nieznane adresy: 1 odrzucone",
             "czas się nie zgadza",
-            "nowsza wersja",
+            "max_body",
         ],
     );
     assert!(!shown.contains(">(unknown)"));
     let listed = site.cli("rejected list").await;
-    assert_has(&listed, &["unknown addresses", "a newer version"]);
+    assert_has(&listed, &["unknown addresses", "max_body"]);
     assert!(!listed.contains("(unknown)"));
     let get = |path| CLIENT.get(site.admin_url(path));
     for (request, words) in [

@@ -14,8 +14,6 @@ const LATE_AFTER: Duration = FAILING_FOR.saturating_add(Duration::from_secs(1));
 const MISS_IS_TOLD_AFTER: Duration = Duration::from_secs(16);
 /// A lead may be on its way as a span begins, and a span may be given in whole seconds.
 const SPAN_MARGIN: Duration = Duration::from_secs(1);
-/// What the manual allows for one crash, with a backlog and a fast destination.
-const REPEATS_AFTER_A_CRASH: usize = CONCURRENCY + 128;
 
 pub const WAS_DOWN: &str = "receiver_was_down";
 pub const STORE_REPLACED: &str = "store_replaced";
@@ -222,15 +220,15 @@ fn most_repeats(fault: Fault, lasted: &RangeInclusive<Time>, replicas: usize) ->
     match fault {
         Fault::Reload | Fault::ProxyStopped | Fault::HeavyLeads => 0,
         Fault::Destination(_) => replicas * CONCURRENCY,
-        Fault::Kill => REPEATS_AFTER_A_CRASH,
+        Fault::Kill => CONCURRENCY,
         // The copy knows of no delivery that was made after it.
         Fault::RolledBack | Fault::MachineLost => usize::MAX,
         Fault::CrashLoop => {
             let took = lasted.end().saturating_sub(*lasted.start());
             let crashes = took.as_secs() / SHORT_STOP.as_secs();
-            usize::try_from(crashes).unwrap() * replicas * REPEATS_AFTER_A_CRASH
+            usize::try_from(crashes).unwrap() * replicas * CONCURRENCY
         }
-        _ => replicas * REPEATS_AFTER_A_CRASH,
+        _ => replicas * CONCURRENCY,
     }
 }
 

@@ -2,10 +2,7 @@
 
 use crate::support::*;
 
-on_both_databases!(
-    a_kind_from_a_newer_version_is_shown_as_it_is_and_stops_nothing,
-    a_new_cause_is_alerted_and_a_known_one_is_not,
-);
+on_both_databases!(a_new_cause_is_alerted_and_a_known_one_is_not,);
 
 async fn kinds(site: &Site) -> Vec<String> {
     let lines = site.json("status").await;
@@ -77,23 +74,6 @@ async fn a_failed_reload_stands_until_its_own_replica_reloads_or_restarts_or_it_
     broken.configure_form(&[], "");
     let _server = broken.start().await;
     sound.becomes_well().await;
-}
-
-async fn a_kind_from_a_newer_version_is_shown_as_it_is_and_stops_nothing(db: Db) {
-    let ops = Mock::answering(200).await;
-    let site = Site::with_form(db, &[], &ops.as_alerts()).with("ADMIN__PASSWORD", "sesame");
-    let _server = site.start().await;
-    site.add_loss("moon_is_full", "sky", "full-moon", "look up")
-        .await;
-    let says = ["moon_is_full", "sky", "look up"];
-    assert_has(&site.problem("moon_is_full").await, &says);
-    assert_has(&ops.alert("moon_is_full").await, &says);
-    assert_has(&crate::console::pages::page(&site, "/").await, &says);
-    site.post_as("contact", "guess", now(), &lead("1")).await;
-    ops.alert("requests_refused").await;
-    assert_has(&site.cli_error("dismiss moon_is_ful").await, &["no kind"]);
-    site.cli("dismiss moon_is_full").await;
-    assert_eq!(kinds(&site).await, ["requests_refused"]);
 }
 
 async fn a_new_cause_is_alerted_and_a_known_one_is_not(db: Db) {

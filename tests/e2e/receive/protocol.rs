@@ -190,7 +190,8 @@ proptest! {
         }
         if let Some(lead) = parse(&body) {
             let again = parse(&serde_json::to_vec(&lead).unwrap()).unwrap();
-            prop_assert_eq!(search::Haystack::of(&again).plain, search::Haystack::of(&lead).plain);
+            let [again, lead] = [again, lead].map(|lead| search::Haystack::of(&lead));
+            prop_assert_eq!(again.as_bytes(), lead.as_bytes());
         }
     }
 }

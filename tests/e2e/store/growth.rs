@@ -1,4 +1,4 @@
-//! What a server remembers of a large backlog stays true, and an idle one asks little.
+//! A large backlog is counted truly, and holds up nothing else.
 
 use crate::support::*;
 
@@ -6,14 +6,6 @@ on_both_databases!(
     a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole,
     the_counts_of_a_long_backlog_follow_new_leads_and_commands,
 );
-
-/// A slow machine only lowers the figure.
-#[tokio::test]
-#[ignore = "needs PostgreSQL"]
-async fn an_idle_postgresql_gets_at_most_four_statements_a_second() {
-    let statements = idle_statements(4).await;
-    assert!(statements <= 4.0, "{statements}");
-}
 
 async fn a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole(db: Db) {
     let site = Site::with_form(db, &["log"], "hold_when = 'true'");

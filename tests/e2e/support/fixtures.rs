@@ -17,11 +17,11 @@ use super::{Site, eventually, lead, now, project_file};
 /// The tables and indexes of a SQLite file, for the tests that damage their pages.
 pub mod part {
     /// Where a lead's body lies.
-    pub const BODIES: &str = "leads";
+    pub const BODIES: &str = "bodies";
     /// The same in formats 1 to 3.
     pub const EARLIER_BODIES: &str = "leads";
     /// A lead is lost with its row in any of these.
-    pub const NEEDED_BY_A_LEAD: [&str; 1] = ["leads"];
+    pub const NEEDED_BY_A_LEAD: [&str; 2] = ["leads", "bodies"];
     pub const DELIVERIES: &str = "deliveries";
     pub const ATTEMPTS: &str = "attempts";
     pub const SCHEMA: &str = "sqlite_schema";
@@ -32,11 +32,6 @@ pub mod part {
 
 /// For the `sqlite3` program. It prints `ok`, and then the number of leads.
 pub const CHECK_AND_COUNT_LEADS: &str = "PRAGMA integrity_check; SELECT COUNT(*) FROM leads";
-
-/// Whether a statement in PostgreSQL's log is a server's periodic check of its store.
-pub fn is_store_check(statement: &str) -> bool {
-    statement.contains("UPDATE heartbeat SET at")
-}
 
 /// Defines methods that count the rows of what follows `FROM`.
 macro_rules! counts {
@@ -65,19 +60,18 @@ macro_rules! changes {
 // Every time and duration below is in milliseconds, and `%` in a pattern stands for any text.
 counts! {
     /// Leads that have their body.
-    leads_stored() => "leads WHERE body IS NOT NULL";
+    leads_stored() => "bodies";
     /// Erased or expired leads whose id is remembered.
-    leads_removed() => "leads WHERE body IS NULL";
+    leads_removed() => "leads WHERE state IN ('expired', 'erased')";
     /// Stored and removed leads together.
     ids_remembered() => "leads";
     ids_stored_twice() => "(SELECT id FROM leads GROUP BY form, id HAVING COUNT(*) > 1) AS twice";
     leads_numbered(number: i64) => "leads WHERE number = {number}";
     leads_received_by(at: i64) => "leads WHERE received_at <= {at}";
-    leads_held() => "(SELECT DISTINCT lead FROM deliveries WHERE state = 'held') AS held";
-    leads_marked_as_junk() => "junk";
-    leads_screened() => "screenings";
-    leads_unindexed() => "leads WHERE body IS NOT NULL AND folded IS NULL";
-    screenings_of(number: i64) => "screenings WHERE lead = {number}";
+    leads_held() => "leads WHERE state = 'held'";
+    leads_marked_as_junk() => "leads WHERE state = 'junk'";
+    leads_screened() => "leads WHERE digest IS NOT NULL";
+    screenings_of(number: i64) => "leads WHERE digest IS NOT NULL AND number = {number}";
 
     deliveries() => "deliveries";
     deliveries_in(state: &str) => "deliveries WHERE state = '{state}'";
@@ -86,11 +80,11 @@ counts! {
         "deliveries WHERE destination = '{destination}' AND state = '{state}'";
     deliveries_of_in(number: i64, state: &str) =>
         "deliveries WHERE lead = {number} AND state = '{state}'";
-    deliveries_claimed() => "deliveries WHERE claim IS NOT NULL";
+    deliveries_claimed() => "deliveries WHERE lease_token IS NOT NULL";
     /// An attempt counts from when it begins.
     deliveries_tried_once() => "deliveries WHERE attempts = 1";
     /// Not claimed, never tried, and due at once.
-    deliveries_untouched() => "deliveries WHERE claim IS NULL AND due_at = 0 AND attempts = 0";
+    deliveries_untouched() => "deliveries WHERE lease_token IS NULL AND next_at = 0 AND attempts = 0";
     delivered_at_first_try() => "deliveries WHERE state = 'delivered' AND attempts = 1";
     delivered_without_error() => "deliveries WHERE state = 'delivered' AND error IS NULL";
 
@@ -100,7 +94,7 @@ counts! {
     attempts_with_reply(pattern: &str) => "attempts WHERE CAST(reply AS TEXT) LIKE '{pattern}'";
     attempts_with_reply_over(bytes: usize) => "attempts WHERE length(reply) > {bytes}";
     attempts_of_removed_leads() =>
-        "attempts WHERE lead NOT IN (SELECT number FROM leads WHERE body IS NOT NULL)";
+        "attempts WHERE lead NOT IN (SELECT lead FROM bodies)";
     /// Destinations that have asked for a pause.
     destinations_paused() => "destinations WHERE paused_until IS NOT NULL";
     destinations_paused_for(least: i64, most: i64) =>
@@ -131,16 +125,15 @@ counts! {
     probes_failed_more_than(times: i64) => "probes WHERE failures > {times}";
     uptimes_ending_after(at: i64) => "uptime WHERE until > {at}";
     /// 1 if a server has checked the store since then.
-    store_checks_after(at: i64) => "heartbeat WHERE at > {at}";
-    store_checks_at(at: i64) => "heartbeat WHERE at = {at}";
-    scrubs_wanted() => "heartbeat WHERE unscrubbed > 0";
+    store_checks_after(at: i64) => "state WHERE checked_at > {at}";
+    store_checks_at(at: i64) => "state WHERE checked_at = {at}";
+    scrubs_wanted() => "state WHERE unscrubbed > 0";
 
-    forms_noted() => "forms";
-    retentions_in_force() => "retentions WHERE in_force IS NOT NULL";
-    stores_restored() => "restored_stores";
-    backups_wanted() => "backups WHERE wanted <> 0";
-    backups_being_tried() => "backups WHERE trying_since IS NOT NULL";
-    reports_planned() => "reports";
+    forms_noted() => "origins";
+    retentions_in_force() => "origins WHERE in_force IS NOT NULL";
+    stores_restored() => "stores WHERE restored_at IS NOT NULL";
+    backups_wanted() => "state WHERE backups_wanted <> 0";
+    backups_being_tried() => "state WHERE backup_trying_since IS NOT NULL";
     reports_planned_for(month: &str) => "reports WHERE month = '{month}'";
     reports_sent() => "reports WHERE sent_at > 0";
     reports_sent_to(client: &str, month: &str) =>
@@ -157,42 +150,40 @@ changes! {
     age_leads(by: i64) => "UPDATE leads SET received_at = received_at - {by}";
     age_oldest_lead(by: i64) =>
         "UPDATE leads SET received_at = received_at - {by}
-         WHERE number = (SELECT MIN(number) FROM leads WHERE body IS NOT NULL)";
+         WHERE number = (SELECT MIN(lead) FROM bodies)";
     date_lead(number: i64, at: i64) => "UPDATE leads SET received_at = {at} WHERE number = {number}";
     date_newest_lead(at: i64) =>
         "UPDATE leads SET received_at = {at} WHERE number = (SELECT MAX(number) FROM leads)";
-    /// As format 2 left its leads.
-    unindex_leads() => "UPDATE leads SET folded = NULL; UPDATE heartbeat SET indexed_up_to = 0";
     /// Adds copies of the only lead, under other ids. Only on SQLite.
     copy_lead(copies: u32) =>
         "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {copies})
-         INSERT INTO leads (form, id, received_at, search, folded, body)
-         SELECT form, CAST('copy' || n AS BLOB), received_at, search, folded, body FROM leads, copies";
+         INSERT INTO leads (form, id, received_at)
+         SELECT form, CAST('copy' || n AS BLOB), received_at FROM leads, copies;
+         INSERT INTO bodies SELECT number, search, body FROM leads, bodies WHERE number <> lead";
     /// Adds leads 2 to `last` of `form`, each held since 1970. Only on SQLite.
     add_long_held(form: &str, destination: &str, last: u32) =>
         "BEGIN IMMEDIATE;
          WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})
-         INSERT INTO leads (number, form, id, received_at, body)
-         SELECT n, '{form}', CAST(n AS BLOB), 0, x'' FROM numbers;
-         INSERT INTO deliveries (lead, destination, state, queued_at)
-         SELECT number, '{destination}', 'held', 1 FROM leads WHERE number > 1;
+         INSERT INTO leads (number, form, id, received_at, state, hold, decided_at)
+         SELECT n, '{form}', CAST(n AS BLOB), 0, 'held', 'match', 1 FROM numbers;
+         INSERT INTO bodies SELECT number, x'', x'' FROM leads WHERE number > 1;
+         INSERT INTO deliveries (lead, destination, form, state, queued_at)
+         SELECT number, '{destination}', form, 'held', 1 FROM leads WHERE number > 1;
          COMMIT";
 
-    age_deliveries(by: i64) => "UPDATE deliveries SET queued_at = queued_at - {by}";
+    age_deliveries(by: i64) =>
+        "UPDATE deliveries SET queued_at = queued_at - {by}; UPDATE leads SET decided_at = decided_at - {by}";
     /// Ends every lease and every wait for a retry.
-    make_pending_due() => "UPDATE deliveries SET due_at = 1 WHERE state = 'pending'";
-    /// Leaves each untried delivery with a claim that has run out.
-    abandon_claims_on_untried() => "UPDATE deliveries SET claim = 7, due_at = 1 WHERE attempts = 0";
+    make_pending_due() => "UPDATE deliveries SET next_at = 1 WHERE state = 'pending'";
     /// As if the lead had been sent again, and that had failed.
     fail_as_resent(destination: &str) =>
         "UPDATE deliveries SET state = 'failed', round = 1 WHERE destination = '{destination}'";
     set_progress(progress: &str) => "UPDATE deliveries SET progress = '{progress}'";
-    /// Leaves only English text, as formats 1 and 2 did: `error` for each delivery and destination,
-    /// and its own summary for each attempt.
+    /// Leaves only English text, as formats 1 and 2 did: for each delivery, destination and attempt.
     store_errors_as_text(error: &str) =>
         "UPDATE deliveries SET error = '{error}';
          UPDATE destinations SET last_error = '{error}';
-         UPDATE attempts SET summary_phrase = NULL";
+         UPDATE attempts SET summary = '{error}'";
 
     age_kept_requests(by: i64) => "UPDATE rejected SET received_at = received_at - {by}";
     verify_kept_request(number: i64) => "UPDATE rejected SET verified = 1 WHERE number = {number}";
@@ -200,38 +191,36 @@ changes! {
     copy_kept_request(copies: u32) =>
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {copies})
          INSERT INTO rejected (form, bucket, digest, verified, size, received_at, repeats,
-             reason, cause, signatures, body)
+             reason, signatures, body)
          SELECT form, bucket, randomblob(32), 0, size, received_at, 1,
-             reason, cause, signatures, body FROM rejected, n";
+             reason, signatures, body FROM rejected, n";
     add_refusal_tally(form: &str, reason: &str, at: i64) =>
         "INSERT INTO refusals (bucket, reason, count, last_at) VALUES ('{form}', '{reason}', 1, {at})";
 
-    add_loss(kind: &str, subject: &str, code: &str, detail: &str) =>
-        "INSERT INTO problems (kind, subject, code, count, since, until, detail, is_loss)
-         VALUES ('{kind}', '{subject}', '{code}', 1, 5, 5, '{detail}', 1)";
     /// Adds problems that ended in 1970.
     add_history(kind: &str, subject: &str, entries: u32) =>
         "WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {entries})
-         INSERT INTO history SELECT '{kind}', '{subject}', i, 0, 0, 0, 0, '' FROM n";
+         INSERT INTO history SELECT '{kind}', '{subject}', i, 0, 0, 0, 0,
+             '{{\"ended\":{{\"kind\":\"{kind}\",\"was_loss\":false}}}}' FROM n";
     /// Makes every use of the stored problems fail, until `unhide_problems`.
     hide_problems() =>
-        "ALTER TABLE newer_problems RENAME TO away; ALTER TABLE problems RENAME TO gone";
+        "ALTER TABLE problems RENAME TO gone";
     unhide_problems() =>
-        "ALTER TABLE away RENAME TO newer_problems; ALTER TABLE gone RENAME TO problems";
+        "ALTER TABLE gone RENAME TO problems";
     /// As if the probe had last worked this much earlier, and had failed once since.
     fail_probe_since(earlier: i64) =>
         "UPDATE probes SET worked_at = worked_at - {earlier}, failures = 1";
     /// Moves the only span in which a server ran.
     set_uptime(since: i64, until: i64) => "UPDATE uptime SET since = {since}, until = {until}";
-    set_store_check(at: i64) => "UPDATE heartbeat SET at = {at}";
+    set_store_check(at: i64) => "UPDATE state SET checked_at = {at}";
     /// What a server writes first when it starts.
-    begin_uptime(at: i64) => "UPDATE heartbeat SET at = {at}; INSERT INTO uptime VALUES ({at}, {at})";
+    begin_uptime(at: i64) => "UPDATE state SET checked_at = {at}; INSERT INTO uptime VALUES ({at}, {at})";
 
-    put_retention_in_force(retention: i64) => "UPDATE retentions SET in_force = {retention}";
-    hasten_wanted_retention(by: i64) => "UPDATE retentions SET due_at = due_at - {by}";
-    want_backup() => "UPDATE backups SET wanted = 1";
+    put_retention_in_force(retention: i64) => "UPDATE origins SET in_force = {retention}";
+    hasten_wanted_retention(by: i64) => "UPDATE origins SET due_at = due_at - {by}";
+    want_backup() => "UPDATE state SET backups_wanted = 1";
     /// As a server leaves it that was killed long ago, during a backup.
-    abandon_backup() => "UPDATE backups SET trying_since = 1";
+    abandon_backup() => "UPDATE state SET backup_trying_since = 1";
     /// Makes the store larger, by bytes that do not compress. Only on SQLite.
     add_noise(bytes: u32) => "CREATE TABLE noise AS SELECT randomblob({bytes})";
     claim_format(format: u32) => "INSERT INTO schema_versions VALUES ({format})";
@@ -239,12 +228,13 @@ changes! {
     /// Notes the state that `roll_back` returns to.
     snapshot() =>
         "CREATE TABLE old_leads AS SELECT number FROM leads;
-         CREATE TABLE old_marks AS SELECT * FROM marks";
+         CREATE TABLE old_servers AS SELECT * FROM servers";
     /// Takes the store back to its `snapshot`, as a standby that lags would be.
     roll_back() =>
         "BEGIN;
-         DELETE FROM marks;
-         INSERT INTO marks SELECT * FROM old_marks;
+         DELETE FROM servers;
+         INSERT INTO servers SELECT * FROM old_servers;
+         DELETE FROM bodies WHERE lead NOT IN (SELECT number FROM old_leads);
          DELETE FROM leads WHERE number NOT IN (SELECT number FROM old_leads);
          COMMIT";
     /// In a deadlock it is the server that gives way. Only on PostgreSQL.
@@ -276,7 +266,7 @@ impl Site {
 
     /// Only on SQLite.
     pub fn last_store_check(&self) -> i64 {
-        self.file().value("SELECT at FROM heartbeat")
+        self.file().value("SELECT checked_at FROM state")
     }
 
     /// The saved steps of the only delivery. Only on SQLite.
@@ -288,7 +278,7 @@ impl Site {
     pub fn ids_of_leads_and_requests(&self) -> [BTreeMap<i64, String>; 2] {
         let file = self.file();
         [
-            "SELECT number, body FROM leads WHERE body IS NOT NULL",
+            "SELECT lead, body FROM bodies",
             "SELECT number, body FROM rejected",
         ]
         .map(|query| {
@@ -311,53 +301,63 @@ impl Site {
 
     /// Makes these the times of all the leads that `hold_above` counts for the form `contact`.
     pub async fn set_screened_leads(&self, times: impl IntoIterator<Item = i64>) {
-        let mut statements = "DELETE FROM screenings;".to_owned();
-        for (lead, at) in (1000..).zip(times) {
-            statements +=
-                &format!("INSERT INTO screenings VALUES ({lead}, 'contact', {at}, '', NULL);");
+        let bytes = self.bytes_type();
+        let mut statements =
+            "DELETE FROM leads WHERE number < 0; UPDATE leads SET digest = NULL;".to_owned();
+        for (n, at) in (1..).zip(times) {
+            statements += &format!(
+                "INSERT INTO leads (number, form, id, received_at, state, digest)
+                 VALUES (-{n}, 'contact', CAST('-{n}' AS {bytes}), {at}, 'expired', '');"
+            );
         }
         self.sql(&statements).await;
     }
 
     /// Adds leads that wait to be screened.
     pub async fn add_undecided(&self, form: &str, numbers: RangeInclusive<u64>) {
-        self.fill(form, numbers, 1, "'(undecided)', 'pending', NULL")
-            .await;
+        self.fill(form, numbers, 1, "(undecided)", "pending").await;
     }
 
     /// Adds leads that `hold_when` holds.
     pub async fn add_held(&self, form: &str, numbers: RangeInclusive<u64>, destination: &str) {
-        let delivery = format!("'{destination}', 'held', '`hold_when` is true'");
-        self.fill(form, numbers, 1, &delivery).await;
+        self.fill(form, numbers, 1, destination, "held").await;
     }
 
     /// Adds leads of `form` with these numbers. The last comes now, and each other one `apart_ms`
-    /// before the next. Each has a delivery, of which `delivery` gives the destination, the state and
-    /// the error, in SQL.
+    /// before the next. Each has a delivery to `destination`, in `state`.
     pub async fn fill(
         &self,
         form: &str,
         numbers: RangeInclusive<u64>,
         apart_ms: u64,
-        delivery: &str,
+        destination: &str,
+        state: &str,
     ) {
         let bytes = self.bytes_type();
         let (first, last) = numbers.into_inner();
         let now = now() * 1000;
         let body = lead("NUMBER").replace("Kowalski", "Kowalski NUMBER");
         let search = "jan kowalski jan@example.com +48500600700 https://example.com/kontakt";
+        let verdict = match state {
+            "held" => "'held', 'match'",
+            _ => "'real', NULL",
+        };
         self.sql(&format!(
             "BEGIN;
-             UPDATE heartbeat SET indexed_up_to = {last};
+             INSERT INTO origins (form, client, heard_at) VALUES ('{form}', '', {now}) ON CONFLICT DO NOTHING;
              WITH RECURSIVE numbers (n) AS (
                  SELECT CAST({first} AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})
-             INSERT INTO leads (number, form, id, received_at, search, folded, body)
+             INSERT INTO leads (number, form, id, received_at, decided_at, state, hold)
              SELECT n, '{form}', CAST(CAST(n AS TEXT) AS {bytes}), {now} - ({last} - n) * {apart_ms},
-                 CAST('{search}' AS {bytes}), CAST('48500600700' AS {bytes}),
-                 CAST(replace('{body}', 'NUMBER', CAST(n AS TEXT)) AS {bytes})
+                 {now}, {verdict}
              FROM numbers;
-             INSERT INTO deliveries (lead, queued_at, destination, state, error)
-             SELECT number, received_at, {delivery} FROM leads WHERE number BETWEEN {first} AND {last};
+             INSERT INTO bodies (lead, search, body)
+             SELECT number, CAST('{search}' AS {bytes}),
+                 CAST(replace('{body}', 'NUMBER', CAST(number AS TEXT)) AS {bytes})
+             FROM leads WHERE number BETWEEN {first} AND {last};
+             INSERT INTO deliveries (lead, form, queued_at, destination, state)
+             SELECT number, form, received_at, '{destination}', '{state}'
+             FROM leads WHERE number BETWEEN {first} AND {last};
              COMMIT"
         ))
         .await;
@@ -370,7 +370,22 @@ impl Site {
     /// Replaces the leads with those numbered up to `last`. Each was tried once at `crm`, and every
     /// tenth is still pending. Only on SQLite.
     pub async fn fill_with_tried_leads(&self, last: usize) {
-        self.fill_earlier_format_with_tried_leads(last).await;
+        self.sql("DELETE FROM leads; DELETE FROM bodies; DELETE FROM deliveries; DELETE FROM attempts; DELETE FROM rejected").await;
+        self.fill("contact", 1..=last as u64, 1000, "crm", "pending")
+            .await;
+        self.deliver_nine_in_ten().await;
+        self.sql("VACUUM").await;
+    }
+
+    /// Gives each delivery one attempt, which has failed for every tenth lead. Only on SQLite.
+    pub async fn deliver_nine_in_ten(&self) {
+        self.sql(
+            "UPDATE deliveries SET attempts = 1, state = iif(lead % 10, 'delivered', 'pending');
+             INSERT OR IGNORE INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)
+             SELECT lead, destination, 1, queued_at, 1, iif(lead % 10, 'delivered', 'retry'), '', x''
+             FROM deliveries",
+        )
+        .await;
     }
 
     /// The same for a store in one of the formats 1 to 3, which never change.
@@ -439,9 +454,14 @@ impl Site {
         self.lock("LOCK TABLE problems").await
     }
 
+    pub async fn lock_one_delivery(&self) -> PgConnection {
+        self.lock("SELECT 1 FROM deliveries LIMIT 1 FOR UPDATE")
+            .await
+    }
+
     /// Holds up the check of the store and the lanes, but not receiving. Only on PostgreSQL.
     pub async fn lock_all_but_receiving(&self) -> PgConnection {
-        self.lock("SELECT * FROM heartbeat FOR UPDATE; LOCK TABLE destinations")
+        self.lock("SELECT * FROM state FOR UPDATE; LOCK TABLE destinations")
             .await
     }
 
@@ -538,7 +558,7 @@ impl StoreFile {
     }
 
     pub fn leads_stored(&self) -> i64 {
-        self.value("SELECT COUNT(*) FROM leads WHERE body IS NOT NULL")
+        self.value("SELECT COUNT(*) FROM bodies")
     }
 
     /// Holds a read transaction, which keeps the log from being emptied, until it is dropped.
@@ -561,7 +581,9 @@ impl StoreFile {
         self.0.execute("ATTACH ?1 AS copy", [path]).unwrap();
         self.value(
             "SELECT COUNT(*) FROM copy.leads AS old WHERE NOT EXISTS (
-                 SELECT 1 FROM main.leads WHERE form = old.form AND id = old.id AND body IS old.body)",
+                 SELECT 1 FROM main.leads AS new WHERE form = old.form AND id = old.id
+                     AND (SELECT body FROM main.bodies WHERE lead = new.number)
+                         IS (SELECT body FROM copy.bodies WHERE lead = old.number))",
         )
     }
 

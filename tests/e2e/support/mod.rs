@@ -2,7 +2,6 @@
 
 mod browser;
 mod fixtures;
-mod growth;
 mod hands;
 mod link;
 mod mock;
@@ -23,8 +22,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 pub use self::browser::Browser;
-pub use self::fixtures::{CHECK_AND_COUNT_LEADS, StoreFile, is_store_check, part};
-pub use self::growth::idle_statements;
+pub use self::fixtures::{CHECK_AND_COUNT_LEADS, StoreFile, part};
 pub use self::hands::{Device, Hands};
 pub use self::link::Link;
 pub use self::mock::{Mock, Seen, reply};

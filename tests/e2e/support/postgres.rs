@@ -139,17 +139,6 @@ impl Postgres {
         }
     }
 
-    /// The statements in the server's log, which has them once `log_statement` is on.
-    pub fn statements(&self) -> Vec<String> {
-        let log = fs::read(self.folder.path().join("log")).unwrap();
-        let log = String::from_utf8_lossy(&log);
-        let entries = log.split("LOG:  ");
-        entries
-            .filter(|entry| entry.starts_with("statement:") || entry.starts_with("execute "))
-            .map(String::from)
-            .collect()
-    }
-
     /// Every row, with bytes written as text.
     pub fn dump(&self) -> String {
         run(self

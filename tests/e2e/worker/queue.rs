@@ -21,7 +21,7 @@ on_both_databases!(
     deliveries_for_a_removed_destination_wait_and_are_reported,
     a_delivery_cut_off_by_a_kill_is_claimed_again_when_its_lease_ends,
     a_kill_counts_only_the_attempts_that_began,
-    a_stop_gives_back_what_was_claimed_ahead,
+    a_stop_leaves_untouched_what_had_not_begun,
 );
 
 fn site_for(db: Db, crm: &Mock, keys: &str) -> Site {
@@ -147,10 +147,10 @@ async fn errors_are_shown_in_polish_unless_an_earlier_release_wrote_them(db: Db)
     assert_has(english, &["HTTP 401", "check the token"]);
     assert_eq!(site.json("deliveries list").await[0]["error"], english);
 
-    site.store_errors_as_text("newer").await;
-    assert_has(&page("/").await, &["„newer”"]);
+    site.store_errors_as_text("old words").await;
+    assert_has(&page("/").await, &["„old words”"]);
     let shown = page(&its_page).await;
-    assert_has(&shown, &["„newer”", &format!("„{english}”")]);
+    assert_eq!(shown.matches("„old words”").count(), 2, "{shown}");
     assert_lacks(&shown, &["sprawdź token"]);
 }
 
@@ -305,8 +305,6 @@ async fn a_kill_counts_only_the_attempts_that_began(db: Db) {
     })
     .await;
     drop(server);
-    // As a kill leaves a claim that was made ahead.
-    site.abandon_claims_on_untried().await;
     crm.answer(200);
     let _server = site.start().await;
     site.deliveries_reach("delivered", 300).await;
@@ -314,7 +312,7 @@ async fn a_kill_counts_only_the_attempts_that_began(db: Db) {
     assert_eq!(site.deliveries_tried_once().await, 292);
 }
 
-async fn a_stop_gives_back_what_was_claimed_ahead(db: Db) {
+async fn a_stop_leaves_untouched_what_had_not_begun(db: Db) {
     let (site, server, crm) = stalled_backlog(db, "").await;
     server.stop().await;
     assert_eq!((crm.count(), site.deliveries_untouched().await), (208, 92));

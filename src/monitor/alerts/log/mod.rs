@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use tracing::warn;
 
 use crate::monitor::history::Timeline;
-use crate::problem::{Finding, Kind, Part, Problem, Since};
-use crate::store::StoredAlerts;
+use crate::problem::{Finding, Kind, Part, Problem};
 use crate::support::name::key_of;
 use crate::support::units::elapsed;
 
@@ -304,44 +303,11 @@ impl AlertLog {
         told.map(|told| told.problem.clone()).collect()
     }
 
-    /// A half that cannot be read starts afresh: an alert too many is better than none.
-    pub fn from_stored(stored: &StoredAlerts) -> Self {
-        let mut log = Self::default();
-        for json in [&stored.book, &stored.newer].into_iter().flatten() {
-            let Ok(half) = serde_json::from_str::<Self>(json) else {
-                warn!("the log of alerts is damaged, so some may be sent again");
-                continue;
-            };
-            // The newer half comes last, and alone has it.
-            log.timeline = half.timeline;
-            log.announcements.extend(half.announcements);
-            for (name, outbox) in half.outboxes {
-                match log.outboxes.get_mut(&name) {
-                    Some(known) => known.alerts.extend(outbox.alerts),
-                    None => drop(log.outboxes.insert(name, outbox)),
-                }
-            }
-        }
-        log
-    }
-
-    pub fn to_stored(&self, version: i64) -> serde_json::Result<StoredAlerts> {
-        let half = |since: Since| {
-            let belongs = |problem: &Problem| problem.kind.traits().since == since;
-            let mut half = self.clone();
-            if since == Since::V0_2 {
-                half.timeline = Timeline::default();
-            }
-            half.announcements.retain(|one| belongs(&one.problem));
-            for outbox in half.outboxes.values_mut() {
-                outbox.alerts.retain(|alert| belongs(&alert.problem));
-            }
-            serde_json::to_string(&half).map(Some)
-        };
-        Ok(StoredAlerts {
-            version,
-            book: half(Since::V0_2)?,
-            newer: half(Since::Later)?,
+    /// One that cannot be read starts afresh: an alert too many is better than none.
+    pub fn from_json(json: &str) -> Self {
+        serde_json::from_str(json).unwrap_or_else(|_| {
+            warn!("the log of alerts is damaged, so some may be sent again");
+            Self::default()
         })
     }
 }

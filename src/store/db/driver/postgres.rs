@@ -16,7 +16,12 @@ use crate::words::StoreFault;
 
 pub const DIALECT: Dialect = Dialect {
     has_one_writer: false,
-    lock_schema: "SELECT pg_advisory_xact_lock(7318226151)",
+    // The lock makes replicas that start together migrate one after another.
+    begin_migration: "SELECT pg_advisory_xact_lock(7318226151);
+                      SET LOCAL idle_in_transaction_session_timeout = 0;
+                      SET LOCAL enable_seqscan = on",
+    lock_leads: "LOCK TABLE leads IN SHARE ROW EXCLUSIVE MODE",
+    for_update: " FOR UPDATE",
     skip_locked: " FOR UPDATE SKIP LOCKED",
 };
 

@@ -26,7 +26,10 @@ use crate::words::{Explain, StoreFault, phrase};
 
 pub const DIALECT: Dialect = Dialect {
     has_one_writer: true,
-    lock_schema: "",
+    // Zeroing the pages of a dropped table would write them all to the log. A scrub follows anyway.
+    begin_migration: "PRAGMA secure_delete = OFF",
+    lock_leads: "SELECT 1",
+    for_update: "",
     skip_locked: "",
 };
 

@@ -1,0 +1,77 @@
+//! Counting leads by form and time. Each count reads an index only.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::IS_STORED;
+use crate::store::db::row::from_row;
+use crate::store::db::sql::sql;
+use crate::store::{LeadFilter, Store};
+use crate::support::name::Name;
+
+struct SpanCount {
+    form: Name,
+    span: i64,
+    count: i64,
+}
+
+from_row!(SpanCount { form, span, count });
+
+impl Store {
+    /// The held and junk leads of each form in each span, by the index of the span's start.
+    /// `starts` ascend, and must not be empty.
+    pub async fn count_held_and_junk(
+        &self,
+        clients: &[Name],
+        starts: &[Timestamp],
+    ) -> Result<HashMap<(Name, i64), i64>> {
+        let mut query = sql!("SELECT form, COUNT(*) AS count, CAST(CASE");
+        for (span, &start) in starts.iter().enumerate().rev() {
+            query = query.bind(" WHEN received_at >= ", start);
+            query = query.then(&format!(" THEN {span}"));
+        }
+        // `+ 0` keeps the search off the index by time, which has every lead.
+        let not_real = " END AS BIGINT) AS span FROM leads
+                        WHERE (state = 'held' OR state = 'junk') AND received_at + 0 >= ";
+        let mut query = query.bind(not_real, starts.first().copied());
+        if !clients.is_empty() {
+            query = query.then(" AND client || '' IN ").list(clients);
+        }
+        let rows: Vec<SpanCount> = self.read(query.then(" GROUP BY 1, 3")).await?;
+        let rows = rows.into_iter();
+        Ok(rows.map(|row| ((row.form, row.span), row.count)).collect())
+    }
+
+    /// The form's leads in each span from one bound to the next. Without `clients` it reads only an
+    /// index, so they are best given only for a name that others have had too.
+    pub async fn count_leads(
+        &self,
+        form: &Name,
+        clients: &[Name],
+        bounds: &[Timestamp],
+    ) -> Result<Vec<i64>> {
+        let spans = bounds
+            .array_windows()
+            .map(|&[from, to]| [from.into(), to.into()]);
+        let count = format!(
+            "SELECT COUNT(*) FROM leads WHERE {IS_STORED} AND form = $1
+             AND received_at >= since AND received_at < until"
+        );
+        let count = LeadFilter::default()
+            .within(clients)
+            .narrow(sql!(count, form));
+        let query = sql!("WITH spans (since, until)")
+            .nest(" AS ", sql!("").values(spans))
+            .nest(" SELECT ", count)
+            .then(" FROM spans ORDER BY since");
+        self.read(query).await
+    }
+
+    /// A lead's signature vouches for the time at which it arrived.
+    pub async fn newest_arrival(&self) -> Result<Option<Timestamp>> {
+        let query = format!("SELECT MAX(received_at) FROM leads WHERE {IS_STORED}");
+        Ok(self.read(sql!(query)).await?.pop().flatten())
+    }
+}

@@ -1,0 +1,241 @@
+//! Bringing one store's rows into another: a restore adds what is missing, and a move copies all.
+//!
+//! A restore writes a page at a time, so it can run beside a server and be run again.
+
+mod deliveries;
+mod leads;
+mod losses;
+mod moving;
+mod origins;
+mod requests;
+mod rows;
+pub mod salvage;
+mod source;
+mod tables;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use self::rows::Columns;
+pub use self::source::OpenCopy;
+use self::source::Source;
+use self::tables::{TABLES, Table, Travel};
+use super::state::want_backup;
+use crate::config::Location;
+use crate::problem::history::{Entry, Event};
+use crate::store::Store;
+use crate::store::db::connections::let_others_write;
+use crate::store::db::row::FromRow;
+use crate::store::db::sql::{Sql, sql};
+use crate::support::name::Name;
+
+const UNLESS_THERE: &str = " ON CONFLICT DO NOTHING";
+
+/// What the configuration says about a restore.
+pub struct RestoreRules<'a> {
+    /// Each form's finished leads from before this time are past their retention.
+    pub leads_from: HashMap<Name, Timestamp>,
+    /// The same for the ids of leads that retention has removed.
+    pub ids_from: Timestamp,
+    pub requests_from: Timestamp,
+    /// The forms whose lead a request to this name may have become.
+    pub forms_at: &'a (dyn Fn(&Name) -> Vec<Name> + Sync),
+}
+
+/// What a restore of one copy does, or would do.
+#[derive(Default)]
+pub struct Restored {
+    pub leads: u64,
+    /// Of those leads' deliveries.
+    pub pending: u64,
+    pub requests: u64,
+    /// That the store did not know of.
+    pub erasures: u64,
+    /// What the store had, and the copy has erased.
+    pub erased_leads: u64,
+    pub erased_requests: u64,
+    /// Skipped, being past their retention.
+    pub old_leads: u64,
+    pub old_requests: u64,
+}
+
+/// The restore of one copy among those that are restored together.
+pub struct Restore<'a> {
+    pub store: &'a Store,
+    /// Newest first: of two that have a lead, the first one brings it.
+    pub copies: &'a [OpenCopy],
+    pub index: usize,
+    pub rules: &'a RestoreRules<'a>,
+    /// If not, it only counts.
+    pub writes: bool,
+    /// Hears of each page of leads.
+    pub progress: &'a (dyn Fn(u64) + Sync),
+}
+
+/// The store or a copy, to ask what it has.
+#[derive(Clone, Copy)]
+enum Side<'a> {
+    Store(&'a Store),
+    Copy(&'a OpenCopy),
+}
+
+impl Side<'_> {
+    async fn read<T: FromRow>(self, sql: Sql) -> Result<Vec<T>> {
+        match self {
+            Self::Store(store) => store.read(sql).await,
+            Self::Copy(copy) => copy.source.read(sql).await,
+        }
+    }
+}
+
+impl Restore<'_> {
+    pub async fn run(&self) -> Result<Restored> {
+        let mut restored = Restored::default();
+        let is_seen = self.store.has_seen(self.copy()).await?;
+        self.erase_requests(&mut restored).await?;
+        if self.writes {
+            self.finish_deliveries().await?;
+        }
+        let adopters = self.adopters().await?;
+        if self.writes {
+            self.add_origins(&adopters).await?;
+        }
+        self.add_leads(is_seen, &adopters, &mut restored).await?;
+        self.add_requests(&adopters, &mut restored).await?;
+        if !self.writes {
+            return Ok(restored);
+        }
+        if self.copy().has_all_leads() {
+            self.narrow_loss().await?;
+        }
+        if !is_seen {
+            self.store.add_to_history(&[self.receipt()]).await?;
+        }
+        for table in TABLES {
+            self.add_rows(table, is_seen).await?;
+        }
+        self.note_restored(restored.leads + restored.requests + restored.erasures > 0)
+            .await?;
+        if restored.leads > 0 {
+            self.store.note_growth().await?;
+        }
+        Ok(restored)
+    }
+
+    fn copy(&self) -> &OpenCopy {
+        &self.copies[self.index]
+    }
+
+    /// The store and the copies before this one. What they have wins.
+    fn earlier(&self) -> Vec<Side<'_>> {
+        let copies = self.copies[..self.index].iter().map(Side::Copy);
+        copies.chain([Side::Store(self.store)]).collect()
+    }
+
+    /// Only their erasures win.
+    fn later(&self) -> Vec<Side<'_>> {
+        self.copies[self.index + 1..]
+            .iter()
+            .map(Side::Copy)
+            .collect()
+    }
+
+    /// All runs on one copy add up to one entry.
+    fn receipt(&self) -> Entry {
+        let copy = self.copy();
+        let subject = copy.id.as_deref().unwrap_or("store");
+        Entry {
+            until: Timestamp::now(),
+            ..Entry::new(Event::Restored, subject, copy.as_of)
+        }
+    }
+
+    /// Lets the copy's store's backups expire, and asks for one that has what they had.
+    async fn note_restored(&self, has_added: bool) -> Result<()> {
+        let copy = self.copy();
+        let named_at = sql!("SELECT COALESCE(backup_named_at, 0) FROM state");
+        let named_at: Option<Timestamp> = copy.source.read(named_at).await?.pop();
+        let mut tx = self.store.begin().await?;
+        let mut is_new = false;
+        // If it has lost leads, those backups are still needed.
+        if copy.has_all_leads()
+            && let Some((id, up_to)) = copy.id.as_deref().zip(named_at)
+        {
+            let of_another = "INSERT INTO stores (id, restored_at, restored_up_to)
+                              SELECT $1, $2, $3 FROM state WHERE id <> $1
+                              ON CONFLICT (id) DO UPDATE SET restored_at = $2, restored_up_to = $3
+                              WHERE COALESCE(stores.restored_up_to, -1) < $3";
+            is_new = tx
+                .run(sql!(of_another, id, Timestamp::now(), up_to))
+                .await?
+                > 0;
+            let of_its_own = "UPDATE state SET backup_named_at = $2
+                              WHERE id = $1 AND COALESCE(backup_named_at, 0) < $2";
+            tx.run(sql!(of_its_own, id, up_to)).await?;
+        }
+        if is_new || has_added {
+            want_backup(&mut tx).await?;
+        }
+        tx.commit().await
+    }
+
+    async fn add_rows(&self, table: &Table, is_seen: bool) -> Result<()> {
+        let source = &self.copy().source;
+        let mut columns = Columns::of(source, table.name).await?;
+        let (condition, on_conflict) = match table.travel {
+            Travel::Missing => ("TRUE", UNLESS_THERE.to_owned()),
+            Travel::Greater(column) => ("TRUE", columns.replacing_lesser(column)),
+            Travel::Part {
+                columns: names,
+                rows,
+            } => {
+                columns.keep_only(names);
+                (rows, columns.replacing_lesser(names[0]))
+            }
+            Travel::Once(condition) if !is_seen => (condition, UNLESS_THERE.to_owned()),
+            Travel::Once(_)
+            | Travel::Origins
+            | Travel::Leads
+            | Travel::WithLead
+            | Travel::Requests
+            | Travel::MoveOnly
+            | Travel::Never => return Ok(()),
+        };
+        let mut pages = columns.pages(source, condition);
+        while let Some(page) = pages.next().await? {
+            let mut tx = self.store.begin().await?;
+            for insert in columns.inserts(page) {
+                tx.run(insert.then(&on_conflict)).await?;
+            }
+            tx.commit().await?;
+            let_others_write().await;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Whether this store is a later state of the copy, or has restored it or a later one. A span's
+    /// start is exact to the millisecond, so no other store has the same.
+    pub async fn has_seen(&self, copy: &OpenCopy) -> Result<bool> {
+        let Some(last) = copy.uptime().await?.pop() else {
+            return Ok(false);
+        };
+        let same = "SELECT 1 FROM uptime WHERE since = $1 AND until >= $2";
+        let same: Vec<i64> = self.read(sql!(same, last.since, last.until)).await?;
+        Ok(!same.is_empty())
+    }
+
+    /// PostgreSQL would go on planning for the small tables that it knew.
+    async fn note_growth(&self) -> Result<()> {
+        if !matches!(self.location, Location::Postgres(_)) {
+            return Ok(());
+        }
+        let mut connection = self.connector.connect().await?;
+        connection
+            .script("ANALYZE leads, bodies, deliveries, attempts")
+            .await
+    }
+}
