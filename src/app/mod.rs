@@ -92,10 +92,11 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     )?;
 
     let stop_listening = CancellationToken::new();
+    // This is kept to the end, because the writer's tasks end when its queues are dropped.
     let receiver = parts.receiver(writer);
     let serving = server::serve(
         listener,
-        receiver.router(probe_key),
+        receiver.clone().router(probe_key),
         max_connections,
         stop_listening.clone(),
     );
