@@ -10,7 +10,7 @@ use tokio::time::sleep;
 
 use crate::load::Load;
 use crate::support::Site;
-use crate::{GIVE_UP_AFTER, site_with_dead_destination, sql, stored_leads};
+use crate::{GIVE_UP_AFTER, site_with_dead_destination, stored_leads};
 
 const LEADS_A_SECOND: f64 = 200.0;
 

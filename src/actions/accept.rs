@@ -94,7 +94,7 @@ impl Report {
                 .with("numbers", Phrase::verbatim(listed.join(", ")))
         });
         sentences
-            .reduce(|first, second| phrase!("accepted-and", first = first, second = second))
+            .reduce(|first, second| phrase!("two-sentences", first = first, second = second))
             .unwrap_or_else(|| phrase!("done-nothing"))
     }
 }

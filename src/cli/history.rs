@@ -6,26 +6,36 @@ use serde_json::json;
 use super::Opened;
 use super::output::{self, say};
 use crate::actions::selection::read_since;
+use crate::config::TitlesOnly;
 
 pub async fn run(Opened { setup, store }: &Opened, since: Option<&str>, json: bool) -> Result<()> {
-    let since = since.map(|text| read_since(text, &setup.config));
-    let entries = store.history(since.transpose()?, None).await?;
-    let locale = setup.config.locale.in_english();
-    if entries.is_empty() && !json {
+    let config = &setup.config;
+    let since = since.map(|text| read_since(text, config));
+    let incidents = store.history(since.transpose()?, None).await?;
+    let locale = config.locale.in_english();
+    if incidents.is_empty() && !json {
         return say!("Nothing is on record.");
     }
-    for entry in entries {
-        let message = entry.message(&setup.config).word(&locale);
-        if json {
-            output::json(&json!({
-                "at": entry.until,
-                "kind": entry.event.kind(),
-                "subject": entry.subject,
-                "message": message,
-            }))?;
-        } else {
-            say!("{}  {message}", locale.time(entry.until))?;
+    for incident in incidents {
+        let message = incident.message(&TitlesOnly(config)).word(&locale);
+        if !json {
+            say!("{}  {message}", locale.time(incident.until))?;
+            continue;
         }
+        let mut line = json!({
+            "at": incident.until,
+            "kind": incident.event.kind(),
+            "subject": incident.subject,
+            "message": message,
+        });
+        if incident.problem_kind().is_some() {
+            line["since"] = json!(incident.since);
+            line["outcome"] = json!(incident.outcome);
+        }
+        if let [client] = &incident.clients[..] {
+            line["client"] = json!(config.client_name(client));
+        }
+        output::json(&line)?;
     }
     Ok(())
 }

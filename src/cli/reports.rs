@@ -33,7 +33,7 @@ pub async fn run(opened: &Opened, Reports::Send { client, month }: Reports) -> R
     let sent = monthly::send_now(&opened.store, &opened.setup, &client, month).await?;
     say!(
         "Sent the report for {month}, with {}, to {}.",
-        counted(sent.entry.count.unsigned_abs(), "lead"),
+        counted(sent.incident.count.unsigned_abs(), "lead"),
         sent.recipients.join(", ")
     )
 }

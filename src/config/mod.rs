@@ -45,6 +45,7 @@ pub use self::smtp::{
 };
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
+pub use self::titles::TitlesOnly;
 use crate::support::name::Name;
 use crate::support::units::{parse_duration, parse_size};
 use crate::words::{Language, Locale, Phrase, phrase};

@@ -52,6 +52,28 @@ impl Titles for Config {
     }
 }
 
+/// Shows titles without the names beside them, for where nobody has to type a name.
+pub struct TitlesOnly<'a>(pub &'a Config);
+
+impl Titles for TitlesOnly<'_> {
+    fn of_form(&self, name: &Name, clients: &[Name]) -> String {
+        let config = self.0;
+        let owner = config.forms.get(name).and_then(|form| form.client.as_ref());
+        match owner {
+            Some(owner) if clients.is_empty() => {
+                format!("{} ({})", config.form_title(name), self.of_client(owner))
+            }
+            // The name has gone to another client, and the title is theirs.
+            Some(owner) if !clients.contains(owner) => name.to_string(),
+            _ => config.form_title(name),
+        }
+    }
+
+    fn of_client(&self, name: &Name) -> String {
+        self.0.client_title(name)
+    }
+}
+
 /// Commands take the name, so it stays beside the title.
 fn with_name(title: Option<String>, name: &Name) -> String {
     let name = name.to_string();

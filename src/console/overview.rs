@@ -5,10 +5,10 @@ use minijinja::{Value, context};
 
 use super::render::{Page, View};
 use super::state::{ClientOrForm, State};
-use super::wording::TitlesOnly;
 use crate::actions::status;
+use crate::config::TitlesOnly;
 use crate::problem::Kind;
-use crate::problem::history::Entry;
+use crate::problem::incident::Incident;
 use crate::support::name::Name;
 
 const RECENT_ENTRIES: usize = 5;
@@ -18,7 +18,7 @@ pub async fn page(view: View) -> Page {
     let store = &view.console.store;
     let config = &view.setup.config;
     let own = async {
-        let history = store.history(None, Some(RECENT_ENTRIES + 1)).await?;
+        let history = store.history(None, Some(OLDER_ENTRIES)).await?;
         Ok((history, status::backup(store, &view.setup).await?))
     };
     let (state, own) = State::read(&view, own).await;
@@ -57,12 +57,12 @@ pub async fn history(view: View) -> Page {
     view.render("history.html", context! { history })
 }
 
-fn show_entries<'a>(entries: impl Iterator<Item = &'a Entry>, view: &View) -> Value {
+fn show_entries<'a>(entries: impl Iterator<Item = &'a Incident>, view: &View) -> Value {
     let titles = TitlesOnly(&view.setup.config);
-    let show = |entry: &Entry| {
+    let show = |incident: &Incident| {
         context! {
-            at => entry.until.to_string(),
-            text => view.word(&entry.message(&titles)),
+            at => incident.until.to_string(),
+            text => view.word(&incident.message(&titles)),
         }
     };
     entries.map(show).collect()

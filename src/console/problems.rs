@@ -4,8 +4,8 @@ use minijinja::{Value, context};
 use url::form_urlencoded::byte_serialize;
 
 use super::render::View;
-use super::wording::TitlesOnly;
 use crate::config::Config;
+use crate::config::TitlesOnly;
 use crate::problem::{Finding, Obstacle, Page, Problem, Reason, Subject};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};

@@ -9,9 +9,9 @@ use url::form_urlencoded::byte_serialize;
 
 use super::problems;
 use super::render::{STORE_WITHIN, View};
-use super::wording::TitlesOnly;
 use crate::actions::activity::Activities;
 use crate::actions::awaiting::Awaiting;
+use crate::config::TitlesOnly;
 use crate::monitor::Evidence;
 use crate::problem::{Kind, Problem, Subject, Titles};
 use crate::store::Origin;

@@ -3,31 +3,10 @@
 use std::borrow::Cow;
 
 use crate::config::Config;
+use crate::config::TitlesOnly;
 use crate::problem::Titles;
 use crate::support::name::Name;
 use crate::words::{Language, Phrase};
-
-/// Shows titles without the names beside them, since nobody types a name in the console.
-pub struct TitlesOnly<'a>(pub &'a Config);
-
-impl Titles for TitlesOnly<'_> {
-    fn of_form(&self, name: &Name, clients: &[Name]) -> String {
-        let config = self.0;
-        let owner = config.forms.get(name).and_then(|form| form.client.as_ref());
-        match owner {
-            Some(owner) if clients.is_empty() => {
-                format!("{} ({})", config.form_title(name), self.of_client(owner))
-            }
-            // The name has gone to another client, and the title is theirs.
-            Some(owner) if !clients.contains(owner) => name.to_string(),
-            _ => config.form_title(name),
-        }
-    }
-
-    fn of_client(&self, name: &Name) -> String {
-        self.0.client_title(name)
-    }
-}
 
 /// A message that names a command has a twin in `remedies.ftl`.
 pub fn message_id(id: &str) -> Cow<'_, str> {

@@ -14,7 +14,7 @@ use crate::actions::Invalid;
 use crate::actions::selection::{Key, Selection};
 use crate::config::{Client, Config};
 use crate::destination::{Attachment, Mail, Progress};
-use crate::problem::history::{Entry, Event};
+use crate::problem::incident::{Event, Incident};
 use crate::setup::Setup;
 use crate::store::{ReportId, Store};
 use crate::support::month::Month;
@@ -25,8 +25,8 @@ use crate::words::{Locale, Phrase, phrase};
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 pub struct Sent {
-    /// The entry to add to the history.
-    pub entry: Entry,
+    /// The incident to add to the history.
+    pub incident: Incident,
     pub recipients: Vec<String>,
 }
 
@@ -45,10 +45,10 @@ pub async fn send_now(store: &Store, setup: &Setup, client: &Name, month: Month)
     // The whole month's report must still go when the month is over.
     if month == this_month {
         store
-            .add_to_history(std::slice::from_ref(&sent.entry))
+            .add_to_history(std::slice::from_ref(&sent.incident))
             .await?;
     } else {
-        store.note_report_sent(&id, &sent.entry).await?;
+        store.note_report_sent(&id, &sent.incident).await?;
     }
     Ok(sent)
 }
@@ -89,9 +89,9 @@ pub async fn send(
     let month = id.month.to_string();
     let recipients = client.report_to.iter().map(|to| to.email.to_string());
     Ok(Sent {
-        entry: Entry {
+        incident: Incident {
             count: summary.total.leads.into(),
-            ..Entry::new(Event::ReportSent { month }, &client.name, Timestamp::now())
+            ..Incident::new(Event::ReportSent { month }, &client.name, Timestamp::now())
         },
         recipients: recipients.collect(),
     })

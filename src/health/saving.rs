@@ -14,6 +14,7 @@ use tracing::{debug, warn};
 use super::{ServerHealth, journal};
 use crate::config::Config;
 use crate::problem::Problem;
+use crate::problem::ledger::Ledger;
 use crate::setup::LiveSetup;
 use crate::spool::{ServerState, Spool, StateFile};
 use crate::store::{CommitCount, CommitCounter};
@@ -30,7 +31,7 @@ pub(super) struct Saving {
     /// Starts the next save before its time.
     pub wanted: Notify,
     first_commit: OnceCell<()>,
-    alert_log: Mutex<Option<Value>>,
+    ledger: Mutex<Option<Value>>,
 }
 
 impl Saving {
@@ -40,7 +41,7 @@ impl Saving {
             one_at_a_time: Mutex::default(),
             wanted: Notify::new(),
             first_commit: OnceCell::new(),
-            alert_log: Mutex::default(),
+            ledger: Mutex::default(),
         }
     }
 }
@@ -99,10 +100,11 @@ impl ServerHealth {
             for state in dead.states() {
                 health.adopt(spool, state)?;
             }
+            let ledger = health.saving.ledger.lock().clone();
             file.save(ServerState {
                 journal: health.journal.to_json()?,
                 uptime: health.uptime.spooled(),
-                alert_log: health.alert_log(),
+                ledger,
             })?;
             dead.clear_adopted()
         });
@@ -117,8 +119,8 @@ impl ServerHealth {
         // The count may have moved while this process had no slot. The next commit retries this.
         let _ = file.write_count();
         self.adopt(spool, &left.state)?;
-        let mut alert_log = self.saving.alert_log.lock();
-        *alert_log = alert_log.take().or(left.state.alert_log);
+        let mut ledger = self.saving.ledger.lock();
+        *ledger = ledger.take().or(left.state.ledger);
         Ok(left.count)
     }
 
@@ -159,16 +161,19 @@ impl ServerHealth {
         }
     }
 
-    /// The log of this machine's alerts, as this process or the last in its slot has kept it.
-    pub fn alert_log(&self) -> Option<Value> {
-        self.saving.alert_log.lock().clone()
+    /// This machine's, as this process or the last in its slot has kept it. One that cannot be read
+    /// starts afresh: an alert too many is better than none.
+    pub fn ledger(&self) -> Option<Ledger> {
+        let json = self.saving.ledger.lock().clone()?;
+        serde_json::from_value(json).ok()
     }
 
-    /// The log is saved in the background, so that a disk that hangs holds up no alert.
-    pub fn keep_alert_log(&self, log: Value) {
-        let mut kept = self.saving.alert_log.lock();
-        if kept.as_ref() != Some(&log) {
-            *kept = Some(log);
+    /// It is saved in the background, so that a disk that hangs holds up no alert.
+    pub fn keep_ledger(&self, ledger: &Ledger) {
+        let json = Some(serde_json::json!(ledger));
+        let mut kept = self.saving.ledger.lock();
+        if *kept != json {
+            *kept = json;
             self.saving.wanted.notify_one();
         }
     }

@@ -150,7 +150,7 @@ impl Reports {
             Ok(sent) => {
                 info!(client = %id.client, month = %id.month, "sent a report");
                 // Unrecorded, it would go again.
-                while store.note_report_sent(&id, &sent.entry).await.is_err() {
+                while store.note_report_sent(&id, &sent.incident).await.is_err() {
                     sleep(RETRY_STORE_AFTER).await;
                 }
                 self.retries.remove(&id);

@@ -10,6 +10,8 @@ use crate::support::name::Name;
 
 /// Leaves what has happened after `as_of`. Returns whether anything was dismissed.
 pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp) -> Result<bool> {
+    // It comes first, since the monitor may see the problem gone at any moment after.
+    store.note_dismissal(kind, subject).await?;
     let form = Name::new(subject);
     let mut dismissed = store.dismiss_recorded(kind, subject, as_of).await?;
     // These are found from tables of their own.

@@ -3,8 +3,8 @@
 mod alerts;
 mod detect;
 mod dismiss;
-mod history;
 mod list;
+mod outcome;
 pub mod ping;
 pub mod probe;
 pub mod status_socket;

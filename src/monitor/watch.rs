@@ -1,7 +1,7 @@
 //! Looking for problems each second, and having them alerted.
 //!
-//! What the store shows is alerted once among all replicas, by a log that is kept there. What only
-//! this machine knows, such as that the store is away, has a log beside the spool. Each has a
+//! What the store shows is alerted once among all replicas, by a ledger that is kept there. What
+//! only this machine knows, such as that the store is away, has a ledger beside the spool. Each has a
 //! watcher of its own, so that a store that hangs holds up no alert.
 
 use std::sync::Arc;
@@ -14,10 +14,14 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::alerts::{AlertLog, AlertSender, Observation};
+use super::alerts::AlertSender;
+use super::outcome::Aftermath;
 use super::{Evidence, Monitor, detect};
-use crate::problem::history::Entry;
+use crate::health::ServerHealth;
+use crate::problem::incident::Incident;
+use crate::problem::ledger::{Case, Ledger, Observation};
 use crate::problem::{Kind, Place, Problem};
+use crate::setup::Setup;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// The monitor rests this many times as long as a look took, so a backlog costs about 1% of a core.
@@ -28,9 +32,12 @@ const SLOWEST_ROW: Duration = Duration::from_micros(1);
 struct Watcher {
     monitor: Arc<Monitor>,
     sender: AlertSender,
-    log: AlertLog,
-    /// Adds entries to the history, and gives them back once the store has them.
-    recording: JoinSet<Result<Vec<Entry>>>,
+    /// The machine's. The store's is read at each look.
+    ledger: Ledger,
+    /// Adds incidents to the history, and gives them back once the store has them.
+    recording: JoinSet<Result<Vec<Incident>>>,
+    /// How many leads this server has spooled that no incident has counted.
+    spooled: i64,
     /// How many rows the last look counted.
     rows_counted: u32,
     /// One failed look is left to the store's check to explain.
@@ -38,15 +45,12 @@ struct Watcher {
 }
 
 pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken) {
-    let log = match place {
-        Place::Machine => AlertLog::from_state_file(&monitor.health),
-        Place::Store => AlertLog::default(),
-    };
     let mut reloads = monitor.setup.clone();
     let mut watcher = Watcher {
         sender: AlertSender::new(monitor.journal.clone()),
+        ledger: left_in_state_file(&monitor.health),
         monitor,
-        log,
+        spooled: 0,
         recording: JoinSet::new(),
         rows_counted: 0,
         has_failed: false,
@@ -67,8 +71,15 @@ pub async fn watch(monitor: Arc<Monitor>, place: Place, stop: CancellationToken)
     while watcher.sender.finish_a_round().await {
         watcher.look(place).await;
     }
-    // What is not recorded by then stays in the log, for the next start.
+    // What is not recorded by then stays in the ledger, for the next start.
     let _ = timeout(LOOK_EVERY, watcher.recording.join_next()).await;
+}
+
+/// The ledger that the last process in this server's slot left, so that a restart repeats no alert.
+fn left_in_state_file(health: &ServerHealth) -> Ledger {
+    let mut ledger = health.ledger().unwrap_or_default();
+    ledger.release_claims();
+    ledger
 }
 
 impl Watcher {
@@ -98,9 +109,8 @@ impl Watcher {
         monitor.journal.save(store).await?;
         let setup = monitor.setup.get();
         let now = Timestamp::now();
-        // The log is read first: if another replica acts on a later look, ours is not saved.
-        let stored = store.alert_log().await?;
-        self.log = AlertLog::from_json(&stored.log);
+        // It is read first: if another replica acts on a later look, ours is not saved.
+        let stored = store.read_ledger().await?;
         let findings = detect::in_store(store, &setup, now).await?;
         self.rows_counted = findings.rows_counted.try_into().unwrap_or(u32::MAX);
         monitor.journal.note_rotations(&findings.problems);
@@ -114,20 +124,31 @@ impl Watcher {
             working: findings.working,
             told_elsewhere: told_of_machine.unwrap_or_default(),
         };
-        let mut log = self.log.clone();
-        log.timeline.forget(&self.take_recorded());
-        log.timeline.observe(&observation.problems, now);
-        let rounds = self.sender.plan(&mut log, &observation, setup, now);
-        if log != self.log {
-            let json = serde_json::to_string(&log)?;
-            if !store.replace_alert_log(stored.version, &json).await? {
-                return Ok(());
-            }
-            self.log = log;
+        let mut ledger = stored.ledger.clone();
+        let aftermath = Aftermath {
+            setup: &setup,
+            observation: &observation,
+            endings: &store.endings().await?,
+            now,
+        };
+        ledger.follow(
+            &observation.problems,
+            |case| aftermath.outcome_of(case),
+            now,
+        );
+        let rounds = self
+            .sender
+            .plan(&mut ledger, &observation, setup.clone(), now);
+        if ledger != stored.ledger && !store.replace_ledger(&stored, &ledger).await? {
+            return Ok(());
         }
         self.sender.start(rounds);
-        self.record(self.log.timeline.due(false));
-        monitor.publish(Place::Store, evidence.in_store, self.log.told());
+        monitor.publish(Place::Store, evidence.in_store, ledger.told());
+        if !ledger.unrecorded.is_empty() {
+            let open = ledger.open_incidents().map(|incident| incident.noticed_at);
+            let first_needed = open.fold(now, Timestamp::min);
+            store.forget_endings_before(first_needed).await?;
+        }
         Ok(())
     }
 
@@ -156,52 +177,68 @@ impl Watcher {
         };
         // Before the store's first check, an outage from before a restart would seem to be over.
         if has_checked_store {
-            self.follow_machine(&observation.problems, now);
-            let rounds = self.sender.plan(&mut self.log, &observation, setup, now);
+            self.follow_machine(&observation, &setup, now);
+            let rounds = self.sender.plan(&mut self.ledger, &observation, setup, now);
             self.sender.start(rounds);
         }
-        self.log.keep_in_state_file(&monitor.health);
-        monitor.publish(Place::Machine, evidence.on_machine, self.log.told());
+        monitor.health.keep_ledger(&self.ledger);
+        monitor.publish(Place::Machine, evidence.on_machine, self.ledger.told());
     }
 
-    fn follow_machine(&mut self, problems: &[Problem], now: Timestamp) {
+    fn follow_machine(&mut self, observation: &Observation, setup: &Setup, now: Timestamp) {
         let health = self.monitor.health.clone();
-        let mut own = problems.to_vec();
-        // The others are on their way to the store, and are followed there.
-        own.retain(|problem| problem.kind.traits().place == Place::Machine);
-        let spooled = own.iter().filter(|one| one.kind == Kind::LeadsSpooled);
-        let waiting = spooled
-            .flat_map(|one| &one.parts)
-            .map(|part| part.count)
-            .sum();
-        let added = health.spool.as_ref().map_or(0, |spool| spool.take_added());
         let recorded = self.take_recorded();
-        let timeline = &mut self.log.timeline;
-        timeline.forget(&recorded);
-        timeline.note_spooled(waiting, added);
-        timeline.observe(&own, now);
-        // For an outage that has just begun.
-        timeline.note_spooled(waiting, 0);
+        self.ledger.unrecorded.retain(|it| !recorded.contains(it));
+        self.spooled += health.spool.as_ref().map_or(0, |spool| spool.take_added());
+        // Once for an outage that is about to end, and once for one that has just begun.
+        self.count_spooled();
+        let aftermath = Aftermath {
+            setup,
+            observation,
+            endings: &[],
+            now,
+        };
+        // The others are on their way to the store, and end there.
+        let outcome_of = |case: &Case| {
+            let is_ours = case.told.problem.kind.traits().place == Place::Machine;
+            aftermath.outcome_of(case).filter(|_| is_ours)
+        };
+        self.ledger.follow(&observation.problems, outcome_of, now);
+        self.count_spooled();
+        let mut problems = observation.problems.iter();
+        let is_drained = !problems.any(|problem| problem.kind == Kind::LeadsSpooled);
+        if is_drained {
+            self.spooled = 0;
+        }
         if health.store.works() {
-            self.record(self.log.timeline.due(waiting > 0));
+            let mut due = self.ledger.unrecorded.clone();
+            // An outage's entry says that its leads were stored, so it waits until they are.
+            due.retain(|incident| is_drained || !is_outage(incident));
+            self.record(due);
+        }
+    }
+
+    fn count_spooled(&mut self) {
+        if let Some(outage) = self.ledger.open_incidents().find(|it| is_outage(it)) {
+            outage.count += std::mem::take(&mut self.spooled);
         }
     }
 
     /// In the background, since the store may hang.
-    fn record(&mut self, entries: Vec<Entry>) {
-        if entries.is_empty() || !self.recording.is_empty() {
+    fn record(&mut self, incidents: Vec<Incident>) {
+        if incidents.is_empty() || !self.recording.is_empty() {
             return;
         }
         let store = self.monitor.store.clone();
         self.recording.spawn(async move {
-            store.add_to_history(&entries).await?;
-            Ok(entries)
+            store.add_to_history(&incidents).await?;
+            Ok(incidents)
         });
     }
 
-    fn take_recorded(&mut self) -> Vec<Entry> {
+    fn take_recorded(&mut self) -> Vec<Incident> {
         match self.recording.try_join_next() {
-            Some(Ok(Ok(entries))) => entries,
+            Some(Ok(Ok(incidents))) => incidents,
             Some(Ok(Err(error))) => {
                 warn!("cannot add to the history, and will retry: {error:#}");
                 Vec::new()
@@ -209,4 +246,8 @@ impl Watcher {
             Some(Err(_)) | None => Vec::new(),
         }
     }
+}
+
+fn is_outage(incident: &Incident) -> bool {
+    incident.problem_kind() == Some(Kind::StoreUnavailable)
 }

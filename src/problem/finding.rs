@@ -110,8 +110,6 @@ pub enum Finding {
     },
     Silent,
     Recovered,
-    /// Added to an alert that goes out late.
-    IsOver,
     /// Release 0.1 stored only its words.
     Earlier(Phrase),
 }
@@ -137,6 +135,7 @@ impl Finding {
             Self::StaleKept => format!("{id}:stale_but_signed"),
             Self::RecipientRefused { recipient: case }
             | Self::OtherStore { id: case }
+            | Self::Rotation { secrets_mark: case }
             | Self::PausedTooLong { destination: case }
             | Self::FormGone { form: case }
             | Self::FormTaken { form: case }
@@ -238,8 +237,7 @@ impl Finding {
             | Self::Held
             | Self::HeldTooLong
             | Self::Silent
-            | Self::Recovered
-            | Self::IsOver => return None,
+            | Self::Recovered => return None,
         })
     }
 }

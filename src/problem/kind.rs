@@ -126,6 +126,19 @@ impl Kind {
         self == Self::ReviewDue
     }
 
+    /// A loss of this kind was over when it was raised. The others go on until they end.
+    pub fn tells_of_the_past(self) -> bool {
+        matches!(
+            self,
+            Self::ReceiverWasDown
+                | Self::StoreReplaced
+                | Self::RequestsRefused
+                | Self::RejectedFull
+                | Self::RejectedExpired
+                | Self::LeadUnrouted
+        )
+    }
+
     pub fn traits(self) -> Traits {
         use self::{Ends::*, Page::*, Place::*, Subject::*};
         match self {

@@ -4,8 +4,10 @@
 
 mod finding;
 pub mod format3;
-pub mod history;
+mod history;
+pub mod incident;
 mod kind;
+pub mod ledger;
 mod reason;
 pub mod uptime;
 mod wording;

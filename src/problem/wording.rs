@@ -66,29 +66,11 @@ impl Problem {
     }
 
     pub fn forms_sentence(&self, titles: &impl Titles) -> Option<Phrase> {
-        if self.kind.traits().subject == Subject::Form || self.forms.is_empty() {
-            return None;
-        }
-        let title = |form: &String| titles.of_form(&Name::new(form), &self.clients);
-        let forms: Vec<String> = self.forms.iter().map(title).collect();
-        Some(phrase!(
-            "of-forms",
-            count = Phrase::count(forms.len()),
-            forms = Phrase::verbatim(forms.join(", "))
-        ))
+        forms_sentence(self.kind, &self.forms, &self.clients, titles)
     }
 
     pub fn clients_sentence(&self, titles: &impl Titles) -> Option<Phrase> {
-        if self.clients.is_empty() {
-            return None;
-        }
-        let title = |client| titles.of_client(client);
-        let clients: Vec<String> = self.clients.iter().map(title).collect();
-        Some(phrase!(
-            "of-clients",
-            count = Phrase::count(clients.len()),
-            clients = Phrase::verbatim(clients.join(", "))
-        ))
+        clients_sentence(&self.clients, titles)
     }
 
     /// Its id on the console's first page. A URL takes it as it is.
@@ -151,6 +133,36 @@ impl Problem {
             .with("span", Duration::from_secs(elapsed(since, now).as_secs()))
             .with("detail", detail.unwrap_or(Phrase::verbatim("")))
     }
+}
+
+pub(super) fn forms_sentence(
+    kind: Kind,
+    forms: &[String],
+    clients: &[Name],
+    titles: &impl Titles,
+) -> Option<Phrase> {
+    if kind.traits().subject == Subject::Form || forms.is_empty() {
+        return None;
+    }
+    let title = |form: &String| titles.of_form(&Name::new(form), clients);
+    let forms: Vec<String> = forms.iter().map(title).collect();
+    Some(phrase!(
+        "of-forms",
+        count = Phrase::count(forms.len()),
+        forms = Phrase::verbatim(forms.join(", "))
+    ))
+}
+
+pub(super) fn clients_sentence(clients: &[Name], titles: &impl Titles) -> Option<Phrase> {
+    if clients.is_empty() {
+        return None;
+    }
+    let clients: Vec<String> = clients.iter().map(|one| titles.of_client(one)).collect();
+    Some(phrase!(
+        "of-clients",
+        count = Phrase::count(clients.len()),
+        clients = Phrase::verbatim(clients.join(", "))
+    ))
 }
 
 #[cfg(test)]

@@ -60,7 +60,9 @@ pub fn read(spool: &Spool) -> io::Result<LegacyState> {
         {
             let log_path = path.with_extension("json");
             let bytes = files::unless_gone(fs::read(&log_path))?.unwrap_or_default();
-            slots.entry(number).or_default().state.alert_log = serde_json::from_slice(&bytes).ok();
+            let log = serde_json::from_slice(&bytes).unwrap_or_default();
+            let ledger = serde_json::to_value(format3::ledger(log, Timestamp::now()))?;
+            slots.entry(number).or_default().state.ledger = Some(ledger);
             legacy.paths.extend([log_path, path]);
         }
     }
@@ -74,6 +76,7 @@ pub fn read(spool: &Spool) -> io::Result<LegacyState> {
             legacy.paths.push(path);
         }
     }
+    journal.iter_mut().for_each(format3::upgrade_parts);
     let mut uptime = Vec::new();
     for path in files::list(&spool.folder)? {
         if let Some(span) = uptime_span(&path) {
@@ -87,10 +90,6 @@ pub fn read(spool: &Spool) -> io::Result<LegacyState> {
         first.uptime = uptime;
     }
     legacy.slots = slots.into_values().collect();
-    for SlotContents { state, .. } in &mut legacy.slots {
-        let with_findings = state.journal.iter_mut().chain(&mut state.alert_log);
-        with_findings.for_each(format3::upgrade_parts);
-    }
     Ok(legacy)
 }
 

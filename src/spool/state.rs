@@ -24,14 +24,14 @@ const SLOT_PREFIX: &str = "server-";
 /// The first line is padded to this length, so that one write replaces it whole.
 const COUNT_BYTES: usize = 128;
 
-/// The journal's batches and the alert log are opaque here: their owners give them meaning.
+/// The journal's batches and the ledger are opaque here: their owners give them meaning.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ServerState {
     /// The batches that the store may not have yet.
     pub journal: Vec<Value>,
     /// When the server was receiving while the store was away.
     pub uptime: Vec<Span>,
-    pub alert_log: Option<Value>,
+    pub ledger: Option<Value>,
 }
 
 /// All that one file holds.
@@ -191,7 +191,7 @@ impl DeadSlots {
         self.slots.iter().map(|slot| &slot.contents.state)
     }
 
-    /// Call this once the adopter has saved them. The count and the alert log stay for the next
+    /// Call this once the adopter has saved them. The count and the ledger stay for the next
     /// process that takes the slot.
     pub fn clear_adopted(self) -> io::Result<()> {
         for mut slot in self.slots {

@@ -8,7 +8,9 @@ use super::db::connections::let_others_write;
 use super::db::row::from_row;
 use super::db::sql::sql;
 use super::problems::record;
+use crate::problem::incident::Outcome;
 use crate::problem::{Finding, Kind, Part, Problem};
+use crate::store::endings;
 use crate::support::name::Name;
 
 struct Expired {
@@ -30,13 +32,17 @@ impl Store {
         before: Timestamp,
         spell: impl Fn(&Name) -> Name,
     ) -> Result<()> {
-        let delete = "DELETE FROM rejected WHERE number IN (
-                          SELECT number FROM rejected WHERE received_at < $1
-                          ORDER BY received_at LIMIT 50)
-                      RETURNING bucket, verified, received_at";
+        let oldest = "number IN (SELECT number FROM rejected WHERE received_at < $1
+                                 ORDER BY received_at LIMIT 50)";
+        let oldest = sql!(oldest, before);
+        let delete = sql!("DELETE FROM rejected")
+            .nest(" WHERE ", oldest.clone())
+            .then(" RETURNING bucket, verified, received_at");
         loop {
             let mut tx = self.begin().await?;
-            let mut expired: Vec<Expired> = tx.fetch(sql!(delete, before)).await?;
+            tx.run(endings::of_requests(Outcome::Expired, oldest.clone()))
+                .await?;
+            let mut expired: Vec<Expired> = tx.fetch(delete.clone()).await?;
             expired.sort_by_key(|request| request.received_at);
             for request in &expired {
                 let finding = if request.verified {

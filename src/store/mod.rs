@@ -2,15 +2,16 @@
 //! folder of its name.
 
 mod adoption;
-mod alert_log;
 mod confirmations;
 mod db;
 mod deliveries;
 mod destinations;
+mod endings;
 mod expiry;
 mod file;
-mod history;
+mod incidents;
 mod leads;
+mod ledger;
 mod migrations;
 mod missed;
 mod origins;
@@ -41,6 +42,7 @@ pub use self::deliveries::list::{Attempt, Delivery, DeliveryFilter, Schedule};
 pub use self::deliveries::outcomes::Finished;
 pub use self::deliveries::{AttemptOutcome, State};
 pub use self::destinations::Health;
+pub use self::endings::Ending;
 pub use self::file::backup::CheckedCopy;
 pub use self::file::scratch::Scratch;
 pub use self::leads::filter::{Condition, Cursor, LeadFilter};

@@ -6,12 +6,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::state::want_backup;
-use crate::problem::history::Entry;
+use crate::problem::incident::Incident;
 use crate::store::Store;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::deliveries::NOW;
-use crate::store::history::add;
+use crate::store::incidents::add;
 use crate::support::month::Month;
 use crate::support::name::Name;
 use crate::words::Phrase;
@@ -116,14 +116,14 @@ impl Store {
     }
 
     /// Asks for a backup, since a restore of an older one would send the report again.
-    pub async fn note_report_sent(&self, id: &ReportId, entry: &Entry) -> Result<()> {
+    pub async fn note_report_sent(&self, id: &ReportId, incident: &Incident) -> Result<()> {
         let upsert = "INSERT INTO reports (client, month, sent_at) VALUES ($1, $2, $3)
                       ON CONFLICT (client, month) DO UPDATE
                       SET sent_at = $3, progress = NULL, failing_since = NULL, error = NULL";
         let mut tx = self.begin().await?;
-        tx.run(sql!(upsert, &id.client, id.month, entry.until))
+        tx.run(sql!(upsert, &id.client, id.month, incident.until))
             .await?;
-        add(&mut tx, entry).await?;
+        add(&mut tx, incident).await?;
         want_backup(&mut tx).await?;
         tx.commit().await
     }

@@ -65,6 +65,12 @@ impl Locale {
         local.strftime("%Y-%m-%d %H:%M:%S").to_string()
     }
 
+    /// For a sentence, which may be read anywhere.
+    pub fn time_with_zone(&self, time: Timestamp) -> String {
+        let local = time.to_zoned_datetime(self.timezone.clone());
+        local.strftime("%Y-%m-%d %H:%M:%S %Z").to_string()
+    }
+
     /// For the commands and the log.
     pub fn in_english(&self) -> Self {
         Self {

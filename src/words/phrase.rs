@@ -102,7 +102,7 @@ impl Phrase {
             Self::Quotation(text) => language.say("quotation", &[("text", text.as_str().into())]),
             Self::Count(count) => count.to_string(),
             Self::Span(duration) => language.span(*duration),
-            Self::Time(time) => locale.time(*time),
+            Self::Time(time) => locale.time_with_zone(*time),
         }
     }
 

@@ -5,8 +5,8 @@ use minijinja::{Value, context};
 
 use crate::actions::decisions::{Group, Row, Why};
 use crate::actions::waiting::Explainer;
+use crate::config::TitlesOnly;
 use crate::console::render::View;
-use crate::console::wording::TitlesOnly;
 use crate::lead::contact::Contact;
 use crate::lead::message;
 use crate::problem::{Cause, Titles};

@@ -72,7 +72,7 @@ impl Summary {
             _ => language.say("alerts", &[("count", alerts.len().into())]),
         };
         let row = |alert: &Alert| (alert.about.word(locale), alert.message.clone());
-        let time = |alert: &Alert| (language.word("time"), locale.time(alert.at));
+        let time = |alert: &Alert| (language.word("time"), locale.time_with_zone(alert.at));
         Self {
             heading: title.clone(),
             title,
@@ -100,7 +100,7 @@ impl Summary {
             (language.word("form"), Some(form)),
             (
                 language.word("time"),
-                Some(locale.time(lead.submitted_at())),
+                Some(locale.time_with_zone(lead.submitted_at())),
             ),
             (
                 language.word("page"),

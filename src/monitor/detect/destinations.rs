@@ -43,7 +43,9 @@ pub async fn find(
             let problem = Problem::new(Kind::DestinationRemoved, &name, part);
             findings.problems.push(counted(problem, &pending, setup));
         } else if let Some((since, error)) = failure {
-            let part = Part::new(Finding::Failing(error)).during(since, now);
+            let part = Part::new(Finding::Failing(error))
+                .count(total(&pending))
+                .during(since, now);
             let problem = Problem::new(Kind::DestinationFailing, &name, part);
             findings.problems.push(problem.alerted_if(is_late));
         } else if name == Name::undecided() {

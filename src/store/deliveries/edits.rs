@@ -4,8 +4,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::State;
+use crate::problem::incident::Outcome;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::endings;
 use crate::store::leads::IS_STORED;
 use crate::store::leads::verdict::{end_holds, unmark};
 use crate::store::{DeliveryFilter, Store};
@@ -59,6 +61,16 @@ impl Store {
             format!("{CANCEL}, cancelled_as_junk = CASE WHEN state = 'held' THEN 1 ELSE 0 END");
         let mut total = 0;
         for (state, destination) in self.ranges(&State::UNFINISHED, filter).await? {
+            let range = sql!(
+                "state = $1 AND destination = $2",
+                state.as_str(),
+                &destination
+            );
+            self.write(endings::of_deliveries(
+                Outcome::GaveUp,
+                filter.narrow(range),
+            ))
+            .await?;
             let update = sql!(cancel.as_str(), Timestamp::now());
             total += self
                 .edit(update, state, &destination, filter.narrow(sql!("TRUE")))

@@ -9,9 +9,11 @@ use jiff::Timestamp;
 use super::removal::remove_requests;
 use crate::lead::Lead;
 use crate::lead::search::Haystack;
+use crate::problem::incident::Outcome;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::endings;
 use crate::store::origins::{Origin, add_missing};
 use crate::store::{KeptRequest, Store};
 use crate::support::name::Name;
@@ -100,6 +102,9 @@ impl Store {
     /// taken in by another process, and makes no lead.
     pub async fn take_in(&self, kept: &KeptRequest, lead: &NewLead) -> Result<Stored> {
         let mut intake = self.begin_intake().await?;
+        let request = sql!("number = $1", kept.number);
+        let ending = endings::of_requests(Outcome::Recovered, request);
+        intake.tx.run(ending).await?;
         let removed = if kept.form == lead.form {
             let delete = sql!("DELETE FROM rejected WHERE number = $1", kept.number);
             intake.tx.run(delete).await?

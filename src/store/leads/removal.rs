@@ -6,11 +6,13 @@ use jiff::Timestamp;
 use super::IS_STORED;
 use crate::config::Location;
 use crate::lead::peek_id;
-use crate::problem::history::{Entry, Event};
+use crate::problem::incident::Outcome;
+use crate::problem::incident::{Event, Incident};
 use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::sql::{Sql, sql};
+use crate::store::endings;
 use crate::store::state::want_backup;
-use crate::store::{KeptFilter, KeptRequest, Origin, Store, history};
+use crate::store::{KeptFilter, KeptRequest, Origin, Store, incidents};
 use crate::words::{Explain, Phrase, phrase};
 
 const BATCH_ROWS: usize = 200;
@@ -41,15 +43,18 @@ impl Store {
     /// duplicates.
     pub async fn erase(&self, leads: &[i64], requests: &[KeptRequest]) -> Result<ErasedCounts> {
         let mut erased = ErasedCounts::default();
-        let receipt = Entry::new(Event::Erased, "leads", Timestamp::now());
+        let receipt = Incident::new(Event::Erased, "leads", Timestamp::now());
         for batch in leads.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
+            for ending in endings::of_removed_leads(batch) {
+                tx.run(ending).await?;
+            }
             let removed = remove(&mut tx, batch, Removal::Erasure).await?;
-            let entry = Entry {
+            let incident = Incident {
                 count: removed.cast_signed(),
                 ..receipt.clone()
             };
-            history::add_up(&mut tx, &entry).await?;
+            incidents::add_up(&mut tx, &incident).await?;
             erased.leads += removed;
             self.note_erasure(&mut tx).await?;
             tx.commit().await?;
@@ -65,13 +70,16 @@ impl Store {
                 tx.run(sql!(block, &kept.form, id.as_bytes(), kept.received_at))
                     .await?;
             }
+            let request = sql!("number = $1", kept.number);
+            tx.run(endings::of_requests(Outcome::Removed, request))
+                .await?;
             let removed = remove_requests(&mut tx, &[kept.number]).await?;
             erased.requests += removed;
-            let entry = Entry {
+            let incident = Incident {
                 requests: removed.cast_signed(),
                 ..receipt.clone()
             };
-            history::add_up(&mut tx, &entry).await?;
+            incidents::add_up(&mut tx, &incident).await?;
             self.note_erasure(&mut tx).await?;
             tx.commit().await?;
         }
@@ -91,6 +99,9 @@ impl Store {
             if numbers.is_empty() {
                 return tx.commit().await.map(|()| total);
             }
+            let requests = sql!("number IN ").list(numbers.iter().copied());
+            tx.run(endings::of_requests(Outcome::Removed, requests))
+                .await?;
             total += remove_requests(&mut tx, &numbers).await?;
             self.note_deletion(&mut tx).await?;
             want_backup(&mut tx).await?;
@@ -116,8 +127,13 @@ impl Store {
                 .then(self.connector.dialect.skip_locked);
             let still: Vec<i64> = tx.fetch(still).await?;
             let removed = remove(&mut tx, &still, Removal::Expiry).await?;
-            let entry = Entry::expired(&origin.form, removed.cast_signed(), Timestamp::now());
-            history::add_up(&mut tx, &entry).await?;
+            let incident = Incident::expired(
+                &origin.form,
+                origin.client.as_ref(),
+                removed.cast_signed(),
+                Timestamp::now(),
+            );
+            incidents::add_up(&mut tx, &incident).await?;
             self.note_deletion(&mut tx).await?;
             tx.commit().await?;
             total += still.len();

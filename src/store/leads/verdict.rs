@@ -10,6 +10,7 @@ use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
 use crate::store::deliveries::edits::{CANCEL, REQUEUE};
+use crate::store::endings;
 use crate::words::{Phrase, phrase};
 
 /// A query's text goes on with a condition on the attempts that reached a destination.
@@ -77,6 +78,9 @@ impl Store {
         let now = Timestamp::now();
         let mut tx = self.begin().await?;
         self.lock_deliveries(&mut tx, leads).await?;
+        for ending in endings::of_removed_leads(leads) {
+            tx.run(ending).await?;
+        }
         let mark = "UPDATE leads SET state = 'junk', decided_at = $1, unrouted_at = NULL
                     WHERE state || '' IN ('real', 'held') AND number IN ";
         let marked = tx.run(sql!(mark, now).list(leads.iter().copied())).await?;

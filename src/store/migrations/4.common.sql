@@ -211,11 +211,13 @@ CREATE TABLE state (
     backup_trying_since BIGINT,
     backup_error        TEXT,
     -- Replicas know each other's probes by this.
-    probe_key           TEXT
+    probe_key           TEXT,
+    -- It grows with each change of what was told, so that replicas send each alert once.
+    ledger_version      BIGINT NOT NULL DEFAULT 0
 );
 INSERT INTO state
 SELECT id, at, unscrubbed, erased_at, scrub_error, wanted, named_at, newest_at, trying_since, error,
-    (SELECT secret FROM probe_key)
+    (SELECT secret FROM probe_key), 0
 FROM store_identity, heartbeat, backups;
 
 -- The program fills these two from the old tables, and then drops those.
@@ -237,10 +239,42 @@ CREATE TABLE problems (
     PRIMARY KEY (kind, subject, code)
 );
 
--- One row: who has been told what, as JSON.
-CREATE TABLE alert_log (
-    version BIGINT PRIMARY KEY,
-    log     TEXT
+-- A problem from its start to its end, or something that was done. Those that are over are the history.
+-- told is what people have been told of it, and is NULL once that no longer matters.
+CREATE TABLE incidents (
+    kind       TEXT NOT NULL,
+    subject    TEXT NOT NULL,
+    noticed_at BIGINT NOT NULL,
+    since      BIGINT NOT NULL,
+    until      BIGINT NOT NULL,
+    count      BIGINT NOT NULL,
+    requests   BIGINT NOT NULL,
+    event      TEXT NOT NULL,
+    forms      TEXT NOT NULL,
+    clients    TEXT NOT NULL,
+    is_over    BIGINT NOT NULL,
+    outcome    TEXT,
+    told       TEXT,
+    PRIMARY KEY (kind, subject, noticed_at)
+);
+CREATE INDEX incidents_followed ON incidents (noticed_at) WHERE told IS NOT NULL;
+INSERT INTO incidents (kind, subject, noticed_at, since, until, count, requests, event, forms, clients, is_over)
+SELECT kind, subject, mark, since, until, count, requests, event, '[]', '[]', 1 FROM history;
+DROP TABLE history;
+
+-- When leads or requests that made a problem last went in each way. Their rows no longer show it.
+CREATE TABLE endings (
+    kind    TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    at      BIGINT NOT NULL,
+    PRIMARY KEY (kind, subject, outcome)
+);
+
+-- The alerts that each destination has yet to get.
+CREATE TABLE outbox (
+    destination TEXT PRIMARY KEY,
+    alerts      TEXT NOT NULL
 );
 
 DROP TABLE hold_keys;

@@ -6,10 +6,12 @@ use serde_json::{Value, json};
 
 use crate::lead::Lead;
 use crate::lead::search::Haystack;
+use crate::problem::ledger::Ledger;
 use crate::problem::{Finding, Kind, Part, Problem, format3};
 use crate::store::db::driver::Connection;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::ledger;
 use crate::store::problems::upsert_part;
 use crate::support::name::Name;
 
@@ -105,9 +107,11 @@ async fn convert_alert_log(connection: &mut Connection) -> Result<()> {
             merge(&mut log, half);
         }
     }
-    format3::upgrade_parts(&mut log);
-    let insert = sql!("INSERT INTO alert_log VALUES (0, $1)", &*log.to_string());
-    connection.run(insert).await.map(drop)
+    let ledger = format3::ledger(log, Timestamp::now());
+    for change in ledger::changes(&Ledger::default(), &ledger) {
+        connection.run(change).await?;
+    }
+    Ok(())
 }
 
 fn merge(into: &mut Value, more: Value) {

@@ -9,12 +9,12 @@ use super::origins::Adopters;
 use super::rows::{Columns, STATEMENT_ROWS, Values};
 use super::tables::{TABLES, Travel};
 use super::{Restore, Restored, Side, UNLESS_THERE};
-use crate::problem::history::Entry;
+use crate::problem::incident::Incident;
 use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::db::value::{Column, Value};
-use crate::store::history;
+use crate::store::incidents;
 use crate::store::leads::removal::{IS_OPEN, Removal, remove};
 use crate::support::name::Name;
 
@@ -261,11 +261,11 @@ impl Restore<'_> {
         for keys in additions.erasures.chunks(STATEMENT_ROWS) {
             self.erase(&mut tx, keys).await?;
         }
-        let entry = Entry {
+        let incident = Incident {
             count: numbers.len().try_into()?,
             ..self.receipt()
         };
-        history::add_up(&mut tx, &entry).await?;
+        incidents::add_up(&mut tx, &incident).await?;
         tx.commit().await
     }
 

@@ -24,7 +24,7 @@ use self::source::Source;
 use self::tables::{TABLES, Table, Travel};
 use super::state::want_backup;
 use crate::config::Location;
-use crate::problem::history::{Entry, Event};
+use crate::problem::incident::{Event, Incident};
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::row::FromRow;
@@ -142,13 +142,13 @@ impl Restore<'_> {
             .collect()
     }
 
-    /// All runs on one copy add up to one entry.
-    fn receipt(&self) -> Entry {
+    /// All runs on one copy add up to one incident.
+    fn receipt(&self) -> Incident {
         let copy = self.copy();
         let subject = copy.id.as_deref().unwrap_or("store");
-        Entry {
+        Incident {
             until: Timestamp::now(),
-            ..Entry::new(Event::Restored, subject, copy.as_of)
+            ..Incident::new(Event::Restored, subject, copy.as_of)
         }
     }
 
@@ -185,7 +185,6 @@ impl Restore<'_> {
         let source = &self.copy().source;
         let mut columns = Columns::of(source, table.name).await?;
         let (condition, on_conflict) = match table.travel {
-            Travel::Missing => ("TRUE", UNLESS_THERE.to_owned()),
             Travel::Greater(column) => ("TRUE", columns.replacing_lesser(column)),
             Travel::Part {
                 columns: names,

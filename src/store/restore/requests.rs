@@ -12,7 +12,7 @@ use crate::lead::peek_id;
 use crate::store::KeptFilter;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::sql::sql;
-use crate::store::history;
+use crate::store::incidents;
 use crate::support::name::Name;
 
 /// Each may be as large as `max_body`.
@@ -152,12 +152,12 @@ impl Restore<'_> {
             if !self.writes || rows.is_empty() {
                 continue;
             }
-            let mut entry = self.receipt();
+            let mut incident = self.receipt();
             let mut tx = self.store.begin().await?;
             for insert in columns.renumbering_inserts(rows) {
-                entry.requests += tx.run(insert.then(UNLESS_THERE)).await?.cast_signed();
+                incident.requests += tx.run(insert.then(UNLESS_THERE)).await?.cast_signed();
             }
-            history::add_up(&mut tx, &entry).await?;
+            incidents::add_up(&mut tx, &incident).await?;
             tx.commit().await?;
             let_others_write().await;
         }

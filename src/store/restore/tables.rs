@@ -16,9 +16,7 @@ pub enum Travel {
     WithLead,
     /// `requests.rs` restores it.
     Requests,
-    /// The rows whose key the store lacks.
-    Missing,
-    /// Like `Missing`, and of two rows with one key, the one that has more in this column.
+    /// The rows whose key the store lacks, and of two rows with one key, the one that has more in this column.
     Greater(&'static str),
     /// Like `Greater` by the first of these columns, for them alone and the rows that meet a condition.
     Part {
@@ -38,6 +36,12 @@ const JOURNALS: Travel = Travel::Part {
     columns: &["batch"],
     rows: "batch >= 0",
 };
+const HISTORY: Travel = Travel::Part {
+    columns: &[
+        "until", "since", "count", "requests", "event", "forms", "clients", "is_over", "outcome",
+    ],
+    rows: "is_over = 1",
+};
 const RESTORED_STORES: Travel = Travel::Part {
     columns: &["restored_up_to", "restored_at"],
     rows: "restored_at IS NOT NULL",
@@ -53,7 +57,7 @@ pub const TABLES: &[Table] = &[
     table("confirmations", Travel::WithLead),
     table("rejected", Travel::Requests),
     table("removed_requests", Travel::Greater("at")),
-    table("history", Travel::Missing),
+    table("incidents", HISTORY),
     table("reports", Travel::Greater("sent_at")),
     table("stores", RESTORED_STORES),
     table("servers", Travel::Greater("commits")),
@@ -66,7 +70,8 @@ pub const TABLES: &[Table] = &[
         Travel::Once("is_loss = 1 AND kind <> 'store_damaged'"),
     ),
     table("destinations", Travel::MoveOnly),
-    table("alert_log", Travel::MoveOnly),
+    table("endings", Travel::MoveOnly),
+    table("outbox", Travel::MoveOnly),
     table("probes", Travel::MoveOnly),
     table("state", Travel::Never),
     table("schema_versions", Travel::Never),

@@ -23,6 +23,7 @@ no = no
 
 ## Joining and quoting
 
+two-sentences = { $first } { $second }
 two-clauses = { $first }; { $second }
 with-cause = { $what }: { $cause }
 quotation = { $text }

@@ -89,4 +89,3 @@ done-already-queued = Nothing was done: this lead already waits for { $name }.
 done-nothing-paused = Nothing was done: { $name } is paused in the configuration.
 done-nothing-ticked = Nothing was done, because nothing was ticked.
 decision-is-not-offered = this cannot be done to these rows; load the page again
-two-sentences = { $first } { $second }

@@ -44,21 +44,68 @@ history-restored-with-requests = Restored { leads } and { $kept } kept { $kept -
         [one] request
        *[other] requests
     } from the copy of { $since }
-history-expired = Retention removed { leads } of form { $form } that day
-history-report-sent = The report of { $client } for { $month } was sent, with { leads }
-history-store-away = The database was away from { $since } to { $until }
-history-was-down = No server was receiving from { $since } to { $until }
-history-other-store = `backup.url` was found to have copies of another store, made from { $since } to { $until }
-history-problem = The problem “{ $problem }” lasted from { $since } to { $until }
+history-expired = Retention removed { leads } of { $subject } that day
+history-report-sent = The report of { $subject } for { $month } was sent, with { leads }
+history-form = form { $title }
+history-unknown-form = an address without a form
+history-client = client { $title }
+history-destination = destination { $name }
+history-span = from { $since } to { $until }
+incident-store_unavailable = The database was away { history-span }
+incident-store_damaged = The database was known to be damaged { history-span }
+incident-store_replaced = Stored data was replaced, and lacked the time { history-span }
+history-other-store = `backup.url` was found to have copies of another store, made { history-span }
+incident-unreachable = The public address could not be reached { history-span }
+incident-certificate_expiring = The certificate was close to its end { history-span }
+incident-receiver_was_down = No server was receiving { history-span }
+incident-alerts_failing = Destination { $subject } did not take alerts { history-span }
+incident-reload_failed = A changed configuration could not be applied { history-span }
+incident-config_mistake = The settings of { $subject } had a mistake { history-span }
+incident-leads_spooled = Leads waited on the disk for the database { history-span }
+incident-spool_damaged = The spool, where leads wait for the database, was damaged { history-span }
+incident-retention_shortened = A shorter retention for { $subject } waited to take effect { history-span }
+incident-erasure_unfinished = Erased text stayed in the database's files { history-span }
+incident-backup_failing = Backups failed { history-span }
+incident-report_failing = The report of { $subject } could not be sent { history-span }
+incident-requests_refused = There were refused requests at { $subject } { history-span }
+incident-rejected_full = There was no room for the refused requests at { $subject } { history-span }
+incident-rejected_expiring = Refused requests at { $subject } were about to expire { history-span }
+incident-rejected_expired = Refused requests that came to { $subject } { history-span } have expired
+incident-delivery_failed = Destination { $subject } had failed deliveries { history-span }
+incident-destination_failing = Destination { $subject } was failing { history-span }
+incident-destination_removed = Destination { $subject } had waiting leads but no settings { history-span }
+incident-destination_backlog = Destination { $subject } was behind with its leads { history-span }
+history-undecided = Leads could not be routed { history-span }
+incident-recipient_refused = A recipient of destination { $subject } was being refused { history-span }
+incident-lead_unrouted = Every destination skipped leads of { $subject } { history-span }
+incident-leads_held = A flood of leads at { $subject } was held { history-span }
+incident-review_due = Leads of { $subject } waited for a decision { history-span }
+incident-secret_rotation = The secret of { $subject } was being changed { history-span }
+incident-form_silent = No lead came to { $subject } { history-span }
 history-waited = { leads } waited and { $count ->
         [one] was
        *[other] were
     } stored
-history-may-be-missing = leads of that time may be only in the OctaForms panel
-history-requests = it concerned { requests }
-history-requests-lost = it concerned { requests }, which may be only in the OctaForms panel
-history-deliveries = it concerned { deliveries }
-history-leads = it concerned { leads }
+history-may-be-missing = Leads of that time may be only in the OctaForms panel
+history-requests = It concerned { requests }
+history-requests-lost = It concerned { requests }, which may be only in the OctaForms panel
+history-deliveries = It concerned { deliveries }
+history-leads = It concerned { leads }
+outcome-fixed = It was put right
+outcome-recovered = Then it recovered
+outcome-queued-again = They were queued again
+outcome-sent-on = They were released
+outcome-requests-recovered = They were recovered as leads
+outcome-requests-deleted = Requests were deleted, and never became leads
+outcome-requests-expired = Requests expired, and never became leads
+outcome-paused = Then it was paused, and is not known to work
+outcome-dismissed = Somebody dismissed it
+outcome-gave-up = Deliveries were given up, and did not arrive
+outcome-leads-removed = Leads were erased or marked as junk, and not delivered
+outcome-destination-or-leads-removed = Then it or its waiting leads were removed, and it is not known to work
+outcome-files-deleted = The damaged files were deleted
+outcome-unconfigured = It ended because the setting was removed
+outcome-retention-applied = Then it took effect
 
 ## Problems: what happened, and what to do
 

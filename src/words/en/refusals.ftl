@@ -67,4 +67,3 @@ accepted-duplicates = Dropped { requests } as { $count ->
        *[other] duplicates
     } (no. { $numbers }): the form already had the lead.
 accepted-not = Refused { requests } (no. { $numbers }): { $cause }.
-accepted-and = { $first } { $second }

@@ -26,6 +26,7 @@ no = nie
 
 ## Joining and quoting
 
+two-sentences = { $first } { $second }
 two-clauses = { $first }; { $second }
 with-cause = { $what }: { $cause }
 quotation = „{ $text }”

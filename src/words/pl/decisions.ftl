@@ -94,4 +94,3 @@ done-already-queued = Nic nie zrobiono: to zgłoszenie już czeka w kolejce ({ $
 done-nothing-paused = Nic nie zrobiono: odbiorca { $name } ma pauzę w konfiguracji.
 done-nothing-ticked = Nic nie zrobiono, bo niczego nie zaznaczono.
 decision-is-not-offered = z tymi pozycjami nie da się tego zrobić; wczytaj stronę ponownie
-two-sentences = { $first } { $second }

@@ -46,22 +46,69 @@ history-restored-with-requests = Przywrócono { leads } i { $kept } { $kept ->
         [few] zachowane żądania
        *[many] zachowanych żądań
     } z kopii z { $since }
-history-expired = Tego dnia usunięto { leads } z formularza { $form } po upływie okresu przechowywania
-history-report-sent = Wysłano raport klienta { $client } za { $month }, obejmujący { leads }
-history-store-away = Baza danych była niedostępna od { $since } do { $until }
-history-was-down = Żaden serwer nie przyjmował zgłoszeń od { $since } do { $until }
-history-other-store = Pod adresem `backup.url` znaleziono kopie innej bazy, wykonane od { $since } do { $until }
-history-problem = Problem „{ $problem }” trwał od { $since } do { $until }
+history-expired = Tego dnia usunięto { leads } z { $subject } po upływie okresu przechowywania
+history-report-sent = Wysłano raport klienta { $subject } za { $month }, obejmujący { leads }
+history-form = formularza { $title }
+history-unknown-form = adresu bez formularza
+history-client = klienta { $title }
+history-destination = odbiorcy { $name }
+history-span = od { $since } do { $until }
+incident-store_unavailable = Baza danych była niedostępna { history-span }
+incident-store_damaged = Baza danych była uszkodzona { history-span }
+incident-store_replaced = Zapisane dane podmieniono i brakowało w nich czasu { history-span }
+history-other-store = Pod adresem `backup.url` znaleziono kopie innej bazy, wykonane { history-span }
+incident-unreachable = Publiczny adres był nieosiągalny { history-span }
+incident-certificate_expiring = Certyfikat był bliski wygaśnięcia { history-span }
+incident-receiver_was_down = Żaden serwer nie przyjmował zgłoszeń { history-span }
+incident-alerts_failing = Odbiorca { $subject } nie przyjmował alertów { history-span }
+incident-reload_failed = Zmienionej konfiguracji nie dało się wczytać { history-span }
+incident-config_mistake = Ustawienia { $subject } miały błąd { history-span }
+incident-leads_spooled = Zgłoszenia czekały na dysku na bazę danych { history-span }
+incident-spool_damaged = Bufor, w którym zgłoszenia czekają na bazę, był uszkodzony { history-span }
+incident-retention_shortened = Krótszy okres przechowywania dla { $subject } czekał na wejście w życie { history-span }
+incident-erasure_unfinished = Usunięty tekst pozostawał w plikach bazy { history-span }
+incident-backup_failing = Nie udawało się wykonać kopii zapasowej { history-span }
+incident-report_failing = Nie udawało się wysłać raportu klienta { $subject } { history-span }
+incident-requests_refused = Problem z odrzuconymi żądaniami do { $subject } trwał { history-span }
+incident-rejected_full = Brakowało miejsca na odrzucone żądania do { $subject } { history-span }
+incident-rejected_expiring = Odrzucone żądania do { $subject } były bliskie wygaśnięcia { history-span }
+incident-rejected_expired = Wygasły odrzucone żądania do { $subject }, które przyszły { history-span }
+incident-delivery_failed = Odbiorca { $subject } miał nieudane wysyłki { history-span }
+incident-destination_failing = Odbiorca { $subject } nie działał { history-span }
+incident-destination_removed = Odbiorca { $subject } miał zgłoszenia w kolejce, ale nie miał ustawień { history-span }
+incident-destination_backlog = Odbiorca { $subject } miał zaległości { history-span }
+history-undecided = Nie można było wybrać odbiorców zgłoszeń { history-span }
+incident-recipient_refused = Jeden z adresatów odbiorcy { $subject } był odrzucany { history-span }
+incident-lead_unrouted = Wszyscy odbiorcy pomijali zgłoszenia z { $subject } { history-span }
+incident-leads_held = Zalew zgłoszeń z { $subject } był wstrzymany { history-span }
+incident-review_due = Zgłoszenia z { $subject } czekały na decyzję { history-span }
+incident-secret_rotation = Zmiana sekretu { $subject } trwała { history-span }
+incident-form_silent = Nie było zgłoszeń z { $subject } { history-span }
 history-waited = { leads } { $count ->
         [one] czekało i zostało zapisane
         [few] czekały i zostały zapisane
        *[many] czekało i zostało zapisanych
     }
-history-may-be-missing = zgłoszenia z tego czasu mogą być tylko w panelu OctaForms
-history-requests = liczba żądań: { $count }
-history-requests-lost = liczba żądań, które mogą być tylko w panelu OctaForms: { $count }
-history-deliveries = liczba wysyłek: { $count }
-history-leads = objął { leads }
+history-may-be-missing = Zgłoszenia z tego czasu mogą być tylko w panelu OctaForms
+history-requests = Liczba żądań: { $count }
+history-requests-lost = Liczba żądań, które mogą być tylko w panelu OctaForms: { $count }
+history-deliveries = Liczba wysyłek: { $count }
+history-leads = Liczba zgłoszeń: { $count }
+outcome-fixed = Problem naprawiono
+outcome-recovered = Potem wszystko wróciło do normy
+outcome-queued-again = Wróciły do kolejki
+outcome-sent-on = Zwolniono je do wysyłki
+outcome-requests-recovered = Odzyskano je jako zgłoszenia
+outcome-requests-deleted = Żądania usunięto i nie stały się zgłoszeniami
+outcome-requests-expired = Żądania wygasły i nie stały się zgłoszeniami
+outcome-paused = Potem go wstrzymano i nie wiadomo, czy działa
+outcome-dismissed = Ktoś zamknął ten problem
+outcome-gave-up = Z wysyłek zrezygnowano, więc nie dotarły
+outcome-leads-removed = Zgłoszenia usunięto albo oznaczono jako spam, więc nie dotarły
+outcome-destination-or-leads-removed = Potem usunięto go albo jego zgłoszenia i nie wiadomo, czy działa
+outcome-files-deleted = Uszkodzone pliki usunięto
+outcome-unconfigured = Problem minął, bo usunięto to ustawienie
+outcome-retention-applied = Potem wszedł w życie
 
 ## Problems: what happened, and what to do
 

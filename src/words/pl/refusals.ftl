@@ -67,4 +67,3 @@ accepted-duplicates = Usunięto { requests } jako { $count ->
        *[other] duplikaty
     } (nr { $numbers }).
 accepted-not = Odrzucono { requests } (nr { $numbers }): { $cause }.
-accepted-and = { $first } { $second }

@@ -3,6 +3,7 @@
 mod alerts;
 mod history;
 mod one_list;
+mod outcomes;
 mod probe;
 mod problems;
 mod review;

@@ -37,7 +37,7 @@ async fn what_version_0_3_left_is_read_once_and_removed() {
 async fn the_journal_in_another_dead_slot_is_adopted_and_its_count_stays() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let count = r#"{"server":7,"began":"2026-01-01T00:00:00Z","commits":5}"#;
-    let state = format!(r#"{{"journal":{JOURNAL_OF_0_3},"uptime":[],"alert_log":null}}"#);
+    let state = format!(r#"{{"journal":{JOURNAL_OF_0_3},"uptime":[],"ledger":null}}"#);
     site.write("data/spool/state/server-2", format!("{count:127}\n{state}"));
     let server = site.start().await;
     site.problem("requests_refused").await;

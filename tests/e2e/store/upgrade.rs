@@ -284,7 +284,7 @@ async fn an_upgrade_keeps_problems_and_history_and_alerts_none_again(db: Db) {
             "Erased 1 lead",
             "The report of hotel for 2026-11 was sent",
             "Retention removed 1 lead of form brief",
-            "configuration mistake (forms.gone)",
+            "The settings of form gone had a mistake",
         ],
     );
 

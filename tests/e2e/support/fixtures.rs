@@ -120,7 +120,7 @@ counts! {
     unreachable_spans_over(duration: i64) =>
         "problems WHERE code = 'was-unreachable' AND until - since > {duration}";
     history_entries(kind: &str, subject: &str) =>
-        "history WHERE kind = '{kind}' AND subject = '{subject}'";
+        "incidents WHERE is_over = 1 AND kind = '{kind}' AND subject = '{subject}'";
     probes_that_worked() => "probes WHERE worked_at IS NOT NULL";
     probes_failed_more_than(times: i64) => "probes WHERE failures > {times}";
     uptimes_ending_after(at: i64) => "uptime WHERE until > {at}";
@@ -200,8 +200,8 @@ changes! {
     /// Adds problems that ended in 1970.
     add_history(kind: &str, subject: &str, entries: u32) =>
         "WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {entries})
-         INSERT INTO history SELECT '{kind}', '{subject}', i, 0, 0, 0, 0,
-             '{{\"ended\":{{\"kind\":\"{kind}\",\"was_loss\":false}}}}' FROM n";
+         INSERT INTO incidents SELECT '{kind}', '{subject}', i, 0, 0, 0, 0,
+             '{{\"ended\":{{\"kind\":\"{kind}\",\"was_loss\":false}}}}', '[]', '[]', 1, NULL, NULL FROM n";
     /// Makes every use of the stored problems fail, until `unhide_problems`.
     hide_problems() =>
         "ALTER TABLE problems RENAME TO gone";

@@ -1,4 +1,4 @@
-//! Sending the alerts of one log. They go around the queue, so one can say that the store is down.
+//! Sending the alerts of one ledger. They go around the queue, so one can say that the store is down.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use tokio::task::JoinSet;
 use tracing::warn;
 
-use super::log::{AlertLog, Observation, QueuedAlert, Round, RoundOutcome};
+use crate::config::TitlesOnly;
 use crate::destination::{Alerts, Failure, Message, Remedy};
 use crate::health::journal::Journal;
+use crate::problem::ledger::{Ledger, Observation, QueuedAlert, Round, RoundOutcome};
 use crate::problem::{Alert, Finding, Kind};
 use crate::setup::Setup;
 use crate::support::backoff::Backoff;
@@ -25,13 +26,13 @@ const LONGEST_RETRY: Duration = Duration::from_mins(5);
 pub struct AlertSender {
     journal: Arc<Journal>,
     sending: JoinSet<RoundOutcome>,
-    /// Kept until a log that has them is saved.
+    /// Kept until a ledger that has them is saved.
     outcomes: Vec<RoundOutcome>,
-    /// The settings under which a log was last saved.
+    /// The settings under which a ledger was last saved.
     setup: Option<Arc<Setup>>,
 }
 
-/// The rounds that a log has been marked with, to start once it is saved.
+/// The rounds that a ledger has been marked with, to start once it is saved.
 pub struct Rounds {
     setup: Arc<Setup>,
     claimed: Vec<(Name, Round)>,
@@ -47,10 +48,10 @@ impl AlertSender {
         }
     }
 
-    /// Brings the log up to date.
+    /// Brings what the ledger has told up to date.
     pub fn plan(
         &mut self,
-        log: &mut AlertLog,
+        ledger: &mut Ledger,
         observation: &Observation,
         setup: Arc<Setup>,
         now: Timestamp,
@@ -59,7 +60,7 @@ impl AlertSender {
             self.outcomes.extend(finished);
         }
         for outcome in &self.outcomes {
-            log.settle(outcome, now);
+            ledger.settle(outcome, now);
         }
         let names = &setup.config.alerts.deliver_to;
         let keys: Vec<&str> = names.iter().map(Name::key).collect();
@@ -68,9 +69,9 @@ impl AlertSender {
             .as_ref()
             .is_some_and(|known| Arc::ptr_eq(known, &setup))
         {
-            log.try_afresh(&keys);
+            ledger.try_afresh(&keys);
         }
-        log.observe(observation, &keys, now);
+        ledger.announce(observation, &keys, now);
         let mut rounds = Vec::new();
         for name in names {
             let one_alert = setup
@@ -79,7 +80,8 @@ impl AlertSender {
                 .map(|destination| destination.lease());
             let lease = ROUND + one_alert.unwrap_or_default();
             rounds.extend(
-                log.claim(name.key(), lease, now)
+                ledger
+                    .claim(name.key(), lease, now)
                     .map(|round| (name.clone(), round)),
             );
         }
@@ -189,6 +191,13 @@ fn word(alert: &QueuedAlert, setup: &Setup) -> Alert {
     let console = config.admin.public_url.as_ref();
     let url = console.map(|console| format!("{console}/#{}", problem.anchor()));
     let mut message = problem.message(&config.locale, config, alert.at);
+    if let Some(incident) = &alert.ended {
+        if problem.kind != Kind::DestinationRecovered {
+            message = format!("{message} {}", config.locale.language.word("is-over"));
+        }
+        let ending = incident.message(&TitlesOnly(config)).word(&config.locale);
+        message = format!("{message} {ending}");
+    }
     if let Some(url) = &url {
         // In the text too, since one message may carry several alerts.
         let link = phrase!("problem-link", url).word(&config.locale);
