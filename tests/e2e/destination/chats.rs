@@ -172,7 +172,7 @@ async fn the_built_in_message_reads_well_in_polish_and_links_only_to_the_web() {
         "meta": {"tab": "callback", "form-url": "https://example.com/"},
     });
     let expected = "Prośba o oddzwonienie: 500 600 700 (contact)\n\nzgoda: tak\nnewsletter: nie\nusługi: seo, www\nTelefon: 500 600 700\n\n\
-                    Formularz: contact\nCzas: 2026-07-15 12:30:00\nStrona: https://example.com/\nŹródło: wejście bezpośrednie\nID: 1";
+                    Formularz: contact\nCzas: 2026-07-15 12:30:00 CEST\nStrona: https://example.com/\nŹródło: wejście bezpośrednie\nID: 1";
     assert_eq!(
         deliver(site, &chat, &[body.to_string()]).await[0].json()["text"],
         expected
