@@ -94,6 +94,7 @@ impl Metrics {
     pub fn render(
         &self,
         backlogs: Option<&[Backlog]>,
+        is_store_up: bool,
         spooled: u64,
         problems: &[Problem],
     ) -> Result<String, std::fmt::Error> {
@@ -107,7 +108,7 @@ impl Metrics {
             family
         };
         let store_up: Gauge = Gauge::default();
-        store_up.set(backlogs.is_some().into());
+        store_up.set(is_store_up.into());
 
         let mut registry = Registry::with_prefix("octaforms");
         registry.register(
@@ -145,7 +146,11 @@ impl Metrics {
             "Age of the oldest pending delivery",
             gauge(|backlog| backlog.oldest_seconds),
         );
-        registry.register("store_up", "Whether the store could be read", store_up);
+        registry.register(
+            "store_up",
+            "Whether the store can be read and written",
+            store_up,
+        );
         registry.register(
             "spooled_leads",
             "Leads that wait in the spool for the store",

@@ -8,22 +8,18 @@ use indexmap::IndexSet;
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
-use tokio::time::{sleep, timeout};
 
 use super::clients::is_among;
 use super::kept;
-use crate::config::Config;
 use crate::setup::Setup;
 use crate::store::{
-    Backlog, BackupState, Condition, DeliveryFilter, Health, Hold, LeadFilter, RefusalCount, State,
-    Stop, Store,
+    Backlog, Condition, DeliveryFilter, Health, Hold, LeadFilter, RefusalCount, State, Stop, Store,
 };
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Phrase, as_optional_english, phrase};
 
 const CHART_DAYS: i64 = 14;
-const FIRST_LISTING_WITHIN: Duration = Duration::from_secs(5);
 
 /// Everything that comes from the store.
 #[derive(Default)]
@@ -125,21 +121,6 @@ pub struct DestinationStatus {
     pub last_error: Option<Phrase>,
     pub last_error_at: Option<Timestamp>,
     pub last_error_is_over: bool,
-}
-
-/// A new machine's empty store looks well until its server has found the old copies at `backup.url`.
-pub async fn await_first_listing(store: &Store, config: &Config) {
-    if config.backups_to_make().is_none() {
-        return;
-    }
-    let is_unlisted = |state: BackupState| state.named_at.is_none() && state.error.is_none();
-    let waiting = async {
-        while store.backup_state().await.is_ok_and(is_unlisted) {
-            sleep(Duration::from_millis(50)).await;
-        }
-    };
-    // No server may be running, and the status then says that there is no copy.
-    let _ = timeout(FIRST_LISTING_WITHIN, waiting).await;
 }
 
 /// With `clients`, it counts only their leads.

@@ -110,6 +110,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
         sources,
         setup: replace_setup,
         journal: parts.health.journal.clone(),
+        store: parts.store.clone(),
     };
     tasks.spawn("reload", reloader.run(files, hangup));
     if let Some(listener) = admin_listener {
@@ -131,6 +132,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     tasks.finish(workers, WORKERS_STOP_WITHIN).await?;
     stop_alerting.cancel();
     tasks.finish(alerts, ALERTS_STOP_WITHIN).await?;
+    parts.health.end_uptime();
     stop_listening.cancel();
     tasks.run_until(Some(public)).await?;
     tasks.abort_all();

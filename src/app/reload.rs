@@ -4,32 +4,48 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use tokio::signal::unix::Signal;
 use tokio::sync::watch;
 use tokio::task::block_in_place;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use tracing::{error, info, warn};
 
 use crate::config::{Config, FilesRead, Location, Sources};
 use crate::health::journal::Journal;
 use crate::problem::{Finding, Kind};
 use crate::setup::Setup;
+use crate::store::Store;
 use crate::words::Phrase;
 
 const SUBJECT: &str = "configuration";
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// A file that is being written may be valid and still lack half its forms.
 const STILL_FOR: Duration = Duration::from_secs(1);
+const VOUCH_EVERY: Duration = Duration::from_secs(3);
+const REPLICA_IS_GONE_AFTER: Duration = Duration::from_secs(20);
 
 pub struct Reloader {
     pub sources: Sources,
     pub setup: watch::Sender<Arc<Setup>>,
     pub journal: Arc<Journal>,
+    pub store: Arc<Store>,
 }
 
 impl Reloader {
-    pub async fn run(mut self, mut files: FilesRead, mut hangup: Signal) {
+    pub async fn run(self, files: FilesRead, hangup: Signal) {
         let replica = replica_name(&self.setup.borrow().config);
+        let sweeping = end_failures_of_gone_replicas(self.store.clone(), replica.clone());
+        // Reloading blocks its task for a while, which is far less than a replica may be silent.
+        tokio::join!(sweeping, self.keep_reloading(replica, files, hangup));
+    }
+
+    async fn keep_reloading(
+        mut self,
+        replica: Option<String>,
+        mut files: FilesRead,
+        mut hangup: Signal,
+    ) {
         // This process has started on the files as they are, so an earlier failure to load them is over.
         self.end_failure(&replica);
         loop {
@@ -63,9 +79,38 @@ impl Reloader {
     /// It also ends a failure with no replica's name, which a store from version 0.2 may hold.
     fn end_failure(&self, replica: &Option<String>) {
         for replica in [replica.clone(), None] {
-            let error = Phrase::verbatim("");
-            let own = Finding::ReloadFailed { replica, error };
+            let own = failure_of(replica);
             self.journal.mend(Kind::ReloadFailed, SUBJECT, Some(&own));
+        }
+    }
+}
+
+/// It stands for any failure of that replica, since the error is no part of its code.
+fn failure_of(replica: Option<String>) -> Finding {
+    let error = Phrase::verbatim("");
+    Finding::ReloadFailed { replica, error }
+}
+
+/// A container that is replaced comes back under another name, and cannot end its own failure.
+async fn end_failures_of_gone_replicas(store: Arc<Store>, replica: Option<String>) {
+    if replica.is_none() {
+        return;
+    }
+    let own = failure_of(replica).code();
+    // Time in which the store was away does not count, because no replica could vouch then.
+    let mut works_for = Duration::ZERO;
+    loop {
+        sleep(VOUCH_EVERY).await;
+        let now = Timestamp::now();
+        let vouching = timeout(VOUCH_EVERY, store.vouch_for_failed_reload(&own, now));
+        works_for = match vouching.await {
+            Ok(Ok(())) => works_for + VOUCH_EVERY,
+            _ => Duration::ZERO,
+        };
+        if works_for > REPLICA_IS_GONE_AFTER {
+            let ending = store.end_failed_reloads_unseen_since(now - REPLICA_IS_GONE_AFTER);
+            // If this fails, the next round tries again.
+            let _ = timeout(VOUCH_EVERY, ending).await;
         }
     }
 }

@@ -25,9 +25,6 @@ pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Re
         [] => Store::open_existing(&setup.config.storage.location).await,
         _ => open_store(&setup.config).await,
     };
-    if let Ok(store) = &opened {
-        status::await_first_listing(store, &setup.config).await;
-    }
     let now = Timestamp::now();
     let mut evidence = Evidence::of_machine(setup, now).await;
     let gather = async {

@@ -357,7 +357,7 @@ fn read_server(section: &mut Section) -> Result<Server> {
         public_url: section.parsed("public_url", phrase!("a-public-url"), parse_public_url)?,
         probe_every: section
             .duration("probe_every")?
-            .unwrap_or(Duration::from_secs(30)),
+            .unwrap_or(Duration::from_secs(5)),
     })
 }
 

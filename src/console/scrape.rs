@@ -31,9 +31,11 @@ pub async fn metrics(State(console): State<Console>) -> Result<impl IntoResponse
     {
         spooled = contents.leads;
     }
+    let problems = console.monitor.problems();
+    let is_store_up = backlogs.is_some() && console.monitor.store_works();
     let text = console
         .metrics
-        .render(backlogs.as_deref(), spooled, &console.monitor.problems());
+        .render(backlogs.as_deref(), is_store_up, spooled, &problems);
     let text = text.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
     Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
 }

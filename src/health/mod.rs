@@ -56,6 +56,9 @@ impl ServerHealth {
 
     pub fn note_spool_works(&self, works: bool) {
         self.spool_works.store(works, Ordering::Relaxed);
+        if works {
+            self.uptime.note_proven();
+        }
     }
 
     /// Whether leads that had their 200 may have been lost since the last call.

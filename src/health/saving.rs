@@ -15,13 +15,15 @@ use super::{ServerHealth, journal};
 use crate::config::Config;
 use crate::problem::Problem;
 use crate::setup::LiveSetup;
-use crate::spool::{ServerState, Spool, StateFile};
+use crate::spool::{ServerState, SlotContents, Spool, StateFile};
 use crate::store::{CommitCount, CommitCounter};
 
 /// A spool on a disk that hangs holds up each step of the start for no longer than this.
 const DISK_ANSWERS_WITHIN: Duration = Duration::from_secs(1);
 const SAVE_EVERY: Duration = Duration::from_millis(500);
 const WRITE_COUNT_EVERY: Duration = Duration::from_millis(20);
+/// This bounds how much earlier than it was a kill seems.
+const WRITE_TAIL_EVERY: Duration = Duration::from_millis(100);
 
 pub(super) struct Saving {
     file: Option<StateFile>,
@@ -96,8 +98,8 @@ impl ServerHealth {
             let _saving = health.saving.one_at_a_time.lock();
             health.claim_slot(spool, file)?;
             let dead = spool.lock_dead_slots()?;
-            for state in dead.states() {
-                health.adopt(spool, state)?;
+            for left in dead.contents() {
+                health.adopt(spool, left)?;
             }
             file.save(ServerState {
                 journal: health.journal.to_json()?,
@@ -115,16 +117,17 @@ impl ServerHealth {
             return Ok(None);
         };
         // The count may have moved while this process had no slot. The next commit retries this.
-        let _ = file.write_count();
-        self.adopt(spool, &left.state)?;
+        let _ = file.write_head(left.tail);
+        self.adopt(spool, &left)?;
         let mut alert_log = self.saving.alert_log.lock();
         *alert_log = alert_log.take().or(left.state.alert_log);
         Ok(left.count)
     }
 
-    fn adopt(&self, spool: &Spool, state: &ServerState) -> io::Result<()> {
-        self.uptime.adopt(&state.uptime);
-        for unreadable in self.journal.adopt(&state.journal) {
+    fn adopt(&self, spool: &Spool, left: &SlotContents) -> io::Result<()> {
+        self.uptime.adopt(&left.state.uptime);
+        self.uptime.adopt(left.tail.as_slice());
+        for unreadable in self.journal.adopt(&left.state.journal) {
             warn!("a journal in the spool at {spool} cannot be read, and is set aside");
             spool.set_aside(unreadable.to_string().as_bytes())?;
         }
@@ -136,8 +139,8 @@ impl ServerHealth {
         loop {
             self.save_count().await;
             sleep(WRITE_COUNT_EVERY).await;
-            // The sender lives as long as `self`.
-            let _ = counts.changed().await;
+            // The next write comes when the count moves or the tail is due.
+            let _ = timeout(WRITE_TAIL_EVERY, counts.changed()).await;
         }
     }
 
@@ -152,8 +155,10 @@ impl ServerHealth {
         self.saving.first_commit.get_or_init(save).await;
     }
 
+    /// The tail of the uptime is written with it.
     pub async fn save_count(self: &Arc<Self>) {
-        if let Err(error) = self.with_state_file(|_, _, file| file.write_count()).await {
+        let writing = self.with_state_file(|health, _, file| file.write_head(health.uptime_tail()));
+        if let Err(error) = writing.await {
             // The writer warns of a spool that cannot be written.
             debug!("cannot save the count of commits: {error:#}");
         }

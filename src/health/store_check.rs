@@ -16,7 +16,7 @@ use crate::spool::Spool;
 use crate::store::Store;
 use crate::words::{Phrase, StoreFault};
 
-/// Each check is a synced write. After a kill, a stop looks up to this much longer than it was.
+/// Each check is a synced write. Without the state file, a kill seems up to this much earlier.
 const CHECK_EVERY: Duration = Duration::from_secs(3);
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 const SLOW_AFTER: Duration = Duration::from_secs(4);
@@ -34,6 +34,7 @@ impl StoreCheck {
     pub async fn run(self) -> Result<()> {
         let store_health = &self.health.store;
         let mut is_starting = true;
+        let mut has_folded = false;
         loop {
             let checked = self.check().await;
             self.record_faults();
@@ -41,6 +42,11 @@ impl StoreCheck {
                 Ok(()) => {
                     self.health.save_first_commit().await;
                     store_health.note_written();
+                    if !has_folded {
+                        // A start adds a span. If this fails, the next start makes up for it.
+                        let _ = timeout(DRAIN_FOR, self.store.fold_uptime()).await;
+                        has_folded = true;
+                    }
                     if self.drain().await == 0 {
                         sleep(RETRY_AFTER).await;
                         let wanted = store_health.until_check_is_wanted();
@@ -86,10 +92,15 @@ impl StoreCheck {
         // The journal goes first, so that a new store never looks well before it tells what
         // became of the old one.
         self.health.journal.save(&self.store).await?;
-        let uptime = self.health.uptime.until_now();
-        if self.store.probe(&uptime.spans).await? {
-            self.health.uptime.note_told(&uptime);
+        let uptime = &self.health.uptime;
+        let mut offered = None;
+        let offer = || offered.insert(uptime.until_now()).spans.clone();
+        if self.store.probe(offer).await?
+            && let Some(told) = offered
+        {
+            uptime.note_told(&told);
         }
+        uptime.note_proven();
         Ok(())
     }
 

@@ -11,7 +11,9 @@ use tokio::time::sleep;
 use super::ServerHealth;
 use crate::problem::uptime::{LONGEST_BRIDGED, Span};
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+/// A request that came this shortly before a kill may have had no answer.
+const ANSWER_TAKES: Duration = Duration::from_millis(100);
 /// If the clock stays earlier than a span's start for this long, the start was wrong and is moved.
 const SET_BACK_LASTS: Duration = Duration::from_secs(10);
 
@@ -24,9 +26,10 @@ pub struct Uptime(Mutex<Spans>);
 struct Spans {
     ended: Vec<Span>,
     current: Option<CurrentSpan>,
-    /// The spans that the state file keeps until the store has them: those adopted from dead
-    /// processes, and this one's own while the store is away.
-    spooled: Vec<Span>,
+    /// The spans that dead processes left in their state files.
+    adopted: Vec<Span>,
+    /// The port has closed, so nothing more is received.
+    is_closed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +38,12 @@ struct CurrentSpan {
     began: Duration,
     last_seen: Duration,
     set_back_since: Option<Duration>,
+    /// What `span.until` and `last_seen` were when a write last reached a disk. The time since then
+    /// is presumed, and is taken back if the next write fails.
+    proven_until: Timestamp,
+    last_proven: Duration,
+    /// The store has the span up to this time.
+    told_until: Timestamp,
 }
 
 /// The spans as they are if a write that begins at this moment works.
@@ -47,6 +56,9 @@ pub struct UntilNow {
 impl Spans {
     /// Notes that leads could be received at `now`.
     fn extend(&mut self, now: Timestamp, since_boot: Duration) {
+        if self.is_closed {
+            return;
+        }
         let has_stalled = |current: &mut CurrentSpan| {
             since_boot.saturating_sub(current.last_seen) > LONGEST_BRIDGED
         };
@@ -60,6 +72,9 @@ impl Spans {
             began: since_boot,
             last_seen: since_boot,
             set_back_since: None,
+            proven_until: now,
+            last_proven: since_boot,
+            told_until: now,
         });
         current.last_seen = since_boot;
         if now < current.span.since {
@@ -73,11 +88,38 @@ impl Spans {
         current.span.until = now;
     }
 
+    fn note_proven(&mut self) {
+        if let Some(current) = &mut self.current {
+            current.proven_until = current.span.until;
+            current.last_proven = current.last_seen;
+        }
+    }
+
+    fn take_back_presumed(&mut self) {
+        if let Some(current) = &mut self.current {
+            current.span.until = current.span.until.min(current.proven_until);
+            current.last_seen = current.last_proven;
+        }
+    }
+
+    /// What the store lacks of the current span, if the process is killed at this moment.
+    fn tail(mut self, is_trusted: bool, now: Timestamp, since_boot: Duration) -> Option<Span> {
+        if is_trusted {
+            self.extend(now, since_boot);
+        } else {
+            self.take_back_presumed();
+        }
+        let current = self.current?;
+        let since = current.told_until;
+        let until = current.span.until.min(now - ANSWER_TAKES);
+        (since < until).then_some(Span { since, until })
+    }
+
     fn until(&self, now: Timestamp, since_boot: Duration) -> UntilNow {
         let mut extended = self.clone();
         extended.extend(now, since_boot);
         UntilNow {
-            spans: [self.spooled.clone(), extended.to_tell()].concat(),
+            spans: [self.adopted.clone(), extended.to_tell()].concat(),
             now,
             since_boot,
         }
@@ -91,7 +133,13 @@ impl Spans {
             self.extend(told.now, told.since_boot);
         }
         self.ended.retain(|span| !told.spans.contains(span));
-        self.spooled.retain(|span| !told.spans.contains(span));
+        self.adopted.retain(|span| !told.spans.contains(span));
+        if let Some(current) = &mut self.current
+            && let Some(span) = told.spans.last()
+            && span.since == current.span.since
+        {
+            current.told_until = span.until;
+        }
     }
 
     /// This process's spans, oldest first. There are none while the clock seems to have been set back.
@@ -119,38 +167,54 @@ impl Uptime {
         self.0.lock().note_told(told);
     }
 
+    pub fn note_proven(&self) {
+        self.0.lock().note_proven();
+    }
+
+    /// The spans that are over, which the state file keeps until the store has them.
     pub fn spooled(&self) -> Vec<Span> {
-        self.0.lock().spooled.clone()
+        let spans = self.0.lock();
+        [&spans.adopted[..], &spans.ended].concat()
     }
 
     pub fn adopt(&self, spans: &[Span]) {
-        let spooled = &mut self.0.lock().spooled;
-        spooled.retain(|known| !spans.contains(known));
-        spooled.extend(spans);
-    }
-
-    fn extend(&self, is_store_away: bool) {
-        let mut spans = self.0.lock();
-        spans.extend(Timestamp::now(), since_boot());
-        if is_store_away && let Some(current) = spans.to_tell().pop() {
-            spans.spooled.retain(|span| span.since != current.since);
-            spans.spooled.push(current);
-        }
+        let adopted = &mut self.0.lock().adopted;
+        adopted.retain(|known| !spans.contains(known));
+        adopted.extend(spans);
     }
 }
 
 impl ServerHealth {
-    /// The store's check takes these spans to the store. While that is away, the state file has them.
+    /// The store's check takes these spans to the store. Until then, the state file has them.
     pub async fn track_uptime(self: Arc<Self>) {
         loop {
-            if self.is_ready() {
-                let is_store_away = !self.store.works();
-                self.uptime.extend(is_store_away);
-                if is_store_away {
-                    self.saving.wanted.notify_one();
-                }
-            }
+            self.look_at_uptime();
             sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// Call this as the port closes. The process may live on for seconds, and receives nothing new.
+    pub fn end_uptime(&self) {
+        self.look_at_uptime();
+        let mut spans = self.uptime.0.lock();
+        if !self.store.is_trusted() {
+            spans.take_back_presumed();
+        }
+        spans.is_closed = true;
+    }
+
+    pub(super) fn uptime_tail(&self) -> Option<Span> {
+        let spans = self.uptime.0.lock().clone();
+        spans.tail(self.store.is_trusted(), Timestamp::now(), since_boot())
+    }
+
+    fn look_at_uptime(&self) {
+        let is_ready = self.is_ready();
+        let mut spans = self.uptime.0.lock();
+        if is_ready {
+            spans.extend(Timestamp::now(), since_boot());
+        } else {
+            spans.take_back_presumed();
         }
     }
 }

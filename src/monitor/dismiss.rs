@@ -20,13 +20,12 @@ pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp)
     } else if kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
         dismissed += store.dismiss_other_stores(as_of).await?;
     } else if kind == Kind::ReceiverWasDown {
-        let mut outages = uptime::outages(store.uptime().await?, Timestamp::now());
-        outages.retain(|outage| gap_subject(outage.span) == subject);
+        let mut outages = uptime::outages(store.uptime().await?, as_of);
+        outages.retain(|outage| gap_subject(outage.span()) == subject);
         let gaps = outages.into_iter().flat_map(|outage| outage.gaps);
-        for gap in gaps.filter(|gap| gap.since <= as_of) {
-            store.dismiss_gap(gap).await?;
-            dismissed += 1;
-        }
+        let gaps = Vec::from_iter(gaps.filter(|gap| gap.since <= as_of));
+        store.dismiss_gaps(&gaps).await?;
+        dismissed += u64::from(!gaps.is_empty());
     }
     Ok(dismissed > 0)
 }

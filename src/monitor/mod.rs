@@ -89,6 +89,11 @@ impl Monitor {
         evidence
     }
 
+    /// Whether the last check could write to the store.
+    pub fn store_works(&self) -> bool {
+        self.health.store.works()
+    }
+
     /// Whether a lead that the store does not take is safe all the same.
     pub fn can_spool(&self) -> bool {
         self.health.can_spool()

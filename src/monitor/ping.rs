@@ -9,6 +9,7 @@ use url::Url;
 
 use super::Monitor;
 use crate::destination::{describe_http_error, http_client};
+use crate::problem::{Finding, Problem};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const PING_EVERY: Duration = Duration::from_mins(1);
@@ -20,6 +21,7 @@ pub async fn ping(monitor: Arc<Monitor>) {
         if let Some(url) = monitor.setup.get().config.alerts.heartbeat_url.clone()
             && last.is_none_or(|at| at.elapsed() >= PING_EVERY)
             && monitor.all_is_known()
+            && !monitor.problems().iter().any(hides_others)
         {
             last = Some(Instant::now());
             if let Err(error) = get(url).await {
@@ -28,6 +30,12 @@ pub async fn ping(monitor: Arc<Monitor>) {
         }
         sleep(LOOK_EVERY).await;
     }
+}
+
+/// Until the copies are listed, the store may be an empty one in the place of a lost one.
+fn hides_others(problem: &Problem) -> bool {
+    let mut parts = problem.parts.iter();
+    !problem.calls_for_alert && parts.any(|part| part.finding == Finding::CopiesNotListed)
 }
 
 async fn get(url: Url) -> Result<(), String> {

@@ -66,6 +66,7 @@ pub enum Finding {
     ErasureUnfinished(Phrase),
     BackupFailed(Phrase),
     BackupOverdue,
+    CopiesNotListed,
     ReportFailed {
         month: String,
         error: Phrase,
@@ -225,6 +226,7 @@ impl Finding {
             | Self::SpoolReplaced
             | Self::WasDown
             | Self::BackupOverdue
+            | Self::CopiesNotListed
             | Self::AfterCopy
             | Self::Missed
             | Self::RejectedFull

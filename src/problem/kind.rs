@@ -132,7 +132,7 @@ impl Kind {
             Self::StoreUnavailable => row(Installation, Machine, Mended, Nowhere),
             Self::StoreDamaged => row(Installation, Store, Dismissed, Nowhere),
             Self::StoreReplaced => row(Installation, Store, Dismissed, Nowhere),
-            Self::Unreachable => row(Installation, Machine, Mended, Nowhere),
+            Self::Unreachable => row(Installation, Store, Mended, Nowhere),
             Self::CertificateExpiring => row(Installation, Machine, Mended, Nowhere),
             Self::ReceiverWasDown => row(Time, Store, Dismissed, Nowhere),
             Self::AlertsFailing => row(Destination, Store, Dismissed, Nowhere),

@@ -7,8 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::units::elapsed;
 
-/// A shorter gap is not reported: OctaForms goes on trying for this long.
+/// OctaForms goes on trying for this long, so one shorter gap loses no lead.
 pub const LONGEST_BRIDGED: Duration = Duration::from_secs(7);
+/// When OctaForms tries again, counted from its first try.
+const RETRIES: [Duration; 3] = [
+    Duration::from_secs(1),
+    Duration::from_secs(3),
+    LONGEST_BRIDGED,
+];
+/// A try takes time to fail, which delays the next.
+const RETRY_IS_LATE_BY: Duration = Duration::from_millis(250);
+/// This many of the newest spans are never folded.
+const KEPT_APART: usize = 100;
 /// Gaps with less than this between them are one outage, as in a crash loop.
 const SHORTEST_RECOVERY: Duration = Duration::from_mins(1);
 /// What lies further ahead than this was written under a wrong clock.
@@ -20,62 +30,142 @@ pub struct Span {
     pub until: Timestamp,
 }
 
+/// The gaps in which leads may have been lost, from the earliest first try to the latest last one.
 #[derive(Debug, PartialEq)]
 pub struct Outage {
-    pub span: Span,
-    /// Before the span if a short stop can have taken a lead's first tries, and the outage the rest.
-    pub missed_since: Timestamp,
+    /// They are in order, and there is at least one.
     pub gaps: Vec<Span>,
 }
 
-/// The stretches before `now` that no span covers. Replicas' spans overlap, and come in any order.
-pub fn outages(mut spans: Vec<Span>, now: Timestamp) -> Vec<Outage> {
-    spans.retain(|span| elapsed(now, span.since) <= CLOCKS_DIFFER_BY);
-    spans.sort();
-    let mut outages = Vec::new();
-    let mut short_gaps = Vec::new();
-    let mut covered_until = None;
-    for span in spans {
-        if let Some(since) = covered_until.filter(|&until| until < span.since) {
-            let until = span.since;
-            if elapsed(since, until) > LONGEST_BRIDGED {
-                add_gap(&mut outages, Span { since, until }, &short_gaps);
-                short_gaps.clear();
-            } else {
-                short_gaps.push(Span { since, until });
-            }
+impl Outage {
+    /// Its start stays the same while it grows.
+    pub fn span(&self) -> Span {
+        Span {
+            since: self.gaps.first().map_or(Timestamp::MIN, |gap| gap.since),
+            until: self.gaps.last().map_or(Timestamp::MIN, |gap| gap.until),
         }
-        covered_until = covered_until.max(Some(span.until));
+    }
+}
+
+/// The times before `now` in which all four tries of a lead could have failed.
+pub fn outages(spans: Vec<Span>, now: Timestamp) -> Vec<Outage> {
+    let gaps = gaps(spans, now);
+    let mut first_tries = gaps.clone();
+    for after in RETRIES {
+        first_tries = whose_retry_fails(&first_tries, after, &gaps);
+    }
+    first_tries.sort();
+    let mut outages: Vec<Outage> = Vec::new();
+    let mut taken = 0;
+    for lost in first_tries {
+        let first = gaps.partition_point(|gap| gap.until <= lost.since);
+        let end = gaps.partition_point(|&gap| retried_in(gap, LONGEST_BRIDGED).since < lost.until);
+        match outages.last_mut() {
+            Some(last) if elapsed(last.span().until, lost.since) < SHORTEST_RECOVERY => {
+                last.gaps.extend(gaps.get(taken..end).unwrap_or_default());
+            }
+            _ => outages.push(Outage {
+                gaps: gaps.get(first..end).unwrap_or_default().to_vec(),
+            }),
+        }
+        taken = taken.max(end);
     }
     outages
 }
 
-/// The gap that begins at `since`, if it is too short to be among the `outages`.
+/// The stretches that no span covers, in order. Replicas' spans overlap, and come in any order.
+fn gaps(mut spans: Vec<Span>, now: Timestamp) -> Vec<Span> {
+    spans.retain(|span| elapsed(now, span.since) <= CLOCKS_DIFFER_BY);
+    spans.sort();
+    let mut gaps = Vec::new();
+    let mut covered_until = None;
+    for span in spans {
+        if let Some(since) = covered_until.filter(|&until| until < span.since) {
+            let until = span.since;
+            gaps.push(Span { since, until });
+        }
+        covered_until = covered_until.max(Some(span.until));
+    }
+    gaps
+}
+
+/// Narrows `first_tries` to those whose retry, `after` this long, may fall into one of the `gaps`.
+fn whose_retry_fails(first_tries: &[Span], after: Duration, gaps: &[Span]) -> Vec<Span> {
+    let failing = Vec::from_iter(gaps.iter().map(|&gap| retried_in(gap, after)));
+    let mut narrowed = Vec::new();
+    for tries in first_tries {
+        let first = failing.partition_point(|span| span.until <= tries.since);
+        let later = failing[first..].iter();
+        for span in later.take_while(|span| span.since < tries.until) {
+            narrowed.push(Span {
+                since: tries.since.max(span.since),
+                until: tries.until.min(span.until),
+            });
+        }
+    }
+    narrowed
+}
+
+/// The first tries whose retry, `after` this long, may fall into `gap`.
+fn retried_in(gap: Span, after: Duration) -> Span {
+    let earlier = |at: Timestamp, by: Duration| at.checked_sub(by).unwrap_or(Timestamp::MIN);
+    Span {
+        since: earlier(gap.since, after + RETRY_IS_LATE_BY),
+        until: earlier(gap.until, after),
+    }
+}
+
+/// The gap that begins at `since`, if it is too short to be an outage by itself.
 pub fn short_gap_after(spans: &[Span], since: Timestamp, now: Timestamp) -> Option<Span> {
     let later = spans.iter().filter(|span| span.until > since);
     let until = later.map(|span| span.since).min().unwrap_or(now);
     (since < until && elapsed(since, until) <= LONGEST_BRIDGED).then_some(Span { since, until })
 }
 
-fn add_gap(outages: &mut Vec<Outage>, gap: Span, short_gaps_before: &[Span]) {
-    match outages.last_mut() {
-        Some(last) if elapsed(last.span.until, gap.since) < SHORTEST_RECOVERY => {
-            last.span.until = gap.until;
-            last.gaps.push(gap);
+/// The spans that can each stand for several old ones. None covers a gap of an outage.
+pub fn folded(mut spans: Vec<Span>, now: Timestamp) -> Vec<Span> {
+    let Some(old_until) = old_until(&spans) else {
+        return Vec::new();
+    };
+    let standing = Vec::from_iter(outages(spans.clone(), now).iter().map(Outage::span));
+    spans.retain(|span| span.until <= old_until.min(now));
+    spans.sort();
+    let mut runs: Vec<Span> = Vec::new();
+    for span in &spans {
+        let reaches_an_outage = |run: &Span| {
+            let mut standing = standing.iter();
+            standing.any(|outage| run.until < outage.until && outage.since < span.since)
+        };
+        match runs.last_mut() {
+            Some(run) if !reaches_an_outage(run) => run.until = run.until.max(span.until),
+            _ => runs.push(*span),
         }
-        _ => outages.push(Outage {
-            span: gap,
-            missed_since: earliest_first_try(gap, short_gaps_before),
-            gaps: vec![gap],
-        }),
     }
+    runs.retain(|run| spans.binary_search(run).is_err());
+    runs
 }
 
-/// Of a lead whose last try falls into `gap`, and none of whose tries was received.
-fn earliest_first_try(gap: Span, short_gaps_before: &[Span]) -> Timestamp {
-    let limit = gap.since.checked_sub(LONGEST_BRIDGED).unwrap_or(gap.since);
-    let first = short_gaps_before.iter().find(|short| short.until > limit);
-    first.map_or(gap.since, |short| short.since.max(limit))
+/// The spans that end by this time may be folded.
+fn old_until(spans: &[Span]) -> Option<Timestamp> {
+    let mut ends = Vec::from_iter(spans.iter().map(|span| span.until));
+    ends.sort();
+    ends.into_iter().nth_back(KEPT_APART - 1)
+}
+
+/// Whether `own` spans are a later state of a `copy`'s. A span's start is exact to the millisecond,
+/// so no other store has the same.
+pub fn continues(own: &[Span], copy: &[Span]) -> bool {
+    let Some(last) = copy.iter().max_by_key(|span| span.until) else {
+        return false;
+    };
+    // A folded span has the start of the oldest that went into it.
+    let may_be_folded = old_until(own).is_some_and(|until| last.until <= until);
+    let has_its_start = |span: &Span| {
+        span.since == last.since
+            || (may_be_folded && copy.iter().any(|older| older.since == span.since))
+    };
+    let mut reaching = own.iter().filter(|span| span.until >= last.until);
+    reaching.any(has_its_start)
 }
 
 #[cfg(test)]
@@ -92,31 +182,81 @@ mod tests {
     fn found(spans: &[(i64, i64)], now: i64) -> Vec<(Span, usize)> {
         let spans = spans.iter().copied().map(span).collect();
         let outages = outages(spans, Timestamp::from_second(now).unwrap());
-        let summary = |outage: &Outage| (outage.span, outage.gaps.len());
+        let summary = |outage: &Outage| (outage.span(), outage.gaps.len());
         outages.iter().map(summary).collect()
     }
 
     #[test]
     fn a_gap_is_over_7_s_that_no_replica_covers_and_ends_before_now() {
-        let spans = [(115, 200), (0, 100), (10, 20), (107, 107), (7400, 7407)];
+        let spans = [(115, 200), (0, 50), (10, 20), (57, 107), (7400, 7407)];
         assert_eq!(found(&spans, 200), [(span((107, 115)), 1)]);
     }
 
     #[test]
-    fn only_a_short_stop_in_the_7_s_before_an_outage_moves_its_start() {
-        let missed_since = |spans: &[(i64, i64)]| {
-            let spans = spans.iter().copied().map(span).collect();
-            let outages = outages(spans, Timestamp::from_second(300).unwrap());
-            outages[0].missed_since.as_second()
-        };
-        assert_eq!(missed_since(&[(0, 90), (93, 100), (200, 300)]), 100);
-        assert_eq!(missed_since(&[(0, 96), (98, 100), (200, 300)]), 96);
-        assert_eq!(missed_since(&[(0, 90), (95, 100), (200, 300)]), 93);
+    fn only_a_short_stop_that_can_have_taken_a_leads_first_tries_moves_an_outages_start() {
+        let since = |spans: &[(i64, i64)]| found(spans, 300)[0].0.since.as_second();
+        assert_eq!(since(&[(0, 90), (93, 100), (200, 300)]), 100);
+        assert_eq!(since(&[(0, 96), (98, 100), (200, 300)]), 96);
+        assert_eq!(since(&[(0, 90), (95, 100), (200, 300)]), 100);
+        assert_eq!(since(&[(0, 94), (95, 97), (98, 100), (200, 300)]), 100);
+        assert_eq!(since(&[(0, 93), (97, 100), (200, 300)]), 93);
+        assert_eq!(since(&[(0, 99), (98, 100), (200, 300)]), 100);
+    }
+
+    #[test]
+    fn short_stops_are_an_outage_only_if_all_four_tries_fit_into_them() {
         assert_eq!(
-            missed_since(&[(0, 94), (95, 97), (98, 100), (200, 300)]),
-            94
+            found(&[(0, 10), (14, 14), (18, 30)], 30),
+            [(span((10, 18)), 2)]
         );
-        assert_eq!(missed_since(&[(0, 99), (98, 100), (200, 300)]), 100);
+        assert_eq!(found(&[(0, 10), (14, 19), (23, 30)], 30), []);
+        assert_eq!(found(&[(0, 10), (11, 12), (13, 14), (15, 30)], 30), []);
+    }
+
+    #[test]
+    fn whatever_the_stops_each_lost_lead_is_in_an_outage_whose_start_never_moves() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let at = |tenths: i64| Timestamp::from_millisecond(tenths * 100).unwrap();
+        for _ in 0..200 {
+            let mut spans = Vec::new();
+            let mut starts = Vec::new();
+            let mut end = 0;
+            for _ in 0..12 {
+                let since = end + random.i64(1..60);
+                end = since + random.i64(0..40);
+                spans.push(Span {
+                    since: at(since),
+                    until: at(end),
+                });
+                let found = outages(spans.clone(), at(end));
+                let new = Vec::from_iter(found.iter().map(|outage| outage.span().since));
+                assert!(new.starts_with(&starts), "{spans:?}");
+                starts = new;
+            }
+            let reported = Vec::from_iter(outages(spans.clone(), at(end)).iter().map(Outage::span));
+            let is_in = |spans: &[Span], tenths| {
+                spans
+                    .iter()
+                    .any(|span| (span.since..=span.until).contains(&at(tenths)))
+            };
+            for first in (0..end - 70).filter(|&first| at(first) > spans[0].since) {
+                let is_received = [0, 10, 30, 70]
+                    .iter()
+                    .any(|after| is_in(&spans, first + after));
+                assert!(is_received || is_in(&reported, first), "{first} {spans:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_store_still_knows_its_old_copy_once_the_spans_are_folded() {
+        let all = Vec::from_iter((0..150).map(|n| span((n * 100, n * 100 + 99))));
+        let mut own = folded(all.clone(), Timestamp::MAX);
+        assert_eq!(own, [span((0, 5099))]);
+        own.extend(&all[51..]);
+        assert!(continues(&own, &all[..20]));
+        assert!(continues(&own, &all[..120]));
+        assert!(!continues(&own, &[span((1001, 1050))]));
     }
 
     #[test]

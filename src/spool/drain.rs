@@ -232,7 +232,7 @@ async fn commit(store: &Store, files: &mut [LockedFile]) -> Result<usize> {
             match store.insert(lead).await {
                 Ok(_) => committed += 1,
                 Err(error) => {
-                    store.probe(&[]).await?;
+                    store.probe(Vec::new).await?;
                     warn!(form = %lead.form, id = lead.id, "a lead stays in the spool: {error:#}");
                     file.refused.push(lead.clone());
                 }

@@ -25,7 +25,7 @@ use serde::Serialize;
 
 use self::name::{FileName, Stage};
 use self::record::Record;
-pub(crate) use self::state::{ServerState, StateFile};
+pub(crate) use self::state::{ServerState, SlotContents, StateFile};
 use crate::config::Storage;
 use crate::store::NewLead;
 use crate::support::disk;

@@ -1,8 +1,9 @@
 //! What a server must remember from one run to the next, in one file for each process.
 //!
 //! A process locks the first free slot, `state/server-N`, and inherits what its last owner left. The
-//! file's first line is the commit count, which is overwritten in place and never synced. The rest
-//! is a [`ServerState`] as JSON, which changes only when a synced file replaces the whole.
+//! file's head is two lines, the commit count and the tail of the uptime, which are overwritten in
+//! place and never synced. The rest is a [`ServerState`] as JSON, which changes only when a synced
+//! file replaces the whole.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
@@ -21,15 +22,15 @@ use crate::store::{CommitCount, CommitCounter};
 use crate::support::disk;
 
 const SLOT_PREFIX: &str = "server-";
-/// The first line is padded to this length, so that one write replaces it whole.
-const COUNT_BYTES: usize = 128;
+/// Each line of the head is padded to this length, so that one write replaces both whole.
+const LINE_BYTES: usize = 128;
 
 /// The journal's batches and the alert log are opaque here: their owners give them meaning.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ServerState {
     /// The batches that the store may not have yet.
     pub journal: Vec<Value>,
-    /// When the server was receiving while the store was away.
+    /// The spans that are over, and that the store may not have yet.
     pub uptime: Vec<Span>,
     pub alert_log: Option<Value>,
 }
@@ -38,46 +39,54 @@ pub struct ServerState {
 #[derive(Default)]
 pub struct SlotContents {
     pub count: Option<CommitCount>,
+    /// When the server was receiving after it last told the store so.
+    pub tail: Option<Span>,
     pub state: ServerState,
     is_damaged: bool,
 }
 
 impl SlotContents {
-    /// A new file is empty, and then has only its first line until the state is saved.
+    /// A new file is empty, and then has only its head until the state is saved.
     fn parse(bytes: &[u8]) -> Self {
-        let (count, json) = bytes.split_at(COUNT_BYTES.min(bytes.len()));
+        let (count, rest) = bytes.split_at(LINE_BYTES.min(bytes.len()));
+        let (tail, json) = rest.split_at(LINE_BYTES.min(rest.len()));
         let state = match json {
             [] => Some(ServerState::default()),
             json => serde_json::from_slice(json).ok(),
         };
         Self {
             count: serde_json::from_slice(count).ok(),
+            tail: serde_json::from_slice(tail).ok(),
             is_damaged: state.is_none(),
             state: state.unwrap_or_default(),
         }
     }
 
     pub(super) fn to_bytes(&self) -> io::Result<Vec<u8>> {
-        file_bytes(self.count, &self.state)
+        file_bytes(head(self.count, self.tail)?, &self.state)
     }
 
     fn needs_adopting(&self) -> bool {
-        self.is_damaged || !self.state.journal.is_empty() || !self.state.uptime.is_empty()
+        let has_uptime = self.tail.is_some() || !self.state.uptime.is_empty();
+        self.is_damaged || !self.state.journal.is_empty() || has_uptime
     }
 }
 
-fn count_line(count: Option<CommitCount>) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(&count)?;
-    line.resize(COUNT_BYTES - 1, b' ');
-    line.push(b'\n');
-    Ok(line)
+fn head(count: Option<CommitCount>, tail: Option<Span>) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    for mut line in [serde_json::to_vec(&count)?, serde_json::to_vec(&tail)?] {
+        line.resize(LINE_BYTES - 1, b' ');
+        line.push(b'\n');
+        head.extend(line);
+    }
+    Ok(head)
 }
 
-fn file_bytes(count: Option<CommitCount>, state: &ServerState) -> io::Result<Vec<u8>> {
-    Ok([count_line(count)?, serde_json::to_vec(state)?].concat())
+fn file_bytes(head: Vec<u8>, state: &ServerState) -> io::Result<Vec<u8>> {
+    Ok([head, serde_json::to_vec(state)?].concat())
 }
 
-/// This process's file. Every method blocks, and only `write_count` may run beside another.
+/// This process's file. Every method blocks, and only `write_head` may run beside another.
 pub struct StateFile {
     spool: Arc<Spool>,
     counter: Arc<CommitCounter>,
@@ -91,6 +100,7 @@ struct Slot {
     file: File,
     /// A server whose store is in memory counts nothing, and passes this on unchanged.
     inherited_count: Option<CommitCount>,
+    tail: Option<Span>,
     /// What the file holds. It is `None` if the file is damaged, or may not be synced.
     saved: Option<ServerState>,
 }
@@ -142,15 +152,20 @@ impl StateFile {
             path,
             file,
             inherited_count: left.count,
+            tail: left.tail,
             saved: (!left.is_damaged).then(|| left.state.clone()),
         });
         Ok(Some(left))
     }
 
-    /// It needs no sync, because an older count still shows every loss up to it.
-    pub fn write_count(&self) -> io::Result<()> {
-        match &*self.slot.lock() {
-            Some(slot) => slot.file.write_all_at(&count_line(self.count(slot))?, 0),
+    /// It needs no sync: an older count still shows every loss up to it, and an older tail only
+    /// makes a stop seem longer.
+    pub fn write_head(&self, tail: Option<Span>) -> io::Result<()> {
+        match &mut *self.slot.lock() {
+            Some(slot) => {
+                slot.tail = tail;
+                slot.file.write_all_at(&self.head(slot)?, 0)
+            }
             None => Ok(()),
         }
     }
@@ -160,7 +175,7 @@ impl StateFile {
         let lost = || io::Error::other("its state file was deleted or replaced");
         let bytes = match &*self.slot.lock() {
             Some(slot) if slot.saved.as_ref() == Some(&state) => return Ok(()),
-            Some(slot) => file_bytes(self.count(slot), &state)?,
+            Some(slot) => file_bytes(self.head(slot)?, &state)?,
             None => return Err(lost()),
         };
         let folder = self.spool.state_folder();
@@ -168,7 +183,7 @@ impl StateFile {
         match &mut *self.slot.lock() {
             Some(slot) if disk::is_at(&slot.file, &slot.path)? => {
                 // The count may have moved during the sync. If this fails, the next commit mends it.
-                let _ = partial.file.write_all_at(&count_line(self.count(slot))?, 0);
+                let _ = partial.file.write_all_at(&self.head(slot)?, 0);
                 slot.file = partial.rename(&slot.path)?;
                 slot.saved = None;
             }
@@ -181,14 +196,14 @@ impl StateFile {
         Ok(())
     }
 
-    fn count(&self, slot: &Slot) -> Option<CommitCount> {
-        self.counter.current().or(slot.inherited_count)
+    fn head(&self, slot: &Slot) -> io::Result<Vec<u8>> {
+        head(self.counter.current().or(slot.inherited_count), slot.tail)
     }
 }
 
 impl DeadSlots {
-    pub fn states(&self) -> impl Iterator<Item = &ServerState> {
-        self.slots.iter().map(|slot| &slot.contents.state)
+    pub fn contents(&self) -> impl Iterator<Item = &SlotContents> {
+        self.slots.iter().map(|slot| &slot.contents)
     }
 
     /// Call this once the adopter has saved them. The count and the alert log stay for the next
@@ -197,6 +212,7 @@ impl DeadSlots {
         for mut slot in self.slots {
             slot.contents.state.journal.clear();
             slot.contents.state.uptime.clear();
+            slot.contents.tail = None;
             files::write(&slot.path, &slot.contents.to_bytes()?)?;
         }
         Ok(())

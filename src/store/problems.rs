@@ -88,6 +88,20 @@ impl Store {
         tx.commit().await
     }
 
+    /// Notes that the replica whose failed reload would have this code still runs. A failure that
+    /// nobody has vouched for yet counts from now.
+    pub async fn vouch_for_failed_reload(&self, code: &str, now: Timestamp) -> Result<()> {
+        let update = "UPDATE problems SET seen_at = $1
+                      WHERE kind = $2 AND (code = $3 OR seen_at IS NULL)";
+        let update = sql!(update, now, Kind::ReloadFailed.as_str(), code);
+        self.write(update).await.map(drop)
+    }
+
+    pub async fn end_failed_reloads_unseen_since(&self, since: Timestamp) -> Result<()> {
+        let delete = sql!("DELETE FROM problems WHERE seen_at < $1", since);
+        self.write(delete).await.map(drop)
+    }
+
     /// Removes the recorded losses to which nothing has been added after `as_of`.
     pub async fn dismiss_recorded(
         &self,

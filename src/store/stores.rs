@@ -48,6 +48,7 @@ impl Store {
         let mut tx = self.begin().await?;
         tx.run(sql!("UPDATE state SET backup_newest_at = $1", own_newest))
             .await?;
+        tx.run(sql!("UPDATE state SET backups_listed = 1")).await?;
         tx.run(sql!("UPDATE stores SET copies = 0")).await?;
         let upsert = "INSERT INTO stores (id, copies, oldest_at, newest_at, found_at)
                       VALUES ($1, $2, $3, $4, $5)
@@ -67,6 +68,11 @@ impl Store {
         let gone = "DELETE FROM stores WHERE copies = 0 AND dismissed = 0 AND restored_at IS NULL";
         tx.run(sql!(gone)).await?;
         tx.commit().await
+    }
+
+    pub async fn has_listed_copies(&self) -> Result<bool> {
+        let listed = sql!("SELECT 1 FROM state WHERE backups_listed = 1");
+        Ok(!self.read::<i64>(listed).await?.is_empty())
     }
 
     /// Those whose copies are neither restored nor dismissed, oldest first.

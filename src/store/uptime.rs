@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::problem::uptime::{CLOCKS_DIFFER_BY, Span};
+use crate::problem::uptime::{self, CLOCKS_DIFFER_BY, Span};
 use crate::store::Store;
 use crate::store::db::connections::Transaction;
 use crate::store::db::row::from_row;
@@ -16,10 +16,28 @@ impl Store {
         self.read(sql!("SELECT since, until FROM uptime")).await
     }
 
-    pub async fn dismiss_gap(&self, gap: Span) -> Result<()> {
+    /// They go in one transaction, because a part of a series of gaps would be another outage.
+    pub async fn dismiss_gaps(&self, gaps: &[Span]) -> Result<()> {
         let mut tx = self.begin().await?;
-        note_uptime(&mut tx, gap).await?;
-        tx.commit().await
+        for &gap in gaps {
+            note_uptime(&mut tx, gap).await?;
+        }
+        tx.commit().await?;
+        self.fold_uptime().await
+    }
+
+    /// Joins old spans, so that the table does not grow with each start.
+    pub async fn fold_uptime(&self) -> Result<()> {
+        for run in uptime::folded(self.uptime().await?, Timestamp::now()) {
+            let mut tx = self.begin().await?;
+            let lengthen = "UPDATE uptime SET until = $2 WHERE since = $1 AND until <= $2";
+            if tx.run(sql!(lengthen, run.since, run.until)).await? > 0 {
+                let delete = "DELETE FROM uptime WHERE since > $1 AND until <= $2";
+                tx.run(sql!(delete, run.since, run.until)).await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(())
     }
 }
 

@@ -12,12 +12,24 @@ use crate::support::units::elapsed;
 
 /// After a long stop a copy is overdue at once, and wakes nobody if it is made within this.
 const TRY_MAY_TAKE: Duration = Duration::from_mins(10);
+/// The first listing wakes nobody if it ends within this.
+const LISTING_MAY_TAKE: Duration = Duration::from_mins(1);
 
 pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
     let Some(backup) = config.backups_to_make() else {
         return Ok(Vec::new());
     };
-    let mut problems = failing(&store.backup_state().await?, backup, now);
+    // This is asked first: the listing that ends it also stores the other stores, which are read below.
+    let has_listed = store.has_listed_copies().await?;
+    let state = store.backup_state().await?;
+    let mut problems = failing(&state, backup, now);
+    // A new machine's empty store would look well until the old copies were found.
+    if !has_listed && state.error.is_none() {
+        let since = state.trying_since.unwrap_or(now);
+        let part = Part::new(Finding::CopiesNotListed).during(since, now);
+        let problem = Problem::new(Kind::BackupFailing, BACKUP_SUBJECT, part);
+        problems.push(problem.alerted_if(elapsed(since, now) > LISTING_MAY_TAKE));
+    }
     for other in store.unrestored_stores().await? {
         let part = Part::new(Finding::OtherStore { id: other.id })
             .count(other.copies)

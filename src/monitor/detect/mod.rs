@@ -4,6 +4,7 @@ mod backups;
 mod destinations;
 mod forms;
 mod machine;
+pub mod reach;
 mod recorded;
 mod removal;
 mod reports;
@@ -43,6 +44,7 @@ pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Fi
     problems.extend(backups::find(store, config, now).await?);
     problems.extend(reports::find(store, config, now).await?);
     problems.extend(uptime::find(store, now).await?);
+    problems.extend(reach::find(store).await?);
     problems.extend(recorded::find(store, setup, now).await?);
     Ok(findings)
 }

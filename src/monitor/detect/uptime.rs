@@ -18,9 +18,10 @@ const NO_SERVER_AFTER: Duration = Duration::from_secs(15);
 pub async fn find(store: &Store, now: Timestamp) -> Result<Vec<Problem>> {
     let was_down = |outage: Outage| {
         let part = Part::new(Finding::WasDown).count(outage.gaps.len());
-        let part = part.during(outage.missed_since, outage.span.until);
+        let span = outage.span();
+        let part = part.during(span.since, span.until);
         let is_sure = |gap: &Span| elapsed(gap.until, now) >= GAP_IS_SURE_AFTER;
-        Problem::new(Kind::ReceiverWasDown, gap_subject(outage.span), part)
+        Problem::new(Kind::ReceiverWasDown, gap_subject(span), part)
             .alerted_if(outage.gaps.iter().any(is_sure))
     };
     let outages = uptime::outages(store.uptime().await?, now);

@@ -2,12 +2,17 @@
 
 use std::error::Error;
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::tls::TlsInfo;
 use reqwest::{Client, Response, StatusCode, redirect};
+use rustls::ClientConfig;
+use rustls::client::Resumption;
+use rustls::crypto::aws_lc_rs;
+use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::task::spawn_blocking;
 use x509_cert::Certificate;
 use x509_cert::der::Decode;
@@ -22,10 +27,31 @@ const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 /// A replica that lacks the key answers 404, and the proxy may choose another one next time.
 const TRIES_AFTER_NOT_FOUND: usize = 5;
 
-/// Returns the life of the certificate, if there is one.
-pub async fn send(public_url: &str, key: &ProbeKey) -> Result<Option<Span>, Phrase> {
-    let not_sent = |error: anyhow::Error| phrase!("probe-not-sent").because(Phrase::from(&error));
-    let client = new_client().await.map_err(not_sent)?;
+/// Keeps its client, because making one reads all the system's root certificates.
+#[derive(Default)]
+pub struct Prober {
+    client: Option<Client>,
+}
+
+impl Prober {
+    /// Returns the life of the certificate, if there is one.
+    pub async fn send(&mut self, public_url: &str, key: &ProbeKey) -> Result<Option<Span>, Phrase> {
+        let client = match self.client.take() {
+            Some(client) => client,
+            None => new_client().await.map_err(not_sent)?,
+        };
+        // A failure drops the client, since new root certificates may be the cure.
+        let life = ask(&client, public_url, key).await?;
+        self.client = Some(client);
+        Ok(life)
+    }
+}
+
+fn not_sent(error: impl Into<anyhow::Error>) -> Phrase {
+    phrase!("probe-not-sent").because(Phrase::from(&error.into()))
+}
+
+async fn ask(client: &Client, public_url: &str, key: &ProbeKey) -> Result<Option<Span>, Phrase> {
     let challenge = key.challenge().map_err(not_sent)?;
     let post = async || {
         let request = client.post(format!("{public_url}{PATH}"));
@@ -57,13 +83,23 @@ pub async fn send(public_url: &str, key: &ProbeKey) -> Result<Option<Span>, Phra
 
 /// A kept connection, or a resumed TLS session, would hide a changed DNS record or certificate.
 async fn new_client() -> Result<Client> {
+    let mut tls = spawn_blocking(|| {
+        let provider = Arc::new(aws_lc_rs::default_provider());
+        let builder = ClientConfig::builder_with_provider(provider);
+        let builder = builder.with_safe_default_protocol_versions()?;
+        anyhow::Ok(builder.with_platform_verifier()?.with_no_client_auth())
+    })
+    .await??;
+    tls.resumption = Resumption::disabled();
     let builder = Client::builder()
+        .tls_backend_preconfigured(tls)
+        .pool_max_idle_per_host(0)
         .http1_only()
         .redirect(redirect::Policy::none())
         .user_agent(concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION")))
         .timeout(ANSWER_WITHIN)
         .tls_info(true);
-    Ok(spawn_blocking(|| builder.build()).await??)
+    Ok(builder.build()?)
 }
 
 fn failed_step(error: reqwest::Error) -> Phrase {

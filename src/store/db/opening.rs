@@ -82,8 +82,9 @@ impl Store {
     }
 
     /// Finds out, by a real write on receiving's own connection, whether a lead could be stored.
-    /// Returns whether the same write recorded `uptime`.
-    pub async fn probe(&self, uptime: &[Span]) -> Result<bool> {
+    /// Returns whether the same write recorded `uptime`. That is asked for once the transaction
+    /// is ours, so that it vouches for no time in which a lead was stuck ahead of it.
+    pub async fn probe(&self, uptime: impl FnOnce() -> Vec<Span>) -> Result<bool> {
         let mut tx = self.begin_for_intake().await?;
         self.make_room(&mut tx).await?;
         let commits = self.count_commit(&mut tx).await?;
@@ -92,8 +93,8 @@ impl Store {
         let update = sql!("UPDATE state SET checked_at = $1", Timestamp::now());
         let holds_the_row = tx.run(update.nest(" WHERE id IN ", free)).await? > 0;
         if holds_the_row {
-            for span in uptime {
-                note_uptime(&mut tx, *span).await?;
+            for span in uptime() {
+                note_uptime(&mut tx, span).await?;
             }
         }
         self.commit_counted(tx, commits).await?;

@@ -218,6 +218,14 @@ SELECT id, at, unscrubbed, erased_at, scrub_error, wanted, named_at, newest_at, 
     (SELECT secret FROM probe_key)
 FROM store_identity, heartbeat, backups;
 
+-- Set once the copies at backup.url have been listed.
+ALTER TABLE state ADD COLUMN backups_listed BIGINT NOT NULL DEFAULT 0;
+UPDATE state SET backups_listed = 1 WHERE backup_named_at IS NOT NULL;
+
+-- Why the last probe failed, so that all replicas show one problem, and when it was sent.
+ALTER TABLE probes ADD COLUMN failure TEXT;
+ALTER TABLE probes ADD COLUMN probed_at BIGINT;
+
 -- The program fills these two from the old tables, and then drops those.
 CREATE TEMPORARY TABLE old_problems AS
 SELECT kind, subject, code, count, since, until, detail, is_loss, finding FROM problems
@@ -234,6 +242,8 @@ CREATE TABLE problems (
     since   BIGINT,
     until   BIGINT,
     is_loss BIGINT NOT NULL,
+    -- Of a failed reload: when its replica last showed that it runs.
+    seen_at BIGINT,
     PRIMARY KEY (kind, subject, code)
 );
 

@@ -25,6 +25,7 @@ use self::tables::{TABLES, Table, Travel};
 use super::state::want_backup;
 use crate::config::Location;
 use crate::problem::history::{Entry, Event};
+use crate::problem::uptime;
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::row::FromRow;
@@ -217,15 +218,10 @@ impl Restore<'_> {
 }
 
 impl Store {
-    /// Whether this store is a later state of the copy, or has restored it or a later one. A span's
-    /// start is exact to the millisecond, so no other store has the same.
+    /// Whether this store is a later state of the copy, or has restored it or a later one.
     pub async fn has_seen(&self, copy: &OpenCopy) -> Result<bool> {
-        let Some(last) = copy.uptime().await?.pop() else {
-            return Ok(false);
-        };
-        let same = "SELECT 1 FROM uptime WHERE since = $1 AND until >= $2";
-        let same: Vec<i64> = self.read(sql!(same, last.since, last.until)).await?;
-        Ok(!same.is_empty())
+        let own = self.uptime().await?;
+        Ok(uptime::continues(&own, &copy.uptime().await?))
     }
 
     /// PostgreSQL would go on planning for the small tables that it knew.

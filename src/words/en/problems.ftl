@@ -144,6 +144,8 @@ report-failed = The monthly report could not be sent for { $detail }. The server
     Check the client's `report_to` and its mail account.
 backup-overdue = No backup has been made for { $span }, which is over twice `backup.every`. Check that the
     server is running, and read its log.
+copies-not-listed = The copies at `backup.url` have not been listed yet, so it is not known whether any
+    should be restored. A running server usually does that within seconds. If this stays, read its log.
 other-store = `backup.url` has { $count } { $count ->
         [one] copy
        *[other] copies

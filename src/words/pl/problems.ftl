@@ -146,6 +146,8 @@ report-failed = Nie udało się wysłać raportu miesięcznego za { $detail }. S
     Sprawdź `report_to` i konto pocztowe tego klienta.
 backup-overdue = Od { $span } nie powstała żadna kopia zapasowa, czyli ponad dwa razy dłużej, niż wynosi
     `backup.every`. Sprawdź, czy serwer działa, i przejrzyj jego dziennik.
+copies-not-listed = Nie odczytano jeszcze listy kopii pod adresem `backup.url`, więc nie wiadomo, czy którąś
+    trzeba przywrócić. Działający serwer zwykle robi to w kilka sekund. Jeśli to potrwa, przejrzyj jego dziennik.
 other-store = Pod adresem `backup.url` znaleziono { $count } { $count ->
         [one] kopię
         [few] kopie

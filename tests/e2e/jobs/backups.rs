@@ -183,7 +183,11 @@ async fn status_does_not_call_a_new_store_well_before_its_server_has_listed_the_
     site.configure_form(&["log"], "");
     let _server = site.start().await;
     configure(&site, "");
-    assert!(has_problem(&site, "store_replaced", "backup").await);
+    eventually("the old copies are found", async || {
+        assert!(!site.is_well().await);
+        has_problem(&site, "store_replaced", "backup").await
+    })
+    .await;
 }
 
 #[tokio::test]

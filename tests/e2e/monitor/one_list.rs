@@ -47,6 +47,22 @@ async fn status_knows_what_the_gauge_does_and_an_outage_uses_up_no_alerts() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn a_failed_reload_ends_once_its_replica_is_gone() {
+    let gone = Site::with_form(Db::Postgres, &[], "");
+    let staying = gone.replica();
+    let servers = (gone.start().await, staying.start().await);
+    gone.configure_form(&[], "[server]\nmistake = 1");
+    staying.configure_form(&[], "[server]\nother = 1");
+    let stored = async || staying.problems_stored_of("reload_failed").await;
+    eventually("both have failed", async || stored().await == 2).await;
+    drop(servers.0);
+    eventually("one has ended", async || stored().await == 1).await;
+    staying.configure_form(&[], "");
+    staying.becomes_well().await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_failed_reload_stands_until_its_own_replica_reloads_or_restarts_or_it_is_dismissed() {
     let broken = Site::with_form(Db::Postgres, &[], "");
     let sound = broken.replica();

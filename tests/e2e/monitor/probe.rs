@@ -2,13 +2,22 @@
 
 use std::fs::File;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use rustix::process::Signal;
+use tokio::io::copy_bidirectional;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::sleep;
 
 use crate::support::*;
 
-on_both_databases!(an_outage_stops_the_heartbeat_outlasts_a_restart_and_stands_as_a_loss);
+on_both_databases!(
+    an_outage_stops_the_heartbeat_outlasts_a_restart_and_stands_as_a_loss,
+    removing_the_address_in_an_outage_leaves_a_loss_and_putting_it_back_adds_none
+);
 
 fn probing(url: &str) -> String {
     format!("[server]\npublic_url = '{url}'\nprobe_every = '1s'\n")
@@ -67,6 +76,115 @@ async fn caddy(site: &Site, port: u16, hours: [i64; 2]) -> Process {
     let process = Process::spawn(&mut command, Signal::TERM);
     port_opens(port).await;
     process
+}
+
+/// Passes connections on to a site, or drops them while it is down.
+struct Proxy {
+    url: String,
+    is_down: Arc<AtomicBool>,
+}
+
+impl Proxy {
+    async fn to(site: &Site) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let is_down = Arc::new(AtomicBool::new(false));
+        let drops = is_down.clone();
+        let port = site.port;
+        tokio::spawn(async move {
+            while let Ok((mut near, _)) = listener.accept().await {
+                if !drops.load(Ordering::SeqCst)
+                    && let Ok(mut far) = TcpStream::connect(("127.0.0.1", port)).await
+                {
+                    tokio::spawn(async move { copy_bidirectional(&mut near, &mut far).await });
+                }
+            }
+        });
+        Self { url, is_down }
+    }
+
+    fn set_down(&self, is_down: bool) {
+        self.is_down.store(is_down, Ordering::SeqCst);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn by_default_replicas_tell_11_s_without_the_proxy_once_and_one_lost_probe_never() {
+    let ops = Mock::answering(200).await;
+    let site = Site::with_form(Db::Postgres, &[], "");
+    let proxy = Proxy::to(&site).await;
+    let config = format!("[server]\npublic_url = '{}'\n", proxy.url);
+    site.configure_form(&[], &(config + &ops.as_alerts()));
+    let other = site.replica();
+    let _servers = (site.start().await, other.start().await);
+    has_worked(&site).await;
+    let failing = async || site.probes_failed_more_than(0).await == 1;
+
+    proxy.set_down(true);
+    eventually("a probe is lost", failing).await;
+    // The other replica loses one too, and neither gets to its next.
+    sleep(Duration::from_secs(3)).await;
+    proxy.set_down(false);
+    eventually("a probe works", async || !failing().await).await;
+    assert!(site.is_well().await);
+    assert_eq!(ops.count(), 0);
+
+    proxy.set_down(true);
+    sleep(Duration::from_secs(11)).await;
+    proxy.set_down(false);
+    ops.alert("receiver_was_down").await;
+    assert_eq!(site.unreachable_spans_over(11_000).await, 1);
+    assert_eq!(ops.alerts("receiver_was_down").len(), 1);
+    assert_eq!(ops.alerts("unreachable").len(), 1);
+}
+
+async fn removing_the_address_in_an_outage_leaves_a_loss_and_putting_it_back_adds_none(db: Db) {
+    let site = Site::with_form(db, &[], "");
+    let proxy = Proxy::to(&site).await;
+    site.configure_form(&[], &probing(&proxy.url));
+    let server = site.start().await;
+    has_worked(&site).await;
+    proxy.set_down(true);
+    eventually("it has failed for over 7 s", async || {
+        site.probes_failed_more_than(7).await == 1
+    })
+    .await;
+    site.configure_form(&[], "");
+    site.reload(&server).await;
+    assert_has(&site.problem("receiver_was_down").await, &[&proxy.url]);
+    site.cli("dismiss receiver_was_down").await;
+    site.becomes_well().await;
+
+    proxy.set_down(false);
+    site.configure_form(&[], &probing(&proxy.url));
+    has_worked(&site).await;
+    assert!(site.is_well().await);
+}
+
+#[tokio::test]
+async fn until_the_copies_are_listed_all_is_not_well_and_nobody_is_woken() {
+    let bucket = Mock::start(|_| None).await;
+    let switch = Mock::answering(200).await;
+    let ops = Mock::answering(200).await;
+    let backup = format!(
+        "[backup]\nurl = 's3://copies'\nendpoint = '{}'\nregion = 'here'\n\
+         key_id = 'id'\nsecret = 'key'\n",
+        bucket.url
+    );
+    let site = Site::with_form(Db::Sqlite, &[], &(backup + &ops.as_alerts()))
+        .with("ALERTS__HEARTBEAT_URL", &switch.url);
+    let _server = site.start().await;
+    bucket.wait_for(1).await;
+    assert_has(&site.problem("backup_failing").await, &["not been listed"]);
+    assert!(!site.is_well().await);
+    eventually("the gauge agrees", async || {
+        site.metrics().await.contains("kind=\"backup_failing\"} 1")
+    })
+    .await;
+    // A ping that was due would have gone by now.
+    sleep(Duration::from_secs(1)).await;
+    assert_eq!(switch.count() + ops.count(), 0);
 }
 
 async fn says(site: &Site, kind: &str, text: &str) {

@@ -38,7 +38,10 @@ async fn the_journal_in_another_dead_slot_is_adopted_and_its_count_stays() {
     let site = Site::with_form(Db::Sqlite, &[], "");
     let count = r#"{"server":7,"began":"2026-01-01T00:00:00Z","commits":5}"#;
     let state = format!(r#"{{"journal":{JOURNAL_OF_0_3},"uptime":[],"alert_log":null}}"#);
-    site.write("data/spool/state/server-2", format!("{count:127}\n{state}"));
+    site.write(
+        "data/spool/state/server-2",
+        format!("{count:127}\n{:127}\n{state}", "null"),
+    );
     let server = site.start().await;
     site.problem("requests_refused").await;
     server.stop().await;

@@ -212,6 +212,10 @@ changes! {
         "UPDATE probes SET worked_at = worked_at - {earlier}, failures = 1";
     /// Moves the only span in which a server ran.
     set_uptime(since: i64, until: i64) => "UPDATE uptime SET since = {since}, until = {until}";
+    /// Spans of an hour each, with a stop of half a second at the end of each.
+    add_hourly_restarts(since: i64, hours: u32) =>
+        "WITH RECURSIVE n (i) AS (SELECT CAST(0 AS BIGINT) UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {hours})
+         INSERT INTO uptime SELECT {since} + i * 3600000, {since} + i * 3600000 + 3599500 FROM n";
     set_store_check(at: i64) => "UPDATE state SET checked_at = {at}";
     /// What a server writes first when it starts.
     begin_uptime(at: i64) => "UPDATE state SET checked_at = {at}; INSERT INTO uptime VALUES ({at}, {at})";
