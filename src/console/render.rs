@@ -80,11 +80,8 @@ impl FromRequestParts<Console> for View {
 
     async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Infallible> {
         let mut view = Self::new(console);
-        // Counting gets its own task, so that a late count still serves the next page.
-        let store = console.store.clone();
-        let setup = view.setup.clone();
-        let counting = tokio::spawn(async move { Awaiting::read(&store, &setup).await });
-        if let Ok(Ok(Ok(awaiting))) = timeout(COUNT_WITHIN, counting).await {
+        let counting = Awaiting::read(&console.store, &view.setup);
+        if let Ok(Ok(awaiting)) = timeout(COUNT_WITHIN, counting).await {
             view.awaiting = awaiting;
         }
         let mut query = form_urlencoded::Serializer::new(String::new());

@@ -4,14 +4,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::detect::gap_subject;
+use crate::problem::incident::Outcome;
 use crate::problem::{BACKUP_SUBJECT, Kind, uptime};
 use crate::store::Store;
 use crate::support::name::Name;
 
 /// Leaves what has happened after `as_of`. Returns whether anything was dismissed.
 pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp) -> Result<bool> {
-    // It comes first, since the monitor may see the problem gone at any moment after.
-    store.note_dismissal(kind, subject).await?;
+    store.note_ending(kind, subject, Outcome::Dismissed).await?;
     let form = Name::new(subject);
     let mut dismissed = store.dismiss_recorded(kind, subject, as_of).await?;
     // These are found from tables of their own.
@@ -22,13 +22,12 @@ pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp)
     } else if kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
         dismissed += store.dismiss_other_stores(as_of).await?;
     } else if kind == Kind::ReceiverWasDown {
-        let mut outages = uptime::outages(store.uptime().await?, Timestamp::now());
-        outages.retain(|outage| gap_subject(outage.span) == subject);
+        let mut outages = uptime::outages(store.uptime().await?, as_of);
+        outages.retain(|outage| gap_subject(outage.span()) == subject);
         let gaps = outages.into_iter().flat_map(|outage| outage.gaps);
-        for gap in gaps.filter(|gap| gap.since <= as_of) {
-            store.dismiss_gap(gap).await?;
-            dismissed += 1;
-        }
+        let gaps = Vec::from_iter(gaps.filter(|gap| gap.since <= as_of));
+        store.dismiss_gaps(&gaps).await?;
+        dismissed += u64::from(!gaps.is_empty());
     }
     Ok(dismissed > 0)
 }

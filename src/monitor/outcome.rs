@@ -61,7 +61,6 @@ impl Aftermath<'_> {
                 let ended = paused.max().max(done(Kind::LeadsHeld));
                 ended.unwrap_or(Outcome::Fixed)
             }
-            Kind::Unreachable if config.server.public_url.is_none() => Outcome::Removed,
             Kind::FormSilent if form.is_none_or(|form| form.expect_every.is_none()) => {
                 Outcome::Removed
             }

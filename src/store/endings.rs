@@ -32,10 +32,11 @@ impl Store {
         self.read(sql!("SELECT * FROM endings")).await
     }
 
-    pub async fn note_dismissal(&self, kind: Kind, subject: &str) -> Result<()> {
+    /// It must come first, since the monitor may see the problem gone at any moment after.
+    pub async fn note_ending(&self, kind: Kind, subject: &str, outcome: Outcome) -> Result<()> {
         let row = "SELECT CAST($1 AS TEXT) AS kind, CAST($2 AS TEXT) AS subject";
         let row = sql!(row, kind.as_str(), &*key_of(subject));
-        self.write(note(Outcome::Dismissed, row)).await.map(drop)
+        self.write(note(outcome, row)).await.map(drop)
     }
 
     pub async fn forget_endings_before(&self, time: Timestamp) -> Result<()> {

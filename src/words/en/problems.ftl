@@ -104,7 +104,7 @@ outcome-gave-up = Deliveries were given up, and did not arrive
 outcome-leads-removed = Leads were erased or marked as junk, and not delivered
 outcome-destination-or-leads-removed = Then it or its waiting leads were removed, and it is not known to work
 outcome-files-deleted = The damaged files were deleted
-outcome-unconfigured = It ended because the setting was removed
+outcome-unconfigured = It ended because the setting was changed or removed
 outcome-retention-applied = Then it took effect
 
 ## Problems: what happened, and what to do
@@ -191,6 +191,8 @@ report-failed = The monthly report could not be sent for { $detail }. The server
     Check the client's `report_to` and its mail account.
 backup-overdue = No backup has been made for { $span }, which is over twice `backup.every`. Check that the
     server is running, and read its log.
+copies-not-listed = The copies at `backup.url` have not been listed yet, so it is not known whether any
+    should be restored. A running server usually does that within seconds. If this stays, read its log.
 other-store = `backup.url` has { $count } { $count ->
         [one] copy
        *[other] copies

@@ -107,7 +107,7 @@ outcome-gave-up = Z wysyłek zrezygnowano, więc nie dotarły
 outcome-leads-removed = Zgłoszenia usunięto albo oznaczono jako spam, więc nie dotarły
 outcome-destination-or-leads-removed = Potem usunięto go albo jego zgłoszenia i nie wiadomo, czy działa
 outcome-files-deleted = Uszkodzone pliki usunięto
-outcome-unconfigured = Problem minął, bo usunięto to ustawienie
+outcome-unconfigured = Problem minął, bo zmieniono albo usunięto to ustawienie
 outcome-retention-applied = Potem wszedł w życie
 
 ## Problems: what happened, and what to do
@@ -193,6 +193,8 @@ report-failed = Nie udało się wysłać raportu miesięcznego za { $detail }. S
     Sprawdź `report_to` i konto pocztowe tego klienta.
 backup-overdue = Od { $span } nie powstała żadna kopia zapasowa, czyli ponad dwa razy dłużej, niż wynosi
     `backup.every`. Sprawdź, czy serwer działa, i przejrzyj jego dziennik.
+copies-not-listed = Nie odczytano jeszcze listy kopii pod adresem `backup.url`, więc nie wiadomo, czy którąś
+    trzeba przywrócić. Działający serwer zwykle robi to w kilka sekund. Jeśli to potrwa, przejrzyj jego dziennik.
 other-store = Pod adresem `backup.url` znaleziono { $count } { $count ->
         [one] kopię
         [few] kopie
