@@ -36,7 +36,12 @@ pub async fn find(
             continue;
         }
         let pending = at(Stop::Pending(stored));
-        let is_late = elapsed(oldest, now) > setup.config.alerts.failing_for;
+        let is_too_old = |at| elapsed(at, now) > setup.config.alerts.failing_for;
+        // A lead that was late when it was queued shows at once, but wakes nobody unless it is stuck.
+        let is_stuck = is_too_old(oldest);
+        let waits = pending.iter().map(|backlog| backlog.waiting_since);
+        let waiting_since = waits.min().unwrap_or(oldest);
+        let is_late = is_too_old(waiting_since);
         let failure = health.failing_since().zip(health.last_error);
         if setup.is_removed(&name) {
             let part = Part::new(Finding::Removed).during(oldest, now);
@@ -45,15 +50,19 @@ pub async fn find(
         } else if let Some((since, error)) = failure {
             let part = Part::new(Finding::Failing(error)).during(since, now);
             let problem = Problem::new(Kind::DestinationFailing, &name, part);
-            findings.problems.push(problem.alerted_if(is_late));
+            findings.problems.push(problem.alerted_if(is_stuck));
         } else if name == Name::undecided() {
-            let backlog = Part::new(Finding::UndecidedBacklog).during(oldest, now);
-            let problem = undecided(&pending, is_late.then_some(backlog), setup);
+            let backlog = Part::new(Finding::UndecidedBacklog).during(waiting_since, now);
+            let problem = undecided(&pending, is_late.then_some(backlog), is_stuck, setup);
             findings.problems.extend(problem);
         } else if is_late {
             let part = Part::new(Finding::Backlog).count(total(&pending));
-            let problem = Problem::new(Kind::DestinationBacklog, &name, part.during(oldest, now));
-            findings.problems.push(problem);
+            let problem = Problem::new(
+                Kind::DestinationBacklog,
+                &name,
+                part.during(waiting_since, now),
+            );
+            findings.problems.push(problem.alerted_if(is_stuck));
         }
     }
     let failed = backlogs
@@ -76,7 +85,12 @@ fn total(backlogs: &[&Backlog]) -> i64 {
 
 /// Leads whose form is gone or another client's cannot move by themselves, so they are a problem at once. The others
 /// are one only as a `backlog`.
-fn undecided(groups: &[&Backlog], backlog: Option<Part>, setup: &Setup) -> Option<Problem> {
+fn undecided(
+    groups: &[&Backlog],
+    backlog: Option<Part>,
+    is_stuck: bool,
+    setup: &Setup,
+) -> Option<Problem> {
     let mut parts = Vec::new();
     let mut forms = Vec::new();
     let mut clients = Vec::new();
@@ -103,12 +117,14 @@ fn undecided(groups: &[&Backlog], backlog: Option<Part>, setup: &Setup) -> Optio
         }
         clients.extend(client.clone());
     }
+    let calls_for_alert = is_stuck || !parts.is_empty();
     parts.extend(backlog.filter(|_| late > 0).map(|part| part.count(late)));
     let first = parts.first()?.clone();
     forms.dedup();
     Some(Problem {
         parts,
         forms,
+        calls_for_alert,
         ..Problem::new(Kind::DestinationBacklog, Name::undecided(), first).of_clients(&clients)
     })
 }

@@ -22,10 +22,15 @@ fn expiring_before(config: &Config, now: Timestamp) -> Timestamp {
     now - (life - WARN_AHEAD.min(life / 2))
 }
 
+pub async fn find_kept(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
+    let old_before = Some(expiring_before(config, now));
+    Ok(kept(&store.kept_groups(&[], old_before).await?, config))
+}
+
+/// All but the kept requests.
 pub async fn find(store: &Store, setup: &Setup, now: Timestamp) -> Result<Vec<Problem>> {
     let config = &setup.config;
-    let old_before = Some(expiring_before(config, now));
-    let mut problems = kept(&store.kept_groups(&[], old_before).await?, config);
+    let mut problems = Vec::new();
     let problem = |kind, part: Part, loss: &Loss| {
         let part = part.count(loss.count).during(loss.since, loss.until);
         Problem::new(kind, config.form_name(&loss.form), part)

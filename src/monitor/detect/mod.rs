@@ -28,8 +28,11 @@ pub struct Findings {
     pub rows_counted: i64,
 }
 
+/// A lead may move between two reads, so its places are read in the order in which it passes them:
+/// the spool (by the caller), kept requests, the queue, held leads, and then what was lost.
 pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Findings> {
     let config = &setup.config;
+    let kept = forms::find_kept(store, config, now).await?;
     let backlogs = store.backlogs().await?;
     let mut findings = destinations::find(store, &backlogs, setup, now).await?;
     let removals = removal::find(store, config).await?;
@@ -37,6 +40,7 @@ pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Fi
     findings.rows_counted = backlogs.iter().map(|backlog| backlog.count).sum::<i64>()
         + to_be_removed.map(|part| part.count).sum::<i64>();
     let problems = &mut findings.problems;
+    problems.extend(kept);
     problems.extend(forms::find(store, setup, now).await?);
     problems.extend(waiting::find(&backlogs, setup, now));
     problems.extend(removals);

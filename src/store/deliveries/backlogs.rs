@@ -53,6 +53,8 @@ pub struct Backlog {
     pub count: i64,
     /// When the first of them was queued or held.
     pub since: Timestamp,
+    /// Earlier than `since` if one of them had waited before, as a kept request or undecided.
+    pub waiting_since: Timestamp,
     pub last_number: i64,
 }
 
@@ -63,6 +65,7 @@ pub struct DeliveryCount {
     pub origin: Origin,
     pub count: i64,
     since: Timestamp,
+    waiting_since: Option<Timestamp>,
     last_number: i64,
 }
 
@@ -73,6 +76,7 @@ impl FromRow for DeliveryCount {
             destination: row.take("destination")?,
             count: row.take("count")?,
             since: row.take("since")?,
+            waiting_since: row.take("waiting_since")?,
             last_number: row.take("last_number")?,
             origin: Origin::from_row(row)?,
         })
@@ -85,6 +89,9 @@ impl DeliveryCount {
             stop: stop(self.destination),
             origin: self.origin,
             count: self.count,
+            waiting_since: self
+                .waiting_since
+                .map_or(self.since, |at| at.min(self.since)),
             since: self.since,
             last_number: self.last_number,
         }
@@ -119,6 +126,7 @@ impl LeadCount {
                 client: self.client,
             },
             count: self.count,
+            waiting_since: self.since,
             since: self.since,
             last_number: self.last_number,
         }
@@ -187,7 +195,8 @@ impl Store {
 
     async fn count_where(&self, condition: Sql) -> Result<Vec<DeliveryCount>> {
         let count = "SELECT state, destination, form, client, COUNT(*) AS count,
-                         MIN(queued_at) AS since, MAX(lead) AS last_number
+                         MIN(queued_at) AS since, MIN(waiting_since) AS waiting_since,
+                         MAX(lead) AS last_number
                      FROM deliveries";
         let count = sql!(count).nest(" WHERE ", condition);
         self.read(count.then(" GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4"))

@@ -21,7 +21,7 @@ pub(in crate::store) const CANCEL: &str =
 /// The start of a statement that queues afresh at the time `$1`. An attempt that is still running
 /// keeps its lease, so that no second one starts beside it.
 pub(in crate::store) const REQUEUE: &str = "UPDATE deliveries
-    SET state = 'pending', queued_at = $1, ended_at = NULL, cancelled_as_junk = 0,
+    SET state = 'pending', queued_at = $1, waiting_since = NULL, ended_at = NULL, cancelled_as_junk = 0,
         attempts_before = attempts, next_at = CASE WHEN lease_token IS NULL THEN 0 ELSE next_at END";
 
 impl Store {

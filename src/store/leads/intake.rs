@@ -81,6 +81,8 @@ from_row!(Inserted { form, id, number });
 pub struct IntakeTransaction<'a> {
     store: &'a Store,
     tx: Transaction<'a>,
+    /// When the request came that this takes in. Its tries still count from now.
+    waiting_since: Option<Timestamp>,
 }
 
 impl Store {
@@ -88,6 +90,7 @@ impl Store {
         Ok(IntakeTransaction {
             store: self,
             tx: self.begin_for_intake().await?,
+            waiting_since: None,
         })
     }
 
@@ -110,6 +113,7 @@ impl Store {
         if removed == 0 {
             return intake.tx.commit().await.map(|()| Stored::Duplicate);
         }
+        intake.waiting_since = Some(kept.received_at);
         intake.commit_one(lead).await
     }
 }
@@ -184,6 +188,7 @@ impl IntakeTransaction<'_> {
         self.tx.run(insert).await?;
 
         let now = Timestamp::now();
+        let waiting_since = self.waiting_since;
         let mut deliveries = Vec::new();
         for &(number, lead) in leads {
             let queued_at = if lead.was_spooled {
@@ -198,14 +203,14 @@ impl IntakeTransaction<'_> {
                     (&lead.form).into(),
                     lead.client.as_ref().into(),
                     queued_at.into(),
+                    waiting_since.into(),
                 ]
             }));
         }
         let mut rows = deliveries.into_iter();
         while rows.len() > 0 {
-            let insert =
-                sql!("INSERT INTO deliveries (lead, destination, form, client, queued_at)");
-            let insert = insert.values(rows.by_ref().take(ROWS_PER_STATEMENT));
+            let insert = "INSERT INTO deliveries (lead, destination, form, client, queued_at, waiting_since)";
+            let insert = sql!(insert).values(rows.by_ref().take(ROWS_PER_STATEMENT));
             self.tx.run(insert).await?;
         }
         Ok(())

@@ -213,12 +213,13 @@ impl ScreeningTransaction<'_> {
                 (&self.origin.form).into(),
                 self.origin.client.as_ref().into(),
                 self.now.into(),
+                lead.received_at.into(),
                 state.as_str().into(),
                 why.as_ref().into(),
             ]
         });
-        let insert =
-            "INSERT INTO deliveries (lead, destination, form, client, queued_at, state, error)";
+        let insert = "INSERT INTO deliveries
+                      (lead, destination, form, client, queued_at, waiting_since, state, error)";
         // A resend may have come first.
         let insert = sql!(insert).values(rows).then(" ON CONFLICT DO NOTHING");
         if self.tx.run(insert).await? > 0 && hold.is_some() {

@@ -96,7 +96,7 @@ CREATE INDEX leads_counted ON leads (form, client, received_at)
     WHERE digest IS NOT NULL AND COALESCE(hold, 'flood') = 'flood';
 -- Lanes claim by the first index. Every count, and screening, goes by the second.
 CREATE INDEX deliveries_due ON deliveries (destination, next_at, queued_at, lead) WHERE state = 'pending';
-CREATE INDEX deliveries_by_state ON deliveries (state, destination, form, client, queued_at, lead);
+CREATE INDEX deliveries_by_state ON deliveries (state, destination, form, client, queued_at, lead, waiting_since);
 
 UPDATE attempts SET summary_phrase = summary WHERE summary_phrase IS NULL;
 ALTER TABLE attempts DROP COLUMN summary;

@@ -42,6 +42,8 @@ CREATE TABLE deliveries (
     client            TEXT,
     state             TEXT NOT NULL DEFAULT 'pending',
     queued_at         BIGINT NOT NULL,
+    -- When the lead began to wait, if that was before queued_at: as a kept request, or undecided.
+    waiting_since     BIGINT,
     next_at           BIGINT NOT NULL DEFAULT 0,
     lease_token       BIGINT,
     ended_at          BIGINT,

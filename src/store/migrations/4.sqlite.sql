@@ -44,6 +44,8 @@ CREATE TABLE deliveries (
     client            TEXT,
     state             TEXT NOT NULL DEFAULT 'pending',
     queued_at         INTEGER NOT NULL,
+    -- When the lead began to wait, if that was before queued_at: as a kept request, or undecided.
+    waiting_since     INTEGER,
     next_at           INTEGER NOT NULL DEFAULT 0,
     lease_token       INTEGER,
     ended_at          INTEGER,

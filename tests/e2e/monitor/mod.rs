@@ -2,6 +2,7 @@
 
 mod alerts;
 mod history;
+mod late_leads;
 mod one_list;
 mod probe;
 mod problems;

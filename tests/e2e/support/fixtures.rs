@@ -134,6 +134,7 @@ counts! {
     stores_restored() => "stores WHERE restored_at IS NOT NULL";
     backups_wanted() => "state WHERE backups_wanted <> 0";
     backups_being_tried() => "state WHERE backup_trying_since IS NOT NULL";
+    reports_planned() => "reports";
     reports_planned_for(month: &str) => "reports WHERE month = '{month}'";
     reports_sent() => "reports WHERE sent_at > 0";
     reports_sent_to(client: &str, month: &str) =>
@@ -454,6 +455,11 @@ impl Site {
         self.lock("LOCK TABLE problems").await
     }
 
+    /// Holds up `status` after it has counted the queue. Only on PostgreSQL.
+    pub async fn lock_destinations(&self) -> PgConnection {
+        self.lock("LOCK TABLE destinations").await
+    }
+
     pub async fn lock_one_delivery(&self) -> PgConnection {
         self.lock("SELECT 1 FROM deliveries LIMIT 1 FOR UPDATE")
             .await
@@ -569,9 +575,9 @@ impl StoreFile {
     }
 
     /// The ids, which must be numbers, of the leads of every other form.
-    pub fn ids_outside(&self, form: &str) -> Vec<u32> {
+    pub fn ids_outside(&self, [form, other]: [&str; 2]) -> Vec<u32> {
         self.values(&format!(
-            "SELECT CAST(id AS INTEGER) FROM leads WHERE form <> '{form}'"
+            "SELECT CAST(id AS INTEGER) FROM leads WHERE form NOT IN ('{form}', '{other}')"
         ))
     }
 
