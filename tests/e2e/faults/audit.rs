@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use super::crm::Behaviour;
 use super::lead_log::{Answer, Entry, Records, Time};
-use super::plan::{Fault, SHORT_STOP};
+use super::plan::{Fault, Step};
 use super::servers::{CONCURRENCY, FAILING_FOR};
 
 /// From its last answer.
@@ -21,7 +22,7 @@ pub const STORE_REPLACED: &str = "store_replaced";
 /// What was done to the servers, and what they said of themselves.
 #[derive(Default)]
 pub struct History {
-    pub faults: Vec<(Fault, RangeInclusive<Time>)>,
+    pub faults: Vec<(Step, RangeInclusive<Time>)>,
     /// From a moment when all was delivered until the store was deleted, rolled back or lost.
     pub lost_by_the_store: Vec<(Fault, RangeInclusive<Time>)>,
     pub reported: Vec<Report>,
@@ -104,7 +105,7 @@ impl Audit {
             history.unexplained_repeats(&records.repeated, replicas);
         for &at in &records.refused {
             let is_explained = history.had_fault(at.saturating_sub(SPAN_MARGIN)..=at, |fault| {
-                fault == Fault::RestartDuringOutage
+                matches!(fault, Fault::RestartDuringOutage | Fault::WrongClock { .. })
             });
             audit.violations.refusals_away_from_a_fault += usize::from(!is_explained);
         }
@@ -120,8 +121,7 @@ impl Audit {
         if let Some(delivered) = entry.delivered {
             self.recovered += usize::from(!got_a_200);
             // The age of a lead that came under a wrong clock cannot be known.
-            let is_clock_step = |fault| matches!(fault, Fault::ClockStep { .. });
-            if history.had_fault(entry.offered..=answered, is_clock_step) {
+            if history.had_fault(entry.offered..=answered, Fault::moves_the_clock) {
                 return Time::MAX..=delivered;
             }
             return answered + LATE_AFTER..=delivered;
@@ -138,7 +138,9 @@ impl Audit {
                     Fault::AllDown
                         | Fault::MachineLost
                         | Fault::CrashLoop
+                        | Fault::ShortStops
                         | Fault::ProxyStopped
+                        | Fault::ProxyStoppedUnderDefaults
                         | Fault::DiskFull
                         | Fault::SyncFails
                 )
@@ -179,7 +181,7 @@ impl History {
         let mut allowances: Vec<_> = self
             .faults
             .iter()
-            .map(|(fault, lasted)| (lasted, most_repeats(*fault, lasted, replicas)))
+            .map(|(step, lasted)| (lasted, most_repeats(step, replicas)))
             .collect();
         let mut unexplained = 0;
         for at in repeated {
@@ -209,27 +211,44 @@ impl History {
     }
 
     fn had_fault(&self, span: RangeInclusive<Time>, is_meant: impl Fn(Fault) -> bool) -> bool {
-        self.faults.iter().any(|(fault, lasted)| {
-            is_meant(*fault) && lasted.start() <= span.end() && span.start() <= lasted.end()
+        self.faults.iter().any(|(step, lasted)| {
+            is_meant(step.fault) && lasted.start() <= span.end() && span.start() <= lasted.end()
         })
     }
 }
 
-/// A server that loses its store forgets its outcomes just as one that crashes does.
-fn most_repeats(fault: Fault, lasted: &RangeInclusive<Time>, replicas: usize) -> usize {
-    match fault {
-        Fault::Reload | Fault::ProxyStopped | Fault::HeavyLeads => 0,
-        Fault::Destination(_) => replicas * CONCURRENCY,
-        Fault::Kill => CONCURRENCY,
+/// Each crash may repeat `concurrency` deliveries, and nothing else may repeat any.
+fn most_repeats(step: &Step, replicas: usize) -> usize {
+    let crashes = match step.fault {
+        Fault::Restart
+        | Fault::Reload
+        | Fault::ProxyStopped
+        | Fault::ProxyStoppedUnderDefaults
+        | Fault::Erasure
+        | Fault::HeavyLeads
+        | Fault::Destination(Behaviour::Works | Behaviour::Hangs | Behaviour::Resets) => 0,
+        Fault::Kill | Fault::FewFiles => 1,
+        Fault::AllDown | Fault::BrokenSecret => replicas,
+        Fault::CrashLoop | Fault::ShortStops => step.stops() * replicas,
+        // A server that loses its store forgets its outcomes just as one that crashes does.
+        Fault::KillWhileSpooling
+        | Fault::KillWhileDraining
+        | Fault::RestartDuringOutage
+        | Fault::Locked
+        | Fault::ReadOnly
+        | Fault::DatabaseStopped
+        | Fault::DatabaseFrozen
+        | Fault::DiskFull
+        | Fault::SyncFails
+        | Fault::FileDeleted => replicas,
+        // The clock jumps ahead once, and that ends every lease.
+        Fault::ClockStep { .. } | Fault::WrongClock { .. } => replicas,
+        // It takes the leads under way, whose attempts may then time out.
+        Fault::Destination(Behaviour::RepliesWithoutEnd) => replicas,
         // The copy knows of no delivery that was made after it.
-        Fault::RolledBack | Fault::MachineLost => usize::MAX,
-        Fault::CrashLoop => {
-            let took = lasted.end().saturating_sub(*lasted.start());
-            let crashes = took.as_secs() / SHORT_STOP.as_secs();
-            usize::try_from(crashes).unwrap() * replicas * CONCURRENCY
-        }
-        _ => replicas * CONCURRENCY,
-    }
+        Fault::RolledBack | Fault::MachineLost => return usize::MAX,
+    };
+    crashes * CONCURRENCY
 }
 
 impl fmt::Display for Audit {

@@ -1,5 +1,6 @@
 //! The newest backup of a lost machine, read without the receiver's help.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,7 +27,7 @@ impl LastCopy {
     /// From then on, no report excuses their loss.
     pub fn mark_leads(&self, log: &LeadLog) {
         let mut undelivered = 0;
-        for number in StoreFile::open(&self.path).ids_outside("stored") {
+        for number in StoreFile::open(&self.path).ids_outside(["stored", "hotel"]) {
             let entry = &mut log.records().entries[number as usize];
             entry.is_backed_up = true;
             undelivered += usize::from(entry.delivered.is_none());
@@ -40,9 +41,13 @@ impl LastCopy {
 }
 
 fn newest(folder: &Path) -> Option<PathBuf> {
-    let files = fs::read_dir(folder).ok()?.flatten();
+    copies_in(folder).pop_last()
+}
+
+pub fn copies_in(folder: &Path) -> BTreeSet<PathBuf> {
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
     files
         .map(|file| file.path())
         .filter(|path| path.to_str().unwrap().ends_with(".db.gz"))
-        .max()
+        .collect()
 }

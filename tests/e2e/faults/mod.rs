@@ -1,7 +1,7 @@
 //! A seeded run of faults against the real binary, audited against a log of every lead.
 //!
 //! Here each kind of fault happens once. `scripts/faults` runs it at length, through `FAULTS`,
-//! `FAULT_LEADS`, `FAULT_RATE`, `FAULT_SEED` and `FAULT_WITHOUT`.
+//! `FAULT_LEADS`, `FAULT_RATE`, `FAULT_SEED` and `FAULT_WITHOUT`. `FAULT_ONLY` picks faults by name.
 
 mod audit;
 mod copy;
@@ -11,6 +11,8 @@ mod plan;
 mod proxy;
 mod sender;
 mod servers;
+mod store_faults;
+mod wrong_clock;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +21,7 @@ use parking_lot::Mutex;
 use tokio::time::sleep;
 
 use self::audit::{Audit, Check, History, Report, STORE_REPLACED, Violations, WAS_DOWN};
-use self::lead_log::LeadLog;
+use self::lead_log::{LeadLog, Time};
 use self::plan::{Fault, LONG, Step};
 use self::sender::Sender;
 use self::servers::Servers;
@@ -63,6 +65,11 @@ async fn run_faults(db: Db) {
         ];
         steps.retain(|step| !needs_it.contains(&step.fault));
     }
+    let only = setting("FAULT_ONLY", String::new());
+    steps.retain(|step| {
+        let name = format!("{:?}", step.fault);
+        only.split(',').any(|part| name.contains(part))
+    });
 
     let mut run = Run::start(db, &without).await;
     let watcher = tokio::spawn(watch(
@@ -71,11 +78,14 @@ async fn run_faults(db: Db) {
         run.history.clone(),
     ));
     for (done, step) in (1..).zip(&steps) {
-        let began = run.log.now();
-        let has_restarted = run.servers.prepare_for(step.fault).await;
-        run.note_restart(has_restarted, began);
-        if step.fault.is_judged_alone() {
+        if run.servers.prepare_for(step.fault).await {
+            run.note_disturbance();
+        }
+        if step.fault.is_judged_alone() && run.unsettled > 0 {
             run.settle().await;
+        }
+        if must_not_be_reported(step.fault, step.lasting) {
+            run.outlast_earlier_stops().await;
         }
         if step.fault.loses_stored_leads() {
             run.check_store().await;
@@ -85,15 +95,17 @@ async fn run_faults(db: Db) {
         let due = leads * done / steps.len();
         eventually("more leads are offered", async || run.log.offered() >= due).await;
         let target = random.usize(..run.servers.sites.len());
+        let first = run.log.offered();
         let took = run.inject(step, target).await;
         if step.fault.is_judged_alone() {
             check_gaps(step, took, &run.settle().await);
-        } else if done % SETTLE_EVERY == 0 || step.lasting == LONG {
+            run.check_missed(step.fault, first);
+        } else if run.unsettled >= SETTLE_EVERY || step.lasting == LONG {
             run.settle().await;
         }
-        let began = run.log.now();
-        let has_restarted = run.servers.clean_up_after(step.fault).await;
-        run.note_restart(has_restarted, began);
+        if run.servers.clean_up_after(step.fault).await {
+            run.note_disturbance();
+        }
     }
     run.sender.pause().await;
     run.mend_and_dismiss().await;
@@ -110,17 +122,26 @@ async fn run_faults(db: Db) {
     );
     assert_eq!(audit.violations, Violations::default());
     assert!(
-        audit.checks_in_trouble > 0,
+        audit.checks_in_trouble > 0 || !only.is_empty(),
         "`status` was never put to the test"
     );
+}
+
+fn must_not_be_reported(fault: Fault, took: Duration) -> bool {
+    matches!(fault, Fault::Restart | Fault::AllDown | Fault::ProxyStopped)
+        && took < NEVER_REPORTED_UNDER
 }
 
 /// `took` is the whole time of the fault, with that of starting the servers again.
 fn check_gaps(step: &Step, took: Duration, reports: &[Report]) {
     let expected = match step.fault {
-        Fault::AllDown | Fault::ProxyStopped if took < NEVER_REPORTED_UNDER => 0,
+        fault if must_not_be_reported(fault, took) => 0,
+        Fault::ShortStops | Fault::ProxyStoppedUnderDefaults => 1,
         Fault::AllDown | Fault::CrashLoop if step.lasting > ALWAYS_REPORTED_OVER => 1,
-        Fault::ClockStep { .. } => 0,
+        Fault::ClockStep { .. }
+        | Fault::WrongClock {
+            at_start: false, ..
+        } => 0,
         _ => return,
     };
     let gaps = reports.iter().filter(|report| report.kind == WAS_DOWN);
@@ -153,6 +174,10 @@ struct Run {
     history: Arc<Mutex<History>>,
     /// The leads before this one have been accounted for.
     settled: usize,
+    /// How many faults and restarts there have been since then.
+    unsettled: usize,
+    /// When the last of them ended.
+    disturbed_at: Time,
 }
 
 impl Run {
@@ -167,6 +192,9 @@ impl Run {
             log,
             history: Arc::default(),
             settled: 0,
+            // The start counts as one.
+            unsettled: 1,
+            disturbed_at: Time::ZERO,
         }
     }
 
@@ -175,9 +203,10 @@ impl Run {
         let began = self.log.now();
         println!("{began:.1?}: {:?} for {:?}", step.fault, step.lasting);
         self.servers.inject(step, replica).await;
+        self.note_disturbance();
         let ended = self.log.now();
         let mut history = self.history.lock();
-        history.faults.push((step.fault, began..=ended));
+        history.faults.push((*step, began..=ended));
         if step.fault.loses_stored_leads() {
             let settled_at = *history.dismissals.last().unwrap();
             history
@@ -187,22 +216,33 @@ impl Run {
         ended.saturating_sub(began)
     }
 
-    /// Restarting the replicas around a fault kills each too, and can repeat a delivery.
-    fn note_restart(&self, has_restarted: bool, began: Duration) {
-        if has_restarted {
-            let span = began..=self.log.now();
-            let kills = self
-                .servers
-                .sites
-                .iter()
-                .map(|_| (Fault::Kill, span.clone()));
-            self.history.lock().faults.extend(kills);
+    fn note_disturbance(&mut self) {
+        self.unsettled += 1;
+        self.disturbed_at = self.log.now();
+    }
+
+    /// A short stop is harmless only if no earlier one can have taken a lead's first tries.
+    async fn outlast_earlier_stops(&self) {
+        let calm_at = self.disturbed_at + ALWAYS_REPORTED_OVER;
+        sleep(calm_at.saturating_sub(self.log.now())).await;
+    }
+
+    /// A fault that is there to lose leads proves nothing if it lost none from `first` on.
+    fn check_missed(&self, fault: Fault, first: usize) {
+        if matches!(fault, Fault::ShortStops | Fault::ProxyStoppedUnderDefaults) {
+            let records = self.log.records();
+            let mut fresh = records.entries[first..self.settled].iter();
+            assert!(
+                fresh.any(|entry| entry.delivered.is_none()),
+                "{fault:?} lost no lead"
+            );
         }
     }
 
     async fn settle(&mut self) -> Vec<Report> {
         self.sender.pause().await;
         let reports = self.mend_and_dismiss().await;
+        self.unsettled = 0;
         self.sender.resume();
         reports
     }

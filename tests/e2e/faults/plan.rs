@@ -12,10 +12,14 @@ pub enum Fault {
     Kill,
     KillWhileSpooling,
     KillWhileDraining,
+    Restart,
     AllDown,
     CrashLoop,
+    ShortStops,
     ProxyStopped,
+    ProxyStoppedUnderDefaults,
     ClockStep { hours: i8 },
+    WrongClock { days: i16, at_start: bool },
     RolledBack,
     RestartDuringOutage,
     Locked,
@@ -41,8 +45,19 @@ impl Fault {
     pub fn is_judged_alone(self) -> bool {
         matches!(
             self,
-            AllDown | CrashLoop | ProxyStopped | ClockStep { .. } | RestartDuringOutage
-        ) || self.loses_stored_leads()
+            Restart
+                | AllDown
+                | CrashLoop
+                | ShortStops
+                | ProxyStopped
+                | ProxyStoppedUnderDefaults
+                | RestartDuringOutage
+        ) || self.moves_the_clock()
+            || self.loses_stored_leads()
+    }
+
+    pub fn moves_the_clock(self) -> bool {
+        matches!(self, ClockStep { .. } | WrongClock { .. })
     }
 
     pub fn loses_stored_leads(self) -> bool {
@@ -72,6 +87,34 @@ const ON_BOTH: &[(Fault, usize)] = &[
     (Destination(Behaviour::Resets), 4),
     (Destination(Behaviour::RepliesWithoutEnd), 4),
 ];
+/// These happen once, on top of the count.
+const ONCE: &[Fault] = &[
+    Restart,
+    ShortStops,
+    ProxyStoppedUnderDefaults,
+    WrongClock {
+        days: 400,
+        at_start: true,
+    },
+    WrongClock {
+        days: -400,
+        at_start: false,
+    },
+];
+/// A long run adds these.
+const ONCE_MORE: &[Fault] = &[
+    Restart,
+    ShortStops,
+    ProxyStoppedUnderDefaults,
+    WrongClock {
+        days: 100,
+        at_start: false,
+    },
+    WrongClock {
+        days: -100,
+        at_start: true,
+    },
+];
 const IN_A_LONG_RUN: &[(Fault, usize)] = &[(ClockStep { hours: -2 }, 1)];
 const ON_SQLITE: &[(Fault, usize)] = &[
     (DiskFull, 7),
@@ -94,10 +137,27 @@ const OUTLASTING_THE_SENDER: &[Fault] = &[
 pub const LONG: Duration = Duration::from_mins(1);
 /// Long enough that some leads have all four tries within it.
 pub const SHORT_STOP: Duration = Duration::from_secs(9);
+/// One such stop loses no lead, even with the time that a start takes.
+pub const BRIDGED_STOP: Duration = Duration::from_millis(4500);
+/// Faults that are judged alone come this many in a row, so that one settling serves two of them.
+const ALONE_IN_A_ROW: usize = 4;
 
+#[derive(Clone, Copy)]
 pub struct Step {
     pub fault: Fault,
     pub lasting: Duration,
+}
+
+impl Step {
+    /// How often a series of stops kills the replicas.
+    pub fn stops(&self) -> usize {
+        let each = if self.fault == ShortStops {
+            BRIDGED_STOP
+        } else {
+            SHORT_STOP
+        };
+        usize::try_from(self.lasting.as_millis() / each.as_millis()).unwrap()
+    }
 }
 
 /// At least `count` faults, and at least one of each kind.
@@ -109,15 +169,23 @@ pub fn plan(db: Db, count: usize, random: &mut Rng) -> Vec<Step> {
     };
     let is_long_run = count >= 100;
     let more = if is_long_run { IN_A_LONG_RUN } else { &[] };
+    let once_more = if is_long_run { ONCE_MORE } else { &[] };
+    let shares = ON_BOTH.iter().chain(own).chain(more);
+    let counted = shares.map(|&(fault, share)| (fault, (count * share).div_ceil(100)));
+    let once = ONCE.iter().chain(once_more).map(|&fault| (fault, 1));
     let mut steps = Vec::new();
-    for &(fault, share) in ON_BOTH.iter().chain(own).chain(more) {
-        for repeat in 0..(count * share).div_ceil(100) {
+    for (fault, times) in counted.chain(once) {
+        for repeat in 0..times {
             let is_long = repeat == 0 && is_long_run && OUTLASTING_THE_SENDER.contains(&fault);
             let lasting = match fault {
                 _ if is_long => LONG,
                 AllDown | ProxyStopped if repeat == 0 => SHORT_STOP,
                 AllDown | ProxyStopped => Duration::from_millis(random.u64(500..20_000)),
                 CrashLoop => SHORT_STOP * 2,
+                Restart => Duration::ZERO,
+                ShortStops => BRIDGED_STOP * 3,
+                ProxyStoppedUnderDefaults => Duration::from_secs(11),
+                WrongClock { .. } => Duration::from_secs(8),
                 ClockStep { .. } => Duration::from_secs(4),
                 RolledBack | MachineLost => Duration::from_secs(1),
                 BrokenSecret => Duration::from_secs(8),
@@ -128,6 +196,21 @@ pub fn plan(db: Db, count: usize, random: &mut Rng) -> Vec<Step> {
             steps.push(Step { fault, lasting });
         }
     }
+    order(steps, random)
+}
+
+fn order(mut steps: Vec<Step>, random: &mut Rng) -> Vec<Step> {
     random.shuffle(&mut steps);
-    steps
+    // Each of these copies and restores the store, so they come while it is small.
+    let is_early = |step: &Step| matches!(step.fault, WrongClock { .. });
+    let (early, later): (Vec<_>, Vec<_>) = steps.into_iter().partition(is_early);
+    let (alone, mixed): (Vec<_>, Vec<_>) = later
+        .into_iter()
+        .partition(|step| step.fault.is_judged_alone());
+    let mut rows: Vec<&[Step]> = alone
+        .chunks(ALONE_IN_A_ROW)
+        .chain(mixed.chunks(1))
+        .collect();
+    random.shuffle(&mut rows);
+    [early, rows.concat()].concat()
 }

@@ -1,6 +1,6 @@
 //! The servers under test, and how each fault is done to them and mended.
 
-use std::fs;
+use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,28 +10,32 @@ use serde_json::json;
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-use super::copy::LastCopy;
 use super::crm::{Behaviour, Crm};
-use super::lead_log::{Answer, LeadKind, LeadLog};
-use super::plan::{Fault, SHORT_STOP, Step};
+use super::lead_log::{LeadKind, LeadLog};
+use super::plan::{BRIDGED_STOP, Fault, SHORT_STOP, Step};
 use super::proxy::Proxy;
-use super::sender::{NEW_RARE_SECRET, RARE_SECRET};
+use super::sender::RARE_SECRET;
 use crate::support::*;
 
 pub const CONCURRENCY: usize = 8;
 pub const FAILING_FOR: Duration = Duration::from_secs(2);
-const CONFIG: &str = "config/receiver.toml";
+pub const CONFIG: &str = "config/receiver.toml";
 const LIFE_IN_A_CRASH_LOOP: Duration = Duration::from_secs(3);
+const LIFE_BETWEEN_SHORT_STOPS: Duration = Duration::from_millis(300);
 
 pub struct Servers {
     /// One on SQLite; on PostgreSQL two, which share a spool.
     pub sites: Arc<Vec<Site>>,
     pub proxies: Vec<Proxy>,
-    processes: Vec<Server>,
+    pub(super) processes: Vec<Server>,
     /// Lends its movable clock to the replicas, as one machine has one clock.
-    clock: Site,
-    crm: Arc<Crm>,
-    log: Arc<LeadLog>,
+    pub(super) clock: Site,
+    /// Stands for the mail server, which nothing in the run has cause to call.
+    pub(super) mail: TcpListener,
+    /// The main file, as it is between faults.
+    pub(super) usual_config: String,
+    pub(super) crm: Arc<Crm>,
+    pub(super) log: Arc<LeadLog>,
 }
 
 impl Servers {
@@ -73,7 +77,11 @@ impl Servers {
             sites.push(site);
             proxies.push(proxy);
         }
+        let mail = TcpListener::bind("127.0.0.1:0").unwrap();
+        mail.set_nonblocking(true).unwrap();
         Self {
+            mail,
+            usual_config: sites[0].read(CONFIG),
             sites: Arc::new(sites),
             proxies,
             processes,
@@ -85,42 +93,67 @@ impl Servers {
 
     /// Starts the replicas anew where a fault needs them to run otherwise. Returns whether it did.
     pub async fn prepare_for(&mut self, fault: Fault) -> bool {
-        let sites = self.sites.clone();
-        for (replica, site) in sites.iter().enumerate() {
-            match fault {
-                Fault::ClockStep { .. } => {
-                    let variables = self.clock.env.iter().cloned();
-                    let mut command = site.binary();
-                    command.envs(variables.filter(|(name, _)| !name.starts_with("OCTAFORMS_")));
-                    // A lead refused for its time would wait for `rejected accept`.
-                    command.env("OCTAFORMS_SERVER__TOLERANCE", "3h");
-                    drop(self.processes.remove(replica));
-                    let server = site.ready(site.spawn(&mut command)).await;
-                    self.processes.insert(replica, server);
-                }
-                Fault::RestartDuringOutage => {
+        match fault {
+            Fault::ClockStep { .. } | Fault::ProxyStoppedUnderDefaults => {}
+            Fault::WrongClock { .. } => self.add_what_a_clock_can_harm(),
+            Fault::RestartDuringOutage => {
+                for site in self.sites.iter() {
                     site.write("rare", RARE_SECRET);
-                    self.restart(replica).await;
                 }
-                _ => return false,
             }
+            _ => return false,
         }
+        self.restart_in_turn(Some(fault)).await;
         true
     }
 
-    /// The movable clock is slow, and takes the place of the library that fails the disk.
+    /// Undoes `prepare_for`. Returns whether it started the replicas anew.
     pub async fn clean_up_after(&mut self, fault: Fault) -> bool {
-        if !matches!(fault, Fault::ClockStep { .. }) {
-            return false;
+        match fault {
+            Fault::ClockStep { .. } | Fault::ProxyStoppedUnderDefaults => {}
+            Fault::WrongClock { .. } => self.remove_what_a_clock_can_harm(),
+            _ => return false,
         }
-        for replica in 0..self.sites.len() {
-            self.restart(replica).await;
-        }
+        self.restart_in_turn(None).await;
         true
+    }
+
+    /// An orderly stop leaves no lease for the run to wait out.
+    async fn restart_in_turn(&mut self, fault: Option<Fault>) {
+        for replica in 0..self.sites.len() {
+            self.processes.remove(replica).stop().await;
+            let server = self.start_for(fault, &self.sites[replica]).await;
+            self.processes.insert(replica, server);
+        }
+    }
+
+    /// Starts a replica as this fault needs it to run.
+    pub(super) async fn start_for(&self, fault: Option<Fault>, site: &Site) -> Server {
+        let mut command = site.binary();
+        // The movable clock is slow, and takes the place of the library that fails the disk.
+        let clock = self.clock.env.iter().cloned();
+        let clock = clock.filter(|(name, _)| !name.starts_with("OCTAFORMS_"));
+        match fault {
+            // These leads are to get in, and not to wait for `rejected accept`.
+            Some(Fault::ClockStep { .. }) => {
+                command.envs(clock).env("OCTAFORMS_SERVER__TOLERANCE", "3h");
+            }
+            Some(Fault::WrongClock { .. }) => {
+                command.envs(clock);
+            }
+            // Replicas have one public address.
+            Some(Fault::ProxyStoppedUnderDefaults) => {
+                command.env_remove("OCTAFORMS_SERVER__PROBE_EVERY");
+                command.env("OCTAFORMS_SERVER__PUBLIC_URL", self.proxies[0].url());
+            }
+            _ => {}
+        }
+        site.ready(site.spawn(&mut command)).await
     }
 
     /// `target` is the replica that a fault of one process affects.
-    pub async fn inject(&mut self, &Step { fault, lasting }: &Step, target: usize) {
+    pub async fn inject(&mut self, step: &Step, target: usize) {
+        let &Step { fault, lasting } = step;
         let sites = self.sites.clone();
         let site = &sites[0];
         match fault {
@@ -138,14 +171,19 @@ impl Servers {
                 self.restart(target).await;
             }
             Fault::AllDown => self.stop_all_for(lasting).await,
-            Fault::CrashLoop => {
-                self.stop_all_for(SHORT_STOP).await;
-                for _ in 1..lasting.as_secs() / SHORT_STOP.as_secs() {
-                    sleep(LIFE_IN_A_CRASH_LOOP).await;
-                    self.stop_all_for(SHORT_STOP).await;
-                }
+            Fault::Restart => {
+                self.stop_all().await;
+                self.start_all().await;
             }
-            Fault::ProxyStopped => {
+            Fault::CrashLoop => {
+                self.crash_in_a_loop(step, SHORT_STOP, LIFE_IN_A_CRASH_LOOP)
+                    .await
+            }
+            Fault::ShortStops => {
+                self.crash_in_a_loop(step, BRIDGED_STOP, LIFE_BETWEEN_SHORT_STOPS)
+                    .await
+            }
+            Fault::ProxyStopped | Fault::ProxyStoppedUnderDefaults => {
                 join_all(self.proxies.iter_mut().map(Proxy::stop)).await;
                 sleep(lasting).await;
                 join_all(self.proxies.iter_mut().map(Proxy::start)).await;
@@ -154,6 +192,9 @@ impl Servers {
                 self.clock.move_clock(&format!("{hours:+}h"));
                 sleep(lasting).await;
                 self.clock.move_clock("+0");
+            }
+            Fault::WrongClock { days, at_start } => {
+                self.set_clock_wrong(days, at_start, lasting).await
             }
             Fault::RolledBack => self.roll_back(lasting).await,
             Fault::RestartDuringOutage => self.restart_during_outage().await,
@@ -211,156 +252,34 @@ impl Servers {
         }
     }
 
-    async fn restart(&mut self, replica: usize) {
+    pub(super) async fn restart(&mut self, replica: usize) {
         // Dropping a server is `kill -9`.
         drop(self.processes.remove(replica));
         let server = self.sites[replica].start().await;
         self.processes.insert(replica, server);
     }
 
-    async fn start_all(&mut self) {
+    pub(super) async fn stop_all(&mut self) {
+        join_all(self.processes.drain(..).map(Server::stop)).await;
+    }
+
+    pub(super) async fn start_all(&mut self) {
         let start = self.sites.iter().map(Site::start);
         self.processes = join_all(start).await;
     }
 
-    async fn stop_all_for(&mut self, lasting: Duration) {
+    async fn crash_in_a_loop(&mut self, step: &Step, stop: Duration, life: Duration) {
+        self.stop_all_for(stop).await;
+        for _ in 1..step.stops() {
+            sleep(life).await;
+            self.stop_all_for(stop).await;
+        }
+    }
+
+    pub(super) async fn stop_all_for(&mut self, lasting: Duration) {
         self.processes.clear();
         sleep(lasting).await;
         self.start_all().await;
-    }
-
-    /// SQLite's file is swapped for an older one. PostgreSQL fails over under the running replicas.
-    async fn roll_back(&mut self, lasting: Duration) {
-        let sites = self.sites.clone();
-        let site = &sites[0];
-        match &site.postgres {
-            Some(postgres) => postgres.copy_to_standby(),
-            None => drop(site.cli("backup earlier.db").await),
-        }
-        // So that the store has leads which nobody else has.
-        *self.crm.behaviour.lock() = Behaviour::Resets;
-        let body = lead(&format!("sent-again-{}", self.log.offered()));
-        let send = async || site.post_as("stored", "stored", now(), &body).await.1;
-        assert_eq!(send().await["status"], "accepted");
-        sleep(lasting).await;
-        if let Some(postgres) = &site.postgres {
-            postgres.fail_over();
-        } else {
-            self.processes.clear();
-            site.remove("data/leads.db-wal");
-            site.remove("data/leads.db-shm");
-            fs::rename(site.path("earlier.db"), site.path("data/leads.db")).unwrap();
-            self.start_all().await;
-        }
-        *self.crm.behaviour.lock() = Behaviour::Works;
-        site.problem("store_replaced").await;
-        eventually("a lost lead is taken again", async || {
-            send().await["status"] == "accepted"
-        })
-        .await;
-    }
-
-    /// Leads arrive for `lasting` after the last copy. Then a server starts on an empty disk.
-    async fn lose_machine(&mut self, lasting: Duration) {
-        let sites = self.sites.clone();
-        let site = &sites[0];
-        // So that only the copy can bring some leads back, and nothing the later ones.
-        *self.crm.behaviour.lock() = Behaviour::Resets;
-        self.lead_is_acknowledged().await;
-        // Only now, as copying a long run's store after every erasure would take all the time.
-        let usual = site.read(CONFIG);
-        let folder = site.path("copies");
-        site.write(CONFIG, format!("{usual}\n[backup]\nurl = {folder:?}"));
-        self.restart(0).await;
-        eventually("there is a copy", async || LastCopy::exists(&folder)).await;
-        self.lead_is_acknowledged().await;
-        sleep(lasting).await;
-
-        self.processes.clear();
-        fs::remove_dir_all(site.path("data")).unwrap();
-        *self.crm.behaviour.lock() = Behaviour::Works;
-        let copy = LastCopy::unpack(&folder, site.path("last.db"));
-        copy.mark_leads(&self.log);
-        self.start_all().await;
-        assert_has(&site.problem("store_replaced").await, &["restore"]);
-        site.cli("restore --yes").await;
-        assert_eq!(copy.leads_missing_from(site), 0);
-
-        site.write(CONFIG, usual);
-        self.restart(0).await;
-        fs::remove_dir_all(folder).unwrap();
-    }
-
-    /// Waits for one that is offered from now on.
-    async fn lead_is_acknowledged(&self) {
-        let first = self.log.offered();
-        eventually("a lead gets a 200", async || {
-            let records = self.log.records();
-            let mut answers = records.entries[first..].iter().map(|entry| entry.answer);
-            answers.any(|answer| matches!(answer, Some(Answer::Acknowledged(_))))
-        })
-        .await;
-    }
-
-    /// With the store away, some leads are refused for a secret that the servers get only later.
-    async fn restart_during_outage(&mut self) {
-        let sites = self.sites.clone();
-        let site = &sites[0];
-        match &site.postgres {
-            Some(postgres) => postgres.crash(),
-            None => site.write("store-read-only", ""),
-        }
-        let first = self.log.offered();
-        let newly_signed = [LeadKind::NewlySigned; 5];
-        self.log.records().wanted.extend(newly_signed);
-        eventually("their sender has given up", async || {
-            let records = self.log.records();
-            let answered = records.entries[first..]
-                .iter()
-                .filter(|entry| entry.kind == LeadKind::NewlySigned && entry.answer.is_some());
-            answered.count() == newly_signed.len()
-        })
-        .await;
-        self.stop_all_for(Duration::ZERO).await;
-        site.problem("requests_refused").await;
-        match &site.postgres {
-            Some(postgres) => postgres.resume(),
-            None => site.remove("store-read-only"),
-        }
-        for site in sites.iter() {
-            site.write("rare", format!("{RARE_SECRET}\n{NEW_RARE_SECRET}"));
-        }
-    }
-
-    /// Leads go to the spool until the result is dropped.
-    async fn fill_spool(&self, lasting: Duration) -> Box<dyn Send> {
-        let site = &self.sites[0];
-        let lock = site.lock_leads().await;
-        // Files from before the lock may be on their way out.
-        let earlier = site.spool_files(".leads").pop();
-        eventually("a lead is spooled", async || {
-            site.spool_files(".leads").pop() > earlier
-        })
-        .await;
-        sleep(lasting).await;
-        lock
-    }
-
-    async fn set_read_only(&self, is_read_only: bool) {
-        let site = &self.sites[0];
-        site.configure_postgres("default_transaction_read_only", &is_read_only.to_string())
-            .await;
-    }
-
-    async fn fail_disk(&self, flag: &str, lasting: Duration) {
-        let site = &self.sites[0];
-        site.write(flag, "");
-        eventually("the fault takes effect", async || {
-            !site.is_ready().await || !site.spool_files(".leads").is_empty()
-        })
-        .await;
-        sleep(lasting).await;
-        site.remove(flag);
     }
 
     async fn limit_files(&self, replica: usize, lasting: Duration) {
