@@ -185,7 +185,7 @@ pub fn plan(db: Db, count: usize, random: &mut Rng) -> Vec<Step> {
                 Restart => Duration::ZERO,
                 ShortStops => BRIDGED_STOP * 3,
                 ProxyStoppedUnderDefaults => Duration::from_secs(11),
-                WrongClock { .. } => Duration::from_secs(8),
+                WrongClock { .. } => Duration::from_secs(10),
                 ClockStep { .. } => Duration::from_secs(4),
                 RolledBack | MachineLost => Duration::from_secs(1),
                 BrokenSecret => Duration::from_secs(8),

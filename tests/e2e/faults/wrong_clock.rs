@@ -15,7 +15,7 @@ use super::plan::Fault;
 use super::servers::{CONFIG, Servers};
 use crate::support::*;
 
-const CLIENT_FILE: &str = "config/clients/hotel.toml";
+const CLIENTS: &str = "config/clients";
 const COPIES: &str = "clock-copies";
 
 /// What there was before the clock went wrong.
@@ -26,7 +26,7 @@ struct Before {
     request: String,
     /// The running month, whose report is planned.
     month: String,
-    reports: i64,
+    other_reports: i64,
     copies: BTreeSet<PathBuf>,
 }
 
@@ -41,22 +41,22 @@ impl Servers {
         for site in self.sites.iter() {
             site.write(CONFIG, format!("{usual}\n{smtp}\n{}", backup_table(site)));
         }
-        self.write_client("hotel");
+        self.write_client("hotel", "hotel");
     }
 
     pub(super) fn remove_what_a_clock_can_harm(&self) {
         for site in self.sites.iter() {
-            site.remove(CLIENT_FILE);
+            fs::remove_dir_all(site.path(CLIENTS)).unwrap();
             site.write(CONFIG, &self.usual_config);
         }
     }
 
-    fn write_client(&self, secret: &str) {
+    fn write_client(&self, name: &str, secret: &str) {
         let form =
-            format!("[forms.hotel]\nsecret = '{secret}'\ndeliver_to = []\nretention = '30d'");
+            format!("[forms.{name}]\nsecret = '{secret}'\ndeliver_to = []\nretention = '30d'");
         for site in self.sites.iter() {
             site.write(
-                CLIENT_FILE,
+                &format!("{CLIENTS}/{name}.toml"),
                 format!("report_to = ['boss@example.com']\n{form}"),
             );
         }
@@ -68,14 +68,18 @@ impl Servers {
         let site = &sites[0];
         let before = self.leave_things_to_harm().await;
         let refusals = self.log.records().refused.len();
+        // Its first month is planned under the wrong clock.
+        let newcomer = format!("inn-{refusals}");
         if at_start {
             self.stop_all().await;
             self.clock.move_clock(&format!("{days:+}d"));
+            self.write_client(&newcomer, &newcomer);
             let fault = Some(Fault::WrongClock { days, at_start });
             let start = sites.iter().map(|site| self.start_for(fault, site));
             self.processes = join_all(start).await;
         } else {
             self.clock.move_clock(&format!("{days:+}d"));
+            self.write_client(&newcomer, &newcomer);
             self.wake_jobs();
         }
         if site.postgres.is_none() {
@@ -86,7 +90,7 @@ impl Servers {
         assert!(has_refused, "the servers never had the wrong clock");
         self.clock.move_clock("+0");
 
-        self.write_client("later");
+        self.write_client("hotel", "later");
         self.wake_jobs();
         self.check_nothing_was_mailed(&before).await;
         eventually("the request from before is a lead", async || {
@@ -118,7 +122,7 @@ impl Servers {
         );
         let month = Timestamp::now().strftime("%Y-%m").to_string();
         eventually("a report is planned, and a request kept", async || {
-            site.reports_planned_for(&month).await == 1
+            site.reports_due_to("hotel", &month).await == 1
                 && site.requests_kept_for("hotel").await == 1
         })
         .await;
@@ -129,8 +133,8 @@ impl Servers {
         Before {
             lead: id,
             request,
+            other_reports: site.reports_planned_outside(&month).await,
             month,
-            reports: site.reports_planned().await,
             copies: copies_in(&site.path(COPIES)),
         }
     }
@@ -145,11 +149,10 @@ impl Servers {
     async fn check_nothing_was_mailed(&self, before: &Before) {
         let site = &self.sites[0];
         assert!(self.mail.accept().is_err(), "a report was mailed");
-        let is_due = site.reports_planned_for(&before.month).await == 1
-            && site.reports_sent_to("hotel", &before.month).await == 0;
+        let is_due = site.reports_due_to("hotel", &before.month).await == 1;
         assert!(is_due, "the real report is no longer due");
-        let planned = site.reports_planned().await;
-        assert_eq!(planned, before.reports, "false reports are planned");
+        let planned = site.reports_planned_outside(&before.month).await;
+        assert_eq!(planned, before.other_reports, "false reports are planned");
     }
 }
 

@@ -134,8 +134,10 @@ counts! {
     stores_restored() => "stores WHERE restored_at IS NOT NULL";
     backups_wanted() => "state WHERE backups_wanted <> 0";
     backups_being_tried() => "state WHERE backup_trying_since IS NOT NULL";
-    reports_planned() => "reports";
+    reports_planned_outside(month: &str) => "reports WHERE month <> '{month}'";
     reports_planned_for(month: &str) => "reports WHERE month = '{month}'";
+    reports_due_to(client: &str, month: &str) =>
+        "reports WHERE client = '{client}' AND month = '{month}' AND COALESCE(sent_at, 0) = 0";
     reports_sent() => "reports WHERE sent_at > 0";
     reports_sent_to(client: &str, month: &str) =>
         "reports WHERE client = '{client}' AND month = '{month}' AND sent_at > 0";
