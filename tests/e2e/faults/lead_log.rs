@@ -7,6 +7,9 @@ use parking_lot::{Mutex, MutexGuard};
 
 use crate::support::{heavy_lead, lead};
 
+/// A body has its id twice.
+const ID_TO_FILL: &str = "ID-TO-FILL";
+
 /// Since the run began.
 pub type Time = Duration;
 
@@ -52,12 +55,15 @@ pub struct Records {
 pub struct LeadLog {
     began: Instant,
     began_at: Timestamp,
+    /// Built once: building one stalls the destination, so that attempts time out and repeat.
+    heavy_body: String,
     records: Mutex<Records>,
 }
 
 impl LeadLog {
     pub fn new() -> Self {
         Self {
+            heavy_body: heavy_lead(ID_TO_FILL),
             began: Instant::now(),
             began_at: Timestamp::now(),
             records: Mutex::default(),
@@ -99,7 +105,11 @@ impl LeadLog {
     pub fn body(&self, number: usize) -> String {
         let id = format!("{number:09}");
         let is_heavy = self.records().entries[number].kind == LeadKind::Heavy;
-        if is_heavy { heavy_lead(&id) } else { lead(&id) }
+        if is_heavy {
+            self.heavy_body.replacen(ID_TO_FILL, &id, 2)
+        } else {
+            lead(&id)
+        }
     }
 
     pub fn answer(&self, number: usize, answer: Answer) {
