@@ -202,7 +202,11 @@ impl Run {
     async fn inject(&mut self, step: &Step, replica: usize) -> Duration {
         let began = self.log.now();
         println!("{began:.1?}: {:?} for {:?}", step.fault, step.lasting);
+        // The store must not grow by much while it is copied and restored.
+        let is_copied = matches!(step.fault, Fault::WrongClock { .. });
+        self.sender.set_slow(is_copied);
         self.servers.inject(step, replica).await;
+        self.sender.set_slow(false);
         self.note_disturbance();
         let ended = self.log.now();
         let mut history = self.history.lock();

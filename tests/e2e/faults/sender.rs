@@ -24,6 +24,7 @@ pub struct Sender {
     urls: Vec<String>,
     client: reqwest::Client,
     is_paused: AtomicBool,
+    is_slow: AtomicBool,
 }
 
 impl Sender {
@@ -36,6 +37,7 @@ impl Sender {
             urls,
             client: client.build().unwrap(),
             is_paused: AtomicBool::new(false),
+            is_slow: AtomicBool::new(false),
         });
         tokio::spawn(sender.clone().keep_sending(leads_a_second));
         sender
@@ -55,12 +57,23 @@ impl Sender {
         self.is_paused.store(false, Ordering::SeqCst);
     }
 
+    /// A slow sender offers one lead a tick.
+    pub fn set_slow(&self, is_slow: bool) {
+        self.is_slow.store(is_slow, Ordering::SeqCst);
+    }
+
     async fn keep_sending(self: Arc<Self>, leads_a_second: u32) {
         let places = Arc::new(Semaphore::new(AT_ONCE));
         let mut ticks = interval(Duration::from_secs(1) / TICKS_A_SECOND);
         loop {
             ticks.tick().await;
-            for _ in 0..leads_a_second / TICKS_A_SECOND {
+            let is_slow = self.is_slow.load(Ordering::SeqCst);
+            let leads = if is_slow {
+                1
+            } else {
+                leads_a_second / TICKS_A_SECOND
+            };
+            for _ in 0..leads {
                 let Ok(place) = places.clone().try_acquire_owned() else {
                     break;
                 };
