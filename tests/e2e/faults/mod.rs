@@ -30,6 +30,7 @@ use crate::support::*;
 const SETTLE_EVERY: usize = 40;
 /// All that these faults may leave behind. Any other problem must end by itself.
 const LOSSES: [&str; 3] = [WAS_DOWN, "requests_refused", STORE_REPLACED];
+const SHOW_WAIT_EVERY: Duration = Duration::from_secs(30);
 const ALWAYS_REPORTED_OVER: Duration = Duration::from_secs(7);
 const NEVER_REPORTED_UNDER: Duration = Duration::from_secs(3);
 
@@ -291,6 +292,7 @@ impl Run {
         let mut lines = Vec::new();
         // A long backlog gets more time for as long as it moves.
         let mut is_mended = false;
+        let mut show_at = self.log.now() + SHOW_WAIT_EVERY;
         while !is_mended {
             let deliveries = self.log.records().deliveries;
             eventually("the backlog moves", async || {
@@ -299,7 +301,11 @@ impl Run {
                 }
                 for site in self.servers.sites.iter() {
                     lines = site.json("status").await;
-                    if !lines.iter().all(is_at_rest) {
+                    if let Some(line) = lines.iter().find(|line| !is_at_rest(line)) {
+                        if self.log.now() > show_at {
+                            show_at += SHOW_WAIT_EVERY;
+                            println!("still waiting for {line}");
+                        }
                         return false;
                     }
                 }

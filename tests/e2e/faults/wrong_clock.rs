@@ -11,6 +11,7 @@ use rustix::process::Signal;
 use tokio::time::sleep;
 
 use super::copy::copies_in;
+use super::lead_log::Answer;
 use super::plan::Fault;
 use super::servers::{CONFIG, Servers};
 use crate::support::*;
@@ -67,9 +68,9 @@ impl Servers {
         let sites = self.sites.clone();
         let site = &sites[0];
         let before = self.leave_things_to_harm().await;
-        let refusals = self.log.records().refused.len();
         // Its first month is planned under the wrong clock.
-        let newcomer = format!("inn-{refusals}");
+        let newcomer = format!("inn-{}", self.log.offered());
+        let first = self.log.offered();
         if at_start {
             self.stop_all().await;
             self.clock.move_clock(&format!("{days:+}d"));
@@ -86,8 +87,12 @@ impl Servers {
             site.want_backup().await;
         }
         sleep(lasting).await;
-        let has_refused = self.log.records().refused.len() > refusals;
-        assert!(has_refused, "the servers never had the wrong clock");
+        eventually("a lead is refused four times", async || {
+            let records = self.log.records();
+            let mut answers = records.entries[first..].iter().map(|entry| entry.answer);
+            answers.any(|answer| matches!(answer, Some(Answer::GaveUp(_))))
+        })
+        .await;
         self.clock.move_clock("+0");
 
         self.write_client("hotel", "later");
@@ -100,6 +105,7 @@ impl Servers {
         let ids = hotel_leads(site).await;
         assert!(ids.contains(&before.lead), "a lead was removed");
         assert!(ids.contains(&before.request), "a kept request was removed");
+        self.outlast_refusals().await;
         accept_all(site).await;
         if site.postgres.is_none() {
             check_copies(site, &before).await;
@@ -139,6 +145,17 @@ impl Servers {
         }
     }
 
+    /// A refusal may still be under way, or in the spool.
+    async fn outlast_refusals(&self) {
+        let offered = self.log.offered();
+        eventually("every refused request is in the store", async || {
+            let records = self.log.records();
+            let mut earlier = records.entries[..offered].iter();
+            earlier.all(|entry| entry.answer.is_some()) && !has_spooled_refusals(&self.sites[0])
+        })
+        .await;
+    }
+
     /// A reload has retention and expiry run at once, and not within a minute.
     fn wake_jobs(&self) {
         for server in &self.processes {
@@ -154,6 +171,12 @@ impl Servers {
         let planned = site.reports_planned_outside(&before.month).await;
         assert_eq!(planned, before.other_reports, "false reports are planned");
     }
+}
+
+fn has_spooled_refusals(site: &Site) -> bool {
+    let listing = fs::read_dir(site.path("data/spool/refused"));
+    let mut files = listing.into_iter().flatten().flatten();
+    files.any(|file| file.file_name().to_string_lossy().ends_with(".refused"))
 }
 
 fn backup_table(site: &Site) -> String {
