@@ -10,6 +10,8 @@ use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
 pub const HEADER: &str = "x-octaforms-signature";
+/// `send` adds this, because it signs by our own clock and so cannot vouch for it.
+pub const SELF_SIGNED_HEADER: &str = "x-octaforms-receiver-send";
 
 type Digest = [u8; 32];
 
@@ -62,6 +64,11 @@ impl Signature {
         let timestamp = now.as_second().to_string();
         let digests = vec![digest(secret, &timestamp, body)];
         Self { timestamp, digests }
+    }
+
+    /// This is `None` for a `t` beyond the calendar.
+    pub fn signed_at(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.timestamp.parse().ok()?).ok()
     }
 
     /// Seconds by which `now` is past the time of signing; negative if it is before.

@@ -21,6 +21,7 @@ use crate::problem::{Finding, Kind, Part, Problem};
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::{OpenCopy, Origin, Restore, RestoreRules, Restored, Scratch, Store};
+use crate::support::clock::{AGREE_WITHIN, TrustedTime};
 use crate::support::disk;
 use crate::support::name::Name;
 use crate::words::{Explain, Phrase, phrase};
@@ -50,8 +51,12 @@ pub async fn open_newest(
     let now = Timestamp::now();
     let mut newest: BTreeMap<(String, bool), CopyName> = BTreeMap::new();
     for name in repository.list().await? {
-        // One that a wrong clock has dated ahead must not hide those made after it.
-        newest.insert((name.store.clone(), name.made_at > now), name);
+        // A copy with no number that is dated ahead may be older than the others, or newer.
+        let is_out_of_order = name.number == 0 && name.made_at > now;
+        if name.number > 0 {
+            newest.remove(&(name.store.clone(), true));
+        }
+        newest.insert((name.store.clone(), is_out_of_order), name);
     }
     ensure!(!newest.is_empty(), phrase!("restore-no-copies", place));
     let mut copies = Vec::new();
@@ -122,14 +127,20 @@ pub async fn run(
     mode: Mode,
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Vec<(OpenCopy, Restored)>> {
-    copies.sort_by_key(|copy| Reverse(copy.as_of));
+    let now = Timestamp::now();
+    copies.sort_by_key(|copy| {
+        let as_of = copy.trusted_as_of();
+        (as_of > now + AGREE_WITHIN, Reverse(as_of))
+    });
     let store = open_store(&config.storage.location, mode).await?;
     let writes = mode == Mode::CarryOut;
-    let now = Timestamp::now();
+    let trusted = trusted_time(&store, &copies, writes).await?;
+    // A clock that is behind only skips less.
+    let aged_to = trusted.map_or(now, |trusted| trusted.correct(now).min(now));
     let rules = RestoreRules {
-        leads_from: retention_cutoffs(&store, config, &copies, now).await?,
-        ids_from: now - config.storage.dedupe_ttl,
-        requests_from: now - config.storage.keep_rejected,
+        leads_from: retention_cutoffs(&store, config, &copies, aged_to).await?,
+        ids_from: aged_to - config.storage.dedupe_ttl,
+        requests_from: aged_to - config.storage.keep_rejected,
         forms_at: &|name| match config.form_at(name) {
             Some(form) => [std::slice::from_ref(&form.name), &form.aliases].concat(),
             // A request to a mistyped URL may have been meant for any form.
@@ -156,6 +167,34 @@ pub async fn run(
     }
     store.close().await;
     Ok(copies.into_iter().zip(results).collect())
+}
+
+/// A store whose own time is not proven starts from the newest copy's. It does so before it gets
+/// any lead, which a server with a wrong clock would remove.
+async fn trusted_time(
+    store: &Store,
+    copies: &[OpenCopy],
+    writes: bool,
+) -> Result<Option<TrustedTime>> {
+    let own = store.trusted_time().await?;
+    if own.is_some_and(|own| own.is_proven) {
+        return Ok(own);
+    }
+    // The copies of a store that has never had a lead are as likely to be wrong as this clock.
+    let has_evidence = |copy: &&OpenCopy| {
+        copy.trusted.is_some_and(|trusted| trusted.is_proven) || !copy.forms.is_empty()
+    };
+    let Some(newest) = copies.iter().find(has_evidence) else {
+        return Ok(own);
+    };
+    let copied = TrustedTime {
+        at: newest.trusted_as_of(),
+        is_proven: true,
+    };
+    if writes {
+        store.note_trusted_time(copied).await?;
+    }
+    Ok(Some(copied))
 }
 
 async fn open_store(location: &Location, mode: Mode) -> Result<Store> {

@@ -105,7 +105,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let workers = parts.start_delivery(&mut tasks, stop_working.clone())?;
     let stop_alerting = CancellationToken::new();
     let alerts = start_monitor(&mut tasks, &monitor, &stop_alerting);
-    parts.start_upkeep(&mut tasks);
+    parts.start_jobs(&mut tasks);
     let reloader = Reloader {
         sources,
         setup: replace_setup,

@@ -16,7 +16,7 @@ use crate::config::Location;
 use crate::console::Console;
 use crate::health::ServerHealth;
 use crate::health::store_check::StoreCheck;
-use crate::jobs::Upkeep;
+use crate::jobs::{self, Runner};
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::monitor::probe::Probe;
@@ -25,6 +25,7 @@ use crate::receive::writer::{self, Queues, Writer};
 use crate::setup::LiveSetup;
 use crate::spool::Spool;
 use crate::store::{self, Store};
+use crate::support::clock::Reading;
 use crate::worker::{self, Deliverer, screening};
 
 /// The start waits this long for the store, so that commands work as soon as the server is ready.
@@ -112,21 +113,15 @@ impl Parts {
         ))
     }
 
-    pub fn start_upkeep(&self, tasks: &mut Tasks) {
-        let upkeep = Upkeep {
-            spool: self.health.spool.clone(),
+    pub fn start_jobs(&self, tasks: &mut Tasks) {
+        let runner = Runner {
             store: self.store.clone(),
             setup: self.setup.clone(),
-            health: self.health.store.clone(),
+            health: self.health.clone(),
         };
-        tasks.spawn("recovery", upkeep.clone().reconcile());
-        if let Some(spool) = self.health.spool.clone() {
-            tasks.spawn("spooled refusals", upkeep.clone().drain_refused(spool));
+        for (name, job) in jobs::all(&runner) {
+            tasks.spawn(name, job);
         }
-        tasks.spawn("scrubbing", upkeep.clone().scrub());
-        tasks.spawn("backup", upkeep.clone().back_up());
-        tasks.spawn("reports", upkeep.clone().send_reports());
-        tasks.spawn("expiry", upkeep.remove_expired());
     }
 
     pub fn console(&self, monitor: Arc<Monitor>) -> Console {
@@ -145,6 +140,10 @@ impl Parts {
         let saved = timeout(STEP_OF_CLOSING, self.health.save_state()).await;
         if !matches!(saved, Ok(Ok(true))) && !matches!(written, Ok(Ok(()))) {
             warn!("the store is away, so the problems since it went are only in this log");
+        }
+        if let Some(time) = self.health.clock.time(Reading::now()) {
+            // If this fails, the next start goes by the time of up to a minute ago.
+            let _ = timeout(STEP_OF_CLOSING, self.store.note_trusted_time(time)).await;
         }
         if let Some(spool) = &self.health.spool {
             let setup = self.setup.get();

@@ -35,7 +35,7 @@ impl Repository {
         })
     }
 
-    /// Lists the complete copies of every store, oldest first, and ignores any other file.
+    /// Lists the complete copies, each store's oldest first, and ignores any other file.
     pub async fn list(&self) -> Result<Vec<CopyName>> {
         let place = &self.place;
         let files = match &self.medium {

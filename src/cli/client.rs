@@ -99,6 +99,7 @@ async fn post(form: &Form, url: &str, body: &[u8]) -> Result<String> {
         .timeout(ANSWER_WITHIN);
     let request = request
         .header("content-type", "application/json")
+        .header(signature::SELF_SIGNED_HEADER, "1")
         .header(signature::HEADER, signature.to_string());
     let response = request
         .body(body.to_vec())

@@ -32,7 +32,18 @@ pub struct Sent {
 
 /// Sends a report on request, whether or not it has been sent before.
 pub async fn send_now(store: &Store, setup: &Setup, client: &Name, month: Month) -> Result<Sent> {
-    let this_month = Month::of(Timestamp::now(), &setup.config.locale.timezone);
+    let now = Timestamp::now();
+    // By a wrong clock a month that still runs could be recorded as sent, and would then never go.
+    if let Some(trusted) = store.trusted_time().await? {
+        ensure!(
+            trusted.admits(now),
+            Invalid(phrase!(
+                "report-clock-untrusted",
+                at = Phrase::Time(trusted.at)
+            ))
+        );
+    }
+    let this_month = Month::of(now, &setup.config.locale.timezone);
     ensure!(
         month <= this_month,
         Invalid(phrase!("report-is-ahead", month))

@@ -16,9 +16,11 @@ use self::store::StoreHealth;
 use self::uptime::Uptime;
 use crate::spool::Spool;
 use crate::store::CommitCounter;
+use crate::support::clock::{Reading, SteadyClock};
 
 pub struct ServerHealth {
     pub store: Arc<StoreHealth>,
+    pub clock: SteadyClock,
     pub spool: Option<Arc<Spool>>,
     pub journal: Arc<Journal>,
     pub commits: Arc<CommitCounter>,
@@ -34,6 +36,7 @@ impl ServerHealth {
         let spool = spool.map(Arc::new);
         Self {
             store: Arc::new(StoreHealth::new()),
+            clock: SteadyClock::new(Reading::now()),
             journal: Arc::default(),
             uptime: Uptime::default(),
             saving: Saving::new(spool.clone(), commits.clone()),

@@ -1,7 +1,7 @@
 //! Mailing each client's report once its month is over.
 //!
-//! A month gets its row in the store while it runs, so one that ended before `report_to` was set
-//! has none.
+//! A month gets its row in the store while it runs, by a trusted clock. So one that ended before
+//! `report_to` was set has none, and nor has one in which no server ran.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -15,32 +15,27 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tracing::{debug, info, warn};
 
-use super::Upkeep;
+use super::runner::{Job, Pass};
 use crate::destination::{Failure, Progress};
 use crate::export::monthly;
 use crate::monitor::Evidence;
 use crate::problem::Kind;
 use crate::setup::Setup;
-use crate::store::{ReportClaim, ReportId, Store, UnsentReport};
+use crate::store::{ReportClaim, ReportId, Store};
 use crate::support::month::Month;
 use crate::words::Phrase;
 
 const SEND_AT_HOUR: i8 = 8;
-const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RETRY_STORE_AFTER: Duration = Duration::from_secs(1);
 /// After a start, an outage or a reload: for the server to notice a replaced store, for replicas to
-/// drain their spools, and for kept requests to be recovered.
+/// drain their spools, for kept requests to be recovered, and for a file that is being replaced.
 const STORE_SETTLES_FOR: Duration = Duration::from_secs(3);
 const LEASE: Duration = Duration::from_secs(20);
-/// A longer gap is a wrong clock's.
-const MAX_MISSED_MONTHS: i32 = 12;
 
-struct Reports {
-    upkeep: Upkeep,
-    settling_since: Instant,
+#[derive(Default)]
+pub struct Reports {
+    settled_at: Option<Instant>,
     retries: HashMap<ReportId, Retry>,
-    /// Only once for each configuration, so that replicas that differ do not keep undoing each other.
-    has_dropped_unwanted: bool,
     is_waiting: bool,
 }
 
@@ -49,95 +44,69 @@ struct Retry {
     at: Instant,
 }
 
-impl Upkeep {
-    pub async fn send_reports(self) {
-        let mut reloads = self.setup.clone();
-        let mut reports = Reports {
-            upkeep: self.clone(),
-            settling_since: Instant::now(),
-            retries: HashMap::new(),
-            has_dropped_unwanted: false,
-            is_waiting: false,
-        };
-        loop {
-            if !self.health.works() {
-                self.health.until_works().await;
-                reports.settling_since = Instant::now();
-            }
-            let setup = self.setup.get();
-            let mut has_work = true;
-            match reports.look(&setup).await {
-                Ok(()) => has_work = setup.config.reported_clients().next().is_some(),
-                // The store has a problem of its own.
-                Err(error) => debug!("cannot look for due reports: {error:#}"),
-            }
-            tokio::select! {
-                () = sleep(LOOK_EVERY), if has_work => {}
-                () = reloads.reloaded() => {
-                    reports.settling_since = Instant::now();
-                    reports.retries.clear();
-                    reports.has_dropped_unwanted = false;
-                }
-            }
+impl Job for Reports {
+    async fn run(&mut self, pass: &Pass<'_>) -> Result<()> {
+        let Some(time) = pass.time else { return Ok(()) };
+        let Pass { store, setup, .. } = *pass;
+        if pass.is_first {
+            self.settled_at = Some(Instant::now() + STORE_SETTLES_FOR);
+            self.retries.clear();
         }
-    }
-}
-
-impl Reports {
-    async fn look(&mut self, setup: &Setup) -> Result<()> {
-        let store = self.upkeep.store.clone();
         let zone = &setup.config.locale.timezone;
-        let now = Timestamp::now();
         let unsent = store.unsent_reports().await?;
+        let unsent: Vec<ReportId> = unsent.into_iter().map(|report| report.id).collect();
+        let month = Month::of(time.at, zone);
         store
-            .plan_reports(&unplanned(setup, &unsent, Month::of(now, zone)))
+            .plan_reports(&unplanned(setup, &unsent, month))
             .await?;
-        let (wanted, unwanted): (Vec<_>, Vec<_>) =
-            unsent.into_iter().map(|report| report.id).partition(|id| {
-                setup
-                    .config
-                    .reported_clients()
-                    .any(|client| client.name == id.client)
-            });
-        if !self.has_dropped_unwanted {
-            // A file with a mistake may have `report_to` all the same.
-            for id in unwanted
-                .iter()
-                .filter(|id| setup.mistake_of_client(&id.client).is_none())
-            {
-                store.drop_report(id).await?;
-            }
-            self.has_dropped_unwanted = true;
-        }
-        if self.settling_since.elapsed() < STORE_SETTLES_FOR {
+        if self.settled_at.is_some_and(|at| at > Instant::now()) {
             return Ok(());
         }
-        for id in wanted {
+        for id in unsent {
             let due_at = id.month.plus(1).start(SEND_AT_HOUR, zone);
-            let is_resting = self
-                .retries
-                .get(&id)
-                .is_some_and(|retry| retry.at > Instant::now());
-            if due_at.is_none_or(|due_at| due_at > now) || is_resting {
+            if due_at.is_none_or(|due_at| due_at > time.at) {
                 continue;
             }
-            let was_waiting = self.is_waiting;
-            self.is_waiting = may_lack_leads(&store, setup).await?;
-            if self.is_waiting {
-                if !was_waiting {
-                    info!("reports wait, because the store may lack leads");
+            let mut reported = setup.config.reported_clients();
+            if !reported.any(|client| client.name == id.client) {
+                // A file with a mistake may have `report_to` all the same.
+                if setup.mistake_of_client(&id.client).is_none() {
+                    store.drop_report(&id).await?;
                 }
+                continue;
+            }
+            let retry = self.retries.get(&id);
+            if retry.is_some_and(|retry| retry.at > Instant::now()) {
+                continue;
+            }
+            if self.must_wait(store, setup).await? {
                 break;
             }
             if let Some(claim) = store.claim_report(&id, LEASE).await? {
-                self.attempt(setup, id, claim).await?;
+                self.attempt(store, setup, id, claim).await?;
             }
         }
         Ok(())
     }
+}
 
-    async fn attempt(&mut self, setup: &Setup, id: ReportId, claim: ReportClaim) -> Result<()> {
-        let store = &self.upkeep.store;
+impl Reports {
+    async fn must_wait(&mut self, store: &Store, setup: &Setup) -> Result<bool> {
+        let was_waiting = self.is_waiting;
+        self.is_waiting = may_lack_leads(store, setup).await?;
+        if self.is_waiting && !was_waiting {
+            info!("reports wait, because the store may lack leads");
+        }
+        Ok(self.is_waiting)
+    }
+
+    async fn attempt(
+        &mut self,
+        store: &Arc<Store>,
+        setup: &Setup,
+        id: ReportId,
+        claim: ReportClaim,
+    ) -> Result<()> {
         // A task of its own, because writing the workbook blocks this one.
         let mut lease = JoinSet::new();
         lease.spawn(keep_claim(store.clone(), id.clone()));
@@ -173,23 +142,12 @@ impl Reports {
     }
 }
 
-/// This month, and those that passed with no server running.
-fn unplanned(setup: &Setup, unsent: &[UnsentReport], this_month: Month) -> Vec<ReportId> {
-    let mut missing = Vec::new();
-    for client in setup.config.reported_clients() {
-        let its_own = unsent
-            .iter()
-            .filter(|report| report.id.client == client.name);
-        let latest = its_own.map(|report| report.id.month).max();
-        let mut month = latest.map_or(this_month, |latest| latest.plus(1));
-        month = month.max(this_month.plus(-MAX_MISSED_MONTHS));
-        while month <= this_month {
-            let client = client.name.clone();
-            missing.push(ReportId { client, month });
-            month = month.plus(1);
-        }
-    }
-    missing
+fn unplanned(setup: &Setup, unsent: &[ReportId], month: Month) -> Vec<ReportId> {
+    let wanted = setup.config.reported_clients().map(|client| ReportId {
+        client: client.name.clone(),
+        month,
+    });
+    wanted.filter(|id| !unsent.contains(id)).collect()
 }
 
 async fn may_lack_leads(store: &Store, setup: &Setup) -> Result<bool> {

@@ -21,7 +21,7 @@ const SLOW_SEARCH: Duration = Duration::from_millis(100);
 /// Until when each such origin is left alone.
 pub type Rests = HashMap<Origin, Timestamp>;
 
-/// `steady` is the time by a clock that does not jump ahead.
+/// `steady` is the time by the steady clock.
 pub async fn apply(
     store: &Store,
     config: &Config,
@@ -92,7 +92,7 @@ async fn settle(
     if known.in_force.is_some_and(|in_force| in_force <= wanted) {
         return Ok(at_once);
     }
-    let latest = Timestamp::now() + SHORTENING_WAITS;
+    let latest = steady + SHORTENING_WAITS;
     let next = match known.next.filter(|next| next.wanted == wanted) {
         Some(next) if next.due_at <= steady => return Ok(at_once),
         // A later time was set by a clock that was ahead.

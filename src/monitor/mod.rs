@@ -100,6 +100,7 @@ impl Monitor {
         let mut problems = self.journal.unsaved();
         problems.retain(|problem| is_away || problem.parts.iter().any(|part| part.since < overdue));
         problems.extend(self.health.store.problem());
+        problems.extend(detect::clock::find(&self.health.clock));
         let setup = self.setup.get();
         let public_url = setup.config.server.public_url.as_deref();
         problems.extend(self.probe.problems(public_url, Timestamp::now()));

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantNames};
 
@@ -64,6 +65,10 @@ pub enum Finding {
     },
     RetentionShortened(Duration),
     ErasureUnfinished(Phrase),
+    ClockUnconfirmed {
+        last_trusted: Timestamp,
+    },
+    ClockContradicted,
     BackupFailed(Phrase),
     BackupOverdue,
     ReportFailed {
@@ -215,6 +220,7 @@ impl Finding {
             | Self::RecipientRefused { recipient: text }
             | Self::Rotation { secrets_mark: text } => Phrase::verbatim(text),
             Self::ReportFailed { month, error } => Phrase::verbatim(month).because(error.clone()),
+            Self::ClockUnconfirmed { last_trusted } => Phrase::Time(*last_trusted),
             Self::RetentionShortened(retention) => Phrase::Span(*retention),
             Self::RefusedKept(reason) | Self::RefusedLost(reason) => Cause::Plain(*reason).phrase(),
             Self::StaleKept => Cause::StaleButSigned.phrase(),
@@ -224,6 +230,7 @@ impl Finding {
             | Self::StoreWentBack
             | Self::SpoolReplaced
             | Self::WasDown
+            | Self::ClockContradicted
             | Self::BackupOverdue
             | Self::AfterCopy
             | Self::Missed

@@ -24,6 +24,7 @@ use crate::problem::{Finding, Kind, Reason};
 use crate::setup::{LiveSetup, Setup};
 use crate::signature;
 use crate::store::{Store, Stored};
+use crate::support::clock::Reading;
 use crate::support::name::Name;
 
 pub struct Receiver {
@@ -42,6 +43,8 @@ pub(super) struct Arrival {
     pub(super) form: Name,
     pub(super) setup: Arc<Setup>,
     pub(super) started: Instant,
+    /// It comes from `send`, so its time says nothing of the clock.
+    pub(super) is_self_signed: bool,
 }
 
 impl Receiver {
@@ -116,8 +119,17 @@ async fn receive(
         journal.end_rotation(&form.name);
     }
     let id = lead.id.clone();
+    let is_real = !lead.is_test && !arrival.is_self_signed;
     let status = match receiver.deduplicator.store_once(lead).await {
-        Ok(Stored::Accepted) => "accepted",
+        Ok(Stored::Accepted) => {
+            if is_real && let Some(signed_at) = body.request().signature.signed_at() {
+                receiver
+                    .health
+                    .clock
+                    .hear_new_lead(signed_at, Reading::now());
+            }
+            "accepted"
+        }
         Ok(Stored::Duplicate) => "duplicate",
         Err(error) => {
             debug!(form = %form.name, id, "{error:#}");

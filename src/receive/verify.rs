@@ -16,7 +16,9 @@ use crate::lead::Lead;
 use crate::problem::Reason;
 use crate::signature::{self, Match, Signature};
 use crate::store::NewLead;
+use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::Name;
+use crate::support::units::elapsed;
 
 /// A body as it arrived. Nothing may be believed of it.
 #[derive(Clone)]
@@ -74,13 +76,21 @@ impl Verified {
     }
 
     pub fn read(&self, form: &Form, max_values: usize) -> Result<NewLead, Reason> {
-        let Unverified { body, at, .. } = &self.request;
-        let lead = Lead::parse_within(max_values, form.name.clone(), *at, body)
+        let Unverified {
+            signature,
+            body,
+            at,
+        } = &self.request;
+        // Dated by a clock that is behind, the lead would expire early and miss its report.
+        let signed_at = signature.signed_at();
+        let later = signed_at.filter(|signed_at| elapsed(*at, *signed_at) > AGREE_WITHIN);
+        let at = later.unwrap_or(*at);
+        let lead = Lead::parse_within(max_values, form.name.clone(), at, body)
             .map_err(|_| Reason::InvalidPayload)?;
         if !form.admits(lead.form_id.as_deref()) {
             return Err(Reason::WrongForm);
         }
-        let mut new = NewLead::new(&lead, *at, body.clone(), form.first_destinations());
+        let mut new = NewLead::new(&lead, at, body.clone(), form.first_destinations());
         new.client = form.client.clone();
         new.aliases = form.aliases.clone();
         Ok(new)
@@ -109,6 +119,7 @@ impl FromRequest<Arc<Receiver>> for Signed {
             form: form.as_ref().map_or(name, |form| form.name.clone()),
             setup,
             started,
+            is_self_signed: head.headers.contains_key(signature::SELF_SIGNED_HEADER),
         };
         let server = &arrival.setup.config.server;
 

@@ -57,7 +57,7 @@ pub use self::rejected::{
     Kept, KeptFilter, KeptGroup, KeptRequest, MAX_SIGNATURES, RefusedRequest,
     has_room_for_unverified,
 };
-pub use self::reports::{ReportClaim, ReportId, UnsentReport};
+pub use self::reports::{ReportClaim, ReportId};
 pub use self::restore::salvage::Damage;
 pub use self::restore::{OpenCopy, Restore, RestoreRules, Restored};
 pub use self::servers::{CommitCount, CommitCounter};

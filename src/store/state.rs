@@ -1,4 +1,4 @@
-//! What the store knows of itself: its id, its backups, and when a server last wrote to it.
+//! What the store knows of itself: its id, its backups, the trusted time, and when a server last wrote to it.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -7,13 +7,20 @@ use super::Store;
 use super::db::connections::Transaction;
 use super::db::row::{FromRow, from_row};
 use super::db::sql::{Sql, sql};
+use crate::support::clock::TrustedTime;
 use crate::words::{Explain, Phrase, phrase};
 
 pub(super) const ID: &str = "SELECT id FROM state";
+pub(super) const TRUSTED_TIME: &str =
+    "SELECT trusted_at AS at, clock_is_proven AS is_proven FROM state WHERE trusted_at IS NOT NULL";
+
+from_row!(TrustedTime { at, is_proven });
 
 pub struct BackupState {
     /// How many changes cannot wait for the next regular copy.
     pub wanted: i64,
+    /// No copy of this store has a higher number.
+    pub number: i64,
     /// No copy of this store has a later time in its name.
     pub named_at: Option<Timestamp>,
     /// The time of this store's newest copy at `backup.url`.
@@ -26,6 +33,7 @@ pub struct BackupState {
 
 from_row!(BackupState {
     wanted,
+    number,
     named_at,
     newest_at,
     trying_since,
@@ -54,6 +62,24 @@ impl Store {
         self.read_state(sql!("SELECT checked_at FROM state")).await
     }
 
+    /// It is `None` in a new store.
+    pub async fn trusted_time(&self) -> Result<Option<TrustedTime>> {
+        Ok(self.read(sql!(TRUSTED_TIME)).await?.pop())
+    }
+
+    /// If an assumed time turns out to have been wrong, so were the months for which it planned
+    /// reports.
+    pub async fn note_trusted_time(&self, time: TrustedTime) -> Result<()> {
+        let mut tx = self.begin().await?;
+        let stored: Option<TrustedTime> = tx.fetch(sql!(TRUSTED_TIME)).await?.pop();
+        if stored.is_some_and(|stored| !stored.is_proven && !stored.admits(time.at)) {
+            tx.run(sql!("DELETE FROM reports WHERE sent_at = 0"))
+                .await?;
+        }
+        tx.run(set_trusted_time(time)).await?;
+        tx.commit().await
+    }
+
     /// The first key to be offered is everyone's.
     pub async fn probe_key(&self, offered: &str) -> Result<String> {
         let select = || sql!("SELECT probe_key FROM state");
@@ -66,7 +92,8 @@ impl Store {
     }
 
     pub async fn backup_state(&self) -> Result<BackupState> {
-        let query = "SELECT backups_wanted AS wanted, backup_named_at AS named_at,
+        let query =
+            "SELECT backups_wanted AS wanted, backup_number AS number, backup_named_at AS named_at,
                          backup_newest_at AS newest_at, backup_trying_since AS trying_since,
                          backup_error AS error
                      FROM state";
@@ -78,11 +105,16 @@ impl Store {
         self.write(sql!(update, now)).await.map(drop)
     }
 
-    /// Comes before the copy is taken, so that the copy knows of itself.
-    pub async fn note_copy_named(&self, at: Timestamp) -> Result<()> {
-        let update =
-            "UPDATE state SET backup_named_at = $1 WHERE COALESCE(backup_named_at, 0) < $1";
-        self.write(sql!(update, at)).await.map(drop)
+    /// Returns the next copy's number. It comes before the copy is taken, so that the copy knows of
+    /// itself.
+    pub async fn number_copy(&self, at: Timestamp) -> Result<i64> {
+        let update = "UPDATE state SET backup_number = backup_number + 1,
+                          backup_named_at = CASE WHEN backup_named_at > $1 THEN backup_named_at ELSE $1 END
+                      RETURNING backup_number";
+        let mut tx = self.begin().await?;
+        let number = tx.fetch(sql!(update, at)).await?.pop();
+        tx.commit().await?;
+        number.explain(phrase!("db-lost-id"))
     }
 
     /// `wanted` is as it was before the copy was taken.
@@ -101,6 +133,13 @@ impl Store {
         let update = sql!("UPDATE state SET backup_error = $1", error);
         self.write(update).await.map(drop)
     }
+}
+
+/// A time that is only assumed never replaces a proven one.
+pub(super) fn set_trusted_time(time: TrustedTime) -> Sql {
+    let update =
+        "UPDATE state SET trusted_at = $1, clock_is_proven = $2 WHERE clock_is_proven <= $2";
+    sql!(update, time.at, time.is_proven)
 }
 
 /// Belongs in each transaction whose change the newest backup must not lack for long: an erasure or

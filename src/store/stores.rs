@@ -13,30 +13,26 @@ pub struct OtherStore {
     pub copies: i64,
     pub oldest_at: Timestamp,
     pub newest_at: Timestamp,
+    pub newest_number: i64,
 }
 
 from_row!(OtherStore {
     id,
     copies,
     oldest_at,
-    newest_at
+    newest_at,
+    newest_number
 });
 
 /// Another store that was restored into this one.
 pub struct RestoredStore {
     pub id: String,
-    pub at: Timestamp,
-    /// Its copies with a later time in their names were not restored.
+    /// Its copies after the one with this number and time were not restored.
+    pub number: i64,
     pub up_to: Timestamp,
 }
 
-from_row!(RestoredStore { id, at, up_to });
-
-impl RestoredStore {
-    pub fn covers(&self, store: &str, copy_made_at: Timestamp) -> bool {
-        self.id == store && copy_made_at <= self.up_to
-    }
-}
+from_row!(RestoredStore { id, number, up_to });
 
 impl Store {
     /// Records what is at `backup.url`. A store that was dismissed stays so.
@@ -49,10 +45,11 @@ impl Store {
         tx.run(sql!("UPDATE state SET backup_newest_at = $1", own_newest))
             .await?;
         tx.run(sql!("UPDATE stores SET copies = 0")).await?;
-        let upsert = "INSERT INTO stores (id, copies, oldest_at, newest_at, found_at)
-                      VALUES ($1, $2, $3, $4, $5)
+        let upsert =
+            "INSERT INTO stores (id, copies, oldest_at, newest_at, found_at, newest_number)
+                      VALUES ($1, $2, $3, $4, $5, $6)
                       ON CONFLICT (id) DO UPDATE SET copies = $2, oldest_at = $3, newest_at = $4,
-                          found_at = COALESCE(stores.found_at, $5)";
+                          found_at = COALESCE(stores.found_at, $5), newest_number = $6";
         for other in others {
             tx.run(sql!(
                 upsert,
@@ -60,7 +57,8 @@ impl Store {
                 other.copies,
                 other.oldest_at,
                 other.newest_at,
-                Timestamp::now()
+                Timestamp::now(),
+                other.newest_number
             ))
             .await?;
         }
@@ -71,8 +69,9 @@ impl Store {
 
     /// Those whose copies are neither restored nor dismissed, oldest first.
     pub async fn unrestored_stores(&self) -> Result<Vec<OtherStore>> {
-        let query = "SELECT id, copies, oldest_at, newest_at FROM stores
-                     WHERE copies > 0 AND dismissed = 0 AND newest_at > COALESCE(restored_up_to, 0)
+        let query = "SELECT id, copies, oldest_at, newest_at, newest_number FROM stores
+                     WHERE copies > 0 AND dismissed = 0
+                         AND (newest_number, newest_at) > (restored_number, COALESCE(restored_up_to, 0))
                      ORDER BY oldest_at";
         self.read(sql!(query)).await
     }
@@ -84,7 +83,7 @@ impl Store {
     }
 
     pub async fn restored_stores(&self) -> Result<Vec<RestoredStore>> {
-        let query = "SELECT id, restored_at AS at, restored_up_to AS up_to FROM stores
+        let query = "SELECT id, restored_number AS number, restored_up_to AS up_to FROM stores
                      WHERE restored_at IS NOT NULL";
         self.read(sql!(query)).await
     }

@@ -1,6 +1,7 @@
 //! The detectors. A condition is found afresh at each look, so nothing has to clear it.
 
 mod backups;
+pub mod clock;
 mod destinations;
 mod forms;
 mod machine;

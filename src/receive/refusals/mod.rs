@@ -12,6 +12,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
+use jiff::Timestamp;
 use tokio::time::timeout;
 use tracing::{debug, warn};
 
@@ -22,6 +23,7 @@ use crate::problem::{Cause, Finding, Kind, Reason};
 use crate::receive::verify::Unverified;
 use crate::signature::Signature;
 use crate::store::{Kept, RefusedRequest};
+use crate::support::clock::Reading;
 use crate::support::name::Name;
 
 const KEEP_WITHIN: Duration = Duration::from_secs(8);
@@ -77,6 +79,16 @@ impl<'a> RefusedArrival<'a> {
         }
     }
 
+    /// When OctaForms signed it, if it did.
+    fn senders_time(&self) -> Option<Timestamp> {
+        match &self.read {
+            ReadSoFar::Whole(request) if self.genuine && !self.arrival.is_self_signed => {
+                request.signature.signed_at()
+            }
+            _ => None,
+        }
+    }
+
     /// The request, if a corrected configuration could make a lead of it.
     fn worth_keeping(&self) -> Option<&Unverified> {
         let ReadSoFar::Whole(request) = &self.read else {
@@ -125,6 +137,9 @@ impl Receiver {
         read: ReadSoFar,
     ) -> Response {
         let refusal = RefusedArrival::classify(arrival, reason, read);
+        if let Some(signed_at) = refusal.senders_time() {
+            self.health.clock.hear_stale(signed_at, Reading::now());
+        }
         if self.limits.may_log(&refusal.bucket, reason) {
             let cause = self.cause(&refusal).phrase().to_string();
             warn!(form = %arrival.form, reason = %reason.code(), cause, "refused a request");

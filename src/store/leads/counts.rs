@@ -68,10 +68,4 @@ impl Store {
             .then(" FROM spans ORDER BY since");
         self.read(query).await
     }
-
-    /// A lead's signature vouches for the time at which it arrived.
-    pub async fn newest_arrival(&self) -> Result<Option<Timestamp>> {
-        let query = format!("SELECT MAX(received_at) FROM leads WHERE {IS_STORED}");
-        Ok(self.read(sql!(query)).await?.pop().flatten())
-    }
 }

@@ -176,16 +176,18 @@ INSERT INTO servers (id, commits, at, lacks_up_to) SELECT writer, commits, at, l
 INSERT INTO servers (id, batch) SELECT writer, batch FROM journals WHERE TRUE ON CONFLICT DO NOTHING;
 
 -- Other stores: the copies that each has at backup.url, and whether one was restored into this store.
--- restored_up_to is the time in the name of that copy. One with a later name may have more.
+-- restored_number and restored_up_to are from the name of that copy. One with a later name may have more.
 CREATE TABLE stores (
     id             TEXT PRIMARY KEY,
     copies         BIGINT NOT NULL DEFAULT 0,
     oldest_at      BIGINT,
     newest_at      BIGINT,
+    newest_number  BIGINT NOT NULL DEFAULT 0,
     found_at       BIGINT,
     dismissed      BIGINT NOT NULL DEFAULT 0,
     restored_at    BIGINT,
-    restored_up_to BIGINT
+    restored_up_to BIGINT,
+    restored_number BIGINT NOT NULL DEFAULT 0
 );
 INSERT INTO stores (id, copies, oldest_at, newest_at, found_at, dismissed)
 SELECT id, copies, oldest_at, newest_at, found_at, dismissed FROM other_stores;
@@ -211,12 +213,19 @@ CREATE TABLE state (
     backup_trying_since BIGINT,
     backup_error        TEXT,
     -- Replicas know each other's probes by this.
-    probe_key           TEXT
+    probe_key           TEXT,
+    -- The number of the last copy that was begun.
+    backup_number       BIGINT NOT NULL,
+    -- The last time at which a server trusted its clock. A new store assumes it, until it is proven.
+    trusted_at          BIGINT,
+    clock_is_proven     BIGINT NOT NULL
 );
 INSERT INTO state
 SELECT id, at, unscrubbed, erased_at, scrub_error, wanted, named_at, newest_at, trying_since, error,
-    (SELECT secret FROM probe_key)
+    (SELECT secret FROM probe_key), 0, NULL, 0
 FROM store_identity, heartbeat, backups;
+UPDATE state SET trusted_at = COALESCE(NULLIF(checked_at, 0), (SELECT MAX(received_at) FROM leads));
+UPDATE state SET clock_is_proven = 1 WHERE trusted_at IS NOT NULL;
 
 -- The program fills these two from the old tables, and then drops those.
 CREATE TEMPORARY TABLE old_problems AS

@@ -27,7 +27,7 @@ use crate::config::Location;
 use crate::problem::history::{Entry, Event};
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
-use crate::store::db::row::FromRow;
+use crate::store::db::row::{FromRow, from_row};
 use crate::store::db::sql::{Sql, sql};
 use crate::support::name::Name;
 
@@ -73,6 +73,14 @@ pub struct Restore<'a> {
     /// Hears of each page of leads.
     pub progress: &'a (dyn Fn(u64) + Sync),
 }
+
+/// The last copy that a store had named.
+struct LastNamed {
+    number: i64,
+    at: Timestamp,
+}
+
+from_row!(LastNamed { number, at });
 
 /// The store or a copy, to ask what it has.
 #[derive(Clone, Copy)]
@@ -155,25 +163,24 @@ impl Restore<'_> {
     /// Lets the copy's store's backups expire, and asks for one that has what they had.
     async fn note_restored(&self, has_added: bool) -> Result<()> {
         let copy = self.copy();
-        let named_at = sql!("SELECT COALESCE(backup_named_at, 0) FROM state");
-        let named_at: Option<Timestamp> = copy.source.read(named_at).await?.pop();
+        let named = "SELECT backup_number AS number, COALESCE(backup_named_at, 0) AS at FROM state";
+        let named: Option<LastNamed> = copy.source.read(sql!(named)).await?.pop();
         let mut tx = self.store.begin().await?;
         let mut is_new = false;
         // If it has lost leads, those backups are still needed.
         if copy.has_all_leads()
-            && let Some((id, up_to)) = copy.id.as_deref().zip(named_at)
+            && let Some((id, named)) = copy.id.as_deref().zip(named)
         {
-            let of_another = "INSERT INTO stores (id, restored_at, restored_up_to)
-                              SELECT $1, $2, $3 FROM state WHERE id <> $1
-                              ON CONFLICT (id) DO UPDATE SET restored_at = $2, restored_up_to = $3
-                              WHERE COALESCE(stores.restored_up_to, -1) < $3";
-            is_new = tx
-                .run(sql!(of_another, id, Timestamp::now(), up_to))
-                .await?
-                > 0;
-            let of_its_own = "UPDATE state SET backup_named_at = $2
-                              WHERE id = $1 AND COALESCE(backup_named_at, 0) < $2";
-            tx.run(sql!(of_its_own, id, up_to)).await?;
+            let of_another = "INSERT INTO stores (id, restored_at, restored_number, restored_up_to)
+                              SELECT $1, $2, $3, $4 FROM state WHERE id <> $1
+                              ON CONFLICT (id) DO UPDATE
+                              SET restored_at = $2, restored_number = $3, restored_up_to = $4
+                              WHERE (stores.restored_number, COALESCE(stores.restored_up_to, -1)) < ($3, $4)";
+            let of_another = sql!(of_another, id, Timestamp::now(), named.number, named.at);
+            is_new = tx.run(of_another).await? > 0;
+            let of_its_own = "UPDATE state SET backup_number = $2, backup_named_at = $3
+                              WHERE id = $1 AND (backup_number, COALESCE(backup_named_at, 0)) < ($2, $3)";
+            tx.run(sql!(of_its_own, id, named.number, named.at)).await?;
         }
         if is_new || has_added {
             want_backup(&mut tx).await?;

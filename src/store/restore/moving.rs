@@ -7,6 +7,7 @@ use super::rows::Columns;
 use super::tables::{TABLES, Table, Travel};
 use crate::store::Store;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::state::set_trusted_time;
 
 pub struct TableCount {
     pub table: &'static str,
@@ -64,6 +65,9 @@ impl Store {
             "the store changed while it was being copied, so nothing was kept; stop the server \
              and run this again"
         );
+        if let Some(time) = self.trusted_time().await? {
+            to.run(set_trusted_time(time)).await?;
+        }
         to.script("COMMIT").await?;
         target.note_growth().await?;
         let counts = names.into_iter().zip(copied);

@@ -17,8 +17,9 @@ use crate::store::db::driver::attachment::{JOURNAL_OFFSET, WRITE_AHEAD};
 use crate::store::db::row::{FromRow, from_row};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::leads::IS_STORED;
-use crate::store::state::ID;
+use crate::store::state::{ID, TRUSTED_TIME};
 use crate::store::{Origin, Scratch, Store};
+use crate::support::clock::TrustedTime;
 use crate::support::name::Name;
 use crate::words::phrase;
 
@@ -48,6 +49,8 @@ pub struct OpenCopy {
     pub id: Option<String>,
     /// When that store was last written.
     pub as_of: Timestamp,
+    /// When that store last trusted its clock.
+    pub trusted: Option<TrustedTime>,
     /// It is a store's own file, which has all that the store ever had. After a backup more may
     /// have come.
     pub is_final: bool,
@@ -110,12 +113,19 @@ impl OpenCopy {
         Ok(Self {
             id: id.into_iter().next().filter(|_| has_id),
             as_of: as_of.unwrap_or_default(),
+            trusted: source.read(sql!(TRUSTED_TIME)).await?.pop(),
             is_final,
             damage,
             forms: source.read(sql!(forms)).await?,
             origins: source.read(sql!(origins)).await?,
             source,
         })
+    }
+
+    /// Returns `as_of`, unless a clock that was in doubt wrote that.
+    pub fn trusted_as_of(&self) -> Timestamp {
+        self.trusted
+            .map_or(self.as_of, |trusted| trusted.correct(self.as_of))
     }
 
     /// Whether it has every lead that its store had at `as_of`.

@@ -42,6 +42,10 @@ const RESTORED_STORES: Travel = Travel::Part {
     columns: &["restored_up_to", "restored_at"],
     rows: "restored_at IS NOT NULL",
 };
+const RESTORED_NUMBERS: Travel = Travel::Part {
+    columns: &["restored_number"],
+    rows: "restored_at IS NOT NULL",
+};
 
 /// In the order in which they travel.
 pub const TABLES: &[Table] = &[
@@ -56,6 +60,7 @@ pub const TABLES: &[Table] = &[
     table("history", Travel::Missing),
     table("reports", Travel::Greater("sent_at")),
     table("stores", RESTORED_STORES),
+    table("stores", RESTORED_NUMBERS),
     table("servers", Travel::Greater("commits")),
     table("servers", JOURNALS),
     table("refusals", Travel::Once("TRUE")),

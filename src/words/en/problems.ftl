@@ -13,6 +13,7 @@ kind-leads_spooled = leads spooled
 kind-spool_damaged = spool damaged
 kind-retention_shortened = retention shortened
 kind-erasure_unfinished = erasure unfinished
+kind-clock_untrusted = clock not confirmed
 kind-backup_failing = backup failing
 kind-report_failing = report failing
 kind-requests_refused = requests refused
@@ -139,6 +140,11 @@ retention-shortened = The retention of form { $subject } is now { $detail }, so 
     for good at { $until }. If that is a mistake, put the old `retention` back before then.
 erasure-unfinished = The text of erased or expired leads is still in the database's files: { $detail }.
     Free some disk space, or stop the program that is reading the database. The server keeps trying.
+clock-unconfirmed = The server's clock has jumped, or the server was stopped for days: the last trusted time
+    is { $detail }. Leads are received and delivered, but nothing is removed by age and no report is mailed.
+    If the clock is right, this ends with the next real lead, or in a day. If not, have it set.
+clock-contradicted = The server's clock disagrees with the time at which OctaForms signed a request. Nothing is
+    removed by age and no report is mailed. Have the clock set, best by NTP. The next real lead confirms it.
 backup-failed = The last backup failed: { $detail }. The server keeps trying.
 report-failed = The monthly report could not be sent for { $detail }. The server keeps trying.
     Check the client's `report_to` and its mail account.

@@ -48,6 +48,8 @@ report-mail-total-compared = Leads: { $count } ({ $period }: { $previous })
 report-mail-leads = Leads
 report-mail-attached = The attached workbook has the full summary and the list of leads.
 report-is-ahead = { $month } has not begun yet; give an earlier month
+report-clock-untrusted = this machine's clock is not trusted, and last was at { $at }; check it, start the
+    server and see `status`
 report-has-no-client = there is no client `{ $name }`; `check` lists them
 report-has-no-recipients = the client `{ $name }` has no `report_to`; add it to the client's file
 report-has-no-account = the client has no usable mail account and sender; run `check`

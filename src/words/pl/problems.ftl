@@ -13,6 +13,7 @@ kind-leads_spooled = zgłoszenia w buforze
 kind-spool_damaged = bufor uszkodzony
 kind-retention_shortened = skrócony czas przechowywania
 kind-erasure_unfinished = niedokończone usuwanie
+kind-clock_untrusted = niepotwierdzony zegar
 kind-backup_failing = kopie zapasowe nie działają
 kind-report_failing = nie wysłano raportu
 kind-requests_refused = odrzucone żądania
@@ -141,6 +142,13 @@ retention-shortened = Czas przechowywania dla formularza { $subject } wynosi ter
     wartość `retention`.
 erasure-unfinished = Treść usuniętych lub wygasłych zgłoszeń nadal jest w plikach bazy: { $detail }. Zwolnij
     miejsce na dysku albo zatrzymaj program, który czyta bazę. Serwer ponawia próby.
+clock-unconfirmed = Zegar serwera został przestawiony albo serwer nie działał przez kilka dni: ostatni pewny czas
+    to { $detail }. Zgłoszenia są przyjmowane i dostarczane, ale usuwanie starych danych i wysyłka raportów
+    czekają. Jeśli zegar chodzi dobrze, potwierdzi go następne prawdziwe zgłoszenie albo doba pracy. Jeśli
+    nie, trzeba go ustawić.
+clock-contradicted = Zegar serwera nie zgadza się z czasem, w którym OctaForms podpisał żądanie. Usuwanie starych
+    danych i wysyłka raportów czekają. Trzeba ustawić zegar, najlepiej przez NTP. Potwierdzi go następne
+    prawdziwe zgłoszenie.
 backup-failed = Nie udało się wykonać ostatniej kopii zapasowej: { $detail }. Serwer ponawia próby.
 report-failed = Nie udało się wysłać raportu miesięcznego za { $detail }. Serwer ponawia próby.
     Sprawdź `report_to` i konto pocztowe tego klienta.

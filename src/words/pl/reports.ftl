@@ -48,6 +48,8 @@ report-mail-total-compared = Liczba zgłoszeń: { $count } ({ $period }: { $prev
 report-mail-leads = Liczba
 report-mail-attached = Pełne podsumowanie i lista zgłoszeń są w załączonym arkuszu.
 report-is-ahead = miesiąc { $month } jeszcze się nie zaczął; podaj wcześniejszy
+report-clock-untrusted = zegar tej maszyny nie jest potwierdzony (ostatni pewny czas: { $at }); sprawdź go,
+    uruchom serwer i zobacz, co pokazuje `status`
 report-has-no-client = nie ma klienta `{ $name }`; ich listę pokazuje `check`
 report-has-no-recipients = klient `{ $name }` nie ma `report_to`; dodaj ten klucz w jego pliku
 report-has-no-account = klient nie ma sprawnego konta pocztowego z nadawcą; uruchom `check`

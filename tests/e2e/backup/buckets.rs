@@ -172,7 +172,7 @@ async fn a_missing_bucket_is_named_and_only_our_expired_copies_leave_it() {
     for key in foreign.iter().chain([&expired]) {
         s3.ask(Method::PUT, &format!("/{key}")).await;
     }
-    let site = site.with("BACKUP__EVERY", "1s");
+    let site = site.with("BACKUP__EVERY", "1s").with("BACKUP__KEEP", "1d");
     let _server = site.start().await;
     eventually("the expired copy is removed", async || {
         !s3.keys().await.contains(&expired)

@@ -134,7 +134,7 @@ async fn a_step_of_the_clock_is_no_gap_and_hides_none(db: Db) {
         site.uptimes_ending_after(ahead).await > 0
     })
     .await;
-    assert!(site.is_well().await);
+    assert!(problems(&site, "receiver_was_down").await.is_empty());
     site.move_clock("+0");
     eventually("it is undone", async || {
         site.uptimes_ending_after(ahead).await == 0

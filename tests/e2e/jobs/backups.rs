@@ -19,7 +19,7 @@ fn configure(site: &Site, settings: &str) {
 }
 
 /// Oldest first.
-fn copies(site: &Site) -> Vec<String> {
+pub(super) fn copies(site: &Site) -> Vec<String> {
     let files = fs::read_dir(site.path("copies")).into_iter().flatten();
     let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
     let mut names: Vec<String> = names.collect();
@@ -35,7 +35,7 @@ async fn next_copy(site: &Site) -> String {
     copies(site).pop().unwrap()
 }
 
-async fn copies_reach(site: &Site, count: usize) -> Vec<String> {
+pub(super) async fn copies_reach(site: &Site, count: usize) -> Vec<String> {
     eventually("the copies are made", async || {
         site.log().matches("made a backup").count() >= count
     })
@@ -153,6 +153,22 @@ async fn a_failed_or_overdue_backup_is_a_problem_until_one_is_made() {
     configure(&site, "every = '1s'");
     let message = site.problem("backup_failing").await;
     assert_has(&message, &["No backup has been made for"]);
+}
+
+#[tokio::test]
+async fn old_copies_make_room_even_while_no_new_one_can_be_written() {
+    let site = site("");
+    let server = site.start().await;
+    copies_reach(&site, 1).await;
+    site.want_backup().await;
+    let made = copies_reach(&site, 2).await;
+    server.stop().await;
+    configure(&site, "every = '1ms'\nkeep = '1ms'");
+    // A folder in the way of the copy fails it, as a full disk would.
+    fs::create_dir(site.path("data/leads.db.outgoing")).unwrap();
+    let _server = site.start().await;
+    site.logs("failed, and will be tried again").await;
+    assert_eq!(copies(&site), made[1..]);
 }
 
 #[tokio::test]

@@ -4,3 +4,4 @@ mod backups;
 mod monthly;
 mod recovery;
 mod safeguards;
+mod wrong_clock;

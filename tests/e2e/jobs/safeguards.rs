@@ -72,11 +72,12 @@ async fn a_clock_that_jumps_ahead_for_a_moment_removes_nothing() {
     site.post_as("contact", "rotated", now(), &lead("2")).await;
     site.post_as("brief", "brief", now(), &lead("3")).await;
     site.move_clock("+400d");
+    site.problem("clock_untrusted").await;
+    site.move_clock("+0");
     eventually("a sweep has run since", async || {
         site.leads_stored().await < 2
     })
     .await;
-    site.move_clock("+0");
     assert_eq!(site.json("leads list").await[0]["id"], "1");
     assert_eq!(site.requests_kept().await, 1);
 }

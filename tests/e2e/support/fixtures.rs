@@ -132,6 +132,7 @@ counts! {
     forms_noted() => "origins";
     retentions_in_force() => "origins WHERE in_force IS NOT NULL";
     stores_restored() => "stores WHERE restored_at IS NOT NULL";
+    clocks_proven() => "state WHERE clock_is_proven = 1";
     backups_wanted() => "state WHERE backups_wanted <> 0";
     backups_being_tried() => "state WHERE backup_trying_since IS NOT NULL";
     reports_planned_for(month: &str) => "reports WHERE month = '{month}'";
