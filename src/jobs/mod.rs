@@ -32,7 +32,7 @@ pub fn all(runner: &Runner) -> [(&'static str, BoxFuture<'static, ()>); 7] {
     [
         runner.job::<Timekeeping>(Schedule {
             name: "clock",
-            needs_trusted_clock: true,
+            needs_trusted_clock: false,
             every: |_| SECOND,
             longest_retry: |_| SECOND * 10,
         }),

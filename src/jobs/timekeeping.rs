@@ -16,7 +16,10 @@ pub struct Timekeeping {
 
 impl Job for Timekeeping {
     async fn run(&mut self, pass: &Pass<'_>) -> Result<()> {
-        let Some(time) = pass.time else { return Ok(()) };
+        // A proof that came just before a jump must be stored too.
+        let Some(time) = pass.clock.last_trusted() else {
+            return Ok(());
+        };
         let is_current = |saved: TrustedTime| {
             saved.is_proven == time.is_proven
                 && saved.at.duration_since(time.at).unsigned_abs() < SAVE_EVERY

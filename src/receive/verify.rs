@@ -16,9 +16,11 @@ use crate::lead::Lead;
 use crate::problem::Reason;
 use crate::signature::{self, Match, Signature};
 use crate::store::NewLead;
-use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::Name;
 use crate::support::units::elapsed;
+
+/// A clock that is behind by less does no lasting harm by dating a lead.
+const FAR_BEHIND: Duration = Duration::from_hours(24);
 
 /// A body as it arrived. Nothing may be believed of it.
 #[derive(Clone)]
@@ -81,9 +83,9 @@ impl Verified {
             body,
             at,
         } = &self.request;
-        // Dated by a clock that is behind, the lead would expire early and miss its report.
+        // Dated by a clock that is far behind, the lead would expire early and miss its report.
         let signed_at = signature.signed_at();
-        let later = signed_at.filter(|signed_at| elapsed(*at, *signed_at) > AGREE_WITHIN);
+        let later = signed_at.filter(|signed_at| elapsed(*at, *signed_at) > FAR_BEHIND);
         let at = later.unwrap_or(*at);
         let lead = Lead::parse_within(max_values, form.name.clone(), at, body)
             .map_err(|_| Reason::InvalidPayload)?;

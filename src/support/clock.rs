@@ -73,6 +73,7 @@ pub struct Doubt {
 pub struct SteadyClock(Mutex<State>);
 
 struct State {
+    started: Reading,
     /// This is `None` until the store or a sender has been heard.
     last_trusted: Option<TrustedTime>,
     /// A reading that follows this one is trusted.
@@ -85,6 +86,7 @@ struct State {
 impl SteadyClock {
     pub fn new(now: Reading) -> Self {
         Self(Mutex::new(State {
+            started: now,
             last_trusted: None,
             anchor: None,
             steady_since: now,
@@ -102,13 +104,15 @@ impl SteadyClock {
     pub fn resume(&self, stored: Option<TrustedTime>, now: Reading) {
         let mut state = self.0.lock();
         let stored = stored.unwrap_or(TrustedTime {
-            at: now.time,
+            at: state.started.time,
             is_proven: false,
         });
         let is_better = |known: TrustedTime| stored.is_proven && !known.is_proven;
         if state.last_trusted.is_none_or(is_better) {
             state.last_trusted = Some(stored);
-            state.anchor = stored.admits(now.time).then_some(now);
+            // The clock may have been set, rightly or wrongly, while the store was opening.
+            let mut readings = [state.started, now].into_iter();
+            state.anchor = readings.find(|reading| stored.admits(reading.time));
         }
     }
 
@@ -136,6 +140,10 @@ impl SteadyClock {
         let mut state = self.0.lock();
         state.advance(now);
         state.last_trusted.filter(|_| state.trusts(now))
+    }
+
+    pub fn last_trusted(&self) -> Option<TrustedTime> {
+        self.0.lock().last_trusted
     }
 
     /// There is none before the clock has resumed.

@@ -27,6 +27,8 @@ const CHANGES_GATHER_FOR: Duration = Duration::from_secs(5);
 pub struct Backups {
     /// Whether the store knows what is at `backup.url` as it is now configured.
     has_listed: bool,
+    /// The last look could not rotate, because the clock was in doubt.
+    owes_rotation: bool,
     wanted_since: Option<Instant>,
 }
 
@@ -62,7 +64,8 @@ impl Backups {
     async fn look(&mut self, pass: &Pass<'_>, backup: &Backup) -> Result<()> {
         let store = pass.store;
         let state = store.backup_state().await?;
-        if self.has_listed && state.error.is_none() && !self.is_due(&state, backup) {
+        let has_work = !self.has_listed || (self.owes_rotation && pass.time.is_some());
+        if !has_work && state.error.is_none() && !self.is_due(&state, backup) {
             return Ok(());
         }
         store.note_backup_try(Timestamp::now()).await?;
@@ -90,6 +93,7 @@ impl Backups {
         }
         rotate(pass, backup, &repository, &listing).await?;
         self.has_listed = true;
+        self.owes_rotation = pass.time.is_none();
         store.note_backup_success().await
     }
 

@@ -167,7 +167,7 @@ async fn old_copies_make_room_even_while_no_new_one_can_be_written() {
     // A folder in the way of the copy fails it, as a full disk would.
     fs::create_dir(site.path("data/leads.db.outgoing")).unwrap();
     let _server = site.start().await;
-    site.logs("failed, and will be tried again").await;
+    site.logs("the backup job failed").await;
     assert_eq!(copies(&site), made[1..]);
 }
 

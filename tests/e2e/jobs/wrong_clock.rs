@@ -101,8 +101,7 @@ async fn a_copy_dated_in_the_future_expires() {
     site.move_clock("+0");
     let _server = site.start().await;
     site.accept(&lead("1")).await;
-    copy_now(&site).await;
-    assert!(!copies(&site).contains(&future));
+    eventually("it expires", async || !copies(&site).contains(&future)).await;
 }
 
 #[tokio::test]
