@@ -14,6 +14,7 @@ use crate::config::Config;
 use crate::problem::{Cause, Kind, Misdirection, Reason};
 use crate::receive::verify::{self, Unverified};
 use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store};
+use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -257,7 +258,13 @@ pub(super) fn recheck(
         let checked = verify::verify(form, Some(&header.signature), &body, header.at, tolerance)
             .and_then(|(form, verified)| verified.read(form, config.server.max_values));
         let reason = match checked {
-            Ok(lead) => return Ok(under_its_client(lead, kept, config)),
+            Ok(mut lead) => {
+                // Dated by a clock that was ahead, the lead would miss its report.
+                if lead.received_at > Timestamp::now() + AGREE_WITHIN {
+                    lead.received_at = header.signature.signed_at().unwrap_or(header.at);
+                }
+                return Ok(under_its_client(lead, kept, config));
+            }
             Err(reason) => reason,
         };
         // The first genuine header explains the refusal; failing that, the first of all.

@@ -115,11 +115,13 @@ impl Aftermath<'_> {
     fn done_to(&self, kind: Kind, name: &Name, case: &Case) -> Option<Outcome> {
         let config = &self.setup.config;
         let is_of_form = kind.traits().subject == Subject::Form;
+        // A clock that has been set back since leaves no way to tell which are earlier.
+        let noticed_at = Some(case.incident.noticed_at).filter(|at| *at <= self.now);
         let is_its = |ending: &&Ending| {
             let is_alias = is_of_form && config.form_name(&ending.subject) == *name;
             ending.kind == kind
                 && (ending.subject == *name || is_alias)
-                && ending.at >= case.incident.noticed_at
+                && Some(ending.at) >= noticed_at
         };
         let endings = self.endings.iter().filter(is_its);
         endings.map(|ending| ending.outcome).max()

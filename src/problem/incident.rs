@@ -166,7 +166,8 @@ impl Incident {
     pub fn end(&mut self, outcome: Outcome, now: Timestamp) {
         self.outcome = Some(outcome);
         if !matches!(self.event, Event::Problem { was_loss: true, .. }) {
-            self.until = now.max(self.since);
+            self.since = self.since.min(now);
+            self.until = now;
         }
     }
 

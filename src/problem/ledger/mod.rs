@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 pub use self::outbox::{Outbox, QueuedAlert, Round, RoundOutcome};
 use super::incident::{Incident, Outcome};
 use super::{Finding, Kind, Part, Problem};
-use crate::support::units::elapsed;
 
 /// This many beginnings or new causes of one problem are told at once in any hour. Later ones are deferred.
 const AT_ONCE: usize = 3;
@@ -101,7 +100,7 @@ impl Ledger {
             self.note_end(&incident);
             self.unrecorded.push(incident);
         }
-        // What wakes nobody may yet turn out to be nothing, but a failed delivery has happened.
+        // What wakes nobody may yet turn out to be nothing, but a failed attempt has happened.
         let is_sure = |one: &&Problem| one.calls_for_alert || one.kind == Kind::DestinationFailing;
         for problem in problems.iter().filter(is_sure) {
             match self.cases.iter_mut().find(|case| case.is_of(problem)) {
@@ -130,7 +129,7 @@ impl Ledger {
                 told.note(problem, &observation.told_elsewhere);
             }
             told.is_due = current.is_some();
-            told.posted_at.retain(|at| elapsed(*at, now) < HOUR);
+            told.posted_at.retain(|at| apart(*at, now) < HOUR);
             told.is_owed |= told.is_due_again(now);
             let ended = || incident.outcome.is_some().then(|| incident.clone());
             if destinations.is_empty() {
@@ -215,11 +214,15 @@ impl Told {
         self.problem = problem.clone();
     }
 
-    /// A time that is far ahead was set by a wrong clock.
     fn is_due_again(&self, now: Timestamp) -> bool {
-        let is_far = |at| now.duration_since(at).unsigned_abs() >= REMIND_EVERY;
-        self.is_due && self.reminded_at.is_some_and(is_far)
+        let is_long_ago = |at| apart(at, now) >= REMIND_EVERY;
+        self.is_due && self.reminded_at.is_some_and(is_long_ago)
     }
+}
+
+/// A time that is far ahead was set by a wrong clock, and counts as long ago.
+fn apart(time: Timestamp, now: Timestamp) -> Duration {
+    now.duration_since(time).unsigned_abs()
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Case, Ledger};
 use crate::problem::incident::Incident;
 use crate::problem::{Kind, Problem};
+use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::key_of;
 
 /// One destination's.
@@ -20,6 +21,8 @@ pub struct Outbox {
     claimed_until: Option<Timestamp>,
     rests_until: Option<Timestamp>,
     failures: u32,
+    /// When one of its waits was last set.
+    timed_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +36,15 @@ pub struct QueuedAlert {
     pub refusals: u32,
     /// After a refusal it waits alone, so that the others need not.
     retry_at: Option<Timestamp>,
+}
+
+impl Outbox {
+    fn end_waits(&mut self) {
+        self.rests_until = None;
+        for alert in &mut self.alerts {
+            alert.retry_at = None;
+        }
+    }
 }
 
 impl QueuedAlert {
@@ -109,10 +121,7 @@ impl Ledger {
     pub fn try_afresh(&mut self, destinations: &[&str]) {
         self.keep_outboxes_of(destinations);
         for outbox in self.outboxes.values_mut() {
-            outbox.rests_until = None;
-            for alert in &mut outbox.alerts {
-                alert.retry_at = None;
-            }
+            outbox.end_waits();
         }
         for Case { told, .. } in &mut self.cases {
             let mut alerts = self.outboxes.values().flat_map(|outbox| &outbox.alerts);
@@ -130,12 +139,18 @@ impl Ledger {
 
     pub fn claim(&mut self, destination: &str, lease: Duration, now: Timestamp) -> Option<Round> {
         let outbox = self.outboxes.get_mut(destination)?;
+        // The clock has been set back, and would otherwise hold the alerts until it catches up.
+        if outbox.timed_at > Some(now + AGREE_WITHIN) {
+            outbox.end_waits();
+            outbox.claimed_until = None;
+        }
         let mut alerts = outbox.alerts.clone();
         alerts.retain(|alert| alert.retry_at <= Some(now));
         if alerts.is_empty() || outbox.claimed_until.max(outbox.rests_until) > Some(now) {
             return None;
         }
         outbox.claimed_until = Some(now + lease);
+        outbox.timed_at = Some(now);
         alerts.sort_by_key(|alert| alert.refusals);
         Some(Round {
             leaves_refused: alerts.len() < outbox.alerts.len(),
@@ -164,6 +179,7 @@ impl Ledger {
         }
         outbox.claimed_until = None;
         outbox.rests_until = Some(now + outcome.rest);
+        outbox.timed_at = Some(now);
         outbox.failures = if outcome.has_failed {
             outbox.failures.saturating_add(1)
         } else {

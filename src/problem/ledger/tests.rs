@@ -73,3 +73,9 @@ fn a_deferred_beginning_that_has_ended_is_told_as_over() {
     assert_eq!(sent(&mut ledger, 200, None), [""; 0]);
     assert!(ledger.cases.is_empty());
 }
+
+#[test]
+fn a_clock_that_is_set_back_holds_no_alert_up() {
+    let mut ledger = after_three_beginnings();
+    assert_eq!(sent(&mut ledger, -600, Some("HTTP 500")), ["failing"]);
+}

@@ -176,16 +176,18 @@ INSERT INTO servers (id, commits, at, lacks_up_to) SELECT writer, commits, at, l
 INSERT INTO servers (id, batch) SELECT writer, batch FROM journals WHERE TRUE ON CONFLICT DO NOTHING;
 
 -- Other stores: the copies that each has at backup.url, and whether one was restored into this store.
--- restored_up_to is the time in the name of that copy. One with a later name may have more.
+-- restored_number and restored_up_to are from the name of that copy. One with a later name may have more.
 CREATE TABLE stores (
     id             TEXT PRIMARY KEY,
     copies         BIGINT NOT NULL DEFAULT 0,
     oldest_at      BIGINT,
     newest_at      BIGINT,
+    newest_number  BIGINT NOT NULL DEFAULT 0,
     found_at       BIGINT,
     dismissed      BIGINT NOT NULL DEFAULT 0,
     restored_at    BIGINT,
-    restored_up_to BIGINT
+    restored_up_to BIGINT,
+    restored_number BIGINT NOT NULL DEFAULT 0
 );
 INSERT INTO stores (id, copies, oldest_at, newest_at, found_at, dismissed)
 SELECT id, copies, oldest_at, newest_at, found_at, dismissed FROM other_stores;
@@ -213,15 +215,22 @@ CREATE TABLE state (
     -- Replicas know each other's probes by this.
     probe_key           TEXT,
     -- It grows with each change of what was told, so that replicas send each alert once.
-    ledger_version      BIGINT NOT NULL DEFAULT 0
+    ledger_version      BIGINT NOT NULL,
+    -- Set once the copies at backup.url have been listed.
+    backups_listed      BIGINT NOT NULL,
+    -- The number of the last copy that was begun.
+    backup_number       BIGINT NOT NULL,
+    -- The last time at which a server trusted its clock. A new store assumes it, until it is proven.
+    trusted_at          BIGINT,
+    clock_is_proven     BIGINT NOT NULL
 );
 INSERT INTO state
 SELECT id, at, unscrubbed, erased_at, scrub_error, wanted, named_at, newest_at, trying_since, error,
-    (SELECT secret FROM probe_key), 0
+    (SELECT secret FROM probe_key), 0, 0, 0, NULL, 0
 FROM store_identity, heartbeat, backups;
+UPDATE state SET trusted_at = COALESCE(NULLIF(checked_at, 0), (SELECT MAX(received_at) FROM leads));
+UPDATE state SET clock_is_proven = 1 WHERE trusted_at IS NOT NULL;
 
--- Set once the copies at backup.url have been listed.
-ALTER TABLE state ADD COLUMN backups_listed BIGINT NOT NULL DEFAULT 0;
 UPDATE state SET backups_listed = 1 WHERE backup_named_at IS NOT NULL;
 
 -- Why the last probe failed, so that all replicas show one problem, and when it was sent.
