@@ -212,3 +212,23 @@ async fn copies_with_no_number_are_restored_and_rotated_before_counted_ones() {
     other.cli("restore --yes").await;
     assert_eq!(ids(&other).await, ["1"]);
 }
+
+#[tokio::test]
+#[ignore = "needs libfaketime"]
+async fn what_came_while_the_clock_was_ahead_is_dated_by_its_signature_once_it_is_set() {
+    let site = site("");
+    site.move_clock("+400d");
+    let _server = site.start().await;
+    assert_eq!(site.post(&lead("early")).await.0, 400);
+    site.logs("alert=\"requests_refused\"").await;
+    site.move_clock("+0");
+    site.cli("rejected accept 1").await;
+    assert_eq!(ids(&site).await, ["early"]);
+    let tomorrow = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24);
+    let later = format!("leads list --since {}", tomorrow.strftime("%FT%R"));
+    assert!(site.json(&later).await.is_empty());
+    eventually("the history has it", async || {
+        site.cli("history").await.contains("recovered as leads")
+    })
+    .await;
+}
