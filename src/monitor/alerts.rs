@@ -204,7 +204,7 @@ fn word(alert: &QueuedAlert, setup: &Setup) -> Alert {
         message = format!("{message} {link}");
     }
     Alert {
-        kind: problem.kind.clone(),
+        kind: problem.kind,
         subject: problem.subject.clone(),
         client: problem.client().cloned(),
         about: problem.about(&setup.config),

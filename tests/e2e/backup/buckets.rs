@@ -152,6 +152,7 @@ async fn a_missing_bucket_is_named_and_only_our_expired_copies_leave_it() {
     let s3 = Moto::start().await;
     let site = backing_up_to(site_with(&[lead("1")]).await, &s3.url);
     let server = site.start().await;
+    site.logs("The last backup failed").await;
     let problem = site.problem("backup_failing").await;
     assert_has(&problem, &["NoSuchBucket", "create the bucket"]);
     server.stop().await;
@@ -194,6 +195,7 @@ async fn a_refusal_names_its_remedy_and_nothing_of_the_signed_request() {
     let site = backing_up_to(Site::with_form(Db::Sqlite, &[], ""), &s3.url);
     let _server = site.start().await;
     site.accept(&lead("1")).await;
+    site.logs("The last backup failed").await;
     let problem = site.problem("backup_failing").await;
     for message in [problem, site.cli_error("restore").await] {
         assert_has(&message, &["403", "SignatureDoesNotMatch", "backup.secret"]);

@@ -142,6 +142,7 @@ async fn a_failed_or_overdue_backup_is_a_problem_until_one_is_made() {
     let site = site("");
     site.write("copies", "a file where the folder should be");
     let server = site.start().await;
+    site.logs("The last backup failed").await;
     let message = site.problem("backup_failing").await;
     assert_has(&message, &["The last backup failed", "copies"]);
     assert_has(&site.cli("status").await, &["There are no backups"]);

@@ -178,7 +178,7 @@ async fn a_time_when_nobody_received_is_named(db: Db) {
     site.start().await.stop().await;
     site.set_uptime(1_784_111_000_000, 1_784_111_400_000).await;
     let server = site.start().await;
-    let says = ["from 2026-07-15 10:30:00 to", "OctaForms panel"];
+    let says = ["from 2026-07-15 10:30:00 UTC to", "OctaForms panel"];
     let _server = stands(&site, server, &ops, "receiver_was_down", &says).await;
     site.cli("dismiss receiver_was_down").await;
     site.becomes_well().await;
@@ -250,7 +250,8 @@ async fn kept_requests_are_warned_of_and_leave_a_trace(db: Db) {
     let ops = Mock::answering(200).await;
     let site = Site::with_form(db, &[], &ops.as_alerts());
     let server = site.start().await;
-    site.post_as("contact", SECRET, now() - 900, &lead("genuine"))
+    // A genuine one is aged from its signature too, which cannot be changed afterwards.
+    site.post_as("contact", SECRET, now() - 8 * 86_400, &lead("genuine"))
         .await;
     site.post_as("contact", "guess", now(), &lead("unverified"))
         .await;
