@@ -32,9 +32,6 @@ impl Aftermath<'_> {
             }
         };
         let form = config.forms.get(&name);
-        if kind.traits().subject == Subject::Form && form.is_some_and(|form| form.name != name) {
-            return None;
-        }
         let otherwise = match kind {
             Kind::DestinationFailing | Kind::DestinationBacklog => {
                 return self.of_waiting(kind, &name, done(Kind::DestinationFailing));
@@ -118,7 +115,10 @@ impl Aftermath<'_> {
         // A clock that has been set back since leaves no way to tell which are earlier.
         let noticed_at = Some(case.incident.noticed_at).filter(|at| *at <= self.now);
         let is_its = |ending: &&Ending| {
-            let is_alias = is_of_form && config.form_name(&ending.subject) == *name;
+            let is_alias = is_of_form
+                && config
+                    .form_at(&ending.subject)
+                    .is_some_and(|form| form.name == *name);
             ending.kind == kind
                 && (ending.subject == *name || is_alias)
                 && Some(ending.at) >= noticed_at

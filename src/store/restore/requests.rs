@@ -9,9 +9,11 @@ use super::origins::Adopters;
 use super::rows::Columns;
 use super::{Restore, Restored, Side, UNLESS_THERE};
 use crate::lead::peek_id;
+use crate::problem::incident::Outcome;
 use crate::store::KeptFilter;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::sql::sql;
+use crate::store::endings;
 use crate::store::incidents;
 use crate::support::name::Name;
 
@@ -107,8 +109,11 @@ impl Restore<'_> {
             restored.erased_requests += erased.len() as u64;
             if self.writes && !erased.is_empty() {
                 let mut tx = self.store.begin().await?;
-                let delete = sql!("DELETE FROM rejected WHERE number IN ").list(erased);
-                tx.run(delete).await?;
+                let requests = sql!("number IN ").list(erased);
+                tx.run(endings::of_requests(Outcome::Removed, requests.clone()))
+                    .await?;
+                tx.run(sql!("DELETE FROM rejected").nest(" WHERE ", requests))
+                    .await?;
                 self.store.note_erasure(&mut tx).await?;
                 tx.commit().await?;
             }
