@@ -269,6 +269,9 @@ pub enum Deliveries {
     Retry(Route),
     /// Preview, or with --yes give up on pending, failed and held deliveries
     Cancel {
+        /// Only those in this state
+        #[arg(long, ignore_case = true, value_parser = one_of::<State>())]
+        state: Option<State>,
         #[command(flatten)]
         route: Route,
         /// Cancel them

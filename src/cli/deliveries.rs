@@ -43,8 +43,12 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
                 counted(retried.queued, "delivery")
             )
         }
-        Deliveries::Cancel { route, yes } => {
-            cancel(opened, resolve(opened, route).await?, yes).await
+        Deliveries::Cancel { state, route, yes } => {
+            let filter = DeliveryFilter {
+                state,
+                ..resolve(opened, route).await?
+            };
+            cancel(opened, filter, yes).await
         }
     }
 }
@@ -153,7 +157,8 @@ async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()
         state: Some(State::Held),
         ..filter.clone()
     };
-    if !store.deliveries(&held, None, 1).await?.is_empty() {
+    let takes = |state| filter.state.is_none_or(|only| only == state);
+    if takes(State::Held) && !store.deliveries(&held, None, 1).await?.is_empty() {
         say!("A held lead becomes junk once all its deliveries are cancelled.")?;
     }
     if yes {
@@ -161,7 +166,8 @@ async fn cancel(opened: &Opened, filter: DeliveryFilter, yes: bool) -> Result<()
         return say!("Cancelled {cancelled}. `deliveries retry --id` undoes it.");
     }
     let mut table = table();
-    for state in [State::Failed, State::Held, State::Pending] {
+    let states = [State::Failed, State::Held, State::Pending];
+    for state in states.into_iter().filter(|state| takes(*state)) {
         let in_state = DeliveryFilter {
             state: Some(state),
             ..filter.clone()

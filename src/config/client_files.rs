@@ -7,7 +7,7 @@ use anyhow::{Error, Result, bail, ensure};
 use config::{Map, Value, ValueKind};
 use indexmap::IndexMap;
 
-use super::files::{ConfigFile, FilesRead, as_typed};
+use super::files::{ConfigFile, FilesRead, MAX_CLIENT_FILE_MIB, as_typed};
 use super::owners::{Definition, Owners, TableKind};
 use super::section::{NAME_RULE, Section};
 use super::smtp::has_default_account;
@@ -77,7 +77,7 @@ impl ClientFile {
                 rule = NAME_RULE
             )
         );
-        let bytes = bytes.as_ref().map_err(|error| unreadable(path, error))?;
+        let bytes = bytes.as_ref().map_err(|error| why_unread(path, error))?;
         let text = as_typed(str::from_utf8(bytes).map_err(|error| unreadable(path, error))?);
         let mut lines: Vec<&str> = text.split('\n').collect();
         for line in lines.iter_mut().take_while(|line| !is_header(line)) {
@@ -137,6 +137,19 @@ impl ClientFile {
         let earlier = running.defined_by(kind, &self.name).cloned();
         let names = earlier.chain(tables.into_keys());
         names.map(|name| define(name, None)).collect()
+    }
+}
+
+fn why_unread(file: &Path, error: &io::Error) -> Phrase {
+    let path = file.display();
+    match error.kind() {
+        ErrorKind::InvalidInput => phrase!("client-file-is-no-file", path),
+        ErrorKind::FileTooLarge => phrase!(
+            "client-file-too-large",
+            path,
+            size = Phrase::verbatim(MAX_CLIENT_FILE_MIB)
+        ),
+        _ => unreadable(file, error),
     }
 }
 

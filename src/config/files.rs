@@ -9,6 +9,8 @@ use sha2::{Digest, Sha256};
 
 use crate::support::name::Name;
 
+pub(super) const MAX_CLIENT_FILE_MIB: u64 = 1;
+
 /// The main file, or a client's.
 #[derive(Clone)]
 pub struct ConfigFile {
@@ -84,11 +86,23 @@ fn list(folder: &Path) -> io::Result<Listing> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if is_settings(&entry.file_name().to_string_lossy()) {
-            listing.push((entry.path(), fs::read(entry.path())));
+            listing.push((entry.path(), read_client_file(&entry.path())));
         }
     }
     listing.sort_by_cached_key(|(path, _)| (path.with_extension(""), path.clone()));
     Ok(listing)
+}
+
+/// Opening a FIFO would wait for a writer, and hold up every client's reload.
+fn read_client_file(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    if metadata.len() > MAX_CLIENT_FILE_MIB << 20 {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    fs::read(path)
 }
 
 /// Whether this is a TOML file, and not an editor's temporary file or a backup.

@@ -42,7 +42,9 @@ pub async fn apply(
     for origin in &origins {
         let form = &origin.form;
         let known = stored.get(origin).copied();
-        let own = match (config.form_under(form, origin.client.as_ref()), known) {
+        // Leads under a former name follow their form.
+        let configured = config.form_at(form).filter(|it| it.client == origin.client);
+        let own = match (configured, known) {
             (Some(form), _) if form.ability == Ability::Delivers => form.retention,
             // Its `retention` may be the very thing that is mistyped.
             (Some(_), _) => continue,

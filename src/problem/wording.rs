@@ -89,16 +89,18 @@ impl Problem {
         if !self.has_loss() {
             return description;
         }
-        let is_plain = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
-        let quote = if self.subject.chars().all(is_plain) {
-            ""
-        } else {
-            "'"
-        };
-        let kind = self.kind.as_str();
-        let command = format!("dismiss {kind} {quote}{}{quote}", self.subject);
+        let command = format!("dismiss {} {}", self.kind.as_str(), self.argument());
         let hint = phrase!("to-dismiss", command = Phrase::verbatim(command));
         format!("{description} {}", hint.word(locale))
+    }
+
+    /// The subject as a shell takes it.
+    fn argument(&self) -> String {
+        let is_plain = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
+        if self.subject.chars().all(is_plain) {
+            return self.subject.clone();
+        }
+        format!("'{}'", self.subject)
     }
 
     /// For a heading.
@@ -126,6 +128,7 @@ impl Problem {
         let detail = part.finding.detail();
         message
             .with("subject", subject)
+            .with("name", Phrase::verbatim(self.argument()))
             .with("form", form)
             .with("count", Phrase::Count(part.count))
             .with("since", since)

@@ -197,7 +197,8 @@ impl Store {
         let line = format!("{} {}\n", new.at.as_millisecond(), new.signature);
         let mut tx = self.begin().await?;
         let erased = "SELECT 1 FROM leads WHERE form = $1 AND id = $2 AND state = 'erased'
-                      UNION ALL SELECT 1 FROM removed_requests WHERE digest = $3 AND at >= $4";
+                      UNION ALL SELECT 1 FROM removed_requests
+                      WHERE digest = $3 AND (is_erased = 1 OR at >= $4)";
         let erased = tx
             .exists(sql!(
                 erased,

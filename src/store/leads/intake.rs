@@ -6,7 +6,7 @@ use anyhow::Result;
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::removal::remove_requests;
+use super::removal::{RequestRemoval, remove_requests};
 use crate::lead::Lead;
 use crate::lead::search::Haystack;
 use crate::problem::incident::Outcome;
@@ -113,7 +113,7 @@ impl Store {
             intake.tx.run(delete).await?
         } else {
             // A restore could not tell by the form and the id that this request has become a lead.
-            remove_requests(&mut intake.tx, &[kept.number]).await?
+            remove_requests(&mut intake.tx, &[kept.number], RequestRemoval::Clearing).await?
         };
         if removed == 0 {
             return intake.tx.commit().await.map(|()| Stored::Duplicate);

@@ -73,7 +73,7 @@ impl Store {
             let request = sql!("number = $1", kept.number);
             tx.run(endings::of_requests(Outcome::Removed, request))
                 .await?;
-            let removed = remove_requests(&mut tx, &[kept.number]).await?;
+            let removed = remove_requests(&mut tx, &[kept.number], RequestRemoval::Erasure).await?;
             erased.requests += removed;
             let incident = Incident {
                 requests: removed.cast_signed(),
@@ -102,7 +102,7 @@ impl Store {
             let requests = sql!("number IN ").list(numbers.iter().copied());
             tx.run(endings::of_requests(Outcome::Removed, requests))
                 .await?;
-            total += remove_requests(&mut tx, &numbers).await?;
+            total += remove_requests(&mut tx, &numbers, RequestRemoval::Clearing).await?;
             self.note_deletion(&mut tx).await?;
             want_backup(&mut tx).await?;
             tx.commit().await?;
@@ -205,17 +205,33 @@ fn finished_before(origin: &Origin, cutoff: Timestamp) -> Sql {
         .bind(" AND received_at < ", cutoff)
 }
 
+#[derive(PartialEq)]
+pub(in crate::store) enum RequestRemoval {
+    /// It is never kept again.
+    Erasure,
+    /// It is kept again if it is sent again.
+    Clearing,
+}
+
 /// Remembers each by its body's digest, since a stranger can choose its id. Returns how many were
 /// still there.
 pub(in crate::store) async fn remove_requests(
     tx: &mut Transaction<'_>,
     numbers: &[i64],
+    removal: RequestRemoval,
 ) -> Result<u64> {
-    let remember = "INSERT INTO removed_requests (digest, at)
-                    SELECT DISTINCT digest, $1 FROM rejected WHERE number IN ";
-    let remember = sql!(remember, Timestamp::now())
-        .list(numbers.iter().copied())
-        .then(" ON CONFLICT (digest) DO UPDATE SET at = excluded.at");
+    let remember = "INSERT INTO removed_requests (digest, at, is_erased)
+                    SELECT DISTINCT digest, CAST($1 AS BIGINT), CAST($2 AS BIGINT) FROM rejected WHERE number IN ";
+    let remember = sql!(
+        remember,
+        Timestamp::now(),
+        removal == RequestRemoval::Erasure
+    )
+    .list(numbers.iter().copied())
+    .then(
+        " ON CONFLICT (digest) DO UPDATE SET at = excluded.at, is_erased = $2
+                WHERE removed_requests.is_erased <= $2",
+    );
     tx.run(remember).await?;
     let delete = sql!("DELETE FROM rejected WHERE number IN ");
     tx.run(delete.list(numbers.iter().copied())).await

@@ -233,6 +233,9 @@ UPDATE state SET clock_is_proven = 1 WHERE trusted_at IS NOT NULL;
 
 UPDATE state SET backups_listed = 1 WHERE backup_named_at IS NOT NULL;
 
+-- An erased request is never kept again. One that was only cleared is, if it is sent again.
+ALTER TABLE removed_requests ADD COLUMN is_erased BIGINT NOT NULL DEFAULT 0;
+
 -- Why the last probe failed, so that all replicas show one problem, and when it was sent.
 ALTER TABLE probes ADD COLUMN failure TEXT;
 ALTER TABLE probes ADD COLUMN probed_at BIGINT;

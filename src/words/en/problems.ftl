@@ -171,11 +171,11 @@ recipient-refused = { $detail } was refused as a recipient of { $subject }, and 
        *[other] messages
     } between { $since } and { $until }; the others got them. Correct or remove it.
 held = Form { $subject } has { leads } held, because more came in an hour than `hold_above`. Look at
-    them with `leads list --state held`, then use `leads release` or `leads junk`.
+    them with `leads list --form { $name } --state held`, then use `leads release --form { $name } --state held` or `leads junk --form { $name } --state held`.
 held-too-long = Form { $subject } has { leads } held for review, the oldest for { $span }. Look with
-    `leads list --state held`, then use `leads release` or `leads junk`.
+    `leads list --form { $name } --state held`, then use `leads release --form { $name } --state held` or `leads junk --form { $name } --state held`.
 paused-too-long = Form { $subject } has { leads } waiting for the paused destination { $detail }, the
-    oldest for { $span }. Remove its `paused`, or give up with `deliveries cancel --destination { $detail }`.
+    oldest for { $span }. Remove its `paused`, or give up with `deliveries cancel --form { $name } --destination { $detail } --state pending`.
 spooled = The spool at { $detail } has { leads } waiting for the store, the oldest for { $span }.
     Keep that folder; it drains by itself once the store takes them.
 spool-unreadable = The spool cannot be read: { $detail }.
@@ -230,17 +230,17 @@ failed = Destination { $subject } has { $count } failed { $count ->
         [one] delivery
        *[other] deliveries
     }; the last error was: { $detail }. The leads are kept. Fix the cause and run
-    `deliveries retry`, or give up with `deliveries cancel`.
+    `deliveries retry --destination { $name }`, or give up with `deliveries cancel --destination { $name } --state failed`.
 failing = Destination { $subject } has been failing for { $span }: { $detail }. Its leads are waiting.
 recovered = Destination { $subject } works again.
 removed = Destination { $subject } is not configured but has { $count } pending { $count ->
         [one] delivery
        *[other] deliveries
-    }. Add it back to deliver them, or run `deliveries cancel`.
+    }. Add it back to deliver them, or run `deliveries cancel --destination { $name } --state pending`.
 backlog = Destination { $subject } has { deliveries } waiting, the oldest for { $span }. See why with
-    `deliveries list`, send fewer leads there, or run `deliveries cancel`.
+    `deliveries list --destination { $name }`, send fewer leads there, or run `deliveries cancel --destination { $name } --state pending`.
 unrouted = Every destination skipped { leads } of form { $subject }, so nobody got { it-or-them }. Correct `when`
-    and run `leads resend`. Adding `log` to the form's `deliver_to` declares this intended.
+    and run `leads resend --id ID --to DESTINATION`. Adding `log` to the form's `deliver_to` declares this intended.
 rotation = A secret rotation is under way for form { $subject }: one of two signatures matches no
     configured secret. The new secret must be in place before the old one lapses.
 silent = Form { $subject } has had no lead for { $span }. Check the site and the webhook in the panel.
@@ -255,8 +255,8 @@ undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the fo
 form-gone = { leads } cannot be routed, because no form answers to the name `{ $detail }`. Add that name
     to the `aliases` of the form that should get { it-or-them }, or add `[forms.{ $detail }]` back.
 form-taken = { leads } cannot be routed, because the form `{ $detail }` no longer belongs to the client that
-    had it then. Move the form back, or send { it-or-them } with `leads resend --client` and then run
-    `deliveries cancel --destination '(undecided)'` with the same `--client`.
+    had it then. Move the form back, or send { it-or-them } with `leads resend --form { $detail } --state pending --client CLIENT --to DESTINATION` and then run
+    `deliveries cancel --form { $detail } --destination '(undecided)'` with the same `--client`.
 of-clients = { $count ->
         [one] Client
        *[other] Clients

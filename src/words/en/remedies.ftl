@@ -31,7 +31,6 @@ console-undecided-backlog = { leads } cannot be routed, the oldest for { $span }
     have a mistake. Sending resumes when it is corrected.
 console-form-taken = { leads } cannot be routed, because the form `{ $detail }` no longer belongs to the client
     that had it then. Have the form moved back, or choose “{ show-rows }” and send each elsewhere from its page.
-    that they came for. Have the form moved back, or choose “{ show-rows }” and send each elsewhere from its page.
 console-queue-barred = the destination now belongs to another client than the lead, so nothing was sent; send it
     elsewhere from the lead's page, and cancel this delivery
 console-db-holds-no-store = it holds no store ({ $error }); check `storage.url`, or have the server restarted

@@ -72,6 +72,8 @@ setting-account-needs-name = wymaga nazwy w pliku klienta; napisz [smtp.{ $clien
 setting-report-needs-account = wymaga konta pocztowego; wskaż je kluczem `smtp` albo dodaj [smtp] do
     pliku głównego
 client-file-bad-name = nazwa pliku { $path } nie jest poprawną nazwą klienta; { $rule }
+client-file-is-no-file = { $path } nie jest zwykłym plikiem; zastąp go ustawieniami klienta albo usuń
+client-file-too-large = { $path } ma ponad { $size } MiB, czyli za dużo jak na ustawienia klienta; skróć go albo usuń
 client-file-collides = { $path } oznacza tego samego klienta co { $other }: wielkość liter nie ma
     znaczenia, a `-` to to samo co `_`; zmień nazwę jednego pliku albo go usuń
 a-colour = kolor, np. "#7a1f3d"

@@ -173,10 +173,10 @@ recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }.
 held = Formularz { $subject } wstrzymał { leads }, bo w ciągu godziny przyszło ich więcej, niż pozwala
     `hold_above`. Przejrzyj je, a potem zwolnij albo oznacz jako spam.
 held-too-long = Formularz { $subject } wstrzymał do przejrzenia { leads }; najstarsze czeka od { $span }.
-    Zobacz je (`leads list --state held`), a potem zwolnij (`leads release`) albo oznacz jako spam (`leads junk`).
+    Zobacz je (`leads list --form { $name } --state held`), a potem zwolnij (`leads release --form { $name } --state held`) albo oznacz jako spam (`leads junk --form { $name } --state held`).
 paused-too-long = Formularz { $subject } ma { leads } w kolejce do wstrzymanego odbiorcy { $detail };
     najstarsze czeka od { $span }. Usuń jego ustawienie `paused` albo anuluj wysyłki
-    (`deliveries cancel --destination { $detail }`).
+    (`deliveries cancel --form { $name } --destination { $detail } --state pending`).
 spooled = Bufor { $detail } przechowuje { leads } do zapisania w bazie, najstarsze od { $span }. Nie
     usuwaj tego katalogu; opróżni się sam, gdy baza je przyjmie.
 spool-unreadable = Nie można odczytać bufora: { $detail }.
@@ -234,15 +234,15 @@ failed = Odbiorca { $subject } ma { $count } { $count ->
         [few] nieudane wysyłki
        *[many] nieudanych wysyłek
     }; ostatni błąd: { $detail }. Zgłoszenia są zachowane. Usuń przyczynę i ponów
-    (`deliveries retry`) albo anuluj (`deliveries cancel`).
+    (`deliveries retry --destination { $name }`) albo anuluj (`deliveries cancel --destination { $name } --state failed`).
 failing = Odbiorca { $subject } nie działa od { $span }: { $detail }. Jego zgłoszenia czekają.
 recovered = Odbiorca { $subject } znów działa.
 removed = Odbiorcy { $subject } nie ma w konfiguracji, a ma { deliveries } w kolejce. Dodaj go z powrotem
-    albo anuluj wysyłki (`deliveries cancel`).
+    albo anuluj wysyłki (`deliveries cancel --destination { $name } --state pending`).
 backlog = Odbiorca { $subject } ma { deliveries } w kolejce; najstarsza czeka od { $span }. Sprawdź
-    przyczynę (`deliveries list`), kieruj tam mniej zgłoszeń albo anuluj (`deliveries cancel`).
+    przyczynę (`deliveries list --destination { $name }`), kieruj tam mniej zgłoszeń albo anuluj (`deliveries cancel --destination { $name } --state pending`).
 unrouted = Wszyscy odbiorcy pominęli { leads } z formularza { $subject }. Popraw warunek `when` i wyślij
-    ponownie (`leads resend`). Jeśli tak ma być, dodaj `log` do `deliver_to` tego formularza.
+    ponownie (`leads resend --id ID --to DESTINATION`). Jeśli tak ma być, dodaj `log` do `deliver_to` tego formularza.
 rotation = W formularzu { $subject } trwa rotacja sekretu: jeden z dwóch podpisów nie pasuje do żadnego
     ustawionego sekretu. Wpisz nowy sekret, zanim stary wygaśnie.
 silent = Formularz { $subject } nie dostał zgłoszenia od { $span }. Sprawdź stronę oraz webhook w panelu.
@@ -259,7 +259,7 @@ form-gone = Żaden formularz nie ma nazwy `{ $detail }`, więc nie można wybra�
     Dopisz tę nazwę do `aliases` właściwego formularza albo przywróć `[forms.{ $detail }]`.
 form-taken = Formularz `{ $detail }` nie należy już do klienta, do którego przyszły czekające zgłoszenia
     ({ $count }), więc nie można ich rozesłać. Przenieś formularz z powrotem albo wyślij je przez
-    `leads resend --client`, a potem uruchom `deliveries cancel --destination '(undecided)'` z tym samym `--client`.
+    `leads resend --form { $detail } --state pending --client CLIENT --to DESTINATION`, a potem uruchom `deliveries cancel --form { $detail } --destination '(undecided)'` z tym samym `--client`.
 of-clients = { $count ->
         [one] Klient
        *[other] Klienci

@@ -9,6 +9,7 @@ use crate::support::*;
 on_both_databases!(
     an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_nothing,
     a_person_is_erased_everywhere_and_nobody_else_is,
+    a_request_that_is_sent_again_is_kept_if_it_was_cleared_and_not_if_it_was_erased,
     an_erased_lead_leaves_nothing_when_its_running_delivery_ends
 );
 
@@ -220,4 +221,22 @@ async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
     };
     assert_eq!(tokio::join!(erase, meanwhile).0.unwrap().status(), 303);
     assert_lacks(&stored_text(&site), &["gone@example.com"]);
+}
+
+async fn a_request_that_is_sent_again_is_kept_if_it_was_cleared_and_not_if_it_was_erased(db: Db) {
+    let site = Site::with_form(db, &[], "");
+    let _server = site.start().await;
+    let send_both = async || {
+        for id in ["erased", "cleared"] {
+            site.post_as("contact", "wrong", now(), &lead(id)).await;
+        }
+    };
+    send_both().await;
+    site.cli("leads erase --request 1 --yes").await;
+    site.cli("rejected clear").await;
+    send_both().await;
+    assert_eq!(site.requests_kept().await, 1);
+    let number = &site.json("rejected list").await[0]["number"];
+    let shown = site.cli(&format!("rejected show {number}")).await;
+    assert_has(&shown, &["cleared"]);
 }

@@ -207,3 +207,24 @@ async fn a_broken_file_harms_its_client_alone_and_loses_no_lead() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_fifo_or_a_huge_file_is_that_clients_mistake_and_holds_up_no_reload() {
+    let site = site_with("", &["hotel"]);
+    let _server = site.start().await;
+    run(std::process::Command::new("mkfifo").arg(site.path("config/clients/pipe.toml")));
+    let huge = std::fs::File::create(site.path("config/clients/huge.toml")).unwrap();
+    huge.set_len(50 << 30).unwrap();
+    write_client(&site, "bakery", client("bakery"));
+    eventually("the new client is served", async || {
+        post_to(&site, "bakery", "1").await == 200
+    })
+    .await;
+    assert_has(
+        &site.cli("status").await,
+        &[
+            "pipe.toml is not an ordinary file",
+            "huge.toml is over 1 MiB",
+        ],
+    );
+}

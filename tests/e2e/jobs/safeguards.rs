@@ -203,3 +203,25 @@ async fn the_copy_of_an_interrupted_backup_goes_with_an_erasure_or_by_itself() {
     site.write(leftover, "Kowalski");
     eventually("it is gone", async || !site.path(leftover).exists()).await;
 }
+
+#[tokio::test]
+async fn the_earlier_leads_of_a_renamed_form_follow_its_retention() {
+    let site = Site::with_form(Db::Sqlite, &[], "retention = '30d'");
+    let server = site.start().await;
+    for id in ["younger", "older"] {
+        site.accept(&lead(id)).await;
+    }
+    eventually("it is in force", async || {
+        site.retentions_in_force().await == 1
+    })
+    .await;
+    server.stop().await;
+    let renamed = "[forms.enquiry]\nsecret = 's'\naliases = ['contact']\nretention = '1y'";
+    site.write("config/receiver.toml", renamed);
+    site.age_lead("younger", 100 * DAY_MS).await;
+    site.age_lead("older", 400 * DAY_MS).await;
+    let _server = site.start().await;
+    site.logs("removed leads past their retention form=contact leads=1")
+        .await;
+    assert_eq!(site.json("leads list").await[0]["id"], "younger");
+}

@@ -1,5 +1,6 @@
 //! Problems, alerts and the history.
 
+mod advice;
 mod alerts;
 mod history;
 mod late_leads;
