@@ -13,6 +13,7 @@ mod metrics;
 mod monitor;
 mod problem;
 mod receive;
+mod roster;
 mod setup;
 mod store;
 mod support;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
 
 use crate::config::{Ability, Config, Effect, FilesRead, Mistake, Sources};
 use crate::destination::{Alerts, Destination};
@@ -19,6 +19,8 @@ pub struct Setup {
     pub mistakes: Vec<Mistake>,
     /// The mail account that a destination names, whether or not either can be used.
     accounts: IndexMap<Name, Name>,
+    /// Set once the store knows who this setup's clients are.
+    pub has_told_clients: OnceCell<()>,
 }
 
 /// The setup that is in force in a running server.
@@ -95,6 +97,7 @@ impl Setup {
             destinations,
             mistakes,
             accounts,
+            has_told_clients: OnceCell::new(),
         })
     }
 

@@ -25,7 +25,7 @@ use crate::support::clock::{AGREE_WITHIN, TrustedTime};
 use crate::support::disk;
 use crate::support::name::Name;
 use crate::words::{Explain, Phrase, phrase};
-use crate::worker::adoption::adopt_leads;
+use crate::worker::adoption::tell_clients;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -134,6 +134,10 @@ pub async fn run(
     });
     let store = open_store(&config.storage.location, mode).await?;
     let writes = mode == Mode::CarryOut;
+    // The copies' clients are matched against these.
+    if writes {
+        tell_clients(&store, config).await?;
+    }
     let trusted = trusted_time(&store, &copies, writes).await?;
     // A clock that is behind only skips less.
     let aged_to = trusted.map_or(now, |trusted| trusted.correct(now).min(now));
@@ -289,7 +293,7 @@ async fn record_short_gaps(
 }
 
 async fn finish(store: &Store, config: &Config, results: &[Restored]) -> Result<()> {
-    adopt_leads(store, config).await?;
+    tell_clients(store, config).await?;
     // A running server would check them again only at its next reload.
     if results.iter().any(|restored| restored.requests > 0) {
         kept::recover(store, config).await?;

@@ -34,7 +34,7 @@ use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::name::Name;
 use crate::words::phrase;
-use crate::worker::adoption::adopt_leads;
+use crate::worker::adoption::tell_clients;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -114,7 +114,7 @@ async fn run(Cli { config, command }: Cli) -> Result<()> {
 /// A server may not have told the store of a new client yet.
 async fn open_store(config: &Config) -> Result<Store> {
     let store = Store::open_existing(&config.storage.location).await?;
-    adopt_leads(&store, config).await?;
+    tell_clients(&store, config).await?;
     Ok(store)
 }
 

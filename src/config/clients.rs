@@ -13,13 +13,14 @@ use super::client_files::ClientFile;
 use super::defaults::Defaults;
 use super::mistake::{Effect, Mistake, noting};
 use super::owners::{Owners, TableKind, Tables};
-use super::section::{A_URL, Section, parse_url};
+use super::section::{A_URL, NAME_RULE, Section, parse_url};
 use super::smtp::{Account, Accounts, MAILBOX, parse_mailbox, read_mailboxes};
 use crate::support::name::Name;
 use crate::words::phrase;
 
 pub type Clients = IndexMap<Name, Arc<Client>>;
 
+#[derive(Clone)]
 pub struct Client {
     pub name: Name,
     /// The title defaults to the client's name.
@@ -32,6 +33,10 @@ pub struct Client {
     pub smtp: Option<Name>,
     pub from: Option<Mailbox>,
     pub report_to: Vec<Mailbox>,
+    /// The names of the earlier clients whose leads are this one's.
+    pub formerly: Vec<Name>,
+    /// Its file has a mistake, and so says nothing about who it is.
+    pub is_broken: bool,
 }
 
 /// What the tables in a client's file start from.
@@ -58,6 +63,8 @@ impl Client {
             smtp: None,
             from: None,
             report_to: Vec::new(),
+            formerly: Vec::new(),
+            is_broken: false,
         }
     }
 
@@ -77,6 +84,8 @@ impl Client {
             smtp: noting(errors, read_account_name(name, section, shared.owners)),
             from: noting(errors, section.parsed("from", MAILBOX, parse_mailbox)),
             report_to: noting(errors, read_mailboxes(section, "report_to")),
+            formerly: noting(errors, read_former_names(section)),
+            is_broken: false,
         };
         if errors.is_empty() && !client.report_to.is_empty() {
             errors.extend(client.require_sender(section, shared.accounts).err());
@@ -126,6 +135,19 @@ fn read_account_name(
     Ok(Some(name))
 }
 
+fn read_former_names(section: &mut Section) -> Result<Vec<Name>> {
+    let mut names = Vec::new();
+    for written in section.list("formerly")?.unwrap_or_default() {
+        let written = written.trim();
+        let Some(name) = Name::checked(written.strip_suffix(".toml").unwrap_or(written)) else {
+            let problem = phrase!("setting-bad-former-name", rule = NAME_RULE);
+            return Err(section.error("formerly", problem));
+        };
+        names.push(name);
+    }
+    Ok(names)
+}
+
 fn parse_colour(text: &str) -> Option<String> {
     let digits = text.strip_prefix('#')?.to_ascii_lowercase();
     let digits: String = match digits.len() {
@@ -169,16 +191,18 @@ pub(super) fn read(
             section.any(TableKind::Destination.key());
             errors.extend(section.finish().err());
         }
-        let mut earlier = None;
         if !errors.is_empty() {
             // No report is sent, since the mistake may be in the client's `smtp` or `from`.
             client.report_to.clear();
-            earlier = running.and_then(|running| running.get(&name)).cloned();
+            if let Some(earlier) = running.and_then(|running| running.get(&name)) {
+                client = Client::clone(earlier);
+            }
+            client.is_broken = true;
         }
         for error in &errors {
             mistakes.push(Mistake::new(&file.file, &name, Effect::ClientWaits, error));
         }
-        clients.insert(name, earlier.unwrap_or_else(|| Arc::new(client)));
+        clients.insert(name, Arc::new(client));
     }
     (clients, inherited)
 }

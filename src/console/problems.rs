@@ -114,6 +114,9 @@ fn setting(problem: &Problem, finding: &Finding, config: &Config) -> Option<Phra
         Finding::ReportFailed { .. } => {
             possible(("report_to".into(), config.file_of_client(Some(&subject))))
         }
+        Finding::NameReused { .. } | Finding::SeemsRenamed { .. } => {
+            possible(("formerly".into(), config.file_of_client(Some(&subject))))
+        }
         Finding::BackupFailed(_) => possible(in_main("backup")),
         Finding::OtherStore { .. } => possible(in_main("backup.url")),
         Finding::NeverReached(_) => possible(in_main("server.public_url")),

@@ -51,6 +51,12 @@ impl Export<'_> {
         if previous.take_if(is_cut).is_some() {
             notes.push(phrase!("report-is-not-compared"));
         }
+        if let Some(period) = &previous
+            && !Handle::current().block_on(self.has_watched(&owners, period))?
+        {
+            previous = None;
+            notes.push(phrase!("report-is-first"));
+        }
         if let Some(previous) = &previous {
             let filter = self.filter.clone();
             let filter = filter.moved_to(previous.since, previous.before);
@@ -109,6 +115,34 @@ impl Export<'_> {
         } else {
             IndexSet::new()
         }
+    }
+
+    /// Whether each client's leads were already coming here when the period began.
+    async fn has_watched(&self, owners: &IndexSet<Option<Name>>, period: &Period) -> Result<bool> {
+        let roster = self.store.roster().await?;
+        let origins = self.store.origins().await?;
+        for client in owners.iter().flatten() {
+            let has_leads_before = async |time| {
+                for origin in origins.iter().filter(|it| it.client.as_ref() == Some(client)) {
+                    if self.store.has_leads_before(origin, time).await? {
+                        return anyhow::Ok(true);
+                    }
+                }
+                Ok(false)
+            };
+            let since = roster.known_since(client);
+            let since = since.filter(|since| *since > Timestamp::UNIX_EPOCH);
+            let is_watched = match since {
+                Some(since) if since <= period.since => true,
+                // If its leads are older than its file, only they can tell.
+                Some(since) => has_leads_before(since.min(period.before)).await?,
+                None => has_leads_before(period.before).await?,
+            };
+            if !is_watched {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     async fn retention_reach(

@@ -73,6 +73,10 @@ pub async fn send(
 ) -> Result<Sent> {
     let config = &setup.config;
     let client = client_to_report_to(setup, &id.client)?;
+    ensure!(
+        !store.roster().await?.is_in_doubt(client, config),
+        Invalid(phrase!("report-client-in-doubt", name = &client.name))
+    );
     let account = client.account(&config.smtp);
     let account = account.context(Invalid(phrase!("report-has-no-account")))?;
     let from = client.from.as_ref().or(account.from.as_ref());

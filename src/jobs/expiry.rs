@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::worker::adoption::tell_clients_once;
 use super::retention::{self, Rests};
 use super::runner::{Job, Pass};
 use crate::config::Config;
@@ -25,6 +26,7 @@ impl Job for Expiry {
         if pass.is_first {
             self.rests.clear();
         }
+        tell_clients_once(store, pass.setup).await?;
         retention::apply(store, config, now, &mut self.rests).await?;
         confirmations::forget_old(store, now).await?;
         store.forget_ids(now - storage.dedupe_ttl).await?;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::worker::adoption::tell_clients_once;
 use super::runner::{Job, Pass};
 use crate::actions::kept;
 use crate::config::{Ability, Config};
@@ -36,6 +37,7 @@ impl Job for Recovery {
             Some(at) if at <= Instant::now() => CHECK_EVERY,
             Some(_) => return Ok(()),
         };
+        tell_clients_once(pass.store, pass.setup).await?;
         reconcile(pass.store, &pass.setup.config).await?;
         self.check_at = Some(Instant::now() + rest);
         drained.map(drop)

@@ -15,6 +15,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tracing::{debug, info, warn};
 
+use crate::worker::adoption::tell_clients_once;
 use super::runner::{Job, Pass};
 use crate::destination::{Failure, Progress};
 use crate::export::monthly;
@@ -52,6 +53,7 @@ impl Job for Reports {
             self.settled_at = Some(Instant::now() + STORE_SETTLES_FOR);
             self.retries.clear();
         }
+        tell_clients_once(store, setup).await?;
         let zone = &setup.config.locale.timezone;
         let unsent = store.unsent_reports().await?;
         let unsent: Vec<ReportId> = unsent.into_iter().map(|report| report.id).collect();
@@ -67,12 +69,18 @@ impl Job for Reports {
             if due_at.is_none_or(|due_at| due_at > time.at) {
                 continue;
             }
-            let mut reported = setup.config.reported_clients();
-            if !reported.any(|client| client.name == id.client) {
+            let config = &setup.config;
+            let roster = store.roster().await?;
+            let Some(client) = config.reported_clients().find(|it| it.name == id.client) else {
                 // A file with a mistake may have `report_to` all the same.
-                if setup.mistake_of_client(&id.client).is_none() {
+                if setup.mistake_of_client(&id.client).is_none()
+                    && !roster.awaits_a_decision(&id.client, config)
+                {
                     store.drop_report(&id).await?;
                 }
+                continue;
+            };
+            if roster.is_in_doubt(client, config) {
                 continue;
             }
             let retry = self.retries.get(&id);

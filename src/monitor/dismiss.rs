@@ -21,6 +21,8 @@ pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp)
         dismissed += store.dismiss_unrouted(&form, as_of).await?;
     } else if kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
         dismissed += store.dismiss_other_stores(as_of).await?;
+    } else if kind == Kind::ClientChanged {
+        dismissed += store.keep_clients_apart(&Name::new(subject)).await?;
     } else if kind == Kind::ReceiverWasDown {
         let mut outages = uptime::outages(store.uptime().await?, as_of);
         outages.retain(|outage| gap_subject(outage.span()) == subject);

@@ -119,8 +119,11 @@ impl Watcher {
             ..Evidence::default()
         };
         let told_of_machine = monitor.last.lock().told_of_machine.clone();
+        let mut problems = evidence.problems(&setup);
+        // A mistake is its machine's to tell, even one that only the store can show.
+        problems.retain(|problem| problem.kind.traits().place == Place::Store);
         let observation = Observation {
-            problems: evidence.problems(&setup),
+            problems,
             working: findings.working,
             told_elsewhere: told_of_machine.unwrap_or_default(),
         };

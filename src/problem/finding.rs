@@ -56,6 +56,13 @@ pub enum Finding {
     BackupsWait(Phrase),
     #[strum(serialize = "mistake-client_waits")]
     ClientWaits(Phrase),
+    FormerlyLives(Phrase),
+    NameReused {
+        earlier: String,
+    },
+    SeemsRenamed {
+        earlier: String,
+    },
     Spooled {
         folder: String,
     },
@@ -141,6 +148,7 @@ impl Finding {
             Self::StaleKept => format!("{id}:stale_but_signed"),
             Self::RecipientRefused { recipient: case }
             | Self::OtherStore { id: case }
+            | Self::SeemsRenamed { earlier: case }
             | Self::Rotation { secrets_mark: case }
             | Self::PausedTooLong { destination: case }
             | Self::FormGone { form: case }
@@ -195,6 +203,7 @@ impl Finding {
             | Self::AccountWaits(error)
             | Self::BackupsWait(error)
             | Self::ClientWaits(error)
+            | Self::FormerlyLives(error)
             | Self::SpoolUnreadable(error)
             | Self::ErasureUnfinished(error)
             | Self::BackupFailed(error)
@@ -211,6 +220,8 @@ impl Finding {
             },
             Self::Spooled { folder: text }
             | Self::OtherStore { id: text }
+            | Self::NameReused { earlier: text }
+            | Self::SeemsRenamed { earlier: text }
             | Self::PausedTooLong { destination: text }
             | Self::FormGone { form: text }
             | Self::FormTaken { form: text }

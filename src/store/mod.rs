@@ -2,6 +2,7 @@
 //! folder of its name.
 
 mod adoption;
+mod clients;
 mod confirmations;
 mod db;
 mod deliveries;

@@ -12,6 +12,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
+use super::adoption::tell_clients_once;
 use super::Deliverer;
 use super::attempt::{EndedAttempt, RunningAttempt};
 use super::outcomes::Outcomes;
@@ -155,6 +156,10 @@ impl Lane {
         }
         let deliverer = self.deliverer.clone();
         let name = self.name.clone();
+        // The destination may be a new client's, under the name of an earlier one's.
+        if destination.is_some() {
+            tell_clients_once(&deliverer.store, &deliverer.setup.get()).await?;
+        }
         let mut queue = deliverer.store.begin_on_queue(&name).await?;
         while let Some(ended) = self.attempts.try_join_next() {
             self.conclude(ended);

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 use tracing::{debug, warn};
 
+use super::adoption::tell_clients_once;
 use super::{Deliverer, holding};
 use crate::config::{Ability, Config, Form};
 use crate::store::{Origin, Screened, Store, Stored, StoredLead};
@@ -31,6 +32,7 @@ pub async fn route(deliverer: Arc<Deliverer>) {
 async fn route_all(deliverer: &Deliverer) -> Result<()> {
     let setup = deliverer.setup.get();
     let store = &deliverer.store;
+    tell_clients_once(store, &setup).await?;
     adopt_leads(store, &setup.config).await?;
     for origin in store.undecided_origins().await? {
         if let Some(form) = setup.config.form_at(&origin.form)

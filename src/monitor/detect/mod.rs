@@ -2,6 +2,7 @@
 
 mod backups;
 pub mod clock;
+mod clients;
 mod destinations;
 mod forms;
 mod machine;
@@ -46,6 +47,7 @@ pub async fn in_store(store: &Store, setup: &Setup, now: Timestamp) -> Result<Fi
     problems.extend(forms::find(store, setup, now).await?);
     problems.extend(waiting::find(&backlogs, setup, now));
     problems.extend(removals);
+    problems.extend(clients::find(store, config).await?);
     problems.extend(backups::find(store, config, now).await?);
     problems.extend(reports::find(store, config, now).await?);
     problems.extend(uptime::find(store, now).await?);

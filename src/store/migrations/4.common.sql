@@ -233,6 +233,26 @@ UPDATE state SET clock_is_proven = 1 WHERE trusted_at IS NOT NULL;
 
 UPDATE state SET backups_listed = 1 WHERE backup_named_at IS NOT NULL;
 
+-- Every client that has had a file. The other tables' client is a row's stored_as. forms has spaces between.
+CREATE TABLE clients (
+    name          TEXT NOT NULL,
+    since         BIGINT NOT NULL,
+    until         BIGINT,
+    stored_as     TEXT NOT NULL,
+    is_joined     BIGINT NOT NULL,
+    forms         TEXT NOT NULL,
+    successor     TEXT,
+    is_kept_apart BIGINT NOT NULL,
+    PRIMARY KEY (name, since)
+);
+-- Two that have shared a form were two clients in format 3, and stay so.
+INSERT INTO clients
+SELECT client, 0, NULL, client, 0, string_agg(form, ' '), NULL,
+    MAX(CASE WHEN EXISTS (SELECT 1 FROM origins AS other
+                          WHERE other.form = origins.form AND other.client NOT IN ('', origins.client))
+        THEN 1 ELSE 0 END)
+FROM origins WHERE client <> '' GROUP BY client;
+
 -- An erased request is never kept again. One that was only cleared is, if it is sent again.
 ALTER TABLE removed_requests ADD COLUMN is_erased BIGINT NOT NULL DEFAULT 0;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::origins::Adopters;
+use super::origins::Owners;
 use super::rows::{Columns, STATEMENT_ROWS, Values};
 use super::tables::{TABLES, Travel};
 use super::{Restore, Restored, Side, UNLESS_THERE};
@@ -142,7 +142,7 @@ impl Restore<'_> {
     pub(super) async fn add_leads(
         &self,
         is_seen: bool,
-        adopters: &Adopters,
+        owners: &Owners,
         restored: &mut Restored,
     ) -> Result<()> {
         let source = &self.copy().source;
@@ -158,10 +158,10 @@ impl Restore<'_> {
         while let Some(page) = pages.next().await? {
             let length = page.len() as u64;
             let additions = self
-                .choose(&columns, page, is_seen, adopters, restored)
+                .choose(&columns, page, is_seen, owners, restored)
                 .await?;
             if self.writes && !additions.rows.is_empty() {
-                self.write(&columns, &dependents, additions, adopters)
+                self.write(&columns, &dependents, additions, owners)
                     .await?;
                 let_others_write().await;
             }
@@ -175,7 +175,7 @@ impl Restore<'_> {
         columns: &Columns,
         page: Vec<Values>,
         is_seen: bool,
-        adopters: &Adopters,
+        owners: &Owners,
         restored: &mut Restored,
     ) -> Result<Additions> {
         let leads = page.iter().map(|row| Found::in_page(columns, row));
@@ -207,7 +207,7 @@ impl Restore<'_> {
                         restored.old_leads += 1;
                         continue;
                     }
-                    adopters.apply(columns, &mut row, "form")?;
+                    owners.apply(columns, &mut row, "form")?;
                     restored.leads += 1;
                     restored.pending += pending.unwrap_or(&0);
                     additions.numbers.insert(lead.key, lead.number);
@@ -241,7 +241,7 @@ impl Restore<'_> {
         columns: &Columns,
         dependents: &[Columns],
         additions: Additions,
-        adopters: &Adopters,
+        owners: &Owners,
     ) -> Result<()> {
         let mut tx = self.store.begin().await?;
         // A lead that has just arrived by itself is not among them.
@@ -255,7 +255,7 @@ impl Restore<'_> {
             }
         }
         for columns in dependents {
-            self.add_dependent_rows(&mut tx, columns, &numbers, Some(adopters))
+            self.add_dependent_rows(&mut tx, columns, &numbers, Some(owners))
                 .await?;
         }
         for keys in additions.erasures.chunks(STATEMENT_ROWS) {
@@ -275,13 +275,13 @@ impl Restore<'_> {
         tx: &mut Transaction<'_>,
         columns: &Columns,
         numbers: &HashMap<i64, i64>,
-        adopters: Option<&Adopters>,
+        owners: Option<&Owners>,
     ) -> Result<()> {
         let Some((first, last)) = numbers.keys().min().zip(numbers.keys().max()) else {
             return Ok(());
         };
         let lead = columns.position("lead")?;
-        let adopters = adopters.filter(|_| columns.position("client").is_ok());
+        let owners = owners.filter(|_| columns.position("client").is_ok());
         let condition = format!("lead BETWEEN {first} AND {last}");
         let mut pages = columns.pages(&self.copy().source, &condition);
         while let Some(page) = pages.next().await? {
@@ -289,8 +289,8 @@ impl Restore<'_> {
             for mut row in page {
                 if let Some(number) = numbers.get(&columns.get(&row, "lead")?) {
                     row[lead] = (*number).into();
-                    if let Some(adopters) = adopters {
-                        adopters.apply(columns, &mut row, "form")?;
+                    if let Some(owners) = owners {
+                        owners.apply(columns, &mut row, "form")?;
                     }
                     rows.push(row);
                 }

@@ -18,6 +18,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::Timestamp;
 
+use self::origins::Owners;
 use self::rows::Columns;
 pub use self::source::OpenCopy;
 use self::source::Source;
@@ -107,12 +108,12 @@ impl Restore<'_> {
         if self.writes {
             self.finish_deliveries().await?;
         }
-        let adopters = self.adopters().await?;
+        let owners = self.owners().await?;
         if self.writes {
-            self.add_origins(&adopters).await?;
+            self.add_origins(&owners).await?;
         }
-        self.add_leads(is_seen, &adopters, &mut restored).await?;
-        self.add_requests(&adopters, &mut restored).await?;
+        self.add_leads(is_seen, &owners, &mut restored).await?;
+        self.add_requests(&owners, &mut restored).await?;
         if !self.writes {
             return Ok(restored);
         }
@@ -123,7 +124,7 @@ impl Restore<'_> {
             self.store.add_to_history(&[self.receipt()]).await?;
         }
         for table in TABLES {
-            self.add_rows(table, is_seen).await?;
+            self.add_rows(table, is_seen, &owners).await?;
         }
         self.note_restored(restored.leads + restored.requests + restored.erasures > 0)
             .await?;
@@ -189,7 +190,7 @@ impl Restore<'_> {
         tx.commit().await
     }
 
-    async fn add_rows(&self, table: &Table, is_seen: bool) -> Result<()> {
+    async fn add_rows(&self, table: &Table, is_seen: bool, owners: &Owners) -> Result<()> {
         let source = &self.copy().source;
         let mut columns = Columns::of(source, table.name).await?;
         let (condition, on_conflict) = match table.travel {
@@ -211,7 +212,12 @@ impl Restore<'_> {
             | Travel::Never => return Ok(()),
         };
         let mut pages = columns.pages(source, condition);
-        while let Some(page) = pages.next().await? {
+        while let Some(mut page) = pages.next().await? {
+            if columns.position("client").is_ok() {
+                for row in &mut page {
+ owners.rename(&columns, row)?;
+}
+            }
             let mut tx = self.store.begin().await?;
             for insert in columns.inserts(page) {
                 tx.run(insert.then(&on_conflict)).await?;

@@ -4,21 +4,37 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use crate::store::clients::ROSTER;
+use crate::roster::Roster;
 use super::rows::{Columns, Values};
 use super::{Restore, UNLESS_THERE};
 use crate::store::db::sql::sql;
 use crate::support::name::Name;
 
-/// The forms that have had their first client in the store, but not in the copy, with that client.
-/// What the copy has of them under no client is older than that client, and goes to it.
-pub(super) struct Adopters(HashMap<Name, Name>);
+/// Whose a copy's rows are in the store.
+pub(super) struct Owners {
+    /// The forms that have had their first client in the store, but not in the copy, with that client.
+    /// What the copy has of them under no client is older than that client, and goes to it.
+    adopters: HashMap<Name, Name>,
+    /// What the store calls each of the copy's clients.
+    clients: HashMap<Name, Name>,
+}
 
-impl Adopters {
-    /// Fills in the client of a row that has none. `form` names the column that has its form.
+impl Owners {
+    /// `form` names the column that has the row's form.
     pub fn apply(&self, columns: &Columns, row: &mut Values, form: &str) -> Result<()> {
-        if let Some(client) = self.0.get(&columns.get(row, form)?)
-            && columns.is_null(row, "client")?
-        {
+        let client: Option<Name> = columns.get(row, "client")?;
+        if client.is_some_and(|client| !client.key().is_empty()) {
+            return self.rename(columns, row);
+        }
+        if let Some(adopter) = self.adopters.get(&columns.get(row, form)?) {
+            row[columns.position("client")?] = adopter.into();
+        }
+        Ok(())
+    }
+
+    pub fn rename(&self, columns: &Columns, row: &mut Values) -> Result<()> {
+        if let Some(client) = self.clients.get(&columns.get(row, "client")?) {
             row[columns.position("client")?] = client.into();
         }
         Ok(())
@@ -26,17 +42,29 @@ impl Adopters {
 }
 
 impl Restore<'_> {
-    pub(super) async fn adopters(&self) -> Result<Adopters> {
+    pub(super) async fn owners(&self) -> Result<Owners> {
         let in_copy = sql!("SELECT form FROM origins WHERE is_first = 1");
         let in_copy: Vec<Name> = self.copy().source.read(in_copy).await?;
         let mut firsts = self.store.first_clients().await?;
         firsts.retain(|first| !in_copy.contains(&first.form));
         let by_form = firsts.into_iter().map(|first| (first.form, first.client));
-        Ok(Adopters(by_form.collect()))
+        let theirs = Roster(self.copy().source.read(sql!(ROSTER)).await?);
+        let clients = self.store.roster().await?.merge(&theirs);
+        if self.writes {
+            let merge = |roster: &mut Roster| {
+                roster.merge(&theirs);
+                Vec::new()
+            };
+            self.store.change_roster(merge).await?;
+        }
+        Ok(Owners {
+            adopters: by_form.collect(),
+            clients: clients.into_iter().collect(),
+        })
     }
 
     /// Comes before the leads, which must not be stored without their origins.
-    pub(super) async fn add_origins(&self, adopters: &Adopters) -> Result<()> {
+    pub(super) async fn add_origins(&self, owners: &Owners) -> Result<()> {
         let source = &self.copy().source;
         let columns = Columns::of(source, "origins").await?;
         let firsts = self.store.first_clients().await?;
@@ -45,11 +73,8 @@ impl Restore<'_> {
             let mut tx = self.store.begin().await?;
             for mut row in page {
                 let form: Name = columns.get(&row, "form")?;
-                let mut client: Name = columns.get(&row, "client")?;
-                if let Some(adopter) = adopters.0.get(&form).filter(|_| client.key().is_empty()) {
-                    client = adopter.clone();
-                    row[columns.position("client")?] = adopter.into();
-                }
+                owners.apply(&columns, &mut row, "form")?;
+                let client: Name = columns.get(&row, "client")?;
                 if firsts.iter().any(|first| first.form == form) {
                     row[columns.position("is_first")?] = false.into();
                 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use super::leads::{Key, Presence};
-use super::origins::Adopters;
+use super::origins::Owners;
 use super::rows::Columns;
 use super::{Restore, Restored, Side, UNLESS_THERE};
 use crate::lead::peek_id;
@@ -132,7 +132,7 @@ impl Restore<'_> {
 
     pub(super) async fn add_requests(
         &self,
-        adopters: &Adopters,
+        owners: &Owners,
         restored: &mut Restored,
     ) -> Result<()> {
         let source = &self.copy().source;
@@ -149,7 +149,7 @@ impl Restore<'_> {
                 if columns.get::<Timestamp>(&row, "received_at")? < self.rules.requests_from {
                     restored.old_requests += 1;
                 } else {
-                    adopters.apply(&columns, &mut row, "bucket")?;
+                    owners.apply(&columns, &mut row, "bucket")?;
                     rows.push(row);
                 }
             }

@@ -53,6 +53,7 @@ const RESTORED_NUMBERS: Travel = Travel::Part {
 
 /// In the order in which they travel.
 pub const TABLES: &[Table] = &[
+    table("clients", Travel::Origins),
     table("origins", Travel::Origins),
     table("leads", Travel::Leads),
     table("bodies", Travel::WithLead),

@@ -73,6 +73,7 @@ client-file-bad-name = { $path } does not have a valid client's name; { $rule }
 client-file-is-no-file = { $path } is not an ordinary file; replace it with the client's settings, or remove it
 client-file-too-large = { $path } is over { $size } MiB, which is too large for a client's settings; shorten or
     remove it
+setting-bad-former-name = has something that cannot be a client's name; { $rule }
 client-file-collides = { $path } names the same client as { $other }: letter case is ignored and `-`
     equals `_`; rename or remove one
 a-colour = a colour such as "#7a1f3d"

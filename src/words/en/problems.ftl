@@ -15,6 +15,7 @@ kind-retention_shortened = retention shortened
 kind-erasure_unfinished = erasure unfinished
 kind-clock_untrusted = clock not confirmed
 kind-backup_failing = backup failing
+kind-client_changed = client changed
 kind-report_failing = report failing
 kind-requests_refused = requests refused
 kind-rejected_full = rejected full
@@ -68,6 +69,7 @@ incident-retention_shortened = A shorter retention for { $subject } waited to ta
 incident-erasure_unfinished = Erased text stayed in the database's files { history-span }
 incident-clock_untrusted = The clock was not trusted, so removals and reports waited { history-span }
 incident-backup_failing = Backups failed { history-span }
+incident-client_changed = It was not known whether { $subject } is an earlier client { history-span }
 incident-report_failing = The report of { $subject } could not be sent { history-span }
 incident-requests_refused = There were refused requests at { $subject } { history-span }
 incident-rejected_full = There was no room for the refused requests at { $subject } { history-span }
@@ -194,6 +196,14 @@ clock-unconfirmed = The server's clock has jumped, or the server was stopped for
 clock-contradicted = The server's clock disagrees with the time at which OctaForms signed a request. Nothing is
     removed by age and no report is mailed. Have the clock set, best by NTP. The next real lead confirms it.
 backup-failed = The last backup failed: { $detail }. The server keeps trying.
+name-reused = Client { $subject } is taken for a new client with the name of an earlier one, and gets none of
+    that one's leads. Its reports wait. If they are the same, add `formerly = ["{ $detail }"]` to its file. If
+    they are two, dismiss this.
+seems-renamed = Client { $subject } has forms of the client `{ $detail }`, whose file is gone. Its reports wait.
+    If it was renamed, add `formerly = ["{ $detail }"]` to its file. If they are two, dismiss this.
+formerly-lives = { $detail }.
+formerly-has-a-file = { $path }: `formerly` names { $other }, which still has a file; remove that file or the name.
+    Until then nothing is joined, and this client's reports wait
 report-failed = The monthly report could not be sent for { $detail }. The server keeps trying.
     Check the client's `report_to` and its mail account.
 backup-overdue = No backup has been made for { $span }, which is over twice `backup.every`. Check that the

@@ -24,6 +24,9 @@ report-total = All leads
 report-is-empty = No leads came in this period.
 report-is-early = This period is not over yet.
 report-lacks-expired = Leads that are past their retention have been deleted, and are not counted.
+report-client-in-doubt = it is not known whether { $name } is an earlier client, so its report could be wrong; see
+    `status`
+report-is-first = There is no comparison, because leads were not yet received here for all of the earlier period.
 report-is-not-compared = There is no comparison, because leads are not kept that far back.
 month-of-year = { $month ->
         [1] January

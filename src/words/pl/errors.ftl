@@ -74,6 +74,7 @@ setting-report-needs-account = wymaga konta pocztowego; wskaż je kluczem `smtp`
 client-file-bad-name = nazwa pliku { $path } nie jest poprawną nazwą klienta; { $rule }
 client-file-is-no-file = { $path } nie jest zwykłym plikiem; zastąp go ustawieniami klienta albo usuń
 client-file-too-large = { $path } ma ponad { $size } MiB, czyli za dużo jak na ustawienia klienta; skróć go albo usuń
+setting-bad-former-name = zawiera coś, co nie może być nazwą klienta; { $rule }
 client-file-collides = { $path } oznacza tego samego klienta co { $other }: wielkość liter nie ma
     znaczenia, a `-` to to samo co `_`; zmień nazwę jednego pliku albo go usuń
 a-colour = kolor, np. "#7a1f3d"

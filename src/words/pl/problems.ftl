@@ -15,6 +15,7 @@ kind-retention_shortened = skrócony czas przechowywania
 kind-erasure_unfinished = niedokończone usuwanie
 kind-clock_untrusted = niepotwierdzony zegar
 kind-backup_failing = kopie zapasowe nie działają
+kind-client_changed = Zmiana klienta
 kind-report_failing = nie wysłano raportu
 kind-requests_refused = odrzucone żądania
 kind-rejected_full = brak miejsca na odrzucone
@@ -70,6 +71,7 @@ incident-retention_shortened = Krótszy okres przechowywania dla { $subject } cz
 incident-erasure_unfinished = Usunięty tekst pozostawał w plikach bazy { history-span }
 incident-clock_untrusted = Zegar był niewiarygodny, więc usuwanie danych i raporty czekały { history-span }
 incident-backup_failing = Nie udawało się wykonać kopii zapasowej { history-span }
+incident-client_changed = Nie było wiadomo, czy { $subject } to wcześniejszy klient, { history-span }
 incident-report_failing = Nie udawało się wysłać raportu klienta { $subject } { history-span }
 incident-requests_refused = Problem z odrzuconymi żądaniami do { $subject } trwał { history-span }
 incident-rejected_full = Brakowało miejsca na odrzucone żądania do { $subject } { history-span }
@@ -198,6 +200,15 @@ clock-contradicted = Zegar serwera nie zgadza się z czasem, w którym OctaForms
     danych i wysyłka raportów czekają. Trzeba ustawić zegar, najlepiej przez NTP. Potwierdzi go następne
     prawdziwe zgłoszenie.
 backup-failed = Nie udało się wykonać ostatniej kopii zapasowej: { $detail }. Serwer ponawia próby.
+name-reused = Klient { $subject } jest uznawany za nowego klienta o nazwie wcześniejszego i nie dostaje jego
+    zgłoszeń. Jego raporty czekają. Jeśli to ten sam klient, dodaj do jego pliku `formerly = ["{ $detail }"]`.
+    Jeśli inny, zamknij tę sprawę.
+seems-renamed = Klient { $subject } ma formularze klienta `{ $detail }`, którego pliku już nie ma. Jego raporty
+    czekają. Jeśli tylko zmienił nazwę, dodaj do jego pliku `formerly = ["{ $detail }"]`. Jeśli to inny klient,
+    zamknij tę sprawę.
+formerly-lives = { $detail }.
+formerly-has-a-file = { $path }: `formerly` wymienia klienta { $other }, który wciąż ma plik; usuń ten plik albo tę
+    nazwę. Do tego czasu nic nie zostanie połączone, a raporty tego klienta czekają
 report-failed = Nie udało się wysłać raportu miesięcznego za { $detail }. Serwer ponawia próby.
     Sprawdź `report_to` i konto pocztowe tego klienta.
 backup-overdue = Od { $span } nie powstała żadna kopia zapasowa, czyli ponad dwa razy dłużej, niż wynosi

@@ -24,6 +24,9 @@ report-total = Wszystkie zgłoszenia
 report-is-empty = W tym okresie nie było zgłoszeń.
 report-is-early = Ten okres jeszcze trwa.
 report-lacks-expired = Raport nie obejmuje zgłoszeń usuniętych po upływie czasu przechowywania.
+report-client-in-doubt = nie wiadomo, czy { $name } to wcześniejszy klient, więc raport mógłby być błędny; zobacz
+    `status`
+report-is-first = Brak porównania, ponieważ zgłoszenia nie były tu odbierane przez cały poprzedni okres.
 report-is-not-compared = Brak porównania, ponieważ starsze zgłoszenia nie są już przechowywane.
 month-of-year = { $month ->
         [1] styczeń
