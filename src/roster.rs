@@ -118,7 +118,9 @@ impl Roster {
         if listed.is_empty() && (known.until.is_none() || client.report_to.is_empty()) {
             return None;
         }
-        let is_back_in_time = known.until.is_none_or(|at| elapsed(at, now) <= LONGEST_ABSENCE);
+        let is_back_in_time = known
+            .until
+            .is_none_or(|at| elapsed(at, now) <= LONGEST_ABSENCE);
         if known.forms.is_empty() || (is_back_in_time && !known.forms.is_disjoint(&listed)) {
             known.forms.extend(new.forms);
             (known.until, known.successor, known.is_kept_apart) = (None, None, false);
@@ -173,8 +175,12 @@ impl Roster {
 
     /// The earlier clients that may be this one, until a person says whether they are.
     pub fn doubts_about(&self, client: &Name, config: &Config) -> Vec<&Member> {
-        let open = self.0.iter().filter(|it| it.is_gone(config) && !it.is_kept_apart);
-        open.filter(|it| it.successor.as_ref() == Some(client)).collect()
+        let open = self
+            .0
+            .iter()
+            .filter(|it| it.is_gone(config) && !it.is_kept_apart);
+        open.filter(|it| it.successor.as_ref() == Some(client))
+            .collect()
     }
 
     /// A name in `formerly` that has joined nobody, and is another client's.
@@ -253,7 +259,10 @@ impl Roster {
         }
         // One that has lost its name is known to be somebody else than whoever has it.
         let first = &alike.first().filter(|_| theirs.holds_its_name())?.stored_as;
-        alike.iter().all(|own| own.stored_as == *first).then_some(first)
+        alike
+            .iter()
+            .all(|own| own.stored_as == *first)
+            .then_some(first)
     }
 }
 

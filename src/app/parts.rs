@@ -26,6 +26,7 @@ use crate::setup::LiveSetup;
 use crate::spool::Spool;
 use crate::store::{self, Store};
 use crate::support::clock::Reading;
+use crate::worker::rollback::{Barrier, keep_barrier};
 use crate::worker::{self, Deliverer, screening};
 
 /// The start waits this long for the store, so that commands work as soon as the server is ready.
@@ -97,7 +98,12 @@ impl Parts {
             setup: self.setup.clone(),
             metrics: self.metrics.clone(),
             journal: self.health.journal.clone(),
+            barrier: Barrier::at_start(&self.setup.get().config, &self.health),
         });
+        tasks.spawn(
+            "barrier",
+            keep_barrier(deliverer.clone(), self.health.clone()),
+        );
         tasks.spawn("waking", worker::wake_due_lanes(deliverer.clone()));
         tasks.spawn("screening", screening::route(deliverer.clone()));
         let delivering = worker::deliver(deliverer, store::own_thread("queue")?, stop);

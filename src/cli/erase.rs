@@ -10,12 +10,14 @@ use super::leads::{row, sender_cells};
 use super::output::{Table, say};
 use crate::actions::erase::{self, FoundLead, FoundRequest, Group, Plan, Planner};
 use crate::actions::selection::Key;
-use crate::config::Location;
+use crate::config::{Config, Location};
 use crate::spool::Spool;
 use crate::store::{LeadFilter, Store};
 use crate::support::units::counted;
 use crate::words::Locale;
 
+pub const MAY_LACK_LEADS: &str = "the store may lack leads, so this may be incomplete; deal with \
+    `store_replaced` as `status` says, and then run the command again";
 const OTHERS: &str = "These share an address, a number or an id, but may be someone else's";
 
 pub async fn run(
@@ -60,7 +62,7 @@ pub async fn run(
         };
     }
     if yes {
-        return carry_out(store, &plan).await;
+        return carry_out(store, &setup.config, &plan).await;
     }
     if going.is_empty() {
         return say_nothing_goes(&plan);
@@ -73,18 +75,25 @@ pub async fn run(
 }
 
 /// With nothing to erase, this still finishes an erasure that stopped halfway.
-async fn carry_out(store: &Store, plan: &Plan) -> Result<()> {
+async fn carry_out(store: &Store, config: &Config, plan: &Plan) -> Result<()> {
     let going = &plan.going;
-    let erased =
-        erase::carry_out(store, &going.lead_references(), &going.request_references()).await?;
+    let erased = erase::carry_out(
+        store,
+        config,
+        &going.lead_references(),
+        &going.request_references(),
+    )
+    .await?;
     if going.is_empty() {
-        return say_nothing_goes(plan);
+        say_nothing_goes(plan)?;
+    } else {
+        say!(
+            "Erased {} and {}. Copies in backups and at the destinations above are yours to erase.",
+            counted(erased.leads, "lead"),
+            counted(erased.requests, "refused request")
+        )?;
     }
-    say!(
-        "Erased {} and {}. Copies in backups and at the destinations above are yours to erase.",
-        counted(erased.leads, "lead"),
-        counted(erased.requests, "refused request")
-    )?;
+    ensure!(!erased.is_partial, MAY_LACK_LEADS);
     ensure!(
         erased.missed_requests == 0,
         "{} left the store meanwhile, perhaps to become leads; run the command again",

@@ -11,6 +11,7 @@ use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
 use crate::actions::bulk::Bulk;
 use crate::actions::clients;
+use crate::actions::erase::may_lack_leads;
 use crate::actions::leads::{self, Listed, Story};
 use crate::actions::selection::{Key, Selection};
 use crate::actions::waiting::Explainer;
@@ -56,8 +57,12 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 filter = clients::confine_report(&opened.store, config, filter, limit).await?;
             }
             let left_out = erase::left_out_of_export(opened, &filter, limit).await?;
+            let is_partial = !filter.persons().is_empty()
+                && may_lack_leads(&opened.store, &opened.setup.config).await?;
             transfer::export(opened, filter, limit, &options)?;
-            left_out.iter().try_for_each(|line| output::aside(line))
+            left_out.iter().try_for_each(|line| output::aside(line))?;
+            anyhow::ensure!(!is_partial, erase::MAY_LACK_LEADS);
+            Ok(())
         }
         Leads::Erase {
             filter,

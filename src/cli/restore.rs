@@ -10,7 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::args;
 use super::output::{Table, lines, progress_bar, say};
 use crate::actions::restore::{self, Mode};
-use crate::backup::Identities;
+use crate::backup::{CopyName, Identities};
 use crate::config::Config;
 use crate::setup::Setup;
 use crate::store::{Damage, OpenCopy, Restored};
@@ -33,7 +33,11 @@ async fn restore(setup: &Setup, options: &args::Restore) -> Result<()> {
     let identities = options.identity.as_deref().map(Identities::read);
     let identities = identities.transpose()?.map(Arc::new);
     let copies = match &options.file {
-        Some(file) => vec![open(config, file, identities).await?],
+        Some(file) => {
+            let mut copy = open(setup, file, identities).await?;
+            restore::note_if_siblings(config, &mut copy).await?;
+            vec![copy]
+        }
         None => restore::open_newest(setup, identities).await?,
     };
     let mode = if options.yes {
@@ -48,10 +52,24 @@ async fn restore(setup: &Setup, options: &args::Restore) -> Result<()> {
     for (copy, restored) in &results {
         describe(copy, config)?;
         report(restored, mode)?;
+        if copy.is_siblings {
+            say!(
+                "It is another installation's, so it only adds the leads that are missing, and they are held."
+            )?;
+        }
         if let Some(damage) = &copy.damage {
             report_damage(damage, config)?;
         }
         lines("")?;
+    }
+    let has_added = results.iter().any(|(_, it)| it.leads + it.requests > 0);
+    if has_added {
+        for at in restore::erasures_to_repeat(config).await? {
+            let at = config.locale.time_with_zone(at);
+            say!(
+                "The erasure of {at} was made while the store lacked leads. Repeat it after this restore."
+            )?;
+        }
     }
     match mode {
         Mode::Preview => say!("Nothing has been changed. Add --yes to restore."),
@@ -61,11 +79,15 @@ async fn restore(setup: &Setup, options: &args::Restore) -> Result<()> {
     }
 }
 
-async fn open(
-    config: &Config,
-    file: &Path,
-    identities: Option<Arc<Identities>>,
-) -> Result<OpenCopy> {
+async fn open(setup: &Setup, file: &Path, identities: Option<Arc<Identities>>) -> Result<OpenCopy> {
+    let config = &setup.config;
+    if let Some(name) = file
+        .to_str()
+        .and_then(CopyName::parse)
+        .filter(|_| !file.exists())
+    {
+        return restore::open_named(setup, &name, identities).await;
+    }
     if file == Path::new("-") {
         let opened = async {
             let scratch = restore::unpack(config, io::stdin(), identities).await?;

@@ -187,7 +187,8 @@ pub async fn erase(
         return Ok(view.render("erase.html", data)?.into_response());
     }
     let action = async move |console: Console| {
-        let erased = erase::carry_out(&console.store, &leads, &requests).await?;
+        let setup = console.setup.get();
+        let erased = erase::carry_out(&console.store, &setup.config, &leads, &requests).await?;
         Ok(notice(&erased))
     };
     Ok(click.perform("/leads", action).await?.into_response())
@@ -200,8 +201,12 @@ fn notice(erased: &Erased) -> Notice {
         (0, requests) => Notice::counted("done-erased-requests", requests),
         (leads, _) => Notice::new("done-erased-both", leads, requests),
     };
-    match erased.missed_requests {
+    let done = match erased.missed_requests {
         0 => done,
         missed => Notice::new("done-erased-but-missed", missed, done.text),
+    };
+    if erased.is_partial {
+        return Notice::new("done-erased-in-part", erased.leads, done.text);
     }
+    done
 }

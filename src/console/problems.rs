@@ -118,7 +118,7 @@ fn setting(problem: &Problem, finding: &Finding, config: &Config) -> Option<Phra
             possible(("formerly".into(), config.file_of_client(Some(&subject))))
         }
         Finding::BackupFailed(_) => possible(in_main("backup")),
-        Finding::OtherStore { .. } => possible(in_main("backup.url")),
+        Finding::OtherStore { .. } | Finding::Sibling { .. } => possible(in_main("backup.url")),
         Finding::NeverReached(_) => possible(in_main("server.public_url")),
         Finding::FormRefuses(_)
         | Finding::FormWaits(_)

@@ -123,7 +123,10 @@ impl Export<'_> {
         let origins = self.store.origins().await?;
         for client in owners.iter().flatten() {
             let has_leads_before = async |time| {
-                for origin in origins.iter().filter(|it| it.client.as_ref() == Some(client)) {
+                for origin in origins
+                    .iter()
+                    .filter(|it| it.client.as_ref() == Some(client))
+                {
                     if self.store.has_leads_before(origin, time).await? {
                         return anyhow::Ok(true);
                     }

@@ -9,6 +9,8 @@ mod uptime;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use jiff::Timestamp;
+
 use self::journal::Journal;
 use self::saving::Saving;
 pub use self::saving::problems_left_in_spool;
@@ -19,6 +21,9 @@ use crate::store::CommitCounter;
 use crate::support::clock::{Reading, SteadyClock};
 
 pub struct ServerHealth {
+    pub started_at: Timestamp,
+    /// Set once `backup.url` has been listed, or that has failed.
+    has_tried_listing: AtomicBool,
     pub store: Arc<StoreHealth>,
     pub clock: SteadyClock,
     pub spool: Option<Arc<Spool>>,
@@ -35,6 +40,8 @@ impl ServerHealth {
     pub fn new(spool: Option<Spool>, commits: Arc<CommitCounter>) -> Self {
         let spool = spool.map(Arc::new);
         Self {
+            started_at: Timestamp::now(),
+            has_tried_listing: AtomicBool::new(false),
             store: Arc::new(StoreHealth::new()),
             clock: SteadyClock::new(Reading::now()),
             journal: Arc::default(),
@@ -50,6 +57,14 @@ impl ServerHealth {
     /// Whether a lead could be taken now. Asking costs nothing.
     pub fn is_ready(&self) -> bool {
         self.store.works() || self.can_spool()
+    }
+
+    pub fn note_listing_tried(&self) {
+        self.has_tried_listing.store(true, Ordering::SeqCst);
+    }
+
+    pub fn has_tried_listing(&self) -> bool {
+        self.has_tried_listing.load(Ordering::SeqCst)
     }
 
     /// Whether the last write to the spool worked.

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::worker::adoption::tell_clients_once;
 use super::retention::{self, Rests};
 use super::runner::{Job, Pass};
 use crate::config::Config;
 use crate::support::name::Name;
+use crate::worker::adoption::tell_clients_once;
 use crate::worker::confirmations;
 
 #[derive(Default)]

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::worker::adoption::tell_clients_once;
 use super::runner::{Job, Pass};
 use crate::actions::kept;
 use crate::config::{Ability, Config};
 use crate::store::{Origin, Store};
 use crate::worker::adoption::adopt_leads;
+use crate::worker::adoption::tell_clients_once;
 
 /// The second check catches a request that the old configuration was still refusing.
 const SECOND_CHECK_AFTER: Duration = Duration::from_secs(10);

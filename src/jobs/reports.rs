@@ -15,7 +15,6 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tracing::{debug, info, warn};
 
-use crate::worker::adoption::tell_clients_once;
 use super::runner::{Job, Pass};
 use crate::destination::{Failure, Progress};
 use crate::export::monthly;
@@ -25,6 +24,7 @@ use crate::setup::Setup;
 use crate::store::{ReportClaim, ReportId, Store};
 use crate::support::month::Month;
 use crate::words::Phrase;
+use crate::worker::adoption::tell_clients_once;
 
 const SEND_AT_HOUR: i8 = 8;
 const RETRY_STORE_AFTER: Duration = Duration::from_secs(1);

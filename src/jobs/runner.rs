@@ -15,7 +15,7 @@ use crate::setup::{LiveSetup, Setup};
 use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::backoff::Backoff;
-use crate::support::clock::{Reading, SteadyClock, TrustedTime};
+use crate::support::clock::{Reading, TrustedTime};
 
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const ASK_CLOCK_EVERY: Duration = Duration::from_secs(1);
@@ -40,7 +40,7 @@ pub(super) struct Pass<'a> {
     pub store: &'a Arc<Store>,
     pub spool: Option<&'a Arc<Spool>>,
     pub setup: &'a Setup,
-    pub clock: &'a SteadyClock,
+    pub health: &'a ServerHealth,
     /// This is `None` while the clock is in doubt.
     pub time: Option<TrustedTime>,
     /// It is the first since a start, a reload, or a wait for the store or the clock.
@@ -73,7 +73,7 @@ impl Runner {
                 store: &self.store,
                 spool: self.health.spool.as_ref(),
                 setup: &setup,
-                clock: &self.health.clock,
+                health: &self.health,
                 time: self.trusted_time().await,
                 is_first,
             };

@@ -17,7 +17,7 @@ pub struct Timekeeping {
 impl Job for Timekeeping {
     async fn run(&mut self, pass: &Pass<'_>) -> Result<()> {
         // A proof that came just before a jump must be stored too.
-        let Some(time) = pass.clock.last_trusted() else {
+        let Some(time) = pass.health.clock.last_trusted() else {
             return Ok(());
         };
         let is_current = |saved: TrustedTime| {

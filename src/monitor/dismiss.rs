@@ -20,7 +20,9 @@ pub async fn dismiss(store: &Store, kind: Kind, subject: &str, as_of: Timestamp)
     } else if kind == Kind::LeadUnrouted {
         dismissed += store.dismiss_unrouted(&form, as_of).await?;
     } else if kind == Kind::StoreReplaced && subject == BACKUP_SUBJECT {
-        dismissed += store.dismiss_other_stores(as_of).await?;
+        dismissed += store.dismiss_other_stores(false, as_of).await?;
+    } else if kind == Kind::BackupShared {
+        dismissed += store.dismiss_other_stores(true, as_of).await?;
     } else if kind == Kind::ClientChanged {
         dismissed += store.keep_clients_apart(&Name::new(subject)).await?;
     } else if kind == Kind::ReceiverWasDown {

@@ -26,6 +26,10 @@ pub enum Finding {
     OtherStore {
         id: String,
     },
+    /// Another installation writes to `backup.url`.
+    Sibling {
+        id: String,
+    },
     SpoolReplaced,
     WasDown,
     /// Between a restored backup and the next store.
@@ -148,6 +152,7 @@ impl Finding {
             Self::StaleKept => format!("{id}:stale_but_signed"),
             Self::RecipientRefused { recipient: case }
             | Self::OtherStore { id: case }
+            | Self::Sibling { id: case }
             | Self::SeemsRenamed { earlier: case }
             | Self::Rotation { secrets_mark: case }
             | Self::PausedTooLong { destination: case }
@@ -220,6 +225,7 @@ impl Finding {
             },
             Self::Spooled { folder: text }
             | Self::OtherStore { id: text }
+            | Self::Sibling { id: text }
             | Self::NameReused { earlier: text }
             | Self::SeemsRenamed { earlier: text }
             | Self::PausedTooLong { destination: text }

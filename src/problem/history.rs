@@ -35,6 +35,7 @@ impl Incident {
         match &self.event {
             Event::Erased if self.requests == 0 => phrase!("history-erased"),
             Event::Erased => phrase!("history-erased-with-requests"),
+            Event::ErasedInPart => phrase!("history-erased-in-part"),
             Event::Expired => phrase!("history-expired"),
             Event::Restored if self.requests == 0 => phrase!("history-restored"),
             Event::Restored => phrase!("history-restored-with-requests"),
@@ -107,7 +108,7 @@ impl Incident {
             Event::Problem { kind, .. } => kind.traits().subject,
             Event::Expired => Subject::Form,
             Event::ReportSent { .. } => Subject::Client,
-            Event::Erased | Event::Restored => Subject::Installation,
+            Event::Erased | Event::ErasedInPart | Event::Restored => Subject::Installation,
         }
     }
 

@@ -36,6 +36,8 @@ pub enum Event {
         was_loss: bool,
     },
     Erased,
+    /// An erasure was made while the store may have lacked leads.
+    ErasedInPart,
     Expired,
     /// Its subject is the store that was restored, and `noticed_at` is the time of the copy.
     Restored,
@@ -82,6 +84,7 @@ impl Event {
         match self {
             Self::Problem { kind, .. } => kind.as_str(),
             Self::Erased => "erased",
+            Self::ErasedInPart => "erased_in_part",
             Self::Expired => "expired",
             Self::Restored => "restored",
             Self::ReportSent { .. } => "report_sent",
@@ -99,7 +102,7 @@ impl Event {
                 of_subject: 400,
                 of_kind: 10_000,
             }),
-            Self::Erased | Self::Restored => None,
+            Self::Erased | Self::ErasedInPart | Self::Restored => None,
         }
     }
 }

@@ -91,9 +91,12 @@ async fn hand_over(tx: &mut Transaction<'_>, handover: &Handover) -> Result<()> 
     };
     let set = |table: &str| sql!(format!("UPDATE {table} SET client = $1"), to);
     let leads = sql!("SELECT number FROM leads").nest(" WHERE ", is_taken("form"));
-    tx.run(set("deliveries").nest(" WHERE lead IN ", leads)).await?;
-    tx.run(set("leads").nest(" WHERE ", is_taken("form"))).await?;
-    tx.run(set("rejected").nest(" WHERE ", is_taken("bucket"))).await?;
+    tx.run(set("deliveries").nest(" WHERE lead IN ", leads))
+        .await?;
+    tx.run(set("leads").nest(" WHERE ", is_taken("form")))
+        .await?;
+    tx.run(set("rejected").nest(" WHERE ", is_taken("bucket")))
+        .await?;
 
     // Where both have an origin, the receiver's retention stands.
     let origins = "INSERT INTO origins (form, client, own, has_retention, in_force, wanted, due_at,
@@ -103,8 +106,13 @@ async fn hand_over(tx: &mut Transaction<'_>, handover: &Handover) -> Result<()> 
                    ON CONFLICT (form, client) DO UPDATE SET expired_up_to = excluded.expired_up_to
                    WHERE COALESCE(origins.expired_up_to, 0) < excluded.expired_up_to";
     tx.run(sql!(origins, from, to)).await?;
-    let delete = sql!("DELETE FROM origins WHERE client = $1 AND form NOT IN ", from);
-    let delete = delete.list(forms()).then(" RETURNING CASE is_first WHEN 1 THEN form END");
+    let delete = sql!(
+        "DELETE FROM origins WHERE client = $1 AND form NOT IN ",
+        from
+    );
+    let delete = delete
+        .list(forms())
+        .then(" RETURNING CASE is_first WHEN 1 THEN form END");
     for form in tx.fetch::<Option<Name>>(delete).await?.iter().flatten() {
         let first = "UPDATE origins SET is_first = 1 WHERE form = $1 AND client = $2";
         tx.run(sql!(first, form, to)).await?;

@@ -26,10 +26,12 @@ mod servers;
 mod state;
 mod stores;
 mod uptime;
+mod watch;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -65,7 +67,8 @@ pub use self::restore::salvage::Damage;
 pub use self::restore::{OpenCopy, Restore, RestoreRules, Restored};
 pub use self::servers::{CommitCount, CommitCounter};
 pub use self::state::BackupState;
-pub use self::stores::{OtherStore, RestoredStore};
+pub use self::stores::{OtherStore, RestoredStore, Survey};
+pub use self::watch::Watch;
 use crate::config::Location;
 use crate::support::name::Name;
 
@@ -75,6 +78,8 @@ pub struct Store {
     connector: Connector,
     connections: Connections,
     wakers: Mutex<HashMap<Name, Arc<Notify>>>,
+    /// The time of this process's last check.
+    checked_at: Mutex<Option<Timestamp>>,
 }
 
 impl Store {
@@ -86,6 +91,7 @@ impl Store {
             connector: Connector::new(location)?,
             connections: Connections::new(),
             wakers: Mutex::default(),
+            checked_at: Mutex::default(),
         })
     }
 

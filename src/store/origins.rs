@@ -70,7 +70,21 @@ pub struct Shortening {
     pub due_at: Timestamp,
 }
 
-struct RetentionRow(Origin, Retention);
+impl Retention {
+    /// What holds at this time, even if no server has been there to note it.
+    pub fn at(self, time: Timestamp) -> Option<Duration> {
+        let due = self.next.filter(|next| next.due_at <= time);
+        due.map(|next| next.wanted).or(self.in_force)
+    }
+}
+
+pub(super) struct RetentionRow(pub Origin, pub Retention);
+
+pub(super) fn retentions() -> Sql {
+    sql!(format!(
+        "SELECT {ORIGIN}, own, in_force, wanted, due_at FROM origins WHERE has_retention = 1"
+    ))
+}
 
 impl FromRow for RetentionRow {
     fn from_row(mut row: Row<'_>) -> Result<Self> {
@@ -176,10 +190,7 @@ impl Store {
 
     /// Has no entry for an origin to whose leads no retention has been applied yet.
     pub async fn retentions(&self) -> Result<HashMap<Origin, Retention>> {
-        let query = format!(
-            "SELECT {ORIGIN}, own, in_force, wanted, due_at FROM origins WHERE has_retention = 1"
-        );
-        let rows: Vec<RetentionRow> = self.read(sql!(query)).await?;
+        let rows: Vec<RetentionRow> = self.read(retentions()).await?;
         Ok(rows.into_iter().map(|row| (row.0, row.1)).collect())
     }
 

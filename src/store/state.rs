@@ -51,12 +51,6 @@ impl Store {
         self.read_state(sql!(ID)).await
     }
 
-    pub async fn take_new_id(&self) -> Result<()> {
-        let id = format!("{:016x}", fastrand::u64(..));
-        let update = sql!("UPDATE state SET id = $1", id.as_str());
-        self.write(update).await.map(drop)
-    }
-
     /// When a server last showed that it can write.
     pub async fn last_check(&self) -> Result<Timestamp> {
         self.read_state(sql!("SELECT checked_at FROM state")).await

@@ -22,7 +22,9 @@ pub async fn tell_clients_once(store: &Store, setup: &Setup) -> Result<()> {
 /// For a command, since a server may not have seen the files yet.
 pub async fn tell_clients(store: &Store, config: &Config) -> Result<()> {
     let now = Timestamp::now();
-    store.change_roster(|roster| roster.admit(config, now)).await?;
+    store
+        .change_roster(|roster| roster.admit(config, now))
+        .await?;
     adopt_leads(store, config).await
 }
 

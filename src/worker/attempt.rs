@@ -291,6 +291,7 @@ mod tests {
         let destination = Arc::new(Destination::panicking(setup.config.delivery));
         let store = Store::new(&Location::Memory).unwrap();
         let deliverer = Arc::new(Deliverer {
+            barrier: crate::worker::rollback::Barrier::default(),
             store: Arc::new(store),
             setup: crate::setup::LiveSetup::new(setup).0,
             metrics: Arc::new(crate::metrics::Metrics::new()),

@@ -12,8 +12,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
-use super::adoption::tell_clients_once;
 use super::Deliverer;
+use super::adoption::tell_clients_once;
 use super::attempt::{EndedAttempt, RunningAttempt};
 use super::outcomes::Outcomes;
 use super::retry::{Admission, RetryPolicy};
@@ -252,17 +252,22 @@ impl Lane {
         let running = self.claimed_at.iter();
         let overdue = running.filter(|(_, at)| at.elapsed() > OVERDUE_AFTER);
         let overdue: &[i64] = &Vec::from_iter(overdue.map(|(lead, _)| *lead));
+        let queued_from = self.deliverer.barrier.time();
         for pick in picks {
             let claimed = queue
                 .claim(Claim {
                     pick,
                     lease,
                     overdue,
+                    queued_from,
                 })
                 .await?;
             if !claimed.is_empty() {
                 return Ok((claimed, None));
             }
+        }
+        if queued_from.is_some() {
+            return Ok((Vec::new(), Some(POLL)));
         }
         let mut wait = queue.next_due().await?;
         // No retry or lease takes this long, so it was set under a clock that has since gone back.

@@ -8,6 +8,7 @@ mod holding;
 mod lane;
 mod outcomes;
 mod retry;
+pub mod rollback;
 pub mod screening;
 
 use std::collections::HashSet;
@@ -33,6 +34,7 @@ pub struct Deliverer {
     pub setup: LiveSetup,
     pub metrics: Arc<Metrics>,
     pub journal: Arc<Journal>,
+    pub barrier: rollback::Barrier,
 }
 
 /// Runs a lane for each destination, so that a slow one holds up no other. Ends before `stop` only

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use indexmap::IndexSet;
+use jiff::Timestamp;
 
 pub use self::group::{FoundLead, Group};
 pub use self::requests::FoundRequest;
@@ -18,8 +19,11 @@ use self::survey::Survey;
 use super::reference::{self, Reference};
 use super::selection::{Key, Selection};
 use super::{Invalid, clients, kept, leads};
+use crate::config::Config;
 use crate::lead::Lead;
 use crate::lead::sender_name::SenderName;
+use crate::problem::Kind;
+use crate::problem::incident::{Event, Incident};
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::{Condition, LeadFilter, Store};
@@ -162,18 +166,35 @@ pub struct Erased {
     pub requests: u64,
     /// Requests that were no longer kept. They may have become leads, which were not previewed.
     pub missed_requests: u64,
+    /// The store may lack leads, which a restore would bring back.
+    pub is_partial: bool,
+}
+
+/// Whether `store_replaced` stands.
+pub async fn may_lack_leads(store: &Store, config: &Config) -> Result<bool> {
+    let recorded = store.recorded_problems().await?;
+    let has_backups = config.backups_to_make().is_some();
+    Ok(recorded.iter().any(|it| it.kind == Kind::StoreReplaced)
+        || (has_backups && !store.unrestored_stores().await?.is_empty()))
 }
 
 /// Erases nothing if any reference is outdated.
 pub async fn carry_out(
     store: &Store,
+    config: &Config,
     leads: &[Reference],
     requests: &[Reference],
 ) -> Result<Erased> {
     let leads = reference::lead_numbers(store, leads).await?;
     let still_kept = reference::requests(store, requests).await?;
+    let is_partial = may_lack_leads(store, config).await?;
+    if is_partial {
+        let incident = Incident::new(Event::ErasedInPart, "leads", Timestamp::now());
+        store.add_to_history(&[incident]).await?;
+    }
     let erased = store.erase(&leads, &still_kept).await?;
     Ok(Erased {
+        is_partial,
         leads: erased.leads,
         requests: erased.requests,
         missed_requests: requests.len() as u64 - erased.requests,

@@ -46,7 +46,7 @@ fn heading(why: &Why, view: &View) -> Phrase {
             Hold::Match => phrase!("group-held-match"),
             Hold::Repeat => phrase!("group-held-repeat"),
             Hold::Flood => phrase!("group-held-flood"),
-            Hold::Damage => phrase!("group-held"),
+            Hold::Damage | Hold::Sibling => phrase!("group-held"),
         },
         Why::Stopped(Stop::Failed(to)) => phrase!("group-failed", destination = named(to)),
         Why::Stopped(Stop::Pending(to)) => phrase!("group-pending", destination = named(to)),

@@ -16,7 +16,7 @@ use self::rotation::Rotation;
 use super::runner::{Job, Pass};
 use crate::backup::{CopyName, Repository, pack};
 use crate::config::{Backup, Config};
-use crate::store::{BackupState, CheckedCopy, OtherStore, Store};
+use crate::store::{BackupState, CheckedCopy, OtherStore, Store, Survey, Watch};
 use crate::support::units::elapsed;
 use crate::words::{Explain, Phrase, phrase};
 
@@ -52,6 +52,7 @@ impl Job for Backups {
             return Ok(());
         };
         let looked = self.look(pass, backup).await;
+        pass.health.note_listing_tried();
         if let Err(error) = &looked {
             // A store that cannot take even this has a problem of its own.
             let _ = pass.store.note_backup_failure(&Phrase::from(error)).await;
@@ -70,7 +71,8 @@ impl Backups {
         }
         store.note_backup_try(Timestamp::now()).await?;
         let repository = Repository::new(backup)?;
-        let mut listing = survey(store, &repository).await?;
+        let mut listing = survey(pass, &repository).await?;
+        pass.health.note_listing_tried();
         let state = store.backup_state().await?;
         if self.is_due(&state, backup) {
             // This makes room on a full disk. If it fails, so does the rotation after the copy.
@@ -82,7 +84,7 @@ impl Backups {
                 warn!("the backup will lack what is in the spool: {error:#}");
             }
             let name = make_copy(store, &listing.own, backup, &repository).await?;
-            listing = survey(store, &repository).await?;
+            listing = survey(pass, &repository).await?;
             ensure!(
                 listing.copies.contains(&name),
                 phrase!("backup-not-listed", name)
@@ -107,24 +109,26 @@ impl Backups {
 }
 
 /// Lists the copies and tells the store of them.
-async fn survey(store: &Store, repository: &Repository) -> Result<Listing> {
+async fn survey(pass: &Pass<'_>, repository: &Repository) -> Result<Listing> {
+    let store = pass.store;
     let copies = repository.list().await?;
-    let state = store.backup_state().await?;
-    let mut own = store.id().await?;
-    // A store that does not know of one of its copies is an older one put back, and lacks what
-    // that copy has. As another store it cannot rotate that copy out.
-    let is_unknown = |copy: &CopyName| {
-        copy.store == own && copy.is_after(state.number, state.named_at.unwrap_or_default())
+    let watch = store.watch().await?;
+    // Under an id of its own this store can rotate no copy out that is a sibling's, or that is from
+    // before it was put back.
+    let needs_new_id = copies.iter().any(|copy| watch.is_unknown_own(copy));
+    let is_own = |copy: &&CopyName| !needs_new_id && copy.store == watch.own_id();
+    let survey = Survey {
+        own_newest: copies.iter().rfind(is_own).map(|copy| copy.made_at),
+        others: other_stores(copies.iter().filter(|copy| !is_own(copy)), &watch),
+        needs_new_id,
+        since: if pass.health.has_tried_listing() {
+            Timestamp::now()
+        } else {
+            pass.health.started_at
+        },
     };
-    if copies.iter().any(is_unknown) {
-        store.take_new_id().await?;
-        own = store.id().await?;
-    }
-    let newest = copies.iter().rfind(|copy| copy.store == own);
-    let others = other_stores(&own, &copies);
-    store
-        .note_copies(newest.map(|copy| copy.made_at), &others)
-        .await?;
+    store.note_copies(&survey).await?;
+    let own = store.id().await?;
     Ok(Listing { own, copies })
 }
 
@@ -182,17 +186,19 @@ async fn packed(copy: CheckedCopy, backup: &Backup) -> Result<File> {
     packed.explain(phrase!("backup-cannot-pack"))
 }
 
-fn other_stores(own: &str, copies: &[CopyName]) -> Vec<OtherStore> {
+fn other_stores<'a>(copies: impl Iterator<Item = &'a CopyName>, watch: &Watch) -> Vec<OtherStore> {
     let mut others = BTreeMap::new();
-    for copy in copies.iter().filter(|copy| copy.store != own) {
+    for copy in copies {
         let other = others.entry(&copy.store).or_insert_with(|| OtherStore {
             id: copy.store.clone(),
             copies: 0,
             oldest_at: copy.made_at,
             newest_at: copy.made_at,
             newest_number: copy.number,
+            is_sibling: false,
         });
         other.copies += 1;
+        other.is_sibling |= watch.is_siblings(copy);
         other.newest_at = copy.made_at;
         other.newest_number = copy.number;
     }

@@ -30,6 +30,10 @@ pub async fn find(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<
         let problem = Problem::new(Kind::BackupFailing, BACKUP_SUBJECT, part);
         problems.push(problem.alerted_if(elapsed(since, now) > LISTING_MAY_TAKE));
     }
+    for sibling in store.siblings().await? {
+        let part = Part::new(Finding::Sibling { id: sibling.id });
+        problems.push(Problem::new(Kind::BackupShared, BACKUP_SUBJECT, part));
+    }
     for other in store.unrestored_stores().await? {
         let part = Part::new(Finding::OtherStore { id: other.id })
             .count(other.copies)

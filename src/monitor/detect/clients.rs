@@ -30,7 +30,11 @@ pub async fn find(store: &Store, config: &Config) -> Result<Vec<Problem>> {
         if let Some(other) = roster.living_predecessor(client, config) {
             let path = config.file_of_client(Some(name));
             let finding = Finding::FormerlyLives(phrase!("formerly-has-a-file", path, other));
-            problems.push(problem(Kind::ConfigMistake, format!("clients.{name}"), finding));
+            problems.push(problem(
+                Kind::ConfigMistake,
+                format!("clients.{name}"),
+                finding,
+            ));
         }
     }
     Ok(problems)

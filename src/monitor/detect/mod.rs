@@ -1,8 +1,8 @@
 //! The detectors. A condition is found afresh at each look, so nothing has to clear it.
 
 mod backups;
-pub mod clock;
 mod clients;
+pub mod clock;
 mod destinations;
 mod forms;
 mod machine;

@@ -90,7 +90,11 @@ impl Store {
         let commits = self.count_commit(&mut tx).await?;
         // If another replica holds the row, it is writing the same thing.
         let free = sql!("SELECT id FROM state").then(self.connector.dialect.skip_locked);
-        let update = sql!("UPDATE state SET checked_at = $1", Timestamp::now());
+        // A start, or a database that has gone back, ends the watch until the copies are listed again.
+        let update = "UPDATE state SET checked_at = $1, watched_until = CASE
+                          WHEN watched_until = checked_at AND checked_at >= $2 THEN $1 ELSE watched_until END";
+        let now = Timestamp::now();
+        let update = sql!(update, now, *self.checked_at.lock());
         let holds_the_row = tx.run(update.nest(" WHERE id IN ", free)).await? > 0;
         if holds_the_row {
             for span in uptime() {
@@ -98,6 +102,7 @@ impl Store {
             }
         }
         self.commit_counted(tx, commits).await?;
+        *self.checked_at.lock() = Some(now);
         Ok(holds_the_row)
     }
 

@@ -25,6 +25,8 @@ pub struct Claim<'a> {
     pub lease: Duration,
     /// The leads that the lane is still running, though their leases may have ended.
     pub overdue: &'a [i64],
+    /// Earlier deliveries are left alone.
+    pub queued_from: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy)]
@@ -156,7 +158,8 @@ impl QueueTransaction<'_> {
 
     /// Takes a lease on each, and counts an attempt for those that nobody had begun.
     pub async fn claim(&mut self, claim: Claim<'_>) -> Result<Vec<Claimed>> {
-        let mut picked = sql!(PENDING, self.destination);
+        let picked = sql!(PENDING, self.destination);
+        let mut picked = picked.filter(" AND queued_at >= ", claim.queued_from);
         if !claim.overdue.is_empty() {
             let overdue = claim.overdue.iter().copied();
             picked = picked.then(" AND lead NOT IN ").list(overdue);

@@ -48,6 +48,8 @@ pub enum Hold {
     Repeat,
     Flood,
     Damage,
+    /// It was restored from another installation's copy.
+    Sibling,
 }
 
 impl Hold {
@@ -60,6 +62,7 @@ impl Hold {
             Self::Match => phrase!("hold-match"),
             Self::Repeat => phrase!("hold-repeat"),
             Self::Flood => phrase!("hold-flood"),
+            Self::Sibling => phrase!("hold-sibling"),
             Self::Damage => phrase!("hold-damage"),
         }
     }

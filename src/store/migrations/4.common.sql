@@ -187,7 +187,11 @@ CREATE TABLE stores (
     dismissed      BIGINT NOT NULL DEFAULT 0,
     restored_at    BIGINT,
     restored_up_to BIGINT,
-    restored_number BIGINT NOT NULL DEFAULT 0
+    restored_number BIGINT NOT NULL DEFAULT 0,
+    -- It is another installation. Only its copies up to the restored one are ours.
+    is_sibling     BIGINT NOT NULL DEFAULT 0,
+    -- It is a later state of this store, so the deliveries queued before this time wait for its restore.
+    holds_before   BIGINT
 );
 INSERT INTO stores (id, copies, oldest_at, newest_at, found_at, dismissed)
 SELECT id, copies, oldest_at, newest_at, found_at, dismissed FROM other_stores;
@@ -232,6 +236,10 @@ UPDATE state SET trusted_at = COALESCE(NULLIF(checked_at, 0), (SELECT MAX(receiv
 UPDATE state SET clock_is_proven = 1 WHERE trusted_at IS NOT NULL;
 
 UPDATE state SET backups_listed = 1 WHERE backup_named_at IS NOT NULL;
+
+-- From the first listing of backup.url, to the last check of a server that had run since the last listing.
+ALTER TABLE state ADD COLUMN watched_since BIGINT;
+ALTER TABLE state ADD COLUMN watched_until BIGINT;
 
 -- Every client that has had a file. The other tables' client is a row's stored_as. forms has spaces between.
 CREATE TABLE clients (

@@ -1,4 +1,4 @@
-//! Deliveries that the store has as pending, and that a later copy of it has made.
+//! Deliveries that the store has not made, and that a later copy of it has made or cancelled.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -8,35 +8,42 @@ use super::rows::Columns;
 use crate::store::db::connections::let_others_write;
 use crate::store::db::row::from_row;
 use crate::store::db::sql::sql;
+use crate::store::leads::verdict::end_holds;
 
 const BATCH_ROWS: usize = 200;
 
-struct Pending {
+struct Unsent {
     lead: i64,
     destination: String,
     round: i64,
+    queued_at: Timestamp,
     form: String,
     id: Vec<u8>,
     received_at: Timestamp,
 }
 
-from_row!(Pending {
+from_row!(Unsent {
     lead,
     destination,
     round,
+    queued_at,
     form,
     id,
     received_at
 });
 
-struct Delivered {
+struct Ended {
     lead: i64,
+    state: String,
+    cancelled_as_junk: bool,
     ended_at: Option<i64>,
     attempts: i64,
 }
 
-from_row!(Delivered {
+from_row!(Ended {
     lead,
+    state,
+    cancelled_as_junk,
     ended_at,
     attempts
 });
@@ -45,33 +52,35 @@ impl Restore<'_> {
     /// The store has these from an older copy, and would send them again. A lead that came to each
     /// store by itself has another time, and a resend has another round.
     pub(super) async fn finish_deliveries(&self) -> Result<()> {
-        let pending = "SELECT lead, destination, round, form,
+        let unsent = "SELECT lead, destination, round, queued_at, form,
                            (SELECT id FROM leads WHERE number = lead) AS id,
                            (SELECT received_at FROM leads WHERE number = lead) AS received_at
-                       FROM deliveries WHERE state || '' = 'pending' AND (lead, destination) > ($1, $2)
+                       FROM deliveries WHERE state || '' IN ('pending', 'failed', 'held', 'cancelled') AND (lead, destination) > ($1, $2)
                            AND (SELECT received_at FROM leads WHERE number = lead) <= $4
                        ORDER BY lead, destination LIMIT $3";
-        let delivered = "SELECT lead, ended_at, attempts FROM deliveries
-                         WHERE destination = $1 AND round = $2 AND state || '' = 'delivered' AND lead = (
+        let ended = "SELECT lead, state, cancelled_as_junk, ended_at, attempts FROM deliveries
+                         WHERE destination = $1 AND round = $2
+                             AND (state || '' = 'delivered' OR state || '' = 'cancelled' AND ended_at > $6) AND lead = (
                              SELECT number FROM leads WHERE form = $3 AND id = $4 AND received_at = $5)";
         // Without this bound, leads that keep arriving could keep the loop going.
         let as_of = self.copy().as_of;
-        let mut next = sql!(pending, 0_i64, "", BATCH_ROWS, as_of);
+        let mut next = sql!(unsent, 0_i64, "", BATCH_ROWS, as_of);
         loop {
-            let page: Vec<Pending> = self.store.read(next).await?;
+            let page: Vec<Unsent> = self.store.read(next).await?;
             let Some(last) = page.last() else {
                 return Ok(());
             };
-            next = sql!(pending, last.lead, &*last.destination, BATCH_ROWS, as_of);
+            next = sql!(unsent, last.lead, &*last.destination, BATCH_ROWS, as_of);
             let mut finished = Vec::new();
             for ours in &page {
                 let query = sql!(
-                    delivered,
+                    ended,
                     &*ours.destination,
                     ours.round,
                     &*ours.form,
                     &*ours.id,
-                    ours.received_at
+                    ours.received_at,
+                    ours.queued_at
                 );
                 let theirs = self.copy().source.read(query).await?.pop();
                 finished.extend(theirs.map(|theirs| (ours, theirs)));
@@ -83,13 +92,14 @@ impl Restore<'_> {
         }
     }
 
-    async fn finish(&self, finished: &[(&Pending, Delivered)]) -> Result<()> {
+    async fn finish(&self, finished: &[(&Unsent, Ended)]) -> Result<()> {
         let source = &self.copy().source;
         let attempts = Columns::of(source, "attempts").await?;
         let update = "UPDATE deliveries
-                      SET state = 'delivered', ended_at = $4, lease_token = NULL, error = NULL,
+                      SET state = $6, cancelled_as_junk = $7, ended_at = $4, lease_token = NULL, error = NULL,
                           attempts = CASE WHEN attempts < $5 THEN $5 ELSE attempts END
-                      WHERE lead = $1 AND destination = $2 AND round = $3 AND state || '' = 'pending'";
+                      WHERE lead = $1 AND destination = $2 AND round = $3
+                          AND state || '' IN ('pending', 'failed', 'held', 'cancelled') AND state <> $6";
         let mut tx = self.store.begin().await?;
         for (ours, theirs) in finished {
             let update = sql!(
@@ -98,7 +108,9 @@ impl Restore<'_> {
                 &*ours.destination,
                 ours.round,
                 theirs.ended_at,
-                theirs.attempts
+                theirs.attempts,
+                &*theirs.state,
+                theirs.cancelled_as_junk
             );
             if tx.run(update).await? > 0 {
                 let numbers = [(theirs.lead, ours.lead)].into();
@@ -106,6 +118,8 @@ impl Restore<'_> {
                     .await?;
             }
         }
+        let leads: Vec<i64> = finished.iter().map(|(ours, _)| ours.lead).collect();
+        end_holds(&mut tx, &leads).await?;
         tx.commit().await
     }
 }

@@ -19,7 +19,7 @@ use crate::store::leads::removal::{IS_OPEN, Removal, remove};
 use crate::support::name::Name;
 
 /// A lead's body and attempts are written in its transaction, so they count towards its page.
-const OTHER_BYTES: &str = "(SELECT COUNT(*) FROM attempts WHERE lead = leads.number) * 1024
+pub const OTHER_BYTES: &str = "(SELECT COUNT(*) FROM attempts WHERE lead = leads.number) * 1024
     + COALESCE((SELECT octet_length(body) + octet_length(search) FROM bodies WHERE lead = number), 0)";
 
 /// What makes a lead the same in two stores.
@@ -161,8 +161,7 @@ impl Restore<'_> {
                 .choose(&columns, page, is_seen, owners, restored)
                 .await?;
             if self.writes && !additions.rows.is_empty() {
-                self.write(&columns, &dependents, additions, owners)
-                    .await?;
+                self.write(&columns, &dependents, additions, owners).await?;
                 let_others_write().await;
             }
             (self.progress)(length);

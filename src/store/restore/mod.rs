@@ -10,8 +10,10 @@ mod origins;
 mod requests;
 mod rows;
 pub mod salvage;
+mod sibling;
 mod source;
 mod tables;
+mod verdicts;
 
 use std::collections::HashMap;
 
@@ -29,7 +31,7 @@ use crate::problem::incident::{Event, Incident};
 use crate::problem::uptime;
 use crate::store::Store;
 use crate::store::db::connections::let_others_write;
-use crate::store::db::row::{FromRow, from_row};
+use crate::store::db::row::FromRow;
 use crate::store::db::sql::{Sql, sql};
 use crate::support::name::Name;
 
@@ -76,14 +78,6 @@ pub struct Restore<'a> {
     pub progress: &'a (dyn Fn(u64) + Sync),
 }
 
-/// The last copy that a store had named.
-struct LastNamed {
-    number: i64,
-    at: Timestamp,
-}
-
-from_row!(LastNamed { number, at });
-
 /// The store or a copy, to ask what it has.
 #[derive(Clone, Copy)]
 enum Side<'a> {
@@ -103,20 +97,26 @@ impl Side<'_> {
 impl Restore<'_> {
     pub async fn run(&self) -> Result<Restored> {
         let mut restored = Restored::default();
+        if self.copy().is_siblings {
+            return self.add_siblings_leads().await;
+        }
         let is_seen = self.store.has_seen(self.copy()).await?;
         self.erase_requests(&mut restored).await?;
         if self.writes {
             self.finish_deliveries().await?;
+            self.take_later_verdicts().await?;
         }
         let owners = self.owners().await?;
         if self.writes {
-            self.add_origins(&owners).await?;
+            self.add_origins(&owners, is_seen).await?;
         }
         self.add_leads(is_seen, &owners, &mut restored).await?;
         self.add_requests(&owners, &mut restored).await?;
         if !self.writes {
             return Ok(restored);
         }
+        // A server that saw no lead to lose meanwhile has put a shorter retention in force again.
+        self.add_origins(&owners, is_seen).await?;
         if self.copy().has_all_leads() {
             self.narrow_loss().await?;
         }
@@ -165,24 +165,30 @@ impl Restore<'_> {
     /// Lets the copy's store's backups expire, and asks for one that has what they had.
     async fn note_restored(&self, has_added: bool) -> Result<()> {
         let copy = self.copy();
-        let named = "SELECT backup_number AS number, COALESCE(backup_named_at, 0) AS at FROM state";
-        let named: Option<LastNamed> = copy.source.read(sql!(named)).await?.pop();
         let mut tx = self.store.begin().await?;
         let mut is_new = false;
         // If it has lost leads, those backups are still needed.
         if copy.has_all_leads()
-            && let Some((id, named)) = copy.id.as_deref().zip(named)
+            && let Some(named) = &copy.last_named
         {
+            let id = named.store.as_str();
             let of_another = "INSERT INTO stores (id, restored_at, restored_number, restored_up_to)
                               SELECT $1, $2, $3, $4 FROM state WHERE id <> $1
                               ON CONFLICT (id) DO UPDATE
                               SET restored_at = $2, restored_number = $3, restored_up_to = $4
                               WHERE (stores.restored_number, COALESCE(stores.restored_up_to, -1)) < ($3, $4)";
-            let of_another = sql!(of_another, id, Timestamp::now(), named.number, named.at);
+            let of_another = sql!(
+                of_another,
+                id,
+                Timestamp::now(),
+                named.number,
+                named.made_at
+            );
             is_new = tx.run(of_another).await? > 0;
             let of_its_own = "UPDATE state SET backup_number = $2, backup_named_at = $3
                               WHERE id = $1 AND (backup_number, COALESCE(backup_named_at, 0)) < ($2, $3)";
-            tx.run(sql!(of_its_own, id, named.number, named.at)).await?;
+            tx.run(sql!(of_its_own, id, named.number, named.made_at))
+                .await?;
         }
         if is_new || has_added {
             want_backup(&mut tx).await?;
@@ -215,8 +221,8 @@ impl Restore<'_> {
         while let Some(mut page) = pages.next().await? {
             if columns.position("client").is_ok() {
                 for row in &mut page {
- owners.rename(&columns, row)?;
-}
+                    owners.rename(&columns, row)?;
+                }
             }
             let mut tx = self.store.begin().await?;
             for insert in columns.inserts(page) {

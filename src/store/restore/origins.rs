@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::store::clients::ROSTER;
-use crate::roster::Roster;
 use super::rows::{Columns, Values};
 use super::{Restore, UNLESS_THERE};
+use crate::roster::Roster;
+use crate::store::clients::ROSTER;
 use crate::store::db::sql::sql;
 use crate::support::name::Name;
 
@@ -31,6 +31,10 @@ impl Owners {
             row[columns.position("client")?] = adopter.into();
         }
         Ok(())
+    }
+
+    pub fn client_of(&self, copied: Name) -> Name {
+        self.clients.get(&copied).cloned().unwrap_or(copied)
     }
 
     pub fn rename(&self, columns: &Columns, row: &mut Values) -> Result<()> {
@@ -64,7 +68,7 @@ impl Restore<'_> {
     }
 
     /// Comes before the leads, which must not be stored without their origins.
-    pub(super) async fn add_origins(&self, owners: &Owners) -> Result<()> {
+    pub(super) async fn add_origins(&self, owners: &Owners, is_seen: bool) -> Result<()> {
         let source = &self.copy().source;
         let columns = Columns::of(source, "origins").await?;
         let firsts = self.store.first_clients().await?;
@@ -79,6 +83,15 @@ impl Restore<'_> {
                     row[columns.position("is_first")?] = false.into();
                 }
                 let expired_up_to: Option<i64> = columns.get(&row, "expired_up_to")?;
+                let longer = "UPDATE origins SET in_force = $3, wanted = $4, due_at = $5
+                              WHERE form = $1 AND client = $2 AND in_force < COALESCE($3, in_force + 1)";
+                let [in_force, wanted, due_at] = ["in_force", "wanted", "due_at"]
+                    .map(|column| columns.get::<Option<i64>>(&row, column));
+                // A shorter retention waits for its day, whether or not this store had leads to wait for.
+                if !is_seen && columns.get(&row, "has_retention")? {
+                    tx.run(sql!(longer, &form, &client, in_force?, wanted?, due_at?))
+                        .await?;
+                }
                 for insert in columns.inserts(vec![row]) {
                     tx.run(insert.then(UNLESS_THERE)).await?;
                 }

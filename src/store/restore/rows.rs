@@ -57,10 +57,6 @@ impl Columns {
         T::read(row[self.position(name)?].clone()).explain_with(|| unexpected(name))
     }
 
-    pub fn is_null(&self, row: &Values, name: &str) -> Result<bool> {
-        Ok(matches!(row[self.position(name)?], Value::Integer(None)))
-    }
-
     fn key(&self) -> &[Declared] {
         let length = self.declared.partition_point(|column| column.is_key);
         &self.declared[..length]

@@ -1,5 +1,6 @@
 //! The SQLite store that rows are taken from.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use tokio::sync::Mutex;
 
 use super::salvage::{Damage, Salvaged};
+use crate::backup::CopyName;
 use crate::config::Location;
 use crate::problem::uptime::Span;
 use crate::store::db::driver::Connection;
@@ -17,6 +19,7 @@ use crate::store::db::driver::attachment::{JOURNAL_OFFSET, WRITE_AHEAD};
 use crate::store::db::row::{FromRow, from_row};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::leads::IS_STORED;
+use crate::store::origins::{Retention, RetentionRow, retentions};
 use crate::store::state::{ID, TRUSTED_TIME};
 use crate::store::{Origin, Scratch, Store};
 use crate::support::clock::TrustedTime;
@@ -58,7 +61,21 @@ pub struct OpenCopy {
     pub forms: Vec<FormInCopy>,
     /// Those that have a client.
     pub origins: Vec<Origin>,
+    pub retentions: HashMap<Origin, Retention>,
+    /// The last copy that its store had named, which is this one if it is from `backup.url`.
+    pub last_named: Option<CopyName>,
+    /// The stores that its own knew as other installations.
+    pub siblings: Vec<String>,
+    /// It is another installation's, and may only add leads.
+    pub is_siblings: bool,
 }
+
+struct LastNamed {
+    number: i64,
+    at: Timestamp,
+}
+
+from_row!(LastNamed { number, at });
 
 pub struct FormInCopy {
     pub name: Name,
@@ -110,8 +127,23 @@ impl OpenCopy {
             .is_some_and(|damage| damage.has_lost("store_identity") || damage.has_lost("state"));
         let has_id = version >= VERSION_WITH_ID && !has_lost_id;
         let origins = "SELECT form, client FROM origins WHERE client <> ''";
+        let id: Option<String> = id.into_iter().next().filter(|_| has_id);
+        let named = "SELECT backup_number AS number, COALESCE(backup_named_at, 0) AS at FROM state";
+        let named: Option<LastNamed> = source.read(sql!(named)).await?.pop();
+        let last_named = id.clone().zip(named).map(|(store, named)| CopyName {
+            number: named.number,
+            made_at: named.at,
+            store,
+            encrypted: false,
+        });
+        let retentions: Vec<RetentionRow> = source.read(retentions()).await?;
+        let siblings = sql!("SELECT id FROM stores WHERE is_sibling = 1");
         Ok(Self {
-            id: id.into_iter().next().filter(|_| has_id),
+            id,
+            last_named,
+            retentions: retentions.into_iter().map(|row| (row.0, row.1)).collect(),
+            siblings: source.read(siblings).await?,
+            is_siblings: false,
             as_of: as_of.unwrap_or_default(),
             trusted: source.read(sql!(TRUSTED_TIME)).await?.pop(),
             is_final,

@@ -42,6 +42,10 @@ const HISTORY: Travel = Travel::Part {
     ],
     rows: "is_over = 1",
 };
+const SIBLINGS: Travel = Travel::Part {
+    columns: &["is_sibling", "dismissed", "found_at"],
+    rows: "is_sibling = 1",
+};
 const RESTORED_STORES: Travel = Travel::Part {
     columns: &["restored_up_to", "restored_at"],
     rows: "restored_at IS NOT NULL",
@@ -65,6 +69,7 @@ pub const TABLES: &[Table] = &[
     table("incidents", HISTORY),
     table("reports", Travel::Greater("sent_at")),
     table("stores", RESTORED_STORES),
+    table("stores", SIBLINGS),
     table("stores", RESTORED_NUMBERS),
     table("servers", Travel::Greater("commits")),
     table("servers", JOURNALS),

@@ -37,6 +37,8 @@ target-check-endpoint = check backup.endpoint, backup.region and the network
 
 restore-no-source = there is no [backup] table to find the copies by; add it, or name a file
 restore-no-copies = there are no copies at { $place }; check backup.url, or name a file
+restore-rivals = { $place } has the copies of installations that ran at the same time, so none was taken; name
+    this one's in `restore NAME`, from: { $copies }
 restore-bad-copy = cannot restore { $name } from { $place }
 unpack-needs-key = it is encrypted; name the file with its age private key in --identity
 unpack-wrong-key = the key in --identity cannot decrypt it; use the private key of the `encrypt_to`

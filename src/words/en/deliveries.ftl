@@ -26,6 +26,7 @@ no-next-try = It will not be tried again by itself.
 hold-match = `hold_when` is true
 hold-repeat = it repeats an earlier lead
 hold-flood = more leads came than `hold_above`
+hold-sibling = it was restored from another installation's copy
 hold-damage = its deliveries were lost in a damaged store
 
 ## Verdicts, and the leads that wait for a person

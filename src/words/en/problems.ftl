@@ -15,6 +15,7 @@ kind-retention_shortened = retention shortened
 kind-erasure_unfinished = erasure unfinished
 kind-clock_untrusted = clock not confirmed
 kind-backup_failing = backup failing
+kind-backup_shared = backup place shared
 kind-client_changed = client changed
 kind-report_failing = report failing
 kind-requests_refused = requests refused
@@ -46,6 +47,7 @@ history-restored-with-requests = Restored { leads } and { $kept } kept { $kept -
         [one] request
        *[other] requests
     } from the copy of { $since }
+history-erased-in-part = An erasure was made while the database may have lacked leads, and must be repeated after a restore
 history-expired = Retention removed { leads } of { $subject } that day
 history-report-sent = The report of { $subject } for { $month } was sent, with { leads }
 history-form = form { $title }
@@ -69,6 +71,7 @@ incident-retention_shortened = A shorter retention for { $subject } waited to ta
 incident-erasure_unfinished = Erased text stayed in the database's files { history-span }
 incident-clock_untrusted = The clock was not trusted, so removals and reports waited { history-span }
 incident-backup_failing = Backups failed { history-span }
+incident-backup_shared = Another installation was known to use the place for backups { history-span }
 incident-client_changed = It was not known whether { $subject } is an earlier client { history-span }
 incident-report_failing = The report of { $subject } could not be sent { history-span }
 incident-requests_refused = There were refused requests at { $subject } { history-span }
@@ -210,6 +213,8 @@ backup-overdue = No backup has been made for { $span }, which is over twice `bac
     server is running, and read its log.
 copies-not-listed = The copies at `backup.url` have not been listed yet, so it is not known whether any
     should be restored. A running server usually does that within seconds. If this stays, read its log.
+sibling = Another installation writes to `backup.url`, as the store { $detail }. Give each installation a place of
+    its own. Its copies are neither removed nor restored here.
 other-store = `backup.url` has { $count } { $count ->
         [one] copy
        *[other] copies

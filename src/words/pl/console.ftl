@@ -140,6 +140,7 @@ refused-request = Odrzucone żądanie
 done-erased-requests = Usunięto { requests }. Dane w kopiach zapasowych trzeba usunąć osobno.
 done-erased-both = Usunięto { leads } i { $name }. Dane w kopiach zapasowych i u odbiorców trzeba usunąć osobno.
 done-erased-but-missed = { $name } Zaznaczone żądania, których już nie było: { $count }. Mogły stać się zgłoszeniami, więc wyszukaj tę osobę ponownie.
+done-erased-in-part = { $name } W bazie może jednak brakować zgłoszeń, więc po przywróceniu kopii usuń tę osobę ponownie.
 erase-for-good = Usuń bezpowrotnie
 nothing-to-erase = Nie ma czego usuwać
 nothing-to-erase-text = Nie pasuje żadne zgłoszenie ani odrzucone żądanie. Poszukaj innej pisowni.

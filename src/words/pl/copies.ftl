@@ -38,6 +38,8 @@ target-check-endpoint = sprawdź backup.endpoint, backup.region i połączenie z
 
 restore-no-source = brak tabeli [backup], która wskazuje kopie; dodaj ją albo podaj plik
 restore-no-copies = w { $place } nie ma żadnych kopii; sprawdź backup.url albo podaj plik
+restore-rivals = w { $place } są kopie instalacji działających w tym samym czasie, więc żadnej nie użyto; podaj
+    właściwą w `restore NAZWA`, spośród: { $copies }
 restore-bad-copy = nie można przywrócić { $name } z { $place }
 unpack-needs-key = plik jest zaszyfrowany; wskaż w --identity plik z kluczem prywatnym age
 unpack-wrong-key = klucz z --identity nie odszyfrowuje tego pliku; użyj klucza prywatnego od

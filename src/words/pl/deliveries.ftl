@@ -26,6 +26,7 @@ no-next-try = Sama nie zostanie ponowiona.
 hold-match = spełniony jest warunek `hold_when`
 hold-repeat = to powtórka wcześniejszego zgłoszenia
 hold-flood = przyszło więcej zgłoszeń, niż pozwala `hold_above`
+hold-sibling = przywrócono je z kopii innej instalacji
 hold-damage = zapis jego wysyłek przepadł w uszkodzonej bazie
 
 ## Verdicts, and the leads that wait for a person

@@ -15,6 +15,7 @@ kind-retention_shortened = skrócony czas przechowywania
 kind-erasure_unfinished = niedokończone usuwanie
 kind-clock_untrusted = niepotwierdzony zegar
 kind-backup_failing = kopie zapasowe nie działają
+kind-backup_shared = Wspólne miejsce kopii
 kind-client_changed = Zmiana klienta
 kind-report_failing = nie wysłano raportu
 kind-requests_refused = odrzucone żądania
@@ -48,6 +49,7 @@ history-restored-with-requests = Przywrócono { leads } i { $kept } { $kept ->
         [few] zachowane żądania
        *[many] zachowanych żądań
     } z kopii z { $since }
+history-erased-in-part = Usuwano dane, gdy w bazie mogło brakować zgłoszeń, więc po przywróceniu kopii trzeba to powtórzyć
 history-expired = Tego dnia usunięto { leads } z { $subject } po upływie okresu przechowywania
 history-report-sent = Wysłano raport klienta { $subject } za { $month }, obejmujący { leads }
 history-form = formularza { $title }
@@ -71,6 +73,7 @@ incident-retention_shortened = Krótszy okres przechowywania dla { $subject } cz
 incident-erasure_unfinished = Usunięty tekst pozostawał w plikach bazy { history-span }
 incident-clock_untrusted = Zegar był niewiarygodny, więc usuwanie danych i raporty czekały { history-span }
 incident-backup_failing = Nie udawało się wykonać kopii zapasowej { history-span }
+incident-backup_shared = Z miejsca na kopie korzystała inna instalacja { history-span }
 incident-client_changed = Nie było wiadomo, czy { $subject } to wcześniejszy klient, { history-span }
 incident-report_failing = Nie udawało się wysłać raportu klienta { $subject } { history-span }
 incident-requests_refused = Problem z odrzuconymi żądaniami do { $subject } trwał { history-span }
@@ -215,6 +218,8 @@ backup-overdue = Od { $span } nie powstała żadna kopia zapasowa, czyli ponad d
     `backup.every`. Sprawdź, czy serwer działa, i przejrzyj jego dziennik.
 copies-not-listed = Nie odczytano jeszcze listy kopii pod adresem `backup.url`, więc nie wiadomo, czy którąś
     trzeba przywrócić. Działający serwer zwykle robi to w kilka sekund. Jeśli to potrwa, przejrzyj jego dziennik.
+sibling = Inna instalacja zapisuje kopie pod adresem `backup.url`, jako baza { $detail }. Daj każdej instalacji
+    osobne miejsce. Jej kopie nie są tu ani usuwane, ani przywracane.
 other-store = Pod adresem `backup.url` znaleziono { $count } { $count ->
         [one] kopię
         [few] kopie

@@ -4,4 +4,5 @@ mod backups;
 mod monthly;
 mod recovery;
 mod safeguards;
+mod two_lines;
 mod wrong_clock;

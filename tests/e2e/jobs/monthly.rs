@@ -311,3 +311,42 @@ async fn a_report_is_cancelled_only_if_its_client_is_gone_when_it_is_due() {
     planned_reach(&site, "2031-11", 1).await;
     assert_eq!(attachments(&site), ["back-2031-11.xlsx"]);
 }
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd and faketime"]
+async fn a_renamed_clients_report_waits_for_formerly_and_then_has_all_its_leads() {
+    let port = free_port();
+    let site = agency(Site::new(Db::Sqlite, ""), port);
+    let _smtp = mail_server(&site, port).await;
+    let file = |keys: &str| {
+        format!("report_to = ['boss@example.com']\n{keys}\n[forms.rooms]\nsecret = 'rooms'")
+    };
+    site.write("config/clients/hotel.toml", file(""));
+    write_client(&site, "other", "report_to = ['other@example.com']");
+    let _server = site.start().await;
+    post_at(&site, "rooms", AT_FIRST).await;
+    planned_reach(&site, "2031-11", 2).await;
+    site.remove("config/clients/hotel.toml");
+    site.write("config/clients/resort.toml", file(""));
+    assert_has(
+        &site.problem("client_changed").await,
+        &["formerly = [\"hotel\"]"],
+    );
+    post_at(&site, "rooms", AT_FIRST).await;
+    planned_reach(&site, "2031-11", 3).await;
+    pass_to(&site, "2031-12-01 07:00:00").await;
+    sent_reach(&site, 1).await;
+    let refusal = site
+        .cli_error("reports send --client resort --month 2031-11")
+        .await;
+    assert_has(&refusal, &["earlier client"]);
+    assert_eq!(mail(&site).len(), 1);
+
+    site.write("config/clients/resort.toml", file("formerly = ['hotel']"));
+    sent_reach(&site, 2).await;
+    let report = mail(&site)[1].to_string();
+    assert_has(
+        &report,
+        &["boss@example.com", "2 zgłoszenia", "Brak porównania"],
+    );
+}

@@ -113,6 +113,8 @@ counts! {
     refusal_tallies() => "refusals";
     refusal_tallies_at(count: i64) => "refusals WHERE count = {count}";
 
+    clients_gone() => "clients WHERE until IS NOT NULL";
+
     /// Problems that only a server saw, and that are therefore stored.
     problems_stored() => "problems";
     problems_stored_of(kind: &str) => "problems WHERE kind = '{kind}'";

@@ -1,7 +1,9 @@
 //! Restoring: adding to the store whatever some copies have and it lacks.
 
+mod choosing;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -12,13 +14,14 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 
+pub use self::choosing::{note_if_siblings, open_named, open_newest};
 use super::kept;
-use crate::backup::{self, CopyName, Identities, Repository};
+use crate::backup::{self, Identities};
 use crate::config::{Ability, Config, Location};
 use crate::monitor::gap_subject;
+use crate::problem::incident::Event;
 use crate::problem::uptime;
 use crate::problem::{Finding, Kind, Part, Problem};
-use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::{OpenCopy, Origin, Restore, RestoreRules, Restored, Scratch, Store};
 use crate::support::clock::{AGREE_WITHIN, TrustedTime};
@@ -31,42 +34,6 @@ use crate::worker::adoption::tell_clients;
 pub enum Mode {
     Preview,
     CarryOut,
-}
-
-/// Opens the newest copy of each store at `backup.url`, so that a new machine's copies do not hide
-/// those of the one that was lost.
-pub async fn open_newest(
-    setup: &Setup,
-    identities: Option<Arc<Identities>>,
-) -> Result<Vec<OpenCopy>> {
-    let config = &setup.config;
-    let backup = config.backup.as_ref().ok_or_else(|| {
-        let mistake = setup.mistake_of_backup();
-        mistake.map_or(phrase!("restore-no-source"), |mistake| {
-            mistake.message.clone()
-        })
-    })?;
-    let place = &backup.place;
-    let repository = Repository::new(backup)?;
-    let now = Timestamp::now();
-    let mut newest: BTreeMap<(String, bool), CopyName> = BTreeMap::new();
-    for name in repository.list().await? {
-        // A copy with no number that is dated ahead may be older than the others, or newer.
-        let is_out_of_order = name.number == 0 && name.made_at > now;
-        if name.number > 0 {
-            newest.remove(&(name.store.clone(), true));
-        }
-        newest.insert((name.store.clone(), is_out_of_order), name);
-    }
-    ensure!(!newest.is_empty(), phrase!("restore-no-copies", place));
-    let mut copies = Vec::new();
-    for name in newest.values() {
-        let download = new_scratch(config)?;
-        repository.get(name, download.create_database()?).await?;
-        let opened = open_file(config, &download.database(), identities.clone()).await;
-        copies.push(opened.explain_with(|| phrase!("restore-bad-copy", name, place))?);
-    }
-    Ok(copies)
 }
 
 /// Opens a backup in any wrapping, or a store's own file with its log. It only reads them.
@@ -188,7 +155,11 @@ async fn trusted_time(
     let has_evidence = |copy: &&OpenCopy| {
         copy.trusted.is_some_and(|trusted| trusted.is_proven) || !copy.forms.is_empty()
     };
-    let Some(newest) = copies.iter().find(has_evidence) else {
+    let Some(newest) = copies
+        .iter()
+        .filter(|copy| !copy.is_siblings)
+        .find(has_evidence)
+    else {
         return Ok(own);
     };
     let copied = TrustedTime {
@@ -224,6 +195,12 @@ async fn retention_cutoffs(
     now: Timestamp,
 ) -> Result<HashMap<Name, Timestamp>> {
     let mut cutoffs = HashMap::new();
+    let mut in_force = Vec::from_iter(store.retentions().await?);
+    for copy in copies {
+        if !store.has_seen(copy).await? {
+            in_force.extend(copy.retentions.clone());
+        }
+    }
     let mut origins = store.origins().await?;
     origins.extend(copies.iter().flat_map(|copy| copy.origins.iter().cloned()));
     for copied in copies.iter().flat_map(|copy| &copy.forms) {
@@ -253,7 +230,14 @@ async fn retention_cutoffs(
                 store.own_retention(&origin).await?.or(copied.retention)
             }
         };
-        if let Some(retention) = own.or(config.storage.retention) {
+        // A shorter one waits for its day. `None` keeps leads for good.
+        let of_form = in_force
+            .iter()
+            .filter(|(origin, _)| origin.form == copied.name);
+        let longest = of_form.fold(own.or(config.storage.retention), |longest, (_, other)| {
+            Some(longest?.max(other.at(now)?))
+        });
+        if let Some(retention) = longest {
             let cutoff = cutoffs.entry(copied.name.clone());
             cutoff.or_insert(now - retention);
         }
@@ -274,7 +258,10 @@ async fn record_short_gaps(
     for copy in copies {
         spans.extend(copy.uptime().await?);
     }
-    for copy in copies.iter().filter(|copy| !copy.is_final) {
+    for copy in copies
+        .iter()
+        .filter(|copy| !copy.is_final && !copy.is_siblings)
+    {
         if let Some(count) = count
             && copy.was_written_by(count).await?
         {
@@ -290,6 +277,21 @@ async fn record_short_gaps(
         }
     }
     Ok(())
+}
+
+/// The times of the erasures that could not reach what a restore brings. Nothing says whom they were for.
+pub async fn erasures_to_repeat(config: &Config) -> Result<Vec<Timestamp>> {
+    let Some(store) = Store::open_if_present(&config.storage.location).await? else {
+        return Ok(Vec::new());
+    };
+    let mut history = store.history(None, None).await?;
+    store.close().await;
+    history.retain(|incident| incident.event == Event::ErasedInPart);
+    Ok(history
+        .iter()
+        .rev()
+        .map(|incident| incident.until)
+        .collect())
 }
 
 async fn finish(store: &Store, config: &Config, results: &[Restored]) -> Result<()> {

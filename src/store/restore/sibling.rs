@@ -1,0 +1,117 @@
+//! Taking the leads of another installation's copy. Nothing that it has decided holds here.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::leads::{Key, OTHER_BYTES};
+use super::rows::Columns;
+use super::{Restore, Restored, Side};
+use crate::problem::incident::Incident;
+use crate::store::db::connections::{Transaction, let_others_write};
+use crate::store::db::sql::sql;
+use crate::store::leads::IS_STORED;
+use crate::store::origins::add_missing;
+use crate::store::state::want_backup;
+use crate::store::{Hold, Origin, incidents};
+use crate::support::name::Name;
+
+impl Restore<'_> {
+    /// Each comes held, and is routed afresh once it is released.
+    pub(super) async fn add_siblings_leads(&self) -> Result<Restored> {
+        let source = &self.copy().source;
+        let owners = self.owners().await?;
+        let columns = Columns::of(source, "leads").await?;
+        let bodies = Columns::of(source, "bodies").await?;
+        let mut restored = Restored::default();
+        let pages = columns.pages(source, IS_STORED);
+        let mut pages = pages.heavier_by(OTHER_BYTES);
+        while let Some(page) = pages.next().await? {
+            let mut missing = Vec::new();
+            for row in &page {
+                let key = Key {
+                    form: columns.get(row, "form")?,
+                    id: columns.get(row, "id")?,
+                };
+                if Side::Store(self.store)
+                    .find(std::slice::from_ref(&key))
+                    .await?
+                    .is_empty()
+                {
+                    missing.push((key, row));
+                }
+            }
+            restored.leads += missing.len() as u64;
+            (self.progress)(page.len() as u64);
+            if !self.writes || missing.is_empty() {
+                continue;
+            }
+            let mut tx = self.store.begin().await?;
+            let mut numbers = HashMap::new();
+            for (key, row) in missing {
+                let client: Option<Name> = columns.get(row, "client")?;
+                let origin = Origin {
+                    form: key.form,
+                    client: client.map(|client| owners.client_of(client)),
+                };
+                let received_at = columns.get(row, "received_at")?;
+                if let Some(number) = add_held(&mut tx, &origin, &key.id, received_at).await? {
+                    numbers.insert(columns.get(row, "number")?, number);
+                }
+            }
+            self.add_dependent_rows(&mut tx, &bodies, &numbers, None)
+                .await?;
+            let incident = Incident {
+                count: numbers.len().try_into()?,
+                ..self.receipt()
+            };
+            incidents::add_up(&mut tx, &incident).await?;
+            want_backup(&mut tx).await?;
+            tx.commit().await?;
+            let_others_write().await;
+        }
+        Ok(restored)
+    }
+}
+
+/// Returns the lead's number, unless it has just arrived by itself.
+async fn add_held(
+    tx: &mut Transaction<'_>,
+    origin: &Origin,
+    id: &[u8],
+    received_at: Timestamp,
+) -> Result<Option<i64>> {
+    let now = Timestamp::now();
+    let (form, client) = (&origin.form, origin.client.as_ref());
+    add_missing(tx, [origin], now).await?;
+    let lead = "INSERT INTO leads (form, client, id, received_at, state, hold, decided_at)
+                VALUES ($1, $2, $3, $4, 'held', $5, $6) ON CONFLICT DO NOTHING RETURNING number";
+    let lead = sql!(
+        lead,
+        form,
+        client,
+        id,
+        received_at,
+        Hold::Sibling.as_str(),
+        now
+    );
+    let Some(number) = tx.fetch::<i64>(lead).await?.pop() else {
+        return Ok(None);
+    };
+    let delivery =
+        "INSERT INTO deliveries (lead, destination, form, client, state, queued_at, error)
+                    VALUES ($1, $2, $3, $4, 'held', $5, $6)";
+    let why = Hold::Sibling.phrase();
+    tx.run(sql!(
+        delivery,
+        number,
+        &Name::undecided(),
+        form,
+        client,
+        now,
+        &why
+    ))
+    .await?;
+    Ok(Some(number))
+}
