@@ -176,7 +176,8 @@ mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odb
 recipient-refused = Serwer odrzuca adresata { $detail } u odbiorcy { $subject }. Pominięte wiadomości
     między { $since } a { $until }: { $count }; pozostali adresaci je dostali. Popraw go albo usuń.
 held = Formularz { $subject } wstrzymał { leads }, bo w ciągu godziny przyszło ich więcej, niż pozwala
-    `hold_above`. Przejrzyj je, a potem zwolnij albo oznacz jako spam.
+    `hold_above`. Przejrzyj je (`leads list --form { $name } --state held`), a potem zwolnij
+    (`leads release --form { $name } --state held`) albo oznacz jako spam (`leads junk --form { $name } --state held`).
 held-too-long = Formularz { $subject } wstrzymał do przejrzenia { leads }; najstarsze czeka od { $span }.
     Zobacz je (`leads list --form { $name } --state held`), a potem zwolnij (`leads release --form { $name } --state held`) albo oznacz jako spam (`leads junk --form { $name } --state held`).
 paused-too-long = Formularz { $subject } ma { leads } w kolejce do wstrzymanego odbiorcy { $detail };

@@ -347,6 +347,6 @@ async fn a_renamed_clients_report_waits_for_formerly_and_then_has_all_its_leads(
     let report = mail(&site)[1].to_string();
     assert_has(
         &report,
-        &["boss@example.com", "2 zgłoszenia", "Brak porównania"],
+        &["boss@example.com", "Liczba zgłoszeń: 2", "Brak porównania"],
     );
 }

@@ -145,7 +145,7 @@ async fn an_erasure_before_the_restore_is_not_called_complete_and_is_asked_for_a
     let _server = new.start().await;
     new.problem("store_replaced").await;
     let erase = "leads erase --person ola@example.com --yes";
-    for command in [erase, "leads export --person ola@example.com"] {
+    for command in [erase, "leads export --format csv --person ola@example.com"] {
         assert_has(&new.cli_error(command).await, &["may be incomplete"]);
     }
     assert_lacks(&new.cli("history --json").await, &["ola"]);
