@@ -208,6 +208,7 @@ async fn nothing_sends_a_waiting_lead_to_the_client_that_took_its_names(db: Db) 
     let hotels = ["held", "kept", "pending", "spooled", "stale"];
     assert_eq!(leads_of(&site, "hotel").await, hotels);
     assert_has(&site.problem("delivery_failed").await, &["another client"]);
+    site.cli("dismiss client_changed salon").await;
     site.cli("status --check --client salon").await;
     assert_has(
         &page(&site, "/leads?client=hotel").await,

@@ -202,7 +202,12 @@ async fn a_form_name_that_is_used_again_brings_nothing_into_another_clients_repo
         let page = first_page(&site, &format!("--month 2025-03 {filters}")).await;
         assert_has(
             &page,
-            &["Bakery;Lead report", "All leads|1|0|", "Cakes|1|0|"],
+            &[
+                "Bakery;Lead report",
+                "All leads|1;",
+                "not yet received",
+                "Cakes|1;",
+            ],
         );
         assert_lacks(&page, &["jesien"]);
     }

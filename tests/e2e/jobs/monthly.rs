@@ -115,7 +115,10 @@ async fn a_report_goes_once_on_the_first_and_never_for_an_earlier_month() {
             [["hotel-2031-11.xlsx", "PK"]]
         ])
     );
-    assert_has(first["text"].as_str().unwrap(), &["Liczba zgłoszeń: 2 ("]);
+    assert_has(
+        first["text"].as_str().unwrap(),
+        &["Liczba zgłoszeń: 2", "Brak porównania"],
+    );
     assert_has(first["html"].as_str().unwrap(), &["Pokoje &lt;hotel&gt;"]);
     assert_has(&site.cli("history --json").await, &["report_sent"]);
     server.stop().await;
