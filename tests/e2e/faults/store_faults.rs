@@ -31,8 +31,10 @@ impl Servers {
             postgres.fail_over();
         } else {
             self.processes.clear();
-            site.remove("data/leads.db-wal");
-            site.remove("data/leads.db-shm");
+            for name in ["data/leads.db-wal", "data/leads.db-shm"] {
+                // A `status` that was the last to close the store has removed it already.
+                let _ = fs::remove_file(site.path(name));
+            }
             fs::rename(site.path("earlier.db"), site.path("data/leads.db")).unwrap();
             self.start_all().await;
         }
