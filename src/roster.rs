@@ -227,6 +227,9 @@ impl Roster {
                 None if is_taken => theirs.retired_name(),
                 None => theirs.stored_as.clone(),
             };
+            for own in self.0.iter_mut().filter(|it| it.stored_as == stored_as) {
+                own.forms.extend(theirs.forms.iter().cloned());
+            }
             for member in group {
                 if self.0.iter().any(|own| own.is_same_as(member)) {
                     continue;
@@ -248,7 +251,9 @@ impl Roster {
     /// A match has one of the copied client's names, and one of its forms.
     fn find_match(&self, theirs: &Member, group: &[&Member]) -> Option<&Name> {
         let is_alike = |own: &&Member| {
-            let may_share = theirs.forms.is_empty() || !own.forms.is_disjoint(&theirs.forms);
+            // A file that has never had a form says nothing about who it is.
+            let is_blank = theirs.forms.is_empty() || own.forms.is_empty();
+            let may_share = is_blank || !own.forms.is_disjoint(&theirs.forms);
             may_share && group.iter().any(|member| member.name == own.name)
         };
         let alike: Vec<&Member> = self.0.iter().filter(is_alike).collect();

@@ -50,6 +50,8 @@ impl Job for Reports {
         let Some(time) = pass.time else { return Ok(()) };
         let Pass { store, setup, .. } = *pass;
         if pass.is_first {
+            // This drops what was planned by a wrong clock, and must not come after the new plans.
+            store.note_trusted_time(time).await?;
             self.settled_at = Some(Instant::now() + STORE_SETTLES_FOR);
             self.retries.clear();
         }
