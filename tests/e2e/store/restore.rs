@@ -242,7 +242,7 @@ async fn a_delivery_that_a_later_copy_has_made_is_not_sent_again(db: Db) {
 #[tokio::test]
 async fn what_has_expired_been_recovered_or_been_dismissed_does_not_come_back() {
     let crm = failing_crm().await;
-    let old = delivering_to(&crm, Db::Sqlite, "");
+    let old = delivering_to(&crm, Db::Sqlite, "retention = '1h'\n");
     let server = old.start().await;
     old.accept(&lead("delivered")).await;
     old.accept(&lead("pending")).await;
@@ -256,7 +256,12 @@ async fn what_has_expired_been_recovered_or_been_dismissed_does_not_come_back() 
     old.deliveries_reach("delivered", 1).await;
     let losses = async |site: &Site| site.problems_stored_of("requests_refused").await;
     eventually("the loss is stored", async || losses(&old).await == 1).await;
+    eventually("it is in force", async || {
+        old.retentions_in_force().await == 1
+    })
+    .await;
     server.stop().await;
+    old.age_leads(7_200_000).await;
     let file = back_up(&old, "copy.db").await;
 
     old.cli("rejected accept 1").await;
@@ -264,13 +269,8 @@ async fn what_has_expired_been_recovered_or_been_dismissed_does_not_come_back() 
     restore(&old, &file).await;
     assert_eq!([old.requests_kept().await, losses(&old).await], [0, 0]);
 
-    let new = delivering_to(&crm, Db::Sqlite, "retention = '1s'\n");
-    let is_old = async || {
-        new.cli_with(&["restore", &file])
-            .await
-            .contains("skip 1 lead")
-    };
-    eventually("the delivered lead is past its retention", is_old).await;
+    let new = delivering_to(&crm, Db::Sqlite, "retention = '1h'\n");
+    assert_has(&new.cli_with(&["restore", &file]).await, &["skip 1 lead"]);
     restore(&new, &file).await;
     assert_eq!(ids(&new).await, ["pending"]);
     assert_eq!(losses(&new).await, 1);
