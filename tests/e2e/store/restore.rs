@@ -303,6 +303,13 @@ async fn after_a_lost_store_only_the_time_since_the_copy_is_reported() {
     let _server = site.start().await;
     let before_copy = jiff::Timestamp::now() - std::time::Duration::from_millis(1);
     site.accept(&lead("copied")).await;
+    // Until the server has first looked into its spool, the store vouches for no time.
+    eventually("the store has every lead so far", async || {
+        site.servers_complete_after(before_copy.as_millisecond())
+            .await
+            == 1
+    })
+    .await;
     let file = back_up(&site, "copy.db").await;
     let after_copy = jiff::Timestamp::now();
     site.accept(&lead("lost")).await;

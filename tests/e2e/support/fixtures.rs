@@ -113,6 +113,7 @@ counts! {
     refusal_tallies() => "refusals";
     refusal_tallies_at(count: i64) => "refusals WHERE count = {count}";
 
+    servers_complete_after(at: i64) => "servers WHERE at > {at}";
     clients_gone() => "clients WHERE until IS NOT NULL";
 
     /// Problems that only a server saw, and that are therefore stored.
