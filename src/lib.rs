@@ -1,6 +1,7 @@
 //! Receives OctaForms webhooks. This is a program: nothing here is a public Rust interface.
 
 mod actions;
+mod adoption;
 mod app;
 mod backup;
 mod config;

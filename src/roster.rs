@@ -32,6 +32,8 @@ pub struct Member {
     pub successor: Option<Name>,
     /// Somebody has said that they are two.
     pub is_kept_apart: bool,
+    /// It is known only from a restored copy, which may be of a time when its name was another's.
+    pub is_copied: bool,
 }
 
 /// What has to be rewritten to another client.
@@ -108,6 +110,7 @@ impl Roster {
             forms: forms_of(client, config, false),
             successor: None,
             is_kept_apart: false,
+            is_copied: false,
         };
         let is_its = |member: &&mut Member| member.holds_its_name() && member.name == *name;
         let Some(known) = self.0.iter_mut().find(is_its) else {
@@ -123,6 +126,7 @@ impl Roster {
             .is_none_or(|at| elapsed(at, now) <= LONGEST_ABSENCE);
         if known.forms.is_empty() || (is_back_in_time && !known.forms.is_disjoint(&listed)) {
             known.forms.extend(new.forms);
+            known.is_copied = false;
             (known.until, known.successor, known.is_kept_apart) = (None, None, false);
             return None;
         }
@@ -144,9 +148,13 @@ impl Roster {
         if self.has_joined(&client.name, name) {
             return None;
         }
-        let earlier = self.0.iter_mut();
-        let earlier = earlier.filter(|member| member.name == *name && member.is_gone(config));
+        let own_forms = forms_of(client, config, false);
         let is_its = |member: &Member| member.successor.as_ref() == Some(&client.name);
+        let earlier = self.0.iter_mut().filter(|member| {
+            let is_meant =
+                !member.is_copied || is_its(member) || !member.forms.is_disjoint(&own_forms);
+            member.name == *name && member.is_gone(config) && is_meant
+        });
         let earlier = earlier.max_by_key(|member| (is_its(member), member.since))?;
         earlier.is_joined = true;
         let forms = earlier.forms.clone();
@@ -207,6 +215,18 @@ impl Roster {
         doubts.any(|member| member.stored_as == *stored_as)
     }
 
+    /// What a lead must point to that came to this client's form at `at`, and has waited outside the
+    /// store while the name may have changed hands.
+    pub fn owner(&self, client: &Name, form: &Name, at: Timestamp) -> Name {
+        let had_it = |member: &&Member| {
+            member.name == *client
+                && member.forms.contains(form.key())
+                && member.until.is_none_or(|until| at <= until)
+        };
+        let earliest = self.0.iter().filter(had_it).min_by_key(|it| it.since);
+        earliest.map_or(client, |member| &member.stored_as).clone()
+    }
+
     /// When the client first had a file, under any name.
     pub fn known_since(&self, client: &Name) -> Option<Timestamp> {
         let own = self.0.iter().filter(|member| member.stored_as == *client);
@@ -240,6 +260,7 @@ impl Roster {
                     stored_as: stored_as.clone(),
                     is_joined: member.is_joined || known.is_some(),
                     successor: successor.or(member.successor.clone()),
+                    is_copied: true,
                     ..member.clone()
                 });
             }

@@ -24,6 +24,10 @@ use std::time::{Duration, Instant};
 use self::load::{Load, Measured};
 use self::support::{CLIENT, Db, Postgres, Server, Site, free_port, lead};
 
+/// The ceiling gets the same as the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const REPEATS: usize = 5;
 /// Many and short, since a shared machine's speed changes within seconds.
 const ROUNDS: usize = 15;

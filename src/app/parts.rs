@@ -60,7 +60,8 @@ impl Parts {
         }
         let saving = self.health.clone().keep_state_saved(self.setup.clone());
         tasks.spawn("state file", saving);
-        let writing = writer::write_to_store(self.store.clone(), queues.to_store);
+        let writing =
+            writer::write_to_store(self.store.clone(), queues.to_store, receiving.clone());
         tasks.spawn_on(&store::own_thread("writer")?, "writer", writing.map(Ok));
         let spooling = writer::write_to_spool(self.health.clone(), queues.to_spool);
         tasks.spawn_on(receiving, "spool", spooling.map(Ok));

@@ -11,6 +11,7 @@ use tokio::task::block_in_place;
 use tokio::time::{sleep, timeout};
 use tracing::{error, info, warn};
 
+use crate::adoption::tell_clients_once;
 use crate::config::{Config, FilesRead, Location, Sources};
 use crate::health::journal::Journal;
 use crate::problem::{Finding, Kind};
@@ -56,6 +57,8 @@ impl Reloader {
             }
             files = FilesRead::default();
             let running = self.setup.borrow().clone();
+            // The store must learn of the clients in order. If it is away, the reload goes on.
+            let _ = timeout(STILL_FOR, tell_clients_once(&self.store, &running)).await;
             match block_in_place(|| load(&self.sources, &files, &running)) {
                 Ok(setup) => {
                     let forms = setup.config.forms.len();

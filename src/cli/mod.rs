@@ -27,6 +27,7 @@ use self::args::{Cli, Command};
 use self::filter::Clients;
 use crate::actions::clients;
 use crate::actions::selection::known_forms;
+use crate::adoption::tell_clients;
 use crate::app;
 use crate::config::{Config, FilesRead, Sources};
 use crate::setup::Setup;
@@ -34,7 +35,6 @@ use crate::spool::Spool;
 use crate::store::Store;
 use crate::support::name::Name;
 use crate::words::phrase;
-use crate::worker::adoption::tell_clients;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();

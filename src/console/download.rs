@@ -15,6 +15,7 @@ use super::error::PageError;
 use super::memory::Notice;
 use super::query::Query;
 use crate::actions::clients;
+use crate::actions::erase::may_lack_leads;
 use crate::actions::selection::{Key, read_month};
 use crate::export::{Export, Format, usual_delimiter};
 use crate::support::text::fold;
@@ -52,6 +53,12 @@ pub async fn export(
     if query.is_report {
         let setup = console.setup.get();
         filter = clients::confine_report(&console.store, &setup.config, filter, usize::MAX).await?;
+    }
+    if !filter.persons().is_empty()
+        && may_lack_leads(&console.store, &console.setup.get().config).await?
+    {
+        let notice = Notice::unchanged(phrase!("done-exported-in-part"));
+        *console.memory.for_next_page.lock() = Some(notice);
     }
     let name = file_name(&query, &console.setup.get().config.locale);
     let (sender, mut chunks) = mpsc::channel(4);

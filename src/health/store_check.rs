@@ -10,6 +10,7 @@ use tokio::time::{sleep, timeout};
 use tracing::warn;
 
 use super::ServerHealth;
+use crate::adoption::tell_clients_once;
 use crate::problem::{Finding, Kind};
 use crate::setup::LiveSetup;
 use crate::spool::Spool;
@@ -130,7 +131,11 @@ impl StoreCheck {
             return 0;
         };
         let setup = self.setup.get();
-        let drained = spool.drain(&self.store, &setup.config, Instant::now() + DRAIN_FOR);
+        let drained = async {
+            tell_clients_once(&self.store, &setup).await?;
+            let until = Instant::now() + DRAIN_FOR;
+            spool.drain(&self.store, &setup.config, until).await
+        };
         // A spool on a disk that hangs must not stop the checks.
         match timeout(DRAIN_FOR + SLOW_AFTER, drained).await {
             Ok(Ok(0)) => commits.note_drained(times_spooled),

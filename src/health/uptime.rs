@@ -1,6 +1,7 @@
 //! Noting when leads could be received, so that the gaps can be reported.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -19,7 +20,17 @@ const SET_BACK_LASTS: Duration = Duration::from_secs(10);
 
 /// When this server could receive, as far as the store has not been told.
 #[derive(Default)]
-pub struct Uptime(Mutex<Spans>);
+pub struct Uptime {
+    spans: Mutex<Spans>,
+    /// When the leads came that may still wait for their answers, oldest first.
+    arrivals: Mutex<VecDeque<Weak<Timestamp>>>,
+}
+
+/// A lead that has no answer yet. A kill would fail its try, so the uptime ends at its arrival until
+/// this is dropped.
+pub struct Unanswered {
+    _arrival: Arc<Timestamp>,
+}
 
 /// The `Duration`s are times since boot. They tell a stall from a step of the clock.
 #[derive(Clone, Default)]
@@ -160,25 +171,35 @@ fn since_boot() -> Duration {
 
 impl Uptime {
     pub fn until_now(&self) -> UntilNow {
-        self.0.lock().until(Timestamp::now(), since_boot())
+        let mut until_now = self.spans.lock().until(Timestamp::now(), since_boot());
+        if let Some(current) = until_now.spans.last_mut() {
+            *current = self.answered_part(*current);
+        }
+        until_now
+    }
+
+    fn answered_part(&self, span: Span) -> Span {
+        let oldest = self.arrivals.lock().iter().find_map(Weak::upgrade);
+        let until = oldest.map_or(span.until, |at| span.until.min(*at).max(span.since));
+        Span { until, ..span }
     }
 
     pub fn note_told(&self, told: &UntilNow) {
-        self.0.lock().note_told(told);
+        self.spans.lock().note_told(told);
     }
 
     pub fn note_proven(&self) {
-        self.0.lock().note_proven();
+        self.spans.lock().note_proven();
     }
 
     /// The spans that are over, which the state file keeps until the store has them.
     pub fn spooled(&self) -> Vec<Span> {
-        let spans = self.0.lock();
+        let spans = self.spans.lock();
         [&spans.adopted[..], &spans.ended].concat()
     }
 
     pub fn adopt(&self, spans: &[Span]) {
-        let adopted = &mut self.0.lock().adopted;
+        let adopted = &mut self.spans.lock().adopted;
         adopted.retain(|known| !spans.contains(known));
         adopted.extend(spans);
     }
@@ -193,10 +214,18 @@ impl ServerHealth {
         }
     }
 
+    pub fn note_arrival(&self, at: Timestamp) -> Unanswered {
+        let arrival = Arc::new(at);
+        let mut arrivals = self.uptime.arrivals.lock();
+        while arrivals.pop_front_if(|at| at.strong_count() == 0).is_some() {}
+        arrivals.push_back(Arc::downgrade(&arrival));
+        Unanswered { _arrival: arrival }
+    }
+
     /// Call this as the port closes. The process may live on for seconds, and receives nothing new.
     pub fn end_uptime(&self) {
         self.look_at_uptime();
-        let mut spans = self.uptime.0.lock();
+        let mut spans = self.uptime.spans.lock();
         if !self.store.is_trusted() {
             spans.take_back_presumed();
         }
@@ -204,13 +233,14 @@ impl ServerHealth {
     }
 
     pub(super) fn uptime_tail(&self) -> Option<Span> {
-        let spans = self.uptime.0.lock().clone();
-        spans.tail(self.store.is_trusted(), Timestamp::now(), since_boot())
+        let spans = self.uptime.spans.lock().clone();
+        let tail = spans.tail(self.store.is_trusted(), Timestamp::now(), since_boot())?;
+        Some(self.uptime.answered_part(tail))
     }
 
     fn look_at_uptime(&self) {
         let is_ready = self.is_ready();
-        let mut spans = self.uptime.0.lock();
+        let mut spans = self.uptime.spans.lock();
         if is_ready {
             spans.extend(Timestamp::now(), since_boot());
         } else {
@@ -232,6 +262,23 @@ mod tests {
         }
         let in_seconds = |span: &Span| (span.since.as_second(), span.until.as_second());
         spans.to_tell().iter().map(in_seconds).collect()
+    }
+
+    #[test]
+    fn the_uptime_ends_where_the_oldest_unanswered_lead_came() {
+        let health = ServerHealth::new(None, Arc::default());
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let whole = Span {
+            since: at(0),
+            until: at(9),
+        };
+        let first = health.note_arrival(at(2));
+        let second = health.note_arrival(at(5));
+        assert_eq!(health.uptime.answered_part(whole).until, at(2));
+        drop(first);
+        assert_eq!(health.uptime.answered_part(whole).until, at(5));
+        drop(second);
+        assert_eq!(health.uptime.answered_part(whole), whole);
     }
 
     #[test]

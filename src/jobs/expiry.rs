@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::retention::{self, Rests};
 use super::runner::{Job, Pass};
+use crate::adoption::tell_clients_once;
 use crate::config::Config;
 use crate::support::name::Name;
-use crate::worker::adoption::tell_clients_once;
 use crate::worker::confirmations;
 
 #[derive(Default)]

@@ -7,10 +7,9 @@ use anyhow::Result;
 
 use super::runner::{Job, Pass};
 use crate::actions::kept;
+use crate::adoption::{adopt_leads, tell_clients_once};
 use crate::config::{Ability, Config};
 use crate::store::{Origin, Store};
-use crate::worker::adoption::adopt_leads;
-use crate::worker::adoption::tell_clients_once;
 
 /// The second check catches a request that the old configuration was still refusing.
 const SECOND_CHECK_AFTER: Duration = Duration::from_secs(10);
@@ -24,6 +23,7 @@ pub struct Recovery {
 
 impl Job for Recovery {
     async fn run(&mut self, pass: &Pass<'_>) -> Result<()> {
+        tell_clients_once(pass.store, pass.setup).await?;
         let drained = match pass.spool {
             Some(spool) => spool.drain_refused(pass.store).await,
             None => Ok(0),
@@ -37,7 +37,6 @@ impl Job for Recovery {
             Some(at) if at <= Instant::now() => CHECK_EVERY,
             Some(_) => return Ok(()),
         };
-        tell_clients_once(pass.store, pass.setup).await?;
         reconcile(pass.store, &pass.setup.config).await?;
         self.check_at = Some(Instant::now() + rest);
         drained.map(drop)

@@ -16,6 +16,7 @@ use tokio::time::sleep;
 use tracing::{debug, info, warn};
 
 use super::runner::{Job, Pass};
+use crate::adoption::tell_clients_once;
 use crate::destination::{Failure, Progress};
 use crate::export::monthly;
 use crate::monitor::Evidence;
@@ -24,7 +25,6 @@ use crate::setup::Setup;
 use crate::store::{ReportClaim, ReportId, Store};
 use crate::support::month::Month;
 use crate::words::Phrase;
-use crate::worker::adoption::tell_clients_once;
 
 const SEND_AT_HOUR: i8 = 8;
 const RETRY_STORE_AFTER: Duration = Duration::from_secs(1);

@@ -8,10 +8,10 @@ use indexmap::IndexSet;
 use jiff::Timestamp;
 use tracing::info;
 
+use crate::adoption::adopt_leads;
 use crate::config::{Ability, Config, Location};
 use crate::store::{Origin, Retention, Shortening, Store};
 use crate::support::name::Name;
-use crate::worker::adoption::adopt_leads;
 
 const SHORTENING_WAITS: Duration = Duration::from_hours(24);
 /// A search that passes many unfinished leads in vain is not repeated for this many times as long.

@@ -9,13 +9,13 @@ use crate::support::units::elapsed;
 
 /// OctaForms goes on trying for this long, so one shorter gap loses no lead.
 pub const LONGEST_BRIDGED: Duration = Duration::from_secs(7);
-/// When OctaForms tries again, counted from its first try.
-const RETRIES: [Duration; 3] = [
+/// How long OctaForms waits after each try that has failed.
+const WAITS: [Duration; 3] = [
     Duration::from_secs(1),
-    Duration::from_secs(3),
-    LONGEST_BRIDGED,
+    Duration::from_secs(2),
+    Duration::from_secs(4),
 ];
-/// A try takes time to fail, which delays the next.
+/// The sender takes time to learn that a try has failed.
 const RETRY_IS_LATE_BY: Duration = Duration::from_millis(250);
 /// This many of the newest spans are never folded.
 const KEPT_APART: usize = 100;
@@ -47,28 +47,39 @@ impl Outage {
     }
 }
 
+/// The tries, from the start of one gap on, that may fail with all of their retries.
+struct Doomed {
+    tries: Span,
+    /// The places of this gap, and of the latest that a last try may fall into.
+    gap: usize,
+    last_gap: usize,
+}
+
 /// The times before `now` in which all four tries of a lead could have failed.
 pub fn outages(spans: Vec<Span>, now: Timestamp) -> Vec<Outage> {
     let gaps = gaps(spans, now);
-    let mut first_tries = gaps.clone();
-    for after in RETRIES {
-        first_tries = whose_retry_fails(&first_tries, after, &gaps);
+    let last_tries = gaps.iter().enumerate().map(|(gap, &tries)| Doomed {
+        tries,
+        gap,
+        last_gap: gap,
+    });
+    let mut doomed = Vec::from_iter(last_tries);
+    for &wait in WAITS.iter().rev() {
+        doomed = tries_before(&doomed, wait, &gaps);
     }
-    first_tries.sort();
     let mut outages: Vec<Outage> = Vec::new();
     let mut taken = 0;
-    for lost in first_tries {
-        let first = gaps.partition_point(|gap| gap.until <= lost.since);
-        let end = gaps.partition_point(|&gap| retried_in(gap, LONGEST_BRIDGED).since < lost.until);
+    for lost in doomed {
+        let up_to_last = |first| gaps.get(first..=lost.last_gap).unwrap_or_default();
         match outages.last_mut() {
-            Some(last) if elapsed(last.span().until, lost.since) < SHORTEST_RECOVERY => {
-                last.gaps.extend(gaps.get(taken..end).unwrap_or_default());
+            Some(last) if elapsed(last.span().until, lost.tries.since) < SHORTEST_RECOVERY => {
+                last.gaps.extend(up_to_last(taken));
             }
             _ => outages.push(Outage {
-                gaps: gaps.get(first..end).unwrap_or_default().to_vec(),
+                gaps: up_to_last(lost.gap).to_vec(),
             }),
         }
-        taken = taken.max(end);
+        taken = taken.max(lost.last_gap + 1);
     }
     outages
 }
@@ -89,30 +100,21 @@ fn gaps(mut spans: Vec<Span>, now: Timestamp) -> Vec<Span> {
     gaps
 }
 
-/// Narrows `first_tries` to those whose retry, `after` this long, may fall into one of the `gaps`.
-fn whose_retry_fails(first_tries: &[Span], after: Duration, gaps: &[Span]) -> Vec<Span> {
-    let failing = Vec::from_iter(gaps.iter().map(|&gap| retried_in(gap, after)));
-    let mut narrowed = Vec::new();
-    for tries in first_tries {
-        let first = failing.partition_point(|span| span.until <= tries.since);
-        let later = failing[first..].iter();
-        for span in later.take_while(|span| span.since < tries.until) {
-            narrowed.push(Span {
-                since: tries.since.max(span.since),
-                until: tries.until.min(span.until),
-            });
-        }
-    }
-    narrowed
-}
-
-/// The first tries whose retry, `after` this long, may fall into `gap`.
-fn retried_in(gap: Span, after: Duration) -> Span {
-    let earlier = |at: Timestamp, by: Duration| at.checked_sub(by).unwrap_or(Timestamp::MIN);
-    Span {
-        since: earlier(gap.since, after + RETRY_IS_LATE_BY),
-        until: earlier(gap.until, after),
-    }
+/// The tries whose retry, after `wait`, may be one of `retries`. A try may fail at once, or be held
+/// by a server or a proxy until its gap ends.
+fn tries_before(retries: &[Doomed], wait: Duration, gaps: &[Span]) -> Vec<Doomed> {
+    let doomed_in = |(gap, &Span { since, until }): (usize, &Span)| {
+        let latest_retry = until.checked_add(wait + RETRY_IS_LATE_BY).ok()?;
+        let in_reach = retries.partition_point(|retry| retry.tries.since < latest_retry);
+        let retry = retries[..in_reach].last()?;
+        let until = until.min(retry.tries.until.checked_sub(wait).ok()?);
+        (since < until).then_some(Doomed {
+            tries: Span { since, until },
+            gap,
+            last_gap: retry.last_gap,
+        })
+    };
+    gaps.iter().enumerate().filter_map(doomed_in).collect()
 }
 
 /// The gap that begins at `since`, if it is too short to be an outage by itself.
@@ -214,6 +216,13 @@ mod tests {
     }
 
     #[test]
+    fn a_try_that_is_held_until_its_gap_ends_moves_the_later_tries() {
+        // The tries come at 10, 14, 18 and 24 s, and each of the first three hangs for a while.
+        let spans = [(0, 10), (13, 14), (16, 18), (20, 24), (25, 40)];
+        assert_eq!(found(&spans, 40), [(span((10, 25)), 4)]);
+    }
+
+    #[test]
     fn whatever_the_stops_each_lost_lead_is_in_an_outage_whose_start_never_moves() {
         let mut random = fastrand::Rng::with_seed(1);
         let at = |tenths: i64| Timestamp::from_millisecond(tenths * 100).unwrap();
@@ -240,9 +249,15 @@ mod tests {
                     .any(|span| (span.since..=span.until).contains(&at(tenths)))
             };
             for first in (0..end - 70).filter(|&first| at(first) > spans[0].since) {
-                let is_received = [0, 10, 30, 70]
-                    .iter()
-                    .any(|after| is_in(&spans, first + after));
+                let mut tried = first;
+                let is_received = [0, 10, 20, 40].iter().any(|wait| {
+                    tried += wait;
+                    let is_up = tried > end || is_in(&spans, tried);
+                    while !is_up && random.u8(..10) > 0 && !is_in(&spans, tried + 1) {
+                        tried += 1;
+                    }
+                    is_up
+                });
                 assert!(is_received || is_in(&reported, first), "{first} {spans:?}");
             }
         }

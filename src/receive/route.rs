@@ -118,6 +118,7 @@ async fn receive(
     } else if !lead.is_test {
         journal.end_rotation(&form.name);
     }
+    let _unanswered = receiver.health.note_arrival(body.request().at);
     let id = lead.id.clone();
     let is_real = !lead.is_test && !arrival.is_self_signed;
     let status = match receiver.deduplicator.store_once(lead).await {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio::sync::{Notify, oneshot};
 use tokio::task::spawn_blocking;
@@ -139,13 +140,23 @@ async fn hand_over(queue: &Sender<WaitingLead>, lead: &Arc<NewLead>) -> Result<S
     answered.await?
 }
 
-pub async fn write_to_store(store: Arc<Store>, mut queue: Receiver<WaitingLead>) {
+/// `receiving` is the runtime on which the leads wait.
+pub async fn write_to_store(
+    store: Arc<Store>,
+    mut queue: Receiver<WaitingLead>,
+    receiving: Handle,
+) {
     while let Some(first) = queue.recv().await {
-        write_waiting(&store, first, &mut queue).await;
+        write_waiting(&store, first, &mut queue, &receiving).await;
     }
 }
 
-async fn write_waiting(store: &Store, first: WaitingLead, queue: &mut Receiver<WaitingLead>) {
+async fn write_waiting(
+    store: &Store,
+    first: WaitingLead,
+    queue: &mut Receiver<WaitingLead>,
+    receiving: &Handle,
+) {
     // The batch is gathered once the transaction is ours, so it has all that came meanwhile.
     let tx = store.begin_intake().await;
     let mut batch = gather(first, queue);
@@ -162,9 +173,12 @@ async fn write_waiting(store: &Store, first: WaitingLead, queue: &mut Receiver<W
     batch.sort_by(|a, b| a.lead.key().cmp(&b.lead.key()));
     let leads: Vec<&NewLead> = batch.iter().map(|waiting| &*waiting.lead).collect();
     if let Ok(results) = tx.commit(&leads).await {
-        for (waiting, stored) in batch.into_iter().zip(results) {
-            waiting.answer(Ok(stored));
-        }
+        // From here, each answer would have to wake another thread.
+        receiving.spawn(async {
+            for (waiting, stored) in batch.into_iter().zip(results) {
+                waiting.answer(Ok(stored));
+            }
+        });
         return;
     }
     // One bad row must not fail its neighbours.

@@ -14,6 +14,7 @@ use super::record::Record;
 use super::{Spool, files};
 use crate::config::Config;
 use crate::lead::Lead;
+use crate::roster::Roster;
 use crate::store::{NewLead, Store};
 use crate::words::{Explain, Phrase, phrase};
 
@@ -52,7 +53,7 @@ impl Spool {
             let mut files = self
                 .blocking(move |spool| Ok(spool.take_all(&batch)))
                 .await?;
-            follow_aliases(&mut files, config);
+            follow_renames(&mut files, config, &store.roster().await?);
             moved += commit(store, &mut files).await?;
             self.blocking(move |spool| files.iter().try_for_each(|file| spool.remove(file)))
                 .await?;
@@ -195,10 +196,12 @@ fn new_lead(record: Record) -> Option<NewLead> {
 }
 
 /// A lead whose form has been renamed since is taken as if it came to the alias now, unless
-/// that is another client's.
-fn follow_aliases(files: &mut [LockedFile], config: &Config) {
+/// that is another client's. It stays its own client's, whoever has that name now.
+fn follow_renames(files: &mut [LockedFile], config: &Config, roster: &Roster) {
     let leads = files.iter_mut().flat_map(|file| &mut file.leads);
     for lead in leads.filter_map(Arc::get_mut) {
+        let client = lead.client.as_ref();
+        lead.client = client.map(|client| roster.owner(client, &lead.form, lead.received_at));
         let Some(form) = config.form_at(&lead.form) else {
             continue;
         };

@@ -200,7 +200,7 @@ impl Spool {
                 continue;
             };
             match entry.read(&bytes) {
-                Some((tries, buckets)) => keep_in_store(store, &tries, buckets).await?,
+                Some((tries, buckets)) => keep_in_store(store, tries, buckets).await?,
                 None => self.blocking(move |spool| spool.set_aside(&bytes)).await?,
             }
             self.blocking(move |_| fs::remove_file(path)).await?;
@@ -243,9 +243,12 @@ fn add_try(mut file: File, bytes: &[u8], line: &str) -> io::Result<()> {
     file.sync_data()
 }
 
-async fn keep_in_store(store: &Store, tries: &[RefusedRequest], buckets: usize) -> Result<()> {
-    for request in tries {
-        if store.keep_request(request, buckets).await? == Kept::BucketFull {
+async fn keep_in_store(store: &Store, tries: Vec<RefusedRequest>, buckets: usize) -> Result<()> {
+    let roster = store.roster().await?;
+    for mut request in tries {
+        let owner = |client| roster.owner(&client, &request.bucket, request.at);
+        request.client = request.client.map(owner);
+        if store.keep_request(&request, buckets).await? == Kept::BucketFull {
             let part = Part::new(Finding::RejectedFull).count(1);
             let part = part.during(request.at, Timestamp::now());
             let problem = Problem::new(Kind::RejectedFull, &request.bucket, part);

@@ -23,6 +23,7 @@ impl FromRow for Member {
             forms: forms.split_whitespace().map(Into::into).collect(),
             successor: row.take("successor")?,
             is_kept_apart: row.take("is_kept_apart")?,
+            is_copied: row.take("is_copied")?,
         })
     }
 }
@@ -62,10 +63,11 @@ impl Store {
 }
 
 fn upsert(member: &Member) -> Sql {
-    let upsert = "INSERT INTO clients (name, since, until, stored_as, is_joined, forms, successor, is_kept_apart)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+    let upsert = "INSERT INTO clients (name, since, until, stored_as, is_joined, forms, successor, is_kept_apart, is_copied)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
                   ON CONFLICT (name, since) DO UPDATE
-                  SET until = $3, stored_as = $4, is_joined = $5, forms = $6, successor = $7, is_kept_apart = $8";
+                  SET until = $3, stored_as = $4, is_joined = $5, forms = $6, successor = $7, is_kept_apart = $8,
+                      is_copied = $9";
     let forms = Vec::from_iter(member.forms.iter().map(String::as_str)).join(" ");
     sql!(
         upsert,
@@ -76,7 +78,8 @@ fn upsert(member: &Member) -> Sql {
         member.is_joined,
         forms.as_str(),
         member.successor.as_ref(),
-        member.is_kept_apart
+        member.is_kept_apart,
+        member.is_copied
     )
 }
 

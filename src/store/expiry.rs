@@ -9,8 +9,7 @@ use super::db::row::from_row;
 use super::db::sql::sql;
 use super::problems::record;
 use crate::problem::incident::Outcome;
-use crate::problem::{Finding, Kind, Part, Problem, Reason};
-use crate::signature::Signature;
+use crate::problem::{Finding, Kind, Part, Problem};
 use crate::store::endings;
 use crate::support::name::Name;
 
@@ -26,41 +25,16 @@ from_row!(Expired {
     received_at
 });
 
-struct Stale {
-    number: i64,
-    signatures: String,
-}
-
-from_row!(Stale { number, signatures });
-
 impl Store {
-    /// Finds the genuine requests that only a clock that was behind has dated before `before`.
-    async fn signed_since(&self, before: Timestamp) -> Result<Vec<i64>> {
-        let query = "SELECT number, signatures FROM rejected
-                     WHERE received_at < $1 AND verified = 1 AND reason = $2";
-        let query = sql!(query, before, Reason::StaleTimestamp.code());
-        let mut stale: Vec<Stale> = self.read(query).await?;
-        stale.retain(|request| {
-            let signed_at = |line: &str| Signature::parse([line.as_bytes()])?.signed_at();
-            let earliest = request.signatures.lines().filter_map(signed_at).min();
-            earliest.is_some_and(|at| at >= before)
-        });
-        Ok(stale.iter().map(|request| request.number).collect())
-    }
-
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
     pub async fn expire_kept(
         &self,
         before: Timestamp,
         spell: impl Fn(&Name) -> Name,
     ) -> Result<()> {
-        // The list may be longer than a statement has parameters, and must not be empty.
-        let spared = self.signed_since(before).await?;
-        let spared: String = spared.iter().map(|number| format!(",{number}")).collect();
-        let oldest = format!(
-            "number IN (SELECT number FROM rejected WHERE received_at < $1 AND number NOT IN (0{spared})
-                        ORDER BY received_at LIMIT 50)"
-        );
+        let oldest = "number IN (SELECT number FROM rejected
+                                 WHERE received_at < $1 AND COALESCE(kept_from, 0) < $1
+                                 ORDER BY received_at LIMIT 50)";
         let oldest = sql!(oldest, before);
         let delete = sql!("DELETE FROM rejected")
             .nest(" WHERE ", oldest.clone())

@@ -12,6 +12,7 @@ use crate::signature::Signature;
 use crate::store::Store;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
+use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::Name;
 
 /// The caps on one bucket's unverified requests. Verified ones have none.
@@ -273,7 +274,8 @@ impl Store {
         old_before: Option<Timestamp>,
     ) -> Result<Vec<KeptGroup>> {
         let query = "SELECT form, client, reason, verified, misdirection, COUNT(*) AS count,
-                         MIN(received_at) AS oldest, COUNT(CASE WHEN received_at < $1 THEN 1 END) AS old,
+                         MIN(COALESCE(kept_from, received_at)) AS oldest,
+                         COUNT(CASE WHEN COALESCE(kept_from, received_at) < $1 THEN 1 END) AS old,
                          MIN(number) AS first_number, MAX(number) AS last_number
                      FROM rejected WHERE TRUE";
         let grouped =
@@ -327,9 +329,14 @@ async fn insert(
         };
         add_missing(tx, [&origin], new.at).await?;
     }
+    // Either time shows that the clock is behind, if it is later than this.
+    let latest = new.at + AGREE_WITHIN;
+    let signed_at = new.signature.signed_at();
     let insert = "INSERT INTO rejected (form, bucket, client, digest, verified, size, received_at,
-                      repeats, reason, misdirection, signatures, body)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10, $11) ON CONFLICT DO NOTHING";
+                      repeats, reason, misdirection, signatures, body, kept_from)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10, $11,
+                      COALESCE($13, (SELECT trusted_at FROM state WHERE trusted_at > $12)))
+                  ON CONFLICT DO NOTHING";
     let insert = sql!(
         insert,
         &new.form,
@@ -342,7 +349,9 @@ async fn insert(
         new.reason.code(),
         new.cause.misdirection(),
         signatures,
-        &new.body[..]
+        &new.body[..],
+        latest,
+        signed_at.filter(|at| new.verified && *at > latest)
     );
     tx.run(insert).await.map(drop)
 }

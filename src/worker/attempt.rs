@@ -13,13 +13,13 @@ use tracing::{Instrument, Span, debug, error_span, warn};
 
 use super::retry::{Decision, Ending, Tried};
 use super::{Deliverer, confirmations};
+use crate::adoption::adopt_leads;
 use crate::destination::{Destination, Failure, Message, OutgoingLead, Progress, Receipt};
 use crate::metrics::Metrics;
 use crate::store::{Attempt, Claimed, Finished, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::phrase;
-use crate::worker::adoption::adopt_leads;
 
 pub struct RunningAttempt {
     deliverer: Arc<Deliverer>,

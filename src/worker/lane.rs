@@ -13,10 +13,10 @@ use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
 use super::Deliverer;
-use super::adoption::tell_clients_once;
 use super::attempt::{EndedAttempt, RunningAttempt};
 use super::outcomes::Outcomes;
 use super::retry::{Admission, RetryPolicy};
+use crate::adoption::tell_clients_once;
 use crate::config::Fingerprint;
 use crate::destination::Destination;
 use crate::store::{Claim, Claimed, Pick, QueueTransaction};

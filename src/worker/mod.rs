@@ -1,7 +1,6 @@
 //! From a stored lead to its destinations: `screening` decides whether it is held, and each
 //! destination's `lane` runs its attempts.
 
-pub mod adoption;
 mod attempt;
 pub mod confirmations;
 mod holding;

@@ -8,13 +8,12 @@ use sha2::{Digest, Sha256};
 use tokio::task::block_in_place;
 use tracing::{debug, warn};
 
-use super::adoption::tell_clients_once;
 use super::{Deliverer, holding};
+use crate::adoption::{adopt_leads, tell_clients_once};
 use crate::config::{Ability, Config, Form};
 use crate::store::{Origin, Screened, Store, Stored, StoredLead};
 use crate::support::name::Name;
 use crate::template::Variables;
-use crate::worker::adoption::adopt_leads;
 
 const BATCH: usize = 32;
 

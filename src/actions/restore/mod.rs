@@ -16,6 +16,7 @@ use tokio::task::spawn_blocking;
 
 pub use self::choosing::{note_if_siblings, open_named, open_newest};
 use super::kept;
+use crate::adoption::tell_clients;
 use crate::backup::{self, Identities};
 use crate::config::{Ability, Config, Location};
 use crate::monitor::gap_subject;
@@ -28,7 +29,6 @@ use crate::support::clock::{AGREE_WITHIN, TrustedTime};
 use crate::support::disk;
 use crate::support::name::Name;
 use crate::words::{Explain, Phrase, phrase};
-use crate::worker::adoption::tell_clients;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {

@@ -100,8 +100,12 @@ impl Store {
             "INSERT INTO deliveries (lead, destination, form, client, queued_at)
              SELECT number, $2, form, client, $1 FROM leads WHERE {IS_STORED} AND number IN "
         );
-        let first = of_leads(sql!(first, now, destination)).then(" ON CONFLICT DO NOTHING");
+        // The lock keeps a replica from removing a lead without its new delivery.
+        let first = of_leads(sql!(first, now, destination))
+            .then(self.connector.dialect.for_update)
+            .then(" ON CONFLICT DO NOTHING");
         let mut tx = self.begin().await?;
+        self.lock_deliveries(&mut tx, leads).await?;
         let queued = tx.run(of_leads(sql!(again, now, destination))).await? + tx.run(first).await?;
         unmark(&mut tx, leads).await?;
         end_holds(&mut tx, leads).await?;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use bytes::Bytes;
 use jiff::Timestamp;
+use sha2::{Digest, Sha256};
 
 use super::removal::{RequestRemoval, remove_requests};
 use crate::lead::Lead;
@@ -34,6 +35,8 @@ pub struct NewLead {
     /// Its deliveries have then been waiting since it arrived.
     pub was_spooled: bool,
     haystack: Haystack,
+    /// Of the body, by which an erased request is known.
+    digest: [u8; 32],
 }
 
 impl NewLead {
@@ -44,6 +47,7 @@ impl NewLead {
             aliases: Vec::new(),
             id: lead.id.clone(),
             received_at,
+            digest: Sha256::digest(&body).into(),
             body,
             deliver_to,
             is_test: lead.is_test(),
@@ -164,11 +168,17 @@ impl IntakeTransaction<'_> {
                 lead.client.as_ref().into(),
                 lead.id.as_bytes().into(),
                 lead.received_at.into(),
+                lead.digest[..].into(),
             ]
         });
-        let insert = sql!("INSERT INTO leads (form, client, id, received_at)")
-            .values(rows)
-            .then(" ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number");
+        let insert = sql!("WITH arrived (form, client, id, received_at, body_digest)")
+            .nest(" AS ", sql!("").values(rows))
+            .then(
+                " INSERT INTO leads (form, client, id, received_at)
+                  SELECT form, client, id, received_at FROM arrived
+                  WHERE COALESCE((SELECT is_erased FROM removed_requests WHERE digest = body_digest), 0) = 0
+                  ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number",
+            );
         let inserted: Vec<Inserted> = self.tx.fetch(insert).await?;
         let by_key = |row: Inserted| ((row.form, row.id), row.number);
         Ok(inserted.into_iter().map(by_key).collect())

@@ -269,7 +269,11 @@ pub(in crate::store) async fn remove(
         "UPDATE leads SET {state}, client = NULL, decided_at = NULL, hold = NULL, digest = NULL
          WHERE {IS_STORED} AND number IN "
     );
-    tx.run(of_leads(strip)).await
+    let removed = tx.run(of_leads(strip)).await?;
+    // A replica may have queued one of them while this waited for its row.
+    tx.run(of_leads("DELETE FROM deliveries WHERE lead IN ".into()))
+        .await?;
+    Ok(removed)
 }
 
 /// Moves a column of each of these leads' origins up to the newest of them.

@@ -130,7 +130,11 @@ impl Store {
 
     /// Waits for any replica that is screening these leads, so that the next statement sees the
     /// deliveries that it adds. Every transaction locks deliveries before their leads.
-    async fn lock_deliveries(&self, tx: &mut Transaction<'_>, leads: &[i64]) -> Result<()> {
+    pub(in crate::store) async fn lock_deliveries(
+        &self,
+        tx: &mut Transaction<'_>,
+        leads: &[i64],
+    ) -> Result<()> {
         let lock = sql!("SELECT lead FROM deliveries WHERE lead IN ").list(leads.iter().copied());
         let lock = lock.then(self.connector.dialect.for_update);
         tx.run(lock).await.map(drop)

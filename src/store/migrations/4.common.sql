@@ -110,9 +110,11 @@ UPDATE rejected SET client = (
         AND (until IS NULL OR received_at < until))
 WHERE client IS NULL;
 ALTER TABLE rejected DROP COLUMN cause;
+-- Set if the clock was behind when it came: its life begins at this better time.
+ALTER TABLE rejected ADD COLUMN kept_from BIGINT;
 -- It lists the kept requests' causes without reading past their bodies.
 DROP INDEX rejected_by_cause;
-CREATE INDEX rejected_by_cause ON rejected (form, reason, verified, misdirection, client, received_at);
+CREATE INDEX rejected_by_cause ON rejected (form, reason, verified, misdirection, client, received_at, kept_from);
 
 -- A form's name under one client, or under '' for none. Whatever stores a lead adds its origin.
 -- The form's first client has is_first set, and gets the leads that came under none.
@@ -251,6 +253,7 @@ CREATE TABLE clients (
     forms         TEXT NOT NULL,
     successor     TEXT,
     is_kept_apart BIGINT NOT NULL,
+    is_copied     BIGINT NOT NULL,
     PRIMARY KEY (name, since)
 );
 -- Two that have shared a form were two clients in format 3, and stay so.
@@ -258,7 +261,7 @@ INSERT INTO clients
 SELECT client, 0, NULL, client, 0, string_agg(form, ' '), NULL,
     MAX(CASE WHEN EXISTS (SELECT 1 FROM origins AS other
                           WHERE other.form = origins.form AND other.client NOT IN ('', origins.client))
-        THEN 1 ELSE 0 END)
+        THEN 1 ELSE 0 END), 0
 FROM origins WHERE client <> '' GROUP BY client;
 
 -- An erased request is never kept again. One that was only cleared is, if it is sent again.

@@ -34,9 +34,8 @@ CREATE TABLE bodies (
     body   BYTEA NOT NULL
 );
 
--- SQLite needs no such reference: its one writer cannot queue a lead while another removes it.
 CREATE TABLE deliveries (
-    lead              BIGINT NOT NULL REFERENCES bodies ON DELETE CASCADE,
+    lead              BIGINT NOT NULL,
     destination       TEXT NOT NULL,
     form              TEXT NOT NULL,
     client            TEXT,

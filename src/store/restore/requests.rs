@@ -146,7 +146,9 @@ impl Restore<'_> {
                 if !self.is_lacking(&request).await? {
                     continue;
                 }
-                if columns.get::<Timestamp>(&row, "received_at")? < self.rules.requests_from {
+                let kept_from: Option<Timestamp> = columns.get(&row, "kept_from")?;
+                if kept_from.unwrap_or(columns.get(&row, "received_at")?) < self.rules.requests_from
+                {
                     restored.old_requests += 1;
                 } else {
                     owners.apply(&columns, &mut row, "bucket")?;

@@ -1,6 +1,6 @@
 //! Taking the leads of another installation's copy. Nothing that it has decided holds here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -34,14 +34,12 @@ impl Restore<'_> {
                     form: columns.get(row, "form")?,
                     id: columns.get(row, "id")?,
                 };
-                if Side::Store(self.store)
-                    .find(std::slice::from_ref(&key))
-                    .await?
-                    .is_empty()
-                {
-                    missing.push((key, row));
-                }
+                missing.push((key, row));
             }
+            let keys = Vec::from_iter(missing.iter().map(|(key, _)| key.clone()));
+            let found = Side::Store(self.store).find(&keys).await?;
+            let known: HashSet<Key> = found.into_iter().map(|lead| lead.key).collect();
+            missing.retain(|(key, _)| !known.contains(key));
             restored.leads += missing.len() as u64;
             (self.progress)(page.len() as u64);
             if !self.writes || missing.is_empty() {

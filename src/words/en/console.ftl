@@ -136,6 +136,7 @@ done-erased-requests = Erased { requests }. Copies in backups are yours to erase
 done-erased-both = Erased { leads } and { $name }. Copies in backups and at destinations are yours to erase.
 done-erased-but-missed = { $name } Ticked requests that were no longer kept: { $count }. They may have become leads, so look for this person again.
 done-erased-in-part = { $name } But the database may lack leads, so erase this person again once it has been restored.
+done-exported-in-part = The database may lack leads, so export this person again once it has been restored.
 erase-for-good = Erase for good
 nothing-to-erase = Nothing to erase
 nothing-to-erase-text = No lead and no refused request matches. Search the leads for another spelling.

@@ -255,7 +255,7 @@ removed = Destination { $subject } is not configured but has { $count } pending 
 backlog = Destination { $subject } has { deliveries } waiting, the oldest for { $span }. See why with
     `deliveries list --destination { $name }`, send fewer leads there, or run `deliveries cancel --destination { $name } --state pending`.
 unrouted = Every destination skipped { leads } of form { $subject }, so nobody got { it-or-them }. Correct `when`
-    and run `leads resend --id ID --to DESTINATION`. Adding `log` to the form's `deliver_to` declares this intended.
+    and run `leads resend --form { $name } --id ID --to DESTINATION`. Adding `log` to the form's `deliver_to` declares this intended.
 rotation = A secret rotation is under way for form { $subject }: one of two signatures matches no
     configured secret. The new secret must be in place before the old one lapses.
 silent = Form { $subject } has had no lead for { $span }. Check the site and the webhook in the panel.
@@ -271,7 +271,7 @@ form-gone = { leads } cannot be routed, because no form answers to the name `{ $
     to the `aliases` of the form that should get { it-or-them }, or add `[forms.{ $detail }]` back.
 form-taken = { leads } cannot be routed, because the form `{ $detail }` no longer belongs to the client that
     had it then. Move the form back, or send { it-or-them } with `leads resend --form { $detail } --state pending --client CLIENT --to DESTINATION` and then run
-    `deliveries cancel --form { $detail } --destination '(undecided)'` with the same `--client`.
+    `deliveries cancel --form { $detail } --client CLIENT --destination '(undecided)'`.
 of-clients = { $count ->
         [one] Client
        *[other] Clients

@@ -141,6 +141,7 @@ done-erased-requests = Usunięto { requests }. Dane w kopiach zapasowych trzeba 
 done-erased-both = Usunięto { leads } i { $name }. Dane w kopiach zapasowych i u odbiorców trzeba usunąć osobno.
 done-erased-but-missed = { $name } Zaznaczone żądania, których już nie było: { $count }. Mogły stać się zgłoszeniami, więc wyszukaj tę osobę ponownie.
 done-erased-in-part = { $name } W bazie może jednak brakować zgłoszeń, więc po przywróceniu kopii usuń tę osobę ponownie.
+done-exported-in-part = W bazie może brakować zgłoszeń, więc po przywróceniu kopii wyeksportuj dane tej osoby ponownie.
 erase-for-good = Usuń bezpowrotnie
 nothing-to-erase = Nie ma czego usuwać
 nothing-to-erase-text = Nie pasuje żadne zgłoszenie ani odrzucone żądanie. Poszukaj innej pisowni.

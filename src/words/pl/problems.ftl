@@ -259,7 +259,7 @@ removed = Odbiorcy { $subject } nie ma w konfiguracji, a ma { deliveries } w kol
 backlog = Odbiorca { $subject } ma { deliveries } w kolejce; najstarsza czeka od { $span }. Sprawdź
     przyczynę (`deliveries list --destination { $name }`), kieruj tam mniej zgłoszeń albo anuluj (`deliveries cancel --destination { $name } --state pending`).
 unrouted = Wszyscy odbiorcy pominęli { leads } z formularza { $subject }. Popraw warunek `when` i wyślij
-    ponownie (`leads resend --id ID --to DESTINATION`). Jeśli tak ma być, dodaj `log` do `deliver_to` tego formularza.
+    ponownie (`leads resend --form { $name } --id ID --to DESTINATION`). Jeśli tak ma być, dodaj `log` do `deliver_to` tego formularza.
 rotation = W formularzu { $subject } trwa rotacja sekretu: jeden z dwóch podpisów nie pasuje do żadnego
     ustawionego sekretu. Wpisz nowy sekret, zanim stary wygaśnie.
 silent = Formularz { $subject } nie dostał zgłoszenia od { $span }. Sprawdź stronę oraz webhook w panelu.
@@ -276,7 +276,7 @@ form-gone = Żaden formularz nie ma nazwy `{ $detail }`, więc nie można wybra�
     Dopisz tę nazwę do `aliases` właściwego formularza albo przywróć `[forms.{ $detail }]`.
 form-taken = Formularz `{ $detail }` nie należy już do klienta, do którego przyszły czekające zgłoszenia
     ({ $count }), więc nie można ich rozesłać. Przenieś formularz z powrotem albo wyślij je przez
-    `leads resend --form { $detail } --state pending --client CLIENT --to DESTINATION`, a potem uruchom `deliveries cancel --form { $detail } --destination '(undecided)'` z tym samym `--client`.
+    `leads resend --form { $detail } --state pending --client CLIENT --to DESTINATION`, a potem uruchom `deliveries cancel --form { $detail } --client CLIENT --destination '(undecided)'`.
 of-clients = { $count ->
         [one] Klient
        *[other] Klienci

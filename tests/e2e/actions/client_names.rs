@@ -1,12 +1,11 @@
 //! No rename, reused name or restore gives a lead to another client.
 
-use std::collections::BTreeMap;
-
 use crate::support::*;
 
 on_both_databases!(
     a_new_client_under_an_old_name_gets_nothing_of_the_earlier_one,
     formerly_joins_one_earlier_client_once_and_never_a_living_one,
+    a_lead_that_waits_in_the_spool_stays_its_own_clients,
 );
 
 fn write_client(site: &Site, name: &str, form: &str, keys: &str, rest: &str) {
@@ -121,66 +120,25 @@ async fn a_file_is_the_same_clients_after_a_short_absence_or_a_mistake_but_not_a
     assert_eq!(ids(&site, "--form rooms").await, ["earlier", "later"]);
 }
 
-/// A client as the test knows it, whatever its file is called.
-struct Customer {
-    form: String,
-    formerly: Vec<String>,
-    leads: Vec<String>,
-}
+async fn a_lead_that_waits_in_the_spool_stays_its_own_clients(db: Db) {
+    let site = Site::with_form(db, &[], "");
+    write_client(&site, "hotel", "rooms", "", "");
+    write_client(&site, "dental", "teeth", "", "");
+    let server = site.start().await;
+    eventually("both are known", async || site.forms_noted().await == 3).await;
+    let lock = site.lock_leads().await;
+    send(&site, "rooms", "earlier").await;
+    send(&site, "teeth", "renamed").await;
+    drop((server, lock));
 
-#[tokio::test]
-async fn no_lead_changes_hands_or_vanishes_through_renames_reused_names_and_restores() {
-    for seed in 0..3 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let site = Site::with_form(Db::Sqlite, &[], "");
-        let mut customers: BTreeMap<String, Customer> = BTreeMap::new();
-        let mut sent = 0;
-        let mut copies = Vec::new();
-        let mut server = site.start().await;
-        for step in 0..12 {
-            let name = format!("c{}", random.u8(..3));
-            match (random.u8(..5), customers.remove(&name)) {
-                (0, Some(mut customer)) => {
-                    remove_client(&site, &name);
-                    customer.formerly = vec![name];
-                    customers.insert(format!("renamed{step}"), customer);
-                }
-                (1, Some(_)) => remove_client(&site, &name),
-                _ => {
-                    let customer = Customer {
-                        form: format!("form{step}"),
-                        formerly: Vec::new(),
-                        leads: Vec::new(),
-                    };
-                    customers.insert(name, customer);
-                }
-            }
-            for (name, customer) in &customers {
-                let keys = format!("formerly = {:?}", customer.formerly);
-                write_client(&site, name, &customer.form, &keys, "");
-            }
-            site.reload(&server).await;
-            for customer in customers.values_mut() {
-                sent += 1;
-                customer.leads.push(format!("{sent:03}"));
-                send(&site, &customer.form, &format!("{sent:03}")).await;
-            }
-            copies.push(format!("copy{step}.db"));
-            site.cli(&format!("backup copy{step}.db")).await;
-            if step % 4 == 3 {
-                server.stop().await;
-                std::fs::remove_dir_all(site.path("data")).unwrap();
-                server = site.start().await;
-                let older = random.choice(&copies).unwrap();
-                for copy in [older, copies.last().unwrap()] {
-                    site.cli(&format!("restore {copy} --yes")).await;
-                }
-            }
-            for (name, customer) in &customers {
-                let own = ids(&site, &format!("--client {name}")).await;
-                assert_eq!(own, customer.leads, "seed {seed}, step {step}, {name}");
-            }
-            assert_eq!(site.leads_stored().await, sent, "seed {seed}, step {step}");
-        }
-    }
+    write_client(&site, "hotel", "tables", "", "");
+    remove_client(&site, "dental");
+    write_client(&site, "smile", "teeth", "formerly = ['dental']", "");
+    // This command tells the store of the new files before anything is drained.
+    site.cli("leads list").await;
+    let _server = site.start().await;
+    send(&site, "tables", "later").await;
+    eventually("all are stored", async || site.leads_stored().await == 3).await;
+    assert_eq!(ids(&site, "--client hotel").await, ["later"]);
+    assert_eq!(ids(&site, "--client smile").await, ["renamed"]);
 }

@@ -7,7 +7,8 @@ use crate::console::pages::{form_of, page};
 use crate::support::*;
 
 on_both_databases!(
-    an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_nothing,
+    an_erased_request_makes_no_lead_when_it_comes_again_and_a_cleared_one_does,
+    an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_no_id,
     a_person_is_erased_everywhere_and_nobody_else_is,
     a_request_that_is_sent_again_is_kept_if_it_was_cleared_and_not_if_it_was_erased,
     an_erased_lead_leaves_nothing_when_its_running_delivery_ends
@@ -177,15 +178,15 @@ async fn an_erasure_outwaits_the_long_checkpoint_of_a_large_store() {
     assert!(!stored_text(&site).contains("gone@example.com"));
 }
 
-async fn an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_nothing(db: Db) {
+async fn an_erased_genuine_request_stays_a_duplicate_and_a_forged_one_blocks_no_id(db: Db) {
     let site = Site::with_form(db, &[], "");
     let _server = site.start().await;
     for (secret, id, status) in [
         (SECRET, "genuine", "duplicate"),
         ("guess", "forged", "accepted"),
     ] {
-        site.post_as("contact", secret, now() - 900, &lead(id))
-            .await;
+        let same_id = lead_with(id, json!({"name": "Ola"}));
+        site.post_as("contact", secret, now() - 900, &same_id).await;
         assert_has(
             &site.cli(&format!("leads erase --id {id} --yes")).await,
             &["1 refused request"],
@@ -239,4 +240,17 @@ async fn a_request_that_is_sent_again_is_kept_if_it_was_cleared_and_not_if_it_wa
     let number = &site.json("rejected list").await[0]["number"];
     let shown = site.cli(&format!("rejected show {number}")).await;
     assert_has(&shown, &["cleared"]);
+}
+
+async fn an_erased_request_makes_no_lead_when_it_comes_again_and_a_cleared_one_does(db: Db) {
+    let site = Site::with_form(db, &[], "");
+    let _server = site.start().await;
+    for id in ["erased", "cleared"] {
+        site.post_as("contact", "wrong", now(), &lead(id)).await;
+    }
+    site.cli("leads erase --request 1 --yes").await;
+    site.cli("rejected clear").await;
+    assert_eq!(site.post(&lead("erased")).await.1["status"], "duplicate");
+    site.accept(&lead("cleared")).await;
+    assert_eq!(site.leads_stored().await, 1);
 }

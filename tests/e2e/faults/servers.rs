@@ -11,7 +11,7 @@ use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use super::crm::{Behaviour, Crm};
-use super::lead_log::{LeadKind, LeadLog};
+use super::lead_log::{Answer, LeadKind, LeadLog};
 use super::plan::{BRIDGED_STOP, Fault, SHORT_STOP, Step};
 use super::proxy::Proxy;
 use super::sender::RARE_SECRET;
@@ -185,7 +185,12 @@ impl Servers {
             }
             Fault::ProxyStopped | Fault::ProxyStoppedUnderDefaults => {
                 join_all(self.proxies.iter_mut().map(Proxy::stop)).await;
+                let first = self.log.offered();
                 sleep(lasting).await;
+                // On a busy machine the sender's tries come late.
+                if fault == Fault::ProxyStoppedUnderDefaults {
+                    self.lead_is_given_up(first).await;
+                }
                 join_all(self.proxies.iter_mut().map(Proxy::start)).await;
             }
             Fault::ClockStep { hours } => {
@@ -250,6 +255,16 @@ impl Servers {
             })
             .await;
         }
+    }
+
+    /// Waits until the sender has given up on a lead from `first` on.
+    pub(super) async fn lead_is_given_up(&self, first: usize) {
+        eventually("a lead has failed four times", async || {
+            let records = self.log.records();
+            let mut answers = records.entries[first..].iter().map(|entry| entry.answer);
+            answers.any(|answer| matches!(answer, Some(Answer::GaveUp(_))))
+        })
+        .await;
     }
 
     pub(super) async fn restart(&mut self, replica: usize) {

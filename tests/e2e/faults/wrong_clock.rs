@@ -11,7 +11,6 @@ use rustix::process::Signal;
 use tokio::time::sleep;
 
 use super::copy::copies_in;
-use super::lead_log::Answer;
 use super::plan::Fault;
 use super::servers::{CONFIG, Servers};
 use crate::support::*;
@@ -87,12 +86,7 @@ impl Servers {
             site.want_backup().await;
         }
         sleep(lasting).await;
-        eventually("a lead is refused four times", async || {
-            let records = self.log.records();
-            let mut answers = records.entries[first..].iter().map(|entry| entry.answer);
-            answers.any(|answer| matches!(answer, Some(Answer::GaveUp(_))))
-        })
-        .await;
+        self.lead_is_given_up(first).await;
         self.clock.move_clock("+0");
 
         self.write_client("hotel", "later");

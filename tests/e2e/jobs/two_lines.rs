@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::backups::{copies, copies_reach};
+use crate::console::pages::page;
 use crate::support::*;
 
 /// A new machine with the same `backup.url`, and with `file` as its store.
@@ -141,13 +142,15 @@ async fn an_erasure_before_the_restore_is_not_called_complete_and_is_asked_for_a
     .await;
     copy_now(&lost).await;
     server.stop().await;
-    let new = beside(&lost, None);
+    let new = beside(&lost, None).with("ADMIN__PASSWORD", "sesame");
     let _server = new.start().await;
     new.problem("store_replaced").await;
     let erase = "leads erase --person ola@example.com --yes";
     for command in [erase, "leads export --format csv --person ola@example.com"] {
         assert_has(&new.cli_error(command).await, &["may be incomplete"]);
     }
+    page(&new, "/leads/export?format=csv&person=ola@example.com").await;
+    assert_has(&page(&new, "/leads").await, &["export this person again"]);
     assert_lacks(&new.cli("history --json").await, &["ola"]);
     assert_has(
         &new.cli("restore --yes").await,

@@ -172,6 +172,30 @@ async fn what_came_while_the_clock_was_behind_does_not_expire_when_it_is_set() {
 
 #[tokio::test]
 #[ignore = "needs libfaketime"]
+async fn an_unverified_request_that_came_while_the_clock_was_behind_is_kept_as_long_as_any() {
+    let site = site("[forms.brief]\nsecret = 'brief'\nretention = '1s'")
+        .with("STORAGE__KEEP_REJECTED", "7d");
+    let _server = site.start().await;
+    site.accept(&lead("proof")).await;
+    eventually("the clock is proven", async || {
+        site.clocks_proven().await == 1
+    })
+    .await;
+    site.move_clock("-400d");
+    site.post_as("contact", "wrong", now(), &lead("kept")).await;
+    site.move_clock("+0");
+    for id in ["1", "2"] {
+        site.post_as("brief", "brief", now(), &lead(id)).await;
+        eventually("a sweep has run", async || {
+            !ids(&site).await.contains(&id.into())
+        })
+        .await;
+    }
+    assert_eq!(site.requests_kept().await, 1);
+}
+
+#[tokio::test]
+#[ignore = "needs libfaketime"]
 async fn a_new_machine_with_a_wrong_clock_restores_every_lead_and_keeps_it() {
     let site = site("retention = '30d'");
     let server = site.start().await;

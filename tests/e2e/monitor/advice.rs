@@ -85,3 +85,103 @@ async fn deciding_on_one_forms_held_leads_spares_its_real_ones_and_another_forms
     assert_eq!(deliveries(&site).await, expected);
     assert_eq!(site.json("leads list --junk").await.len(), 1);
 }
+
+#[tokio::test]
+async fn retrying_and_giving_up_a_pause_or_a_backlog_spare_other_forms_and_destinations() {
+    let crm = Mock::answering(400).await;
+    let silent = Mock::start(|_| None).await;
+    let rest = format!(
+        "[forms.other]\nsecret = 'other'\ndeliver_to = ['paused']{}{}{}{}paused = true",
+        crm.as_destination("crm"),
+        crm.as_destination("erp"),
+        silent.as_destination("slow"),
+        crm.as_destination("paused"),
+    );
+    let site = Site::with_form(Db::Sqlite, &["crm", "erp", "paused", "slow"], &rest)
+        .with("ALERTS__REVIEW_AFTER", "1s")
+        .with("ALERTS__FAILING_FOR", "1s");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.post_as("other", "other", now(), &lead("2")).await;
+    site.deliveries_reach("failed", 2).await;
+    crm.answer(200);
+
+    site.cli(&advice(&site, "delivery_failed", "crm", "deliveries retry").await)
+        .await;
+    let list = advice(&site, "destination_backlog", "slow", "deliveries list").await;
+    assert_eq!(site.json(&list).await.len(), 1);
+    for (kind, subject) in [("review_due", "contact"), ("destination_backlog", "slow")] {
+        let cancel = advice(&site, kind, subject, "deliveries cancel").await;
+        site.cli(&format!("{cancel} --yes")).await;
+    }
+    site.deliveries_reach("delivered", 1).await;
+    let expected = [
+        "1 crm delivered",
+        "1 erp failed",
+        "1 paused cancelled",
+        "1 slow cancelled",
+        "2 paused pending",
+    ];
+    assert_eq!(deliveries(&site).await, expected);
+}
+
+#[tokio::test]
+async fn accepting_resending_and_dismissing_spare_other_requests_leads_and_problems() {
+    let rest = "[forms.other]\nsecret = 'other'\ndeliver_to = ['picky']
+                [destinations.picky]\ntype = 'log'\nwhen = 'false'";
+    let site = Site::with_form(Db::Sqlite, &["picky"], rest);
+    let _server = site.start().await;
+    for id in ["astray", "still astray"] {
+        site.post_as("contact", "other", now(), &lead(id)).await;
+    }
+    site.accept(&lead("skipped")).await;
+    site.accept(&lead("bystander")).await;
+
+    let accept = advice(&site, "requests_refused", "contact", "rejected accept").await;
+    site.cli(&accept.replace("NUMBER", "1")).await;
+    assert_eq!(site.requests_kept().await, 1);
+    let resend = advice(&site, "lead_unrouted", "contact", "leads resend").await;
+    let resend = resend
+        .replace("ID", "skipped")
+        .replace("DESTINATION", "log");
+    site.cli(&format!("{resend} --yes")).await;
+    site.deliveries_reach("delivered", 1).await;
+    site.deliveries_reach("skipped", 3).await;
+    site.cli(&advice(&site, "lead_unrouted", "other", "dismiss").await)
+        .await;
+    let mut left = site.json("status").await;
+    left.retain(|line| line["kind"] == "lead_unrouted");
+    assert_eq!(left.len(), 1);
+    assert_has(
+        left[0]["message"].as_str().unwrap(),
+        &["1 lead of form contact"],
+    );
+}
+
+#[tokio::test]
+async fn sending_on_a_moved_forms_waiting_leads_spares_its_new_clients() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    let give_form_to = |client: &str| {
+        let broken = "[forms.promo]\nsecret = 'promo'\nmistyped = 1";
+        site.write(&format!("config/clients/{client}.toml"), broken);
+    };
+    for client in ["hotel", "salon"] {
+        let _ = std::fs::remove_dir_all(site.path("config/clients"));
+        give_form_to(client);
+        let server = site.start().await;
+        site.post_as("promo", "promo", now(), &lead(client)).await;
+        server.stop().await;
+    }
+    for start in ["leads resend", "deliveries cancel"] {
+        let command = advice(&site, "destination_backlog", "(undecided)", start).await;
+        let command = command.replace("CLIENT", "hotel").replace('\'', "");
+        site.cli(&format!("{} --yes", command.replace("DESTINATION", "log")))
+            .await;
+    }
+    let expected = [
+        "hotel (undecided) cancelled",
+        "hotel log pending",
+        "salon (undecided) pending",
+    ];
+    assert_eq!(deliveries(&site).await, expected);
+}
