@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 use tokio::sync::{OnceCell, watch};
 
-use crate::config::{Ability, Config, Effect, FilesRead, Mistake, Sources};
+use crate::config::{Ability, Config, Effect, FilesRead, Form, Mistake, Sources};
 use crate::destination::{Alerts, Destination};
 use crate::support::backoff::Backoff;
 use crate::support::name::Name;
@@ -83,6 +83,16 @@ impl Setup {
             if let Some(destination) = destination {
                 destinations.insert(name, destination);
             }
+        }
+        if config.alerts.go_by_default {
+            let gets_all = |to: &&Arc<Destination>| {
+                to.suits_default_alerts && loaded.named_by_all_forms.contains(&to.name)
+            };
+            let first = destinations.values().find(gets_all);
+            config
+                .alerts
+                .deliver_to
+                .extend(first.map(|to| to.name.clone()));
         }
         for name in &config.alerts.deliver_to {
             ensure!(
@@ -165,6 +175,14 @@ impl Setup {
             Effect::FormRefuses | Effect::FormWaits => vec![name.to_string()],
             Effect::DestinationWaits => self.config.forms_delivering_to(name),
             Effect::BackupsWait => Vec::new(),
+            Effect::RetentionWaits => {
+                let is_under_it = |form: &&Arc<Form>| {
+                    let retention = form.retention.or(&self.config.storage.retention);
+                    retention.mistake().is_some_and(|its| its.name == *name)
+                };
+                let forms = self.config.forms.values().filter(is_under_it);
+                forms.map(|form| form.name.to_string()).collect()
+            }
             Effect::ClientWaits => {
                 let forms = self.config.forms.values();
                 forms

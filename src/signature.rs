@@ -77,6 +77,13 @@ impl Signature {
             .saturating_sub(self.timestamp.parse().unwrap_or(i64::MAX))
     }
 
+    /// When it was signed, if that shows a clock at `now` to be over a day behind. One that is behind
+    /// by less does no lasting harm.
+    pub fn signed_long_after(&self, now: Timestamp) -> Option<Timestamp> {
+        let is_long_after = |at: &Timestamp| at.duration_since(now).as_hours() >= 24;
+        self.signed_at().filter(is_long_after)
+    }
+
     pub fn is_fresh(&self, now: Timestamp, tolerance: Duration) -> bool {
         self.age(now).unsigned_abs() <= tolerance.as_secs()
     }

@@ -30,10 +30,9 @@ impl Awaiting {
             };
             counts.push((backlog.origin, need, backlog.count));
         }
-        for group in store.kept_groups(&[], None).await? {
+        for group in store.kept_groups(None).await? {
             let config = &setup.config;
-            let misdirection = group.misdirection.as_ref();
-            let client = kept::owner_of(&group.form, group.client.as_ref(), misdirection, config);
+            let client = kept::owner_of_group(&group, config);
             let origin = Origin {
                 form: config.bucket(&group.form),
                 client: client.cloned(),

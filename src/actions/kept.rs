@@ -1,5 +1,6 @@
 //! Kept requests: listing them, checking them again and removing them.
 
+use std::future::ready;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -13,7 +14,7 @@ use super::clients::is_among;
 use crate::config::Config;
 use crate::problem::{Cause, Kind, Misdirection, Reason};
 use crate::receive::verify::{self, Unverified};
-use crate::store::{KeptFilter, KeptRequest, NewLead, RefusalCount, Store};
+use crate::store::{KeptFilter, KeptGroup, KeptRequest, NewLead, RefusalCount, Store};
 use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -29,10 +30,15 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub async fn filter(&self, store: &Store, config: &Config) -> Result<KeptFilter> {
-        let mut filter = of_form(store, config, self.form.as_ref()).await?;
-        filter.clients = self.clients.clone();
-        Ok(filter)
+    /// Oldest first.
+    pub async fn requests<'a>(
+        &'a self,
+        store: &'a Store,
+        config: &'a Config,
+    ) -> Result<impl Stream<Item = Result<KeptRequest>> + Unpin + 'a> {
+        let filter = of_form(store, config, self.form.as_ref()).await?;
+        let is_theirs = |kept: &KeptRequest| ready(is_among(owner(kept, config), &self.clients));
+        Ok(all(store, filter).try_filter(is_theirs))
     }
 }
 
@@ -57,7 +63,7 @@ async fn of_form(store: &Store, config: &Config, form: Option<&Name>) -> Result<
     let mut filter = KeptFilter::default();
     if let Some(form) = form {
         let names = store
-            .kept_groups(&[], None)
+            .kept_groups(None)
             .await?
             .into_iter()
             .map(|group| group.form);
@@ -107,8 +113,17 @@ pub fn owner<'a>(kept: &'a KeptRequest, config: &'a Config) -> Option<&'a Name> 
     )
 }
 
-/// The same, for requests that came to `form` under `client`.
-pub fn owner_of<'a>(
+pub fn owner_of_group<'a>(group: &'a KeptGroup, config: &'a Config) -> Option<&'a Name> {
+    owner_of(
+        &group.form,
+        group.client.as_ref(),
+        group.misdirection.as_ref(),
+        config,
+    )
+}
+
+/// A request that came to the wrong URL belongs to the client whose secret signed it.
+fn owner_of<'a>(
     form: &Name,
     client: Option<&'a Name>,
     misdirection: Option<&Misdirection>,
@@ -126,6 +141,7 @@ pub struct Explained {
     pub cause: Cause,
     /// Some form's secret signed it.
     pub is_genuine: bool,
+    pub expires: Option<Timestamp>,
 }
 
 impl Explained {
@@ -134,6 +150,7 @@ impl Explained {
         Self {
             form: kept.form.clone(),
             is_genuine: kept.verified || cause.misdirection().is_some(),
+            expires: config.keep_rejected().map(|life| kept.kept_from + life),
             cause,
         }
     }
@@ -177,9 +194,14 @@ pub fn explain(kept: &KeptRequest, config: &Config) -> Cause {
 /// Returns how many requests it removed. With all of a form's go its counts, and the losses that
 /// those stood for.
 pub async fn clear(store: &Store, config: &Config, scope: &Scope) -> Result<u64> {
-    let filter = scope.filter(store, config).await?;
     let as_of = Timestamp::now();
-    let removed = store.remove_kept(&filter).await?;
+    let numbers = scope
+        .requests(store, config)
+        .await?
+        .map_ok(|kept| kept.number);
+    let removed = store
+        .remove_kept(&numbers.try_collect::<Vec<_>>().await?)
+        .await?;
     let mut forms = vec![scope.form.as_ref()];
     if !scope.clients.is_empty() {
         let theirs = config.forms.values().filter(|form| {

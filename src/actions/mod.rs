@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod activity;
+pub mod add;
 pub mod awaiting;
 pub mod bulk;
 pub mod clients;

@@ -186,13 +186,13 @@ fn matching_forms(patterns: &[String], known: &IndexSet<Name>) -> Result<Vec<Nam
     Ok(forms.into_iter().collect())
 }
 
-/// A `--since` that selects no leads.
-pub fn read_since(text: &str, config: &Config) -> Result<Timestamp> {
+/// A time that selects no leads. `name` is its flag's.
+pub fn read_time(name: &str, text: &str, config: &Config) -> Result<Timestamp> {
     let times = Times {
         zone: &config.locale.timezone,
         now: Timestamp::now(),
     };
-    let usage = || Invalid(phrase!("takes-a-time", name = Phrase::verbatim("since")));
+    let usage = || Invalid(phrase!("takes-a-time", name));
     times.instant(text.trim()).with_context(usage)
 }
 
@@ -242,7 +242,7 @@ impl Times<'_> {
 pub async fn known_forms(store: &Store, config: &Config) -> Result<IndexSet<Name>> {
     let mut known: IndexSet<Name> = config.forms.keys().cloned().collect();
     known.extend(store.forms_with_leads().await?);
-    let kept = store.kept_groups(&[], None).await?;
+    let kept = store.kept_groups(None).await?;
     known.extend(kept.into_iter().map(|group| group.form));
     Ok(known)
 }

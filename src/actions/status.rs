@@ -1,29 +1,32 @@
-//! The counts behind `status`.
+//! The problems and the counts behind `status`.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use indexmap::IndexSet;
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::clients::is_among;
-use super::kept;
+use super::clients::{self, is_among};
+use super::{Invalid, kept};
+use crate::monitor::{Evidence, Monitor};
+use crate::problem::Problem;
 use crate::setup::Setup;
 use crate::store::{
     Backlog, Condition, DeliveryFilter, Health, Hold, LeadFilter, RefusalCount, State, Stop, Store,
 };
 use crate::support::name::Name;
 use crate::support::units::elapsed;
-use crate::words::{Phrase, as_optional_english, phrase};
+use crate::words::{Phrase, StoreFault, phrase};
 
 const CHART_DAYS: i64 = 14;
 
-/// Everything that comes from the store.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Status {
+    pub problems: Vec<Problem>,
     pub forms: Vec<FormStatus>,
     pub destinations: Vec<DestinationStatus>,
     pub refusals: Vec<RefusalCount>,
@@ -34,7 +37,7 @@ pub struct Status {
 }
 
 /// The leads that wait for a person.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WaitingStatus {
     pub held: i64,
@@ -68,7 +71,7 @@ impl WaitingStatus {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BackupStatus {
     pub newest_at: Option<Timestamp>,
@@ -84,7 +87,7 @@ impl BackupStatus {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FormStatus {
     pub form: Name,
@@ -98,13 +101,13 @@ pub struct FormStatus {
     pub per_day: Vec<Day>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Day {
     pub date: Date,
     pub leads: i64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DestinationStatus {
     pub destination: Name,
@@ -117,25 +120,75 @@ pub struct DestinationStatus {
     pub paused: bool,
     pub oldest_pending: Option<Timestamp>,
     pub failing_since: Option<Timestamp>,
-    #[serde(serialize_with = "as_optional_english")]
-    pub last_error: Option<Phrase>,
+    pub last_error: Option<String>,
     pub last_error_at: Option<Timestamp>,
     pub last_error_is_over: bool,
 }
 
+/// It works without the store, which is when it is wanted most. `named` are clients.
+pub async fn of_command(opened: Result<Store>, setup: &Setup, named: &[String]) -> Result<Status> {
+    let now = Timestamp::now();
+    let mut evidence = Evidence::of_machine(setup, now).await;
+    let counting = async {
+        let store = opened?;
+        let clients = clients::named(&store, &setup.config, named).await?;
+        evidence.add_store(&store, setup, now).await?;
+        count(&store, setup, &clients, now).await
+    };
+    let status = match counting.await {
+        Ok(status) => status,
+        Err(error) if error.is::<Invalid>() => return Err(error),
+        Err(error)
+            if StoreFault::of(&error).is_some_and(StoreFault::is_final)
+                && evidence.problems(setup).is_empty() =>
+        {
+            return Err(error);
+        }
+        Err(error) => {
+            evidence.add_store_error(&error);
+            Status::default()
+        }
+    };
+    Ok(Status {
+        problems: concerning(named, &evidence, setup),
+        ..status
+    })
+}
+
+/// The same, from a server whose store no command can open.
+pub async fn of_server(
+    store: Arc<Store>,
+    setup: Arc<Setup>,
+    monitor: Arc<Monitor>,
+    named: Vec<String>,
+) -> Result<Status, Phrase> {
+    let now = Timestamp::now();
+    let reading = async {
+        let clients = clients::named(&store, &setup.config, &named).await?;
+        anyhow::Ok(Status {
+            problems: concerning(&named, &monitor.fresh_evidence(now).await, &setup),
+            ..count(&store, &setup, &clients, now).await?
+        })
+    };
+    reading.await.map_err(|error| Phrase::from(&error))
+}
+
+fn concerning(named: &[String], evidence: &Evidence, setup: &Setup) -> Vec<Problem> {
+    let clients: Vec<Name> = named.iter().cloned().map(Name::from).collect();
+    let mut problems = evidence.problems(setup);
+    problems.retain(|problem| clients.is_empty() || problem.concerns_any_of(&clients));
+    problems
+}
+
 /// With `clients`, it counts only their leads.
-pub async fn gather(
-    store: &Store,
-    setup: &Setup,
-    clients: &[Name],
-    now: Timestamp,
-) -> Result<Status> {
+async fn count(store: &Store, setup: &Setup, clients: &[Name], now: Timestamp) -> Result<Status> {
     let backlogs = store.backlogs().await?;
     let (forms, destinations) = tokio::try_join!(
         forms(store, setup, clients, now),
         destinations(store, &backlogs, setup, clients)
     )?;
     Ok(Status {
+        problems: Vec::new(),
         forms,
         destinations,
         refusals: refusals(store, setup, clients).await?,
@@ -203,8 +256,10 @@ async fn forms(
     let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
     let heard = store.last_heard(&Vec::from_iter(&stored)).await?;
     let mut rejected: HashMap<Name, i64> = HashMap::new();
-    for group in store.kept_groups(clients, None).await? {
-        *rejected.entry(config.bucket(&group.form)).or_default() += group.count;
+    for group in store.kept_groups(None).await? {
+        if is_among(kept::owner_of_group(&group, config), clients) {
+            *rejected.entry(config.bucket(&group.form)).or_default() += group.count;
+        }
     }
     let mut forms = Vec::new();
     let origins = store.origins().await?;
@@ -284,7 +339,7 @@ async fn destinations(
             paused: setup.is_paused(name),
             oldest_pending: health.and_then(Health::oldest_pending),
             failing_since: health.and_then(Health::failing_since),
-            last_error: health.and_then(|health| health.last_error.clone()),
+            last_error: health.and_then(|health| Some(health.last_error.as_ref()?.to_string())),
             last_error_at: health.and_then(|health| health.last_error_at),
             last_error_is_over: health
                 .is_some_and(|health| health.last_error.is_some() && health.has_recovered()),

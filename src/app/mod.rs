@@ -28,7 +28,7 @@ use crate::health::ServerHealth;
 use crate::metrics::Metrics;
 use crate::monitor::probe::{self, Probe};
 use crate::monitor::watch::watch;
-use crate::monitor::{Monitor, ping, status_socket};
+use crate::monitor::{Monitor, ping};
 use crate::problem::Place;
 use crate::receive::writer::Writer;
 use crate::setup::{LiveSetup, Setup};
@@ -50,7 +50,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let setup = Setup::load(&sources, &files, None)?;
     setup.require_forms()?;
     let config = &setup.config;
-    init_logging(config.json_logs)?;
+    let _log = init_logging(config.json_logs)?;
     for warning in config.warnings() {
         warn!("{warning}");
     }
@@ -83,7 +83,7 @@ pub async fn serve(mut sources: Sources) -> Result<()> {
     let probe = Probe::new()?;
     let probe_key = probe.key.clone();
     let monitor = parts.monitor(probe);
-    tasks.spawn("status socket", status_socket::serve(monitor.clone()));
+    parts.answer_commands(&mut tasks, &monitor);
     parts.start_writing(&mut tasks, queues, &receiving).await?;
     announce(
         &parts.setup.get().config,

@@ -1,5 +1,6 @@
 //! Making each part of a running server, and handing it what it uses.
 
+use std::future::ready;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::tasks::Tasks;
+use crate::actions::status;
 use crate::config::Location;
 use crate::console::Console;
 use crate::health::ServerHealth;
@@ -20,6 +22,7 @@ use crate::jobs::{self, Runner};
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::monitor::probe::Probe;
+use crate::monitor::status_socket::Topic;
 use crate::receive::Receiver;
 use crate::receive::writer::{self, Queues, Writer};
 use crate::setup::LiveSetup;
@@ -118,6 +121,20 @@ impl Parts {
             self.health.clone(),
             probe,
         ))
+    }
+
+    pub fn answer_commands(&self, tasks: &mut Tasks, monitor: &Arc<Monitor>) {
+        let config = &self.setup.get().config;
+        let asked = monitor.clone();
+        let problems = move |()| ready(asked.in_server());
+        tasks.spawn("problems socket", Topic::problems(config).serve(problems));
+        if config.storage.location == Location::Memory {
+            let (store, setup, monitor) = (self.store.clone(), self.setup.clone(), monitor.clone());
+            let status = move |clients| {
+                status::of_server(store.clone(), setup.get(), monitor.clone(), clients)
+            };
+            tasks.spawn("status socket", Topic::status(config).serve(status));
+        }
     }
 
     pub fn start_jobs(&self, tasks: &mut Tasks) {

@@ -78,7 +78,7 @@ pub enum Command {
         /// Its form, destination or time [default: all of that kind]
         subject: Option<String>,
     },
-    /// Find, export, erase and resend leads
+    /// Find, add, export, erase and resend leads
     #[command(subcommand)]
     Leads(Leads),
     /// List, retry and cancel deliveries
@@ -183,6 +183,24 @@ pub enum Leads {
         raw: bool,
         #[command(flatten)]
         output: Output,
+    },
+    /// Enter a lead that never arrived, as the OctaForms panel shows it
+    Add {
+        /// The form that it was sent through
+        #[arg(long)]
+        form: Name,
+        /// One of its fields; may be repeated. `true` and `false` are checkboxes
+        #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
+        field: Vec<(String, String)>,
+        /// When it was sent, such as 2026-07-15T10:30 [default: now]
+        #[arg(long, value_name = "TIME")]
+        at: Option<String>,
+        /// Its id in the panel, which makes a later copy a duplicate [default: a new one]
+        #[arg(long)]
+        id: Option<String>,
+        /// Only store it
+        #[arg(long)]
+        no_deliver: bool,
     },
     /// Export all leads that match
     Export {
@@ -321,13 +339,16 @@ pub enum Rejected {
         #[arg(long, value_name = "FORM")]
         into: Option<Name>,
     },
-    /// Remove kept requests, for good
+    /// Preview, or with --yes remove kept requests for good
     Clear {
         #[command(flatten)]
         clients: Clients,
         /// Only this form's
         #[arg(long)]
         form: Option<Name>,
+        /// Remove them
+        #[arg(long)]
+        yes: bool,
     },
 }
 

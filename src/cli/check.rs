@@ -13,7 +13,6 @@ use crate::lead::sample;
 use crate::setup::Setup;
 use crate::support::name::Name;
 use crate::support::units::{counted, rough};
-use crate::words::phrase;
 
 pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Result<()> {
     let config = &setup.config;
@@ -35,7 +34,6 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
         );
     }
     setup.require_forms()?;
-    let public_url = config.server.public_url.as_deref();
     print_forms(setup, None)?;
     for client in config.clients.values() {
         let recipients: Vec<&str> = client
@@ -64,9 +62,7 @@ pub async fn run(setup: &Setup, destination: Option<&Name>, dry_run: bool) -> Re
             backup.place
         )?;
     }
-    if public_url.is_none() {
-        say!("{}", phrase!("reach-not-watched"))?;
-    }
+    say!("{}", config.safeguards())?;
     say!(
         "The configuration is valid. It listens on {} and stores in {}.",
         config.server.listen,
@@ -109,7 +105,7 @@ fn print_forms(setup: &Setup, client: Option<&Name>) -> Result<()> {
 }
 
 async fn try_destination(setup: &Setup, name: &Name, dry_run: bool) -> Result<()> {
-    init_logging(setup.config.json_logs)?;
+    let _log = init_logging(setup.config.json_logs)?;
     let destination = setup.destination(name)?;
     let now = Timestamp::now();
     let form = setup

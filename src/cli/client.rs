@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
-use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
@@ -14,7 +13,7 @@ use super::args::Send;
 use super::output::say;
 use crate::config::{Config, Form, Sources};
 use crate::destination::{describe_http_error, http_client};
-use crate::lead::sample;
+use crate::lead::{sample, typed_value};
 use crate::setup::Setup;
 use crate::signature::{self, Signature};
 
@@ -75,11 +74,10 @@ fn body(form: &Form, options: &Send) -> Result<Vec<u8>> {
         now,
     );
     if !options.field.is_empty() {
-        let typed = |text: &str| text.parse().map_or_else(|_| text.into(), Value::Bool);
         body["fields"] = options
             .field
             .iter()
-            .map(|(name, value)| (name, typed(value)))
+            .map(|(name, value)| (name, typed_value(value)))
             .collect();
     }
     Ok(body.to_string().into_bytes())

@@ -1,7 +1,5 @@
 //! `leads erase`, and what `leads export --person` points out in the same way.
 
-use std::sync::Arc;
-
 use anyhow::{Result, bail, ensure};
 
 use super::Opened;
@@ -11,7 +9,6 @@ use super::output::{Table, say};
 use crate::actions::erase::{self, FoundLead, FoundRequest, Group, Plan, Planner};
 use crate::actions::selection::Key;
 use crate::config::{Config, Location};
-use crate::spool::Spool;
 use crate::store::{LeadFilter, Store};
 use crate::support::units::counted;
 use crate::words::Locale;
@@ -21,13 +18,13 @@ pub const MAY_LACK_LEADS: &str = "the store may lack leads, so this may be incom
 const OTHERS: &str = "These share an address, a number or an id, but may be someone else's";
 
 pub async fn run(
-    Opened { setup, store }: &Opened,
+    opened @ Opened { setup, store }: &Opened,
     filter: &Filter,
     picked: &[i64],
     yes: bool,
 ) -> Result<()> {
     let selection = filter.selection();
-    let spool = Spool::of(&setup.config.storage).map(Arc::new);
+    let spool = opened.spool();
     let planner = Planner {
         store,
         spool: spool.as_ref(),
@@ -137,7 +134,7 @@ fn preview(plan: &Plan, is_person: bool, locale: &Locale) -> Vec<String> {
 
 /// Describes what else is stored about the people in `filter`, and is not exported.
 pub async fn left_out_of_export(
-    Opened { setup, store }: &Opened,
+    opened @ Opened { setup, store }: &Opened,
     filter: &LeadFilter,
     limit: usize,
 ) -> Result<Vec<String>> {
@@ -145,7 +142,7 @@ pub async fn left_out_of_export(
     if filter.persons().is_empty() {
         return Ok(lines);
     }
-    let spool = Spool::of(&setup.config.storage).map(Arc::new);
+    let spool = opened.spool();
     let planner = Planner {
         store,
         spool: spool.as_ref(),

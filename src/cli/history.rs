@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::Opened;
 use super::output::{self, say};
-use crate::actions::selection::read_since;
+use crate::actions::selection::read_time;
 use crate::config::TitlesOnly;
 
 pub async fn run(Opened { setup, store }: &Opened, since: Option<&str>, json: bool) -> Result<()> {
     let config = &setup.config;
-    let since = since.map(|text| read_since(text, config));
+    let since = since.map(|text| read_time("since", text, config));
     let incidents = store.history(since.transpose()?, None).await?;
     let locale = config.locale.in_english();
     if incidents.is_empty() && !json {

@@ -9,6 +9,7 @@ use super::args::Leads;
 use super::filter::Filter;
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
+use crate::actions::add::{self, Addition};
 use crate::actions::bulk::Bulk;
 use crate::actions::clients;
 use crate::actions::erase::may_lack_leads;
@@ -16,12 +17,13 @@ use crate::actions::leads::{self, Listed, Story};
 use crate::actions::selection::{Key, Selection};
 use crate::actions::waiting::Explainer;
 use crate::config::Config;
+use crate::destination::Trace;
 use crate::lead::as_text;
 use crate::lead::contact::Contact;
 use crate::store::{LeadFilter, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::counted;
-use crate::words::{Locale, Phrase};
+use crate::words::{Locale, Phrase, phrase};
 
 const TABLE_ROWS: usize = 50;
 const PREVIEW_ROWS: usize = 10;
@@ -48,6 +50,29 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
                 let explainer = Explainer::new(&opened.store, &opened.setup).await?;
                 show(&story, &explainer, &opened.setup.config, &locale)
             }
+        }
+        Leads::Add {
+            form,
+            field,
+            at,
+            id,
+            no_deliver,
+        } => {
+            let addition = Addition {
+                form,
+                fields: field,
+                at,
+                id,
+                delivers: !no_deliver,
+            };
+            let config = &opened.setup.config;
+            let lead = addition
+                .check(&opened.store, opened.spool().as_ref(), config)
+                .await?;
+            say!(
+                "{}",
+                add::carry_out(&opened.store, config, &lead).await?.message
+            )
         }
         Leads::Export { options, filter } => {
             let limit = filter.most();
@@ -111,7 +136,8 @@ fn table() -> Table<7> {
 
 fn row_with_verdict(listed: &Listed, locale: &Locale) -> [String; 7] {
     let [received, form, id, name, address, deliveries] = row(listed, locale);
-    let verdict = listed.verdict.as_str().into();
+    let added = if listed.lead.is_added { ", added" } else { "" };
+    let verdict = format!("{}{added}", listed.verdict.as_str());
     [received, form, id, name, address, verdict, deliveries]
 }
 
@@ -200,6 +226,9 @@ fn show(
         say!("Client: {}", clients::title(lead.client.as_ref(), config))?;
     }
     say!("Verdict: {}", verdict.as_str())?;
+    if lead.is_added {
+        say!("{}.", phrase!("added-lead"))?;
+    }
     lead.link().map_or(Ok(()), |link| say!("{link}"))?;
     for (header, values) in [("FIELD", &lead.fields), ("META", &lead.meta)]
         .into_iter()
@@ -241,7 +270,17 @@ fn show(
                 attempt.reply.clone(),
             ]
         }),
-    )
+    )?;
+    for event in attempts {
+        for sentence in event.attempt.trace.iter().flat_map(Trace::sentences) {
+            say!(
+                "{}, attempt {}. {sentence}",
+                event.destination,
+                event.attempt.number
+            )?;
+        }
+    }
+    Ok(())
 }
 
 async fn apply(

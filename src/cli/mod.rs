@@ -126,14 +126,14 @@ struct Opened {
 impl Opened {
     /// Call this before any work that must see every lead.
     async fn drain_spool(&self) -> Result<()> {
-        match Spool::of(&self.setup.config.storage) {
-            Some(spool) => {
-                Arc::new(spool)
-                    .empty_into(&self.store, &self.setup.config)
-                    .await
-            }
+        match self.spool() {
+            Some(spool) => spool.empty_into(&self.store, &self.setup.config).await,
             None => Ok(()),
         }
+    }
+
+    fn spool(&self) -> Option<Arc<Spool>> {
+        Spool::of(&self.setup.config.storage).map(Arc::new)
     }
 
     async fn known_clients(&self, named: &Clients) -> Result<Vec<Name>> {

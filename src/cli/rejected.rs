@@ -23,7 +23,9 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
             clients,
             form,
             output,
-        } => list(opened, &scope(opened, &clients, form).await?, output.json).await,
+        } => list(opened, &scope(opened, &clients, form).await?, output.json)
+            .await
+            .map(drop),
         Rejected::Show { number } => {
             let kept = kept::find(store, number).await?;
             let form = setup.config.form_name(&kept.form);
@@ -44,8 +46,14 @@ pub async fn run(opened @ Opened { setup, store }: &Opened, command: Rejected) -
         Rejected::Accept { numbers, into } => {
             accept_each(opened, numbers, Target::new(into.as_ref(), &setup.config)?).await
         }
-        Rejected::Clear { clients, form } => {
+        Rejected::Clear { clients, form, yes } => {
             let scope = scope(opened, &clients, form).await?;
+            if !yes {
+                let count = counted(list(opened, &scope, false).await?, "kept request");
+                return say!(
+                    "This would remove {count}, and no lead among them could be recovered. Add --yes to do it."
+                );
+            }
             let removed = kept::clear(store, &setup.config, &scope).await?;
             say!("Removed {}.", counted(removed, "kept request"))
         }
@@ -116,15 +124,18 @@ struct Listed {
     repeats: i64,
 }
 
-async fn list(Opened { setup, store }: &Opened, scope: &Scope, json: bool) -> Result<()> {
+/// Returns how many are kept.
+async fn list(Opened { setup, store }: &Opened, scope: &Scope, json: bool) -> Result<usize> {
     let config = &setup.config;
     let mut rows = Vec::new();
-    let mut requests = kept::all(store, scope.filter(store, config).await?);
+    let mut count = 0;
+    let mut requests = scope.requests(store, config).await?;
     while let Some(kept) = requests.try_next().await? {
+        count += 1;
         let listed = Listed {
             number: kept.number,
             form: config.form_name(&kept.form),
-            client: kept.client.as_ref().map(|name| config.client_name(name)),
+            client: kept::owner(&kept, config).map(|name| config.client_name(name)),
             reason: kept.reason,
             cause: kept::explain(&kept, config).phrase().to_string(),
             verified: kept.verified,
@@ -144,7 +155,7 @@ async fn list(Opened { setup, store }: &Opened, scope: &Scope, json: bool) -> Re
         }
     }
     if json {
-        return Ok(());
+        return Ok(count);
     }
     let mut table = Table::new(["NUMBER", "RECEIVED", "FORM", "REASON", "CAUSE"]);
     table.print(rows)?;
@@ -154,13 +165,16 @@ async fn list(Opened { setup, store }: &Opened, scope: &Scope, json: bool) -> Re
     if !counts.is_empty() {
         lines("\nRefused and only counted:")?;
     }
-    Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(|row| {
-        [
-            row.count.to_string(),
-            config.locale.time(row.last_at),
-            Phrase::from(&row.form).to_string(),
-            row.reason.code().into(),
-            Cause::Plain(row.reason).phrase().to_string(),
-        ]
-    }))
+    Table::new(["COUNT", "LAST", "FORM", "REASON", "CAUSE"]).print(counts.into_iter().map(
+        |row| {
+            [
+                row.count.to_string(),
+                config.locale.time(row.last_at),
+                Phrase::from(&row.form).to_string(),
+                row.reason.code().into(),
+                Cause::Plain(row.reason).phrase().to_string(),
+            ]
+        },
+    ))?;
+    Ok(count)
 }

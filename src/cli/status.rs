@@ -1,6 +1,6 @@
 //! `status` and `dismiss`.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::json;
@@ -8,56 +8,28 @@ use serde_json::json;
 use super::output::{self, Table, lines, say};
 use super::{Opened, open_store};
 use crate::actions::status::{self, DestinationStatus, Status, WaitingStatus};
-use crate::actions::{Invalid, clients};
-use crate::config::Config;
+use crate::config::{Config, Location};
+use crate::monitor::status_socket::Topic;
 use crate::monitor::{self, Evidence};
 use crate::problem::{Kind, Problem};
 use crate::setup::Setup;
 use crate::spool::Spool;
 use crate::store::Store;
-use crate::support::name::{Name, key_of};
+use crate::support::name::key_of;
 use crate::support::units::{counted, elapsed, rough};
-use crate::words::{Locale, Phrase, StoreFault, phrase};
+use crate::words::{Locale, Phrase, phrase};
 
-/// `status` works without the store, which is when it is wanted most.
 pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Result<()> {
-    let opened = match named {
-        [] => Store::open_existing(&setup.config.storage.location).await,
-        _ => open_store(&setup.config).await,
-    };
+    let status = read(setup, named).await?;
+    let problems = &status.problems;
     let now = Timestamp::now();
-    let mut evidence = Evidence::of_machine(setup, now).await;
-    let gather = async {
-        let store = opened?;
-        let clients = clients::named(&store, &setup.config, named).await?;
-        evidence.add_store(&store, setup, now).await?;
-        status::gather(&store, setup, &clients, now).await
-    };
-    let status = match gather.await {
-        Ok(status) => status,
-        Err(error) if error.is::<Invalid>() => return Err(error),
-        Err(error)
-            if StoreFault::of(&error).is_some_and(StoreFault::is_final)
-                && evidence.problems(setup).is_empty() =>
-        {
-            return Err(error);
-        }
-        Err(error) => {
-            evidence.add_store_error(&error);
-            Status::default()
-        }
-    };
-    let mut problems = evidence.problems(setup);
-    if !named.is_empty() {
-        let clients: Vec<Name> = named.iter().cloned().map(Name::from).collect();
-        problems.retain(|problem| problem.concerns_any_of(&clients));
-    }
     let locale = setup.config.locale.in_english();
     if json {
-        print_problems_as_json(&problems, &setup.config, now)?;
+        print_problems_as_json(problems, &setup.config, now)?;
         print_json(&status, Spool::of(&setup.config.storage))?;
     } else {
-        print_problems(&problems, &setup.config, now)?;
+        print_problems(problems, &setup.config, now)?;
+        say!("{}", setup.config.safeguards())?;
         print_text(&status, &locale, now)?;
     }
     let count = problems.len();
@@ -67,6 +39,19 @@ pub async fn run(setup: &Setup, named: &[String], json: bool, check: bool) -> Re
         counted(count, "problem")
     );
     Ok(())
+}
+
+async fn read(setup: &Setup, named: &[String]) -> Result<Status> {
+    let config = &setup.config;
+    if config.storage.location == Location::Memory {
+        let answer: Option<Result<Status, Phrase>> = Topic::status(config).ask(named).await;
+        return Ok(answer.context("the store is in a server's memory, and no server answers; start it, and run this as its user or as root")??);
+    }
+    let opened = match named {
+        [] => Store::open_existing(&config.storage.location).await,
+        _ => open_store(config).await,
+    };
+    status::of_command(opened, setup, named).await
 }
 
 fn print_problems_as_json(problems: &[Problem], config: &Config, now: Timestamp) -> Result<()> {

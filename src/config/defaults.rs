@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use super::holding::Holding;
 use super::mistake::noting;
 use super::owners::{Owners, TableKind};
+use super::retention::Lifetime;
 use super::section::Section;
-use super::storage::read_retention;
 use crate::support::name::Name;
 use crate::support::text::fold;
 use crate::words::phrase;
@@ -21,7 +21,7 @@ pub(super) struct Defaults {
     pub labels: IndexMap<String, String>,
     pub holding: Holding,
     pub expect_every: Option<Duration>,
-    pub retention: Option<Duration>,
+    pub retention: Lifetime,
 }
 
 impl Defaults {
@@ -40,7 +40,9 @@ impl Defaults {
             labels,
             holding: noting(errors, self.holding.overridden_by(section)),
             expect_every: noting(errors, section.duration("expect_every")).or(self.expect_every),
-            retention: noting(errors, read_retention(section)).or(self.retention),
+            retention: noting(errors, Lifetime::read(section))
+                .or(&self.retention)
+                .clone(),
         };
         errors.extend(section.finish().err());
         merged
@@ -67,6 +69,9 @@ pub(super) fn deliver_to(section: &mut Section, owners: &Owners) -> Result<Optio
     let Some(listed) = section.list("deliver_to")? else {
         return Ok(None);
     };
+    if section.has_empty_variable("deliver_to") {
+        return Err(section.error("deliver_to", phrase!("setting-empty-variable")));
+    }
     let mut names = Vec::new();
     for written in listed {
         let wanted = Name::new(written.trim());

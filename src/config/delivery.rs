@@ -24,7 +24,7 @@ impl Delivery {
             first: Duration::from_secs(2),
             max: Duration::from_mins(10),
         },
-        give_up_after: Duration::from_hours(3 * 24),
+        give_up_after: Duration::from_hours(30 * 24),
     };
 
     pub fn overridden_by(self, section: &mut Section) -> Result<Self> {

@@ -13,7 +13,8 @@ use super::defaults::Defaults;
 use super::files::ConfigFile;
 use super::holding::Holding;
 use super::mistake::{Effect, Mistake, noting};
-use super::owners::{Owners, TableKind, Tables};
+use super::owners::{Owners, Table, TableKind, Tables};
+use super::retention::Lifetime;
 use super::section::{NAME_RULE, Section};
 use crate::signature::hmac_sha256;
 use crate::support::name::Name;
@@ -47,7 +48,7 @@ pub struct Form {
     pub holding: Option<Holding>,
     pub deliver_to: Vec<Name>,
     pub expect_every: Option<Duration>,
-    pub retention: Option<Duration>,
+    pub retention: Lifetime,
 }
 
 impl Form {
@@ -64,7 +65,7 @@ impl Form {
             holding: None,
             deliver_to: Vec::new(),
             expect_every: None,
-            retention: None,
+            retention: Lifetime::Unset,
         }
     }
 
@@ -265,6 +266,41 @@ pub(super) fn read(
     }
     part_shared_secrets(&mut forms, &sections, &running, mistakes);
     forms
+}
+
+/// The destinations that every form names. A form with a mistake counts as it is written.
+pub(super) fn named_by_all(
+    tables: &Tables,
+    defaults: &Defaults,
+    inherited: &HashMap<Name, Inherited>,
+) -> Vec<Name> {
+    let named_by = |table: &Table| -> Vec<Name> {
+        let mut section = table.section.clone();
+        let is_emptied = section
+            .as_ref()
+            .is_some_and(|it| it.has_empty_variable("deliver_to"));
+        match section
+            .as_mut()
+            .and_then(|section| section.list("deliver_to").ok()?)
+        {
+            Some(written) if !(is_emptied && written.is_empty()) => {
+                written.into_iter().map(Name::from).collect()
+            }
+            _ => {
+                let own = table
+                    .client
+                    .as_ref()
+                    .and_then(|client| inherited.get(client));
+                let defaults = own.map_or(defaults, |own| &own.by_forms);
+                defaults.deliver_to.clone().unwrap_or_default()
+            }
+        }
+    };
+    let shared = tables.values().map(named_by).reduce(|mut shared, named| {
+        shared.retain(|name| named.contains(name));
+        shared
+    });
+    shared.unwrap_or_default()
 }
 
 /// Keeps those running forms whose settings would hand no lead to another client.

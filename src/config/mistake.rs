@@ -26,6 +26,8 @@ pub enum Effect {
     /// The mistake is in a named mail account, so each of its destinations has one too.
     AccountWaits,
     BackupsWait,
+    /// The leads under this `retention` are kept, and all else goes on.
+    RetentionWaits,
     /// The mistake is in a client's file outside its named tables, and all of those wait.
     ClientWaits,
 }
@@ -51,7 +53,7 @@ impl Mistake {
             Effect::FormRefuses | Effect::FormWaits => format!("forms.{}", self.name),
             Effect::DestinationWaits => format!("destinations.{}", self.name),
             Effect::AccountWaits => format!("smtp.{}", self.name),
-            Effect::BackupsWait => self.name.to_string(),
+            Effect::BackupsWait | Effect::RetentionWaits => self.name.to_string(),
             Effect::ClientWaits => format!("clients.{}", self.name),
         }
     }

@@ -1,5 +1,6 @@
 //! The configuration, validated at load.
 
+mod alerts;
 mod backup;
 mod client_files;
 mod clients;
@@ -10,6 +11,8 @@ mod forms;
 mod holding;
 mod mistake;
 mod owners;
+mod retention;
+mod safeguards;
 mod section;
 mod smtp;
 mod source;
@@ -26,8 +29,8 @@ use indexmap::IndexMap;
 
 use jiff::tz::TimeZone;
 use secrecy::SecretString;
-use url::Url;
 
+pub use self::alerts::Alerts;
 pub use self::backup::{Backup, BackupLocation, Bucket, Recipient};
 pub use self::clients::{Client, Clients};
 use self::defaults::Defaults;
@@ -38,6 +41,7 @@ pub use self::holding::Holding;
 pub use self::mistake::{Effect, Mistake};
 pub use self::owners::Tables;
 use self::owners::{Definition, Owners, TableKind};
+pub use self::retention::Lifetime;
 pub use self::section::{A_URL, Fingerprint, Section, parse_url};
 pub use self::smtp::{
     Account, Accounts, GraphAccount, Login, MAILBOX, OAuth, Security, Service, SmtpAccount,
@@ -47,7 +51,7 @@ pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 pub use self::titles::TitlesOnly;
 use crate::support::name::Name;
-use crate::support::units::{parse_duration, parse_size};
+use crate::support::units::parse_size;
 use crate::words::{Language, Locale, Phrase, phrase};
 
 const DEFAULT_LISTEN: SocketAddr =
@@ -75,6 +79,7 @@ pub struct Loaded {
     pub config: Config,
     /// These tables are left unread, since each type of destination knows its own keys.
     pub destinations: Tables,
+    pub named_by_all_forms: Vec<Name>,
     pub mistakes: Vec<Mistake>,
 }
 
@@ -93,14 +98,6 @@ pub struct Admin {
     pub password: Option<SecretString>,
     /// The URL has no trailing slash.
     pub public_url: Option<String>,
-}
-
-pub struct Alerts {
-    pub deliver_to: Vec<Name>,
-    pub failing_for: Duration,
-    /// `None` means that the setting is `off`.
-    pub review_after: Option<Duration>,
-    pub heartbeat_url: Option<Url>,
 }
 
 impl Config {
@@ -139,6 +136,7 @@ impl Config {
         let (clients, inherited) =
             clients::read(client_files, &shared, running_clients, &mut mistakes);
         clients::settle_mail(&mut destinations, &inherited, &owners, &mut mistakes);
+        let named_by_all_forms = forms::named_by_all(&forms, &defaults, &inherited);
         let running_forms = running.map(|running| &running.forms);
         let forms = forms::read(
             forms,
@@ -153,6 +151,21 @@ impl Config {
         let languages = [("en", Language::English), ("pl", Language::Polish)];
         let storage = storage::read(root.section("storage")?)?;
         let backup = backup::read(&mut root, &storage.location, &mut mistakes);
+        let of_clients = inherited.values().map(|own| &own.by_forms.retention);
+        let of_forms = forms.values().map(|form| &form.retention);
+        let retentions = [&storage.retention, &defaults.retention].into_iter();
+        for unclear in retentions
+            .chain(of_clients)
+            .chain(of_forms)
+            .filter_map(Lifetime::mistake)
+        {
+            if !mistakes
+                .iter()
+                .any(|known| known.message == unclear.message)
+            {
+                mistakes.push(unclear.clone());
+            }
+        }
         let config = Self {
             locale: Locale {
                 timezone: root
@@ -183,16 +196,7 @@ impl Config {
                     )?,
                 })
             })?,
-            alerts: whole(&mut root, "alerts", |alerts| {
-                Ok(Alerts {
-                    deliver_to: defaults::deliver_to(alerts, &owners)?.unwrap_or_default(),
-                    failing_for: alerts
-                        .duration("failing_for")?
-                        .unwrap_or(Duration::from_mins(15)),
-                    review_after: read_review_after(alerts)?,
-                    heartbeat_url: alerts.secret_url("heartbeat_url")?,
-                })
-            })?,
+            alerts: whole(&mut root, "alerts", |alerts| Alerts::read(alerts, &owners))?,
             smtp: accounts,
             forms,
             clients,
@@ -203,6 +207,7 @@ impl Config {
         Ok(Loaded {
             config,
             destinations,
+            named_by_all_forms,
             mistakes,
         })
     }
@@ -217,6 +222,15 @@ impl Config {
     pub fn form_at(&self, name: &Name) -> Option<&Arc<Form>> {
         let by_alias = || self.forms.values().find(|form| form.aliases.contains(name));
         self.forms.get(name).or_else(by_alias)
+    }
+
+    /// `None` means that kept requests do not expire, since nobody would hear of the loss.
+    pub fn keep_rejected(&self) -> Option<Duration> {
+        let usual = self
+            .alerts
+            .reach_somebody()
+            .then_some(Duration::from_hours(7 * 24));
+        self.storage.keep_rejected.or(usual)
     }
 
     /// The client whose file has this form now. A stored lead knows its own.
@@ -275,7 +289,7 @@ impl Config {
         };
         let checks = [
             (
-                shares_one_way && self.alerts.heartbeat_url.is_none(),
+                shares_one_way && self.alerts.heartbeat_url.is_none() && !self.alerts.go_by_default,
                 phrase!("warning-one-way-out"),
             ),
             (
@@ -308,9 +322,9 @@ impl Config {
     }
 
     fn short_retentions(&self) -> Vec<Phrase> {
-        let mut retentions = vec![("storage".to_owned(), self.storage.retention)];
+        let mut retentions = vec![("storage".to_owned(), self.storage.retention.span())];
         for form in self.forms.values() {
-            retentions.push((format!("forms.{}", form.name), form.retention));
+            retentions.push((format!("forms.{}", form.name), form.retention.span()));
         }
         let mut warnings = Vec::new();
         for (table, retention) in retentions {
@@ -371,18 +385,6 @@ fn parse_public_url(text: &str) -> Option<String> {
         && url.fragment().is_none()
         && !url.path_segments()?.any(|segment| segment == "webhooks");
     is_plain.then(|| url.as_str().trim_end_matches('/').to_owned())
-}
-
-fn read_review_after(alerts: &mut Section) -> Result<Option<Duration>> {
-    let parse = |text: &str| {
-        if text.eq_ignore_ascii_case("off") {
-            return Some(None);
-        }
-        let wait = parse_duration(text).filter(|wait| !wait.is_zero());
-        wait.map(Some)
-    };
-    let given = alerts.parsed("review_after", phrase!("a-duration-or-off"), parse)?;
-    Ok(given.unwrap_or(Some(Duration::from_hours(24))))
 }
 
 fn read_listen(section: &mut Section) -> Result<Option<SocketAddr>> {

@@ -20,6 +20,19 @@ const DEFAULT_FILE: &str = "config/receiver.toml";
 /// Tables whose keys are the operator's own and keep their letter case.
 const FREE_FORM: [&str; 5] = ["json", "urlencoded", "headers", "labels", "routes"];
 
+/// Compose gives an empty value for a variable that is unset, which must not empty one of these.
+const LISTS: [&str; 9] = [
+    "deliver_to",
+    "aliases",
+    "formerly",
+    "report_to",
+    "to",
+    "cc",
+    "bcc",
+    "reply_to",
+    "run",
+];
+
 pub struct Sources {
     file: Option<PathBuf>,
     variables: Vec<(String, OsString)>,
@@ -120,7 +133,16 @@ impl Sources {
             {
                 entries = &mut client.entries;
             }
-            overlay(entries, &keys, variable, text, None)?;
+            let folded = Vec::from_iter(keys.iter().map(|key| key_of(key)));
+            let folded = Vec::from_iter(folded.iter().map(String::as_str));
+            let setting = match folded[..] {
+                _ if !text.trim().is_empty() => Setting::Text(text),
+                ["forms", _, "deliver_to"] => Setting::EmptyOverList,
+                ["destinations", _, "routes", _] => continue,
+                [_, key] | [_, _, key] if LISTS.contains(&key) => continue,
+                _ => Setting::Text(text),
+            };
+            overlay(entries, &keys, variable, setting, None)?;
         }
         Ok(Section::root(root, file, files.clone()))
     }
@@ -174,12 +196,18 @@ fn keys_of(variable: &str) -> Option<Vec<&str>> {
     }
 }
 
+enum Setting<'a> {
+    Text(&'a str),
+    /// The file's list stays, marked with the variable so that its reader can refuse it.
+    EmptyOverList,
+}
+
 /// A value from the environment has its variable as its origin; one from the file has none.
 fn overlay(
     table: &mut Map<String, Value>,
     keys: &[&str],
     variable: &String,
-    text: &str,
+    setting: Setting<'_>,
     parent: Option<&str>,
 ) -> Result<()> {
     let Some((key, deeper)) = keys.split_first() else {
@@ -195,7 +223,17 @@ fn overlay(
         _ => key.to_lowercase(),
     });
     if deeper.is_empty() {
-        let replaced = table.insert(key, Value::new(Some(variable), text));
+        let kind = match (setting, table.get(&key).cloned()) {
+            (Setting::Text(text), _) => text.into(),
+            (Setting::EmptyOverList, None) => ValueKind::Array(Vec::new()),
+            (Setting::EmptyOverList, Some(written)) => ValueKind::Array(
+                written
+                    .clone()
+                    .into_array()
+                    .unwrap_or_else(|_| vec![written]),
+            ),
+        };
+        let replaced = table.insert(key, Value::new(Some(variable), kind));
         if let Some(other) = replaced.as_ref().and_then(Value::origin) {
             bail!(phrase!("variables-collide", other, variable));
         }
@@ -206,7 +244,7 @@ fn overlay(
         ValueKind::Table(inner) => {
             // A form may be called `json` without being such a table.
             let is_name = matches!(parent, Some("forms" | "destinations"));
-            overlay(inner, deeper, variable, text, (!is_name).then_some(&key))
+            overlay(inner, deeper, variable, setting, (!is_name).then_some(&key))
         }
         _ => bail!(phrase!("variable-too-deep", variable, key)),
     }

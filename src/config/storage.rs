@@ -7,9 +7,9 @@ use anyhow::Result;
 use secrecy::ExposeSecret;
 use url::Url;
 
+use super::retention::Lifetime;
 use super::section::Section;
 use crate::support::disk::folder_of;
-use crate::support::units::parse_retention;
 use crate::words::{Phrase, phrase};
 
 pub struct Storage {
@@ -17,8 +17,9 @@ pub struct Storage {
     /// The folder for leads that the store cannot take at once.
     pub spool: Option<PathBuf>,
     pub dedupe_ttl: Duration,
-    pub keep_rejected: Duration,
-    pub retention: Option<Duration>,
+    /// As it is set. `Config::keep_rejected` has the default.
+    pub keep_rejected: Option<Duration>,
+    pub retention: Lifetime,
 }
 
 impl Storage {
@@ -99,18 +100,9 @@ pub(super) fn read(mut section: Section) -> Result<Storage> {
         dedupe_ttl: section
             .duration("dedupe_ttl")?
             .unwrap_or(Duration::from_hours(24)),
-        keep_rejected: section
-            .duration_or_zero("keep_rejected")?
-            .unwrap_or(Duration::from_hours(7 * 24)),
-        retention: read_retention(&mut section)?,
+        keep_rejected: section.duration_or_zero("keep_rejected")?,
+        retention: Lifetime::read(&mut section)?,
     };
     section.finish()?;
     Ok(storage)
-}
-
-pub(super) fn read_retention(section: &mut Section) -> Result<Option<Duration>> {
-    let expected = phrase!("a-retention");
-    section.parsed("retention", expected, |text| {
-        parse_retention(text).filter(|retention| !retention.is_zero())
-    })
 }

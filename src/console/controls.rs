@@ -29,26 +29,9 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
         }
     };
     let stored = store.forms_with_leads().await?;
-    let form = |name: &Name| {
-        context! {
-            key => "form",
-            name => Serde(name),
-            title => config.form_title(name),
-            is_gone => !config.forms.contains_key(name) && stored.contains(name),
-            is_chosen => chosen_forms.first() == Some(name),
-        }
-    };
+    let form = |name: &Name| context! { key => "form", ..form_option(name, None, view) };
     let forms: IndexSet<&Name> =
         (config.forms.keys().chain(&stored).chain(&chosen_forms)).collect();
-    // Forms are grouped by client, because many clients call their form "Contact".
-    let mut groups: IndexMap<Option<&Name>, Vec<Value>> = IndexMap::new();
-    for name in &forms {
-        let owner = config.client_of(name).map(|client| &client.name);
-        groups.entry(owner).or_default().push(form(name));
-    }
-    let group = |(owner, forms): (Option<&Name>, Vec<Value>)| {
-        context! { title => owner.map(|owner| config.client_title(owner)), forms }
-    };
     // A link may name several clients or forms, but a drop-down shows only the first.
     let more_clients = chosen_clients.iter().skip(1).map(client);
     let more_forms = chosen_forms.iter().skip(1).map(form);
@@ -59,7 +42,7 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
         search => selection.first(Key::Search),
         clients => clients.iter().map(client).collect::<Value>(),
         has_form_filter => forms.len() > 1 || !chosen_forms.is_empty(),
-        form_groups => groups.into_iter().map(group).collect::<Value>(),
+        form_groups => form_groups(forms, chosen_forms.first(), view),
         more_choices => more_clients.chain(more_forms).collect::<Value>(),
         states => Serde(&State::VARIANTS),
         state => selection.first(Key::State).map(str::to_lowercase),
@@ -68,4 +51,35 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
         unrouted => selection.first(Key::Unrouted) == Some("true"),
         junk => selection.first(Key::Junk) == Some("true"),
     })
+}
+
+/// Forms are grouped by client, because many clients call their form "Contact".
+pub fn form_groups<'a>(
+    forms: impl IntoIterator<Item = &'a Name>,
+    chosen: Option<&Name>,
+    view: &View,
+) -> Value {
+    let config = &view.setup.config;
+    let mut groups: IndexMap<Option<&Name>, Vec<Value>> = IndexMap::new();
+    for name in forms {
+        let owner = config.client_of(name).map(|client| &client.name);
+        groups
+            .entry(owner)
+            .or_default()
+            .push(form_option(name, chosen, view));
+    }
+    let group = |(owner, forms): (Option<&Name>, Vec<Value>)| {
+        context! { title => owner.map(|owner| config.client_title(owner)), forms }
+    };
+    groups.into_iter().map(group).collect()
+}
+
+fn form_option(name: &Name, chosen: Option<&Name>, view: &View) -> Value {
+    let config = &view.setup.config;
+    context! {
+        name => Serde(name),
+        title => config.form_title(name),
+        is_gone => !config.forms.contains_key(name),
+        is_chosen => chosen == Some(name),
+    }
 }

@@ -18,6 +18,7 @@ use crate::actions::reference::Reference;
 use crate::actions::selection::Key;
 use crate::actions::waiting::Explainer;
 use crate::config::TitlesOnly;
+use crate::destination::Trace;
 use crate::lead::address::mailto;
 use crate::lead::field::Field;
 use crate::lead::matching::excerpts;
@@ -40,18 +41,19 @@ pub fn row(
     view: &View,
 ) -> Value {
     context! {
-        number => cursor.number,
-        reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
-        id => lead.id.as_str(),
-        form => TitlesOnly(&view.setup.config).of_form(&lead.form, lead.client.as_slice()),
-        received => Serde(&lead.received_at),
-        is_test => lead.is_test(),
-        verdict => verdict.as_str(),
-        client_title => lead.client.as_ref().map(|name| view.setup.config.client_title(name)),
-        contact => Serde(contact),
-        message => message::start_of(lead),
-        deliveries => Serde(deliveries),
-    }
+            number => cursor.number,
+            reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
+            id => lead.id.as_str(),
+            form => TitlesOnly(&view.setup.config).of_form(&lead.form, lead.client.as_slice()),
+            received => Serde(&lead.received_at),
+            is_test => lead.is_test(),
+    is_added => lead.is_added,
+            verdict => verdict.as_str(),
+            client_title => lead.client.as_ref().map(|name| view.setup.config.client_title(name)),
+            contact => Serde(contact),
+            message => message::start_of(lead),
+            deliveries => Serde(deliveries),
+        }
 }
 
 fn found_row(listed: &Listed, needles: &[Needle], view: &View) -> Value {
@@ -157,7 +159,8 @@ pub async fn lead(
         }
     };
     let attempts = story.attempts.iter().map(|event| {
-        context! {
+        let trace = event.attempt.trace.iter().flat_map(Trace::sentences);
+        context! { traces => trace.map(|sentence| view.word(&sentence)).collect::<Value>(),
             summary => view.word(&event.attempt.summary),
             ..Value::from(Serde(event))
         }

@@ -1,6 +1,7 @@
 //! The admin port: `/metrics` and the console.
 
 mod actions;
+mod add;
 mod client;
 mod controls;
 mod decisions;
@@ -88,6 +89,7 @@ pub fn router(console: Console) -> Router {
             "/leads/export",
             get(download::export).post(download::export),
         )
+        .route("/leads/add", get(add::page).post(add::enter))
         .route("/leads/{lead}", get(leads::lead))
         .route("/leads/{lead}/person", get(erasure::preview_sender))
         .route("/leads/{lead}/resend", post(actions::resend))

@@ -7,7 +7,6 @@ use super::render::{Page, View};
 use super::state::{ClientOrForm, State};
 use crate::actions::status;
 use crate::config::TitlesOnly;
-use crate::problem::Kind;
 use crate::problem::incident::Incident;
 use crate::support::name::Name;
 
@@ -34,7 +33,6 @@ pub async fn page(view: View) -> Page {
     let activities = state.activities.as_ref();
     let is_new = activities.is_some_and(|all| all.sum(|_| true).last_lead.is_none());
     let first_form = config.forms.keys().next().filter(|_| is_new);
-    let alerts = config.alerts.deliver_to.iter().map(Name::to_string);
     let data = context! {
         clients => state.rows(clients.into_iter().cloned().map(ClientOrForm::Client)),
         forms => state.rows(forms.map(|&origin| ClientOrForm::Form(origin.clone()))),
@@ -42,9 +40,7 @@ pub async fn page(view: View) -> Page {
         has_more_history => history.len() > RECENT_ENTRIES,
         history => show_entries(history.iter().take(RECENT_ENTRIES), &view),
         backup => backup.map(|backup| view.word(&backup.phrase(view.now))),
-        alerts => alerts.collect::<Vec<_>>().join(", "),
-        alerts_fail => state.has_kind(Kind::AlertsFailing),
-        is_probed => config.server.public_url.is_some(),
+        safeguards => view.word(&config.safeguards()),
         ..state.common(None)
     };
     view.render("overview.html", data)

@@ -1,11 +1,13 @@
 //! A problem as the console shows it: with its button, and with the setting that would end it.
 
+use super::query::address;
 use minijinja::{Value, context};
 use url::form_urlencoded::byte_serialize;
 
 use super::render::View;
 use crate::config::Config;
 use crate::config::TitlesOnly;
+use crate::lead::field::only;
 use crate::problem::{Finding, Obstacle, Page, Problem, Reason, Subject};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
@@ -27,16 +29,25 @@ pub fn show(problem: &Problem, view: &View) -> Value {
         settings.extend(setting.filter(|setting| !settings.contains(setting)));
     }
     context! {
-        anchor => problem.anchor(),
-        kind => problem.kind.as_str(),
-        title => view.word(&problem.kind.title()),
-        subject => problem.subject.as_str(),
-        client => problem.client().map(Name::to_string),
-        text => sentences.join(" "),
-        settings,
-        has_loss => problem.has_loss(),
-        link => link(problem),
-    }
+            anchor => problem.anchor(),
+            kind => problem.kind.as_str(),
+            title => view.word(&problem.kind.title()),
+            subject => problem.subject.as_str(),
+            client => problem.client().map(Name::to_string),
+            text => sentences.join(" "),
+            settings,
+            has_loss => problem.has_loss(),
+            link => link(problem),
+    adding => problem.may_have_missed_leads().then(|| adding(problem)),
+        }
+}
+
+fn adding(problem: &Problem) -> String {
+    let form = only(problem.forms.clone());
+    address(
+        "/leads/add",
+        Vec::from_iter(form.map(|form| ("form", form))),
+    )
 }
 
 fn link(problem: &Problem) -> Option<String> {
@@ -125,6 +136,7 @@ fn setting(problem: &Problem, finding: &Finding, config: &Config) -> Option<Phra
         | Finding::DestinationWaits(_)
         | Finding::AccountWaits(_)
         | Finding::BackupsWait(_)
+        | Finding::RetentionWaits(_)
         | Finding::ClientWaits(_)
         | Finding::ReloadFailed { .. } => Some(phrase!("setting-is-named")),
         _ => None,

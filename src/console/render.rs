@@ -43,6 +43,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("leads.html", include_str!("templates/leads.html")),
     ("lead.html", include_str!("templates/lead.html")),
     ("lead_rows.html", include_str!("templates/lead_rows.html")),
+    ("add.html", include_str!("templates/add.html")),
     ("report.html", include_str!("templates/report.html")),
     ("erase.html", include_str!("templates/erase.html")),
     ("decisions.html", include_str!("templates/decisions.html")),

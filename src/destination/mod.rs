@@ -5,6 +5,7 @@ mod client;
 mod message;
 mod outcome;
 mod steps;
+mod trace;
 mod types;
 
 use std::time::Duration;
@@ -18,6 +19,7 @@ use self::client::redact::Redactor;
 pub use self::client::{client as http_client, describe as describe_http_error};
 pub use self::message::{Content, Message, OutgoingLead, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
+pub use self::trace::Trace;
 pub use self::types::email::{Attachment, Mail};
 use crate::config::{Config, Delivery, Fingerprint, Section};
 use crate::support::name::Name;
@@ -43,6 +45,8 @@ const TYPES: [(&str, Build); 13] = [
     ("teams", types::teams::build),
     ("smsapi", types::smsapi::build),
 ];
+
+const MAIL_AND_CHATS: [&str; 5] = ["email", "slack", "discord", "telegram", "teams"];
 
 /// The part of an attempt that waits. It is dropped at the timeout.
 type Sending<'a> = BoxFuture<'a, Outcome>;
@@ -104,6 +108,8 @@ pub struct Destination {
     pub kind: &'static str,
     pub delivery: Delivery,
     pub is_paused: bool,
+    /// It is the main file's, and the same people read every lead that is sent there.
+    pub suits_default_alerts: bool,
     /// The fingerprint changes when a reload changes the destination's settings.
     pub fingerprint: Fingerprint,
     when: Option<Template>,
@@ -134,8 +140,12 @@ impl Destination {
         }
         let fingerprint = section.fingerprint();
         let redactor = Redactor::new(section.credentials());
+        let client = config.owner_of_destination(&name).cloned();
+        let is_picky = when.is_some() || is_paused || section.has("to_by");
+        let is_read = MAIL_AND_CHATS.contains(&kind) && !sender.is_for_the_visitor();
         Ok(Self {
-            client: config.owner_of_destination(&name).cloned(),
+            suits_default_alerts: client.is_none() && is_read && !is_picky,
+            client,
             name,
             kind,
             delivery,
@@ -236,6 +246,7 @@ impl Destination {
             kind: "buggy",
             delivery,
             is_paused: false,
+            suits_default_alerts: false,
             fingerprint: Fingerprint::default(),
             when: None,
             sender: Box::new(Panicking),

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Trace;
 use crate::support::backoff::{Backoff, LONGEST_PAUSE};
 use crate::template::{self, Unfilled};
 use crate::words::{Phrase, phrase};
@@ -20,6 +21,8 @@ pub struct Receipt {
     pub dead: Vec<String>,
     /// Whether the message was deliberately not sent.
     pub is_skipped: bool,
+    /// Boxed, since few types of destination have one and every failure would carry its size.
+    pub trace: Option<Box<Trace>>,
 }
 
 #[derive(Debug)]
@@ -48,6 +51,13 @@ impl Remedy {
     }
 }
 
+/// Adds the trace to a success and to a failure alike.
+pub fn traced(mut outcome: Outcome, trace: Trace) -> Outcome {
+    let (Ok(receipt) | Err(Failure { receipt, .. })) = &mut outcome;
+    receipt.trace = Some(Box::new(trace));
+    outcome
+}
+
 impl Receipt {
     pub fn new(summary: impl Into<Phrase>) -> Self {
         Self {
@@ -56,6 +66,7 @@ impl Receipt {
             retry_after: None,
             dead: Vec::new(),
             is_skipped: false,
+            trace: None,
         }
     }
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::{Failure, Notes, Progress};
+use super::{Failure, Notes, Progress, Trace};
+use crate::lead::as_text;
 use crate::words::phrase;
 
 pub struct Steps<'a> {
@@ -26,6 +27,17 @@ impl<'a> Steps<'a> {
 
     pub fn get(&self, step: &str) -> Option<&Value> {
         self.done.get(step)
+    }
+
+    /// For steps that each made a record and saved its id.
+    pub fn as_records(&self) -> Trace {
+        let ids = self.done.iter();
+        Trace {
+            records: ids
+                .map(|(step, id)| (step.clone(), as_text(id).into()))
+                .collect(),
+            ..Trace::default()
+        }
     }
 
     pub fn is_done(&self, step: &str) -> bool {

@@ -163,7 +163,7 @@ impl Export<'_> {
             .filter(|form| is_reported(&Origin::of(form)))
             .filter_map(|form| match retentions.get(&Origin::of(form)) {
                 Some(retention) => retention.in_force,
-                None => form.retention.or(self.config.storage.retention),
+                None => form.retention.or(&self.config.storage.retention).span(),
             });
         Ok(Reach {
             removed: expiries.iter().map(|expiry| expiry.up_to).max(),

@@ -51,7 +51,8 @@ impl<'a> Report<'a> {
                 None => self.has_other_fields = true,
             }
         }
-        stretch(&mut self.longest_title, &form_title(self.config, &origin));
+        let form = self.form_text(lead, &origin);
+        stretch(&mut self.longest_title, &form);
         let texts = self.source_texts(lead);
         for (longest, text) in self.longest_of_source.iter_mut().zip(texts) {
             stretch(longest, &text);
@@ -90,6 +91,17 @@ impl<'a> Report<'a> {
         entry.or_default();
         of_form.insert(name.to_owned(), column);
         Some(column)
+    }
+
+    fn form_text(&self, lead: &Lead, origin: &Origin) -> String {
+        let title = form_title(self.config, origin);
+        if lead.is_added {
+            return format!(
+                "{title} ({})",
+                self.config.locale.language.word("added-tag")
+            );
+        }
+        title
     }
 
     /// Returns the source, campaign, channel and platform.
@@ -140,7 +152,7 @@ impl Layout for Report<'_> {
         }
         let mut cells = vec![
             Cell::Time(lead.received_at),
-            Cell::of(form_title(self.config, &origin)),
+            Cell::of(self.form_text(lead, &origin)),
         ];
         cells.extend(columns.iter().map(|texts| Cell::of(texts.join("; "))));
         cells.extend(self.source_texts(lead).map(Cell::of));

@@ -8,8 +8,11 @@ use super::retention::{self, Rests};
 use super::runner::{Job, Pass};
 use crate::adoption::tell_clients_once;
 use crate::config::Config;
+use crate::store::Outlived;
 use crate::support::name::Name;
 use crate::worker::confirmations;
+
+const RENEW_AFTER: Duration = Duration::from_hours(24);
 
 #[derive(Default)]
 pub struct Expiry {
@@ -30,22 +33,25 @@ impl Job for Expiry {
         retention::apply(store, config, now, &mut self.rests).await?;
         confirmations::forget_old(store, now).await?;
         store.forget_ids(now - storage.dedupe_ttl).await?;
+        let life = config.keep_rejected();
         // With nothing kept, the counts of refusals are all that the operator has: they stay a week.
-        let counts_for = storage.keep_rejected.max(Duration::from_hours(7 * 24));
+        let counts_for = life.unwrap_or_default().max(Duration::from_hours(7 * 24));
         store.expire_refusal_counts(now - counts_for).await?;
-        let spell = |form: &Name| config.form_name(form);
-        store
-            .expire_kept(now - storage.keep_rejected, spell)
-            .await?;
-        Ok(())
+        match life {
+            Some(life) => {
+                let spell = |form: &Name| config.form_name(form);
+                store.expire_kept(Outlived::Life(now - life), spell).await
+            }
+            // So that they do not all expire as soon as there is somebody to tell.
+            None => store.renew_kept(now - RENEW_AFTER, now).await,
+        }
     }
 }
 
 pub(super) fn shortest_retention(config: &Config) -> Duration {
-    let retentions = config
-        .forms
-        .values()
-        .filter_map(|form| retention::capped(config, form.retention.or(config.storage.retention)));
+    let retentions = config.forms.values().filter_map(|form| {
+        retention::capped(config, form.retention.or(&config.storage.retention).span())
+    });
     retentions.min().unwrap_or(Duration::MAX)
 }
 
@@ -54,7 +60,7 @@ pub(super) fn sweep_interval(config: &Config) -> Duration {
     let lifetimes = [
         shortest_retention(config),
         config.storage.dedupe_ttl,
-        config.storage.keep_rejected,
+        config.keep_rejected().unwrap_or_default(),
     ];
     let shortest = lifetimes
         .into_iter()

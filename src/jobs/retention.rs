@@ -10,7 +10,7 @@ use tracing::info;
 
 use crate::adoption::adopt_leads;
 use crate::config::{Ability, Config, Location};
-use crate::store::{Origin, Retention, Shortening, Store};
+use crate::store::{Origin, Outlived, Retention, Shortening, Store};
 use crate::support::name::Name;
 
 const SHORTENING_WAITS: Duration = Duration::from_hours(24);
@@ -38,27 +38,40 @@ pub async fn apply(
         .collect();
     rests.retain(|_, until| steady < *until);
     let configured = config.forms.values().map(|form| Origin::of(form));
-    let origins: IndexSet<Origin> = configured.chain(with_leads.iter().cloned()).collect();
+    let mut origins: IndexSet<Origin> = configured.chain(with_leads.iter().cloned()).collect();
+    origins.extend(store.origins_of_kept().await?);
     for origin in &origins {
         let form = &origin.form;
         let known = stored.get(origin).copied();
         // Leads under a former name follow their form.
         let configured = config.form_at(form).filter(|it| it.client == origin.client);
         let own = match (configured, known) {
-            (Some(form), _) if form.ability == Ability::Delivers => form.retention,
+            (Some(form), _) if form.ability == Ability::Delivers => form.retention.clone(),
             // Its `retention` may be the very thing that is mistyped.
             (Some(_), _) => continue,
-            (None, Some(known)) => known.own,
-            (None, None) => store.own_retention(origin).await?,
+            (None, Some(known)) => known.own.into(),
+            (None, None) => store.own_retention(origin).await?.into(),
         };
+        let wanted = own.or(&config.storage.retention);
+        if wanted.mistake().is_some() {
+            continue;
+        }
         let at_once = Retention {
-            own,
-            in_force: own.or(config.storage.retention),
+            own: own.span(),
+            in_force: wanted.span(),
             next: None,
         };
         let retention = settle(store, origin, known, at_once, steady).await?;
-        if known != Some(retention) {
+        if known != Some(retention) && form.placeholder().is_none() {
             store.set_retention(origin, retention).await?;
+        }
+        if config.keep_rejected().is_none()
+            && let Some(retention) = retention.in_force
+        {
+            let outlived = Outlived::Retention(origin, steady - retention);
+            store
+                .expire_kept(outlived, |form| config.form_name(form))
+                .await?;
         }
         if with_leads.contains(origin)
             && !rests.contains_key(origin)

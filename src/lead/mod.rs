@@ -41,6 +41,9 @@ pub struct Lead {
     pub received_at: Timestamp,
     pub fields: Map<String, Value>,
     pub meta: Map<String, Value>,
+    /// A person entered it. A visitor can set `meta.added`, but not the body's own `added`.
+    #[serde(skip)]
+    pub is_added: bool,
 }
 
 /// Why a body is no lead. The text never quotes the body.
@@ -83,6 +86,7 @@ impl Lead {
                     received_at,
                     fields: Map::from_iter([("body".into(), words.into())]),
                     meta: Map::new(),
+                    is_added: false,
                 }
             }
         }
@@ -109,6 +113,7 @@ impl Lead {
             received_at: Timestamp::from_second(received_at.as_second()).unwrap_or(received_at),
             fields: into_object(part("fields")?),
             meta: into_object(part("meta")?),
+            is_added: members.get("added").is_some_and(|raw| raw.get() == "true"),
         })
     }
 
@@ -220,4 +225,9 @@ fn into_object(value: Value) -> Map<String, Value> {
             .collect(),
         _ => Map::new(),
     }
+}
+
+/// A value as it is typed for `send` and `leads add`: `true` and `false` are checkboxes.
+pub fn typed_value(text: &str) -> Value {
+    text.parse().map_or_else(|_| text.into(), Value::Bool)
 }

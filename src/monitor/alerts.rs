@@ -203,7 +203,12 @@ fn word(alert: &QueuedAlert, setup: &Setup) -> Alert {
         let link = phrase!("problem-link", url).word(&config.locale);
         message = format!("{message} {link}");
     }
+    let preface = match alert.ended {
+        Some(_) => phrase!("plain-over"),
+        None => problem.in_plain_words(),
+    };
     Alert {
+        preface: config.alerts.go_by_default.then_some(preface),
         kind: problem.kind,
         subject: problem.subject.clone(),
         client: problem.client().cloned(),

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use anyhow::{Error, Result};
 use jiff::Timestamp;
 
-use super::{detect, status_socket};
+use super::detect;
+use super::status_socket::Topic;
 use crate::health::problems_left_in_spool;
 use crate::health::store::unreadable;
 use crate::problem::{Kind, Problem, Subject};
@@ -30,7 +31,10 @@ impl Evidence {
     pub async fn of_machine(setup: &Setup, now: Timestamp) -> Self {
         let spool = Spool::of(&setup.config.storage).map(Arc::new);
         // Asked before the store is read, since this moves there.
-        let mut in_server = status_socket::ask(&setup.config).await;
+        let mut in_server: Vec<Problem> = Topic::problems(&setup.config)
+            .ask(())
+            .await
+            .unwrap_or_default();
         if in_server.is_empty()
             && let Some(spool) = &spool
         {

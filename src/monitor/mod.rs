@@ -99,7 +99,8 @@ impl Monitor {
         self.health.can_spool()
     }
 
-    fn in_server(&self) -> Vec<Problem> {
+    /// What this server knows and has not told the store.
+    pub fn in_server(&self) -> Vec<Problem> {
         let overdue = Some(Timestamp::now() - SAVED_WITHIN);
         let is_away = !self.health.store.works();
         let mut problems = self.journal.unsaved();

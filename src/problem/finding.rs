@@ -60,6 +60,8 @@ pub enum Finding {
     BackupsWait(Phrase),
     #[strum(serialize = "mistake-client_waits")]
     ClientWaits(Phrase),
+    #[strum(serialize = "mistake-retention_waits")]
+    RetentionWaits(Phrase),
     FormerlyLives(Phrase),
     NameReused {
         earlier: String,
@@ -181,6 +183,25 @@ impl Finding {
         }
     }
 
+    /// Whether its message sends a person to the OctaForms panel for leads that we do not have.
+    pub fn may_have_missed_leads(&self) -> bool {
+        matches!(
+            self,
+            Self::StoreReplaced
+                | Self::StoreWentBack
+                | Self::SpoolReplaced
+                | Self::SpoolDamaged { .. }
+                | Self::WasDown
+                | Self::AfterCopy
+                | Self::WasUnreachable { .. }
+                | Self::RefusedLost(_)
+                | Self::Missed
+                | Self::RejectedFull
+                | Self::ExpiredGenuine
+                | Self::ExpiredUnverified
+        )
+    }
+
     /// Dismissing does not end these, though it ends others of their kind.
     pub(super) fn must_be_mended(&self) -> bool {
         matches!(
@@ -208,6 +229,7 @@ impl Finding {
             | Self::AccountWaits(error)
             | Self::BackupsWait(error)
             | Self::ClientWaits(error)
+            | Self::RetentionWaits(error)
             | Self::FormerlyLives(error)
             | Self::SpoolUnreadable(error)
             | Self::ErasureUnfinished(error)

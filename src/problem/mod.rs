@@ -8,6 +8,7 @@ mod history;
 pub mod incident;
 mod kind;
 pub mod ledger;
+mod plain;
 mod reason;
 pub mod uptime;
 mod wording;
@@ -160,6 +161,9 @@ pub struct Alert {
     /// The subject as people are shown it, with its client.
     #[serde(skip)]
     pub about: Phrase,
+    /// Goes before the message, for a reader who does not run the server.
+    #[serde(skip)]
+    pub preface: Option<Phrase>,
     pub message: String,
     /// Of the problem in the console.
     #[serde(skip_serializing_if = "Option::is_none")]

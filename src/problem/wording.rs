@@ -85,7 +85,10 @@ impl Problem {
 
     /// The description and, for a loss, the command that ends it.
     pub fn message(&self, locale: &Locale, titles: &impl Titles, now: Timestamp) -> String {
-        let description = self.describe(locale, titles, now);
+        let mut description = self.describe(locale, titles, now);
+        if self.may_have_missed_leads() {
+            description = format!("{description} {}", phrase!("to-add").word(locale));
+        }
         if !self.has_loss() {
             return description;
         }
@@ -179,7 +182,7 @@ mod tests {
     fn every_finding_has_its_words_in_both_languages() {
         for id in Finding::VARIANTS {
             for language in [Language::English, Language::Polish] {
-                assert_ne!(language.word(id), *id);
+                assert!(language.has(id), "{id}");
             }
         }
     }

@@ -10,7 +10,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Serialize;
 use serde_json::json;
-use tracing::debug;
+use tracing::{debug, info};
 
 use super::body::Buffers;
 use super::dedupe::Deduplicator;
@@ -141,7 +141,7 @@ async fn receive(
         }
     };
     journal.note_received(&form.name, &id);
-    debug!(form = %form.name, id, status, "answered");
+    info!(form = %form.name, id, "{status}");
     receiver
         .metrics
         .answered(arrival.form, status, arrival.started.elapsed());

@@ -17,10 +17,6 @@ use crate::problem::Reason;
 use crate::signature::{self, Match, Signature};
 use crate::store::NewLead;
 use crate::support::name::Name;
-use crate::support::units::elapsed;
-
-/// A clock that is behind by less does no lasting harm by dating a lead.
-const FAR_BEHIND: Duration = Duration::from_hours(24);
 
 /// A body as it arrived. Nothing may be believed of it.
 #[derive(Clone)]
@@ -84,9 +80,7 @@ impl Verified {
             at,
         } = &self.request;
         // Dated by a clock that is far behind, the lead would expire early and miss its report.
-        let signed_at = signature.signed_at();
-        let later = signed_at.filter(|signed_at| elapsed(*at, *signed_at) > FAR_BEHIND);
-        let at = later.unwrap_or(*at);
+        let at = signature.signed_long_after(*at).unwrap_or(*at);
         let lead = Lead::parse_within(max_values, form.name.clone(), at, body)
             .map_err(|_| Reason::InvalidPayload)?;
         if !form.admits(lead.form_id.as_deref()) {

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use super::Store;
 use super::db::connections::let_others_write;
 use super::db::row::from_row;
-use super::db::sql::sql;
+use super::db::sql::{Sql, sql};
+use super::origins::{Origin, client_is};
 use super::problems::record;
 use crate::problem::incident::Outcome;
 use crate::problem::{Finding, Kind, Part, Problem};
@@ -25,17 +26,51 @@ from_row!(Expired {
     received_at
 });
 
+/// Which kept requests have had their time.
+pub enum Outlived<'a> {
+    /// Those that have been kept since before this time.
+    Life(Timestamp),
+    /// This origin's that came before this time.
+    Retention(&'a Origin, Timestamp),
+}
+
+impl Outlived<'_> {
+    fn in_sql(&self) -> Sql {
+        match *self {
+            Self::Life(before) => sql!("received_at < $1 AND COALESCE(kept_from, 0) < $1", before),
+            Self::Retention(origin, before) => {
+                sql!("received_at < $1 AND bucket = $2", before, &origin.form)
+                    .nest(" AND ", client_is(origin.client.as_ref()))
+            }
+        }
+    }
+}
+
 impl Store {
+    /// All unknown forms are one origin.
+    pub async fn origins_of_kept(&self) -> Result<Vec<Origin>> {
+        self.read(sql!("SELECT DISTINCT bucket AS form, client FROM rejected"))
+            .await
+    }
+
+    /// Begins anew the life of the requests that have been kept since `before`.
+    pub async fn renew_kept(&self, before: Timestamp, now: Timestamp) -> Result<()> {
+        let update = sql!("UPDATE rejected SET kept_from = $1", now);
+        let update = update.nest(" WHERE ", oldest_of(&Outlived::Life(before)));
+        self.write_in_batches(update).await.map(drop)
+    }
+
     /// Records each loss in the transaction that causes it. `spell` gives a form's present name.
     pub async fn expire_kept(
         &self,
-        before: Timestamp,
+        outlived: Outlived<'_>,
         spell: impl Fn(&Name) -> Name,
     ) -> Result<()> {
-        let oldest = "number IN (SELECT number FROM rejected
-                                 WHERE received_at < $1 AND COALESCE(kept_from, 0) < $1
-                                 ORDER BY received_at LIMIT 50)";
-        let oldest = sql!(oldest, before);
+        let oldest = oldest_of(&outlived);
+        let any = sql!("SELECT number FROM rejected").nest(" WHERE ", oldest.clone());
+        if self.read::<i64>(any).await?.is_empty() {
+            return Ok(());
+        }
         let delete = sql!("DELETE FROM rejected")
             .nest(" WHERE ", oldest.clone())
             .then(" RETURNING bucket, verified, received_at");
@@ -64,4 +99,9 @@ impl Store {
             let_others_write().await;
         }
     }
+}
+
+fn oldest_of(outlived: &Outlived<'_>) -> Sql {
+    let oldest = sql!("SELECT number FROM rejected").nest(" WHERE ", outlived.in_sql());
+    sql!("").nest("number IN ", oldest.then(" ORDER BY received_at LIMIT 50"))
 }

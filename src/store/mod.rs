@@ -46,6 +46,7 @@ pub use self::deliveries::outcomes::Finished;
 pub use self::deliveries::{AttemptOutcome, State};
 pub use self::destinations::Health;
 pub use self::endings::Ending;
+pub use self::expiry::Outlived;
 pub use self::file::backup::CheckedCopy;
 pub use self::file::scratch::Scratch;
 pub use self::leads::filter::{Condition, Cursor, LeadFilter};

@@ -116,8 +116,9 @@ impl FromRow for Expiry {
 
 pub struct Heard {
     pub form: Name,
-    /// The times of the oldest and the newest lead that are still stored.
+    /// The time of the oldest lead that is still stored.
     pub first_lead: Option<Timestamp>,
+    /// An added lead is no evidence that the form receives, and does not count here.
     pub last_lead: Option<Timestamp>,
     /// When the form was first configured, or the time of its newest removed lead.
     heard_at: Option<Timestamp>,
@@ -173,7 +174,7 @@ impl Store {
         let select = format!(
             " SELECT name AS form,
                   ({times} ORDER BY received_at LIMIT 1) AS first_lead,
-                  ({times} ORDER BY received_at DESC LIMIT 1) AS last_lead,
+                  ({times} AND is_added = 0 ORDER BY received_at DESC LIMIT 1) AS last_lead,
                   (SELECT MAX(heard_at) FROM origins WHERE form = name) AS heard_at
               FROM asked"
         );

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::problem::Reason;
 use crate::store::Store;
@@ -12,7 +12,7 @@ use crate::store::db::sql::sql;
 use crate::store::db::value::{Column, Value};
 use crate::support::name::Name;
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RefusalCount {
     pub form: Name,

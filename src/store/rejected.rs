@@ -12,7 +12,6 @@ use crate::signature::Signature;
 use crate::store::Store;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
-use crate::support::clock::AGREE_WITHIN;
 use crate::support::name::Name;
 
 /// The caps on one bucket's unverified requests. Verified ones have none.
@@ -70,6 +69,8 @@ pub struct KeptRequest {
     /// As of its last check.
     pub misdirection: Option<Misdirection>,
     pub received_at: Timestamp,
+    /// Its life counts from this time.
+    pub kept_from: Timestamp,
     pub repeats: i64,
     /// Each header that came with this body, and when.
     pub signatures: Vec<KeptHeader>,
@@ -80,31 +81,22 @@ pub struct KeptRequest {
 pub struct KeptFilter {
     /// As in the URL. Empty for all.
     pub forms: Vec<Name>,
-    /// Empty for all.
-    pub clients: Vec<Name>,
     pub after: i64,
     pub up_to: Option<i64>,
 }
 
 impl KeptFilter {
-    pub(in crate::store) fn apply(&self, select: &str) -> Sql {
+    fn apply(&self, select: &str) -> Sql {
         let query = sql!(select)
             .bind(" WHERE number > ", self.after)
             .filter(" AND number <= ", self.up_to);
-        let query = of_clients(query, &self.clients);
+
         if self.forms.is_empty() {
             return query;
         }
         // `|| ''` prevents a plan that goes through the index on `form` and sorts every match.
         query.then(" AND form || '' IN ").list(&self.forms)
     }
-}
-
-fn of_clients(query: Sql, clients: &[Name]) -> Sql {
-    if clients.is_empty() {
-        return query;
-    }
-    query.then(" AND client IN ").list(clients)
 }
 
 /// The kept requests that share a URL, a client and a cause.
@@ -160,8 +152,9 @@ from_row!(Known {
 });
 
 const SELECT: &str =
-    "SELECT number, form, client, reason, verified, misdirection, received_at, repeats,
-                          signatures, body FROM rejected";
+    "SELECT number, COALESCE(spelling, form) AS form, client, reason, verified, misdirection,
+            received_at, repeats,
+            COALESCE(kept_from, received_at) AS kept_from, signatures, body FROM rejected";
 
 impl KeptHeader {
     fn parse(line: &str) -> Option<Self> {
@@ -184,6 +177,7 @@ impl FromRow for KeptRequest {
             verified: row.take("verified")?,
             misdirection: row.take("misdirection")?,
             received_at: row.take("received_at")?,
+            kept_from: row.take("kept_from")?,
             repeats: row.take("repeats")?,
             signatures: headers.lines().filter_map(KeptHeader::parse).collect(),
             body: row.take("body")?,
@@ -267,21 +261,16 @@ impl Store {
             .await
     }
 
-    /// Without `clients`, the groups of all. Requests from before `old_before` count as old.
-    pub async fn kept_groups(
-        &self,
-        clients: &[Name],
-        old_before: Option<Timestamp>,
-    ) -> Result<Vec<KeptGroup>> {
+    /// Requests from before `old_before` count as old.
+    pub async fn kept_groups(&self, old_before: Option<Timestamp>) -> Result<Vec<KeptGroup>> {
         let query = "SELECT form, client, reason, verified, misdirection, COUNT(*) AS count,
                          MIN(COALESCE(kept_from, received_at)) AS oldest,
                          COUNT(CASE WHEN COALESCE(kept_from, received_at) < $1 THEN 1 END) AS old,
                          MIN(number) AS first_number, MAX(number) AS last_number
-                     FROM rejected WHERE TRUE";
+                     FROM rejected";
         let grouped =
             " GROUP BY form, reason, verified, misdirection, client ORDER BY form, reason";
-        self.read(of_clients(sql!(query, old_before), clients).then(grouped))
-            .await
+        self.read(sql!(query, old_before).then(grouped)).await
     }
 
     pub async fn kept_request(&self, number: i64) -> Result<Option<KeptRequest>> {
@@ -329,14 +318,10 @@ async fn insert(
         };
         add_missing(tx, [&origin], new.at).await?;
     }
-    // Either time shows that the clock is behind, if it is later than this.
-    let latest = new.at + AGREE_WITHIN;
-    let signed_at = new.signature.signed_at();
     let insert = "INSERT INTO rejected (form, bucket, client, digest, verified, size, received_at,
-                      repeats, reason, misdirection, signatures, body, kept_from)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10, $11,
-                      COALESCE($13, (SELECT trusted_at FROM state WHERE trusted_at > $12)))
-                  ON CONFLICT DO NOTHING";
+                      repeats, reason, misdirection, signatures, body, spelling)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING";
+    let received_at = date(tx, new).await?;
     let insert = sql!(
         insert,
         &new.form,
@@ -345,13 +330,26 @@ async fn insert(
         digest,
         new.verified,
         new.body.len(),
-        new.at,
+        received_at,
         new.reason.code(),
         new.cause.misdirection(),
         signatures,
         &new.body[..],
-        latest,
-        signed_at.filter(|at| new.verified && *at > latest)
+        &*new.form.to_string()
     );
     tx.run(insert).await.map(drop)
+}
+
+/// Dated by a clock that is far behind, a request would expire early. A stranger chooses the time of
+/// an unverified one, so that is believed only as far as the store has seen the time go.
+async fn date(tx: &mut Transaction<'_>, new: &RefusedRequest) -> Result<Timestamp> {
+    let Some(signed_at) = new.signature.signed_long_after(new.at) else {
+        return Ok(new.at);
+    };
+    if new.verified {
+        return Ok(signed_at);
+    }
+    let trusted: Vec<Option<Timestamp>> = tx.fetch(sql!("SELECT trusted_at FROM state")).await?;
+    let latest = trusted.into_iter().flatten().fold(new.at, Timestamp::max);
+    Ok(signed_at.min(latest))
 }

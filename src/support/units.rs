@@ -27,6 +27,14 @@ pub fn parse_retention(text: &str) -> Option<Duration> {
     (total <= CENTURY).then_some(total)
 }
 
+/// Whether `m` may have been meant as months, as in `24m` and not in `1h 30m`.
+pub fn has_bare_m(text: &str) -> bool {
+    let text = text.trim().to_lowercase();
+    let units = Vec::from_iter(text.split(|c: char| !c.is_alphabetic()));
+    let is_time_of_day = |unit: &&str| unit.starts_with(['h', 's', 'p']);
+    units.contains(&"m") && !units.iter().any(is_time_of_day)
+}
+
 /// Parses `4096`, `512KiB` or `1 MB`.
 pub fn parse_size(text: &str) -> Option<usize> {
     let text = text.trim().to_lowercase();
@@ -96,7 +104,12 @@ mod tests {
         for text in ["24 months", "24mo", "2y", " 2 Years", "1y 12mo", "730d 12h"] {
             assert_eq!(parse_retention(text), parse_duration("17532h"), "{text}");
         }
-        assert_eq!(parse_retention("24m"), parse_duration("24 minutes"));
+        assert!(["24m", " 24 M", "1y 6m"].into_iter().all(has_bare_m));
+        assert!(
+            !["24min", "24mo", "1h 30m", "P24M", "500ms"]
+                .into_iter()
+                .any(has_bare_m)
+        );
         for text in ["24", "-2y", "2 years ago", "101y"] {
             assert_eq!(parse_retention(text), None, "{text}");
         }

@@ -114,7 +114,9 @@ impl Language {
         let catalogue = self.catalogue();
         let pattern = catalogue.get_message(id)?.value()?;
         let arguments: FluentArgs<'_> = arguments.iter().cloned().collect();
-        let text = catalogue.format_pattern(pattern, Some(&arguments), &mut Vec::new());
+        let mut unfilled = Vec::new();
+        let text = catalogue.format_pattern(pattern, Some(&arguments), &mut unfilled);
+        debug_assert!(unfilled.is_empty(), "{id}: {unfilled:?}");
         // In the files a message is wrapped like any prose.
         Some(text.replace('\n', " "))
     }
@@ -175,16 +177,17 @@ mod tests {
             .collect()
     }
 
-    fn sources(folder: &Path) -> String {
-        let paths = folder
-            .read_dir()
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
-        let read = |path: std::path::PathBuf| match std::fs::read_to_string(&path) {
-            Ok(text) => text.split("#[cfg(test)]").next().unwrap().to_owned(),
-            Err(_) => sources(&path),
-        };
-        paths.map(read).collect()
+    /// The text of each file, without its tests.
+    pub(super) fn sources() -> Vec<String> {
+        let mut paths = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
+        let mut sources = Vec::new();
+        while let Some(path) = paths.pop() {
+            match std::fs::read_to_string(&path) {
+                Ok(text) => sources.push(text.split("#[cfg(test)]").next().unwrap().to_owned()),
+                Err(_) => paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path())),
+            }
+        }
+        sources
     }
 
     #[test]
@@ -199,7 +202,7 @@ mod tests {
         ] {
             asked.extend(names.iter().map(|name| format!("{prefix}-{name}")));
         }
-        let source = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+        let source = sources().concat();
         for call in [
             " t(",
             "(t(",

@@ -190,4 +190,40 @@ mod tests {
             .collect();
         assert_eq!(differing, BTreeSet::new());
     }
+
+    /// Each call of `opening` in the text, as its id and the rest of it up to its closing bracket.
+    fn calls<'a>(text: &'a str, opening: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        text.match_indices(opening).filter_map(move |(at, _)| {
+            let call = text[at + opening.len()..].trim_start().strip_prefix('"')?;
+            let (id, rest) = call.split_once('"')?;
+            let mut depth = 1;
+            let end = rest.find(|c| {
+                depth += i32::from(c == '(') - i32::from(c == ')');
+                depth == 0
+            })?;
+            Some((id, &rest[..end]))
+        })
+    }
+
+    #[test]
+    fn no_message_in_either_language_leaves_a_placeholder_unfilled() {
+        let catalogues = [ENGLISH, POLISH].map(arguments);
+        let mut unfilled = BTreeSet::new();
+        for source in crate::words::tests::sources() {
+            let openings = ["phrase!(", ".word(", " t(", "(t("];
+            let calls = Vec::from_iter(openings.iter().flat_map(|it| calls(&source, it)));
+            for catalogue in &catalogues {
+                for (id, given) in &calls {
+                    let words = given.split(|c: char| !c.is_alphanumeric() && c != '_');
+                    let words = Vec::from_iter(words);
+                    for name in catalogue.get(id).into_iter().flatten() {
+                        if !words.contains(name) && !source.contains(&format!(".with(\"{name}\"")) {
+                            unfilled.insert(format!("{id}: {name}"));
+                        }
+                    }
+                }
+            }
+        }
+        assert_eq!(unfilled, BTreeSet::new());
+    }
 }

@@ -9,14 +9,14 @@ use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, Span, debug, error_span, warn};
+use tracing::{Instrument, Span, debug, error_span, info, warn};
 
 use super::retry::{Decision, Ending, Tried};
 use super::{Deliverer, confirmations};
 use crate::adoption::adopt_leads;
 use crate::destination::{Destination, Failure, Message, OutgoingLead, Progress, Receipt};
 use crate::metrics::Metrics;
-use crate::store::{Attempt, Claimed, Finished, StoredLead};
+use crate::store::{Attempt, AttemptOutcome, Claimed, Finished, StoredLead};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::phrase;
@@ -73,6 +73,8 @@ impl EndedAttempt {
             );
         } else if self.tried.ending == Ending::Unknown {
             warn!(%destination, "{summary}");
+        } else if decision.outcome == AttemptOutcome::Delivered {
+            info!(parent: None, %form, id = self.claimed.id, %destination, "delivered");
         } else {
             debug!(%destination, %form, outcome, "attempt done");
         }
@@ -90,6 +92,7 @@ impl EndedAttempt {
                 outcome: decision.outcome,
                 summary,
                 reply: self.receipt.reply,
+                trace: self.receipt.trace.map(|trace| *trace),
             },
         }
     }
@@ -201,6 +204,11 @@ impl RunningAttempt {
         if !self.destination.wants(&message)? {
             return Ok(Done::Unwanted);
         }
+        if self.destination.is_for_the_visitor()
+            && let Some(why) = confirmations::obstacle(message.lead()?, Timestamp::now())
+        {
+            return Ok(Done::Sent(Receipt::new(why).skipped()));
+        }
         self.destination
             .send(message, Some(self))
             .await
@@ -280,7 +288,7 @@ mod tests {
     use super::*;
     use crate::config::{FilesRead, Location, Sources};
     use crate::setup::Setup;
-    use crate::store::{AttemptOutcome, Store};
+    use crate::store::Store;
     use crate::support::name::Name;
     use crate::worker::retry::RetryPolicy;
 

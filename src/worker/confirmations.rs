@@ -1,4 +1,4 @@
-//! The limit on confirmations, so that a form cannot be used to flood strangers with mail.
+//! The limits on confirmations, so that none comes out of the blue and no form floods strangers.
 
 use std::time::Duration;
 
@@ -6,13 +6,27 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
+use crate::lead::Lead;
 use crate::store::{Claimed, Confirmation, Store};
 use crate::support::name::Name;
+use crate::support::units::elapsed;
+use crate::words::{Phrase, phrase};
 
 /// For each destination.
 const EACH_HOUR: usize = 100;
 const HOUR: Duration = Duration::from_hours(1);
 pub const ONE_TO_AN_ADDRESS_WITHIN: Duration = Duration::from_hours(24);
+/// By then the visitor no longer expects one.
+const TOO_OLD_AFTER: Duration = Duration::from_hours(3 * 24);
+
+/// Why this lead's visitor gets no confirmation.
+pub(super) fn obstacle(lead: &Lead, now: Timestamp) -> Option<Phrase> {
+    if lead.is_added {
+        return Some(phrase!("confirmation-of-added"));
+    }
+    let is_old = elapsed(lead.received_at, now) > TOO_OLD_AFTER;
+    is_old.then_some(phrase!("confirmation-too-old"))
+}
 
 /// Whether this delivery may write to `address`. A retry keeps the place that it took.
 pub(super) async fn may_send(

@@ -77,7 +77,7 @@ async fn queue_or_hold(store: &Store, form: &Form, leads: &[Screened]) -> Result
             continue;
         }
         let mut hold = None;
-        if let Some(rules) = &form.holding {
+        if let Some(rules) = form.holding.as_ref().filter(|_| !lead.is_added) {
             hold = holding::reason(&mut screenings, rules, lead).await?;
             screenings.note(lead, hold).await?;
         }
@@ -98,12 +98,15 @@ fn screen(mut stored: StoredLead, form: &Form, config: &Config) -> Screened {
         received_at: stored.received_at,
         digest: stored.number.to_string(),
         matches_hold_when: false,
+        is_added: false,
         is_under_alias: stored.form != form.name,
     };
     stored.form = form.name.clone();
-    if let Some(rules) = &form.holding
-        && let Ok(mut lead) = stored.parse(config)
-    {
+    let Ok(mut lead) = stored.parse(config) else {
+        return screened;
+    };
+    screened.is_added = lead.is_added;
+    if let Some(rules) = &form.holding {
         if let Some(when) = &rules.when {
             match when.is_true(&Variables::of(&lead, &config.locale.timezone)) {
                 Ok(matches) => screened.matches_hold_when = matches,

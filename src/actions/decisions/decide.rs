@@ -11,7 +11,7 @@ use super::{Refusal, Rows, Why};
 use crate::actions::accept::{self, Report, Target};
 use crate::actions::reference::{self, Reference};
 use crate::actions::{Invalid, deliveries, kept, leads};
-use crate::store::{Condition, DeliveryFilter, KeptFilter, LeadFilter, Stop};
+use crate::store::{Condition, DeliveryFilter, LeadFilter, Stop};
 use crate::words::phrase;
 
 const BATCH_ROWS: usize = 1000;
@@ -200,16 +200,8 @@ impl Rows<'_> {
     /// With a form's last request go the losses that the page showed.
     async fn remove(&self, refusal: &Refusal, numbers: &[i64]) -> Result<Decided> {
         let config = &self.setup.config;
-        let mut removed = 0;
-        for run in numbers.chunk_by(|a, b| a + 1 == *b) {
-            let range = KeptFilter {
-                after: run[0] - 1,
-                up_to: run.last().copied(),
-                ..KeptFilter::default()
-            };
-            removed += self.store.remove_kept(&range).await?;
-        }
-        let left = self.store.kept_groups(&[], None).await?;
+        let removed = self.store.remove_kept(numbers).await?;
+        let left = self.store.kept_groups(None).await?;
         let mut forms = left.iter().map(|group| config.bucket(&group.form));
         if removed > 0 && !forms.any(|form| form == refusal.form) {
             let as_of = self.as_of.unwrap_or_else(Timestamp::now);

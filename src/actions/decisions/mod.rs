@@ -158,27 +158,21 @@ async fn of_leads(store: &Store, is_decided: bool) -> Result<Vec<Group>> {
 
 /// One for each URL.
 async fn of_requests(store: &Store, config: &Config) -> Result<Vec<Group>> {
-    let groups = store
-        .kept_groups(&[], None)
-        .await?
-        .into_iter()
-        .map(|backlog| {
-            let misdirection = backlog.misdirection.as_ref();
-            let client =
-                kept::owner_of(&backlog.form, backlog.client.as_ref(), misdirection, config);
-            Group {
-                client: client.cloned(),
-                why: Why::Refused(Refusal {
-                    form: config.bucket(&backlog.form),
-                    reason: backlog.reason,
-                    verified: backlog.verified,
-                    misdirection: backlog.misdirection,
-                }),
-                count: backlog.count,
-                last_number: backlog.last_number,
-                forms: vec![backlog.form],
-                first_number: backlog.first_number,
-            }
-        });
+    let groups = store.kept_groups(None).await?.into_iter().map(|backlog| {
+        let client = kept::owner_of_group(&backlog, config);
+        Group {
+            client: client.cloned(),
+            why: Why::Refused(Refusal {
+                form: config.bucket(&backlog.form),
+                reason: backlog.reason,
+                verified: backlog.verified,
+                misdirection: backlog.misdirection,
+            }),
+            count: backlog.count,
+            last_number: backlog.last_number,
+            forms: vec![backlog.form],
+            first_number: backlog.first_number,
+        }
+    });
     Ok(groups.collect())
 }

@@ -139,7 +139,7 @@ impl Rows<'_> {
     ) -> impl Stream<Item = Result<KeptRequest>> + Unpin + Send + 'a {
         let filter = KeptFilter {
             forms: self.group.forms.clone(),
-            clients: Vec::new(),
+
             after: after.max(self.group.first_number - 1),
             up_to: Some(self.last_number),
         };

@@ -111,7 +111,9 @@ pub async fn run(
     let rules = RestoreRules {
         leads_from: retention_cutoffs(&store, config, &copies, aged_to).await?,
         ids_from: aged_to - config.storage.dedupe_ttl,
-        requests_from: aged_to - config.storage.keep_rejected,
+        requests_from: config
+            .keep_rejected()
+            .map_or(Timestamp::MIN, |life| aged_to - life),
         forms_at: &|name| match config.form_at(name) {
             Some(form) => [std::slice::from_ref(&form.name), &form.aliases].concat(),
             // A request to a mistyped URL may have been meant for any form.
@@ -219,7 +221,7 @@ async fn retention_cutoffs(
             continue;
         }
         let own = match config.forms.get(&copied.name) {
-            Some(form) if form.ability == Ability::Delivers => form.retention,
+            Some(form) if form.ability == Ability::Delivers => form.retention.clone(),
             // Its `retention` may be the very thing that is mistyped.
             Some(_) => continue,
             None => {
@@ -227,16 +229,21 @@ async fn retention_cutoffs(
                     form: copied.name.clone(),
                     client: clients.into_iter().flatten().next().cloned(),
                 };
-                store.own_retention(&origin).await?.or(copied.retention)
+                store
+                    .own_retention(&origin)
+                    .await?
+                    .or(copied.retention)
+                    .into()
             }
         };
         // A shorter one waits for its day. `None` keeps leads for good.
         let of_form = in_force
             .iter()
             .filter(|(origin, _)| origin.form == copied.name);
-        let longest = of_form.fold(own.or(config.storage.retention), |longest, (_, other)| {
-            Some(longest?.max(other.at(now)?))
-        });
+        let longest = of_form.fold(
+            own.or(&config.storage.retention).span(),
+            |longest, (_, other)| Some(longest?.max(other.at(now)?)),
+        );
         if let Some(retention) = longest {
             let cutoff = cutoffs.entry(copied.name.clone());
             cutoff.or_insert(now - retention);

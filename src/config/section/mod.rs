@@ -73,6 +73,15 @@ impl Section {
         &self.file
     }
 
+    /// The table's dotted path, under its client if it is one that every file may have.
+    pub(super) fn table(&self) -> Name {
+        let path = self.prefix.trim_end_matches('.');
+        match &self.file.client {
+            Some(client) if !path.contains('.') => Name::new(&format!("clients.{client}.{path}")),
+            _ => Name::new(path),
+        }
+    }
+
     /// Sets `key` to this value, unless it is set already.
     pub(super) fn inherit(&mut self, key: &str, value: &Value) {
         if !self.has(key) {
@@ -271,7 +280,14 @@ impl Section {
         }
     }
 
-    /// One text counts as a list of one; only a variable's is split at commas.
+    /// Whether an empty variable was laid over this list. The list itself is as the file has it.
+    pub(super) fn has_empty_variable(&self, key: &str) -> bool {
+        self.find(key).is_some_and(|value| {
+            value.origin().is_some() && matches!(value.kind, ValueKind::Array(_))
+        })
+    }
+
+    /// One text counts as a list of one. Only a variable's is split at commas, and `[]` is none.
     pub fn list(&mut self, key: &str) -> Result<Option<Vec<String>>> {
         match self
             .find(key)
@@ -283,7 +299,7 @@ impl Section {
                 let items = text
                     .split(',')
                     .map(str::trim)
-                    .filter(|item| !item.is_empty());
+                    .filter(|item| !matches!(*item, "" | "[]"));
                 Ok(Some(items.map(str::to_owned).collect()))
             }
             _ => self.unsplit_list(key),

@@ -9,14 +9,14 @@ use crate::template;
 use crate::words::phrase;
 
 impl Section {
-    /// Reads credentials from `key`, or one a line from the file that `key_file` names.
+    /// Reads credentials from `key` or from the file that `key_file` names, one a line.
     pub fn secrets(&mut self, key: &str) -> Result<Option<Vec<SecretString>>> {
-        self.credentials_in(key, |file| file.lines().map(str::to_owned).collect())
+        self.credentials_in(key, |text| text.lines().map(str::to_owned).collect())
     }
 
     /// Reads one credential that may have several lines, such as a key file.
     pub fn long_secret(&mut self, key: &str) -> Result<Option<SecretString>> {
-        let secrets = self.credentials_in(key, |file| vec![file.to_owned()])?;
+        let secrets = self.credentials_in(key, |text| vec![text.to_owned()])?;
         Ok(secrets.and_then(|mut secrets| secrets.pop()))
     }
 
@@ -32,16 +32,15 @@ impl Section {
             (Some(_), Some(_)) => {
                 return Err(self.error(key, phrase!("setting-and-its-file", file_key)));
             }
-            (None, Some(path)) => split(&self.read_file(&file_key, &path)?)
-                .into_iter()
-                .filter(|line| !line.trim().is_empty())
-                .collect(),
+            (None, Some(path)) => vec![self.read_file(&file_key, &path)?],
         };
         if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) {
             let key = if self.has(key) { key } else { &file_key };
             return Err(self.error(key, phrase!("setting-secret-empty")));
         }
-        let secrets: Vec<SecretString> = texts.iter().map(|text| text.trim().into()).collect();
+        let lines = texts.iter().flat_map(|text| split(text));
+        let lines = lines.filter(|line| !line.trim().is_empty());
+        let secrets: Vec<SecretString> = lines.map(|line| line.trim().into()).collect();
         self.credentials.extend(secrets.iter().cloned());
         Ok(Some(secrets))
     }

@@ -61,6 +61,7 @@ impl Summary {
     fn of_alerts(alerts: &[Alert], locale: &Locale) -> Self {
         let language = locale.language;
         let title = match alerts {
+            [first, ..] if first.preface.is_some() => language.word("plain-title"),
             [only] => {
                 let heading = phrase!(
                     "problem-heading",
@@ -71,12 +72,17 @@ impl Summary {
             }
             _ => language.say("alerts", &[("count", alerts.len().into())]),
         };
-        let row = |alert: &Alert| (alert.about.word(locale), alert.message.clone());
+        let mut fields = Rows::new();
+        for alert in alerts {
+            let preface = alert.preface.as_ref().map(|preface| preface.word(locale));
+            fields.extend(preface.map(|preface| (language.word("plain-in-short"), preface)));
+            fields.push((alert.about.word(locale), alert.message.clone()));
+        }
         let time = |alert: &Alert| (language.word("time"), locale.time_with_zone(alert.at));
         Self {
             heading: title.clone(),
             title,
-            fields: alerts.iter().map(row).collect(),
+            fields,
             details: alerts.last().map(time).into_iter().collect(),
             link: alerts.first().and_then(|alert| alert.url.clone()),
             link_label: language.word("open-in-console"),
@@ -109,6 +115,10 @@ impl Summary {
             (
                 language.word("source"),
                 Some(one_line(&source_of(lead, language), 200)),
+            ),
+            (
+                language.word("added-lead"),
+                lead.is_added.then(|| language.word("yes")),
             ),
             ("ID".to_owned(), Some(lead.id.clone())),
         ];

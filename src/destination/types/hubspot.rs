@@ -13,6 +13,7 @@ use url::Url;
 use crate::config::{Config, Section};
 use crate::destination::client::{Created, Id, Reply, Request, read_api_url, secret_header, under};
 use crate::destination::message::crm::{CrmLead, Mapper};
+use crate::destination::outcome::traced;
 use crate::destination::steps::Steps;
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::lead::as_text;
@@ -247,14 +248,13 @@ impl Sender for HubSpot {
                 .once("contact", self.find_or_create(&record, &mut left_out))
                 .await?;
             let note = async { saved_id(&self.create_note(&record, &contact).send().await?) };
-            let note = steps.once("note", note).await?;
+            steps.once("note", note).await?;
             let mut summary = phrase!("hubspot-saved");
             if !left_out.is_empty() {
                 let properties = left_out.join(", ");
                 summary = summary.and(phrase!("crm-left-out", properties));
             }
-            Ok(Receipt::new(summary)
-                .with_reply(json!({"contact": contact, "note": note}).to_string()))
+            traced(Ok(Receipt::new(summary)), steps.as_records())
         }))
     }
 

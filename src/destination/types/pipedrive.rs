@@ -17,6 +17,7 @@ use crate::destination::client::{
 };
 use crate::destination::message::crm::{CrmLead, Mapper};
 use crate::destination::message::fit::one_line;
+use crate::destination::outcome::traced;
 use crate::destination::steps::Steps;
 use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sender, Sending};
 use crate::lead::as_text;
@@ -232,11 +233,12 @@ impl Sender for Pipedrive {
             let crm_lead = steps
                 .once("lead", self.save_lead(&record, &person, lead_was_tried))
                 .await?;
-            let note = steps
-                .once("note", self.save_note(&record, &crm_lead, note_was_tried))
-                .await?;
-            let ids = json!({"person": person, "lead": crm_lead, "note": note});
-            Ok(Receipt::new(phrase!("pipedrive-saved")).with_reply(ids.to_string()))
+            let note = self.save_note(&record, &crm_lead, note_was_tried);
+            steps.once("note", note).await?;
+            traced(
+                Ok(Receipt::new(phrase!("pipedrive-saved"))),
+                steps.as_records(),
+            )
         }))
     }
 

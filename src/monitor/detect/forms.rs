@@ -16,15 +16,10 @@ use crate::support::units::elapsed;
 /// The warning comes this long before a kept request expires, or half its life if that is less.
 const WARN_AHEAD: Duration = Duration::from_hours(48);
 
-/// The kept requests from before this time expire soon.
-fn expiring_before(config: &Config, now: Timestamp) -> Timestamp {
-    let life = config.storage.keep_rejected;
-    now - (life - WARN_AHEAD.min(life / 2))
-}
-
 pub async fn find_kept(store: &Store, config: &Config, now: Timestamp) -> Result<Vec<Problem>> {
-    let old_before = Some(expiring_before(config, now));
-    Ok(kept(&store.kept_groups(&[], old_before).await?, config))
+    let expiring_before = |life: Duration| now - (life - WARN_AHEAD.min(life / 2));
+    let old_before = config.keep_rejected().map(expiring_before);
+    Ok(kept(&store.kept_groups(old_before).await?, config))
 }
 
 /// All but the kept requests.
@@ -69,8 +64,8 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
             Some(part) => part.count += group.count,
             None => parts.push(Part::new(finding).count(group.count)),
         }
-        if group.old > 0 {
-            let expires = group.oldest + config.storage.keep_rejected;
+        if let Some(life) = config.keep_rejected().filter(|_| group.old > 0) {
+            let expires = group.oldest + life;
             let part = expiring
                 .entry(form)
                 .or_insert_with(|| Part::new(Finding::Expiring).during(expires, expires));

@@ -30,6 +30,7 @@ fn of_mistake(mistake: &Mistake) -> Problem {
         Effect::DestinationWaits => Finding::DestinationWaits,
         Effect::AccountWaits => Finding::AccountWaits,
         Effect::BackupsWait => Finding::BackupsWait,
+        Effect::RetentionWaits => Finding::RetentionWaits,
         Effect::ClientWaits => Finding::ClientWaits,
     };
     let part = Part::new(finding(mistake.message.clone()));

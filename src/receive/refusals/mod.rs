@@ -95,7 +95,7 @@ impl<'a> RefusedArrival<'a> {
             return None;
         };
         let could_be_genuine = request.signature.is_well_formed() && self.id.is_some();
-        let keeps_any = !self.arrival.setup.config.storage.keep_rejected.is_zero();
+        let keeps_any = self.arrival.setup.config.keep_rejected() != Some(Duration::ZERO);
         (keeps_any && (self.genuine || could_be_genuine)).then_some(request)
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use crate::destination::Trace;
 use crate::problem::incident::Outcome;
 use crate::problem::{Finding, Kind, Misdirection};
 use crate::support::month::Month;
@@ -44,6 +45,7 @@ arguments! {
     &Name => Text(|name| name.key().to_owned()),
     &Misdirection => Text(|found| serde_json::json!(found).to_string()),
     &Finding => Text(|finding| serde_json::json!(finding).to_string()),
+    &Trace => Text(|trace| serde_json::json!(trace).to_string()),
     &Phrase => Text(|phrase| serde_json::json!(phrase).to_string()),
     Outcome => Text(|outcome| <&str>::from(outcome).to_owned()),
     bool => Integer(i64::from),
@@ -77,6 +79,7 @@ columns! {
     Name: Value::Text(text) => Some(Name::new(&text?));
     Misdirection: Value::Text(json) => serde_json::from_str(&json?).ok();
     Finding: Value::Text(json) => serde_json::from_str(&json?).ok();
+    Trace: Value::Text(json) => serde_json::from_str(&json?).ok();
     Outcome: Value::Text(text) => text?.parse().ok();
     Kind: Value::Text(text) => text?.parse().ok();
     Phrase: Value::Text(text) => text.map(phrase_or_quotation);

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{AttemptOutcome, State};
+use crate::destination::Trace;
 use crate::store::Store;
 use crate::store::db::row::{FromRow, Row, from_row};
 use crate::store::db::sql::{Sql, sql};
@@ -55,6 +56,8 @@ pub struct Attempt {
     pub summary: Phrase,
     /// The destination's words, which may echo personal data.
     pub reply: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
 }
 
 impl FromRow for Delivery {
@@ -86,7 +89,8 @@ from_row!(Attempt {
     duration_ms,
     outcome,
     summary,
-    reply
+    reply,
+    trace
 });
 
 #[derive(Clone, Default)]
@@ -183,7 +187,7 @@ impl Store {
     }
 
     pub async fn attempts(&self, delivery: &Delivery) -> Result<Vec<Attempt>> {
-        let query = "SELECT number, at, duration AS duration_ms, outcome, summary, reply
+        let query = "SELECT number, at, duration AS duration_ms, outcome, summary, reply, trace
                      FROM attempts WHERE lead = $1 AND destination = $2 ORDER BY number";
         self.read(sql!(query, delivery.lead_number, &delivery.destination))
             .await

@@ -10,6 +10,9 @@ use crate::store::Attempt;
 use crate::store::db::sql::sql;
 use crate::support::name::Name;
 
+/// Of each delivery.
+const KEPT_ATTEMPTS: i64 = 20;
+
 pub struct Finished {
     pub lead: i64,
     pub id: String,
@@ -117,15 +120,29 @@ impl QueueTransaction<'_> {
                 attempt.outcome.as_str().into(),
                 (&attempt.summary).into(),
                 attempt.reply.as_bytes().into(),
+                attempt.trace.as_ref().into(),
             ]
         });
-        let insert = "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply)";
+        let insert = "INSERT INTO attempts (lead, destination, number, at, duration, outcome, summary, reply, trace)";
         let insert = sql!(insert).values(rows).then(
             " ON CONFLICT (lead, destination, number) DO UPDATE
               SET at = excluded.at, duration = excluded.duration, outcome = excluded.outcome,
-                  summary = excluded.summary, reply = excluded.reply
+                  summary = excluded.summary, reply = excluded.reply, trace = excluded.trace
               WHERE excluded.outcome = 'delivered'",
         );
-        self.tx.run(insert).await.map(drop)
+        self.tx.run(insert).await?;
+        for Finished { lead, attempt, .. } in finished {
+            if attempt.number > KEPT_ATTEMPTS {
+                // A success is evidence that the lead has arrived, which junk and a release go by.
+                let delete =
+                    "DELETE FROM attempts WHERE lead = $1 AND destination = $2 AND number <= $3
+                                  AND outcome <> 'delivered'";
+                let last = attempt.number - KEPT_ATTEMPTS;
+                self.tx
+                    .run(sql!(delete, *lead, self.destination, last))
+                    .await?;
+            }
+        }
+        Ok(())
     }
 }

@@ -32,6 +32,7 @@ pub struct NewLead {
     pub body: Bytes,
     pub deliver_to: Vec<Name>,
     pub is_test: bool,
+    is_added: bool,
     /// Its deliveries have then been waiting since it arrived.
     pub was_spooled: bool,
     haystack: Haystack,
@@ -51,6 +52,7 @@ impl NewLead {
             body,
             deliver_to,
             is_test: lead.is_test(),
+            is_added: lead.is_added,
             was_spooled: false,
             haystack: Haystack::of(lead),
         }
@@ -168,14 +170,16 @@ impl IntakeTransaction<'_> {
                 lead.client.as_ref().into(),
                 lead.id.as_bytes().into(),
                 lead.received_at.into(),
+                lead.is_test.into(),
+                lead.is_added.into(),
                 lead.digest[..].into(),
             ]
         });
-        let insert = sql!("WITH arrived (form, client, id, received_at, body_digest)")
+        let insert = sql!("WITH arrived (form, client, id, received_at, is_test, is_added, body_digest)")
             .nest(" AS ", sql!("").values(rows))
             .then(
-                " INSERT INTO leads (form, client, id, received_at)
-                  SELECT form, client, id, received_at FROM arrived
+                " INSERT INTO leads (form, client, id, received_at, is_test, is_added)
+                  SELECT form, client, id, received_at, is_test, is_added FROM arrived
                   WHERE COALESCE((SELECT is_erased FROM removed_requests WHERE digest = body_digest), 0) = 0
                   ON CONFLICT (form, id) DO NOTHING RETURNING form, id, number",
             );

@@ -12,7 +12,7 @@ use crate::store::db::connections::{Transaction, let_others_write};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::endings;
 use crate::store::state::want_backup;
-use crate::store::{KeptFilter, KeptRequest, Origin, Store, incidents};
+use crate::store::{KeptRequest, Origin, Store, incidents};
 use crate::words::{Explain, Phrase, phrase};
 
 const BATCH_ROWS: usize = 200;
@@ -89,25 +89,20 @@ impl Store {
     }
 
     /// Returns how many requests it removed.
-    pub async fn remove_kept(&self, filter: &KeptFilter) -> Result<u64> {
-        let batch = filter.apply("SELECT number FROM rejected");
-        let batch = batch.bind(" LIMIT ", BATCH_ROWS);
+    pub async fn remove_kept(&self, numbers: &[i64]) -> Result<u64> {
         let mut total = 0;
-        loop {
+        for batch in numbers.chunks(BATCH_ROWS) {
             let mut tx = self.begin().await?;
-            let numbers: Vec<i64> = tx.fetch(batch.clone()).await?;
-            if numbers.is_empty() {
-                return tx.commit().await.map(|()| total);
-            }
-            let requests = sql!("number IN ").list(numbers.iter().copied());
+            let requests = sql!("number IN ").list(batch.iter().copied());
             tx.run(endings::of_requests(Outcome::Removed, requests))
                 .await?;
-            total += remove_requests(&mut tx, &numbers, RequestRemoval::Clearing).await?;
+            total += remove_requests(&mut tx, batch, RequestRemoval::Clearing).await?;
             self.note_deletion(&mut tx).await?;
             want_backup(&mut tx).await?;
             tx.commit().await?;
             let_others_write().await;
         }
+        Ok(total)
     }
 
     /// Removes the origin's leads from before `cutoff` that wait for nothing and nobody.
@@ -252,7 +247,8 @@ pub(in crate::store) async fn remove(
         tx.run(of_leads(format!("DELETE FROM {table} WHERE lead IN ")))
             .await?;
     }
-    tx.run(note_newest("heard_at", leads)).await?;
+    tx.run(note_newest("heard_at", "is_added = 0", leads))
+        .await?;
     let state = match removal {
         Removal::Erasure => {
             tx.run(of_leads("DELETE FROM confirmations WHERE lead IN ".into()))
@@ -261,12 +257,13 @@ pub(in crate::store) async fn remove(
         }
         // A lead that nobody got is still a loss when the memory cap has taken it.
         Removal::Expiry => {
-            tx.run(note_newest("expired_up_to", leads)).await?;
+            tx.run(note_newest("expired_up_to", "TRUE", leads)).await?;
             "state = 'expired', forget_from = received_at"
         }
     };
     let strip = format!(
-        "UPDATE leads SET {state}, client = NULL, decided_at = NULL, hold = NULL, digest = NULL
+        "UPDATE leads SET {state}, client = NULL, is_test = 0, decided_at = NULL, hold = NULL,
+             digest = NULL
          WHERE {IS_STORED} AND number IN "
     );
     let removed = tx.run(of_leads(strip)).await?;
@@ -276,11 +273,13 @@ pub(in crate::store) async fn remove(
     Ok(removed)
 }
 
-/// Moves a column of each of these leads' origins up to the newest of them.
-fn note_newest(column: &str, leads: &[i64]) -> Sql {
+/// Moves a column of each of these leads' origins up to the newest that meets the condition.
+fn note_newest(column: &str, condition: &str, leads: &[i64]) -> Sql {
     let newest = "SELECT form AS name, COALESCE(client, '') AS owner, MAX(received_at) AS newest
                   FROM leads WHERE state || '' IN ('real', 'held', 'junk') AND number IN ";
-    let newest = sql!(newest).list(leads.iter().copied());
+    let newest = sql!(newest)
+        .list(leads.iter().copied())
+        .nest(" AND ", sql!(condition));
     sql!(format!("UPDATE origins SET {column} = newest"))
         .nest(" FROM ", newest.then(" GROUP BY 1, 2"))
         .then(&format!(

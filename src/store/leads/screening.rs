@@ -23,6 +23,8 @@ pub struct Screened {
     /// Of its fields.
     pub digest: String,
     pub matches_hold_when: bool,
+    /// It is never held, and waits only from now.
+    pub is_added: bool,
     /// It was stored before its form was renamed.
     pub is_under_alias: bool,
 }
@@ -213,7 +215,7 @@ impl ScreeningTransaction<'_> {
                 (&self.origin.form).into(),
                 self.origin.client.as_ref().into(),
                 self.now.into(),
-                lead.received_at.into(),
+                (!lead.is_added).then_some(lead.received_at).into(),
                 state.as_str().into(),
                 why.as_ref().into(),
             ]

@@ -88,6 +88,7 @@ CREATE INDEX leads_by_form ON leads (form, received_at) WHERE state IN ('real', 
 CREATE INDEX leads_by_client ON leads (client, form, received_at) WHERE client IS NOT NULL;
 CREATE INDEX leads_not_real ON leads (state, form, client, hold, decided_at, received_at, number)
     WHERE state = 'held' OR state = 'junk';
+CREATE INDEX leads_tests ON leads (received_at) WHERE is_test = 1;
 CREATE INDEX leads_unrouted ON leads (form, unrouted_at) WHERE unrouted_at IS NOT NULL;
 CREATE INDEX leads_to_forget ON leads (forget_from) WHERE forget_from IS NOT NULL;
 CREATE INDEX leads_by_digest ON leads (form, digest, received_at) WHERE digest IS NOT NULL;
@@ -101,6 +102,8 @@ CREATE INDEX deliveries_by_state ON deliveries (state, destination, form, client
 UPDATE attempts SET summary_phrase = summary WHERE summary_phrase IS NULL;
 ALTER TABLE attempts DROP COLUMN summary;
 ALTER TABLE attempts RENAME COLUMN summary_phrase TO summary;
+-- As JSON: who took or refused the message, and what the destination calls it.
+ALTER TABLE attempts ADD COLUMN trace TEXT;
 
 UPDATE destinations SET last_error = COALESCE(last_error_phrase, last_error);
 ALTER TABLE destinations DROP COLUMN last_error_phrase;
@@ -110,8 +113,10 @@ UPDATE rejected SET client = (
         AND (until IS NULL OR received_at < until))
 WHERE client IS NULL;
 ALTER TABLE rejected DROP COLUMN cause;
--- Set if the clock was behind when it came: its life begins at this better time.
+-- Its life begins anew each day while there is nobody to tell of its end.
 ALTER TABLE rejected ADD COLUMN kept_from BIGINT;
+-- The name as its URL had it, of which form is the folded key.
+ALTER TABLE rejected ADD COLUMN spelling TEXT;
 -- It lists the kept requests' causes without reading past their bodies.
 DROP INDEX rejected_by_cause;
 CREATE INDEX rejected_by_cause ON rejected (form, reason, verified, misdirection, client, received_at, kept_from);

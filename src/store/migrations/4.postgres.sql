@@ -19,6 +19,8 @@ CREATE TABLE leads (
     id          BYTEA NOT NULL,
     received_at BIGINT NOT NULL,
     state       TEXT NOT NULL DEFAULT 'real',
+    is_test     BIGINT NOT NULL DEFAULT 0,
+    is_added    BIGINT NOT NULL DEFAULT 0,
     decided_at  BIGINT,
     hold        TEXT,
     digest      TEXT,

@@ -5,6 +5,7 @@ ALTER TABLE deliveries RENAME TO old_deliveries;
 
 -- state is real, held or junk while the lead is stored. An expired or erased lead keeps its row and
 -- nothing else, so that its id stays a duplicate: for dedupe_ttl after forget_from, or for good.
+-- is_added is set if a person entered it.
 -- decided_at is when it was last held, released or marked as junk.
 -- digest is of the fields of a lead that the rules for holding have seen, and hold is why they held it.
 -- unrouted_at is set while every destination has skipped it.
@@ -15,6 +16,8 @@ CREATE TABLE leads (
     id          BLOB NOT NULL,
     received_at INTEGER NOT NULL,
     state       TEXT NOT NULL DEFAULT 'real',
+    is_test     INTEGER NOT NULL DEFAULT 0,
+    is_added    INTEGER NOT NULL DEFAULT 0,
     decided_at  INTEGER,
     hold        TEXT,
     digest      TEXT,

@@ -20,6 +20,7 @@ const PAGE_ROWS: usize = 100;
 
 pub async fn finish(connection: &mut Connection) -> Result<()> {
     fill_in_search(connection).await?;
+    mark_tests(connection).await?;
     convert_problems(connection).await?;
     convert_alert_log(connection).await?;
     connection
@@ -52,6 +53,27 @@ async fn fill_in_search(connection: &mut Connection) -> Result<()> {
             .nest(" AS ", sql!("").values(rows))
             .then(" UPDATE bodies SET search = text FROM filled WHERE lead = number");
         connection.run(update).await?;
+    }
+}
+
+async fn mark_tests(connection: &mut Connection) -> Result<()> {
+    let select = "SELECT lead, body FROM bodies WHERE lead > $1 AND instr(body, $2) > 0
+                  ORDER BY lead LIMIT $3";
+    let mut after = 0;
+    loop {
+        let page = sql!(select, after, &b"\"test\""[..], PAGE_ROWS);
+        let mut page: Vec<Body> = connection.fetch(page).await?;
+        let Some(last) = page.last() else {
+            return Ok(());
+        };
+        after = last.lead;
+        page.retain(|row| Lead::salvage(Name::new(""), Timestamp::UNIX_EPOCH, &row.body).is_test());
+        if !page.is_empty() {
+            let update = sql!("UPDATE leads SET is_test = 1 WHERE number IN ");
+            connection
+                .run(update.list(page.iter().map(|row| row.lead)))
+                .await?;
+        }
     }
 }
 

@@ -53,8 +53,13 @@ impl Restore<'_> {
                     form: key.form,
                     client: client.map(|client| owners.client_of(client)),
                 };
-                let received_at = columns.get(row, "received_at")?;
-                if let Some(number) = add_held(&mut tx, &origin, &key.id, received_at).await? {
+                let foreign = ForeignLead {
+                    id: key.id,
+                    received_at: columns.get(row, "received_at")?,
+                    is_test: columns.get(row, "is_test")?,
+                    is_added: columns.get(row, "is_added")?,
+                };
+                if let Some(number) = add_held(&mut tx, &origin, &foreign).await? {
                     numbers.insert(columns.get(row, "number")?, number);
                 }
             }
@@ -73,26 +78,34 @@ impl Restore<'_> {
     }
 }
 
+struct ForeignLead {
+    id: Vec<u8>,
+    received_at: Timestamp,
+    is_test: bool,
+    is_added: bool,
+}
+
 /// Returns the lead's number, unless it has just arrived by itself.
 async fn add_held(
     tx: &mut Transaction<'_>,
     origin: &Origin,
-    id: &[u8],
-    received_at: Timestamp,
+    foreign: &ForeignLead,
 ) -> Result<Option<i64>> {
     let now = Timestamp::now();
     let (form, client) = (&origin.form, origin.client.as_ref());
     add_missing(tx, [origin], now).await?;
-    let lead = "INSERT INTO leads (form, client, id, received_at, state, hold, decided_at)
-                VALUES ($1, $2, $3, $4, 'held', $5, $6) ON CONFLICT DO NOTHING RETURNING number";
+    let lead = "INSERT INTO leads (form, client, id, received_at, state, hold, decided_at, is_test, is_added)
+                VALUES ($1, $2, $3, $4, 'held', $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING number";
     let lead = sql!(
         lead,
         form,
         client,
-        id,
-        received_at,
+        &foreign.id[..],
+        foreign.received_at,
         Hold::Sibling.as_str(),
-        now
+        now,
+        foreign.is_test,
+        foreign.is_added
     );
     let Some(number) = tx.fetch::<i64>(lead).await?.pop() else {
         return Ok(None);

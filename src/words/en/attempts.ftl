@@ -116,3 +116,12 @@ smtp-check-login = check the login
 smtp-may-not-send = the account may not send as `from`
 smtp-over-limit = the account is over one of its limits
 smtp-no-relay = the server does not relay for this account
+
+## Confirmations that are not sent, and finding a message at its destination
+
+confirmation-of-added = the lead was added by hand, so its visitor gets no confirmation
+confirmation-too-old = the lead is over 3 days old, which is too late for a confirmation
+trace-accepted = Taken for: { $list }
+trace-refused = Refused for: { $list }
+trace-message-id = Message-ID: { $list }
+trace-records = Ids of its records: { $list }

@@ -17,12 +17,8 @@ things-to-look-at = { $count } { $count ->
     } to look at
 show-rows = Show them
 dismiss = Dismiss
-reach-not-watched = Whether OctaForms can reach this server is not watched. To watch it, set `server.public_url` in `{ $file }`.
 backup-newest = The newest backup is { $span } old ({ $at }).
 backup-none = There are no backups of this store yet.
-alerts-none = Alerts are off. To hear of trouble, set `alerts.deliver_to` in `{ $file }`.
-alerts-work = Alerts go to { $names }.
-alerts-fail = Alerts go to { $names }, and are failing.
 forms = Forms
 no-leads-yet = No leads yet. In the OctaForms panel, point the webhook at `/webhooks/{ $form }` on this
     server's public address.
@@ -200,3 +196,26 @@ is-true-or-false = `{ $name }` is true or false
 no-export-parameter = `{ $name }` is no parameter of an export
 format-is-missing = `format` is missing
 report-is-a-table = a report is xlsx or csv
+## Adding a lead
+
+added-tag = added by hand
+add-title = Add a missed lead
+add-lede = Copy it from the OctaForms panel. It is delivered and reported like any other, but its visitor gets no confirmation.
+add-other-name = Another field's name
+add-other-value = That field's value
+add-time = When it was sent (empty for now)
+add-id = Its id in the panel (optional)
+add-only-store = Only store it, and send it to nobody
+add-button = Add the lead
+add-queued = Added the lead { $id }, and queued it for delivery.
+add-stored = Added the lead { $id }. It is only stored.
+add-undecided = Added the lead { $id }. It waits, because its form has a mistake.
+add-duplicate = Nothing was added: the form has already had a lead with the id { $id }.
+add-may-repeat = The store may lack leads, so a restore could bring this one a second time.
+add-restore-first = the store may lack leads, and a backup may have this one; restore first, or dismiss the problem if there is no backup
+add-is-kept = refused request { $number } has this id; recover that request, since it is the lead itself, or remove it first
+add-in-future = { $at } is in the future; give the time when the lead was sent
+add-wrong-id = an id has 1 to 255 bytes; leave it out to get a new one
+add-no-fields = the lead has no fields; give at least one a value
+add-nameless-field = a value has no field's name; give it one
+add-too-large = the lead is over `server.max_body`; shorten it

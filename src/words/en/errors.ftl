@@ -94,8 +94,7 @@ warning-console-unreachable = admin.password is set but admin.listen is not, so 
 warning-memory = storage.url is "memory": a crash or restart loses the queue of undelivered leads
 warning-short-dedupe = storage.dedupe_ttl is under twice server.tolerance: a captured request could
     be replayed; raise it
-warning-short-retention = { $table }.retention is { $span }, which is under a day; `m` means
-    minutes, so for months write "24 months"
+warning-short-retention = { $table }.retention is { $span }, which is under a day
 
 ## Mail
 
@@ -218,3 +217,8 @@ backup-store-changed = the database was replaced while it was being copied
 backup-not-listed = { $name } was written, but is not among the files at `backup.url`
 copy-under-way = another program is still copying or rebuilding the database file
 copy-cannot-remove = cannot remove { $path }
+
+## Settings that could lose leads
+
+setting-bare-m = has `m`, which could mean minutes or months; write `min` or `months`, as in "24 months"
+setting-empty-variable = is empty; name a destination, write [] for none, or remove the variable

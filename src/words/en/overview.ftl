@@ -32,3 +32,17 @@ history-shown = The newest entries: { $count }.
 open-in-console = Open in the console
 problem-link = In the console: { $url }
 a-console-url = the console's address, such as https://console.example.com
+
+## Who is told, and what is watched
+
+safeguards = { $alerts } { $backup } { $probe }
+alerts-none = Alerts go to nobody (`alerts.deliver_to`).
+alerts-heartbeat = Trouble stops the heartbeat.
+alerts-and-heartbeat = Alerts go to { $names }, and there is a heartbeat.
+alerts-by-default = Alerts go to { $names }, which gets every lead.
+alerts-work = Alerts go to { $names }.
+backups-on = Backups are on.
+backups-off = Backups are off (`backup.url`).
+backups-elsewhere = Backups are left to PostgreSQL's own tools.
+reach-watched = A probe watches the public address.
+reach-not-watched = No probe watches the public address (`server.public_url`).

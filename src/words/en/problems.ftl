@@ -167,6 +167,7 @@ mistake-destination_waits = { $detail }. Unless the server still has this destin
     settings, its deliveries wait until it is corrected.
 mistake-backups_wait = { $detail }. Unless the server still has the earlier settings, no backups are
     made until it is corrected.
+mistake-retention_waits = { $detail }. Its leads are kept until it is corrected, and all else goes on.
 mistake-client_waits = { $detail }. Unless the server still has this client's earlier settings, its
     leads are kept and wait until the file is corrected.
 mistake-account_waits = { $detail }. Destinations that use this account wait until it is corrected.
@@ -264,6 +265,7 @@ of-forms = { $count ->
         [one] Form
        *[other] Forms
     }: { $forms }.
+to-add = Enter any lead that is missing with `leads add`.
 to-dismiss = When that is done: `{ $command }`.
 is-over = This is over now.
 undecided-backlog = { leads } cannot be routed, the oldest for { $span }: the form has a mistake. Run `check`.

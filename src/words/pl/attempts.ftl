@@ -117,3 +117,12 @@ smtp-check-login = sprawdź login i hasło
 smtp-may-not-send = konto nie może wysyłać jako `from`
 smtp-over-limit = konto przekroczyło jeden ze swoich limitów
 smtp-no-relay = serwer nie przekazuje poczty z tego konta
+
+## Confirmations that are not sent, and finding a message at its destination
+
+confirmation-of-added = zgłoszenie dodano ręcznie, więc jego autor nie dostaje potwierdzenia
+confirmation-too-old = zgłoszenie ma ponad 3 dni, więc na potwierdzenie jest za późno
+trace-accepted = Przyjęto dla: { $list }
+trace-refused = Odrzucono dla: { $list }
+trace-message-id = Message-ID: { $list }
+trace-records = Identyfikatory rekordów: { $list }

@@ -18,12 +18,8 @@ things-to-look-at = { $count } { $count ->
     } do sprawdzenia
 show-rows = Pokaż
 dismiss = Zamknij sprawę
-reach-not-watched = Dostępność tego serwera dla OctaForms nie jest sprawdzana. Aby to włączyć, ustaw `server.public_url` w pliku `{ $file }`.
 backup-newest = Najnowsza kopia zapasowa powstała { $span } temu ({ $at }).
 backup-none = Ta baza nie ma jeszcze żadnej kopii zapasowej.
-alerts-none = Alarmy są wyłączone. Aby dowiadywać się o problemach, ustaw `alerts.deliver_to` w pliku `{ $file }`.
-alerts-work = Alarmy trafiają do: { $names }.
-alerts-fail = Alarmy mają trafiać do: { $names }, ale nie dochodzą.
 forms = Formularze
 no-leads-yet = Nie ma jeszcze zgłoszeń. W panelu OctaForms skieruj webhook na `/webhooks/{ $form }` pod
     publicznym adresem tego serwera.
@@ -202,3 +198,26 @@ is-true-or-false = `{ $name }` przyjmuje wartość true albo false
 no-export-parameter = eksport nie ma parametru `{ $name }`
 format-is-missing = brakuje parametru `format`
 report-is-a-table = raport może mieć format xlsx albo csv
+## Adding a lead
+
+added-tag = dodane ręcznie
+add-title = Dodaj brakujące zgłoszenie
+add-lede = Przepisz je z panelu OctaForms. Trafi do odbiorców i do raportu jak każde inne, ale nadawca nie dostanie potwierdzenia.
+add-other-name = Nazwa innego pola
+add-other-value = Wartość tego pola
+add-time = Kiedy je wysłano (puste oznacza teraz)
+add-id = Identyfikator z panelu (opcjonalnie)
+add-only-store = Tylko zapisz, nikomu nie wysyłaj
+add-button = Dodaj zgłoszenie
+add-queued = Dodano zgłoszenie { $id }. Czeka w kolejce do wysłania.
+add-stored = Dodano zgłoszenie { $id }. Zostało tylko zapisane.
+add-undecided = Dodano zgłoszenie { $id }. Czeka, bo w ustawieniach formularza jest błąd.
+add-duplicate = Niczego nie dodano: ten formularz miał już zgłoszenie o identyfikatorze { $id }.
+add-may-repeat = W bazie może brakować zgłoszeń, więc po przywróceniu kopii to może pojawić się drugi raz.
+add-restore-first = w bazie może brakować zgłoszeń, a to może być w kopii zapasowej; najpierw przywróć kopię, a jeśli jej nie ma, zamknij tę sprawę
+add-is-kept = ten identyfikator ma odrzucone żądanie nr { $number }; odzyskaj je, bo to właśnie to zgłoszenie, albo najpierw je usuń
+add-in-future = { $at } jest w przyszłości; podaj czas wysłania zgłoszenia
+add-wrong-id = identyfikator ma od 1 do 255 bajtów; pomiń go, aby nadać nowy
+add-no-fields = zgłoszenie nie ma pól; wypełnij co najmniej jedno
+add-nameless-field = przy jednej z wartości brakuje nazwy pola; wpisz ją
+add-too-large = zgłoszenie przekracza `server.max_body`; skróć je

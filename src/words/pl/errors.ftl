@@ -96,8 +96,7 @@ warning-memory = storage.url to "memory": awaria lub restart usunie kolejkę nie
     zgłoszeń
 warning-short-dedupe = storage.dedupe_ttl jest krótszy niż dwukrotność server.tolerance:
     przechwycone żądanie można by powtórzyć; zwiększ go
-warning-short-retention = { $table }.retention to { $span }, czyli mniej niż doba; `m` oznacza
-    minuty, a miesiące zapisuje się tak: "24 months"
+warning-short-retention = { $table }.retention to { $span }, czyli mniej niż doba
 
 ## Mail
 
@@ -223,3 +222,8 @@ backup-store-changed = baza została podmieniona w trakcie kopiowania
 backup-not-listed = zapisano { $name }, ale tego pliku nie ma pod adresem `backup.url`
 copy-under-way = inny program wciąż kopiuje lub przebudowuje plik bazy
 copy-cannot-remove = nie można usunąć { $path }
+
+## Settings that could lose leads
+
+setting-bare-m = zawiera `m`, co może oznaczać minuty albo miesiące; napisz `min` lub `months`, np. "24 months"
+setting-empty-variable = ma pustą wartość; wpisz odbiorcę, podaj [] (żadnego) albo usuń tę zmienną

@@ -48,3 +48,17 @@ history-shown = Najnowsze wpisy: { $count }.
 open-in-console = Otwórz w konsoli
 problem-link = W konsoli: { $url }
 a-console-url = adres konsoli, na przykład https://konsola.example.com
+
+## Who is told, and what is watched
+
+safeguards = { $alerts } { $backup } { $probe }
+alerts-none = Alarmy do nikogo nie trafiają (`alerts.deliver_to`).
+alerts-heartbeat = Problem wstrzymuje sygnał życia.
+alerts-and-heartbeat = Alarmy trafiają do: { $names }, a serwer wysyła sygnał życia.
+alerts-by-default = Alarmy trafiają do: { $names }, tak jak wszystkie zgłoszenia.
+alerts-work = Alarmy trafiają do: { $names }.
+backups-on = Kopie zapasowe są włączone.
+backups-off = Kopie zapasowe są wyłączone (`backup.url`).
+backups-elsewhere = Za kopie zapasowe odpowiadają narzędzia bazy PostgreSQL.
+reach-watched = Sonda sprawdza adres publiczny.
+reach-not-watched = Adresu publicznego nie sprawdza żadna sonda (`server.public_url`).

@@ -169,6 +169,8 @@ mistake-destination_waits = Błąd w ustawieniach odbiorcy: { $detail }. Jeśli 
     wcześniejszych ustawień, wysyłki czekają na poprawkę.
 mistake-backups_wait = Błąd w ustawieniach kopii zapasowych: { $detail }. Do czasu poprawki kopie nie
     powstają, chyba że serwer ma jeszcze poprzednie ustawienia.
+mistake-retention_waits = Błąd w czasie przechowywania: { $detail }. Do czasu poprawki zgłoszenia nie są
+    usuwane, a wszystko inne działa.
 mistake-client_waits = Błąd w pliku klienta: { $detail }. Jeśli serwer nie ma jego wcześniejszych
     ustawień, zgłoszenia są zachowywane i czekają na poprawkę.
 mistake-account_waits = Błąd w ustawieniach konta pocztowego: { $detail }. Odbiorcy, którzy z niego
@@ -268,6 +270,7 @@ of-forms = { $count ->
         [one] Formularz
        *[other] Formularze
     }: { $forms }.
+to-add = Brakujące zgłoszenia wprowadź poleceniem `leads add`.
 to-dismiss = Potem wykonaj: `{ $command }`.
 is-over = Ten problem już minął.
 undecided-backlog = Na wybór odbiorców czeka { leads }, najstarsze od { $span }: formularz ma błąd.

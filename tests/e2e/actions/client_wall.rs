@@ -183,7 +183,7 @@ async fn nothing_sends_a_waiting_lead_to_the_client_that_took_its_names(db: Db) 
     let stale = site.json("rejected list --client hotel").await[0]["number"].clone();
     assert!(site.json("rejected list --client salon").await.is_empty());
     assert_has(
-        &site.cli("rejected clear --client salon").await,
+        &site.cli("rejected clear --client salon --yes").await,
         &["Removed 0"],
     );
     site.cli_error(&format!("rejected accept {stale} --into contact"))

@@ -127,7 +127,7 @@ async fn the_next_rebuild_leaves_no_byte_of_cleared_requests() {
     site.post_as("contact", "wrong", now(), &lead("1")).await;
     site.problem("requests_refused").await;
     assert_has(&stored_text(&site), &["kowalski"]);
-    site.cli("rejected clear --form contact").await;
+    site.cli("rejected clear --form contact --yes").await;
     eventually("its text is gone", async || {
         !stored_text(&site).contains("kowalski")
     })
@@ -234,7 +234,7 @@ async fn a_request_that_is_sent_again_is_kept_if_it_was_cleared_and_not_if_it_wa
     };
     send_both().await;
     site.cli("leads erase --request 1 --yes").await;
-    site.cli("rejected clear").await;
+    site.cli("rejected clear --yes").await;
     send_both().await;
     assert_eq!(site.requests_kept().await, 1);
     let number = &site.json("rejected list").await[0]["number"];
@@ -249,7 +249,7 @@ async fn an_erased_request_makes_no_lead_when_it_comes_again_and_a_cleared_one_d
         site.post_as("contact", "wrong", now(), &lead(id)).await;
     }
     site.cli("leads erase --request 1 --yes").await;
-    site.cli("rejected clear").await;
+    site.cli("rejected clear --yes").await;
     assert_eq!(site.post(&lead("erased")).await.1["status"], "duplicate");
     site.accept(&lead("cleared")).await;
     assert_eq!(site.leads_stored().await, 1);

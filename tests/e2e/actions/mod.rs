@@ -1,5 +1,6 @@
 //! What the commands and the buttons both do.
 
+mod adding;
 mod client_history;
 mod client_names;
 mod client_wall;

@@ -145,7 +145,7 @@ async fn each_mistake_names_its_place_and_never_a_secret() {
         ),
         (
             http("headers = { A = \"hunter2\\nB: c\" }"),
-            "`destinations.x.headers.A` has a line break",
+            "`destinations.x.headers.A` has several values",
         ),
         (
             http("secret = 'hunter2!'"),

@@ -197,7 +197,9 @@ async fn each_client_and_reason_has_its_own_group_and_count(db: Db) {
 async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
     let crm = refusing_each_lead().await;
     let rest = crm.as_destination("crm") + "[forms.other]\nsecret = 'other'\ndeliver_to = ['crm']";
-    let site = Site::with_form(db, &["crm"], &rest).with("ADMIN__PASSWORD", "sesame");
+    let site = Site::with_form(db, &["crm"], &rest)
+        .with("ADMIN__PASSWORD", "sesame")
+        .with("STORAGE__KEEP_REJECTED", "7d");
     let _server = site.start().await;
     let trouble = async |id: &str| {
         for (form, secret) in [("contact", SECRET), ("other", "other")] {

@@ -19,6 +19,11 @@ async fn site_with_server(mode: &str, url: &str, keys: &str) -> (Site, Process) 
         .with_variable("SSL_CERT_FILE", "ca.pem");
     let port = free_port();
     site.write("url", url.replace("PORT", &port.to_string()));
+    let server = mail_server(&site, port, mode).await;
+    (site, server)
+}
+
+pub async fn mail_server(site: &Site, port: u16, mode: &str) -> Process {
     make_certificates(site.folder.path());
     let mut python = site.command("/usr/bin/python3");
     python
@@ -27,10 +32,10 @@ async fn site_with_server(mode: &str, url: &str, keys: &str) -> (Site, Process) 
         .stderr(Stdio::null());
     let server = Process::spawn(&mut python, Signal::KILL);
     port_opens(port).await;
-    (site, server)
+    server
 }
 
-fn mail(site: &Site) -> Vec<Value> {
+pub fn mail(site: &Site) -> Vec<Value> {
     json_lines(&site.read("mail.jsonl"))
 }
 
@@ -421,4 +426,37 @@ async fn a_reply_keeps_the_word_that_the_starttls_url_ends_in() {
     site.accept(&lead("1")).await;
     site.deliveries_reach("failed", 1).await;
     assert_has(&site.cli("leads show 1 --json").await, &["is required"]);
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_mail_can_be_traced_until_its_lead_is_erased() {
+    let (site, _smtp) =
+        site_with_server("plain", "smtp://localhost:PORT", "cc = 'dead@example.com'").await;
+    let site = site
+        .with("ADMIN__PASSWORD", "sesame")
+        .with("ALERTS__DELIVER_TO", "[]");
+    site.write("replies", "250 Queued as 4F2A");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("delivered", 1).await;
+
+    let sent = mail(&site).remove(0);
+    let id = sent["headers"]["Message-ID"]
+        .as_str()
+        .unwrap()
+        .trim_matches(['<', '>']);
+    let trace = [
+        "Taken for: sales@example.com, boss@example.com",
+        "Refused for: dead@example.com",
+        "Queued as 4F2A",
+        id,
+    ];
+    assert_has(&site.cli("leads show 1").await, &trace);
+    assert_has(
+        &crate::console::pages::page(&site, "/leads/1").await,
+        &trace,
+    );
+    site.cli("leads erase --id 1 --yes").await;
+    assert_lacks(&site.read("data/leads.db"), &[id, "4F2A"]);
 }

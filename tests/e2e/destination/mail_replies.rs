@@ -176,7 +176,7 @@ async fn no_bad_reply_at_any_step_counts_as_delivered_or_loses_the_mail() {
         let _server = site.start().await;
         site.accept(&lead("1")).await;
         site.deliveries_reach("delivered", 1).await;
-        assert_eq!(site.attempts_ending_in("retry").await, bad);
+        assert_eq!(site.json("deliveries list").await[0]["attempts"], bad + 1);
         assert_eq!(smtp.state().accepted, 1);
     };
     tokio::join!(run(NOTIFICATION, Some("message")), run(CONFIRMATION, None));

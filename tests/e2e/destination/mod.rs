@@ -3,7 +3,7 @@
 mod bad_replies;
 mod chats;
 mod crms;
-mod email;
+pub mod email;
 mod generic;
 mod graph;
 mod mail_look;

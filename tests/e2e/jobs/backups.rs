@@ -123,7 +123,7 @@ async fn an_erasure_by_a_command_is_soon_in_a_copy() {
 async fn backups_follow_a_reload_and_rotate_only_what_they_wrote() {
     let site = Site::with_form(Db::Sqlite, &["log"], "");
     let server = site.start().await;
-    assert_lacks(&site.cli("status").await, &["backup"]);
+    assert_lacks(&site.cli("status --json").await, &["backup"]);
     assert_lacks(&site.cli("status --json").await, &["backup"]);
     site.write("copies/old.db.gz", "the operator's");
     configure(&site, "every = '1s'\nkeep = '1s'");
@@ -265,7 +265,7 @@ async fn a_cleared_request_does_not_return_from_the_spool_but_a_new_one_is_kept(
     drop(lock);
     eventually("it is drained", async || !spooled.exists()).await;
     assert_eq!(site.requests_kept().await, 1);
-    site.cli("rejected clear").await;
+    site.cli("rejected clear --yes").await;
 
     site.write("again", bytes);
     fs::rename(site.path("again"), spooled).unwrap();

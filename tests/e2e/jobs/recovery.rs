@@ -119,7 +119,7 @@ async fn each_refusal_is_explained_and_mended_by_its_own_remedy(db: Db) {
         ])
     );
     assert_has(
-        &site.cli("rejected clear --form contact").await,
+        &site.cli("rejected clear --form contact --yes").await,
         &["2 kept requests"],
     );
     assert_has(&site.cli("status").await, &["All is well"]);

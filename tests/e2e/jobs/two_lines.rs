@@ -145,6 +145,8 @@ async fn an_erasure_before_the_restore_is_not_called_complete_and_is_asked_for_a
     let new = beside(&lost, None).with("ADMIN__PASSWORD", "sesame");
     let _server = new.start().await;
     new.problem("store_replaced").await;
+    let add = "leads add --form contact --id 1 --field name=Ola";
+    assert_has(&new.cli_error(add).await, &["restore first"]);
     let erase = "leads erase --person ola@example.com --yes";
     for command in [erase, "leads export --format csv --person ola@example.com"] {
         assert_has(&new.cli_error(command).await, &["may be incomplete"]);
@@ -171,7 +173,7 @@ async fn a_restore_lets_a_shorter_retention_wait_for_its_day() {
     lost.age_lead("1", 86_400_000).await;
     lost.cli("backup copy.db").await;
     server.stop().await;
-    let new = Site::with_form(Db::Sqlite, &[], "retention = '24m'");
+    let new = Site::with_form(Db::Sqlite, &[], "retention = '24min'");
     let server = new.start().await;
     eventually("it is in force", async || {
         new.retentions_in_force().await == 1

@@ -54,7 +54,7 @@ async fn a_problem_gets_one_entry_though_it_ends_unseen_and_pushes_out_only_its_
     site.post_as("contact", "wrong", now(), &lead("1")).await;
     site.problem("requests_refused").await;
     server.stop().await;
-    site.cli("rejected clear").await;
+    site.cli("rejected clear --yes").await;
     let _server = site.start().await;
     entry_says(&site, "requests_refused", "1 request").await;
     assert_eq!(

@@ -2,6 +2,7 @@
 
 mod advice;
 mod alerts;
+mod defaults;
 mod history;
 mod late_leads;
 mod one_list;

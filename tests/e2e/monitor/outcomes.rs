@@ -68,7 +68,7 @@ async fn refused_requests_that_were_recovered_deleted_or_expired_read_differentl
 
     site.post_as("rooms", "guess", now(), &lead("2")).await;
     begins(&site, kind, 2).await;
-    site.cli("rejected clear").await;
+    site.cli("rejected clear --yes").await;
     assert_ended(&entry(&site, kind, 2).await, "removed", &["were deleted"]);
 
     // One that is recovered does not hide one that is deleted.
@@ -77,7 +77,7 @@ async fn refused_requests_that_were_recovered_deleted_or_expired_read_differentl
     begins(&site, kind, 3).await;
     configure("newer");
     site.deliveries_reach("delivered", 2).await;
-    site.cli("rejected clear").await;
+    site.cli("rejected clear --yes").await;
     assert_ended(&entry(&site, kind, 3).await, "removed", &[]);
 
     site.post_as("rooms", "guess", now(), &lead("5")).await;

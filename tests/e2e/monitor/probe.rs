@@ -287,11 +287,11 @@ async fn a_replica_answers_the_probe() {
 #[tokio::test]
 async fn check_gives_the_address_for_the_panel_or_says_that_it_is_not_watched() {
     let site = Site::with_form(Db::Sqlite, &[], "");
-    assert_has(&site.cli("check").await, &["not watched"]);
+    assert_has(&site.cli("check").await, &["No probe watches"]);
     site.configure_form(&[], &probing(" HTTPS://Forms.Example.com/ "));
     let output = site.cli("check").await;
     assert_has(&output, &["https://forms.example.com/webhooks/contact"]);
-    assert_lacks(&output, &["not watched"]);
+    assert_lacks(&output, &["No probe watches"]);
     for wrong in ["forms.example.com", "https://a.example/webhooks/contact"] {
         site.configure_form(&[], &probing(wrong));
         assert_has(&site.cli_error("check").await, &["server.public_url"]);

@@ -103,6 +103,7 @@ counts! {
     requests_kept() => "rejected";
     requests_kept_for(form: &str) => "rejected WHERE form = '{form}'";
     requests_numbered(number: i64) => "rejected WHERE number = {number}";
+    requests_renewed() => "rejected WHERE kept_from IS NOT NULL";
     requests_verified() => "rejected WHERE verified = 1";
     requests_unverified() => "rejected WHERE verified = 0";
     requests_unverified_for(form: &str) => "rejected WHERE verified = 0 AND form = '{form}'";
@@ -180,6 +181,10 @@ changes! {
 
     age_deliveries(by: i64) =>
         "UPDATE deliveries SET queued_at = queued_at - {by}; UPDATE leads SET decided_at = decided_at - {by}";
+    /// As if what is pending had been tried every ten minutes for so many days.
+    keep_failing_for(days: i64) =>
+        "UPDATE deliveries SET queued_at = queued_at - {days} * 86400000, attempts = attempts + {days} * 144,
+             next_at = 1 WHERE state = 'pending'";
     /// Ends every lease and every wait for a retry.
     make_pending_due() => "UPDATE deliveries SET next_at = 1 WHERE state = 'pending'";
     /// As if the lead had been sent again, and that had failed.

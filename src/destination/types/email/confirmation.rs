@@ -12,11 +12,12 @@ use super::Mailer;
 use super::body::Frame;
 use super::draft::{Draft, visitor_of};
 use super::error::MailErrorKind;
-use super::transport::Transport;
+use super::transport::{Transport, trace_answer};
 use crate::config::Section;
+use crate::destination::outcome::traced;
 use crate::destination::steps::Steps;
 use crate::destination::{
-    Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending,
+    Alerts, Failure, Message, Notes, Outcome, Receipt, Remedy, Sender, Sending, Trace,
 };
 use crate::words::{Phrase, phrase};
 
@@ -62,11 +63,23 @@ impl Confirmation {
         })
     }
 
-    async fn send(&self, visitor: Address, mail: &[u8], mut steps: Steps<'_>) -> Outcome {
+    async fn send(
+        &self,
+        visitor: Address,
+        mail: &[u8],
+        mut steps: Steps<'_>,
+        trace: &mut Trace,
+    ) -> Outcome {
+        let recipients = [visitor];
         let handing_over = match &self.mailer.transport {
             Transport::Graph(graph) => graph.open().await?.send(mail).boxed(),
             Transport::Smtp(server) => {
-                let mut envelope = server.address(&[visitor]).await?;
+                let mut envelope = server.address(&recipients).await?;
+                if envelope.accepted.is_empty() {
+                    trace
+                        .refused
+                        .extend(recipients.iter().map(Address::to_string));
+                }
                 if let Some((_, receipt)) = envelope.dead.pop() {
                     return Ok(receipt.skipped());
                 }
@@ -78,7 +91,9 @@ impl Confirmation {
             }
         };
         steps.save(HANDED_OVER, Value::Bool(true)).await?;
-        let error = match handing_over.await {
+        let answer = handing_over.await;
+        trace_answer(trace, &recipients, &answer);
+        let error = match answer {
             Ok(receipt) => return Ok(receipt),
             Err(error) => error,
         };
@@ -99,7 +114,12 @@ impl Sender for Confirmation {
         let Some(visitor) = visitor_of(message.lead()?) else {
             return Ok(Box::pin(async { Ok(Receipt::new(NO_ADDRESS).skipped()) }));
         };
-        let mail = self.draft(message, visitor.clone())?.format()?;
+        let draft = self.draft(message, visitor.clone())?;
+        let mail = draft.format()?;
+        let mut trace = Trace {
+            message_ids: vec![draft.message_id()],
+            ..Trace::default()
+        };
         let steps = Steps::resume(notes)?;
         Ok(Box::pin(async move {
             if let Some(notes) = notes
@@ -110,7 +130,8 @@ impl Sender for Confirmation {
                 let why = phrase!("mail-confirmation-limit");
                 return Ok(Receipt::new(why).skipped());
             }
-            self.send(visitor, &mail, steps).await
+            let outcome = self.send(visitor, &mail, steps, &mut trace).await;
+            traced(outcome, trace)
         }))
     }
 

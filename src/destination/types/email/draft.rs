@@ -73,7 +73,27 @@ impl Draft {
     }
 
     pub fn format(&self) -> Result<Vec<u8>, Failure> {
-        self.format_as(&self.id, &self.to, &self.cc)
+        self.format_as(self.message_id(), &self.to, &self.cc)
+    }
+
+    /// The `Message-ID` of the mail for all its recipients.
+    pub fn message_id(&self) -> String {
+        format!("<{}@{}>", self.id, self.from.email.domain())
+    }
+
+    /// Other headers make it another message, which needs an id of its own.
+    pub fn message_id_for(&self, group: &[Address]) -> String {
+        if self.is_shown_whole(group) {
+            return self.message_id();
+        }
+        let addresses: Vec<&str> = group.iter().map(AsRef::as_ref).collect();
+        let digest = hex::encode(&Sha256::digest(addresses.join(","))[..8]);
+        format!("<{}.{digest}@{}>", self.id, self.from.email.domain())
+    }
+
+    fn is_shown_whole(&self, group: &[Address]) -> bool {
+        let shown = self.recipients().into_iter().filter(|one| self.shows(one));
+        shown.eq(group.iter().cloned())
     }
 
     /// Formats the message with headers that name `group` and nobody else.
@@ -82,26 +102,20 @@ impl Draft {
             let is_in_group = |mailbox: &&Mailbox| group.contains(&mailbox.email);
             listed.iter().filter(is_in_group).cloned().collect()
         };
-        let shown = self.recipients().into_iter().filter(|one| self.shows(one));
-        if shown.eq(group.iter().cloned()) {
-            return self.format();
-        }
-        // Other headers make it another message, which needs an id of its own.
-        let addresses: Vec<&str> = group.iter().map(AsRef::as_ref).collect();
-        let digest = hex::encode(&Sha256::digest(addresses.join(","))[..8]);
-        let id = format!("{}.{digest}", self.id);
+        let id = self.message_id_for(group);
         match group {
-            [only] => self.format_as(&id, &[only.clone().into()], &[]),
-            _ => self.format_as(&id, &among(&self.to), &among(&self.cc)),
+            _ if self.is_shown_whole(group) => self.format(),
+            [only] => self.format_as(id, &[only.clone().into()], &[]),
+            _ => self.format_as(id, &among(&self.to), &among(&self.cc)),
         }
     }
 
-    fn format_as(&self, id: &str, to: &[Mailbox], cc: &[Mailbox]) -> Result<Vec<u8>, Failure> {
+    fn format_as(&self, id: String, to: &[Mailbox], cc: &[Mailbox]) -> Result<Vec<u8>, Failure> {
         let automatic = HeaderName::new_from_ascii_str("Auto-Submitted");
         let mut mail = lettre::Message::builder()
             .from(self.from.clone())
             .subject(self.subject())
-            .message_id(Some(format!("<{id}@{}>", self.from.email.domain())))
+            .message_id(Some(id))
             .raw_header(HeaderValue::new(automatic, self.auto_submitted.into()));
         for mailbox in to {
             mail = mail.to(mailbox.clone());

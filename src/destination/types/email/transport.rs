@@ -8,12 +8,13 @@ use lettre::message::Mailbox;
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::error::MailErrorKind;
+use super::error::{MailError, MailErrorKind};
 use super::graph::{Graph, MAX_MESSAGE_BYTES};
 use super::session::Server;
 use crate::config::{Account, Service};
+use crate::destination::outcome::traced;
 use crate::destination::steps::Steps;
-use crate::destination::{Failure, Outcome, Receipt, Remedy};
+use crate::destination::{Failure, Outcome, Receipt, Remedy, Trace};
 use crate::words::{Phrase, phrase};
 
 pub enum Transport {
@@ -49,12 +50,26 @@ impl Transport {
 
     /// Whoever has the mail from an earlier attempt does not get it again.
     pub async fn deliver(&self, draft: Draft, steps: Steps<'_>) -> Outcome {
+        let mut trace = Trace::default();
+        let outcome = self.deliver_and_trace(draft, steps, &mut trace).await;
+        traced(outcome, trace)
+    }
+
+    async fn deliver_and_trace(
+        &self,
+        draft: Draft,
+        steps: Steps<'_>,
+        trace: &mut Trace,
+    ) -> Outcome {
         let mut waiting = draft.recipients();
         let everyone = waiting.len();
-        waiting.retain(|address| !steps.is_done(address.as_ref()));
+        let reached = waiting.extract_if(.., |address| steps.is_done(address.as_ref()));
+        trace
+            .accepted
+            .extend(reached.map(|address| address.to_string()));
         let mut sent = match self {
-            Self::Smtp(server) => by_smtp(server, draft, &waiting, steps).await?,
-            Self::Graph(graph) => by_graph(graph, draft, waiting, steps).await?,
+            Self::Smtp(server) => by_smtp(server, draft, &waiting, steps, trace).await?,
+            Self::Graph(graph) => by_graph(graph, draft, waiting, steps, trace).await?,
         };
         let dead = sent.dead.iter().map(|(address, _)| address.to_string());
         let dead: Vec<String> = dead.collect();
@@ -78,14 +93,20 @@ async fn by_smtp(
     draft: Draft,
     waiting: &[Address],
     mut steps: Steps<'_>,
+    trace: &mut Trace,
 ) -> Result<Sent, Failure> {
     let message = draft.format()?;
+    trace.message_ids.push(draft.message_id());
     drop(draft);
     let envelope = server.address(waiting).await?;
-    let receipt = match envelope.transfer {
-        Some(transfer) => Some(transfer.send(&message).await?),
-        None => None,
-    };
+    let refused = waiting.iter().filter(|to| !envelope.accepted.contains(to));
+    trace.refused.extend(refused.map(Address::to_string));
+    let mut receipt = None;
+    if let Some(transfer) = envelope.transfer {
+        let answer = transfer.send(&message).await;
+        trace_answer(trace, &envelope.accepted, &answer);
+        receipt = Some(answer?);
+    }
     if let Some(setback) = envelope.setback {
         note(&envelope.accepted, &mut steps).await?;
         return Err(setback);
@@ -103,6 +124,7 @@ async fn by_graph(
     mut draft: Draft,
     waiting: Vec<Address>,
     mut steps: Steps<'_>,
+    trace: &mut Trace,
 ) -> Result<Sent, Failure> {
     let is_shown = |address: &Address| draft.shows(address);
     let (shown, hidden): (Vec<Address>, Vec<Address>) = waiting.into_iter().partition(is_shown);
@@ -119,7 +141,10 @@ async fn by_graph(
         if message.len() > MAX_MESSAGE_BYTES && draft.body.html.take().is_some() {
             message = draft.format_for(&group)?;
         }
-        match (call.send(&message).await, &group[..]) {
+        let answer = call.send(&message).await;
+        trace.message_ids.push(draft.message_id_for(&group));
+        trace_answer(trace, &group, &answer);
+        match (answer, &group[..]) {
             (Ok(receipt), _) => {
                 sent.receipt = Some(receipt);
                 if !groups.is_empty() {
@@ -133,6 +158,22 @@ async fn by_graph(
         }
     }
     Ok(sent)
+}
+
+/// Where no answer could be read, nobody is known to have taken or refused the mail.
+pub fn trace_answer(
+    trace: &mut Trace,
+    recipients: &[Address],
+    answer: &Result<Receipt, MailError>,
+) {
+    let addresses = Vec::from_iter(recipients.iter().map(Address::to_string));
+    // A group that was refused is tried again one by one.
+    trace.refused.retain(|earlier| !addresses.contains(earlier));
+    match answer {
+        Ok(_) => trace.accepted.extend(addresses),
+        Err(error) if error.kind == MailErrorKind::Unknown => {}
+        Err(_) => trace.refused.extend(addresses),
+    }
 }
 
 async fn note(reached: &[Address], steps: &mut Steps<'_>) -> Result<(), Failure> {
