@@ -96,9 +96,7 @@ async fn milliseconds_for(site: &Site, path: &str) -> f64 {
     let mut times = Vec::new();
     for _ in 0..REPEATS {
         let started = Instant::now();
-        let request = CLIENT.get(site.admin_url(path));
-        let response = request.basic_auth("admin", Some("bench")).send().await;
-        let response = response.unwrap();
+        let response = crate::support::send_as_admin(CLIENT.get(site.admin_url(path))).await;
         assert_eq!(response.status(), 200, "{path}");
         response.bytes().await.unwrap();
         times.push(ms_since(started));

@@ -167,7 +167,7 @@ async fn others(wants: impl Fn(&str) -> bool) -> Vec<Contender> {
 }
 
 fn site_with(url: &str, postgres: Option<Postgres>) -> Site {
-    let site = Site::on(postgres.map(Arc::new), "").with("ADMIN__PASSWORD", "bench");
+    let site = Site::on(postgres.map(Arc::new), "").with("ADMIN__PASSWORD", "sesame");
     site.configure_form(
         &["crm"],
         &format!("[destinations.crm]\ntype = 'http'\nurl = '{url}'"),
@@ -206,7 +206,7 @@ fn configure(site: &Site, rules: &str, is_paused: bool) {
 }
 
 async fn empty_site(db: Db, rules: &str) -> Site {
-    let site = Site::new(db, "").with("ADMIN__PASSWORD", "bench");
+    let site = Site::new(db, "").with("ADMIN__PASSWORD", "sesame");
     configure(&site, rules, true);
     site.start().await.stop().await;
     site
@@ -330,13 +330,8 @@ async fn operate(
         let run_once = async || {
             let started = Instant::now();
             if task.starts_with('/') {
-                let request = CLIENT
-                    .get(site.admin_url(task))
-                    .basic_auth("admin", Some("bench"));
-                request
-                    .send()
+                support::send_as_admin(CLIENT.get(site.admin_url(task)))
                     .await
-                    .unwrap()
                     .error_for_status()
                     .unwrap()
                     .bytes()

@@ -1,4 +1,4 @@
-//! How many real leads each form has had lately. Nothing before the last month is read.
+//! How many leads each form has had lately, as its report counts them. Nothing before the last month is read.
 
 use std::collections::HashMap;
 
@@ -7,9 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::status::Day;
 use crate::config::Config;
 use crate::store::{Condition, LeadFilter, Origin, Store};
 use crate::support::name::Name;
@@ -24,6 +23,12 @@ pub struct Activity {
     pub last_month: i64,
     /// Ends with today.
     pub per_day: Vec<Day>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Day {
+    pub date: Date,
+    pub leads: i64,
 }
 
 #[derive(Default)]
@@ -50,12 +55,12 @@ impl Activities {
         }
         let stored = store.origins().await?;
         let forms: IndexSet<&Name> = stored.iter().map(|origin| &origin.form).collect();
-        let not_real = store.count_held_and_junk(&[], days.starts()).await?;
+        let unreported = store.count_unreported(&[], &days.bounds).await?;
         for heard in store.last_heard(&Vec::from_iter(forms)).await? {
             let form = &heard.form;
             let mut rest = Counted {
                 last_lead: heard.last_lead,
-                per_day: days.count_real(store, form, &[], &not_real).await?,
+                per_day: days.count_reported(store, form, &[], &unreported).await?,
             };
             // Telling clients apart reads each lead, so it is done only for a name that several have had.
             let mut origins: Vec<&Origin> = stored.iter().filter(|it| it.form == *form).collect();
@@ -71,7 +76,7 @@ impl Activities {
                 rest.last_lead = rest.last_lead.filter(|at| Some(*at) != own.last_lead);
                 of_origins.insert(origin.clone(), own);
             }
-            if rest.last_lead.is_none() && last.client.is_some() {
+            if rest.last_lead.is_none() && !others.is_empty() && last.client.is_some() {
                 rest.last_lead = last_lead(store, last).await?;
             }
             of_origins.insert(last.clone(), rest);
@@ -110,7 +115,7 @@ impl Activities {
 
 struct Days {
     dates: Vec<Date>,
-    /// The start of each date, and the end of the last.
+    /// The start of each date, and the end of this month.
     bounds: Vec<Timestamp>,
 }
 
@@ -124,36 +129,32 @@ impl Days {
         for date in &dates {
             bounds.push(zone.to_timestamp(date.at(0, 0, 0, 0))?);
         }
-        bounds.push(Timestamp::MAX);
+        bounds.push(zone.to_timestamp(today.last_of_month().tomorrow()?.at(0, 0, 0, 0))?);
         Ok(Self { dates, bounds })
     }
 
-    fn starts(&self) -> &[Timestamp] {
-        &self.bounds[..self.dates.len()]
-    }
-
-    async fn count_real(
+    async fn count_reported(
         &self,
         store: &Store,
         form: &Name,
         clients: &[Name],
-        not_real: &HashMap<(Name, i64), i64>,
+        unreported: &HashMap<(Name, i64), i64>,
     ) -> Result<Vec<i64>> {
         let counts = store.count_leads(form, clients, &self.bounds).await?;
         let real = |(day, all): (i64, i64)| {
             // Leads may have been removed between the two counts.
-            (all - not_real.get(&(form.clone(), day)).unwrap_or(&0)).max(0)
+            (all - unreported.get(&(form.clone(), day)).unwrap_or(&0)).max(0)
         };
         Ok((0..).zip(counts).map(real).collect())
     }
 
     async fn count_origin(&self, store: &Store, origin: &Origin) -> Result<Counted> {
         let client = origin.client.as_slice();
-        let not_real = store.count_held_and_junk(client, self.starts()).await?;
+        let unreported = store.count_unreported(client, &self.bounds).await?;
         Ok(Counted {
             last_lead: last_lead(store, origin).await?,
             per_day: self
-                .count_real(store, &origin.form, client, &not_real)
+                .count_reported(store, &origin.form, client, &unreported)
                 .await?,
         })
     }

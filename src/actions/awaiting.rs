@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::decisions::stuck_backlogs;
 use super::kept;
 use crate::setup::Setup;
 use crate::store::{Origin, Stop, Store};
@@ -21,7 +22,7 @@ pub struct Awaiting(Vec<(Origin, Need, i64)>);
 impl Awaiting {
     pub async fn read(store: &Store, setup: &Setup) -> Result<Self> {
         let mut counts = Vec::new();
-        for backlog in store.backlogs().await? {
+        for backlog in stuck_backlogs(store, setup).await? {
             let need = match backlog.stop {
                 Stop::Held(_) => Need::Held,
                 Stop::Failed(_) => Need::Failed,

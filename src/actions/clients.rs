@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::{Invalid, leads};
 use crate::config::Config;
 use crate::problem::Titles;
-use crate::store::{Condition, LeadFilter, Origin, Store, Verdict};
+use crate::store::{LeadFilter, Origin, Store};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -27,7 +27,13 @@ pub async fn named(store: &Store, config: &Config, written: &[String]) -> Result
     let mut clients = IndexSet::new();
     for text in written {
         let name = Name::new(text.trim());
-        ensure!(!name.key().is_empty(), Invalid(phrase!("filter-is-empty")));
+        ensure!(
+            !name.key().is_empty(),
+            Invalid(phrase!(
+                "filter-is-empty",
+                name = Phrase::verbatim("client")
+            ))
+        );
         ensure!(
             known.contains(&name),
             Invalid(phrase!("client-is-unknown", name))
@@ -123,7 +129,7 @@ pub async fn confine_report(
     if !filter.clients().is_empty() || store.clients().await?.is_empty() {
         return Ok(filter);
     }
-    let clients = clients_in_report(store, config, &filter, limit).await?;
+    let clients = clients_in_report(store, &filter, limit).await?;
     let titles = clients.iter().map(|client| title(client.as_ref(), config));
     let titles =
         titles.reduce(|first, second| phrase!("two-clients", first = first, second = second));
@@ -137,28 +143,18 @@ pub async fn confine_report(
 
 async fn clients_in_report(
     store: &Store,
-    config: &Config,
     filter: &LeadFilter,
     limit: usize,
 ) -> Result<IndexSet<Option<Name>>> {
-    // A person who asks for their data gets all of it.
-    let is_selective = filter.persons().is_empty();
     let mut filter = filter.clone();
-    if is_selective {
-        filter = filter.and(Condition::Verdicts(vec![Verdict::Real]));
+    // A person who asks for their data gets all of it.
+    if filter.persons().is_empty() {
+        filter = filter.reported();
     }
     let mut clients = IndexSet::new();
-    let mut left = limit;
-    let mut pages = leads::pages(store, &filter, usize::MAX);
-    while left > 0
-        && let Some(page) = pages.try_next().await?
-    {
-        for stored in page {
-            if left > 0 && !(is_selective && stored.parse(config)?.is_test()) {
-                clients.insert(stored.client);
-                left -= 1;
-            }
-        }
+    let mut pages = leads::pages(store, &filter, limit);
+    while let Some(page) = pages.try_next().await? {
+        clients.extend(page.into_iter().map(|stored| stored.client));
     }
     Ok(clients)
 }

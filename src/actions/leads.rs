@@ -91,7 +91,8 @@ pub async fn with_id(store: &Store, id: &str, form: Option<&Name>) -> Result<Opt
     only_one(store.leads_with_id(id, form).await?)
 }
 
-fn only_one(mut found: Vec<StoredLead>) -> Result<Option<StoredLead>> {
+/// Refuses to choose among forms.
+pub fn only_one(mut found: Vec<StoredLead>) -> Result<Option<StoredLead>> {
     if found.len() > 1 {
         let forms: Vec<&str> = found.iter().map(|lead| lead.form.key()).collect();
         let forms = Phrase::verbatim(forms.join(", "));

@@ -1,16 +1,18 @@
 //! What the commands and the console both do.
 
 pub mod accept;
+pub mod action;
 pub mod activity;
 pub mod add;
 pub mod awaiting;
-pub mod bulk;
+pub mod chosen;
 pub mod clients;
 pub mod decisions;
 pub mod deliveries;
 pub mod erase;
 pub mod kept;
 pub mod leads;
+pub mod overview;
 pub mod paging;
 pub mod reference;
 pub mod restore;

@@ -1,6 +1,7 @@
 //! The filters of the commands and the console, as they were typed.
 
-use anyhow::{Context, Result, ensure};
+use super::chosen::Chosen;
+use anyhow::{Context, Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
@@ -37,6 +38,8 @@ pub enum Key {
     Month,
     Unrouted,
     Junk,
+    /// The leads that a report counts.
+    Reported,
 }
 
 #[derive(Clone, Default)]
@@ -71,12 +74,26 @@ impl Selection {
             .flat_map(|(key, values)| values.iter().map(|value| (*key, value.as_str())))
     }
 
-    /// For what cannot be undone: a script's unset variable must not stand for everything.
+    /// For a list, whose controls may be left empty.
+    pub fn drop_blanks(&mut self) {
+        self.0.retain(|_, values| {
+            values.retain(|text| !fold(text).is_empty());
+            !values.is_empty()
+        });
+    }
+
+    /// With `Key::Reported`, says what that leaves out, if anything.
+    pub async fn unreported(&self, store: &Store, config: &Config) -> Result<Option<Phrase>> {
+        let mut wider = self.clone();
+        if !wider.remove(Key::Reported).contains(&true.to_string()) {
+            return Ok(None);
+        }
+        let matching = wider.resolve(store, config).await?;
+        Ok(Chosen::for_report(store, matching).await?.left_out)
+    }
+
+    /// For what cannot be undone: no filter at all must not stand for everything.
     pub async fn resolve_narrow(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
-        ensure!(
-            self.pairs().all(|(_, text)| !fold(text).is_empty()),
-            Invalid(phrase!("filter-is-empty"))
-        );
         let filter = self.resolve(store, config).await?;
         ensure!(
             !filter.conditions().is_empty(),
@@ -86,6 +103,11 @@ impl Selection {
     }
 
     pub async fn resolve(&self, store: &Store, config: &Config) -> Result<LeadFilter> {
+        // A script's unset variable must not widen what it selects.
+        if let Some((key, _)) = self.pairs().find(|(_, text)| fold(text).is_empty()) {
+            let name: &str = key.into();
+            bail!(Invalid(phrase!("filter-is-empty", name)));
+        }
         let mut known = IndexSet::new();
         if self.has(Key::Form) || self.has(Key::Id) {
             known = known_forms(store, config).await?;
@@ -130,10 +152,7 @@ fn conditions(
             let persons = persons.context(Invalid(phrase!("person-is-not-whole")))?;
             Ok(vec![Condition::SentBy(persons)])
         }
-        Key::Search => each(&|text| match text {
-            "" => Ok(Vec::new()),
-            _ => Ok(vec![Condition::Search(text.to_owned())]),
-        }),
+        Key::Search => each(&|text| Ok(vec![Condition::Search(text.to_owned())])),
         Key::State => each(&|text| {
             let state = text.parse().ok();
             let state = state.context(Invalid(phrase!(
@@ -155,17 +174,24 @@ fn conditions(
             let (since, before) = month.context(Invalid(phrase!("takes-a-month")))?;
             Ok(vec![Condition::Since(since), Condition::Before(before)])
         }),
-        Key::Unrouted => each(&|text| if_asked(key, text, Condition::Unrouted)),
-        Key::Junk => each(&|text| if_asked(key, text, Condition::Verdicts(vec![Verdict::Junk]))),
+        Key::Unrouted => each(&|text| if_asked(key, text, &[Condition::Unrouted])),
+        Key::Junk => each(&|text| if_asked(key, text, &[Condition::Verdicts(vec![Verdict::Junk])])),
+        Key::Reported => {
+            each(&|text| if_asked(key, text, LeadFilter::default().reported().conditions()))
+        }
     }
 }
 
-fn if_asked(key: Key, text: &str, condition: Condition) -> Result<Vec<Condition>> {
+fn if_asked(key: Key, text: &str, conditions: &[Condition]) -> Result<Vec<Condition>> {
     let name: &str = key.into();
     let is_asked: bool = text
         .parse()
         .context(Invalid(phrase!("is-true-or-false", name)))?;
-    Ok(Vec::from_iter(is_asked.then_some(condition)))
+    Ok(if is_asked {
+        conditions.to_vec()
+    } else {
+        Vec::new()
+    })
 }
 
 /// A mistyped form must not look like a form with nothing in it.

@@ -1,13 +1,13 @@
 //! The problems and the counts behind `status`.
 
+use super::activity::{Activities, Activity, Day};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use indexmap::IndexSet;
-use jiff::civil::Date;
-use jiff::{Timestamp, ToSpan};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clients::{self, is_among};
@@ -15,14 +15,12 @@ use super::{Invalid, kept};
 use crate::monitor::{Evidence, Monitor};
 use crate::problem::Problem;
 use crate::setup::Setup;
-use crate::store::{
-    Backlog, Condition, DeliveryFilter, Health, Hold, LeadFilter, RefusalCount, State, Stop, Store,
-};
+use crate::store::{Backlog, DeliveryFilter, Health, Hold, RefusalCount, State, Stop, Store};
 use crate::support::name::Name;
 use crate::support::units::elapsed;
 use crate::words::{Phrase, StoreFault, phrase};
 
-const CHART_DAYS: i64 = 14;
+const CHART_DAYS: usize = 14;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Status {
@@ -97,14 +95,8 @@ pub struct FormStatus {
     pub leads: i64,
     pub last_lead: Option<Timestamp>,
     pub rejected: i64,
-    /// Real leads only. Ends with today.
+    /// As a report counts them. Ends with today.
     pub per_day: Vec<Day>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Day {
-    pub date: Date,
-    pub leads: i64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -242,19 +234,9 @@ async fn forms(
     now: Timestamp,
 ) -> Result<Vec<FormStatus>> {
     let config = &setup.config;
-    let zone = &config.locale.timezone;
-    let first = zone.to_datetime(now).date() - (CHART_DAYS - 1).days();
-    let dates: Vec<Date> = (0..CHART_DAYS).map(|day| first + day.days()).collect();
-    let mut starts = Vec::new();
-    for date in &dates {
-        starts.push(zone.to_timestamp(date.at(0, 0, 0, 0))?);
-    }
-    let bounds = [&[Timestamp::UNIX_EPOCH], &starts[..], &[Timestamp::MAX]].concat();
-    let not_real = store.count_held_and_junk(clients, &starts).await?;
-
+    let activities = Activities::read(store, config, now).await?;
     let stored = store.forms_with_leads().await?;
     let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
-    let heard = store.last_heard(&Vec::from_iter(&stored)).await?;
     let mut rejected: HashMap<Name, i64> = HashMap::new();
     for group in store.kept_groups(None).await? {
         if is_among(kept::owner_of_group(&group, config), clients) {
@@ -271,22 +253,17 @@ async fn forms(
         if theirs.is_empty() && !is_among(client.as_ref(), clients) {
             continue;
         }
-        let heard = heard.iter().find(|heard| heard.form == *form);
-        let mut last_lead = heard.and_then(|heard| heard.last_lead);
         let only = if others.is_empty() { &[] } else { clients };
-        if !only.is_empty() {
-            let filter = LeadFilter::of(Condition::Forms(vec![form.clone()])).within(only);
-            let newest = store.leads(&filter, None, 1).await?.pop();
-            last_lead = newest.map(|lead| lead.received_at);
-        }
-        let counts = store.count_leads(form, only, &bounds).await?;
-        let mut per_day = Vec::new();
-        for (day, (&date, all)) in (0..).zip(dates.iter().zip(counts.iter().skip(1))) {
-            let left_out = not_real.get(&(form.clone(), day)).unwrap_or(&0);
-            // Leads may have been removed between the two counts.
-            let leads = (all - left_out).max(0);
-            per_day.push(Day { date, leads });
-        }
+        let counts = store
+            .count_leads(form, only, &[Timestamp::UNIX_EPOCH, Timestamp::MAX])
+            .await?;
+        let Activity {
+            last_lead,
+            mut per_day,
+            ..
+        } = activities
+            .sum(|origin| origin.form == *form && is_among(origin.client.as_ref(), clients));
+        per_day.drain(..per_day.len().saturating_sub(CHART_DAYS));
         forms.push(FormStatus {
             form: form.clone(),
             client,

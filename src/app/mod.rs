@@ -162,7 +162,7 @@ fn start_monitor(tasks: &mut Tasks, monitor: &Arc<Monitor>, stop: &CancellationT
 
 fn announce(config: &Config, public: &TcpListener, admin: Option<&TcpListener>) -> Result<()> {
     if let Some(admin) = admin {
-        let console = config.admin.password.is_some();
+        let console = config.admin.passwords.is_some();
         info!(address = %admin.local_addr()?, console, "admin port open");
     }
     let forms: Vec<String> = config

@@ -7,7 +7,7 @@ use super::args::{Deliveries, Route};
 use super::output::{self, Table, say};
 use crate::actions::clients::is_among;
 use crate::actions::deliveries;
-use crate::actions::leads::respell;
+use crate::actions::leads::{only_one, respell};
 use crate::actions::waiting::Explainer;
 use crate::store::{Delivery, DeliveryFilter, State};
 use crate::support::units::counted;
@@ -34,7 +34,9 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
             .await
         }
         Deliveries::Retry(route) => {
-            let retried = deliveries::retry(&opened.store, &resolve(opened, route).await?).await?;
+            let filter = resolve(opened, route).await?;
+            require_one_form(opened, &filter).await?;
+            let retried = deliveries::retry(&opened.store, &filter).await?;
             if retried.unmarked > 0 {
                 say!("No longer junk: {}.", counted(retried.unmarked, "lead"))?;
             }
@@ -48,6 +50,7 @@ pub async fn run(opened: &Opened, command: Deliveries) -> Result<()> {
                 state,
                 ..resolve(opened, route).await?
             };
+            require_one_form(opened, &filter).await?;
             cancel(opened, filter, yes).await
         }
     }
@@ -86,6 +89,16 @@ async fn resolve(opened: &Opened, route: Route) -> Result<DeliveryFilter> {
         lead_id: route.id,
         ..DeliveryFilter::default()
     })
+}
+
+/// An id that several forms have must not touch them all unasked.
+async fn require_one_form(opened: &Opened, filter: &DeliveryFilter) -> Result<()> {
+    if let Some(id) = &filter.lead_id {
+        let mut found = opened.store.leads_with_id(id, filter.form.as_ref()).await?;
+        found.retain(|lead| is_among(lead.client.as_ref(), &filter.clients));
+        only_one(found)?;
+    }
+    Ok(())
 }
 
 fn table() -> Table<7> {

@@ -35,6 +35,9 @@ pub struct Filter {
     /// Only junk
     #[arg(long)]
     junk: bool,
+    /// Only those that a report counts: no held leads, junk or test leads
+    #[arg(long)]
+    reported: bool,
     /// Arrived since a date (2026-07-15), a time (2026-07-15T10:30) or a duration ago (7d)
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
@@ -60,6 +63,7 @@ impl Filter {
             search,
             state,
             junk,
+            reported,
             since,
             until,
             month,
@@ -73,6 +77,7 @@ impl Filter {
         selection.add(Key::Search, search);
         selection.add(Key::State, state.map(State::as_str));
         selection.add(Key::Junk, junk.then_some(true));
+        selection.add(Key::Reported, reported.then_some(true));
         selection.add(Key::Since, since);
         selection.add(Key::Until, until);
         selection.add(Key::Month, month);

@@ -9,15 +9,15 @@ use super::args::Leads;
 use super::filter::Filter;
 use super::output::{self, Raw, Table, lines, say};
 use super::{Opened, erase, transfer};
+use crate::actions::action::Action;
 use crate::actions::add::{self, Addition};
-use crate::actions::bulk::Bulk;
 use crate::actions::clients;
 use crate::actions::erase::may_lack_leads;
 use crate::actions::leads::{self, Listed, Story};
 use crate::actions::selection::{Key, Selection};
 use crate::actions::waiting::Explainer;
 use crate::config::Config;
-use crate::destination::Trace;
+use crate::destination::{Destination, Trace};
 use crate::lead::as_text;
 use crate::lead::contact::Contact;
 use crate::store::{LeadFilter, StoredLead};
@@ -97,14 +97,14 @@ pub async fn run(opened: &Opened, command: Leads) -> Result<()> {
         Leads::Resend { to, filter, yes } => {
             apply(
                 opened,
-                Bulk::Resend(opened.setup.destination(&to)?),
+                Action::Resend(opened.setup.destination(&to)?),
                 &filter,
                 yes,
             )
             .await
         }
-        Leads::Junk { filter, yes } => apply(opened, Bulk::Junk, &filter, yes).await,
-        Leads::Release { filter, yes } => apply(opened, Bulk::Release, &filter, yes).await,
+        Leads::Junk { filter, yes } => apply(opened, Action::Junk, &filter, yes).await,
+        Leads::Release { filter, yes } => apply(opened, Action::Release, &filter, yes).await,
     }
 }
 
@@ -172,9 +172,20 @@ pub(super) fn sender_cells(contact: &Contact) -> [String; 2] {
         .map(|text| text.map_or_else(|| "-".into(), |text| text.chars().take(48).collect()))
 }
 
-async fn list(opened @ Opened { setup, store }: &Opened, filter: Filter, json: bool) -> Result<()> {
+async fn list(Opened { setup, store }: &Opened, filter: Filter, json: bool) -> Result<()> {
     let asked = filter.limit;
-    let filter = resolve(opened, &filter).await?;
+    let mut selection = filter.selection();
+    // As in the console's list, an empty search is none.
+    if selection
+        .first(Key::Search)
+        .is_some_and(|text| text.trim().is_empty())
+    {
+        selection.remove(Key::Search);
+    }
+    let filter = selection.resolve(store, &setup.config).await?;
+    if let Some(left_out) = selection.unreported(store, &setup.config).await? {
+        output::aside(&left_out.to_string())?;
+    }
     let limit = asked.unwrap_or(if json { usize::MAX } else { TABLE_ROWS });
     let mut pages = leads::pages(store, &filter, limit);
     let mut table = table();
@@ -285,14 +296,14 @@ fn show(
 
 async fn apply(
     Opened { setup, store }: &Opened,
-    bulk: Bulk<'_>,
+    action: Action<'_>,
     filter: &Filter,
     yes: bool,
 ) -> Result<()> {
     let limit = filter.most();
     let selection = filter.selection();
     leads::require_one_form_each(store, &selection).await?;
-    let chosen = bulk.choose(store, &setup.config, &selection).await?;
+    let chosen = action.choose(store, &setup.config, &selection).await?;
     for id in selection.values(Key::Id) {
         let mut one = Selection::default();
         one.add(Key::Client, selection.values(Key::Client));
@@ -304,51 +315,59 @@ async fn apply(
             "no lead with the id {id} is stored"
         );
     }
-    let filter = &chosen.filter;
-    let say_left_out = || match (&chosen.left_out, bulk) {
-        (None, _) => Ok(()),
-        (Some(left_out), Bulk::Resend(_)) => say!("{left_out} Only --id resends those."),
-        (Some(left_out), Bulk::Release) => say!("{left_out} Only --junk or --id releases those."),
-        (Some(left_out), Bulk::Junk) => say!("{left_out}"),
-    };
-    if yes {
-        let leads = counted(
-            bulk.apply(store, &setup.config, filter, limit).await?,
-            "lead",
-        );
-        say_left_out()?;
-        return match bulk {
-            Bulk::Resend(to) => {
-                say!(
-                    "Queued {leads} for {}. Any that were pending there stay as they were.",
-                    to.name
-                )
-            }
-            Bulk::Release => say!("Released {leads}."),
-            Bulk::Junk => say!("Marked {leads} as junk. `leads release --junk` undoes it."),
-        };
-    }
-    let taken = bulk.preview(store, &setup.config, filter, limit).await?;
-    let newest = store
-        .leads(filter, None, limit.clamp(1, PREVIEW_ROWS))
+    let preview = action
+        .preview(store, &setup.config, &chosen.filter, limit)
         .await?;
-    let newest = leads::describe(store, setup, &newest).await?;
-    let locale = &setup.config.locale;
-    let rows = newest.iter().take(limit);
-    table().print(rows.map(|listed| row_with_verdict(listed, locale)))?;
-    for sentence in taken.sentences(&setup.config) {
-        say!("{sentence}")?;
-    }
-    say_left_out()?;
-    let leads = counted(taken.total(), "lead");
-    match bulk {
-        Bulk::Resend(to) => say!(
-            "This would send {leads} to {}. Add --yes to do it.",
-            to.name
-        ),
-        Bulk::Release => say!("This would release {leads}. Add --yes to do it."),
-        Bulk::Junk => {
-            say!("This would mark {leads} as junk, and cancel what is unsent. Add --yes to do it.")
+    let changed = if yes { preview.apply(store).await? } else { 0 };
+    if !yes {
+        let newest = store
+            .leads(&chosen.filter, None, limit.clamp(1, PREVIEW_ROWS))
+            .await?;
+        let newest = leads::describe(store, setup, &newest).await?;
+        let rows = newest.iter().take(limit);
+        table().print(rows.map(|listed| row_with_verdict(listed, &setup.config.locale)))?;
+        for sentence in preview.forms.sentences(&setup.config) {
+            say!("{sentence}")?;
         }
+    }
+    match (&chosen.left_out, action) {
+        (None, _) => {}
+        (Some(left_out), Action::Resend(_)) => say!("{left_out} Only --id resends those.")?,
+        (Some(left_out), Action::Release) => {
+            say!("{left_out} Only --junk or --id releases those.")?
+        }
+        (Some(left_out), _) => say!("{left_out}")?,
+    }
+    for effect in preview.side_effects() {
+        say!("{effect}")?;
+    }
+    if yes {
+        return say!("{}", done(action, &counted(changed, "lead")));
+    }
+    say!(
+        "This would {}. Add --yes to do it.",
+        intended(action, &counted(preview.count(), "lead"))
+    )
+}
+
+fn intended(action: Action<'_>, leads: &str) -> String {
+    match action {
+        Action::Release => format!("release {leads}"),
+        Action::Junk => format!("mark {leads} as junk, and cancel what is unsent"),
+        Action::Resend(Destination { name: to, .. }) | Action::Retry(to, _) => {
+            format!("send {leads} to {to}")
+        }
+        Action::Cancel(to, _) => format!("keep {leads} from {to}"),
+    }
+}
+
+fn done(action: Action<'_>, leads: &str) -> String {
+    match action {
+        Action::Release => format!("Released {leads}."),
+        Action::Junk => format!("Marked {leads} as junk. `leads release --junk` undoes it."),
+        Action::Resend(Destination { name: to, .. }) | Action::Retry(to, _) => {
+            format!("Queued {leads} for {to}. Any that were pending there stay as they were.")
+        }
+        Action::Cancel(to, _) => format!("Kept {leads} from {to}."),
     }
 }

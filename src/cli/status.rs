@@ -207,7 +207,7 @@ pub async fn dismiss(
     }
     let mut has_dismissed = false;
     for mut problem in matching {
-        if monitor::dismiss(store, kind, &problem.subject, now).await? {
+        if monitor::dismiss(store, kind, &problem.subject, problem.known_up_to(now)).await? {
             say!("Dismissed {} {}.", kind.as_str(), problem.subject)?;
             has_dismissed = true;
         }

@@ -70,6 +70,7 @@ pub fn export(
         config: &setup.config,
         filter,
         limit,
+        requests: &[],
         is_report: options.report,
         has_sources: options.sources,
         progress: &progress,

@@ -1,5 +1,6 @@
 //! The configuration, validated at load.
 
+mod admin;
 mod alerts;
 mod backup;
 mod client_files;
@@ -28,8 +29,8 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use jiff::tz::TimeZone;
-use secrecy::SecretString;
 
+pub use self::admin::Admin;
 pub use self::alerts::Alerts;
 pub use self::backup::{Backup, BackupLocation, Bucket, Recipient};
 pub use self::clients::{Client, Clients};
@@ -91,13 +92,6 @@ pub struct Server {
     /// The URL has no trailing slash.
     pub public_url: Option<String>,
     pub probe_every: Duration,
-}
-
-pub struct Admin {
-    pub listen: Option<SocketAddr>,
-    pub password: Option<SecretString>,
-    /// The URL has no trailing slash.
-    pub public_url: Option<String>,
 }
 
 impl Config {
@@ -186,15 +180,7 @@ impl Config {
                 Delivery::DEFAULT.overridden_by(section)
             })?,
             admin: whole(&mut root, "admin", |admin| {
-                Ok(Admin {
-                    listen: read_listen(admin)?,
-                    password: admin.secret("password")?,
-                    public_url: admin.parsed(
-                        "public_url",
-                        phrase!("a-console-url"),
-                        parse_public_url,
-                    )?,
-                })
+                Admin::read(admin, running.map(|it| &it.admin))
             })?,
             alerts: whole(&mut root, "alerts", |alerts| Alerts::read(alerts, &owners))?,
             smtp: accounts,
@@ -309,7 +295,11 @@ impl Config {
                 phrase!("warning-short-dedupe"),
             ),
             (
-                self.admin.password.is_some() && self.admin.listen.is_none(),
+                self.admin.passwords.as_ref().is_some_and(Vec::is_empty),
+                phrase!("warning-no-password"),
+            ),
+            (
+                self.admin.passwords.is_some() && self.admin.listen.is_none(),
                 phrase!("warning-console-unreachable"),
             ),
         ];

@@ -3,11 +3,14 @@
 use anyhow::Result;
 use axum::extract::Path;
 use indexmap::IndexSet;
+use minijinja::value::merge_maps;
 use minijinja::{Value, context};
+use tokio::time::timeout_at;
 
 use super::error::PageError;
 use super::render::{Page, View};
-use super::state::{ClientOrForm, State};
+use super::state::State;
+use crate::actions::overview::{ClientOrForm, Note};
 use crate::store::{Origin, Stop};
 use crate::support::month::Month;
 use crate::support::name::Name;
@@ -16,8 +19,13 @@ const REPORT_MONTHS: i32 = 13;
 
 pub async fn of_client(Path(name): Path<Name>, view: View) -> Page {
     let config = &view.setup.config;
-    let is_known =
-        config.clients.contains_key(&name) || view.console.store.clients().await?.contains(&name);
+    let mut is_known = config.clients.contains_key(&name);
+    if !is_known {
+        let stored = timeout_at(view.deadline, view.console.store.clients()).await;
+        is_known = stored
+            .map_err(|_| PageError::new("store-hangs"))??
+            .contains(&name);
+    }
     if !is_known {
         return of_form(Path(name), view).await;
     }
@@ -32,34 +40,42 @@ pub async fn of_form(Path(name): Path<Name>, view: View) -> Page {
 
 async fn show(whose: &ClientOrForm, view: &View) -> Page {
     let config = &view.setup.config;
-    let (state, destinations) = State::read(view, destinations(whose, view)).await;
+    let (mut state, destinations) = State::read(view, destinations(whose, view)).await;
     let this_month = Month::of(view.now, &config.locale.timezone);
     let months = (0..REPORT_MONTHS).map(|back| this_month.plus(-back).to_string());
     let own = match whose {
         ClientOrForm::Client(name) => {
-            let origins = state.origins().into_iter().filter(|it| whose.has(it));
+            let forms = state.rows(&state.overview.forms_of(Some(name)));
             let client = config.reported_clients().find(|it| it.name == *name);
             let recipients = client.iter().flat_map(|client| &client.report_to);
             let addresses: Vec<String> = recipients.map(|it| it.email.to_string()).collect();
             context! {
                 filter => context! { client => name.to_string() },
-                forms => state.rows(origins.cloned().map(ClientOrForm::Form)),
+                forms,
                 report_to => addresses.join(", "),
-                ..state.common(Some(whose))
+
             }
         }
         ClientOrForm::Form(origin) => context! {
             filter => context! { form => origin.form.to_string() },
             owner => origin.client.as_ref().map(Name::to_string),
-            ..state.common(Some(whose))
+
         },
     };
+    let origins = config.forms.values().map(|form| Origin::of(form));
+    let notes = origins
+        .filter(|it| whose.has(it))
+        .map(|it| ClientOrForm::Form(it).note(config));
+    let notes = Vec::from_iter(notes);
+    let row = state.row(whose);
+    let has_figures = state.overview.activities.is_some();
     let data = context! {
-        row => state.row(whose),
-        has_figures => state.activities.is_some(),
+        row,
+        has_figures,
+        only_stores => !notes.is_empty() && notes.iter().all(|note| *note == Some(Note::OnlyStored)),
         destinations,
         months => months.collect::<Value>(),
-        ..own
+        ..merge_maps([own, state.common(Some(whose))])
     };
     view.render("client.html", data)
 }

@@ -1,5 +1,7 @@
 //! The filter controls above the list of leads, set to the current query.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use jiff::ToSpan;
@@ -10,8 +12,12 @@ use strum::VariantNames;
 use super::render::View;
 use crate::actions::clients;
 use crate::actions::selection::{Key, Selection};
+use crate::config::Client;
 use crate::store::{LeadFilter, State};
 use crate::support::name::Name;
+
+/// A drop-down has no more. The rest are reached from their own pages.
+pub const MAX_OPTIONS: usize = 200;
 
 pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Result<Value> {
     let store = &view.console.store;
@@ -30,27 +36,35 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
     };
     let stored = store.forms_with_leads().await?;
     let form = |name: &Name| context! { key => "form", ..form_option(name, None, view) };
-    let forms: IndexSet<&Name> =
-        (config.forms.keys().chain(&stored).chain(&chosen_forms)).collect();
+    let mut forms: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
+    if forms.len() > MAX_OPTIONS {
+        let is_chosen = |client: &Arc<Client>| chosen_clients.contains(&client.name);
+        forms.retain(|name| config.client_of(name).is_none_or(is_chosen));
+        forms.truncate(MAX_OPTIONS);
+    }
+    forms.extend(&chosen_forms);
     // A link may name several clients or forms, but a drop-down shows only the first.
     let more_clients = chosen_clients.iter().skip(1).map(client);
     let more_forms = chosen_forms.iter().skip(1).map(form);
 
-    let clients = clients::known(store, config).await?;
+    let mut clients = clients::known(store, config).await?;
+    clients.truncate(MAX_OPTIONS);
+    clients.extend(chosen_clients.first().cloned());
     let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
     Ok(context! {
-        search => selection.first(Key::Search),
-        clients => clients.iter().map(client).collect::<Value>(),
-        has_form_filter => forms.len() > 1 || !chosen_forms.is_empty(),
-        form_groups => form_groups(forms, chosen_forms.first(), view),
-        more_choices => more_clients.chain(more_forms).collect::<Value>(),
-        states => Serde(&State::VARIANTS),
-        state => selection.first(Key::State).map(str::to_lowercase),
-        since => filter.since().map(date),
-        until => filter.before().map(|before| date(before - 1.millisecond())),
-        unrouted => selection.first(Key::Unrouted) == Some("true"),
-        junk => selection.first(Key::Junk) == Some("true"),
-    })
+            search => selection.first(Key::Search),
+            clients => clients.iter().map(client).collect::<Value>(),
+            has_form_filter => forms.len() > 1 || !chosen_forms.is_empty(),
+            form_groups => form_groups(forms, chosen_forms.first(), view),
+            more_choices => more_clients.chain(more_forms).collect::<Value>(),
+            states => Serde(&State::VARIANTS),
+            state => selection.first(Key::State).map(str::to_lowercase),
+            since => filter.since().map(date),
+            until => filter.before().map(|before| date(before - 1.millisecond())),
+            unrouted => selection.first(Key::Unrouted) == Some("true"),
+            reported => selection.first(Key::Reported) == Some("true"),
+    junk => selection.first(Key::Junk) == Some("true"),
+        })
 }
 
 /// Forms are grouped by client, because many clients call their form "Contact".

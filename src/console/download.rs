@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use tokio::sync::mpsc;
@@ -18,8 +18,10 @@ use crate::actions::clients;
 use crate::actions::erase::may_lack_leads;
 use crate::actions::selection::{Key, read_month};
 use crate::export::{Export, Format, usual_delimiter};
+use crate::lead::Lead;
+use crate::store::LeadFilter;
 use crate::support::text::fold;
-use crate::words::{Locale, Phrase, phrase};
+use crate::words::{Locale, phrase};
 
 struct Chunks(mpsc::Sender<anyhow::Result<Vec<u8>>>);
 
@@ -36,31 +38,48 @@ impl Write for Chunks {
     }
 }
 
-pub async fn export(
-    State(console): State<Console>,
-    query: Query,
-) -> Result<impl IntoResponse, PageError> {
-    // A filter that was ignored would hand one client another's leads.
-    if let Some(name) = &query.unknown {
-        return Err(PageError::bad_request(phrase!(
-            "no-export-parameter",
-            name = Phrase::verbatim(name)
-        )));
-    }
+pub async fn export(State(console): State<Console>, query: Query) -> Result<Response, PageError> {
+    query.require_known()?;
     let format = query.format.or(query.is_report.then_some(Format::Xlsx));
     let format = format.ok_or_else(|| PageError::bad_request(phrase!("format-is-missing")))?;
     let mut filter = query.filter(&console).await?;
+    let setup = console.setup.get();
     if query.is_report {
-        let setup = console.setup.get();
         filter = clients::confine_report(&console.store, &setup.config, filter, usize::MAX).await?;
     }
-    if !filter.persons().is_empty()
-        && may_lack_leads(&console.store, &console.setup.get().config).await?
-    {
+    let file = File {
+        name: file_name(&query, &setup.config.locale),
+        format,
+        is_report: query.is_report,
+        is_a_persons: !filter.persons().is_empty(),
+        filter,
+        requests: Vec::new(),
+    };
+    send(console, file).await
+}
+
+pub struct File {
+    pub name: String,
+    pub format: Format,
+    pub is_report: bool,
+    pub is_a_persons: bool,
+    pub filter: LeadFilter,
+    pub requests: Vec<Lead>,
+}
+
+pub async fn send(console: Console, file: File) -> Result<Response, PageError> {
+    let File {
+        name,
+        format,
+        is_report,
+        is_a_persons,
+        filter,
+        requests,
+    } = file;
+    if is_a_persons && may_lack_leads(&console.store, &console.setup.get().config).await? {
         let notice = Notice::unchanged(phrase!("done-exported-in-part"));
         *console.memory.for_next_page.lock() = Some(notice);
     }
-    let name = file_name(&query, &console.setup.get().config.locale);
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
         let setup = console.setup.get();
@@ -69,7 +88,8 @@ pub async fn export(
             store: &console.store,
             config: &setup.config,
             filter,
-            is_report: query.is_report,
+            requests: &requests,
+            is_report,
             has_sources: false,
             limit: usize::MAX,
             progress: &|_, _| {},
@@ -104,7 +124,8 @@ pub async fn export(
             (header::CONTENT_DISPOSITION, disposition),
         ],
         Body::from_stream(body),
-    ))
+    )
+        .into_response())
 }
 
 /// Names the file after its clients, forms and period, in characters that are safe anywhere.

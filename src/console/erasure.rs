@@ -1,7 +1,7 @@
 //! The console's erasure: a preview, and then exactly what was ticked on it.
 
 use axum::response::{IntoResponse, Response};
-use minijinja::value::Serde;
+use minijinja::value::{Serde, merge_maps};
 use minijinja::{Value, context};
 use serde::Deserialize;
 
@@ -30,21 +30,13 @@ async fn plan(console: &Console, mut query: Query) -> Result<Plan, PageError> {
             query.selection.add(key, [value]);
         }
     }
-    let selection = &query.selection;
-    // An empty or mistyped parameter must not widen an erasure to a whole form.
-    let names_nobody = !selection.has(Key::Id) && !selection.has(Key::Person);
-    if names_nobody && let Some(name) = query.empty.as_ref().or(query.unknown.as_ref()) {
-        return Err(PageError::bad_request(phrase!(
-            "empty-or-no-filter",
-            name = Phrase::verbatim(name)
-        )));
-    }
+    query.require_known()?;
     let setup = console.setup.get();
     let planner = planner(console, &setup);
-    Ok(planner.plan(selection, usize::MAX, &[]).await?)
+    Ok(planner.plan(&query.selection, usize::MAX, &[]).await?)
 }
 
-fn planner<'a>(console: &'a Console, setup: &'a Setup) -> Planner<'a> {
+pub fn planner<'a>(console: &'a Console, setup: &'a Setup) -> Planner<'a> {
     Planner {
         store: &console.store,
         spool: console.spool.as_ref(),
@@ -61,8 +53,17 @@ pub async fn preview(view: View, query: Query) -> Page {
         Vec::from_iter(names.map(|name| title(&name))).join(", ")
     };
     let is_person = selection.has(Key::Person);
+    let is_search = selection.has(Key::Search);
+    let mut unconfined = query.clone();
+    unconfined.remove(Key::Client);
+    unconfined.remove(Key::Form);
+    let is_confined =
+        (is_person || is_search) && (selection.has(Key::Client) || selection.has(Key::Form));
     let extra = context! {
         is_person,
+        // A search also finds namesakes, and whoever mentions the words.
+        is_search,
+        everywhere => is_confined.then(|| unconfined.address("/erase")),
         clients => titles(Key::Client, &|name| config.client_title(name)),
         forms => titles(Key::Form, &|name| config.form_title(name)),
         needs_count => !is_person && !selection.has(Key::Id) && query.lead.is_none(),
@@ -106,15 +107,20 @@ fn show(view: &View, plan: &Plan, extra: Value) -> Page {
     let taken = plan.going.forms().titled_sentences(config);
     let data = context! {
         taken => taken.iter().map(|forms| forms.word(&config.locale)).collect::<Value>(),
+        ..merge_maps([groups(plan, view), extra])
+    };
+    view.render("erase.html", data)
+}
+
+pub fn groups(plan: &Plan, view: &View) -> Value {
+    context! {
         going => listing(&plan.going, view),
         linked => listing(&plan.linked, view),
         others => listing(&plan.others, view),
         mentions => listing(&plan.mentions, view),
         is_ambiguous => plan.is_ambiguous,
         has_unfollowed_links => plan.has_unfollowed_links,
-        ..extra
-    };
-    view.render("erase.html", data)
+    }
 }
 
 /// Returns `None` for an empty group.

@@ -21,11 +21,12 @@ impl PageError {
         }
     }
 
+    pub fn with_status(self, status: StatusCode) -> Self {
+        Self { status, ..self }
+    }
+
     pub fn not_found(self) -> Self {
-        Self {
-            status: StatusCode::NOT_FOUND,
-            ..self
-        }
+        self.with_status(StatusCode::NOT_FOUND)
     }
 
     pub fn bad_request(mistake: Phrase) -> Self {

@@ -1,21 +1,15 @@
-//! The one layer before every console route: password, origin and security headers.
+//! What surrounds every page: the check of its origin, security headers, a proxy's prefix and a time limit.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use parking_lot::Mutex;
-use secrecy::ExposeSecret;
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
-use tracing::warn;
+use tokio::time::{sleep, timeout};
 
-use crate::setup::LiveSetup;
-use crate::support::rate::Allowance;
+use super::Console;
+use super::error::PageError;
 use crate::words::{Phrase, phrase};
 
 const HEADERS: [(header::HeaderName, &str); 5] = [
@@ -29,102 +23,34 @@ const HEADERS: [(header::HeaderName, &str); 5] = [
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
 ];
+/// A page that has taken this long asks whether the store answers at all.
+const SLOW_AFTER: Duration = Duration::from_secs(1);
+const HANGS_AFTER: Duration = Duration::from_millis(1500);
 
-pub struct Guard {
-    setup: LiveSetup,
-    /// All callers share one allowance, since behind a proxy they have one address.
-    wrong_guesses: Mutex<Allowance>,
-}
-
-pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let mut response = match guard.check_password(request.headers()) {
-        Some(refusal) => refusal,
-        None if !request.method().is_safe() && is_cross_site(request.headers()) => (
-            StatusCode::FORBIDDEN,
-            guard.word(phrase!("from-another-site")),
-        )
-            .into_response(),
-        None => next.run(request).await,
+pub async fn protect(State(console): State<Console>, request: Request, next: Next) -> Response {
+    let setup = console.setup.get();
+    let refusal =
+        |status: StatusCode, why: Phrase| (status, why.word(&setup.config.locale)).into_response();
+    let mut response = if setup.config.admin.passwords.is_none() {
+        refusal(StatusCode::NOT_FOUND, phrase!("console-is-off"))
+    } else if !request.method().is_safe() && is_cross_site(request.headers()) {
+        refusal(StatusCode::FORBIDDEN, phrase!("from-another-site"))
+    } else {
+        next.run(request).await
     };
-    response
-        .headers_mut()
-        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    response
-}
-
-impl Guard {
-    pub fn new(setup: LiveSetup) -> Self {
-        Self {
-            setup,
-            wrong_guesses: Mutex::new(Allowance::new(10, Duration::from_secs(2))),
+    let headers = response.headers_mut();
+    headers.extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    if let Some(location) = headers.get_mut(header::LOCATION) {
+        let public = [setup.config.admin.prefix().as_bytes(), location.as_bytes()].concat();
+        if let Ok(public) = public.try_into() {
+            *location = public;
         }
     }
-
-    fn word(&self, phrase: Phrase) -> String {
-        phrase.word(&self.setup.get().config.locale)
-    }
-
-    fn check_password(&self, headers: &HeaderMap) -> Option<Response> {
-        let setup = self.setup.get();
-        let Some(password) = &setup.config.admin.password else {
-            return Some(
-                (StatusCode::NOT_FOUND, self.word(phrase!("console-is-off"))).into_response(),
-            );
-        };
-        if let Some(given) = basic_credentials(headers) {
-            let mut wrong_guesses = self.wrong_guesses.lock();
-            // The right password waits too, or the answer would tell a guesser all the same.
-            if wrong_guesses.is_spent(Instant::now()) {
-                let wait = [(header::RETRY_AFTER, "2")];
-                return Some(
-                    (
-                        StatusCode::TOO_MANY_REQUESTS,
-                        wait,
-                        self.word(phrase!("too-many-passwords")),
-                    )
-                        .into_response(),
-                );
-            }
-            // Digests have one length, so not even the password's length shows in the timing.
-            let expected = Sha256::new()
-                .chain_update("admin:")
-                .chain_update(password.expose_secret())
-                .finalize();
-            if Sha256::digest(given)[..].ct_eq(&expected[..]).into() {
-                return None;
-            }
-            wrong_guesses.take(Instant::now());
-            warn!("a wrong password was given to the console");
-        }
-        let challenge = [(
-            header::WWW_AUTHENTICATE,
-            "Basic realm=\"octaforms-receiver\", charset=\"UTF-8\"",
-        )];
-        Some(
-            (
-                StatusCode::UNAUTHORIZED,
-                challenge,
-                self.word(phrase!("sign-in")),
-            )
-                .into_response(),
-        )
-    }
-}
-
-fn basic_credentials(headers: &HeaderMap) -> Option<Vec<u8>> {
-    let (scheme, encoded) = headers
-        .get(header::AUTHORIZATION)?
-        .to_str()
-        .ok()?
-        .split_once(' ')?;
-    BASE64_STANDARD
-        .decode(encoded.trim())
-        .ok()
-        .filter(|_| scheme.eq_ignore_ascii_case("basic"))
+    response
 }
 
 /// Browsers send one of these headers with every POST. A request with neither is a script's, and
-/// carries no password that a browser remembered.
+/// carries no cookie that a browser remembered.
 fn is_cross_site(headers: &HeaderMap) -> bool {
     let text = |name: &str| {
         headers
@@ -137,5 +63,40 @@ fn is_cross_site(headers: &HeaderMap) -> bool {
             .split_once("://")
             .is_none_or(|(_, host)| Some(host) != text("host")),
         (None, None) => false,
+    }
+}
+
+/// A link has the prefix, and still has it on arrival if it came through a tunnel.
+pub fn without_prefix(mut request: Request, console: &Console) -> Request {
+    let prefix = console.setup.get().config.admin.prefix();
+    let whole = request.uri().path_and_query().map_or("", |it| it.as_str());
+    if let Some(rest) = whole.strip_prefix(&prefix)
+        && let Ok(uri) = format!("/{}", rest.trim_start_matches('/')).parse()
+    {
+        *request.uri_mut() = uri;
+    }
+    request
+}
+
+/// A long search may take its time, but no page waits for a database that hangs. A button does,
+/// since it must say what came of it.
+pub async fn unless_store_hangs(
+    State(console): State<Console>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let is_page = request.method().is_safe();
+    let hanging = async {
+        sleep(SLOW_AFTER).await;
+        while timeout(HANGS_AFTER, console.store.touch_tables())
+            .await
+            .is_ok()
+        {
+            sleep(SLOW_AFTER).await;
+        }
+    };
+    tokio::select! {
+        response = next.run(request) => response,
+        () = hanging, if is_page => PageError::new("store-hangs").with_status(StatusCode::SERVICE_UNAVAILABLE).into_response(),
     }
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::controls;
 use super::once::is_local;
-use super::query::{InPath, Lenient, Query, stored_lead};
+use super::query::{InPath, Lenient, Query, address, stored_lead};
 use super::render::{Page, View};
 use crate::actions::deliveries::retry_helps;
 use crate::actions::leads::{self, Listed};
@@ -27,7 +27,7 @@ use crate::lead::phone::Phone;
 use crate::lead::search::{Needle, needles};
 use crate::lead::{Lead, message, spell};
 use crate::problem::Titles;
-use crate::store::{Delivery, State};
+use crate::store::{Delivery, State, Verdict};
 use crate::support::name::Name;
 
 pub fn row(
@@ -72,6 +72,7 @@ fn found_row(listed: &Listed, needles: &[Needle], view: &View) -> Value {
 
 /// The filters are posted, so that the search text appears in no URL.
 pub async fn search(view: View, mut query: Query) -> Redirect {
+    query.drop_blanks();
     // The button for last month sets the two dates.
     if !query.selection.remove(Key::Month).is_empty() {
         let today = view
@@ -107,24 +108,28 @@ pub async fn list(view: View, Lenient(mut query, has_lost_search): Lenient) -> P
     let needles = needles(search.unwrap_or_default());
     let page = paging::page(store, config, &filter, &needles, query.turn()).await?;
     let listed = leads::describe(store, &view.setup, &page.leads).await?;
+    let left_out = selection.unreported(store, config).await?;
     let is_person = search.and_then(Person::parse).is_some();
+    let mut person = query.for_searched_person().fields();
+    person.push(("back", query.link(None)));
     let data = context! {
-        leads => listed.iter().map(|listed| found_row(listed, &needles, &view)).collect::<Value>(),
-        count => page.count,
-        is_count_capped => page.is_count_capped,
-        is_ranked => page.is_ranked,
-        has_lost_search,
-        is_filtered => selection.pairs().next().is_some(),
-        export_fields => Serde(&query.export_fields(page.newest)),
-        person_fields => Serde(&is_person.then(|| query.for_searched_person().fields())),
-        erasure => query.address("/erase"),
-        report => query.only(&[Key::Client, Key::Form, Key::Month]).address("/report"),
-        first_page => query.link(None),
-        place => query.link(page.start),
-        newer => page.after.map(|after| query.link(Some(after)) + "&newer=true"),
-        older => page.next.map(|older| query.link(Some(older))),
-        ..controls::of(selection, &filter, &view).await?
-    };
+            leads => listed.iter().map(|listed| found_row(listed, &needles, &view)).collect::<Value>(),
+            count => page.count,
+            is_count_capped => page.is_count_capped,
+            is_ranked => page.is_ranked,
+            has_lost_search,
+            is_filtered => selection.pairs().next().is_some(),
+            export_fields => Serde(&query.export_fields(page.newest)),
+            person => is_person.then(|| address("/person", person)),
+    left_out => left_out.map(|left_out| view.word(&left_out)),
+            erasure => query.address("/erase"),
+            report => query.only(&[Key::Client, Key::Form, Key::Month]).address("/report"),
+            first_page => query.link(None),
+            place => query.link(page.start),
+            newer => page.after.map(|after| query.link(Some(after)) + "&newer=true"),
+            older => page.next.map(|older| query.link(Some(older))),
+            ..controls::of(selection, &filter, &view).await?
+        };
     view.render("leads.html", data)
 }
 
@@ -186,7 +191,11 @@ pub async fn lead(
             .filter(|delivery| delivery.destination == **name);
         !its.any(|delivery| matches!(delivery.state, State::Pending | State::Held))
     };
-    let open = setup.destinations_in_use().filter(is_open).filter(is_idle);
+    // A resend would take the mark off junk, which is for the button that says so.
+    let open = setup
+        .destinations_in_use()
+        .filter(|_| stored.verdict != Verdict::Junk);
+    let open = open.filter(is_open).filter(is_idle);
     let (own, others): (Vec<&Name>, Vec<&Name>) = open.partition(is_own);
     let to = visit.to.map(Name::from).filter(|to| others.contains(&to));
     let data = context! {

@@ -13,11 +13,14 @@ mod leads;
 mod memory;
 mod once;
 mod overview;
+mod pager;
+mod person;
 mod problems;
 mod query;
 mod render;
 mod report;
 mod scrape;
+mod session;
 mod state;
 mod wording;
 
@@ -28,10 +31,11 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::header;
 use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::{get, post};
+use tower::ServiceExt;
 
 use self::error::PageError;
-use self::guard::Guard;
 use self::memory::Memory;
+use self::session::Sessions;
 use crate::metrics::Metrics;
 use crate::monitor::Monitor;
 use crate::setup::LiveSetup;
@@ -49,6 +53,7 @@ pub struct Console {
     metrics: Arc<Metrics>,
     monitor: Arc<Monitor>,
     memory: Arc<Memory>,
+    sessions: Arc<Sessions>,
 }
 
 impl Console {
@@ -66,23 +71,36 @@ impl Console {
             metrics,
             monitor,
             memory: Arc::default(),
+            sessions: Arc::default(),
         }
     }
 }
 
 pub fn router(console: Console) -> Router {
-    let guard = Arc::new(Guard::new(console.setup.clone()));
     let stylesheet = async || {
         (
             [(header::CONTENT_TYPE, "text/css")],
             include_str!("console.css"),
         )
     };
+    let routes = pages(&console)
+        .layer(from_fn_with_state(console.clone(), session::require))
+        .route("/sign-in", get(session::page).post(session::sign_in))
+        .route("/sign-out", post(session::sign_out))
+        .route("/console.css", get(stylesheet))
+        .layer(from_fn_with_state(console.clone(), guard::protect))
+        .route("/metrics", get(scrape::metrics))
+        .layer(from_fn_with_state(console.clone(), session::attach))
+        .with_state(console.clone());
+    routes
+        .clone()
+        .fallback(move |request| routes.oneshot(guard::without_prefix(request, &console)))
+}
+
+/// What needs a session.
+fn pages(console: &Console) -> Router<Console> {
     Router::new()
-        .route("/", get(overview::page))
         .route("/history", get(overview::history))
-        .route("/clients/{name}", get(client::of_client))
-        .route("/forms/{name}", get(client::of_form))
         .route("/dismiss", post(actions::dismiss))
         .route("/leads", get(leads::list).post(leads::search))
         .route(
@@ -101,16 +119,22 @@ pub fn router(console: Console) -> Router {
                 .post(erasure::erase)
                 .layer(DefaultBodyLimit::max(ERASURE_BYTES)),
         )
+        .route("/person", get(person::page).post(person::find))
+        .route("/person/export", post(person::export))
         .route("/report", get(report::page))
         .route("/retry", post(actions::retry))
         .route("/cancel", post(actions::cancel))
         .route("/decisions", get(decisions::page).post(decisions::decide))
         .route("/decisions/search", post(decisions::search))
         .route("/rejected", get(decisions::page))
-        .route("/console.css", get(stylesheet))
+        .layer(from_fn_with_state(
+            console.clone(),
+            guard::unless_store_hangs,
+        ))
+        // These show what the server knows when the store hangs.
+        .route("/", get(overview::page))
+        .route("/clients/{name}", get(client::of_client))
+        .route("/forms/{name}", get(client::of_form))
         .fallback(async || PageError::new("no-such-page").not_found())
         .layer(map_response_with_state(console.clone(), render::show_error))
-        .layer(from_fn_with_state(guard, guard::admit))
-        .route("/metrics", get(scrape::metrics))
-        .with_state(console)
 }

@@ -127,7 +127,10 @@ impl Click {
         })?;
         let id = memory.keep_notice(notice);
         let page = self.back.as_deref().unwrap_or(usual_page);
+        let (page, anchor) = page.split_at(page.find('#').unwrap_or(page.len()));
         let separator = if page.contains('?') { '&' } else { '?' };
-        Ok(Redirect::to(&format!("{page}{separator}notice={id}")))
+        Ok(Redirect::to(&format!(
+            "{page}{separator}notice={id}{anchor}"
+        )))
     }
 }

@@ -12,6 +12,8 @@ use crate::problem::{Finding, Obstacle, Page, Problem, Reason, Subject};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
+const MAX_NAMED: usize = 20;
+
 pub fn show(problem: &Problem, view: &View) -> Value {
     let config = &view.setup.config;
     let titles = TitlesOnly(config);
@@ -20,7 +22,11 @@ pub fn show(problem: &Problem, view: &View) -> Value {
     // titles would look alike.
     match problem.clients.len() {
         0 | 1 => sentences.extend(problem.forms_sentence(&titles)),
-        _ => sentences.extend(problem.clients_sentence(&titles)),
+        2..=MAX_NAMED => sentences.extend(problem.clients_sentence(&titles)),
+        many => sentences.push(phrase!(
+            "concerns-many-clients",
+            count = Phrase::count(many)
+        )),
     }
     let sentences: Vec<String> = sentences.iter().map(|it| view.word(it)).collect();
     let mut settings = Vec::new();
@@ -29,17 +35,18 @@ pub fn show(problem: &Problem, view: &View) -> Value {
         settings.extend(setting.filter(|setting| !settings.contains(setting)));
     }
     context! {
-            anchor => problem.anchor(),
-            kind => problem.kind.as_str(),
-            title => view.word(&problem.kind.title()),
-            subject => problem.subject.as_str(),
-            client => problem.client().map(Name::to_string),
-            text => sentences.join(" "),
-            settings,
-            has_loss => problem.has_loss(),
-            link => link(problem),
-    adding => problem.may_have_missed_leads().then(|| adding(problem)),
-        }
+                anchor => problem.anchor(),
+                kind => problem.kind.as_str(),
+                title => view.word(&problem.kind.title()),
+                subject => problem.subject.as_str(),
+                client => problem.client().map(Name::to_string),
+                text => sentences.join(" "),
+                settings,
+                has_loss => problem.has_loss(),
+    as_of => problem.known_up_to(view.now).to_string(),
+                link => link(problem),
+        adding => problem.may_have_missed_leads().then(|| adding(problem)),
+            }
 }
 
 fn adding(problem: &Problem) -> String {

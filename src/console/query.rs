@@ -32,9 +32,9 @@ pub struct Query {
     pub is_report: bool,
     pub back: Option<String>,
     /// The name of the first parameter that is not recognised.
-    pub unknown: Option<String>,
-    /// The name of the first parameter with no value, such as a control that was left empty.
-    pub empty: Option<String>,
+    unknown: Option<String>,
+    /// The report page's button for its file was pressed.
+    pub downloads: bool,
 }
 
 impl FromRequest<Console> for Query {
@@ -43,7 +43,7 @@ impl FromRequest<Console> for Query {
     async fn from_request(request: Request, console: &Console) -> Result<Self, PageError> {
         let RawForm(bytes) = RawForm::from_request(request, &())
             .await
-            .map_err(|refusal| PageError::bad_request(Phrase::quotation(refusal.body_text())))?;
+            .map_err(|_| PageError::new("malformed-request"))?;
         Self::parse(&bytes, console)
     }
 }
@@ -57,6 +57,7 @@ impl FromRequestParts<Console> for Lenient {
 
     async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, PageError> {
         let mut query = Query::read(parts.uri.query().unwrap_or_default().as_bytes())?;
+        query.selection.drop_blanks();
         let has_lost_search = !query.recall(console);
         if has_lost_search {
             // The position was among the search's results, so it means nothing without them.
@@ -81,10 +82,6 @@ impl Query {
         let mut number = None;
         let mut rank = 0;
         for (name, value) in form_urlencoded::parse(bytes) {
-            if value.trim().is_empty() {
-                query.empty.get_or_insert(name.into_owned());
-                continue;
-            }
             let value = value.into_owned();
             if let Ok(key) = name.parse() {
                 query.selection.add(key, [value]);
@@ -107,6 +104,7 @@ impl Query {
                 "newer" => query.newer = parsed(&name, &value)?,
                 "format" => query.format = Some(parsed(&name, &value)?),
                 "report" => query.is_report = parsed(&name, &value)?,
+                "download" => query.downloads = parsed(&name, &value)?,
                 "back" => query.back = Some(value).filter(|back| is_local(back)),
                 // `View` reads this parameter.
                 "notice" => {}
@@ -152,9 +150,25 @@ impl Query {
             .await?;
         filter.up_to = self.up_to;
         Ok(match self.lead {
-            Some(lead) => filter.and(Condition::Number(stored_lead(console, lead).await?.number)),
+            Some(lead) => filter.and(Condition::Numbers(vec![
+                stored_lead(console, lead).await?.number,
+            ])),
             None => filter,
         })
+    }
+
+    /// For an export or an erasure, which a filter that was ignored would widen.
+    pub fn require_known(&self) -> Result<(), PageError> {
+        match &self.unknown {
+            Some(name) => Err(PageError::bad_request(phrase!("no-such-filter", name))),
+            None => Ok(()),
+        }
+    }
+
+    /// For a form whose controls may be left empty.
+    pub fn drop_blanks(&mut self) {
+        self.selection.drop_blanks();
+        self.tokens.retain(|(key, _)| self.selection.has(*key));
     }
 
     pub fn turn(&self) -> Turn {
@@ -207,7 +221,7 @@ impl Query {
     /// Returns an export's fields. They are posted, so they hold the search and outlast a restart.
     pub fn export_fields(&self, newest: Option<Cursor>) -> Vec<(&'static str, String)> {
         let pairs = self.selection.pairs();
-        let up_to = newest.map(|lead| format!("{}.{}", lead.received_at, lead.number));
+        let up_to = newest.map(up_to);
         pairs
             .map(|(key, value)| (key.into(), value.to_owned()))
             .chain(up_to.map(|up_to| ("up_to", up_to)))
@@ -229,6 +243,11 @@ impl Query {
         }
         address("/leads", pairs)
     }
+}
+
+/// As the parameter `up_to` has it.
+pub fn up_to(newest: Cursor) -> String {
+    format!("{}.{}", newest.received_at, newest.number)
 }
 
 fn is_personal(key: Key) -> bool {

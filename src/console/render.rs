@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use axum::body::to_bytes;
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
@@ -44,6 +43,8 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("lead.html", include_str!("templates/lead.html")),
     ("lead_rows.html", include_str!("templates/lead_rows.html")),
     ("add.html", include_str!("templates/add.html")),
+    ("person.html", include_str!("templates/person.html")),
+    ("sign_in.html", include_str!("templates/sign_in.html")),
     ("report.html", include_str!("templates/report.html")),
     ("erase.html", include_str!("templates/erase.html")),
     ("decisions.html", include_str!("templates/decisions.html")),
@@ -72,7 +73,7 @@ pub struct View {
     /// A page that must load even if the store hangs stops waiting at this time.
     pub deadline: Instant,
     pub awaiting: Awaiting,
-    here: String,
+    pub here: String,
     notice: Option<Notice>,
 }
 
@@ -107,7 +108,8 @@ impl FromRequestParts<Console> for View {
 }
 
 impl View {
-    fn new(console: &Console) -> Self {
+    /// For a page that must not ask the store.
+    pub fn new(console: &Console) -> Self {
         Self {
             console: console.clone(),
             setup: console.setup.get(),
@@ -161,8 +163,27 @@ impl View {
         let page = engine
             .get_template(template)
             .and_then(|template| template.render(data));
-        Ok(Html(page.map_err(anyhow::Error::from)?))
+        let prefix = self.setup.config.admin.prefix();
+        Ok(Html(with_prefix(
+            page.map_err(anyhow::Error::from)?,
+            &prefix,
+        )))
     }
+}
+
+/// Templates know nothing of a proxy's prefix. A visitor's text cannot match, since its quotes are escaped.
+fn with_prefix(mut page: String, prefix: &str) -> String {
+    if !prefix.is_empty() {
+        for attribute in ["href=\"", "action=\""] {
+            for slash in ["/", "&#x2f;"] {
+                page = page.replace(
+                    &format!("{attribute}{slash}"),
+                    &format!("{attribute}{prefix}/"),
+                );
+            }
+        }
+    }
+    page
 }
 
 fn say(language: Language, id: &str, arguments: &Kwargs) -> Result<String, minijinja::Error> {
@@ -184,14 +205,12 @@ pub async fn show_error(State(console): State<Console>, response: Response) -> R
     if !response.status().is_client_error() && !response.status().is_server_error() {
         return response;
     }
-    let (mut head, body) = response.into_parts();
+    let (mut head, _) = response.into_parts();
     let error = match head.extensions.remove::<PageError>() {
         Some(error) => error,
         None if head.status == StatusCode::METHOD_NOT_ALLOWED => PageError::new("no-such-page"),
-        None => {
-            let text = to_bytes(body, 4096).await.unwrap_or_default();
-            PageError::bad_request(Phrase::quotation(String::from_utf8_lossy(&text)))
-        }
+        // The libraries explain themselves only in English.
+        None => PageError::new("malformed-request"),
     };
     let view = View::new(&console);
     let message = view.word(&error.message);

@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use indexmap::IndexSet;
 use jiff::Timestamp;
 use tokio::time::timeout;
+use tower_sessions::Session;
 
 use super::Console;
+use super::session::is_signed_in;
+use crate::config::Admin;
 use crate::metrics::{self, Backlog};
 use crate::spool::Spool;
 use crate::store::{Health, Stop};
@@ -20,7 +23,16 @@ use crate::support::units::elapsed;
 const READ_WITHIN: Duration = Duration::from_secs(2);
 
 /// The counters are served even when the store is away, which is when they are wanted most.
-pub async fn metrics(State(console): State<Console>) -> Result<impl IntoResponse, StatusCode> {
+pub async fn metrics(
+    State(console): State<Console>,
+    session: Session,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, StatusCode> {
+    let admin = &console.setup.get().config.admin;
+    let is_open = admin.passwords.is_none() && admin.metrics_token.is_none();
+    if !is_open && !has_token(&headers, admin) && !is_signed_in(&session, admin).await {
+        return Err(StatusCode::UNAUTHORIZED);
+    }
     let backlogs = timeout(READ_WITHIN, backlogs(&console))
         .await
         .ok()
@@ -38,6 +50,16 @@ pub async fn metrics(State(console): State<Console>) -> Result<impl IntoResponse
         .render(backlogs.as_deref(), is_store_up, spooled, &problems);
     let text = text.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
     Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text))
+}
+
+fn has_token(headers: &HeaderMap, admin: &Admin) -> bool {
+    let given = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let both = given.zip(admin.metrics_token.as_ref());
+    both.is_some_and(|((scheme, given), token)| {
+        scheme.eq_ignore_ascii_case("bearer") && token.is(given)
+    })
 }
 
 async fn backlogs(console: &Console) -> Result<Vec<Backlog>> {

@@ -7,56 +7,27 @@ use tokio::time::error::Elapsed;
 use tokio::time::timeout_at;
 use url::form_urlencoded::byte_serialize;
 
+use super::pager::Pager;
 use super::problems;
+use super::query::address;
 use super::render::{STORE_WITHIN, View};
 use crate::actions::activity::Activities;
-use crate::actions::awaiting::Awaiting;
+use crate::actions::overview::{ClientOrForm, Note, Overview};
 use crate::config::TitlesOnly;
 use crate::monitor::Evidence;
-use crate::problem::{Kind, Problem, Subject, Titles};
+use crate::problem::{Kind, Titles};
 use crate::store::Origin;
+use crate::support::month::Month;
 use crate::support::name::Name;
 use crate::words::phrase;
 
-/// A client or a form. Each has a row on the first page, and a page of its own.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum ClientOrForm {
-    Client(Name),
-    Form(Origin),
-}
-
-impl ClientOrForm {
-    pub fn client(&self) -> Option<&Name> {
-        match self {
-            Self::Client(client) => Some(client),
-            Self::Form(origin) => origin.client.as_ref(),
-        }
-    }
-
-    pub fn has(&self, origin: &Origin) -> bool {
-        match self {
-            Self::Client(client) => origin.client.as_ref() == Some(client),
-            Self::Form(own) => own == origin,
-        }
-    }
-
-    /// A problem of the whole installation belongs to no client or form.
-    pub fn has_problem(&self, problem: &Problem) -> bool {
-        match self {
-            Self::Client(client) => problem.clients.contains(client),
-            Self::Form(origin) => {
-                let mut forms = problem.forms.iter();
-                forms.any(|form| Name::new(form) == origin.form)
-            }
-        }
-    }
-}
+const PROBLEMS_A_PAGE: usize = 25;
+const ROWS_A_PAGE: usize = 40;
 
 pub struct State<'a> {
     view: &'a View,
-    pub problems: Vec<Problem>,
-    /// This is `None` if the store did not answer in time.
-    pub activities: Option<Activities>,
+    pub overview: Overview<'a>,
+    pager: Pager<'a>,
     is_late: bool,
 }
 
@@ -67,10 +38,13 @@ impl<'a> State<'a> {
         own: impl Future<Output = Result<T>>,
     ) -> (Self, Option<T>) {
         let console = &view.console;
-        let activities = Activities::read(&console.store, &view.setup.config, view.now);
+        let config = &view.setup.config;
         let (evidence, activities, own) = tokio::join!(
             timeout_at(view.deadline, console.monitor.fresh_evidence(view.now)),
-            timeout_at(view.deadline, activities),
+            timeout_at(
+                view.deadline,
+                Activities::read(&console.store, config, view.now)
+            ),
             timeout_at(view.deadline, own)
         );
         let mut evidence = evidence.unwrap_or_else(|_| {
@@ -81,129 +55,86 @@ impl<'a> State<'a> {
         let is_late = activities.is_err() || own.is_err();
         let activities = in_time(activities, &mut evidence);
         let own = in_time(own, &mut evidence);
-        let state = Self {
-            view,
+        let overview = Overview {
+            config,
             problems: evidence.problems(&view.setup),
+            awaiting: &view.awaiting,
             activities,
-            is_late,
         };
-        (state, own)
+        (
+            Self {
+                view,
+                overview,
+                pager: Pager::new(view),
+                is_late,
+            },
+            own,
+        )
     }
 
-    pub fn has_kind(&self, kind: Kind) -> bool {
-        self.problems.iter().any(|problem| problem.kind == kind)
-    }
-
-    /// Returns what both pages show. `whose` limits the problems to its own and the general ones.
-    pub fn common(&self, whose: Option<&ClientOrForm>) -> Value {
+    /// Returns what both pages show. It comes last, since its links turn every list.
+    pub fn common(mut self, whose: Option<&ClientOrForm>) -> Value {
         let view = self.view;
-        let concerns = |problem: &&Problem| {
-            let is_general = matches!(
-                problem.kind.traits().subject,
-                Subject::Installation | Subject::Time
-            );
-            is_general || whose.is_none_or(|whose| whose.has_problem(problem))
-        };
-        let problems = self.problems.iter().filter(concerns);
-        let waiting = self.awaiting(whose).sentences();
+        let all = self.overview.problems_of(whose);
+        let problems = self.pager.share(&all, PROBLEMS_A_PAGE).iter();
+        let waiting = self.overview.awaiting(whose).sentences();
         context! {
+            problem_count => all.len(),
             problems => problems.map(|it| problems::show(it, view)).collect::<Value>(),
             waiting => waiting.iter().map(|it| view.word(it)).collect::<Value>(),
             file => view.setup.config.file_of_client(whose.and_then(ClientOrForm::client)),
+            pages => self.pager.links(),
             store => context! {
                 is_late => self.is_late,
-                is_away => self.has_kind(Kind::StoreUnavailable),
+                is_away => self.overview.has_kind(Kind::StoreUnavailable),
                 can_spool => view.console.monitor.can_spool(),
             },
         }
     }
 
-    fn awaiting(&self, whose: Option<&ClientOrForm>) -> Awaiting {
-        let all = &self.view.awaiting;
-        all.only(|origin| whose.is_none_or(|whose| whose.has(origin)))
-    }
-
-    /// Lists the forms that are configured, have had a lead lately, or have one waiting.
-    pub fn origins(&self) -> Vec<&Origin> {
-        let Some(activities) = &self.activities else {
-            return Vec::new();
-        };
-        let is_current = |origin: &&Origin| {
-            let whose = ClientOrForm::Form((*origin).clone());
-            let activity = activities.sum(|other| other == *origin);
-            self.is_configured(&whose)
-                || activity.this_month + activity.last_month > 0
-                || self.awaiting(Some(&whose)).total() > 0
-        };
-        activities.origins().filter(is_current).collect()
-    }
-
-    /// Rows with a problem come first, and then rows with leads that wait for a decision.
-    pub fn rows(&self, rows: impl IntoIterator<Item = ClientOrForm>) -> Value {
-        let mut rows = Vec::from_iter(rows);
-        rows.sort_by_cached_key(|whose| {
-            let waits = self.awaiting(Some(whose)).total() > 0;
-            (!self.has_problem(whose), !waits)
-        });
-        rows.iter().map(|whose| self.row(whose)).collect()
+    pub fn rows(&mut self, all: &[ClientOrForm]) -> Value {
+        let shown = self.pager.share(all, ROWS_A_PAGE);
+        shown.iter().map(|whose| self.row(whose)).collect()
     }
 
     pub fn row(&self, whose: &ClientOrForm) -> Value {
-        let titles = TitlesOnly(&self.view.setup.config);
+        let config = self.overview.config;
+        let titles = TitlesOnly(config);
+        let note = whose.note(config);
         let encoded = |name: &Name| byte_serialize(name.to_string().as_bytes()).collect::<String>();
+        let mut filter = Vec::from_iter(whose.client().map(|name| ("client", name.to_string())));
         let (title, link) = match whose {
             ClientOrForm::Client(name) => (
                 titles.of_client(name),
                 format!("/clients/{}", encoded(name)),
             ),
-            ClientOrForm::Form(origin) if self.is_configured(whose) => (
-                titles.of_form(&origin.form, origin.client.as_slice()),
-                format!("/forms/{}", encoded(&origin.form)),
-            ),
             ClientOrForm::Form(Origin { form, client }) => {
-                let client = client.as_ref().map(encoded).unwrap_or_default();
-                let link = format!("/leads?form={}&client={client}", encoded(form));
-                (form.to_string(), link)
+                filter.push(("form", form.to_string()));
+                match note {
+                    Some(Note::NotConfigured) => {
+                        (form.to_string(), address("/leads", filter.clone()))
+                    }
+                    _ => (
+                        titles.of_form(form, client.as_slice()),
+                        format!("/forms/{}", encoded(form)),
+                    ),
+                }
             }
         };
-        let activities = self.activities.as_ref();
-        let activity = activities.map(|all| all.sum(|origin| whose.has(origin)));
+        let this_month = Month::of(self.view.now, &config.locale.timezone);
+        let counted_in = |month: Month| {
+            let of_month = [("month", month.to_string()), ("reported", true.to_string())];
+            address("/leads", [&filter[..], &of_month].concat())
+        };
         context! {
             title,
             link,
-            has_problem => self.has_problem(whose),
-            to_decide => self.awaiting(Some(whose)).total(),
-            note => self.note(whose),
-            activity => Value::from(Serde(activity)),
-        }
-    }
-
-    /// No row may look well while no lead can come in.
-    fn has_problem(&self, whose: &ClientOrForm) -> bool {
-        self.has_kind(Kind::Unreachable) || self.problems.iter().any(|it| whose.has_problem(it))
-    }
-
-    fn is_configured(&self, whose: &ClientOrForm) -> bool {
-        let config = &self.view.setup.config;
-        match whose {
-            ClientOrForm::Client(name) => config.clients.contains_key(name),
-            ClientOrForm::Form(Origin { form, client }) => {
-                config.form_under(form, client.as_ref()).is_some()
-            }
-        }
-    }
-
-    fn note(&self, whose: &ClientOrForm) -> Option<&'static str> {
-        if !self.is_configured(whose) {
-            return Some("not-configured");
-        }
-        let ClientOrForm::Form(origin) = whose else {
-            return None;
-        };
-        match &self.view.setup.config.forms.get(&origin.form)?.deliver_to[..] {
-            [] => Some("only-stored"),
-            [only] if *only == Name::log() => Some("only-logs"),
-            _ => None,
+            has_problem => self.overview.has_problem(whose),
+            to_decide => self.overview.awaiting(Some(whose)).total(),
+            note => note.map(<&str>::from),
+            activity => Value::from(Serde(self.overview.activity(whose))),
+            this_month => counted_in(this_month),
+            last_month => counted_in(this_month.plus(-1)),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Exporting leads, a page at a time.
 
 mod comparison;
-pub mod contents;
 mod csv;
 pub mod monthly;
 mod naming;
@@ -28,13 +27,13 @@ use self::sources::WithSources;
 use self::summary::Summary;
 use self::table::Layout;
 use self::tally::{Side, Tally};
-use crate::actions::bulk::Chosen;
+use crate::actions::chosen::Chosen;
 use crate::actions::clients::FormsTaken;
 use crate::actions::{Invalid, leads};
 use crate::config::Config;
 use crate::lead::Lead;
 use crate::lead::source::Source;
-use crate::store::{LeadFilter, Store, Verdict};
+use crate::store::{LeadFilter, Store};
 use crate::words::{Language, Phrase, phrase};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, EnumString, IntoStaticStr, VariantNames)]
@@ -61,6 +60,8 @@ pub struct Export<'a> {
     pub config: &'a Config,
     pub filter: LeadFilter,
     pub limit: usize,
+    /// A person's kept requests, read as leads. They follow the stored ones.
+    pub requests: &'a [Lead],
     /// A report is for a client to read, so it leaves out test leads, held ones and junk.
     pub is_report: bool,
     /// Whether to add a column for each value of the lead's `source`.
@@ -75,7 +76,7 @@ pub struct Written {
     pub forms: FormsTaken,
     /// How many values were cut to fit a spreadsheet's cell.
     pub cut: u64,
-    /// Says how many held and junk leads a report leaves out.
+    /// Says how many held, junk and test leads a report leaves out.
     pub left_out: Option<Phrase>,
     /// What the first sheet says, if it is a report's workbook.
     pub summary: Option<Summary>,
@@ -100,7 +101,7 @@ impl Export<'_> {
         format.require_fit(self.is_report)?;
         let mut written = Written::default();
         if self.is_selective() {
-            let real = Chosen::among(self.store, self.filter, &[Verdict::Real]);
+            let real = Chosen::for_report(self.store, self.filter);
             let real = Handle::current().block_on(real)?;
             self.filter = real.filter;
             written.left_out = real.left_out;
@@ -167,8 +168,9 @@ impl Export<'_> {
         self.is_report && self.filter.persons().is_empty()
     }
 
-    fn each(&self, visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
-        self.each_of(&self.filter, self.limit, visit)
+    fn each(&self, mut visit: impl FnMut(&Lead) -> Result<()>) -> Result<()> {
+        self.each_of(&self.filter, self.limit, &mut visit)?;
+        self.requests.iter().try_for_each(visit)
     }
 
     fn each_of(
@@ -177,17 +179,10 @@ impl Export<'_> {
         limit: usize,
         mut visit: impl FnMut(&Lead) -> Result<()>,
     ) -> Result<()> {
-        let mut pages = leads::pages(self.store, filter, usize::MAX);
-        let mut left = limit;
-        while left > 0
-            && let Some(page) = Handle::current().block_on(pages.try_next())?
-        {
+        let mut pages = leads::pages(self.store, filter, limit);
+        while let Some(page) = Handle::current().block_on(pages.try_next())? {
             for stored in &page {
-                let lead = stored.parse(self.config)?;
-                if left > 0 && !(self.is_selective() && lead.is_test()) {
-                    visit(&lead)?;
-                    left -= 1;
-                }
+                visit(&stored.parse(self.config)?)?;
             }
         }
         Ok(())

@@ -142,6 +142,7 @@ async fn write_workbook(
             config,
             filter,
             limit: usize::MAX,
+            requests: &[],
             is_report: true,
             has_sources: false,
             progress: &|_, _| (),

@@ -94,6 +94,11 @@ impl Evidence {
 fn merge(known: &mut Problem, more: &Problem) {
     known.calls_for_alert |= more.calls_for_alert;
     known.add_clients(&more.clients);
+    for form in &more.forms {
+        if !known.forms.contains(form) {
+            known.forms.push(form.clone());
+        }
+    }
     for part in &more.parts {
         if !known.parts.contains(part) {
             known.parts.push(part.clone());

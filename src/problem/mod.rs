@@ -104,6 +104,14 @@ impl Problem {
         }
     }
 
+    /// Dismissing up to this time takes every loss that it has now, even if the clock has been set back.
+    pub fn known_up_to(&self, now: Timestamp) -> Timestamp {
+        let losses = self.parts.iter().filter(|part| part.is_loss);
+        losses
+            .filter_map(|part| part.until)
+            .fold(now, Timestamp::max)
+    }
+
     pub fn alerted_if(self, calls_for_alert: bool) -> Self {
         Self {
             calls_for_alert,

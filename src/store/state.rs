@@ -41,6 +41,13 @@ from_row!(BackupState {
 });
 
 impl Store {
+    /// Takes no time unless the database hangs, or a table that the pages read is locked.
+    pub async fn touch_tables(&self) -> Result<()> {
+        let query = "SELECT 1 FROM leads, bodies, deliveries, attempts, destinations, rejected, origins, incidents
+                     WHERE FALSE";
+        self.read::<i64>(sql!(query)).await.map(drop)
+    }
+
     async fn read_state<T: FromRow>(&self, query: Sql) -> Result<T> {
         let row = self.read(query).await?.pop();
         row.explain(phrase!("db-lost-id"))

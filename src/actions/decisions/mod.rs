@@ -1,6 +1,7 @@
 //! What waits for a person's decision, in groups of one client and one reason.
 
 mod decide;
+mod likeness;
 mod rows;
 
 use anyhow::Result;
@@ -9,9 +10,10 @@ use indexmap::IndexMap;
 pub use self::decide::{Decided, Decision, Picked};
 pub use self::rows::{Row, Rows};
 use super::kept;
-use crate::config::Config;
+use crate::config::{Ability, Config};
 use crate::problem::{Cause, Misdirection, Reason};
-use crate::store::{State, Stop, Store};
+use crate::setup::Setup;
+use crate::store::{Backlog, Health, State, Stop, Store};
 use crate::support::name::Name;
 
 /// Why the rows of a group wait.
@@ -117,13 +119,13 @@ impl Wanted {
 }
 
 /// In the order of their ids.
-pub async fn groups(store: &Store, config: &Config, wanted: &Wanted) -> Result<Vec<Group>> {
+pub async fn groups(store: &Store, setup: &Setup, wanted: &Wanted) -> Result<Vec<Group>> {
     let mut parts = Vec::new();
     if !wanted.only_requests {
-        parts.extend(of_leads(store, wanted.is_decided).await?);
+        parts.extend(of_leads(store, setup, wanted).await?);
     }
     if wanted.takes_requests() {
-        parts.extend(of_requests(store, config).await?);
+        parts.extend(of_requests(store, &setup.config).await?);
     }
     let mut groups: IndexMap<String, Group> = IndexMap::new();
     for part in parts.into_iter().filter(|part| wanted.takes(part)) {
@@ -138,12 +140,34 @@ pub async fn groups(store: &Store, config: &Config, wanted: &Wanted) -> Result<V
     Ok(groups.into_values().collect())
 }
 
+/// Leaves out the deliveries that only wait for their turn, since those need no decision.
+pub async fn stuck_backlogs(store: &Store, setup: &Setup) -> Result<Vec<Backlog>> {
+    let mut backlogs = store.backlogs().await?;
+    let health = store.health(&backlogs).await?;
+    backlogs.retain(|Backlog { stop, origin, .. }| match stop {
+        Stop::Pending(to) if *to == Name::undecided() => {
+            let form = setup.config.form_at(&origin.form);
+            form.is_none_or(|form| {
+                form.ability != Ability::Delivers || form.client != origin.client
+            })
+        }
+        Stop::Pending(to) => {
+            setup.destinations.get(to).is_none_or(|to| to.is_paused)
+                || health.get(to).and_then(Health::failing_since).is_some()
+        }
+        _ => true,
+    });
+    Ok(backlogs)
+}
+
 /// One for each form.
-async fn of_leads(store: &Store, is_decided: bool) -> Result<Vec<Group>> {
-    let backlogs = if is_decided {
+async fn of_leads(store: &Store, setup: &Setup, wanted: &Wanted) -> Result<Vec<Group>> {
+    let backlogs = if wanted.is_decided {
         store.closed_backlogs().await?
-    } else {
+    } else if wanted.state.is_some() || wanted.id.is_some() {
         store.backlogs().await?
+    } else {
+        stuck_backlogs(store, setup).await?
     };
     let groups = backlogs.into_iter().map(|backlog| Group {
         client: backlog.origin.client,

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use jiff::Timestamp;
 
 pub use self::group::{FoundLead, Group};
-pub use self::requests::FoundRequest;
+pub use self::requests::{FoundRequest, as_lead};
 use self::senders::Sender;
 use self::survey::Survey;
 use super::reference::{self, Reference};

@@ -40,7 +40,7 @@ impl FoundRequest {
     }
 }
 
-pub(super) fn as_lead(kept: &KeptRequest, config: &Config) -> Lead {
+pub fn as_lead(kept: &KeptRequest, config: &Config) -> Lead {
     let mut lead = Lead::salvage(config.form_name(&kept.form), kept.received_at, &kept.body);
     lead.client = kept::owner(kept, config).cloned();
     lead
@@ -85,7 +85,8 @@ fn meets(filter: &LeadFilter, kept: &KeptRequest, lead: &Lead, config: &Config) 
         Condition::Since(since) => kept.received_at >= *since,
         Condition::Before(before) => kept.received_at < *before,
         // It has no verdict and no deliveries yet.
-        Condition::Number(_)
+        Condition::Numbers(_)
+        | Condition::IsTest(_)
         | Condition::State(_)
         | Condition::Stopped(_)
         | Condition::Verdicts(_)

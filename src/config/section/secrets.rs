@@ -11,36 +11,61 @@ use crate::words::phrase;
 impl Section {
     /// Reads credentials from `key` or from the file that `key_file` names, one a line.
     pub fn secrets(&mut self, key: &str) -> Result<Option<Vec<SecretString>>> {
-        self.credentials_in(key, |text| text.lines().map(str::to_owned).collect())
+        let secrets = self.secrets_or_none(key)?;
+        self.require_some(key, secrets)
+    }
+
+    /// The same, but an empty file or list is no mistake.
+    pub fn secrets_or_none(&mut self, key: &str) -> Result<Option<Vec<SecretString>>> {
+        self.credentials_in(key, |text| text.lines().collect())
     }
 
     /// Reads one credential that may have several lines, such as a key file.
     pub fn long_secret(&mut self, key: &str) -> Result<Option<SecretString>> {
-        let secrets = self.credentials_in(key, |text| vec![text.to_owned()])?;
-        Ok(secrets.and_then(|mut secrets| secrets.pop()))
+        let secrets = self.credentials_in(key, |text| vec![text])?;
+        Ok(self
+            .require_some(key, secrets)?
+            .and_then(|mut secrets| secrets.pop()))
+    }
+
+    fn require_some(
+        &self,
+        key: &str,
+        secrets: Option<Vec<SecretString>>,
+    ) -> Result<Option<Vec<SecretString>>> {
+        if secrets.as_ref().is_some_and(Vec::is_empty) {
+            let key = if self.has(key) {
+                key
+            } else {
+                &format!("{key}_file")
+            };
+            return Err(self.error(key, phrase!("setting-secret-empty")));
+        }
+        Ok(secrets)
     }
 
     fn credentials_in(
         &mut self,
         key: &str,
-        split: fn(&str) -> Vec<String>,
+        split: fn(&str) -> Vec<&str>,
     ) -> Result<Option<Vec<SecretString>>> {
         let file_key = format!("{key}_file");
         let texts = match (self.unsplit_list(key)?, self.text(&file_key)?) {
             (None, None) => return Ok(None),
+            (Some(texts), None) if texts.iter().any(|text| text.trim().is_empty()) => {
+                return Err(self.error(key, phrase!("setting-secret-empty")));
+            }
             (Some(texts), None) => texts,
             (Some(_), Some(_)) => {
                 return Err(self.error(key, phrase!("setting-and-its-file", file_key)));
             }
             (None, Some(path)) => vec![self.read_file(&file_key, &path)?],
         };
-        if texts.is_empty() || texts.iter().any(|text| text.trim().is_empty()) {
-            let key = if self.has(key) { key } else { &file_key };
-            return Err(self.error(key, phrase!("setting-secret-empty")));
-        }
-        let lines = texts.iter().flat_map(|text| split(text));
-        let lines = lines.filter(|line| !line.trim().is_empty());
-        let secrets: Vec<SecretString> = lines.map(|line| line.trim().into()).collect();
+        let lines = texts.iter().flat_map(|text| split(text)).map(str::trim);
+        let secrets: Vec<SecretString> = lines
+            .filter(|line| !line.is_empty())
+            .map(Into::into)
+            .collect();
         self.credentials.extend(secrets.iter().cloned());
         Ok(Some(secrets))
     }

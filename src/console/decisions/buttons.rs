@@ -1,12 +1,12 @@
-//! A group's buttons. What reaches beyond the ticked rows, or cannot be undone, asks first.
+//! A group's buttons. A row's acts at once. What takes all the rest, or cannot be undone, asks first.
 
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{given, show};
+use super::show;
 use crate::actions::decisions::{self, Decided, Decision, Group, Picked, Rows, Wanted, Why};
 use crate::actions::reference::Reference;
 use crate::actions::waiting::Explainer;
@@ -24,46 +24,53 @@ use crate::words::{Phrase, phrase};
 const EXAMPLES: usize = 5;
 
 /// A group as its page showed it, and the button that was pressed.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Pressed {
     group: String,
-    #[serde(default)]
-    decided: bool,
-    form: Option<String>,
+    decided: Option<String>,
+    form: Option<Name>,
     search: Option<String>,
-    as_of: Timestamp,
-    last: i64,
-    /// A decision that applies to the ticked rows.
-    decision: Option<Decision>,
-    /// A decision that applies to all the rows that are not ticked.
-    rest: Option<Decision>,
-    #[serde(default)]
-    confirmed: bool,
+    /// Removing a form's last request dismisses its losses up to this time.
+    as_of: Option<Timestamp>,
+    decision: Decision,
+    row: Option<Reference>,
+    /// The decision is for all rows up to this one.
+    last: Option<Reference>,
+    /// How many rows the question was about, once it has been answered.
+    count: Option<i64>,
 }
 
 impl Pressed {
     /// Returns `None` if the whole group has been dealt with.
     async fn group(&self, store: &Store, setup: &Setup) -> anyhow::Result<Option<Group>> {
         let wanted = Wanted {
-            is_decided: self.decided,
+            is_decided: self.decided.is_some(),
             id: Some(self.group.clone()),
-            form: given(self.form.as_ref()).map(Name::new),
+            form: self.form.clone(),
             ..Wanted::default()
         };
-        Ok(decisions::groups(store, &setup.config, &wanted)
-            .await?
-            .pop())
+        Ok(decisions::groups(store, setup, &wanted).await?.pop())
     }
 
-    fn rows<'a>(&'a self, store: &'a Store, setup: &'a Setup, group: &'a Group) -> Rows<'a> {
-        Rows {
-            store,
-            setup,
-            group,
-            search: given(self.search.as_ref()),
-            as_of: Some(self.as_of),
-            last_number: self.last,
-        }
+    async fn rows<'a>(
+        &'a self,
+        store: &'a Store,
+        setup: &'a Setup,
+        group: &'a Group,
+    ) -> Result<Rows<'a>, PageError> {
+        let search = self.search.as_deref().map(str::trim);
+        let picked = match (self.row, self.last) {
+            (Some(row), None) => Picked::Row(row),
+            (None, Some(last)) if search != Some("") => Picked::UpTo(last),
+            _ => return Err(PageError::new("malformed-request")),
+        };
+        Ok(Rows::new(store, setup, group, search)
+            .taken_by(self.decision, picked)
+            .await?)
+    }
+
+    fn must_ask(&self) -> bool {
+        self.last.is_some() || self.decision == Decision::Remove
     }
 }
 
@@ -71,53 +78,36 @@ pub async fn decide(
     view: View,
     Posted(pressed, click): Posted<Pressed>,
 ) -> Result<Response, PageError> {
-    let ticked = click.references("rows")?;
-    let is_nothing_ticked = ticked.is_empty() && pressed.rest.is_none();
-    let (decision, picked) = match (pressed.decision, pressed.rest) {
-        (Some(decision), None) => (decision, Picked::These(ticked)),
-        (None, Some(decision)) => (decision, Picked::AllBut(ticked)),
-        _ => return Err(PageError::bad_request(phrase!("decision-is-not-offered"))),
-    };
-    let must_ask = !pressed.confirmed && (pressed.rest.is_some() || decision == Decision::Remove);
     let store = &view.console.store;
-    if must_ask && let Some(group) = pressed.group(store, &view.setup).await? {
-        let rows = pressed.rows(store, &view.setup, &group);
-        let count = rows.preview(decision, &picked).await?;
+    if pressed.must_ask()
+        && pressed.count.is_none()
+        && let Some(group) = pressed.group(store, &view.setup).await?
+    {
+        let rows = pressed.rows(store, &view.setup, &group).await?;
+        let count = rows.count().await?;
         if count > 0 {
-            let question = Question {
-                pressed: &pressed,
-                decision,
-                picked: &picked,
-                count,
-                back: click.back().unwrap_or("/decisions"),
-            };
-            return Ok(question.ask(&rows, &view).await?.into_response());
+            let back = click.back().unwrap_or("/decisions");
+            return Ok(ask(&pressed, &rows, count, back, &view)
+                .await?
+                .into_response());
         }
     }
-    let action = async move |console: Console| {
-        if is_nothing_ticked {
-            Ok(Notice::unchanged(phrase!("done-nothing-ticked")))
-        } else if must_ask {
-            Ok(Notice::unchanged(phrase!("done-nothing")))
-        } else {
-            carry_out(&console, &pressed, decision, &picked).await
-        }
-    };
-    Ok(click.perform("/decisions", action).await?.into_response())
+    let work = async move |console: Console| carry_out(&console, &pressed).await;
+    Ok(click.perform("/decisions", work).await?.into_response())
 }
 
-async fn carry_out(
-    console: &Console,
-    pressed: &Pressed,
-    decision: Decision,
-    picked: &Picked,
-) -> Outcome {
+async fn carry_out(console: &Console, pressed: &Pressed) -> Outcome {
     let setup = console.setup.get();
     let Some(group) = pressed.group(&console.store, &setup).await? else {
         return Ok(Notice::unchanged(phrase!("done-nothing")));
     };
-    let rows = pressed.rows(&console.store, &setup, &group);
-    let count = match rows.decide(decision, picked).await? {
+    let rows = pressed.rows(&console.store, &setup, &group).await?;
+    // An older lead may have joined the group since the question was asked.
+    if pressed.must_ask() && rows.count().await? > pressed.count.unwrap_or(0) {
+        return Ok(Notice::unchanged(phrase!("done-group-grew")));
+    }
+    let shown_at = pressed.as_of.unwrap_or(Timestamp::MIN);
+    let count = match rows.decide(pressed.decision, shown_at).await? {
         Decided::Changed(count) => count,
         Decided::Accepted(report) => return Ok(Notice::of_report(&report)),
     };
@@ -125,7 +115,7 @@ async fn carry_out(
         Why::Stopped(stop) => stop.destination().map(|to| setup.destination_name(to)),
         Why::Refused(refusal) => Some(refusal.form.clone()),
     };
-    Ok(match (decision, name) {
+    Ok(match (pressed.decision, name) {
         (Decision::Retry, Some(to)) => Notice::queued(count, &to, &setup),
         (Decision::Cancel, Some(to)) => Notice::new("done-cancelled", count, &to),
         (Decision::Remove, Some(form)) => Notice::new("done-removed", count, &form),
@@ -134,49 +124,27 @@ async fn carry_out(
     })
 }
 
-struct Question<'a> {
-    pressed: &'a Pressed,
-    decision: Decision,
-    picked: &'a Picked,
-    count: usize,
-    back: &'a str,
-}
-
-impl Question<'_> {
-    async fn ask(&self, rows: &Rows<'_>, view: &View) -> Page {
-        let locale = &view.setup.config.locale;
-        let (question, undoing) = match self.decision {
-            Decision::Release => (phrase!("ask-release"), phrase!("undo-sending")),
-            Decision::Retry => (phrase!("ask-retry"), phrase!("undo-sending")),
-            Decision::Junk => (phrase!("ask-junk"), phrase!("undo-junk")),
-            Decision::Cancel => (phrase!("ask-cancel"), phrase!("undo-cancel")),
-            Decision::Accept => (phrase!("ask-accept"), phrase!("undo-sending")),
-            Decision::Remove => (phrase!("ask-remove"), phrase!("undo-remove")),
-        };
-        let (Picked::These(ticked) | Picked::AllBut(ticked)) = self.picked;
-        let is_rest = self.pressed.rest.is_some();
-        let mut examples = rows.list(None, super::ROWS_ALONE + EXAMPLES).await?;
-        examples.retain(|row| ticked.contains(&row.reference) != is_rest);
-        examples.truncate(EXAMPLES);
-        let explainer = Explainer::new(rows.store, rows.setup).await?;
-        let example = |row| show::row(row, &explainer, view);
-        let ticked: Vec<String> = ticked.iter().map(Reference::to_string).collect();
-        let data = context! {
-            question => question.with("count", Phrase::count(self.count)).word(locale),
-            undoing => undoing.word(locale),
-            count => self.count,
-            decision => Serde(&self.decision),
-            is_rest,
-            ticked => Serde(&ticked),
-            examples => examples.iter().map(example).collect::<Value>(),
-            group => show::group(rows.group, rows.group.count, view),
-            is_decided => self.pressed.decided,
-            form => self.pressed.form.as_deref(),
-            search => rows.search,
-            shown_at => self.pressed.as_of.to_string(),
-            last => self.pressed.last,
-            back => self.back,
-        };
-        view.render("question.html", data)
-    }
+async fn ask(pressed: &Pressed, rows: &Rows<'_>, count: i64, back: &str, view: &View) -> Page {
+    let locale = &view.setup.config.locale;
+    let (question, undoing) = match pressed.decision {
+        Decision::Release => (phrase!("ask-release"), phrase!("undo-sending")),
+        Decision::Retry => (phrase!("ask-retry"), phrase!("undo-sending")),
+        Decision::Junk => (phrase!("ask-junk"), phrase!("undo-junk")),
+        Decision::Cancel => (phrase!("ask-cancel"), phrase!("undo-cancel")),
+        Decision::Accept => (phrase!("ask-accept"), phrase!("undo-sending")),
+        Decision::Remove => (phrase!("ask-remove"), phrase!("undo-remove")),
+    };
+    let examples = rows.list(0, EXAMPLES).await?;
+    let explainer = Explainer::new(rows.store, rows.setup).await?;
+    let example = |row| show::row(row, &explainer, view);
+    let data = context! {
+        question => question.with("count", Phrase::Count(count)).word(locale),
+        undoing => undoing.word(locale),
+        count,
+        pressed => Serde(pressed),
+        examples => examples.iter().map(example).collect::<Value>(),
+        group => show::group(rows, rows.group.count, view),
+        back,
+    };
+    view.render("question.html", data)
 }

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use url::form_urlencoded;
 
 pub use self::buttons::decide;
+use super::pager::Pager;
 use super::render::{Page, View};
 use crate::actions::decisions::{self, Group, Rows, Wanted};
 use crate::actions::waiting::Explainer;
@@ -22,7 +23,8 @@ use crate::support::name::Name;
 
 /// How many rows a group shows among other groups, and how many when it is alone.
 const ROWS_AMONG_OTHERS: usize = 5;
-const ROWS_ALONE: usize = 100;
+const ROWS_ALONE: usize = 30;
+const GROUPS_A_PAGE: usize = 10;
 
 /// The parameters of the page's URL.
 #[derive(Clone, Default, Deserialize)]
@@ -38,8 +40,11 @@ pub struct Address {
     only: Option<String>,
     /// A token for the search text, which must appear in no URL.
     q: Option<u64>,
-    /// The row at which the previous page ended.
-    after: Option<i64>,
+    /// How many of the group's rows the earlier pages had.
+    skip: Option<u32>,
+    /// The number of the group's last row when its first page was shown. A later one may belong on a
+    /// page that has been passed, so it is left out.
+    last: Option<i64>,
 }
 
 /// A control that was left empty names nothing.
@@ -81,19 +86,19 @@ impl Address {
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(self.filters())
             .extend_pairs(self.q.map(|token| ("q", token.to_string())))
-            .extend_pairs(self.after.map(|after| ("after", after.to_string())))
+            .extend_pairs(self.skip.map(|skip| ("skip", skip.to_string())))
+            .extend_pairs(self.last.map(|last| ("last", last.to_string())))
             .finish();
         let link = format!("/decisions?{query}");
         link.trim_end_matches('?').to_owned()
     }
 
-    fn of_group(&self, group: &Group, after: Option<i64>) -> Self {
+    fn of_group(&self, group: &Group) -> Self {
         Self {
             decided: self.decided,
             group: Some(group.id()),
             form: self.form.clone(),
             q: self.q,
-            after,
             ..Self::default()
         }
     }
@@ -110,7 +115,8 @@ pub async fn search(
     Form(form): Form<Search>,
 ) -> Redirect {
     address.q = given(form.search.as_ref()).map(|text| view.console.memory.keep_search(text));
-    address.after = None;
+    address.skip = None;
+    address.last = None;
     Redirect::to(&address.link())
 }
 
@@ -124,18 +130,18 @@ pub async fn page(view: View, Query(mut address): Query<Address>) -> Page {
     let wanted = address.wanted();
     let named = Vec::from_iter(wanted.client.iter().map(Name::to_string));
     let chosen = clients::named(store, config, &named).await?;
-    let groups = decisions::groups(store, config, &wanted).await?;
+    let groups = decisions::groups(store, &view.setup, &wanted).await?;
 
     let mut found = Vec::new();
     for group in &groups {
-        let rows = Rows {
-            store,
-            setup: &view.setup,
-            group,
-            search: search.as_deref(),
-            as_of: None,
-            last_number: group.last_number,
-        };
+        let all = || Rows::new(store, &view.setup, group, search.as_deref());
+        let mut rows = all().up_to(address.last.unwrap_or(group.last_number));
+        // With nothing to bound the rest, the group is shown afresh.
+        if address.last.is_some() && (rows.last().await?.is_none() || rows.count().await? == 0) {
+            address.skip = None;
+            address.last = None;
+            rows = all();
+        }
         let count = rows.count().await?;
         found.extend((count > 0).then_some((rows, count)));
     }
@@ -145,9 +151,11 @@ pub async fn page(view: View, Query(mut address): Query<Address>) -> Page {
         explainer: Explainer::new(store, &view.setup).await?,
         is_alone: found.len() == 1,
         anchored: HashSet::new(),
+        listed: 0,
     };
     let mut shown = Vec::new();
-    for (rows, count) in &found {
+    let mut pager = Pager::new(&view);
+    for (rows, count) in pager.share(&found, GROUPS_A_PAGE) {
         shown.push(listing.group(rows, *count).await?);
     }
     let mut counts = Vec::new();
@@ -155,22 +163,25 @@ pub async fn page(view: View, Query(mut address): Query<Address>) -> Page {
         counts = kept::counts(store, config, wanted.form.as_ref(), &chosen).await?;
     }
     let count = |count| show::refusal_count(count, &view);
+    let counts: Value = pager.share(&counts, ROWS_ALONE).iter().map(count).collect();
     let unsearched = Address {
         q: None,
-        after: None,
+        skip: None,
+        last: None,
         ..address.clone()
     };
     let data = context! {
-        groups => shown,
-        counts => counts.iter().map(count).collect::<Value>(),
-        total => groups.iter().map(|group| group.count).sum::<i64>(),
-        is_decided => wanted.is_decided,
-        is_narrowed => address.filters().len() > usize::from(wanted.is_decided),
-        is_search_lost,
-        search => search.as_deref(),
-        unsearched => unsearched.link(),
-        form => Serde(&wanted.form),
-    };
+            groups => shown,
+            counts,
+    pages => pager.links(),
+            total => groups.iter().map(|group| group.count).sum::<i64>(),
+            is_decided => wanted.is_decided,
+            is_narrowed => address.filters().len() > usize::from(wanted.is_decided),
+            is_search_lost,
+            search => search.as_deref(),
+            unsearched => unsearched.link(),
+            form => Serde(&wanted.form),
+        };
     view.render("decisions.html", data)
 }
 
@@ -181,6 +192,8 @@ struct Listing<'a> {
     is_alone: bool,
     /// The leads that have an anchor already. A lead in several groups gets one only in the first.
     anchored: HashSet<i64>,
+    /// How many groups came before.
+    listed: usize,
 }
 
 impl Listing<'_> {
@@ -191,30 +204,43 @@ impl Listing<'_> {
         } else {
             ROWS_AMONG_OTHERS
         };
-        let mut after = self.address.after.filter(|_| self.is_alone);
-        let mut listed = rows.list(after, limit + 1).await?;
+        let skip = self.address.skip.filter(|_| self.is_alone);
         // If the last page has been emptied, the first is shown instead.
-        if listed.is_empty() && after.take().is_some() {
-            listed = rows.list(None, limit + 1).await?;
-        }
-        let has_more = listed.len() > limit;
-        listed.truncate(limit);
-        let last = listed.last().map(|row| row.number);
-        let link = |after| self.address.of_group(group, after).link();
-        let more = has_more.then(|| link(last.filter(|_| self.is_alone)));
+        let skip = skip.filter(|skip| i64::from(*skip) < count).unwrap_or(0);
+        let listed = rows.list(skip.try_into()?, limit).await?;
+        let first_page = self.address.of_group(group);
+        let end = skip + u32::try_from(limit)?;
+        let next_page = Address {
+            skip: Some(end),
+            last: self.address.last.or(Some(group.last_number)),
+            ..first_page.clone()
+        };
+        let more = if self.is_alone {
+            &next_page
+        } else {
+            &first_page
+        };
         let mut shown = Vec::new();
         for row in &listed {
-            let is_anchor = row.request.is_none() && self.anchored.insert(row.number);
-            shown.push(context! { is_anchor, ..show::row(row, &self.explainer, self.view) });
+            let is_first = row.request.is_none() && self.anchored.insert(row.number);
+            let anchor = if is_first {
+                "lead".to_owned()
+            } else {
+                format!("row-{}", self.listed)
+            };
+            let anchor = format!("{anchor}-{}", row.number);
+            shown.push(context! { anchor, ..show::row(row, &self.explainer, self.view) });
         }
+        self.listed += 1;
         Ok(context! {
             rows => shown,
             is_alone => self.is_alone,
-            is_later_page => after.is_some(),
-            decisions => Serde(&rows.offered().await?),
-            link => link(None),
-            more,
-            ..show::group(group, count, self.view)
+            skip,
+            decisions => Serde(&rows.offered()),
+            last => Serde(&rows.last().await?),
+            link => first_page.link(),
+            more => (i64::from(end) < count).then(|| more.link()),
+            ..show::group(rows, count, self.view)
         })
     }
 }

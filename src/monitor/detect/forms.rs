@@ -76,7 +76,19 @@ fn kept(groups: &[KeptGroup], config: &Config) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (form, parts) in by_form {
         for part in parts {
-            problems.push(Problem::new(Kind::RequestsRefused, &form, part));
+            let signer = match &part.finding {
+                Finding::MisdirectedKept(_, found) => Some(found.signer.clone()),
+                _ => None,
+            };
+            let mut problem = Problem::new(Kind::RequestsRefused, &form, part);
+            // They are the leads of the form whose secret signed them.
+            problem.forms.extend(signer.or_else(|| {
+                Name::new(&form)
+                    .placeholder()
+                    .is_none()
+                    .then(|| form.clone())
+            }));
+            problems.push(problem);
         }
     }
     for (form, part) in expiring {

@@ -9,9 +9,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::tls::TlsInfo;
 use reqwest::{Client, Response, StatusCode, redirect};
-use rustls::ClientConfig;
 use rustls::client::Resumption;
 use rustls::crypto::aws_lc_rs;
+use rustls::{CertificateError, ClientConfig};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::task::spawn_blocking;
 use x509_cert::Certificate;
@@ -116,7 +116,7 @@ fn failed_step(error: reqwest::Error) -> Phrase {
         }
     }
     let step = if error.is_dns() {
-        phrase!("probe-dns")
+        return phrase!("probe-dns");
     } else if error.is_timeout() {
         return phrase!("probe-timeout", span = ANSWER_WITHIN);
     } else if error.is_connect() && is_tls {
@@ -126,7 +126,47 @@ fn failed_step(error: reqwest::Error) -> Phrase {
     } else {
         phrase!("probe-cut-off")
     };
-    step.because(Phrase::quotation(cause))
+    step.because(known_cause(cause).unwrap_or_else(|| Phrase::quotation(cause)))
+}
+
+fn known_cause(cause: &(dyn Error + 'static)) -> Option<Phrase> {
+    use CertificateError::{
+        ExpiredContext, NotValidForNameContext, NotValidYetContext, UnknownIssuer,
+    };
+    use io::ErrorKind::{
+        ConnectionRefused, ConnectionReset, HostUnreachable, NetworkUnreachable, UnexpectedEof,
+    };
+    if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
+        return match tls {
+            rustls::Error::InvalidCertificate(ExpiredContext { .. }) => {
+                Some(phrase!("probe-expired"))
+            }
+            rustls::Error::InvalidCertificate(NotValidYetContext { .. }) => {
+                Some(phrase!("probe-not-valid-yet"))
+            }
+            rustls::Error::InvalidCertificate(NotValidForNameContext { .. }) => {
+                Some(phrase!("probe-other-name"))
+            }
+            rustls::Error::InvalidCertificate(UnknownIssuer) => {
+                Some(phrase!("probe-unknown-issuer"))
+            }
+            rustls::Error::InvalidMessage(_) => Some(phrase!("probe-not-tls")),
+            rustls::Error::AlertReceived(_) => Some(phrase!("probe-no-certificate")),
+            _ => None,
+        };
+    }
+    if cause
+        .downcast_ref()
+        .is_some_and(hyper::Error::is_incomplete_message)
+    {
+        return Some(phrase!("probe-closed"));
+    }
+    match cause.downcast_ref::<io::Error>()?.kind() {
+        ConnectionRefused => Some(phrase!("probe-refused")),
+        HostUnreachable | NetworkUnreachable => Some(phrase!("probe-no-route")),
+        ConnectionReset | UnexpectedEof => Some(phrase!("probe-closed")),
+        _ => None,
+    }
 }
 
 fn certificate_life(response: &Response) -> Option<Span> {

@@ -223,8 +223,6 @@ pub struct Stopped {
     pub stop: Stop,
     pub client: Option<Name>,
     pub last_number: i64,
-    /// Leaves out what has stopped later.
-    pub as_of: Option<Timestamp>,
     /// Takes only the pending deliveries that wait for a retry.
     pub awaits_retry: bool,
 }
@@ -252,19 +250,14 @@ impl Stopped {
             .nest(" AND ", client_is(self.client.as_ref()));
         let to = match &self.stop {
             Stop::Held(hold) => {
-                let held = lead.bind(" AND state || '' = 'held' AND hold = ", hold.as_str());
-                return held.filter(" AND decided_at <= ", self.as_of);
+                return lead.bind(" AND state || '' = 'held' AND hold = ", hold.as_str());
             }
-            Stop::Junk => {
-                let junk = lead.then(" AND state || '' = 'junk'");
-                return junk.filter(" AND decided_at <= ", self.as_of);
-            }
+            Stop::Junk => return lead.then(" AND state || '' = 'junk'"),
             Stop::Failed(to) | Stop::Pending(to) | Stop::Cancelled(to) => to,
         };
         let delivery = "SELECT 1 FROM deliveries
                         WHERE lead = number AND destination = $1 AND deliveries.state || '' = $2";
-        let mut delivery = sql!(delivery, to, self.stop.state().as_str())
-            .filter(" AND COALESCE(ended_at, queued_at) <= ", self.as_of);
+        let mut delivery = sql!(delivery, to, self.stop.state().as_str());
         if self.awaits_retry && self.stop.state() == State::Pending {
             delivery = delivery.then(" AND lease_token IS NULL AND next_at > 0");
         }

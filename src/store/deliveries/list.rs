@@ -103,8 +103,8 @@ pub struct DeliveryFilter {
     /// The leads' numbers. Empty for all.
     pub leads: Vec<i64>,
     pub lead_id: Option<String>,
-    /// Leaves out what was queued, or has failed, after a page was shown.
-    pub as_of: Option<Timestamp>,
+    /// Leaves out the leads that came after the one with this number.
+    pub last_lead: Option<i64>,
 }
 
 impl Delivery {
@@ -129,7 +129,7 @@ impl DeliveryFilter {
             destination,
             leads,
             lead_id,
-            as_of,
+            last_lead,
         } = self;
         // `|| ''` prevents a plan that goes through the index on `state`, and so sorts every match
         // for each page. Failed deliveries are few, and there that plan wins.
@@ -142,7 +142,7 @@ impl DeliveryFilter {
             .filter(state_is, state.map(State::as_str))
             .filter(" AND destination = ", destination.as_ref())
             .filter(" AND form = ", form.as_ref())
-            .filter(" AND COALESCE(ended_at, queued_at) <= ", *as_of);
+            .filter(" AND lead + 0 <= ", *last_lead);
         if let Some(id) = lead_id {
             let with_id =
                 "SELECT number FROM leads WHERE form IN (SELECT form FROM origins) AND id = $1";

@@ -20,22 +20,24 @@ struct SpanCount {
 from_row!(SpanCount { form, span, count });
 
 impl Store {
-    /// The held and junk leads of each form in each span, by the index of the span's start.
-    /// `starts` ascend, and must not be empty.
-    pub async fn count_held_and_junk(
+    /// The held, junk and test leads of each form in each span from one bound to the next, by the
+    /// index of the span. `bounds` ascend.
+    pub async fn count_unreported(
         &self,
         clients: &[Name],
-        starts: &[Timestamp],
+        bounds: &[Timestamp],
     ) -> Result<HashMap<(Name, i64), i64>> {
         let mut query = sql!("SELECT form, COUNT(*) AS count, CAST(CASE");
-        for (span, &start) in starts.iter().enumerate().rev() {
+        for (span, &start) in bounds.iter().enumerate().rev() {
             query = query.bind(" WHEN received_at >= ", start);
             query = query.then(&format!(" THEN {span}"));
         }
         // `+ 0` keeps the search off the index by time, which has every lead.
-        let not_real = " END AS BIGINT) AS span FROM leads
-                        WHERE (state = 'held' OR state = 'junk') AND received_at + 0 >= ";
-        let mut query = query.bind(not_real, starts.first().copied());
+        let unreported = " END AS BIGINT) AS span FROM (
+            SELECT form, client, received_at FROM leads WHERE state = 'held' OR state = 'junk'
+            UNION ALL SELECT form, client, received_at FROM leads WHERE is_test = 1 AND state || '' = 'real'
+        ) AS unreported WHERE received_at + 0 >= ";
+        let mut query = query.bind(unreported, bounds.first().copied());
         if !clients.is_empty() {
             query = query.then(" AND client || '' IN ").list(clients);
         }

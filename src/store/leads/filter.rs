@@ -28,7 +28,7 @@ pub enum Condition {
     Clients(Vec<Name>),
     Forms(Vec<Name>),
     Ids(Vec<String>),
-    Number(i64),
+    Numbers(Vec<i64>),
     /// These people's own leads.
     SentBy(Vec<Person>),
     /// Their own, and those that only mention them.
@@ -38,6 +38,8 @@ pub enum Condition {
     State(State),
     Stopped(Stopped),
     Verdicts(Vec<Verdict>),
+    /// Whether `send` or `check` made it.
+    IsTest(bool),
     Since(Timestamp),
     Before(Timestamp),
     /// Every destination skipped it, and that has not been dismissed.
@@ -59,6 +61,12 @@ impl LeadFilter {
     pub fn and(mut self, condition: Condition) -> Self {
         self.conditions.push(condition);
         self
+    }
+
+    /// Narrowed to the leads that a report counts.
+    pub fn reported(self) -> Self {
+        self.and(Condition::Verdicts(vec![Verdict::Real]))
+            .and(Condition::IsTest(false))
     }
 
     pub fn conditions(&self) -> &[Condition] {
@@ -203,7 +211,10 @@ impl Condition {
             Self::Forms(forms) => sql!("form IN ").list(forms),
             Self::Ids(ids) if ids.is_empty() => sql!("FALSE"),
             Self::Ids(ids) => sql!("id IN ").list(ids.iter().map(String::as_bytes)),
-            Self::Number(number) => sql!("number = $1", *number),
+            Self::Numbers(numbers) if numbers.is_empty() => sql!("FALSE"),
+            Self::Numbers(numbers) => sql!("number IN ").list(numbers.iter().copied()),
+            Self::IsTest(true) => sql!("is_test = 1"),
+            Self::IsTest(false) => sql!("is_test = 0"),
             Self::SentBy(persons) | Self::Naming(persons) => {
                 let mut has_any = sql!("FALSE");
                 for person in persons {
@@ -241,7 +252,8 @@ impl Condition {
             Self::Clients(_)
             | Self::Forms(_)
             | Self::Ids(_)
-            | Self::Number(_)
+            | Self::Numbers(_)
+            | Self::IsTest(_)
             | Self::State(_)
             | Self::Stopped(_)
             | Self::Verdicts(_)

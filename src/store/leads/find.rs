@@ -211,6 +211,14 @@ impl Store {
             .pop())
     }
 
+    pub async fn last_lead_number(&self) -> Result<Option<i64>> {
+        Ok(self
+            .read(sql!("SELECT MAX(number) FROM leads"))
+            .await?
+            .pop()
+            .flatten())
+    }
+
     /// `numbers` must not be empty.
     pub async fn lead_keys(&self, numbers: &[i64]) -> Result<Vec<LeadKey>> {
         let query = sql!(format!(

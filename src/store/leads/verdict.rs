@@ -57,7 +57,7 @@ impl Hold {
         self.into()
     }
 
-    pub(in crate::store) fn phrase(self) -> Phrase {
+    pub fn phrase(self) -> Phrase {
         match self {
             Self::Match => phrase!("hold-match"),
             Self::Repeat => phrase!("hold-repeat"),

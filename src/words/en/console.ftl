@@ -72,11 +72,9 @@ report-file = report
 report-show = Show
 report-every-form = All forms
 report-leaves-out = A workbook to send to the client as it is. It leaves out test leads, held leads and junk.
-report-lacks-tests = Test leads left out: { $count }.
 report-lacks-nothing = No lead is left out.
-report-download = Download the report ({ $count })
-report-see-leads = See the month's leads
-erase-tick = Erase: { $name }
+report-download = Download the report
+erase-tick = Choose: { $name }
 erase-to-button = Go to the button below the list
 erase-type-count = To confirm, type the number on the button
 erase-miscounted = Nothing was erased
@@ -174,7 +172,11 @@ done-cut = In the last export, values too long for a cell were cut: { $count }. 
 
 ## Signing in
 
-sign-in = Sign in as admin.
+sign-in = Sign in
+sign-out = Sign out
+password = Password
+wrong-password = That is not the password.
+signed-out-meanwhile = Your session has ended, so nothing was done. Sign in and try again.
 too-many-passwords = Too many wrong passwords. Try again shortly.
 console-is-off = The console is off. Set admin.password_file to turn it on.
 from-another-site = This request came from another site.
@@ -185,15 +187,16 @@ not-a-number = this is not the number of a lead or a request
 number-is-outdated = this number now belongs to something else, as it may after a restore
 no-such-form = there is no form `{ $name }`; `status` lists them
 id-in-several-forms = several forms have this id ({ $forms }); choose one with --form
-filter-is-empty = a filter is empty; give it a value
+filter-is-empty = the filter `{ $name }` is empty; give it a value, or leave it out
 filter-is-needed = say which leads, with --person, --id, --form or another filter
-empty-or-no-filter = `{ $name }` is empty, or no filter; correct it or leave it out
 person-is-not-whole = give a whole e-mail address or phone number
 wrong-value = `{ $name }` has a value that it does not take
 takes-a-time = --{ $name } takes a date such as 2026-07-15, or a duration such as 7d
 takes-a-month = --month takes a month such as 2026-11, or `last`
 is-true-or-false = `{ $name }` is true or false
-no-export-parameter = `{ $name }` is no parameter of an export
+no-such-filter = `{ $name }` is no filter; correct it or leave it out
+malformed-request = The address or the form is not one that the console gave. Go back, and load that page again.
+store-hangs = The database does not answer. The overview says whether new leads are safe.
 format-is-missing = `format` is missing
 report-is-a-table = a report is xlsx or csv
 ## Adding a lead
@@ -219,3 +222,20 @@ add-wrong-id = an id has 1 to 255 bytes; leave it out to get a new one
 add-no-fields = the lead has no fields; give at least one a value
 add-nameless-field = a value has no field's name; give it one
 add-too-large = the lead is over `server.max_body`; shorten it
+## One person
+
+person-title = One person's data
+person-open = All from this person
+person-lede = For someone who asks to see their data, or to have it erased.
+person-contact = Their e-mail address or phone number
+person-theirs = Sent by this person
+person-has-none = Nothing here was sent from this address or number.
+person-ambiguous = These came under more than one name. Tick those that are this person's.
+person-linked = From another address or number of theirs. Tick those to export.
+person-others = From the same address or number, but perhaps someone else's. Tick those to export.
+person-mentions = Other people's leads that mention this person. They are not exported.
+person-tick-some = tick from 1 to { $most } leads or requests to export
+person-file = person
+search-is-no-person = A search may find several people. To answer one person's request, open their lead and choose “{ person-open }”.
+nothing-to-erase-here = Nothing matches there, but something may elsewhere.
+look-everywhere = Look in all forms

@@ -2,7 +2,7 @@
 
 decisions-title = What needs a decision
 decided-title = Junk and cancelled
-decisions-nothing = Nothing needs a decision. No lead is held, failed or waiting, and no refused request is kept.
+decisions-nothing = Nothing needs a decision. No lead is held, failed or stuck, and no refused request is kept.
 decisions-none-here = Nothing is left here.
 decisions-no-match = Nothing here matches. Try a part of a word.
 decisions-searched = Only what the search found is shown and counted.
@@ -24,7 +24,7 @@ group-held-repeat = { $count } held as { $count ->
 group-cancelled = { $destination }: { $count } cancelled
 group-junk = { $count } marked as junk
 group-refused = { $form }: { $count } refused
-advice-held = Nobody has got these. Release the real ones, and mark the rest as junk.
+advice-held = Nobody has got these, because { $why }. Release the real ones, and mark the rest as junk.
 advice-repeat = Each says the same as an earlier lead. Mark them as junk, unless one is to be sent again.
 advice-failed = These did not reach this destination. Retry them once the cause is gone.
 advice-pending = These go by themselves as soon as they can.
@@ -33,22 +33,16 @@ advice-removed = This destination is no longer configured. Open a lead to send i
 advice-cancelled = Retry puts these back in the queue.
 advice-junk = Release takes the mark off, and sends what was never delivered.
 
-## A group's buttons: for its one row, for the ticked rows, and for the rest
+## A group's buttons: for one row, and for all the rest
 
 decide-release = Release
-decide-retry = Retry now
-decide-junk = Mark as junk
+decide-retry = Retry
+decide-junk = Junk
 decide-cancel = Cancel
 decide-accept = Accept as a lead
 decide-remove = Remove…
-ticked-release = Release ticked
-ticked-retry = Retry ticked
-ticked-junk = Mark ticked as junk
-ticked-cancel = Cancel ticked
-ticked-accept = Accept ticked
-ticked-remove = Remove ticked…
-rest-at-once = All { $count } at once, except those that are ticked:
-rest-found = All that were found ({ $count }), except those that are ticked:
+rest-at-once = All the rest ({ $count }):
+rest-found = All that were found ({ $count }):
 rest-release = Release the rest…
 rest-retry = Retry the rest…
 rest-junk = Mark the rest as junk…
@@ -65,7 +59,6 @@ ask-cancel = Cancel { deliveries }?
 ask-accept = Accept { requests }?
 ask-remove = Remove { requests }?
 ask-only-found = Only those that this search found:
-ask-not-ticked = The ticked rows ({ $count }) are left as they are.
 ask-no = No, go back
 yes-release = Yes, release { $count }
 yes-retry = Yes, retry { $count }
@@ -89,3 +82,16 @@ done-already-queued = Nothing was done: this lead already waits for { $name }.
 done-nothing-paused = Nothing was done: { $name } is paused in the configuration.
 done-nothing-ticked = Nothing was done, because nothing was ticked.
 decision-is-not-offered = this cannot be done to these rows; load the page again
+done-group-grew = Nothing was done, because more rows have joined this group since you were asked. Look at it again.
+resend-unmarks = A resend takes the junk mark off { leads }.
+resend-is-skipped = The destination's `when` is false for { leads }, so it will skip { it-or-them }.
+
+## More advice
+
+likeliest-first = The likeliest real ones come first: those with a valid phone number, no link, and a message that no other
+    lead here has.
+advice-undecided = These wait until their form is put right in the configuration.
+advice-accept = These are correctly signed. Accept them, and have their cause put right, or more will come.
+advice-unreadable = These cannot be read as leads. Unless a row names a limit to raise, find each in the OctaForms panel and add
+    it by hand.
+advice-in-steps = These do not become leads by themselves. Once the cause in their row is put right, they can be accepted here.

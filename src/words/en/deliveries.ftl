@@ -35,6 +35,10 @@ verdict-held = held
 verdict-junk = junk
 left-out = Left out: { $what }.
 left-out-held = { leads } held
+left-out-tests = { $count } test { $count ->
+        [one] lead
+       *[other] leads
+    }
 left-out-junk = { leads } marked as junk
 waiting-none = No lead is held or paused.
 waiting-held = { leads } held for review.

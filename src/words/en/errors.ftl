@@ -92,6 +92,7 @@ warning-one-way-out = alerts have only one way out, and leads share it: when it 
 warning-console-unreachable = admin.password is set but admin.listen is not, so there is no console; set
     admin.listen, such as "127.0.0.1:9090"
 warning-memory = storage.url is "memory": a crash or restart loses the queue of undelivered leads
+warning-no-password = admin.password has no password, so nobody can sign in to the console
 warning-short-dedupe = storage.dedupe_ttl is under twice server.tolerance: a captured request could
     be replayed; raise it
 warning-short-retention = { $table }.retention is { $span }, which is under a day

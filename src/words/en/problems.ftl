@@ -155,6 +155,15 @@ probe-tls = TLS failed
 probe-timeout = no answer came within { $span }
 probe-cut-off = the answer was cut off
 probe-status = the proxy or another server answered HTTP { $status }
+probe-refused = nothing listens on that port
+probe-no-route = there is no route to that address
+probe-closed = the other side closed the connection
+probe-expired = the certificate has expired
+probe-not-valid-yet = the certificate is not valid yet
+probe-other-name = the certificate is for another name
+probe-unknown-issuer = the certificate's issuer is not trusted
+probe-not-tls = that port does not speak TLS
+probe-no-certificate = the proxy refused it, as it does when it has no certificate for that name
 probe-other-server = another server answered
 alerts-failing = Alerts to { $subject } have been failing since { $since }: { $detail }. Fix that
     destination.

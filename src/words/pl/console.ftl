@@ -77,11 +77,9 @@ report-file = raport
 report-show = Pokaż
 report-every-form = Wszystkie formularze
 report-leaves-out = Arkusz gotowy do wysłania klientowi. Nie obejmuje zgłoszeń próbnych, wstrzymanych ani spamu.
-report-lacks-tests = Pominięte zgłoszenia próbne: { $count }.
 report-lacks-nothing = Nie pominięto żadnego zgłoszenia.
-report-download = Pobierz raport ({ $count })
-report-see-leads = Zobacz zgłoszenia
-erase-tick = Usuń: { $name }
+report-download = Pobierz raport
+erase-tick = Wybierz: { $name }
 erase-to-button = Przejdź do przycisku pod listą
 erase-type-count = Aby potwierdzić, wpisz liczbę z przycisku
 erase-miscounted = Niczego nie usunięto
@@ -176,7 +174,11 @@ done-cut = W ostatnim eksporcie skrócono wartości zbyt długie na komórkę: {
 
 ## Signing in
 
-sign-in = Zaloguj się jako admin.
+sign-in = Zaloguj się
+sign-out = Wyloguj
+password = Hasło
+wrong-password = To nie jest właściwe hasło.
+signed-out-meanwhile = Sesja się zakończyła, więc nic nie zrobiono. Zaloguj się i spróbuj jeszcze raz.
 too-many-passwords = Zbyt wiele błędnych haseł. Spróbuj ponownie za chwilę.
 console-is-off = Konsola jest wyłączona. Aby ją włączyć, ustaw admin.password_file.
 from-another-site = To żądanie przyszło z innej witryny.
@@ -187,15 +189,16 @@ not-a-number = to nie jest numer zgłoszenia ani żądania
 number-is-outdated = ten numer oznacza już coś innego, co zdarza się po przywróceniu kopii
 no-such-form = nie ma formularza `{ $name }`; ich listę pokazuje `status`
 id-in-several-forms = ten identyfikator występuje w kilku formularzach ({ $forms }); wskaż jeden z nich
-filter-is-empty = jeden z filtrów jest pusty; podaj jego wartość
+filter-is-empty = filtr `{ $name }` jest pusty; podaj jego wartość albo go pomiń
 filter-is-needed = wskaż zgłoszenia: podaj osobę, identyfikator, formularz lub inny filtr
-empty-or-no-filter = parametr `{ $name }` jest pusty albo nie jest filtrem; popraw go lub pomiń
 person-is-not-whole = podaj pełny adres e-mail lub numer telefonu
 wrong-value = parametr `{ $name }` ma niedozwoloną wartość
 takes-a-time = w `{ $name }` podaj datę, np. 2026-07-15, albo okres, np. 7d
 takes-a-month = w `month` podaj miesiąc, np. 2026-11, albo `last`
 is-true-or-false = `{ $name }` przyjmuje wartość true albo false
-no-export-parameter = eksport nie ma parametru `{ $name }`
+no-such-filter = `{ $name }` nie jest filtrem; popraw ten parametr lub go pomiń
+malformed-request = Ten adres lub formularz nie pochodzi z konsoli. Wróć i wczytaj stronę ponownie.
+store-hangs = Baza danych nie odpowiada. Przegląd pokazuje, czy nowe zgłoszenia są bezpieczne.
 format-is-missing = brakuje parametru `format`
 report-is-a-table = raport może mieć format xlsx albo csv
 ## Adding a lead
@@ -221,3 +224,20 @@ add-wrong-id = identyfikator ma od 1 do 255 bajtów; pomiń go, aby nadać nowy
 add-no-fields = zgłoszenie nie ma pól; wypełnij co najmniej jedno
 add-nameless-field = przy jednej z wartości brakuje nazwy pola; wpisz ją
 add-too-large = zgłoszenie przekracza `server.max_body`; skróć je
+## One person
+
+person-title = Dane jednej osoby
+person-open = Wszystko od tej osoby
+person-lede = Dla kogoś, kto prosi o dostęp do swoich danych albo o ich usunięcie.
+person-contact = Adres e-mail lub numer telefonu
+person-theirs = Wysłane przez tę osobę
+person-has-none = Nic tu nie przyszło z tego adresu ani numeru.
+person-ambiguous = Te zgłoszenia podpisano różnymi nazwiskami. Zaznacz te, które należą do tej osoby.
+person-linked = Z innego adresu lub numeru tej osoby. Zaznacz te, które mają trafić do pliku.
+person-others = Z tego samego adresu lub numeru, ale być może od kogoś innego. Zaznacz te, które mają trafić do pliku.
+person-mentions = Zgłoszenia innych osób, które ją wymieniają. Nie trafią do pliku.
+person-tick-some = zaznacz od 1 do { $most } zgłoszeń lub żądań do eksportu
+person-file = osoba
+search-is-no-person = Wyniki mogą dotyczyć kilku osób. Aby odpowiedzieć na wniosek jednej z nich, otwórz jej zgłoszenie i wybierz „{ person-open }”.
+nothing-to-erase-here = Tam nic nie pasuje, ale może pasować gdzie indziej.
+look-everywhere = Szukaj we wszystkich formularzach

@@ -2,7 +2,7 @@
 
 decisions-title = Co wymaga decyzji
 decided-title = Spam i anulowane
-decisions-nothing = Nic nie wymaga decyzji. Nie ma wstrzymanych zgłoszeń, nieudanych ani oczekujących wysyłek, ani odrzuconych żądań.
+decisions-nothing = Nic nie wymaga decyzji. Nie ma wstrzymanych zgłoszeń, nieudanych ani zablokowanych wysyłek, ani odrzuconych żądań.
 decisions-none-here = Nic tu nie zostało.
 decisions-no-match = Nic tu nie pasuje. Wpisz część słowa.
 decisions-searched = Widać i policzono tylko wyniki wyszukiwania.
@@ -29,7 +29,7 @@ group-refused = { $form }: { $count } { $count ->
         [few] odrzucone
        *[many] odrzuconych
     }
-advice-held = Nikt ich jeszcze nie dostał. Zwolnij prawdziwe zgłoszenia, a resztę oznacz jako spam.
+advice-held = Nikt ich jeszcze nie dostał. Powód: { $why }. Zwolnij prawdziwe zgłoszenia, a resztę oznacz jako spam.
 advice-repeat = Każde powtarza wcześniejsze zgłoszenie. Oznacz je jako spam, chyba że któreś ma zostać wysłane jeszcze raz.
 advice-failed = Nie dotarły do tego odbiorcy. Ponów je, gdy przyczyna zniknie.
 advice-pending = Zostaną wysłane same, gdy tylko będzie to możliwe.
@@ -38,22 +38,16 @@ advice-removed = Tego odbiorcy nie ma już w konfiguracji. Otwórz zgłoszenie i
 advice-cancelled = Po ponowieniu wrócą do kolejki.
 advice-junk = Zwolnienie zdejmuje oznaczenie i wysyła to, czego nie doręczono.
 
-## A group's buttons: for its one row, for the ticked rows, and for the rest
+## A group's buttons: for one row, and for all the rest
 
 decide-release = Zwolnij
-decide-retry = Ponów teraz
-decide-junk = Oznacz jako spam
+decide-retry = Ponów
+decide-junk = To spam
 decide-cancel = Anuluj
 decide-accept = Przyjmij jako zgłoszenie
 decide-remove = Usuń…
-ticked-release = Zwolnij zaznaczone
-ticked-retry = Ponów zaznaczone
-ticked-junk = Zaznaczone to spam
-ticked-cancel = Anuluj zaznaczone
-ticked-accept = Przyjmij zaznaczone
-ticked-remove = Usuń zaznaczone…
-rest-at-once = Wszystkie naraz ({ $count }), oprócz zaznaczonych:
-rest-found = Wszystkie znalezione ({ $count }), oprócz zaznaczonych:
+rest-at-once = Cała reszta ({ $count }):
+rest-found = Wszystkie znalezione ({ $count }):
 rest-release = Zwolnij resztę…
 rest-retry = Ponów resztę…
 rest-junk = Reszta to spam…
@@ -70,7 +64,6 @@ ask-cancel = Anulować { deliveries }?
 ask-accept = Przyjąć { requests }?
 ask-remove = Usunąć { requests }?
 ask-only-found = Tylko wyniki tego wyszukiwania:
-ask-not-ticked = Zaznaczone pozycje ({ $count }) zostaną bez zmian.
 ask-no = Nie, wróć
 yes-release = Tak, zwolnij ({ $count })
 yes-retry = Tak, ponów ({ $count })
@@ -94,3 +87,16 @@ done-already-queued = Nic nie zrobiono: to zgłoszenie już czeka w kolejce ({ $
 done-nothing-paused = Nic nie zrobiono: odbiorca { $name } ma pauzę w konfiguracji.
 done-nothing-ticked = Nic nie zrobiono, bo niczego nie zaznaczono.
 decision-is-not-offered = z tymi pozycjami nie da się tego zrobić; wczytaj stronę ponownie
+done-group-grew = Nic nie zrobiono, bo od zadania pytania w tej grupie przybyło pozycji. Przejrzyj ją jeszcze raz.
+resend-unmarks = Ponowna wysyłka zdejmuje oznaczenie spamu ({ leads }).
+resend-is-skipped = Odbiorca pominie { leads } ze względu na swój warunek `when`.
+
+## More advice
+
+likeliest-first = Na początku są te, które wyglądają na prawdziwe: z poprawnym numerem telefonu, bez odnośników i z wiadomością,
+    która się tu nie powtarza.
+advice-undecided = Czekają, aż ich formularz zostanie poprawiony w konfiguracji.
+advice-accept = Mają prawidłowy podpis. Przyjmij je i zleć usunięcie przyczyny, bo inaczej przyjdą kolejne.
+advice-unreadable = Nie da się ich odczytać jako zgłoszeń. Jeśli opis nie wskazuje limitu do podniesienia, znajdź je w panelu
+    OctaForms i dodaj ręcznie.
+advice-in-steps = Same nie staną się zgłoszeniami. Po usunięciu podanej przy nich przyczyny będzie można je tu przyjąć.

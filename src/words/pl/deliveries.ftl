@@ -35,6 +35,7 @@ verdict-held = wstrzymane
 verdict-junk = spam
 left-out = Pominięto: { $what }.
 left-out-held = wstrzymane zgłoszenia ({ $count })
+left-out-tests = próbne: { leads }
 left-out-junk = spam ({ $count })
 waiting-none = Żadne zgłoszenie nie jest wstrzymane ani nie czeka na wznowienie wysyłki.
 waiting-held = Wstrzymano do przejrzenia { leads }.

@@ -94,6 +94,7 @@ warning-console-unreachable = ustawiono admin.password, ale nie admin.listen, wi
     admin.listen, np. "127.0.0.1:9090"
 warning-memory = storage.url to "memory": awaria lub restart usunie kolejkę niedostarczonych
     zgłoszeń
+warning-no-password = admin.password nie zawiera hasła, więc nikt nie zaloguje się do konsoli
 warning-short-dedupe = storage.dedupe_ttl jest krótszy niż dwukrotność server.tolerance:
     przechwycone żądanie można by powtórzyć; zwiększ go
 warning-short-retention = { $table }.retention to { $span }, czyli mniej niż doba

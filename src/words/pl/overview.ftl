@@ -26,6 +26,10 @@ awaiting-refused = { $count } { $count ->
        *[many] odrzuconych żądań
     }
 to-decide = { $count } do decyzji
+has-mistake = błąd w ustawieniach
+more-on-next-page = Więcej na następnej stronie
+concerns-many-clients = Liczba klientów, których to dotyczy: { $count }.
+only-reported = Tylko liczone w raporcie
 is-well = OK
 column-state = Stan
 column-last-lead = Ostatnie zgłoszenie

@@ -157,6 +157,15 @@ probe-tls = błąd TLS
 probe-timeout = minął czas na odpowiedź ({ $span })
 probe-cut-off = odpowiedź została przerwana
 probe-status = proxy lub inny serwer odpowiada kodem HTTP { $status }
+probe-refused = nic nie nasłuchuje na tym porcie
+probe-no-route = brak trasy do tego adresu
+probe-closed = druga strona zamknęła połączenie
+probe-expired = certyfikat wygasł
+probe-not-valid-yet = certyfikat nie jest jeszcze ważny
+probe-other-name = certyfikat wystawiono na inną nazwę
+probe-unknown-issuer = wystawca certyfikatu nie jest zaufany
+probe-not-tls = ten port nie obsługuje TLS
+probe-no-certificate = proxy odmawia, jak wtedy, gdy nie ma certyfikatu dla tej nazwy
 probe-other-server = odpowiedział inny serwer
 alerts-failing = Alarmy nie dochodzą do { $subject } od { $since }: { $detail }. Popraw ustawienia tego
     odbiorcy.

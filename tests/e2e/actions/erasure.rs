@@ -205,9 +205,10 @@ async fn an_erasure_that_waits_for_a_reader_holds_up_no_lead() {
         .await;
     let erasure = form_of(&page(&site, "/erase?id=1").await, "Erase for good");
     let reader = site.file().keep_reading();
+    let cookie = sign_in(&site.admin_url("/"), "sesame").await.unwrap();
     let erase = CLIENT
         .post(site.admin_url("/erase"))
-        .basic_auth("admin", Some("sesame"));
+        .header("cookie", cookie);
     let erase = erase
         .header("content-type", "application/x-www-form-urlencoded")
         .body(erasure)

@@ -199,3 +199,28 @@ async fn verdicts_travel_with_a_restore(db: Db) {
         [&ONE_OF_EACH[..], &["since:real"]].concat()
     );
 }
+
+#[tokio::test]
+async fn a_resend_says_that_it_undoes_junk_and_that_when_will_skip_it() {
+    let rest =
+        "[destinations.vip]\ntype = 'log'\nwhen = 'fields.vip'\n[forms.other]\nsecret = 'other'";
+    let site = Site::with_form(Db::Sqlite, &["log"], rest).with("ADMIN__PASSWORD", "sesame");
+    let _server = site.start().await;
+    send(&site, "1", false).await;
+    site.cli("leads junk --id 1 --yes").await;
+    assert_lacks(&page(&site, "/leads/1").await, &["Resend to"]);
+    let effects = ["takes the junk mark off 1 lead", "is false for 1 lead"];
+    assert_has(&site.cli("leads resend --id 1 --to vip").await, &effects);
+    assert_has(
+        &page(&site, &click(&site, "/leads/1/resend", "to=vip").await).await,
+        &effects,
+    );
+
+    site.post_as("other", "other", now(), &lead("1")).await;
+    for command in ["retry --id 1", "cancel --id 1 --yes"] {
+        assert_has(
+            &site.cli_error(&format!("deliveries {command}")).await,
+            &["(contact, other)"],
+        );
+    }
+}

@@ -94,13 +94,13 @@ async fn the_console_accepts_one_or_all_and_says_what_became_of_each(db: Db) {
     post_astray(&site, SECRET, now(), "unseen").await;
 
     let signed = Group::on(&shown, "4 refused");
-    let first = signed.form("decision=accept", &["No. 1 "]);
+    let first = signed.button("accept", "No. 1 ");
     let after = click(&site, "/decisions", &first).await;
     assert_has(
         &page(&site, &after).await,
         &["Accepted 1 request as a lead (no. 1)"],
     );
-    let all = form_of(&signed.ask(&site, "rest=accept", &[]).await, "Yes, ");
+    let all = form_of(&signed.ask(&site, "accept").await, "Yes, ");
     for _ in 0..2 {
         let after = click(&site, "/decisions", &all).await;
         assert_has(
@@ -146,4 +146,42 @@ async fn a_restore_does_not_bring_back_the_request_of_an_accepted_and_erased_lea
     site.cli("leads erase --id 1 --yes").await;
     site.cli("restore copy.db --yes").await;
     assert_eq!(site.requests_kept().await, 0);
+}
+
+#[tokio::test]
+async fn a_request_at_a_wrong_url_is_its_signers_and_shows_the_name_as_it_was_sent() {
+    let site = Site::new(Db::Sqlite, "").with("ADMIN__PASSWORD", "sesame");
+    for name in ["hotel", "salon"] {
+        site.write(
+            &format!("config/clients/{name}.toml"),
+            format!("[forms.{name}]\nsecret = '{name}'"),
+        );
+    }
+    let _server = site.start().await;
+    site.post_as("salon", "hotel", now(), &lead("1")).await;
+    site.post_as("hotel-wesle", "hotel", now(), &lead("2"))
+        .await;
+    site.post_as("hotel", "hotel", now(), "[]").await;
+
+    assert!(site.json("rejected list --client salon").await.is_empty());
+    assert_has(
+        &site.cli("rejected clear --client salon --yes").await,
+        &["Removed 0"],
+    );
+    assert_eq!(
+        site.json("rejected list --client hotel").await[1]["form"],
+        "hotel-wesle"
+    );
+    assert_lacks(&page(&site, "/clients/salon").await, &["refused"]);
+    let shown = page(&site, "/decisions?client=hotel").await;
+    assert_has(
+        &shown,
+        &[
+            "decision (3)",
+            "hotel-wesle",
+            "Accept them",
+            "add it by hand",
+        ],
+    );
+    assert_lacks(&shown, &["hotel_wesle", "Correct the configuration"]);
 }

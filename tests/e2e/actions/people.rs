@@ -7,7 +7,7 @@ use octaforms_receiver::lead::search::{Haystack, needles};
 use octaforms_receiver::name::Name;
 use serde_json::{Value, json};
 
-use crate::console::pages::{as_admin, click, form_of, page};
+use crate::console::pages::{as_admin, click, form_of, link_of, page};
 use crate::support::*;
 
 on_both_databases!(
@@ -251,8 +251,9 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
         .await;
     let list = click(&site, "/leads", "search=anna%40example.com&form=contact").await;
     assert_lacks(&list, &["anna"]);
-    let person = form_of(&page(&site, &list).await, "Erase this person");
-    let preview = page(&site, &format!("/erase?{person}")).await;
+    let person = link_of(&page(&site, &list).await, "All from this person");
+    let erasure = link_of(&page(&site, &person).await, "Erase this person");
+    let preview = page(&site, &erasure).await;
     assert_has(
         &preview,
         &[
@@ -278,10 +279,14 @@ async fn the_console_erases_only_what_was_previewed_and_ticked(db: Db) {
 #[tokio::test]
 async fn an_empty_or_mistyped_parameter_does_not_widen_an_erasure() {
     let (site, _server) = with_family(Db::Sqlite).await;
-    for query in ["form=contact&search=", "form=contact&serach=anna"] {
+    for query in [
+        "form=contact&search=",
+        "client=&person=jan@example.com",
+        "form=contact&serach=anna",
+    ] {
         let (status, page) = as_admin(CLIENT.get(site.admin_url(&format!("/erase?{query}")))).await;
         assert_eq!(status, 400);
-        assert_has(&page, &["is empty, or no filter"]);
+        assert_has(&page, &["leave it out"]);
     }
     assert_eq!(ids(&site, &[]).await.len(), 5);
 }

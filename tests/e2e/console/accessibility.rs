@@ -99,7 +99,8 @@ async fn fill(site: &Site) {
 
 async fn examine(site: &Site, db: Db, name: &str, own_pages: &[&str]) {
     let browser = Browser::start().await;
-    let url = |path: &str| site.admin_url(path).replace("//", "//admin:sesame@");
+    let url = |path: &str| site.admin_url(path);
+    browser.sign_in_to(&url("/")).await;
     let pages = [
         "/",
         "/decisions",
@@ -111,6 +112,9 @@ async fn examine(site: &Site, db: Db, name: &str, own_pages: &[&str]) {
         "/leads/3",
         "/report",
         "/erase?form=contact",
+        "/leads/add?form=contact",
+        "/person?lead=1",
+        "/sign-in",
         "/nowhere",
     ];
     // Between them the two databases see each width in each scheme.
@@ -181,24 +185,17 @@ async fn release(site: &Site, hands: &Hands<'_>, number: i64) -> Vec<String> {
         "/decisions"
     );
     // Acting on the rest asks first.
-    let rest = format!("form:has(#lead-{number}) [name=rest][value=junk]");
+    let rest = format!("section:has(#lead-{number}) .rest [value=junk]");
     hands.go(&rest).await;
     let mut findings = findings_on(hands.browser).await;
     hands.go("main a.button").await;
-    hands
-        .toggle(&format!("#lead-{number} [type=checkbox]"))
-        .await;
-    hands
-        .go(&format!(
-            "form:has(#lead-{number}) [name=decision][value=release]"
-        ))
-        .await;
+    hands.go(&format!("#lead-{number} [value=release]")).await;
     assert_eq!(site.leads_held().await, before - 1);
     findings.extend(findings_on(hands.browser).await);
     findings
 }
 
-/// Four leads mention each wedding. The oldest is unticked, and stays.
+/// Four leads mention each wedding. The oldest is not ticked, and stays.
 async fn find_and_erase(site: &Site, hands: &Hands<'_>, wedding: i64) -> Vec<String> {
     let browser = hands.browser;
     let oldest = 2 - wedding;
@@ -215,16 +212,19 @@ async fn find_and_erase(site: &Site, hands: &Hands<'_>, wedding: i64) -> Vec<Str
     findings.extend(findings_on(browser).await);
 
     hands.go("a[href^='/erase']").await;
-    assert_has(&browser.laid_out_text().await, &["(4)"]);
-    hands
-        .toggle(&format!("#lead-{oldest} [type=checkbox]"))
-        .await;
+    assert_has(&browser.laid_out_text().await, &["(0)"]);
+    for later in [6, 4, 2] {
+        hands
+            .toggle(&format!("#lead-{} [type=checkbox]", oldest + later))
+            .await;
+    }
     assert_has(&browser.laid_out_text().await, &["(3)"]);
     let stored = async || site.leads_stored().await;
     let before = stored().await;
     for (typed, left) in [("4", before), ("3", before - 3)] {
         hands.fill("[name=count]", typed).await;
-        hands.go(".erasure button").await;
+        assert!(!hands.press_enter().await);
+        hands.go(".ticks button").await;
         assert_eq!(stored().await, left);
         findings.extend(findings_on(browser).await);
     }

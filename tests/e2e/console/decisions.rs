@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::console::pages::{as_admin, click, form_of, page, refusing_each_lead, submit};
+use crate::console::search::link;
 use crate::support::*;
 
 on_both_databases!(
@@ -23,38 +24,41 @@ impl Group {
         Self(group.split("</section>").next().unwrap().to_owned())
     }
 
-    /// What a browser posts for `button`, such as `rest=junk`, with these senders' rows ticked.
-    pub fn form(&self, button: &str, ticked: &[&str]) -> String {
-        let (name, value) = button.split_once('=').unwrap();
-        assert_has(&self.0, &[&format!("name=\"{name}\" value=\"{value}\"")]);
-        let hidden = self.0.split("<ul").next().unwrap();
-        let mut form = form_of(hidden, "name=\"as_of\"") + "&" + button;
-        for sender in ticked {
-            let row = self.0.split("<li").skip(1).find(|row| row.contains(sender));
-            form += &format!(
-                "&{}",
-                form_of(row.unwrap().split("</li>").next().unwrap(), "")
-            );
-        }
-        form
+    /// What a browser posts for this button of the first row that has these words.
+    pub fn button(&self, decision: &str, words: &str) -> String {
+        let row = self.0.split("<li").skip(1).find(|row| row.contains(words));
+        pressing(row.unwrap().split("</li>").next().unwrap(), decision)
     }
 
-    /// The question that the button leads to.
-    pub async fn ask(&self, site: &Site, button: &str, ticked: &[&str]) -> String {
-        let (status, question) =
-            as_admin(submit(site, "/decisions", &self.form(button, ticked))).await;
-        assert_eq!(status, 200, "{question}");
-        question
-    }
-
-    /// Presses the button, answers its question, and returns the page after that.
-    pub async fn confirm(&self, site: &Site, button: &str, ticked: &[&str]) -> String {
-        decide(
+    /// The question that a button for all the rest leads to.
+    pub async fn ask(&self, site: &Site, decision: &str) -> String {
+        question(
             site,
-            &form_of(&self.ask(site, button, ticked).await, "Yes, "),
+            &pressing(self.0.split_once("</ul>").unwrap().1, decision),
         )
         .await
     }
+
+    /// Answers that question, and returns the page after it.
+    pub async fn decide_rest(&self, site: &Site, decision: &str) -> String {
+        decide(site, &form_of(&self.ask(site, decision).await, "Yes, ")).await
+    }
+
+    pub async fn remove(&self, site: &Site, words: &str) -> String {
+        let question = question(site, &self.button("remove", words)).await;
+        decide(site, &form_of(&question, "Yes, ")).await
+    }
+}
+
+fn pressing(html: &str, decision: &str) -> String {
+    assert_has(html, &[&format!("name=\"decision\" value=\"{decision}\"")]);
+    form_of(html.split("<button").next().unwrap(), "name=\"once\"") + "&decision=" + decision
+}
+
+async fn question(site: &Site, form: &str) -> String {
+    let (status, question) = as_admin(submit(site, "/decisions", form)).await;
+    assert_eq!(status, 200, "{question}");
+    question
 }
 
 pub async fn decide(site: &Site, form: &str) -> String {
@@ -70,7 +74,8 @@ async fn real_leads_are_found_in_a_flood_and_the_rest_is_junked_after_a_question
         Site::with_form(db, &["log"], "hold_when = 'true'").with("ADMIN__PASSWORD", "sesame");
     let _server = site.start().await;
     for name in ["Anna", "Ewa"] {
-        site.accept(&from(name, "Pytanie o wesele")).await;
+        site.accept(&from(name, &format!("{name} pyta o wesele")))
+            .await;
     }
     for number in 0..103 {
         site.accept(&from(&format!("Bot {number}."), "Cheap pills"))
@@ -80,13 +85,15 @@ async fn real_leads_are_found_in_a_flood_and_the_rest_is_junked_after_a_question
     let first = page(&site, "/decisions").await;
     assert_has(
         &first,
-        &["Bot 102.", "Cheap pills", "hold_when", "100 of 105"],
+        &[
+            "Bot 102.",
+            "Cheap pills",
+            "hold_when",
+            "1–30 of 105",
+            "likeliest",
+        ],
     );
-    assert_has(
-        &page(&site, "/decisions?after=6").await,
-        &["Anna", "5 of 105"],
-    );
-
+    assert!(first.find("Anna") < first.find("Bot 102."));
     let address = click(
         &site,
         "/decisions/search?group=:held:match",
@@ -95,31 +102,33 @@ async fn real_leads_are_found_in_a_flood_and_the_rest_is_junked_after_a_question
     .await;
     assert_lacks(&address.to_lowercase(), &["wesele"]);
     let found = Group::on(&page(&site, &address).await, "2 held as likely junk");
-    let unticked = decide(&site, &found.form("decision=release", &[])).await;
-    assert_has(&unticked, &["notice neutral", "nothing was ticked"]);
-    let released = decide(&site, &found.form("decision=release", &["Anna"])).await;
+    let released = decide(&site, &found.button("release", "Anna")).await;
     assert_has(&released, &["Released 1 lead", "1 held as likely junk"]);
     assert_has(
-        &found.confirm(&site, "rest=release", &[]).await,
+        &found.decide_rest(&site, "release").await,
         &["Released 1 lead"],
     );
     site.deliveries_reach("delivered", 2).await;
 
-    let flood = Group::on(&page(&site, "/decisions").await, "103 held as likely junk");
+    // A lead that comes meanwhile would be on the first page, which has been passed.
+    let next = link(&page(&site, "/decisions").await, "next").unwrap();
     site.accept(&from("Unseen", "Pytanie")).await;
     site.deliveries_reach("held", 104).await;
-    let question = flood.ask(&site, "rest=junk", &["Bot 100."]).await;
-    assert_has(&question, &["Mark 102 leads as junk?", "To undo it"]);
+    let flood = Group::on(&page(&site, &next).await, "103 held as likely junk");
+    // As if the clock had since been set back by a day.
+    site.age_deliveries(-86_400_000).await;
+    let question = flood.ask(&site, "junk").await;
+    assert_has(&question, &["Mark 103 leads as junk?", "To undo it"]);
     assert_eq!(site.leads_marked_as_junk().await, 0);
     let after = decide(&site, &form_of(&question, "Yes, ")).await;
-    assert_has(&after, &["Marked 102 leads", "Unseen", "Bot 100."]);
+    assert_has(&after, &["Marked 103 leads", "Unseen"]);
 
     let junk = Group::on(
         &page(&site, "/decisions?decided=true").await,
-        "102 marked as junk",
+        "103 marked as junk",
     );
-    junk.confirm(&site, "rest=release", &[]).await;
-    site.deliveries_reach("delivered", 104).await;
+    junk.decide_rest(&site, "release").await;
+    site.deliveries_reach("delivered", 105).await;
 }
 
 async fn each_client_and_reason_has_its_own_group_and_count(db: Db) {
@@ -163,7 +172,7 @@ async fn each_client_and_reason_has_its_own_group_and_count(db: Db) {
     );
     assert_has(&Group::on(&all, "salon: 1 refused").0, &["Forger", "Hello"]);
     assert_lacks(&Group::on(&all, "salon: 1 refused").0, &["Accept"]);
-    assert_lacks(&Group::on(&all, "later: 1 waiting").0, &["Retry"]);
+    assert_lacks(&Group::on(&all, "later: 1 waiting").0, &["Retry", "Junk"]);
     assert_lacks(
         &page(&site, "/decisions?client=salon").await,
         &["Anna", "Bot 1"],
@@ -188,9 +197,9 @@ async fn each_client_and_reason_has_its_own_group_and_count(db: Db) {
     }
 
     let hotel = Group::on(&all, "3 held as likely junk");
-    let others = hotel.form("decision=junk", &[]) + "&rows=5";
+    let others = hotel.button("junk", "").replace("&row=", "&row=5&was=");
     assert_has(&decide(&site, &others).await, &["Nothing was done"]);
-    hotel.confirm(&site, "rest=junk", &[]).await;
+    hotel.decide_rest(&site, "junk").await;
     site.deliveries_reach("held", 2).await;
 }
 
@@ -216,7 +225,7 @@ async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
     site.deliveries_reach("failed", 4).await;
 
     let failed = Group::on(&shown, "crm: 1 failed");
-    let retry = failed.form("decision=retry", &[]);
+    let retry = failed.button("retry", "");
     let (first, second) = tokio::join!(
         click(&site, "/decisions", &retry),
         click(&site, "/decisions", &retry)
@@ -227,26 +236,25 @@ async fn a_button_touches_only_what_its_page_showed_and_acts_once(db: Db) {
     }
     assert_lacks(&page(&site, &second).await, &["Queued"]);
     eventually("it has failed again", async || site.attempts().await == 5).await;
-    let cancelled = decide(&site, &failed.form("decision=cancel", &[])).await;
-    assert_has(&cancelled, &["Nothing was done"]);
+    assert_eq!(site.deliveries_in("pending").await, 0);
     Group::on(&shown, "contact: 1 refused")
-        .confirm(&site, "decision=remove", &[])
+        .remove(&site, "")
         .await;
     assert_eq!(site.requests_kept().await, 3);
 
     let other = page(&site, "/decisions?form=other").await;
     Group::on(&other, "crm: 2 failed")
-        .confirm(&site, "rest=cancel", &[])
+        .decide_rest(&site, "cancel")
         .await;
     assert_eq!(site.deliveries_in("cancelled").await, 2);
     crm.answer(200);
     Group::on(&other, "other: 2 refused")
-        .confirm(&site, "rest=accept", &[])
+        .decide_rest(&site, "accept")
         .await;
     assert_eq!(site.requests_kept().await, 1);
     let decided = page(&site, "/decisions?decided=true").await;
     Group::on(&decided, "crm: 2 cancelled")
-        .confirm(&site, "rest=retry", &[])
+        .decide_rest(&site, "retry")
         .await;
     site.deliveries_reach("delivered", 4).await;
     for (path, status) in [
@@ -289,13 +297,30 @@ async fn removing_a_forms_last_request_dismisses_only_the_losses_that_the_page_s
     forge("Ewa").await;
     lose_a_lead(&site, 1).await;
     let shown = Group::on(&page(&site, "/decisions").await, "2 refused");
-    shown.confirm(&site, "decision=remove", &["Anna"]).await;
+    shown.remove(&site, "Anna").await;
     assert_eq!(left().await, [1, 1, 1]);
     lose_a_lead(&site, 2).await;
-    shown.confirm(&site, "rest=remove", &[]).await;
+    shown.decide_rest(&site, "remove").await;
     assert_eq!(left().await, [0, 1, 1]);
     forge("Ola").await;
     let shown = Group::on(&page(&site, "/decisions").await, "1 refused");
-    shown.confirm(&site, "decision=remove", &[]).await;
+    shown.remove(&site, "").await;
     assert_eq!(left().await, [0, 0, 0]);
+}
+
+#[tokio::test]
+async fn a_failed_row_has_the_destinations_reason_and_a_queued_lead_needs_no_decision() {
+    let crm = Mock::start(|_| reply(422, "phone is too short")).await;
+    let site = Site::with_form(Db::Sqlite, &["crm"], &crm.as_destination("crm"))
+        .with("ADMIN__PASSWORD", "sesame");
+    let _server = site.start().await;
+    site.accept(&lead("1")).await;
+    site.deliveries_reach("failed", 1).await;
+    let failed = Group::on(&page(&site, "/decisions").await, "crm: 1 failed");
+    assert_has(&failed.0, &["phone is too short"]);
+    crm.behave(|_| None);
+    assert_has(
+        &decide(&site, &failed.button("retry", "")).await,
+        &["Queued 1", "Nothing needs a decision"],
+    );
 }

@@ -37,8 +37,7 @@ fn way_back(page: &str, link: &str) -> String {
 async fn post_form(site: &Site, path: &str, form: String) -> reqwest::Response {
     let request = CLIENT.post(site.admin_url(path)).body(form);
     let request = request.header("content-type", "application/x-www-form-urlencoded");
-    let request = request.basic_auth("admin", Some("sesame"));
-    request.send().await.unwrap()
+    send_as_admin(request).await
 }
 
 on_both_databases!(
@@ -110,13 +109,23 @@ async fn a_report_says_what_it_has_and_leaves_out(db: Db) {
         &chosen,
         &[
             "Pod Różą, ",
-            "1 lead marked as junk",
-            "Test leads left out: 1",
+            ">3 leads</a>",
+            "1 lead marked as junk; 1 test lead",
         ],
     );
     site.post_as("wesela", "w", now(), &visitor(5)).await;
-    let form = form_of(&chosen, "Download the report (3)") + "&format=csv";
-    let file = post_form(&site, "/leads/export", form).await;
+    let form = form_of(&chosen, "Download the report");
+    let download = |client| {
+        CLIENT.get(site.admin_url(&format!(
+            "/report?{form}&client={client}&month={month}&format=csv"
+        )))
+    };
+    let own = send_as_admin(download("")).await.text().await.unwrap();
+    assert_eq!(
+        (own.matches("Gość").count(), own.contains("Gość 0.")),
+        (1, true)
+    );
+    let file = send_as_admin(download("hotel")).await;
     assert_has(
         file.headers()["content-disposition"].to_str().unwrap(),
         &[&format!("report_hotel_{month}.csv")],

@@ -11,11 +11,7 @@ fn site_for(db: Db, crm: &Mock) -> Site {
 }
 
 pub async fn as_admin(request: RequestBuilder) -> (u16, String) {
-    let response = request
-        .basic_auth("admin", Some("sesame"))
-        .send()
-        .await
-        .unwrap();
+    let response = send_as_admin(request).await;
     (
         response.status().as_u16(),
         String::from_utf8_lossy(&response.bytes().await.unwrap()).into(),
@@ -27,53 +23,6 @@ pub fn submit(site: &Site, path: &str, form: &str) -> RequestBuilder {
         .post(site.admin_url(path))
         .header("content-type", "application/x-www-form-urlencoded")
         .body(form.to_owned())
-}
-
-#[tokio::test]
-async fn there_is_no_console_without_a_password_and_guessing_it_is_throttled() {
-    let site = Site::with_form(Db::Memory, &[], "");
-    let server = site.start().await;
-    assert_eq!(as_admin(CLIENT.get(site.admin_url("/"))).await.0, 404);
-    site.configure_form(&[], "[admin]\npassword = 'sesame'");
-    site.reload(&server).await;
-    for path in [
-        "/",
-        "/leads",
-        "/leads/1",
-        "/leads/export?format=csv",
-        "/rejected",
-        "/erase?id=1",
-    ] {
-        assert_eq!(
-            CLIENT
-                .get(site.admin_url(path))
-                .send()
-                .await
-                .unwrap()
-                .status(),
-            401
-        );
-    }
-    let mut statuses = Vec::new();
-    for (user, password) in [("root", "sesame"), ("admin", "sesam")].repeat(15) {
-        statuses.push(
-            CLIENT
-                .get(site.admin_url("/"))
-                .basic_auth(user, Some(password))
-                .send()
-                .await
-                .unwrap()
-                .status()
-                .as_u16(),
-        );
-    }
-    assert!(
-        statuses.starts_with(&[401; 10]) && statuses.contains(&429) && !statuses.contains(&200)
-    );
-    eventually("the right password works", async || {
-        as_admin(CLIENT.get(site.admin_url("/"))).await.0 == 200
-    })
-    .await;
 }
 
 #[tokio::test]
@@ -101,12 +50,7 @@ async fn nothing_changes_on_a_get_or_on_another_sites_post() {
         ("/cancel", 405),
         ("/leads/1/resend?to=crm", 405),
     ] {
-        let response = CLIENT
-            .get(site.admin_url(path))
-            .basic_auth("admin", Some("sesame"))
-            .send()
-            .await
-            .unwrap();
+        let response = send_as_admin(CLIENT.get(site.admin_url(path))).await;
         assert_eq!(response.status(), status);
         assert_has(
             response.headers()["content-security-policy"]
@@ -188,15 +132,15 @@ async fn every_page_and_button_works_empty_and_full(db: Db) {
 
     crm.answer(200);
     Group::on(&waiting, "crm: 51 failed")
-        .confirm(&site, "rest=retry", &[])
+        .decide_rest(&site, "retry")
         .await;
     let stale = Group::on(&waiting, "contact: 1 refused");
-    decide(&site, &stale.form("decision=accept", &[])).await;
+    decide(&site, &stale.button("accept", "")).await;
     click(&site, "/leads/1/resend", "to=log").await;
     site.post_as("contact", "guess", now(), &lead("forged"))
         .await;
     Group::on(&page(&site, "/decisions").await, "contact: 1 refused")
-        .confirm(&site, "decision=remove", &[])
+        .remove(&site, "")
         .await;
     assert!(site.json("rejected list").await.is_empty());
     site.deliveries_reach("delivered", 53).await;
@@ -238,12 +182,10 @@ async fn in_a_browser_a_lead_full_of_markup_is_found_retried_and_erased_and_runs
     };
 
     browser.set_width(375).await;
-    browser
-        .open(&site.admin_url("/").replace("//", "//admin:sesame@"))
-        .await;
+    browser.sign_in_to(&site.admin_url("/")).await;
     shows_safely("2 failed deliveries").await;
     browser.click("Decisions").await;
-    shows_safely("Retry ticked").await;
+    shows_safely("Retry the rest").await;
     browser.click("Leads").await;
     shows_safely("Jan Kowalski").await;
     browser.type_and_enter("search", "</bdi></a><img").await;
@@ -286,17 +228,20 @@ pub fn form_of(page: &str, button: &str) -> String {
     body.finish()
 }
 
+/// Where the page's link with this text leads.
+pub fn link_of(page: &str, text: &str) -> String {
+    let (before, _) = page.split_once(&format!("\">{text}")).unwrap();
+    let (_, link) = before.rsplit_once("href=\"").unwrap();
+    link.replace("&#x2f;", "/").replace("&amp;", "&")
+}
+
 pub async fn page(site: &Site, path: &str) -> String {
     as_admin(CLIENT.get(site.admin_url(path))).await.1
 }
 
 /// Posts, and returns the address that the answer leads to.
 pub async fn click(site: &Site, path: &str, form: &str) -> String {
-    let response = submit(site, path, form)
-        .basic_auth("admin", Some("sesame"))
-        .send()
-        .await
-        .unwrap();
+    let response = send_as_admin(submit(site, path, form)).await;
     assert_eq!(response.status(), 303, "{path} {form}");
     response.headers()["location"].to_str().unwrap().to_owned()
 }
@@ -349,7 +294,8 @@ async fn thirty_forms_with_long_names_fit_a_phone_and_a_laptop_in_both_languages
             .await;
         site.problem("destination_failing").await;
         site.problem("lead_unrouted").await;
-        let url = |path| site.admin_url(path).replace("//", "//admin:sesame@");
+        let url = |path| site.admin_url(path);
+        browser.sign_in_to(&url("/")).await;
         for width in [360, 1280] {
             browser.set_width(width).await;
             for (name, path) in [
@@ -411,11 +357,14 @@ async fn the_polish_console_words_causes_mistakes_and_placeholders_in_polish() {
         assert_eq!(status, 400, "{words}");
         assert_has(&page, &[words]);
     }
-    let accept = Group::on(&shown, "contact: 1 odrzucone").form("decision=accept", &[]);
+    let accept = Group::on(&shown, "contact: 1 odrzucone").button("accept", "");
     assert_has(
         &decide(&site, &accept).await,
         &["notice neutral", "jako drugi sekret"],
     );
-    let challenge = get("/").send().await.unwrap().text().await.unwrap();
-    assert_eq!(challenge, "Zaloguj się jako admin.");
+    assert_has(
+        &as_admin(get("/decisions?state=x")).await.1,
+        &["nie pochodzi z konsoli"],
+    );
+    assert_has(&page(&site, "/sign-in").await, &["Zaloguj się", "Hasło"]);
 }

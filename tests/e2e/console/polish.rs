@@ -30,8 +30,7 @@ async fn a_dismiss_that_failed_is_tried_again_and_its_notice_has_the_local_time(
     let form = form_of(&page(&site, "/").await, "Zamknij sprawę");
     site.hide_problems().await;
     let request = CLIENT.post(site.admin_url("/dismiss")).body(form.clone());
-    let failed = request.basic_auth("admin", Some("sesame")).send().await;
-    assert_eq!(failed.unwrap().status(), 500);
+    assert_eq!(send_as_admin(request).await.status(), 500);
     site.unhide_problems().await;
     let after = page(&site, &click(&site, "/dismiss", &form).await).await;
     let (_, notice) = after.split_once("Zamknięto sprawę").unwrap();

@@ -39,7 +39,7 @@ async fn each_spelling_finds_its_lead_and_no_other(db: Db) {
     }
 }
 
-fn link(page: &str, rel: &str) -> Option<String> {
+pub fn link(page: &str, rel: &str) -> Option<String> {
     let (_, rest) = page.split_once(&format!("rel=\"{rel}\" href=\""))?;
     let (link, _) = rest.split_once('"')?;
     Some(link.replace("&#x2f;", "/").replace("&amp;", "&"))

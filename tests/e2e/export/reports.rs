@@ -75,13 +75,11 @@ async fn a_report_reads_as_it_is_and_has_only_real_leads() {
 async fn an_export_takes_the_controls_names_its_file_and_refuses_what_it_does_not_know() {
     let (site, _server) = with_leads(1).await;
     let export = async |form: &str| {
-        let request = CLIENT
-            .post(site.admin_url("/leads/export"))
-            .basic_auth("admin", Some("sesame"));
+        let request = CLIENT.post(site.admin_url("/leads/export"));
         let request = request.header("content-type", "application/x-www-form-urlencoded");
-        request.body(form.to_owned()).send().await.unwrap()
+        send_as_admin(request.body(form.to_owned())).await
     };
-    let response = export("search=&form=other&state=&since=2020-01-01&until=&format=jsonl").await;
+    let response = export("form=other&since=2020-01-01&format=jsonl").await;
     assert_has(
         response.headers()["content-disposition"].to_str().unwrap(),
         &["leads_other_from_2020-01-01.jsonl"],
@@ -89,7 +87,7 @@ async fn an_export_takes_the_controls_names_its_file_and_refuses_what_it_does_no
     assert_eq!(response.text().await.unwrap().lines().count(), 1);
     assert_has(
         &page(&site, "/leads/export?format=csv&from=other").await,
-        &["is no parameter"],
+        &["is no filter"],
     );
 
     assert_has(
@@ -109,9 +107,7 @@ async fn in_a_browser_the_list_keeps_its_place_and_another_clients_destination_t
  {
     let (site, _server) = with_leads(120).await;
     let browser = Browser::start().await;
-    browser
-        .open(&site.admin_url("/leads").replace("//", "//admin:sesame@"))
-        .await;
+    browser.sign_in_to(&site.admin_url("/leads")).await;
     browser.shows("Excel (123)").await;
     browser.type_and_enter("search", "gosc").await;
     browser.shows("120 leads").await;

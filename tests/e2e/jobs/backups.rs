@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::support::{
-    CLIENT, Db, Site, StoreFile, assert_has, assert_lacks, eventually, lead, lead_with, now, run,
+    Db, Site, StoreFile, assert_has, assert_lacks, eventually, lead, lead_with, now, run,
 };
 
 fn site(settings: &str) -> Site {
@@ -70,7 +70,7 @@ async fn run_once(site: &Site) -> Vec<String> {
 
 #[tokio::test]
 async fn a_copy_is_made_at_start_only_if_due_and_its_age_is_shown() {
-    let site = site("").with("ADMIN__PASSWORD", "a-long-password");
+    let site = site("").with("ADMIN__PASSWORD", "sesame");
     let server = site.start().await;
     let made = copies_reach(&site, 1).await;
     let file = fs::metadata(site.path("copies").join(&made[0])).unwrap();
@@ -80,9 +80,7 @@ async fn a_copy_is_made_at_start_only_if_due_and_its_age_is_shown() {
     let lines = site.json("status").await;
     let line = lines.iter().find(|line| line["type"] == "backup").unwrap();
     assert!(line["newestAt"].is_string(), "{line}");
-    let page = CLIENT.get(site.admin_url("/"));
-    let page = page.basic_auth("admin", Some("a-long-password")).send();
-    let page = page.await.unwrap().text().await.unwrap();
+    let page = crate::console::pages::page(&site, "/").await;
     assert_has(&page, &["The newest backup is "]);
     server.stop().await;
 

@@ -146,11 +146,10 @@ async fn a_page_left_open_over_a_restore_touches_nobody_elses_lead_or_request() 
             for button in parts {
                 let mut body = format!("{fields}&{}", form_of(button, ""));
                 if path == "/decisions" {
-                    body += "&confirmed=true";
+                    body += "&count=1";
                 }
                 let request = CLIENT.post(site.admin_url(path));
-                let request = request.basic_auth("admin", Some("sesame"));
-                request.body(body).send().await.unwrap();
+                send_as_admin(request.body(body)).await;
                 buttons += 1;
             }
         }

@@ -26,14 +26,10 @@ async fn a_long_backlog_of_undecided_leads_holds_up_no_other_and_is_routed_whole
 
 async fn the_counts_of_a_long_backlog_follow_new_leads_and_commands(db: Db) {
     let rest = "hold_when = 'true'\n[destinations.other]\ntype = 'log'";
-    let site = Site::with_form(db, &["log", "other"], rest).with("ADMIN__PASSWORD", "password");
+    let site = Site::with_form(db, &["log", "other"], rest).with("ADMIN__PASSWORD", "sesame");
     let _server = site.start().await;
     site.add_held("contact", 1..=900, "log").await;
-    let first_page = async || {
-        let request = CLIENT.get(site.admin_url("/"));
-        let response = request.basic_auth("admin", Some("password")).send().await;
-        response.unwrap().text().await.unwrap()
-    };
+    let first_page = async || crate::console::pages::page(&site, "/").await;
     assert_has(&first_page().await, &["900 leads held"]);
 
     site.accept(&lead("new")).await;

@@ -70,6 +70,17 @@ impl Browser {
         self.call("/url", json!({"url": url})).await;
     }
 
+    /// Opens a page of a console through its sign-in page.
+    pub async fn sign_in_to(&self, url: &str) {
+        self.open(url).await;
+        self.type_and_enter("password", "sesame").await;
+        let is_in = "document.readyState == 'complete' && !!document.querySelector('nav')";
+        eventually("it is signed in", async || {
+            self.evaluate(is_in).await == true
+        })
+        .await;
+    }
+
     pub async fn evaluate(&self, expression: &str) -> Value {
         self.call(
             "/execute/sync",

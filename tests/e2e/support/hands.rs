@@ -35,6 +35,16 @@ impl Hands<'_> {
         self.press(selector, ' ').await;
     }
 
+    /// Returns whether the page was left.
+    pub async fn press_enter(&self) -> bool {
+        self.browser
+            .evaluate("void addEventListener('submit', () => window.isOld = false, true)")
+            .await;
+        self.browser.evaluate("window.isOld = true").await;
+        self.type_keys([ENTER]).await;
+        self.browser.evaluate("!window.isOld").await == true
+    }
+
     pub async fn fill(&self, selector: &str, text: &str) {
         self.reach(selector).await;
         self.type_keys(text.chars()).await;

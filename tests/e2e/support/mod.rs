@@ -135,6 +135,34 @@ pub async fn post(url: &str, header: Option<String>, body: &str) -> reqwest::Res
     ))
 }
 
+/// The cookie of a new session at the console that has this URL, if it gives one.
+pub async fn sign_in(url: &str, password: &str) -> Option<String> {
+    let url = url::Url::parse(url).unwrap().join("/sign-in").unwrap();
+    let request = CLIENT
+        .post(url)
+        .header("content-type", "application/x-www-form-urlencoded");
+    let response = request
+        .body(format!("password={password}"))
+        .send()
+        .await
+        .unwrap();
+    let cookie = response.headers().get("set-cookie")?.to_str().unwrap();
+    cookie.split(';').next().map(str::to_owned)
+}
+
+/// Sends a request to a console, signed in with the tests' usual password.
+pub async fn send_as_admin(request: reqwest::RequestBuilder) -> reqwest::Response {
+    let url = request
+        .try_clone()
+        .unwrap()
+        .build()
+        .unwrap()
+        .url()
+        .to_string();
+    let cookie = sign_in(&url, "sesame").await.unwrap_or_default();
+    request.header("cookie", cookie).send().await.unwrap()
+}
+
 pub fn json_lines(text: &str) -> Vec<Value> {
     text.lines()
         .map(|line| serde_json::from_str(line).unwrap())

@@ -232,7 +232,7 @@ impl Site {
     }
 
     pub async fn metrics(&self) -> String {
-        let response = CLIENT.get(self.admin_url("/metrics")).send().await.unwrap();
+        let response = super::send_as_admin(CLIENT.get(self.admin_url("/metrics"))).await;
         response.text().await.unwrap()
     }
 

@@ -95,7 +95,7 @@ async fn a_flood_and_a_double_submit_over_two_replicas_are_decided_once() {
     let page = crate::console::pages::page(site, "/decisions").await;
     for heading in ["90 held in a flood", "150 held as repeats"] {
         let group = crate::console::decisions::Group::on(&page, heading);
-        group.confirm(site, "rest=release", &[]).await;
+        group.decide_rest(site, "release").await;
     }
     site.deliveries_reach("delivered", 300).await;
     site.becomes_well().await;

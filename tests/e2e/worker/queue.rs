@@ -128,11 +128,7 @@ async fn errors_are_shown_in_polish_unless_an_earlier_release_wrote_them(db: Db)
     let _server = site.start().await;
     site.accept(&lead("1")).await;
     eventually("it is tried", async || site.attempts().await == 1).await;
-    let page = async |path: &str| {
-        let request = CLIENT.get(site.admin_url(path));
-        let response = request.basic_auth("admin", Some("sesame")).send().await;
-        String::from_utf8(response.unwrap().bytes().await.unwrap().into()).unwrap()
-    };
+    let page = async |path: &str| crate::console::pages::page(&site, path).await;
     let list = page("/leads").await;
     let links = list.split("href=\"/leads/").skip(1);
     let mut references = links.filter_map(|rest| rest.split(['"', '?']).next());
