@@ -4,13 +4,14 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::time::Duration;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 use futures_util::TryStreamExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::client::{HttpClient, HttpConnector};
 use object_store::path::Path;
+use object_store::signer::{SignedUrlOptions, Signer};
 use object_store::{ClientOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig};
-use reqwest::{Client, redirect};
+use reqwest::{Client, Method, redirect};
 use secrecy::ExposeSecret;
 use tokio::task::spawn_blocking;
 
@@ -23,10 +24,14 @@ const PART_BYTES: u64 = 5 << 20;
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 /// This limits the upload of one part, and each pause in a download.
 const ANSWER_WITHIN: Duration = Duration::from_mins(1);
-const SHOWN_BYTES: usize = 200;
+const SHOWN_BYTES: usize = 350;
+/// A copy has more than one only if its upload was repeated.
+const MAX_VERSIONS: usize = 5;
+const SIGNED_FOR: Duration = Duration::from_mins(15);
 
 pub struct BucketClient {
     s3: AmazonS3,
+    http: Client,
     settings: Box<Bucket>,
 }
 
@@ -66,8 +71,10 @@ impl BucketClient {
                 client = client.no_proxy();
             }
         }
+        let http = client.build()?;
         Ok(Self {
-            s3: s3.with_http_connector(Connector(client.build()?)).build()?,
+            s3: s3.with_http_connector(Connector(http.clone())).build()?,
+            http,
             settings: Box::new(settings.clone()),
         })
     }
@@ -120,10 +127,42 @@ impl BucketClient {
         Ok(())
     }
 
+    /// A bucket with versions only hides what is deleted by name, so each version is deleted.
     pub async fn remove(&self, name: &CopyName) -> Result<()> {
-        match self.s3.delete(&self.path_of(name)).await {
+        let path = self.path_of(name);
+        for _ in 0..MAX_VERSIONS {
+            let version = match self.s3.head(&path).await {
+                Ok(object) => object.version,
+                Err(object_store::Error::NotFound { .. }) => return Ok(()),
+                Err(error) => return Err(self.explain(error)),
+            };
+            match version {
+                Some(version) if self.remove_version(&path, version.clone()).await? => {}
+                _ => break,
+            }
+        }
+        match self.s3.delete(&path).await {
             Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
             Err(error) => Err(self.explain(error)),
+        }
+    }
+
+    /// Returns false if the bucket gives versions but does not have them, as Cloudflare R2 may.
+    async fn remove_version(&self, path: &Path, version: String) -> Result<bool> {
+        let options = SignedUrlOptions::default().with_query([("versionId", version)]);
+        let url = self
+            .s3
+            .signed_url_opts(Method::DELETE, path, SIGNED_FOR, &options);
+        let url = url.await.map_err(|error| self.explain(error))?;
+        let response = self.http.delete(url).send().await;
+        let response = response.map_err(|error| self.explain(error.without_url()))?;
+        match response.status().as_u16() {
+            200..300 | 404 => Ok(true),
+            400 | 501 => Ok(false),
+            status => {
+                let body = response.text().await.unwrap_or_default();
+                Err(self.explain(anyhow!("HTTP {status}: {body}")))
+            }
         }
     }
 
@@ -131,13 +170,14 @@ impl BucketClient {
         self.settings.prefix.clone().join(name.to_string())
     }
 
-    /// Of a refusal's XML only the code is shown, since the rest repeats the signed request.
-    fn explain(&self, error: object_store::Error) -> Error {
-        let mut cause = Error::new(error).root_cause().to_string();
+    /// Of a refusal's XML only the code and a message about the region are shown, since the rest
+    /// repeats the signed request.
+    fn explain(&self, error: impl Into<Error>) -> Error {
+        let mut cause = error.into().root_cause().to_string();
         for credential in [&self.settings.secret, &self.settings.key_id] {
             cause = cause.replace(credential.expose_secret(), "[hidden]");
         }
-        let code = error_code(&cause).unwrap_or_default();
+        let code = element(&cause, "<Code>").unwrap_or_default();
         let remedy = match code {
             "NoSuchBucket" => phrase!("target-check-bucket"),
             "InvalidAccessKeyId" | "SignatureDoesNotMatch" => phrase!("target-check-key"),
@@ -147,14 +187,20 @@ impl BucketClient {
         };
         let before_markup = cause.split(['<', '\n']).next().unwrap_or_default();
         let mut shown = format!("{before_markup}{code}");
+        let message =
+            element(&cause, "<Message>").filter(|text| text.to_lowercase().contains("region"));
+        shown.extend(
+            message.map(|text| format!(": {}", text.replace("&apos;", "'").replace("&#39;", "'"))),
+        );
+        shown.extend(element(&cause, "<Region>").map(|region| format!(" ({region})")));
         shown.truncate(shown.floor_char_boundary(SHOWN_BYTES));
         let shown = shown.trim_end_matches([':', ' ']);
         Phrase::quotation(shown).and(remedy).into()
     }
 }
 
-fn error_code(reply: &str) -> Option<&str> {
-    let (_, rest) = reply.split_once("<Code>")?;
+fn element<'a>(reply: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = reply.split_once(tag)?;
     rest.split('<').next()
 }
 

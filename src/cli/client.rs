@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
+use reqwest::Client;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
@@ -12,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::args::Send;
 use super::output::say;
 use crate::config::{Config, Form, Sources};
-use crate::destination::{describe_http_error, http_client};
+use crate::destination::{describe_http_error, direct_client, http_client};
 use crate::lead::{sample, typed_value};
 use crate::setup::Setup;
 use crate::signature::{self, Signature};
@@ -40,6 +41,8 @@ pub async fn send(setup: &Setup, options: Send) -> Result<()> {
         )
     })?;
     let body = body(form, &options)?;
+    let client = options.url.as_ref().map_or_else(direct_client, http_client);
+    let client = client.map_err(|problem| anyhow!(problem))?;
     let url = options.url.map_or_else(
         || {
             format!(
@@ -53,7 +56,7 @@ pub async fn send(setup: &Setup, options: Send) -> Result<()> {
 
     for wait in SCHEDULE {
         sleep(Duration::from_secs(wait)).await;
-        match post(form, &url, &body).await {
+        match post(client, form, &url, &body).await {
             Ok(answer) => return say!("{answer}"),
             Err(error) => say!("{error}")?,
         }
@@ -83,7 +86,7 @@ fn body(form: &Form, options: &Send) -> Result<Vec<u8>> {
     Ok(body.to_string().into_bytes())
 }
 
-async fn post(form: &Form, url: &str, body: &[u8]) -> Result<String> {
+async fn post(client: &Client, form: &Form, url: &str, body: &[u8]) -> Result<String> {
     let signature = Signature::create(
         form.secrets
             .first()
@@ -91,10 +94,7 @@ async fn post(form: &Form, url: &str, body: &[u8]) -> Result<String> {
         Timestamp::now(),
         body,
     );
-    let request = http_client()
-        .map_err(|problem| anyhow!(problem))?
-        .post(url)
-        .timeout(ANSWER_WITHIN);
+    let request = client.post(url).timeout(ANSWER_WITHIN);
     let request = request
         .header("content-type", "application/json")
         .header(signature::SELF_SIGNED_HEADER, "1")

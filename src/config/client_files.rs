@@ -15,6 +15,9 @@ use super::source::{parse_toml, unreadable};
 use crate::support::name::{Name, key_of};
 use crate::words::{Phrase, phrase};
 
+/// Each of them has the file parsed again.
+const MAX_LOOKALIKES: usize = 20;
+
 pub(super) struct ClientFile {
     pub name: Name,
     pub file: ConfigFile,
@@ -80,12 +83,9 @@ impl ClientFile {
         let bytes = bytes.as_ref().map_err(|error| why_unread(path, error))?;
         let text = as_typed(str::from_utf8(bytes).map_err(|error| unreadable(path, error))?);
         let mut lines: Vec<&str> = text.split('\n').collect();
-        for line in lines.iter_mut().take_while(|line| !is_header(line)) {
-            if let Some(account) = account_in(line, path) {
-                self.account = Some(account);
-                *line = "";
-                break;
-            }
+        if let Some((index, account)) = find_account(&lines, path) {
+            self.account = Some(account);
+            lines[index] = "";
         }
         self.entries = parse_toml(&lines.join("\n"), path)?;
         let mut root = self.root();
@@ -157,9 +157,22 @@ fn is_header(line: &str) -> bool {
     line.trim_start().starts_with('[')
 }
 
-fn account_in(line: &str, path: &Path) -> Option<Value> {
-    let (key, value) = parse_toml(line, path).ok()?.into_iter().next()?;
-    (key_of(&key) == "smtp" && matches!(value.kind, ValueKind::String(_))).then_some(value)
+/// Finds the line of a top-level `smtp = "NAME"`. The lines up to it say where it stands: they
+/// do not parse if it is inside a text, and have no such key if it is inside a table.
+fn find_account(lines: &[&str], path: &Path) -> Option<(usize, Value)> {
+    let is_account = |(key, value): &(String, Value)| {
+        key_of(key) == "smtp" && matches!(value.kind, ValueKind::String(_))
+    };
+    let account_in = |entries: Map<String, Value>| entries.into_iter().find(is_account);
+    let looks_like_it = |index: &usize| {
+        let line = lines[*index];
+        line.to_lowercase().contains("smtp")
+            && parse_toml(line, path).is_ok_and(|it| account_in(it).is_some())
+    };
+    let mut candidates = (0..lines.len()).filter(looks_like_it).take(MAX_LOOKALIKES);
+    let (index, entries) = candidates
+        .find_map(|index| Some((index, parse_toml(&lines[..=index].join("\n"), path).ok()?)))?;
+    Some((index, account_in(entries)?.1))
 }
 
 /// Returns an empty table for each line such as `[forms.NAME]`.

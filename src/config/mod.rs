@@ -43,7 +43,7 @@ pub use self::mistake::{Effect, Mistake};
 pub use self::owners::Tables;
 use self::owners::{Definition, Owners, TableKind};
 pub use self::retention::Lifetime;
-pub use self::section::{A_URL, Fingerprint, Section, parse_url};
+pub use self::section::{A_URL, Fingerprint, Section, is_exposed, is_this_machine, parse_url};
 pub use self::smtp::{
     Account, Accounts, GraphAccount, Login, MAILBOX, OAuth, Security, Service, SmtpAccount,
     ascii_address, parse_mailbox, read_mailboxes,

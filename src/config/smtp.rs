@@ -14,7 +14,7 @@ use url::{Host, Url};
 use super::Config;
 use super::mistake::{Effect, Mistake};
 use super::owners::{TableKind, Tables};
-use super::section::{A_URL, Section, is_loopback, parse_url};
+use super::section::{A_URL, Section, is_exposed, is_loopback, parse_url};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -33,6 +33,18 @@ pub struct Account {
     pub from: Option<Mailbox>,
     /// These are hidden in replies, and show when the account has changed.
     pub credentials: Vec<SecretString>,
+}
+
+impl Account {
+    pub fn oauth(&self) -> Option<&OAuth> {
+        match &self.service {
+            Service::Graph(graph) => Some(&graph.client),
+            Service::Smtp(smtp) => match &smtp.login {
+                Some(Login::OAuth { client, .. }) => Some(client),
+                _ => None,
+            },
+        }
+    }
 }
 
 pub enum Service {
@@ -191,7 +203,7 @@ fn bad_url(section: &Section) -> anyhow::Error {
 }
 
 fn graph_root(section: &Section, mut url: Url) -> Result<Url> {
-    if url.scheme() == "http" && !url.host_str().is_some_and(is_loopback) {
+    if is_exposed(&url) {
         return Err(section.error("url", phrase!("setting-clear-token")));
     }
     if url.query().is_some() || !url.username().is_empty() {

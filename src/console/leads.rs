@@ -23,7 +23,6 @@ use crate::lead::address::mailto;
 use crate::lead::field::Field;
 use crate::lead::matching::excerpts;
 use crate::lead::person::Person;
-use crate::lead::phone::Phone;
 use crate::lead::search::{Needle, needles};
 use crate::lead::{Lead, message, spell};
 use crate::problem::Titles;
@@ -232,15 +231,14 @@ fn values(lead: &Lead, members: &serde_json::Map<String, serde_json::Value>, vie
     members.iter().map(value).collect()
 }
 
-/// Builds a `mailto:` or `tel:` link from the address or the digits, and no other typed text.
+/// Builds a `mailto:` or `tel:` link from the address or a valid number, and no other typed text.
 fn link_of(field: &Field<'_>) -> Option<String> {
     let named = || {
-        Phone::all_in(field.text)
-            .into_iter()
-            .next()
-            .filter(|_| field.is_named_for_a_phone())
+        field
+            .is_named_for_a_phone()
+            .then(|| field.phones().into_iter().next())?
     };
-    let phone = || named().or_else(|| field.bare_phone().filter(Phone::is_unmistakable));
+    let phone = || named().or_else(|| field.bare_phone())?.e164();
     match field.bare_address() {
         Some(address) => Some(mailto(&address)),
         None => Some(format!("tel:{}", phone()?)),

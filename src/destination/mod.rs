@@ -16,7 +16,10 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use self::client::redact::Redactor;
-pub use self::client::{client as http_client, describe as describe_http_error};
+pub use self::client::{
+    builder as http_builder, client_for as http_client, describe as describe_http_error,
+    direct_client,
+};
 pub use self::message::{Content, Message, OutgoingLead, Progress};
 pub use self::outcome::{Failure, Outcome, Receipt, Remedy};
 pub use self::trace::Trace;

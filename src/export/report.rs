@@ -1,12 +1,16 @@
 //! The table for a client to read.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use serde_json::{Map, Value};
 
 use super::naming::{channel_name, form_title, label, origin_of};
 use super::table::{Cell, Layout};
 use crate::config::Config;
+use crate::lead::contact::Contact;
+use crate::lead::field::Field;
 use crate::lead::source::Source;
 use crate::lead::{Lead, spell};
 use crate::store::Origin;
@@ -138,10 +142,14 @@ impl Layout for Report<'_> {
         let mut columns = vec![Vec::new(); self.fields.len() + usize::from(self.has_other_fields)];
         let origin = origin_of(lead);
         let of_form = self.columns.get(&origin);
+        let mut numbers = HashMap::new();
         for (name, value) in &lead.fields {
             let label = label(self.config, &origin, name);
             let text = spell(value, self.config.locale.language);
             match of_form.and_then(|of_form| of_form.get(name)) {
+                Some(index) if is_quantity(lead, name, value) => {
+                    numbers.insert(*index, Cell::Value(Cow::Borrowed(value)));
+                }
                 Some(index) => columns[*index].push(text),
                 None => {
                     if let Some(other) = columns.get_mut(self.fields.len()) {
@@ -154,8 +162,28 @@ impl Layout for Report<'_> {
             Cell::Time(lead.received_at),
             Cell::of(self.form_text(lead, &origin)),
         ];
-        cells.extend(columns.iter().map(|texts| Cell::of(texts.join("; "))));
+        for (index, texts) in columns.iter().enumerate() {
+            cells.push(
+                numbers
+                    .remove(&index)
+                    .unwrap_or_else(|| Cell::of(texts.join("; "))),
+            );
+        }
         cells.extend(self.source_texts(lead).map(Cell::of));
         cells
     }
+}
+
+/// A phone number is not one to add up, even if it was sent as a number.
+fn is_quantity(lead: &Lead, name: &str, value: &Value) -> bool {
+    if !value.is_number() {
+        return false;
+    }
+    let alone = Map::from_iter([(name.to_owned(), value.clone())]);
+    let is_phone = |field: &Field<'_>| {
+        field.is_named_for_a_phone()
+            || (field.bare_phone().is_some()
+                && Contact::find(lead).phone.as_deref() == Some(field.text))
+    };
+    !Field::all_in(&alone).iter().any(is_phone)
 }

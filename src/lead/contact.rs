@@ -4,20 +4,9 @@ use serde::Serialize;
 
 use super::field::{Field, is_mask, only};
 use super::phone::Phone;
-use super::{Lead, address};
+use super::{Lead, address, name_fields};
 
 // Field names as `Field::squashed` leaves them, the most telling first.
-const FULL_NAME: &[&str] = &[
-    "imieinazwisko",
-    "imienazwisko",
-    "nazwiskoiimie",
-    "fullname",
-    "name",
-    "contactname",
-    "osobakontaktowa",
-];
-const FIRST_NAME: &[&str] = &["imie", "firstname", "givenname", "fname"];
-const LAST_NAME: &[&str] = &["nazwisko", "lastname", "surname", "familyname", "lname"];
 const EMAIL: &[&str] = &[
     "email",
     "mail",
@@ -44,6 +33,13 @@ pub struct Contact {
     pub name: Option<String>,
     pub email: Option<String>,
     pub phone: Option<String>,
+    /// The name's parts, where the form asked for them apart.
+    #[serde(skip)]
+    pub first_name: Option<String>,
+    #[serde(skip)]
+    pub last_name: Option<String>,
+    #[serde(skip)]
+    dial_code: Option<String>,
 }
 
 impl Contact {
@@ -55,18 +51,11 @@ impl Contact {
             let index = names
                 .iter()
                 .find_map(|name| squashed.iter().position(|field| field == name))?;
-            Some(fields[index].text)
+            Some(&fields[index])
         };
-        let first_that = |fits: fn(&Field<'_>) -> bool| {
-            fields
-                .iter()
-                .find(|field| fits(field))
-                .map(|field| field.text)
-        };
-        let name = match (named(FIRST_NAME).or(named(FULL_NAME)), named(LAST_NAME)) {
-            (Some(first), Some(last)) if !first.ends_with(last) => Some(format!("{first} {last}")),
-            (first, last) => named(FULL_NAME).or(first).or(last).map(str::to_owned),
-        };
+        let first_that = |fits: fn(&Field<'_>) -> bool| fields.iter().find(|field| fits(field));
+
+        let name = name_fields::find(&fields);
         let email = named(EMAIL)
             .or_else(|| {
                 first_that(|field| {
@@ -76,9 +65,7 @@ impl Contact {
             .or_else(|| first_that(|field| field.bare_address().is_some()));
         let phone = named(PHONE)
             .or_else(|| {
-                first_that(|field| {
-                    field.is_named_for_a_phone() && !Phone::all_in(field.text).is_empty()
-                })
+                first_that(|field| field.is_named_for_a_phone() && !field.phones().is_empty())
             })
             .or_else(|| {
                 first_that(|field| {
@@ -88,33 +75,42 @@ impl Contact {
                 })
             });
         Self {
-            name,
-            email: email.map(str::to_owned),
-            phone: phone.map(str::to_owned),
+            name: name.whole,
+            email: email.map(|field| field.text.to_owned()),
+            phone: phone.map(|field| field.text.to_owned()),
+            first_name: name.first,
+            last_name: name.last,
+            dial_code: phone
+                .or(fields.first())
+                .and_then(|field| field.dial_code.clone()),
         }
     }
 
     /// Keeps one bare address and one number in its international form. What is masked or malformed
     /// identifies nobody, and is left out.
     pub fn usable(self) -> Self {
+        let unmasked = |name: Option<String>| name.filter(|name| !name.contains(is_mask));
         Self {
-            phone: self.first_phone().as_ref().map(Phone::to_string),
-            name: self.name.filter(|name| !name.contains(is_mask)),
+            phone: self.phones().first().map(Phone::to_string),
+            name: unmasked(self.name),
+            first_name: unmasked(self.first_name),
+            last_name: unmasked(self.last_name),
             email: self.email.and_then(|email| only(address::given_in(&email))),
+            dial_code: self.dial_code,
         }
     }
 
-    /// Returns the number as in `+48500600700`, or `None` if its country is not known.
+    /// Returns the number as in `+48500600700`, or `None` if it is not valid.
     pub fn phone_e164(&self) -> Option<String> {
-        self.first_phone()?.e164()
+        self.phones().first()?.e164()
     }
 
-    fn first_phone(&self) -> Option<Phone> {
+    pub fn phones(&self) -> Vec<Phone> {
         let typed = self
             .phone
-            .as_ref()
-            .filter(|typed| !typed.contains(is_mask))?;
-        Phone::all_in(typed).into_iter().next()
+            .as_deref()
+            .filter(|typed| !typed.contains(is_mask));
+        Phone::all_in(typed.unwrap_or_default(), self.dial_code.as_deref())
     }
 }
 

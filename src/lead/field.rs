@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::address;
-use super::phone::{Phone, is_phone_character};
+use super::digit_groups::is_phone_character;
+use super::phone::Phone;
+use super::{address, dial_code};
 use crate::support::text::fold;
 
 // These lists hold the beginnings of words in a field's name.
@@ -19,6 +20,9 @@ const SOMEONE_ELSE: &[&str] = &[
     "kolezan",
     "obdarow",
 ];
+const THINGS: &[&str] = &[
+    "compan", "firm", "organi", "produ", "item", "file", "plik", "attach", "zalacz", "upload",
+];
 const ANOTHER_NUMBER: &[&str] = &[
     "nip", "regon", "pesel", "krs", "vat", "tax", "zamow", "order", "faktur", "invoice", "kod",
     "code", "rachun", "account", "kwot", "budzet", "budget", "cena", "price", "wartosc", "polis",
@@ -33,6 +37,17 @@ pub struct Field<'a> {
     words: Vec<String>,
     /// Whether its name, or that of a table around it, points at a referrer, a friend or the like.
     pub is_about_someone_else: bool,
+    /// Whether a table around it is a company, a product or a file.
+    pub is_in_a_thing: bool,
+    /// The country's code that the form sent apart, without its `+`.
+    pub dial_code: Option<String>,
+}
+
+/// What the names of the tables around a field say.
+#[derive(Clone, Copy, Default)]
+struct Around {
+    is_someone_else: bool,
+    is_thing: bool,
 }
 
 impl<'a> Field<'a> {
@@ -40,9 +55,23 @@ impl<'a> Field<'a> {
     pub fn all_in(members: &'a Map<String, Value>) -> Vec<Self> {
         let mut fields = Vec::new();
         for (name, value) in members {
-            collect(name, &words_of(name), value, false, &mut fields);
+            collect(name, &words_of(name), value, Around::default(), &mut fields);
         }
+        dial_code::spread(&mut fields);
         fields
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// Whether a word of its name has one of these beginnings.
+    pub fn has_word(&self, beginnings: &[&str]) -> bool {
+        has_word(&self.words, beginnings)
+    }
+
+    pub fn phones(&self) -> Vec<Phone> {
+        Phone::all_in(self.text, self.dial_code.as_deref())
     }
 
     pub fn is_named_for_mail(&self) -> bool {
@@ -65,11 +94,13 @@ impl<'a> Field<'a> {
         if has_word(&self.words, ANOTHER_NUMBER) || self.text.len() > 64 {
             return None;
         }
-        let mut phones = Phone::all_in(self.text);
-        let is_bare = fold(self.text).chars().all(is_phone_character);
+        if !fold(self.text).chars().all(is_phone_character) {
+            return None;
+        }
+        let mut phones = self.phones();
         let is_clear = phones.len() == 1 || phones.iter().all(Phone::is_unmistakable);
         phones.truncate(1);
-        phones.pop().filter(|_| is_bare && is_clear)
+        phones.pop().filter(|_| is_clear)
     }
 
     /// The address that is all of this field, with or without a display name.
@@ -100,22 +131,26 @@ fn collect<'a>(
     name: &'a str,
     words: &[String],
     value: &'a Value,
-    is_in_anothers: bool,
+    around: Around,
     fields: &mut Vec<Field<'a>>,
 ) {
-    let is_about_someone_else = is_in_anothers || has_word(words, SOMEONE_ELSE);
+    let is_about_someone_else = around.is_someone_else || has_word(words, SOMEONE_ELSE);
     let text = match value {
         Value::String(text) => text.trim(),
         Value::Number(number) => number.as_str(),
         Value::Array(items) => {
             for item in items {
-                collect(name, words, item, is_about_someone_else, fields);
+                collect(name, words, item, around, fields);
             }
             return;
         }
         Value::Object(members) => {
+            let around = Around {
+                is_someone_else: is_about_someone_else,
+                is_thing: around.is_thing || has_word(words, THINGS),
+            };
             for (name, member) in members {
-                collect(name, &words_of(name), member, is_about_someone_else, fields);
+                collect(name, &words_of(name), member, around, fields);
             }
             return;
         }
@@ -127,6 +162,8 @@ fn collect<'a>(
             text,
             words: words.to_vec(),
             is_about_someone_else,
+            is_in_a_thing: around.is_thing,
+            dial_code: None,
         });
     }
 }

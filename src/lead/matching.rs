@@ -3,7 +3,6 @@
 use super::Lead;
 use super::contact::Contact;
 use super::field::Field;
-use super::phone::Phone;
 use super::search::{Haystack, Needle};
 use crate::support::text::{fold, has_whole};
 
@@ -24,9 +23,9 @@ pub struct Excerpt {
 /// How many of the needles are whole words of the sender's name or address, or their number.
 pub fn sender_rank(lead: &Lead, needles: &[Needle]) -> usize {
     let contact = Contact::find(lead);
+    let phones = contact.phones();
     let name = fold(&contact.name.unwrap_or_default());
     let email = fold(&contact.email.unwrap_or_default());
-    let phones = Phone::all_in(&contact.phone.unwrap_or_default());
     let is_their_number = |digits: &str| {
         digits.len() >= FEWEST_DIGITS && phones.iter().any(|phone| phone.digits().ends_with(digits))
     };

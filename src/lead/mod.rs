@@ -2,10 +2,13 @@
 
 pub mod address;
 pub mod contact;
+mod dial_code;
+mod digit_groups;
 pub mod field;
 mod json;
 pub mod matching;
 pub mod message;
+mod name_fields;
 pub mod person;
 pub mod phone;
 mod platform;

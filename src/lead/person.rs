@@ -57,7 +57,7 @@ impl Person {
             let has_phones =
                 field.is_named_for_a_phone() || as_sent.phone.as_deref() == Some(field.text);
             if has_phones && !field.text.contains(is_mask) {
-                given.extend(Phone::all_in(field.text).into_iter().map(Self::Phone));
+                given.extend(field.phones().into_iter().map(Self::Phone));
             }
             for person in given {
                 if all.len() < MAX_CONTACTS && !all.contains(&person) {
@@ -72,7 +72,7 @@ impl Person {
     pub fn needle(&self) -> String {
         match self {
             Self::Email(address) => fold(address.split_inclusive('@').next().unwrap_or_default()),
-            Self::Phone(phone) => phone.core().to_owned(),
+            Self::Phone(phone) => phone.ending(),
         }
     }
 
@@ -84,7 +84,7 @@ impl Person {
     /// say whose it is.
     pub fn relation_to(&self, lead: &Lead) -> Option<Relation> {
         let mut naming = Field::all_in(&lead.fields);
-        naming.retain(|field| self.appears_in(field.text));
+        naming.retain(|field| self.is_in(field));
         let as_sent = if naming.is_empty() {
             Contact::default()
         } else {
@@ -123,7 +123,8 @@ impl Person {
             .into_iter()
             .chain(Field::all_in(&lead.meta));
         let mut mentions = everything.filter(|field| {
-            self.appears_in(field.text)
+            self.is_in(field)
+                || (field.dial_code.is_some() && self.appears_in(field.text))
                 || url_decoded(field.text).is_some_and(|text| self.appears_in(&text))
         });
         mentions
@@ -135,7 +136,14 @@ impl Person {
     pub fn appears_in(&self, text: &str) -> bool {
         match self {
             Self::Email(_) => self.is_among(address::mentioned_in(text)),
-            Self::Phone(phone) => Phone::all_in(text).contains(phone),
+            Self::Phone(phone) => Phone::all_in(text, None).contains(phone),
+        }
+    }
+
+    fn is_in(&self, field: &Field<'_>) -> bool {
+        match self {
+            Self::Email(_) => self.appears_in(field.text),
+            Self::Phone(phone) => field.phones().contains(phone),
         }
     }
 

@@ -1,40 +1,54 @@
-//! Phone numbers as people type them. Polish ones are understood; others are compared by their
-//! digits.
+//! Phone numbers as people type them. libphonenumber's rules say which are valid.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use rlibphonenumber::{PHONE_NUMBER_UTIL, PhoneNumber, PhoneNumberFormat};
+
+use super::digit_groups::{DigitGroup, groups_of, is_date, is_phone_character, is_remark};
 use crate::support::text::fold;
 
+/// A number with no dial code is taken as Polish.
 const POLAND: &str = "48";
+/// Poland has shorter numbers, but no visitor has one, and sums of money look like them.
 const POLISH_DIGITS: usize = 9;
 const PLAUSIBLE_DIGITS: RangeInclusive<usize> = 7..=15;
-/// This is written but not dialled, as in `+49 (0) 171`.
-pub const TRUNK_ZERO: &str = "(0)";
+/// The longest number, with `00` and a national prefix.
+const MAX_TYPED_DIGITS: usize = 20;
+/// A longer list of numbers is not read to its end.
+const MAX_IN_A_TEXT: usize = 500;
+/// A country's rules may rewrite any digit before these.
+const LASTING_DIGITS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Fit {
+    None,
+    RightLength,
+    /// A valid Polish number after a joined zero, which is how Ukrainians write theirs too.
+    ValidWithoutZero,
+    Valid,
+}
 
 #[derive(Clone, Debug)]
 pub struct Phone {
-    /// The digits include the country's code, if that is known.
+    /// These begin with the country's code. Every spelling of one number has the same.
     digits: String,
-    has_country: bool,
-}
-
-/// Digits with nothing between them, and the separators before them.
-struct DigitGroup<'a> {
-    before: &'a str,
-    digits: &'a str,
+    parsed: Option<PhoneNumber>,
+    fit: Fit,
+    /// The digits as they were typed, with any `+`.
+    typed: String,
 }
 
 impl Phone {
-    /// Finds every number in a text.
-    pub fn all_in(text: &str) -> Vec<Self> {
+    /// Finds the numbers in a text. `dial_code` is for those that have none of their own.
+    pub fn all_in(text: &str, dial_code: Option<&str>) -> Vec<Self> {
+        let dial_code = dial_code.unwrap_or(POLAND);
         let mut phones = Vec::new();
-        let text = fold(text).replace(TRUNK_ZERO, "");
-        for run in text.split(|c| !is_phone_character(c)) {
+        for run in fold(text).split(|c| !is_phone_character(c)) {
             let groups = groups_of(run);
             let mut rest = &groups[..];
-            while !rest.is_empty() {
-                let (phone, used) = read(rest);
+            while !rest.is_empty() && phones.len() < MAX_IN_A_TEXT {
+                let (phone, used) = read(rest, dial_code);
                 phones.extend(phone);
                 rest = &rest[used..];
             }
@@ -44,37 +58,85 @@ impl Phone {
 
     /// Parses a text that is one number, with no words around it.
     pub fn alone_in(text: &str) -> Option<Self> {
-        let mut phones = Self::all_in(text);
+        let mut phones = Self::all_in(text, None);
         phones
             .pop()
             .filter(|_| phones.is_empty() && fold(text).chars().all(is_phone_character))
     }
 
-    /// Whether the number is Polish or has its country's code. Other digits may be anything.
+    /// Whether it is a phone number whatever its field is called. Other digits may be anything.
     pub fn is_unmistakable(&self) -> bool {
-        self.has_country
+        self.fit >= Fit::ValidWithoutZero || self.typed.starts_with('+')
     }
 
-    /// Returns the number as in `+48500600700`, if it can be dialled from anywhere.
+    /// Whether no digit is missing or extra, though one may be wrong.
+    pub fn is_whole(&self) -> bool {
+        let polish = self.digits.strip_prefix(POLAND);
+        self.fit >= Fit::ValidWithoutZero || polish.is_some_and(|it| it.len() == POLISH_DIGITS)
+    }
+
+    /// Returns a valid number as in `+48500600700`.
     pub fn e164(&self) -> Option<String> {
-        let is_whole = match self.digits.strip_prefix(POLAND) {
-            Some(national) => national.len() == POLISH_DIGITS && !national.starts_with('0'),
-            None => !self.digits.starts_with('0'),
-        };
-        (self.has_country && is_whole).then(|| self.to_string())
+        (self.fit == Fit::Valid).then(|| format!("+{}", self.digits))
     }
 
     pub fn digits(&self) -> &str {
         &self.digits
     }
 
-    /// The digits that every spelling has.
-    pub fn core(&self) -> &str {
-        let national = self
-            .digits
-            .strip_prefix(POLAND)
-            .filter(|rest| rest.len() == POLISH_DIGITS);
-        national.unwrap_or(&self.digits)
+    /// The digits after the country's code and any zero.
+    fn national(&self) -> String {
+        let parsed = self.parsed.as_ref();
+        let national = parsed.map(PhoneNumber::get_national_significant_number);
+        let national = national.as_deref().unwrap_or(&self.typed);
+        national.trim_start_matches(['+', '0']).to_owned()
+    }
+
+    /// The digits that every spelling ends with.
+    pub fn ending(&self) -> String {
+        let national = self.national();
+        national[national.len().saturating_sub(LASTING_DIGITS)..].to_owned()
+    }
+
+    /// Every whole spelling has one of these. Argentina has other digits at home than from abroad.
+    pub fn spellings(&self) -> Vec<String> {
+        let national = self.national();
+        let at_home = self.parsed.iter().map(|parsed| {
+            let written = parsed.format_as(PhoneNumberFormat::National);
+            written.replace(|c: char| !c.is_ascii_digit(), "")
+        });
+        let other = at_home.filter(|digits| !digits.ends_with(&national));
+        other.chain([national.clone()]).collect()
+    }
+
+    /// `international` begins with a country's code.
+    fn judge(international: &str, typed: &str, has_lone_zero: bool) -> Self {
+        let polish = international.strip_prefix(POLAND);
+        let digits = match polish {
+            Some(national) => format!("{POLAND}{}", national.trim_start_matches('0')),
+            None => international.to_owned(),
+        };
+        let parsed = PHONE_NUMBER_UTIL.parse(format!("+{digits}"), None).ok();
+        let is_too_short = polish.is_some() && digits.len() < POLAND.len() + POLISH_DIGITS;
+        let has_joined_zero = digits != international && !has_lone_zero;
+        let fit = match &parsed {
+            Some(number) if !is_too_short && number.is_valid() => match has_joined_zero {
+                true => Fit::ValidWithoutZero,
+                false => Fit::Valid,
+            },
+            Some(number) if number.is_possible_with_reason().is_ok() => Fit::RightLength,
+            _ => Fit::None,
+        };
+        let corrected = |number: &PhoneNumber| {
+            let national = number.get_national_significant_number();
+            format!("{}{national}", number.country_code)
+        };
+        Self {
+            digits: parsed.as_ref().map_or(digits, corrected),
+            parsed,
+            fit,
+            typed: typed.to_owned(),
+        }
     }
 }
 
@@ -84,140 +146,84 @@ impl PartialEq for Phone {
     }
 }
 
+/// A number that is not valid keeps the digits that were typed.
 impl fmt::Display for Phone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            if self.has_country { "+" } else { "" },
-            self.digits
-        )
+        f.write_str(self.e164().as_ref().unwrap_or(&self.typed))
     }
-}
-
-pub fn is_phone_character(c: char) -> bool {
-    c.is_ascii_digit()
-        || matches!(
-            c,
-            '+' | '-' | '(' | ')' | '.' | '/' | ' ' | '\u{a0}' | '\u{202f}' | '‐' | '‑' | '–'
-        )
-}
-
-fn groups_of(mut run: &str) -> Vec<DigitGroup<'_>> {
-    let mut groups = Vec::new();
-    while let Some(start) = run.find(|c: char| c.is_ascii_digit()) {
-        let (before, rest) = run.split_at(start);
-        let (digits, rest) = rest.split_at(
-            rest.find(|c: char| !c.is_ascii_digit())
-                .unwrap_or(rest.len()),
-        );
-        groups.push(DigitGroup { before, digits });
-        run = rest;
-    }
-    groups
 }
 
 /// Reads the number that the groups begin with, if any, and says how many groups it used up.
-fn read(groups: &[DigitGroup<'_>]) -> (Option<Phone>, usize) {
+fn read(groups: &[DigitGroup<'_>], dial_code: &str) -> (Option<Phone>, usize) {
     if is_date(groups) {
         return (None, 3);
     }
-    if let Some((phone, used)) = read_polish(groups)
-        && can_follow_a_number(&groups[used..])
-    {
-        return (Some(phone), used);
+    for (phone, used) in whole_beginnings(groups, dial_code) {
+        let rest = &groups[used..];
+        // In Germany the beginning of a number is often valid too.
+        let could_end = phone.national().len() >= *PLAUSIBLE_DIGITS.start();
+        let is_followed = || is_remark(rest) || whole_beginnings(rest, dial_code).next().is_some();
+        if rest.is_empty() || (could_end && is_followed()) {
+            return (Some(phone), used);
+        }
     }
-    let mut digits = String::new();
+    let mut digits = 0;
     let mut used = 0;
     for group in groups {
-        let could_be_whole = digits.len() >= *PLAUSIBLE_DIGITS.start();
-        let starts_another =
-            group.before.contains('+') || (could_be_whole && group.before.contains(['/', '(']));
-        if used > 0 && starts_another {
+        let could_be_whole = digits >= *PLAUSIBLE_DIGITS.start();
+        if used > 0 && (group.has_plus() || (could_be_whole && group.before.contains(['/', '(']))) {
             break;
         }
-        digits.push_str(group.digits);
+        digits += group.digits.len();
         used += 1;
     }
-    (read_whole(&digits, groups[0].before.contains('+')), used)
+    (read_whole(&groups[..used], dial_code), used)
 }
 
-/// The result, written out and read again, is the same number.
-fn read_whole(digits: &str, has_plus: bool) -> Option<Phone> {
-    // No country's code begins with a zero.
-    let dialled = digits
-        .strip_prefix("00")
-        .filter(|rest| !rest.starts_with('0'));
-    let has_country = has_plus || dialled.is_some();
-    let whole = DigitGroup {
-        before: if has_country { "+" } else { "" },
-        digits: dialled.unwrap_or(digits),
-    };
-    let foreign = PLAUSIBLE_DIGITS
-        .contains(&whole.digits.len())
-        .then(|| Phone {
-            digits: whole.digits.to_owned(),
-            has_country,
-        });
-    read_polish(&[whole]).map(|(phone, _)| phone).or(foreign)
+/// The whole numbers that the groups begin with, the shortest first, and their counts of groups.
+fn whole_beginnings<'a>(
+    groups: &'a [DigitGroup<'_>],
+    dial_code: &'a str,
+) -> impl Iterator<Item = (Phone, usize)> {
+    let others = groups.iter().skip(1).take(MAX_TYPED_DIGITS);
+    let most = groups.len().min(1) + others.take_while(|group| !group.has_plus()).count();
+    (1..=most).filter_map(move |used| {
+        let phone = read_whole(&groups[..used], dial_code)?;
+        phone.is_whole().then_some((phone, used))
+    })
 }
 
-fn read_polish(groups: &[DigitGroup<'_>]) -> Option<(Phone, usize)> {
-    let has_plus = groups.first()?.before.contains('+');
-    let prefixes: &[&str] = if has_plus {
-        &["48", "480"]
+/// Takes the first reading that fits best.
+fn read_whole(groups: &[DigitGroup<'_>], dial_code: &str) -> Option<Phone> {
+    let digits: String = groups.iter().map(|group| group.digits).collect();
+    let has_plus = groups.first()?.has_plus();
+    let could_be_short = !has_plus && dial_code != POLAND;
+    let fewest = if could_be_short {
+        4
     } else {
-        &["0048", "00480", "048", "48", "0", ""]
+        *PLAUSIBLE_DIGITS.start()
     };
-    for prefix in prefixes {
-        let mut digits = String::new();
-        for (index, group) in groups.iter().enumerate().take(prefix.len() + POLISH_DIGITS) {
-            digits.push_str(group.digits);
-            if let Some(national) = digits.strip_prefix(prefix)
-                && national.len() == POLISH_DIGITS
-                && (has_plus || !national.starts_with('0'))
-            {
-                return Some((
-                    Phone {
-                        digits: format!("{POLAND}{national}"),
-                        has_country: true,
-                    },
-                    index + 1,
-                ));
-            }
+    if !(fewest..=MAX_TYPED_DIGITS).contains(&digits.len()) {
+        return None;
+    }
+    let typed = format!("{}{digits}", if has_plus { "+" } else { "" });
+    let has_lone_zero = groups.iter().take(2).any(|group| group.digits == "0");
+    let judge = |international: &str| Phone::judge(international, &typed, has_lone_zero);
+    let bare = digits.trim_start_matches('0');
+
+    let has_code = has_plus || digits.strip_prefix("00") == Some(bare);
+    let at_home = || judge(&format!("{dial_code}{digits}"));
+    let mut best = if has_code { judge(bare) } else { at_home() };
+    if !has_plus && best.fit < Fit::ValidWithoutZero {
+        let mut other = if has_code { at_home() } else { judge(bare) };
+        let is_a_guess = !has_code && !bare.starts_with(dial_code);
+        if is_a_guess && other.fit > Fit::RightLength {
+            other.fit = Fit::RightLength;
+        }
+        if other.fit > best.fit {
+            best = other;
         }
     }
-    None
-}
-
-/// A remark, hours or another number may follow. Any other digits make it one longer number.
-fn can_follow_a_number(rest: &[DigitGroup<'_>]) -> bool {
-    let Some(next) = rest.first() else {
-        return true;
-    };
-    let is_hours = next.before.ends_with(' ')
-        && rest.iter().take(4).all(|group| group.digits.len() <= 2)
-        && rest
-            .iter()
-            .take(3)
-            .skip(1)
-            .any(|group| group.before.contains(['-', '–']));
-    next.before.contains(['/', '(', '+'])
-        || next.before.contains(". ")
-        || is_hours
-        || read_polish(rest).is_some()
-}
-
-fn is_date(groups: &[DigitGroup<'_>]) -> bool {
-    let [first, second, third, ..] = groups else {
-        return false;
-    };
-    let is_year = |group: &DigitGroup<'_>| {
-        group.digits.len() == 4 && matches!(&group.digits[..2], "19" | "20")
-    };
-    let is_short = |group: &DigitGroup<'_>| group.digits.len() <= 2;
-    matches!(second.before, "-" | "." | "/")
-        && second.before == third.before
-        && is_short(second)
-        && ((is_year(first) && is_short(third)) || (is_short(first) && is_year(third)))
+    let counted = if has_code { bare } else { &digits };
+    (best.fit == Fit::Valid || PLAUSIBLE_DIGITS.contains(&counted.len())).then_some(best)
 }

@@ -21,7 +21,6 @@ const KNOWN: &[(&str, Channel, &str)] = &[
     ("chatgpt", Referral, "chatgpt.com chat.openai.com"),
     ("google", Paid, "googleads gads adwords googleadwords"),
     ("google", Paid, "googleadservices.com googlesyndication.com doubleclick.net"),
-    ("google", Referral, "docs.google.com drive.google.com sites.google.com"),
     ("google", Organic, "google.* com.google.android.googlequicksearchbox"),
     ("bing", Paid, "bingads microsoftads"),
     ("bing", Organic, "bing.com"),
@@ -48,6 +47,20 @@ const KNOWN: &[(&str, Channel, &str)] = &[
     ("wykop", Social, "wykop.pl"),
 ];
 
+/// A search engine's other subdomains, such as for signing in or translating, are no searches.
+const SEARCHES: [&str; 10] = [
+    "search",
+    "m",
+    "images",
+    "maps",
+    "lens",
+    "news",
+    "encrypted",
+    "html",
+    "lite",
+    "cn",
+];
+
 pub struct Platform {
     pub name: String,
     pub channel: Channel,
@@ -68,9 +81,18 @@ pub fn identify(source: &str) -> Platform {
     // A name alone means its last row, which is the most general.
     let known = known.or_else(|| KNOWN.iter().rfind(|(name, _, _)| fits(name)));
     let (name, channel) = known.map_or((bare, Referral), |(name, channel, _)| (*name, *channel));
+    let is_other_service = channel == Organic && !is_search(bare, name);
     Platform {
         name: name.to_owned(),
-        channel,
+        channel: if is_other_service { Referral } else { channel },
+    }
+}
+
+fn is_search(source: &str, engine: &str) -> bool {
+    let is_app = source.starts_with("com.");
+    match source.split_once(&format!(".{engine}.")) {
+        Some((subdomain, _)) if !is_app => subdomain.split('.').any(|it| SEARCHES.contains(&it)),
+        _ => true,
     }
 }
 

@@ -4,7 +4,8 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::Lead;
-use super::phone::{Phone, TRUNK_ZERO, is_phone_character};
+use super::digit_groups::{TRUNK_ZERO, is_phone_character};
+use super::phone::Phone;
 use crate::support::text::fold;
 
 /// Typed before a number, these are no part of what is looked for.
@@ -13,8 +14,6 @@ const PHONE_LABELS: [&str; 6] = ["tel", "telefon", "phone", "nr", "numer", "kom"
 const NAME_JOINERS: [char; 9] = ['-', '‐', '–', '—', '\'', '’', '‘', 'ʼ', '`'];
 /// With fewer digits than this, spaced numbers are looked for one by one.
 const FEWEST_IN_A_PHONE: usize = 6;
-/// With fewer digits than this, a foreign number is only the beginning of one.
-const FEWEST_WITH_A_COUNTRY: usize = 10;
 /// Room for an ordinary lead, so that its text does not grow in many steps.
 const USUAL_BYTES: usize = 512;
 
@@ -182,14 +181,14 @@ fn name_parts(word: &str) -> Vec<&str> {
     }
 }
 
-/// The digits of a number or of its beginning, without Poland's prefix or a leading zero.
+/// The digits of a number or of its beginning, without its country's code or a leading zero.
 fn phone_needle(text: &str) -> Option<Needle> {
     let phone = Phone::alone_in(text);
     if let Some(phone) = &phone
-        && phone.is_unmistakable()
-        && phone.core().len() == 9
+        && (phone.is_whole() || phone.is_unmistakable())
     {
-        return Some(Needle::exactly(phone.core()));
+        let spellings = phone.spellings();
+        return Some(Needle { spellings });
     }
     let text = text.replace(TRUNK_ZERO, "");
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
@@ -200,16 +199,8 @@ fn phone_needle(text: &str) -> Option<Needle> {
         let needle = Needle::exactly(national.unwrap_or(&digits));
         return (digits.len() >= FEWEST_IN_A_PHONE).then_some(needle);
     };
-    if let Some(polish) = international.strip_prefix("48") {
-        return (!polish.is_empty()).then(|| Needle::exactly(polish));
-    }
-    let mut needle = Needle::exactly(international);
-    if international.len() >= FEWEST_WITH_A_COUNTRY {
-        // At home it is written with a zero in place of the country's one to three digits.
-        let at_home = (1..=3).map(|code| format!("0{}", &international[code..]));
-        needle.spellings.extend(at_home);
-    }
-    (!international.is_empty()).then_some(needle)
+    let beginning = international.strip_prefix("48").unwrap_or(international);
+    (!beginning.is_empty()).then(|| Needle::exactly(beginning))
 }
 
 fn without_punctuation(word: &str) -> &str {

@@ -39,7 +39,7 @@ fn hides_others(problem: &Problem) -> bool {
 }
 
 async fn get(url: Url) -> Result<(), String> {
-    let request = http_client()
+    let request = http_client(&url)
         .map_err(|error| error.to_string())?
         .get(url)
         .timeout(PING_WITHIN);

@@ -166,8 +166,9 @@ fn answer_probe(key: &ProbeKey, request: &Request) -> Option<String> {
 
 /// A webhook sent to a mistyped path is refused as an unknown form, so that it is noticed.
 async fn stray(State(receiver): State<Arc<Receiver>>, request: Request) -> Response {
-    let is_webhook =
-        request.method() == Method::POST && request.headers().contains_key(signature::HEADER);
+    let is_webhook = request.method() == Method::POST
+        && request.headers().contains_key(signature::HEADER)
+        && request.uri().path() != proof::PATH;
     if is_webhook && let Err(refusal) = Signed::from_request(request, &receiver).await {
         return refusal;
     }

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
-use minijinja::{AutoEscape, Environment, Error, Output, State, UndefinedBehavior, Value};
+use minijinja::{
+    AutoEscape, Environment, Error, ErrorKind, Output, State, UndefinedBehavior, Value,
+};
 use minijinja_contrib::filters;
 use sha2::{Digest, Sha256};
 
@@ -14,37 +16,12 @@ use super::mentions::mentions;
 /// A timeout cannot interrupt a template, so fuel does. One unit is a step or about 64 bytes.
 const FUEL: u64 = 3_000_000;
 
-/// The built-in filters that would fail on a missing field.
-const STRICT: [&str; 28] = [
-    "abs",
-    "attr",
-    "batch",
-    "count",
-    "dictsort",
-    "first",
-    "float",
-    "groupby",
-    "int",
-    "items",
-    "join",
-    "last",
-    "length",
-    "lines",
-    "list",
-    "split",
-    "map",
-    "max",
-    "min",
-    "reject",
-    "rejectattr",
-    "reverse",
-    "round",
-    "select",
-    "selectattr",
-    "sort",
-    "sum",
-    "unique",
-];
+/// The built-in filters that can fail on a value.
+const STRICT: &str = "abs attr batch chain count dictsort first float format groupby indent int items \
+                      join last length lines list max min reverse round slice sort split sum tojson \
+                      unique urlencode zip";
+/// The text would be no answer to these.
+const COUNTING: [&str; 3] = ["count", "length", "sum"];
 
 static BUILT_IN: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = Environment::new();
@@ -63,7 +40,7 @@ static BUILT_IN: LazyLock<Environment<'static>> = LazyLock::new(|| {
 
 pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut engine = BUILT_IN.clone();
-    for name in STRICT {
+    for name in STRICT.split(' ') {
         let built_in = move |state: &State, value: &Value, rest: Rest<ValueOrKwargs>| {
             let value = match name {
                 "join" => as_list(value),
@@ -73,28 +50,50 @@ pub static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
         };
         add_lenient(&mut engine, name, Value::from_function(built_in));
     }
-    add_lenient(
-        &mut engine,
-        "truncate",
-        Value::from_function(filters::truncate),
-    );
-    add_lenient(
-        &mut engine,
-        "dateformat",
-        Value::from_function(filters::dateformat),
-    );
-    add_lenient(
-        &mut engine,
-        "timeformat",
-        Value::from_function(filters::timeformat),
-    );
-    add_lenient(
-        &mut engine,
-        "datetimeformat",
-        Value::from_function(filters::datetimeformat),
-    );
+    // The first five call a filter or a test by its name, and so must run in this engine.
+    for (name, filter) in [
+        ("map", Value::from_function(map)),
+        ("select", Value::from_function(minijinja::filters::select)),
+        ("reject", Value::from_function(minijinja::filters::reject)),
+        (
+            "selectattr",
+            Value::from_function(minijinja::filters::selectattr),
+        ),
+        (
+            "rejectattr",
+            Value::from_function(minijinja::filters::rejectattr),
+        ),
+        ("truncate", Value::from_function(filters::truncate)),
+        ("dateformat", Value::from_function(filters::dateformat)),
+        ("timeformat", Value::from_function(filters::timeformat)),
+        (
+            "datetimeformat",
+            Value::from_function(filters::datetimeformat),
+        ),
+    ] {
+        add_lenient(&mut engine, name, filter);
+    }
     engine
 });
+
+/// minijinja's own drops named arguments, as in `map('truncate', length=9)`.
+fn map(state: &mut State, value: Value, rest: Rest<ValueOrKwargs>) -> Result<Vec<Value>, Error> {
+    let Some(filter) = rest
+        .first()
+        .and_then(|name| name.as_str())
+        .map(str::to_owned)
+    else {
+        return minijinja::filters::map(state, value, rest);
+    };
+    let mut arguments = rest.into_values();
+    let mut mapped = Vec::new();
+    for item in value.try_iter()? {
+        state.consume_fuel(1)?;
+        arguments[0] = item;
+        mapped.push(state.apply_filter(&filter, &arguments)?);
+    }
+    Ok(mapped)
+}
 
 /// Another engine's filter runs on fuel of its own, so the template pays for the size of its input.
 pub fn apply_in(
@@ -119,15 +118,29 @@ pub fn as_list(value: &Value) -> Value {
     }
 }
 
-/// Where `filter` fails on a field that is missing or was left empty, the result is empty.
+/// Whether a filter was called wrongly, so that it would fail on any lead.
+pub fn is_misuse(error: &Error) -> bool {
+    use ErrorKind::{MissingArgument, TooManyArguments, UnknownFilter, UnknownTest};
+    matches!(
+        error.kind(),
+        MissingArgument | TooManyArguments | UnknownFilter | UnknownTest
+    )
+}
+
+/// Where `filter` fails on a value, the value comes back as it was. A missing one is empty.
 fn add_lenient(engine: &mut Environment<'static>, name: &'static str, filter: Value) {
     let is_missing =
         |value: &Value| value.is_undefined() || is_null(value) || value.as_str() == Some("");
     let lenient = move |state: &mut State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
         let arguments = arguments.into_values();
-        match filter.call(state, &arguments) {
-            Err(_) if arguments.first().is_some_and(is_missing) => Ok(Value::UNDEFINED),
-            result => result,
+        match (filter.call(state, &arguments), arguments.first()) {
+            (Err(_), Some(value)) if is_missing(value) => Ok(Value::UNDEFINED),
+            (Err(error), _) if is_misuse(&error) || error.kind() == ErrorKind::OutOfFuel => {
+                Err(error)
+            }
+            (Err(_), _) if COUNTING.contains(&name) => Ok(Value::UNDEFINED),
+            (Err(_), Some(value)) => Ok(value.clone()),
+            (result, _) => result,
         }
     };
     engine.add_filter(name, lenient);

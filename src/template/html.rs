@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-use minijinja::{Environment, Error, Output, Value};
+use minijinja::value::{Rest, ValueOrKwargs};
+use minijinja::{Environment, Error, Output, State, Value};
 
+use super::engine::{ENGINE, apply_in};
 use super::wording;
 use crate::words::Language;
 
@@ -23,6 +25,12 @@ fn build(language: Language) -> Environment<'static> {
     for name in ["safe", "e", "escape"] {
         engine.add_filter(name, |value: Value| value);
     }
+    engine.add_filter(
+        "tojson",
+        |state: &State, value: Value, rest: Rest<ValueOrKwargs>| {
+            apply_in(&ENGINE, state, "tojson", value, rest).map(|json| json.to_string())
+        },
+    );
     engine
 }
 

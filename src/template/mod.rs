@@ -1,6 +1,7 @@
 //! The operator's templates and conditions, compiled at load. A visitor's text is only ever a
 //! value.
 
+mod check;
 mod compare;
 mod engine;
 pub mod html;
@@ -11,11 +12,11 @@ mod program;
 mod variables;
 mod wording;
 
-use minijinja::machinery::{Instruction, get_compiled_template};
-use minijinja::{Environment, ErrorKind, Value};
+use minijinja::{Environment, Value};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value as Json;
 
+use self::check::check_names;
 use self::engine::ENGINE;
 use self::json::into_json;
 use self::program::Goal;
@@ -181,60 +182,6 @@ pub fn describe(error: minijinja::Error) -> String {
 
 fn quote(error: minijinja::Error) -> Phrase {
     Phrase::quotation(describe(error))
-}
-
-/// Checks names at load, since minijinja would look them up only when a real lead reaches them.
-fn check_names(template: &minijinja::Template<'_, '_>, variables: &[&str]) -> Result<(), Phrase> {
-    let is_known =
-        |name: &str| variables.contains(&name) || ENGINE.globals().any(|(known, _)| known == name);
-    if let Some(name) = template
-        .undeclared_variables(false)
-        .into_iter()
-        .find(|name| !is_known(name))
-    {
-        let all = variables.join(", ");
-        return Err(match with_brackets(template.source(), &name) {
-            Some(spelling) => phrase!("template-minus", spelling),
-            None if variables == OF_LEAD => {
-                phrase!("template-unknown-field", name, all)
-            }
-            None => phrase!("template-unknown-name", name, all),
-        });
-    }
-    let instructions = &get_compiled_template(template).instructions;
-    let mut state = ENGINE.empty_state();
-    for instruction in (0..).map_while(|index| instructions.get(index)) {
-        let trial = match instruction {
-            Instruction::ApplyFilter(name, ..) => {
-                state.apply_filter(name, &[]).err().zip(Some(name))
-            }
-            Instruction::PerformTest(name, ..) => {
-                state.perform_test(name, &[]).err().zip(Some(name))
-            }
-            Instruction::CallMethod(name, ..) if !["cycle", "changed"].contains(name) => {
-                return Err(phrase!("template-no-methods", name));
-            }
-            _ => None,
-        };
-        match trial.map(|(error, name)| (error.kind(), name)) {
-            Some((ErrorKind::UnknownFilter, name)) => {
-                return Err(phrase!("template-unknown-filter", name));
-            }
-            Some((ErrorKind::UnknownTest, name)) => {
-                return Err(phrase!("template-unknown-test", name));
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-/// Suggests `meta['form-url']` if `unknown` is the `url` of a `meta.form-url` in `source`.
-fn with_brackets(source: &str, unknown: &str) -> Option<String> {
-    let mut paths = source.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
-    let path = paths.find(|path| path.split('-').skip(1).any(|part| part == unknown))?;
-    let (table, name) = path.rsplit_once('.')?;
-    Some(format!("{table}['{name}']"))
 }
 
 #[cfg(test)]

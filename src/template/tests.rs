@@ -61,6 +61,12 @@ fn mistakes_are_found_at_load_even_in_a_branch_not_taken() {
         ("{{ name }}", "fields.name"),
         ("{% if fields.x %}{{ fields.x | uper }}{% endif %}", "uper"),
         ("{{ fields.x is od }}", "od"),
+        (
+            "{{ fields.x | map('uper') }}",
+            "`map` wrongly: unknown filter",
+        ),
+        ("{{ fields.x | select('od') }}", "select"),
+        ("{{ fields.x | truncate(20) }}", "truncate"),
         ("{{ fields.x.upper() }}", "no methods"),
         ("{{ fields.x", "syntax"),
         ("{{ meta.form-url }}", "`meta['form-url']`"),
@@ -93,23 +99,84 @@ fn text_that_says_no_is_false_and_only_a_plain_yes_is_checked() {
     assert!(!judge("fields.zgoda is checked", &json!("nie wiem")));
 }
 
+const FILTERS: &str = "abs attr('a') batch(2) bool capitalize chain([1]) count d dateformat datetimeformat \
+    default dictsort e escape first float format(1) groupby('a') indent int items join last length lines list \
+    lower map('upper') map('truncate') map('dateformat') map(attribute='a') max mentions('a') min number pprint \
+    reject rejectattr('a') replace('a','b') reverse round safe select selectattr('a') sha256 slice(2) sort \
+    split string sum timeformat title tojson trim truncate(length=9) unique upper urlencode zip([1])";
+
+fn typed(random: &mut fastrand::Rng, depth: u8) -> Json {
+    let pieces = [
+        "<x y=\"",
+        "%s%",
+        "jeszcze nie wiem",
+        "****",
+        "2027-05-14",
+        "T25:61",
+        "-",
+        "1e999",
+        "ż\n",
+        " ",
+        "9",
+    ];
+    match random.u8(..if depth == 0 { 5 } else { 7 }) {
+        0 => json!([null, true, 0, -1.5, i64::MIN, u64::MAX, 1e300])[random.usize(..7)].clone(),
+        1..5 => {
+            String::from_iter((0..random.u8(..4)).map(|_| random.choice(pieces).unwrap())).into()
+        }
+        5 => (0..random.u8(..4))
+            .map(|_| typed(random, depth - 1))
+            .collect(),
+        _ => json!({"a": typed(random, depth - 1), "<x y=\"": 1}),
+    }
+}
+
 #[test]
-fn no_filter_fails_on_a_missing_field() {
-    let filters = "abs attr('a') batch(2) bool capitalize count dateformat datetimeformat default \
-                   dictsort escape first float groupby('a') indent int items join last length \
-                   lines list lower map('upper') max mentions('a') min number reject rejectattr('a') replace('a','b') \
-                   reverse round select selectattr('a') sort split string sum timeformat title \
-                   tojson trim truncate(length=9) unique upper urlencode";
-    for filter in filters.split(' ') {
-        for field in ["missing", "none"] {
-            let template =
-                Template::compile("key", &format!("{{{{ fields.{field} | {filter} }}}}"));
+fn no_filter_fails_on_what_a_visitor_typed_or_lets_it_into_the_markup() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut leads = Vec::from_iter((0..80).map(|_| json!({"x": typed(&mut random, 2)})));
+    leads.push(json!({}));
+    for filter in FILTERS.split(' ') {
+        let template = Template::compile("key", &format!("{{{{ fields.x | {filter} }}}}")).unwrap();
+        for fields in &leads {
+            let variables = Variables::of(&with_fields(fields), &jiff::tz::TimeZone::UTC);
+            let case = format!("{fields} | {filter}");
+            template.to_json(&variables).expect(&case);
+            template
+                .render_for_people(&variables, Language::Polish)
+                .expect(&case);
+            let html = template
+                .render_html(&variables, Language::Polish)
+                .expect(&case);
             assert!(
-                template.unwrap().render(&variables()).is_ok(),
-                "{field} | {filter}"
+                !html.replace("<br>", "").contains(['<', '"']),
+                "{case}: {html}"
             );
         }
     }
+}
+
+#[test]
+fn what_is_no_date_comes_back_as_it_was_typed() {
+    let cases: Json =
+        serde_json::from_str(include_str!("../../tests/cases/contacts.json")).unwrap();
+    let filter = "dateformat(format='%d.%m.%Y')";
+    let template = Template::compile("key", &format!("{{{{ fields.x | {filter} }}}}")).unwrap();
+    for case in cases[filter].as_array().unwrap() {
+        assert_eq!(
+            template.render(&variables_with(&case["value"])).unwrap(),
+            case["is"]
+        );
+    }
+}
+
+#[test]
+fn map_reaches_every_filter() {
+    let source = "{{ fields.x | map('truncate') | map('dateformat', format='%d.%m') | join('/') }}";
+    let text = Template::compile("key", source)
+        .unwrap()
+        .render(&variables_with(&json!(["2027-05-14", "?"])));
+    assert_eq!(text.unwrap(), "14.05/?");
 }
 
 #[test]

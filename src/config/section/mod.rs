@@ -33,6 +33,15 @@ pub fn parse_url(text: &str) -> Option<Url> {
         .filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
+pub fn is_this_machine(url: &Url) -> bool {
+    url.host_str().is_some_and(is_loopback)
+}
+
+/// Whether what is sent to `url` would leave this machine in clear text.
+pub fn is_exposed(url: &Url) -> bool {
+    url.scheme() == "http" && !is_this_machine(url)
+}
+
 pub(super) fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
     host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use bytes::Bytes;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method, redirect};
+use reqwest::{Client, ClientBuilder, Method, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::{Url, form_urlencoded};
@@ -19,24 +19,36 @@ use url::{Url, form_urlencoded};
 use self::redact::HIDDEN;
 pub use self::reply::{Created, Id, Reply, seconds};
 use super::Failure;
-use crate::config::{A_URL, Section, parse_url};
+use crate::config::{A_URL, Section, is_this_machine, parse_url};
 use crate::words::{Phrase, phrase};
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
-/// The client is built on first use, since reading the system's certificates takes time and memory.
-pub fn client() -> Result<&'static Client, Phrase> {
-    static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
-        let agent = concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION"));
-        Client::builder()
-            .http1_only()
-            .redirect(redirect::Policy::none())
-            .user_agent(agent)
-            .build()
-    });
-    CLIENT
-        .as_ref()
-        .map_err(|error| root_cause(error).and(phrase!("advice-certificates")))
+/// A proxy could not reach this machine's own addresses, and would see what is sent to them.
+pub fn client_for(url: &Url) -> Result<&'static Client, Phrase> {
+    static USUAL: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| builder().build());
+    if is_this_machine(url) {
+        return direct_client();
+    }
+    USUAL.as_ref().map_err(cannot_build)
+}
+
+/// A client is built on first use, since reading the system's certificates takes time and memory.
+pub fn direct_client() -> Result<&'static Client, Phrase> {
+    static DIRECT: LazyLock<reqwest::Result<Client>> =
+        LazyLock::new(|| builder().no_proxy().build());
+    DIRECT.as_ref().map_err(cannot_build)
+}
+
+pub fn builder() -> ClientBuilder {
+    Client::builder()
+        .http1_only()
+        .redirect(redirect::Policy::none())
+        .user_agent(concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION")))
+}
+
+fn cannot_build(error: &reqwest::Error) -> Phrase {
+    root_cause(error).and(phrase!("advice-certificates"))
 }
 
 /// Describes the error without its URL, which may hold a token.
@@ -170,7 +182,7 @@ impl Request {
 
     /// Sends like `send`, but a failure says whether the request may have arrived.
     pub async fn exchange(self) -> Result<Reply, Unanswered> {
-        let client = client().map_err(|cause| Unanswered {
+        let client = client_for(&self.url).map_err(|cause| Unanswered {
             cause,
             may_have_arrived: false,
         })?;

@@ -10,8 +10,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Reply, Request};
-use crate::config::OAuth;
-use crate::destination::outcome::{Failure, Remedy};
+use crate::config::{OAuth, is_exposed};
+use crate::destination::outcome::{Failure, Receipt, Remedy};
 use crate::words::phrase;
 
 const RENEW_AHEAD: Duration = Duration::from_mins(2);
@@ -59,6 +59,10 @@ impl Tokens {
             && Instant::now() < renew_at
         {
             return Ok(token);
+        }
+        if is_exposed(url) {
+            let receipt = Receipt::new(phrase!("token-in-clear"));
+            return Err(Failure::new(Remedy::Operator, receipt));
         }
         let reply = Request::new(Method::POST, url.clone())
             .form(grant()?)

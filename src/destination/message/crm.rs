@@ -93,14 +93,22 @@ impl Mapper {
             };
             let text = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
             match key.as_str() {
-                "name" => contact.name = text,
+                "name" => {
+                    (contact.name, contact.first_name, contact.last_name) = (text, None, None)
+                }
                 "email" => contact.email = text,
                 "phone" => contact.phone = text,
                 _ => extra.extend(text.map(|text| (key.clone(), text))),
             }
         }
         let mut contact = contact.usable();
-        contact.name = contact.name.map(|name| one_line(&name, 200));
+        for name in [
+            &mut contact.name,
+            &mut contact.first_name,
+            &mut contact.last_name,
+        ] {
+            *name = name.take().map(|name| one_line(&name, 200));
+        }
 
         let summary = Summary::of(&message.content, &self.locale)?;
         let mut note = fit(&summary, NOTE_LIMIT, |text| {
@@ -127,7 +135,9 @@ impl Mapper {
 impl CrmLead {
     /// A CRM wants a name even for a visitor who gave none.
     pub fn name(&self) -> &str {
-        let Contact { name, email, phone } = &self.contact;
+        let Contact {
+            name, email, phone, ..
+        } = &self.contact;
         name.as_ref()
             .or(email.as_ref())
             .or(phone.as_ref())

@@ -19,7 +19,7 @@ use crate::destination::{Alerts, Failure, Message, Notes, Receipt, Remedy, Sende
 use crate::lead::as_text;
 use crate::words::phrase;
 
-const OBJECTS: [&str; 3] = ["crm", "objects", "2026-03"];
+const OBJECTS: [&str; 3] = ["crm", "objects", "2026-09"];
 const NOTE_TO_CONTACT: u16 = 202;
 
 struct HubSpot {
@@ -44,7 +44,9 @@ type Properties = Map<String, Value>;
 
 fn properties(record: &CrmLead) -> Properties {
     let contact = &record.contact;
+    let parts = (contact.first_name.as_deref(), contact.last_name.as_deref());
     let (first, last) = match (&contact.name, &contact.email) {
+        _ if parts != (None, None) => parts,
         (Some(name), _) => name
             .rsplit_once(' ')
             .map_or((Some(name.as_str()), None), |(first, last)| {

@@ -75,9 +75,9 @@ pub fn write(
                 Cell::Value(value) => match (&*value, value.as_f64()) {
                     (Value::Bool(checked), _) => sheet.write_boolean(row, column, *checked)?,
                     (Value::Number(digits), Some(number))
-                        if digits.as_str().len() <= MAX_DIGITS =>
+                        if whole_digits(digits.as_str()) <= MAX_DIGITS =>
                     {
-                        sheet.write_number(row, column, number)?
+                        sheet.write_number_with_format(row, column, number, &plain)?
                     }
                     _ => {
                         let text = fit(&as_text(&value), &mut cut);
@@ -90,6 +90,11 @@ pub fn write(
     })?;
     workbook.save_to_writer(out)?;
     Ok(cut)
+}
+
+fn whole_digits(number: &str) -> usize {
+    let digits = number.trim_start_matches('-').bytes();
+    digits.take_while(u8::is_ascii_digit).count()
 }
 
 fn add_sheet(

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::tls::TlsInfo;
-use reqwest::{Client, Response, StatusCode, redirect};
+use reqwest::{Client, Response, StatusCode};
 use rustls::client::Resumption;
 use rustls::crypto::aws_lc_rs;
 use rustls::{CertificateError, ClientConfig};
@@ -18,14 +18,19 @@ use x509_cert::Certificate;
 use x509_cert::der::Decode;
 use x509_cert::time::Time;
 
+use crate::destination::http_builder;
 use crate::problem::uptime::Span;
 use crate::receive::proof::{HEADER, PATH, ProbeKey};
+use crate::signature::{self, Signature};
 use crate::words::{Phrase, phrase};
 
 /// As long as OctaForms waits.
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 /// A replica that lacks the key answers 404, and the proxy may choose another one next time.
 const TRIES_AFTER_NOT_FOUND: usize = 5;
+
+/// The probe has the shape of the sender's request, so that a firewall treats the two alike.
+const BODY: &str = r#"{"id":"probe","formId":"probe","fields":{},"meta":{}}"#;
 
 /// Keeps its client, because making one reads all the system's root certificates.
 #[derive(Default)]
@@ -53,9 +58,15 @@ fn not_sent(error: impl Into<anyhow::Error>) -> Phrase {
 
 async fn ask(client: &Client, public_url: &str, key: &ProbeKey) -> Result<Option<Span>, Phrase> {
     let challenge = key.challenge().map_err(not_sent)?;
+    let secret = challenge.header.as_str().into();
+    let signature = Signature::create(&secret, Timestamp::now(), BODY.as_bytes()).to_string();
     let post = async || {
         let request = client.post(format!("{public_url}{PATH}"));
-        let request = request.header(HEADER, &challenge.header).body("{}");
+        let request = request
+            .header(HEADER, &challenge.header)
+            .header("content-type", "application/json")
+            .header(signature::HEADER, &signature)
+            .body(BODY);
         request.send().await.map_err(failed_step)
     };
     let mut response = post().await?;
@@ -91,12 +102,9 @@ async fn new_client() -> Result<Client> {
     })
     .await??;
     tls.resumption = Resumption::disabled();
-    let builder = Client::builder()
+    let builder = http_builder()
         .tls_backend_preconfigured(tls)
         .pool_max_idle_per_host(0)
-        .http1_only()
-        .redirect(redirect::Policy::none())
-        .user_agent(concat!("octaforms-receiver/", env!("CARGO_PKG_VERSION")))
         .timeout(ANSWER_WITHIN)
         .tls_info(true);
     Ok(builder.build()?)

@@ -172,7 +172,7 @@ impl Store {
         let read = |mut connection: Connection| {
             let sql = sql.clone();
             async move {
-                let rows = within(READ_WITHIN, connection.fetch(sql)).await?;
+                let rows = within(READ_WITHIN, connection.read(sql)).await?;
                 if generation == connections.generation.load(Ordering::SeqCst) {
                     connections.idle_readers.lock().push(connection);
                 }

@@ -92,7 +92,7 @@ impl Store {
 
     pub(in crate::store) async fn schema_version(&self) -> Result<usize> {
         let mut connection = self.connector.connect().await?;
-        match connection.fetch(sql!(VERSION)).await {
+        match connection.read(sql!(VERSION)).await {
             Ok(rows) => known_version(&rows),
             Err(error) if !matches!(StoreFault::of(&error), None | Some(StoreFault::Replaced)) => {
                 Err(error)

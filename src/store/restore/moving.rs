@@ -28,7 +28,8 @@ impl Store {
     ) -> Result<Vec<TableCount>> {
         let source = Source::of(self).await?;
         let mut to = target.connector.connect().await?;
-        to.script("SET idle_in_transaction_session_timeout = 0; BEGIN")
+        to.begin().await?;
+        to.script("SET LOCAL idle_in_transaction_session_timeout = 0")
             .await?;
         let any_row = sql!("SELECT 1 FROM leads UNION ALL SELECT 1 FROM rejected LIMIT 1");
         let used: Vec<i64> = to.fetch(any_row).await?;

@@ -98,7 +98,8 @@ mail-confirmation-limit = the address has had its confirmation today, or 100 wen
 graph-token-unreadable = the token is unreadable
 graph-token-refused = the token was refused and a new one will be fetched; if this repeats, check
     `oauth.tenant` and the mailbox's licence
-graph-not-allowed = give the application `Mail.Send` for this mailbox, as docs/mail.md describes
+graph-not-allowed = give the application `Mail.Send` for this mailbox, as docs/mail.md describes;
+    a new role takes up to two hours
 graph-no-mailbox = check `user`, which must be a mailbox in Exchange Online
 graph-bad-recipient = a recipient's address was refused
 graph-too-large = the message is over the 4 MB that Microsoft Graph takes
@@ -125,3 +126,5 @@ trace-accepted = Taken for: { $list }
 trace-refused = Refused for: { $list }
 trace-message-id = Message-ID: { $list }
 trace-records = Ids of its records: { $list }
+graph-unknown-refusal = look up the code in this attempt's reply in Microsoft's documentation
+token-in-clear = the token's address would get its secret in clear text; use https://

@@ -25,7 +25,7 @@ target-cannot-write = cannot write a copy to { $place }
 target-cannot-read = cannot read { $name } at { $place }
 target-cannot-remove = cannot remove { $name } from { $place }
 target-check-folder = check backup.url, the free space there, and that this user may write to it
-    (under systemd, add it to ReadWritePaths)
+    (under systemd, add ReadWritePaths=-FOLDER)
 target-check-bucket = create the bucket, or correct backup.url
 target-check-key = check backup.key_id, backup.secret and backup.region
 target-check-rights = check backup.key_id and backup.secret, and let the key list, read, write and

@@ -223,3 +223,7 @@ copy-cannot-remove = cannot remove { $path }
 
 setting-bare-m = has `m`, which could mean minutes or months; write `min` or `months`, as in "24 months"
 setting-empty-variable = is empty; name a destination, write [] for none, or remove the variable
+template-misused-filter = calls the filter `{ $name }` wrongly: { $error }
+db-pooler = use PgBouncer 1.24 or later, or its session mode
+db-no-right-to-create = make this user the database's owner, with `ALTER DATABASE name OWNER TO user`
+setting-clear-token-url = has an `oauth.token_url` that would get its secret in clear text; use https://

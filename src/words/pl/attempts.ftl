@@ -99,7 +99,8 @@ mail-confirmation-limit = ten adres dostał już dziś potwierdzenie albo w tej 
 graph-token-unreadable = token jest nieczytelny
 graph-token-refused = token został odrzucony i zostanie pobrany nowy; jeśli to się powtarza, sprawdź
     `oauth.tenant` i licencję skrzynki
-graph-not-allowed = nadaj aplikacji uprawnienie `Mail.Send` do tej skrzynki według docs/mail.md
+graph-not-allowed = nadaj aplikacji uprawnienie `Mail.Send` do tej skrzynki według docs/mail.md;
+    nowa rola zaczyna działać do dwóch godzin później
 graph-no-mailbox = sprawdź `user`: musi to być skrzynka w Exchange Online
 graph-bad-recipient = odrzucono adres odbiorcy
 graph-too-large = wiadomość przekracza 4 MB, które przyjmuje Microsoft Graph
@@ -126,3 +127,5 @@ trace-accepted = Przyjęto dla: { $list }
 trace-refused = Odrzucono dla: { $list }
 trace-message-id = Message-ID: { $list }
 trace-records = Identyfikatory rekordów: { $list }
+graph-unknown-refusal = sprawdź kod z odpowiedzi na tę próbę w dokumentacji Microsoftu
+token-in-clear = adres tokenu dostałby sekret otwartym tekstem; użyj https://

@@ -26,7 +26,7 @@ target-cannot-write = nie można zapisać kopii w { $place }
 target-cannot-read = nie można odczytać { $name } z { $place }
 target-cannot-remove = nie można usunąć { $name } z { $place }
 target-check-folder = sprawdź backup.url, wolne miejsce i prawo zapisu tego użytkownika (w systemd
-    dodaj folder do ReadWritePaths)
+    dodaj ReadWritePaths=-FOLDER)
 target-check-bucket = utwórz bucket albo popraw backup.url
 target-check-key = sprawdź backup.key_id, backup.secret i backup.region
 target-check-rights = sprawdź backup.key_id i backup.secret oraz czy klucz może wyświetlać,

@@ -228,3 +228,7 @@ copy-cannot-remove = nie można usunąć { $path }
 
 setting-bare-m = zawiera `m`, co może oznaczać minuty albo miesiące; napisz `min` lub `months`, np. "24 months"
 setting-empty-variable = ma pustą wartość; wpisz odbiorcę, podaj [] (żadnego) albo usuń tę zmienną
+template-misused-filter = błędnie wywołuje filtr `{ $name }`: { $error }
+db-pooler = użyj PgBouncera 1.24 lub nowszego albo jego trybu sesji
+db-no-right-to-create = uczyń tego użytkownika właścicielem bazy poleceniem `ALTER DATABASE name OWNER TO user`
+setting-clear-token-url = ma `oauth.token_url`, który dostałby sekret otwartym tekstem; użyj https://

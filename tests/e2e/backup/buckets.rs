@@ -252,3 +252,51 @@ async fn a_key_opens_a_copy_however_it_was_saved_and_a_wrong_one_changes_nothing
         assert_eq!(new.leads_stored().await, 1);
     }
 }
+
+#[tokio::test]
+#[ignore = "needs moto"]
+async fn a_bucket_with_versions_keeps_none_of_an_expired_copy() {
+    let s3 = Moto::start().await;
+    s3.ask(Method::PUT, "").await;
+    let request = CLIENT.put(format!("{}/leads?versioning", s3.url));
+    let versioning = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
+    request
+        .body(versioning)
+        .send()
+        .await
+        .unwrap()
+        .error_for_status()
+        .unwrap();
+    let site = backing_up_to(site_with(&[lead("1")]).await, &s3.url);
+    let server = site.start().await;
+    let first = s3.copy(1).await;
+    server.stop().await;
+    let (_, ending) = first.rsplit_once('-').unwrap();
+    for _ in 0..2 {
+        s3.ask(
+            Method::PUT,
+            &format!("/{PREFIX}/leads-20200101T000000.000Z-{ending}"),
+        )
+        .await;
+    }
+    let versions = async || String::from_utf8(s3.ask(Method::GET, "?versions").await).unwrap();
+    assert_eq!(versions().await.matches("leads-2020").count(), 2);
+    let site = site.with("BACKUP__EVERY", "1s").with("BACKUP__KEEP", "1d");
+    let _server = site.start().await;
+    eventually("no version is left", async || {
+        !versions().await.contains("leads-2020")
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_buckets_own_word_on_its_region_is_passed_on() {
+    let refusal = "<Error><Code>AuthorizationHeaderMalformed</Code><Message>The authorization header is \
+        malformed; the region 'us-east-1' is wrong; expecting 'waw'</Message></Error>";
+    let s3 = Mock::start(move |_| reply(400, refusal)).await;
+    let site = backing_up_to(Site::with_form(Db::Sqlite, &[], ""), &s3.url);
+    assert_has(
+        &site.cli_error("restore").await,
+        &["expecting 'waw'", "backup.region"],
+    );
+}

@@ -42,7 +42,7 @@ pub fn hubspot(account: &mut Account, seen: &Seen) -> Option<Response> {
     if seen.header("authorization") != "Bearer token" {
         return reply(401, json!({"category": "INVALID_AUTHENTICATION"}));
     }
-    let path = seen.uri.strip_prefix("/crm/objects/2026-03/")?;
+    let path = seen.uri.strip_prefix("/crm/objects/2026-09/")?;
     let id = |id: usize| json!({"id": id.to_string()});
     for (name, value) in [("email", "jan@gmail.con"), ("industry", "Unknown")] {
         if seen.body.contains(&format!("\"{name}\":\"{value}\"")) {
@@ -423,4 +423,19 @@ async fn hubspot_loses_no_property_to_a_refusal_that_names_none() {
     site.accept(&lead("1")).await;
     site.deliveries_reach("failed", 1).await;
     assert_eq!(crm.count(), 1);
+}
+
+#[tokio::test]
+async fn hubspot_gets_the_parts_of_a_name_as_they_were_typed() {
+    let cases = contact_cases("a CRM's first and last name");
+    let body = |(id, case): (usize, &Value)| lead_with(&id.to_string(), case["fields"].clone());
+    let bodies = Vec::from_iter(cases.iter().enumerate().map(body));
+    let (mut account, _) = deliver(Db::Sqlite, "hubspot", "", Account::default(), &bodies).await;
+    assert_eq!(account.all("contacts").len(), cases.len());
+    for (contact, case) in account.all("contacts").iter().zip(&cases) {
+        assert_eq!(
+            [&contact["firstname"], &contact["lastname"]],
+            [&case["first"], &case["last"]]
+        );
+    }
 }

@@ -80,9 +80,11 @@ async fn a_hostile_lead_adds_no_header_and_no_markup_over_starttls() {
             "From",
             "MIME-Version",
             "Message-ID",
+            "References",
             "Reply-To",
             "Subject",
-            "To"
+            "To",
+            "X-Auto-Response-Suppress"
         ]
     );
     assert_eq!(

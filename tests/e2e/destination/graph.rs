@@ -206,6 +206,8 @@ async fn a_fault_of_the_account_makes_the_lead_wait_and_names_its_remedy() {
         (403, "ErrorAccessDenied"),
         (404, "ErrorInvalidUser"),
         (200, "a page of some proxy"),
+        (400, "ErrorNewToUs"),
+        (403, "ErrorNewToUs"),
     ])
     .await;
     let site = tenant.site("to = 'a@example.com'");
@@ -213,8 +215,9 @@ async fn a_fault_of_the_account_makes_the_lead_wait_and_names_its_remedy() {
     site.accept(&lead("1")).await;
     site.deliveries_reach("delivered", 1).await;
     assert_eq!(tenant.sent().len(), 1);
-    assert_eq!(tenant.state.lock().unwrap().tokens, 3);
-    for remedy in ["Mail.Send", "check `user`"] {
+    assert_eq!(tenant.state.lock().unwrap().tokens, 4);
+    assert_eq!(site.attempts_saying("look up the code").await, 2);
+    for remedy in ["Mail.Send", "two hours", "check `user`"] {
         assert_eq!(site.attempts_saying(remedy).await, 1, "{remedy}");
     }
     assert_lacks(&site.log(), &["ACCESS", "s&cret"]);
@@ -304,4 +307,43 @@ async fn a_clients_report_goes_through_graph_with_its_workbook() {
     assert_eq!(tenant.headers("To"), ["boss@example.com"]);
     let attachment = [&format!("hotel-{month}.xlsx"), "spreadsheetml", "\r\nUEsDB"];
     assert_has(&tenant.sent()[0].0, &attachment);
+}
+
+#[tokio::test]
+async fn leads_with_no_name_share_neither_a_subject_nor_a_thread() {
+    let tenant = Tenant::start(&[]).await;
+    let site = tenant.site("to = 'a@example.com'");
+    let _server = site.start().await;
+    for id in ["1", "2"] {
+        site.accept(&lead_with(id, json!({"message": "Dzień dobry"})))
+            .await;
+    }
+    site.deliveries_reach("delivered", 2).await;
+    for header in ["Subject", "References"] {
+        let values = tenant.headers(header);
+        assert_ne!(values[0], values[1], "{header}");
+    }
+    assert_eq!(
+        tenant.headers("X-Auto-Response-Suppress"),
+        ["OOF, AutoReply"; 2]
+    );
+}
+
+#[tokio::test]
+async fn a_token_url_in_clear_text_gets_no_secret_and_the_lead_waits() {
+    let proxy = Mock::answering(200).await;
+    let rest = "[smtp]\nurl = 'https://graph.invalid'\nuser = 'a@example.com'
+        oauth = { token_url = 'http://login.invalid/token', client_id = 'app', client_secret = 's' }
+        [destinations.mail]\ntype = 'email'\nfrom = 'a@example.com'\nto = 'b@example.com'";
+    let site = Site::with_form(Db::Sqlite, &["mail"], rest)
+        .with_variable("HTTP_PROXY", &proxy.url)
+        .with_variable("HTTPS_PROXY", &proxy.url);
+    let _server = site.start().await;
+    site.cli("send").await;
+    assert_has(
+        &site.problem("config_mistake").await,
+        &["token_url", "https://"],
+    );
+    site.deliveries_reach("pending", 1).await;
+    assert_eq!(proxy.count(), 0);
 }

@@ -151,3 +151,16 @@ async fn shared_destinations_use_the_look_of_each_leads_client() {
     let dark = sent[0].part("html") + &sent[1].part("html");
     assert_has(&dark, &["background:#7a1f3d;color:#ffffff", "Thank<br>you"]);
 }
+
+#[tokio::test]
+async fn a_footer_neither_hides_the_clients_account_nor_names_another() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    site.write(
+        "config/clients/hotel.toml",
+        "footer = '''\n[Hotel]\nsmtp = \"other\"\n'''\nsmtp = 'own'
+         [smtp.own]\nurl = 'smtp://127.0.0.1:1'\nfrom = 'hotel@example.com'
+         [destinations.desk]\ntype = 'email'\nto = 'desk@example.com'",
+    );
+    let preview = site.cli("check --destination desk --dry-run").await;
+    assert_has(&preview, &["From: hotel@example.com", "smtp = \"other\""]);
+}

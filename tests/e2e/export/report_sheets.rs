@@ -225,3 +225,22 @@ async fn a_form_name_that_is_used_again_brings_nothing_into_another_clients_repo
         .await;
     assert_has(&list, &["Form,name,", ",contact,Jan,"]);
 }
+
+#[tokio::test]
+#[ignore = "needs openpyxl"]
+async fn numbers_can_be_added_up_and_phones_and_codes_stay_text() {
+    let site = Site::with_form(Db::Sqlite, &[], "");
+    let _server = site.start().await;
+    let fields = json!({
+        "goście": 120, "kwota": -1500.5, "kod": "00123", "telefon": 500_600_700, "konto": 1_234_567_890_123_456_u64,
+    });
+    site.accept(&lead_with("1", fields)).await;
+    site.cli("leads export --report --output report.xlsx").await;
+    let read = "import json, openpyxl; _, leads = openpyxl.load_workbook('report.xlsx'); \
+                print(json.dumps([cell.value for cell in leads[2][2:7]]))";
+    let seen = json_lines(&run(site.command("/usr/bin/python3").args(["-c", read])));
+    assert_eq!(
+        seen[0],
+        json!([120, -1500.5, "00123", "500600700", "1234567890123456"])
+    );
+}

@@ -1,4 +1,5 @@
 //! Reading what a visitor typed.
 
+mod contacts;
 mod sources;
 mod values;

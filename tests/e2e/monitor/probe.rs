@@ -297,3 +297,14 @@ async fn check_gives_the_address_for_the_panel_or_says_that_it_is_not_watched() 
         assert_has(&site.cli_error("check").await, &["server.public_url"]);
     }
 }
+
+#[tokio::test]
+async fn a_firewall_sees_the_probe_as_it_sees_the_sender() {
+    let firewall = Mock::answering(403).await;
+    let site = Site::with_form(Db::Sqlite, &[], &probing(&firewall.url));
+    let _server = site.start().await;
+    let probe = firewall.wait_for(1).await.remove(0);
+    assert_eq!(probe.header("content-type"), "application/json");
+    assert_has(probe.header("x-octaforms-signature"), &["t=", "v1="]);
+    assert!(probe.json()["fields"].is_object());
+}

@@ -174,7 +174,7 @@ async fn copy_store_moves_everything_into_an_empty_database_only() {
 #[ignore = "needs PostgreSQL and PgBouncer"]
 async fn pgbouncer_in_session_mode_works_and_keeps_our_timeouts() {
     let site = Site::with_form(Db::Postgres, &["log"], "").with("STORAGE__SPOOL", "off");
-    let (_pgbouncer, url) = site.postgres.as_ref().unwrap().pgbouncer().await;
+    let (_pgbouncer, url) = site.postgres.as_ref().unwrap().pgbouncer("session").await;
     let site = site.with("STORAGE__URL", &url);
     site.start().await.stop().await;
     site.require_timeouts("8s", "5s").await;
@@ -188,4 +188,42 @@ async fn pgbouncer_in_session_mode_works_and_keeps_our_timeouts() {
         server.stop().await;
     }
     assert_lacks(&site.log(), &["prepared statement"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL and PgBouncer"]
+async fn pgbouncer_in_transaction_mode_keeps_our_timeouts_or_is_named_as_too_old() {
+    let site = Site::with_form(Db::Postgres, &["log"], "").with("STORAGE__SPOOL", "off");
+    site.start().await.stop().await;
+    site.require_timeouts("8s", "5s").await;
+    let (_pgbouncer, url) = site
+        .postgres
+        .as_ref()
+        .unwrap()
+        .pgbouncer("transaction")
+        .await;
+    let site = site.with("STORAGE__URL", &url);
+    let version = run(std::process::Command::new("pgbouncer").arg("--version"));
+    let minor: u32 = version.split('.').nth(1).unwrap().parse().unwrap();
+    if minor < 24 {
+        let _server = site.spawn(&mut site.binary());
+        return site.logs("PgBouncer 1.24").await;
+    }
+    let _server = site.start().await;
+    for id in 0..20 {
+        site.accept(&lead(&id.to_string())).await;
+    }
+    site.deliveries_reach("delivered", 20).await;
+    assert_eq!(site.json("leads list").await.len(), 20);
+    assert_lacks(&site.log(), &["prepared statement"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_user_who_does_not_own_the_database_is_told_the_remedy() {
+    let site = Site::with_form(Db::Postgres, &[], "");
+    let url = site.url_of_a_stranger().await;
+    let site = site.with("STORAGE__URL", &url);
+    let _server = site.spawn(&mut site.binary());
+    site.logs("OWNER TO").await;
 }

@@ -497,6 +497,17 @@ impl Site {
         }
     }
 
+    /// Makes a user with the rights that PostgreSQL 15 gives everyone.
+    pub async fn url_of_a_stranger(&self) -> String {
+        self.sql("CREATE ROLE stranger LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+            .await;
+        self.postgres
+            .as_ref()
+            .unwrap()
+            .url()
+            .replace("test@", "stranger@")
+    }
+
     pub async fn configure_postgres(&self, setting: &str, value: &str) {
         self.sql(&format!("ALTER SYSTEM SET {setting} = '{value}'"))
             .await;

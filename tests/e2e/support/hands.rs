@@ -38,11 +38,11 @@ impl Hands<'_> {
     /// Returns whether the page was left.
     pub async fn press_enter(&self) -> bool {
         self.browser
-            .evaluate("void addEventListener('submit', () => window.isOld = false, true)")
+            .evaluate("void addEventListener('submit', () => window.stayed = false, true)")
             .await;
-        self.browser.evaluate("window.isOld = true").await;
+        self.browser.evaluate("window.stayed = true").await;
         self.type_keys([ENTER]).await;
-        self.browser.evaluate("!window.isOld").await == true
+        self.browser.evaluate("!window.stayed").await == true
     }
 
     pub async fn fill(&self, selector: &str, text: &str) {

@@ -300,3 +300,8 @@ pub fn hostile_lead(id: &str) -> String {
     });
     lead_with(id, fields)
 }
+
+pub fn contact_cases(kind: &str) -> Vec<Value> {
+    let all: Value = serde_json::from_str(include_str!("../../cases/contacts.json")).unwrap();
+    all[kind].as_array().unwrap().clone()
+}

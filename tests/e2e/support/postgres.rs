@@ -74,13 +74,13 @@ impl Postgres {
         )
     }
 
-    /// Starts PgBouncer in front, in session mode and otherwise as it comes. Returns its URL too.
-    pub async fn pgbouncer(&self) -> (Process, String) {
+    /// Starts PgBouncer in front, in this mode and otherwise as it comes. Returns its URL too.
+    pub async fn pgbouncer(&self, mode: &str) -> (Process, String) {
         let port = free_port();
         let settings = format!(
             "[databases]\npostgres = host=127.0.0.1 port={}\n\
              [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
-             pool_mode = session\nauth_type = scram-sha-256\nauth_file = users\n",
+             pool_mode = {mode}\nauth_type = scram-sha-256\nauth_file = users\n",
             self.port
         );
         fs::write(self.folder.path().join("pgbouncer.ini"), settings).unwrap();

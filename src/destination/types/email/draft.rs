@@ -111,12 +111,18 @@ impl Draft {
     }
 
     fn format_as(&self, id: String, to: &[Mailbox], cc: &[Mailbox]) -> Result<Vec<u8>, Failure> {
-        let automatic = HeaderName::new_from_ascii_str("Auto-Submitted");
+        let header = |name, value: &str| {
+            HeaderValue::new(HeaderName::new_from_ascii_str(name), value.into())
+        };
         let mut mail = lettre::Message::builder()
             .from(self.from.clone())
             .subject(self.subject())
             .message_id(Some(id))
-            .raw_header(HeaderValue::new(automatic, self.auto_submitted.into()));
+            // Gmail would fold mails with one subject into a thread, where the second is missed.
+            .references(format!("<thread.{}@{}>", self.id, self.from.email.domain()))
+            .raw_header(header("Auto-Submitted", self.auto_submitted))
+            // Exchange's replies would go to the visitor. `All` would hide bounces too.
+            .raw_header(header("X-Auto-Response-Suppress", "OOF, AutoReply"));
         for mailbox in to {
             mail = mail.to(mailbox.clone());
         }

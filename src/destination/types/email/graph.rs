@@ -114,13 +114,25 @@ fn judge(reply: &Reply) -> Result<Receipt, MailError> {
         (400 | 403, Ok("ErrorSendAsDenied")) => {
             (MailErrorKind::Account, phrase!("smtp-may-not-send"))
         }
-        (400 | 403, Ok("ErrorQuotaExceeded" | "ErrorSubmissionQuotaExceeded")) => {
-            (MailErrorKind::Account, phrase!("smtp-over-limit"))
+        (
+            400 | 403,
+            Ok(
+                "ErrorQuotaExceeded"
+                | "ErrorSubmissionQuotaExceeded"
+                | "ErrorExceededMessageLimit"
+                | "ErrorMessageSubmissionBlocked",
+            ),
+        ) => (MailErrorKind::Account, phrase!("smtp-over-limit")),
+        (400 | 403, Ok("ErrorMessageSizeExceeded")) => {
+            (MailErrorKind::Message, phrase!("graph-too-large"))
         }
-        (400, Ok(_)) => return Err(refused(MailErrorKind::Message, None)),
+        (400, Ok(code)) if code.starts_with("ErrorMimeContent") => {
+            return Err(refused(MailErrorKind::Message, None));
+        }
+        (403, Ok("ErrorAccessDenied")) => (MailErrorKind::Account, phrase!("graph-not-allowed")),
         (400, Err(_)) => (MailErrorKind::Temporary, phrase!("reply-wrong-shape")),
         (401, _) => (MailErrorKind::Temporary, phrase!("graph-token-refused")),
-        (403, _) => (MailErrorKind::Account, phrase!("graph-not-allowed")),
+        (400 | 403, _) => (MailErrorKind::Account, phrase!("graph-unknown-refusal")),
         (404, _) => (MailErrorKind::Account, phrase!("graph-no-mailbox")),
         (413, _) => (MailErrorKind::Message, phrase!("graph-too-large")),
         (429, _) => (MailErrorKind::Temporary, phrase!("smtp-over-limit")),

@@ -20,7 +20,7 @@ pub use self::draft::Attachment;
 use self::notification::Notification;
 pub use self::single::Mail;
 use self::transport::Transport;
-use crate::config::{Config, MAILBOX, Section, parse_mailbox, read_mailboxes};
+use crate::config::{Config, MAILBOX, Section, is_exposed, parse_mailbox, read_mailboxes};
 use crate::destination::Sender;
 use crate::support::name::Name;
 use crate::words::{Locale, phrase};
@@ -55,6 +55,13 @@ fn read_mailer(section: &mut Section, config: &Config) -> Result<Mailer> {
             .as_ref()
             .ok_or_else(|| section.error("type", phrase!("setting-needs-mail-server")))?,
     };
+    // As a mistake of the main account, this would keep the server from starting.
+    if account
+        .oauth()
+        .is_some_and(|oauth| is_exposed(&oauth.token_url))
+    {
+        return Err(section.error("smtp", phrase!("setting-clear-token-url")));
+    }
     let from = from.or_else(|| account.from.clone());
     let from = from.ok_or_else(|| section.missing("from", phrase!("a-sender")))?;
     for credential in &account.credentials {

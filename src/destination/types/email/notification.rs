@@ -54,7 +54,7 @@ impl Notification {
             cc: self.recipients.cc.clone(),
             bcc: self.recipients.bcc.clone(),
             reply_to,
-            subject: subject.unwrap_or_else(|| summary.title.clone()),
+            subject: subject.unwrap_or_else(|| built_in_subject(message, &summary)),
             body: self.body(&message.content, &summary)?,
             attachment: None,
             auto_submitted: "auto-generated",
@@ -105,5 +105,13 @@ impl Sender for Notification {
         self.recipients
             .all()
             .any(|mailbox| mailbox.email.to_string() == address)
+    }
+}
+
+/// Leads with no name would all have one subject.
+fn built_in_subject(message: &Message, summary: &Summary) -> String {
+    match message.lead() {
+        Ok(lead) if summary.title == summary.heading => format!("{} #{}", summary.title, lead.id),
+        _ => summary.title.clone(),
     }
 }

@@ -73,11 +73,7 @@ impl Connection {
     pub async fn begin(&mut self) -> Result<()> {
         match self {
             Self::Sqlite(connection) => connection.begin().await,
-            Self::Postgres(connection) => {
-                connection
-                    .script("BEGIN ISOLATION LEVEL READ COMMITTED")
-                    .await
-            }
+            Self::Postgres(connection) => connection.begin().await,
         }
     }
 
@@ -90,6 +86,17 @@ impl Connection {
 
     pub async fn fetch<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
         self.execute(sql).await?.read()
+    }
+
+    /// A query by itself. PostgreSQL has our settings only within a transaction.
+    pub async fn read<T: FromRow>(&mut self, sql: Sql) -> Result<Vec<T>> {
+        let Self::Postgres(connection) = self else {
+            return self.fetch(sql).await;
+        };
+        connection.begin().await?;
+        let output = connection.execute(sql).await?;
+        connection.script("COMMIT").await?;
+        output.read()
     }
 
     /// Returns the number of rows changed.

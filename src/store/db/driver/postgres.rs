@@ -12,7 +12,7 @@ use super::dialect::Dialect;
 use crate::store::db::row::{Output, unexpected};
 use crate::store::db::sql::Sql;
 use crate::store::db::value::Value;
-use crate::words::StoreFault;
+use crate::words::{Phrase, StoreFault, phrase};
 
 pub const DIALECT: Dialect = Dialect {
     has_one_writer: false,
@@ -29,11 +29,13 @@ pub const DIALECT: Dialect = Dialect {
 /// whole table: that is the best plan for an empty queue, and stays cached once the queue has
 /// grown. It does so by making such plans look costly, which would set off `jit` and parallel
 /// workers for those that have no other way.
-const SETTINGS: &str = "SET synchronous_commit = on; SET client_min_messages = error;
-                        SET lock_timeout = '8s'; SET idle_in_transaction_session_timeout = '5s';
-                        SET enable_seqscan = off; SET jit = off;
-                        SET max_parallel_workers_per_gather = 0";
-
+///
+/// They are local to the transaction, because a pooler may give the session to anyone after it.
+const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
+                     SET LOCAL synchronous_commit = on; SET LOCAL client_min_messages = error;
+                     SET LOCAL lock_timeout = '8s'; SET LOCAL idle_in_transaction_session_timeout = '5s';
+                     SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+                     SET LOCAL max_parallel_workers_per_gather = 0";
 const CONNECT_WITHIN: std::time::Duration = std::time::Duration::from_secs(5);
 
 pub struct Target(PgConnectOptions);
@@ -53,16 +55,16 @@ impl Target {
     }
 
     pub async fn connect(&self) -> Result<Connection> {
-        within(CONNECT_WITHIN, async {
-            let mut connection = Connection(self.0.connect().await.map_err(plain)?);
-            connection.script(SETTINGS).await?;
-            Ok(connection)
-        })
-        .await
+        let connect = async { self.0.connect().await.map(Connection).map_err(plain) };
+        within(CONNECT_WITHIN, connect).await
     }
 }
 
 impl Connection {
+    pub async fn begin(&mut self) -> Result<()> {
+        self.script(BEGIN).await
+    }
+
     pub async fn script(&mut self, text: &str) -> Result<()> {
         self.0
             .execute(sqlx::raw_sql(AssertSqlSafe(text)))
@@ -126,7 +128,17 @@ fn plain(error: sqlx::Error) -> anyhow::Error {
         sqlx::Error::Database(error) if error.code().as_deref() == Some("42P01") => {
             StoreFault::Replaced.into()
         }
-        sqlx::Error::Database(error) => anyhow!("{}", error.message()),
+        sqlx::Error::Database(error) => {
+            let said = Phrase::quotation(error.message());
+            match error.code().as_deref() {
+                // A prepared statement is there twice, or not at all.
+                Some("42P05" | "26000") => said.and(phrase!("db-pooler")).into(),
+                Some("42501") if error.message().contains("public") => {
+                    said.and(phrase!("db-no-right-to-create")).into()
+                }
+                _ => anyhow!("{}", error.message()),
+            }
+        }
         other => anyhow!("{other}"),
     }
 }
