@@ -1,4 +1,4 @@
-# Publishes what scripts/release builds, when a tag such as v0.3.0 is pushed and the tests pass.
+# Publishes what scripts/release builds, when a tag such as v0.4.0 is pushed and the tests pass.
 name: Release
 
 on:

@@ -1,14 +1,14 @@
-//! How soon a lead reaches its destination, and how many a second can.
+//! How soon a lead reaches its destination, and how fast a backlog drains.
 
 use std::time::{Duration, Instant};
 
-use crate::load::{Load, Sink};
-use crate::support::{Mock, Postgres, lead};
-use crate::{REPEATS, ROUND, median, site_with, site_with_dead_destination};
+use tokio::time::sleep;
 
-const TRIAL: Duration = Duration::from_secs(5);
-/// Of the rate stored, in twentieths.
-const SHARES: std::ops::Range<u32> = 1..16;
+use crate::load::Sink;
+use crate::support::{Mock, Postgres, lead};
+use crate::{GIVE_UP_AFTER, configure, median, send_leads, site_with};
+
+const BACKLOG: usize = 20_000;
 
 pub async fn idle() {
     let crm = Mock::answering(200).await;
@@ -28,52 +28,20 @@ pub async fn idle() {
     );
 }
 
-/// Finds by halving the largest share of the rate stored that delivery keeps up with. It
-/// measures that rate before each trial, on a server that delivers nothing.
-pub async fn sustained(name: &str, database: impl Fn() -> Option<Postgres>) {
-    let site = site_with_dead_destination(database());
-    let _server = site.start().await;
-    let storing = Load::on(site.port, ROUND);
-    let mut untried = SHARES;
-    let mut best_share = 0.0;
-    let mut best_rate = 0.0;
-    while !untried.is_empty() {
-        let middle = untried.start.midpoint(untried.end);
-        let share = f64::from(middle) / 20.0;
-        let mut rates = Vec::new();
-        for _ in 0..REPEATS {
-            rates.push(storing.run().await.per_second);
-        }
-        let stored = median(rates);
-        print!("{name} at {share:.2} of {stored:.0}/s stored: ");
-        if keeps_up(stored * share, database()).await {
-            best_share = share;
-            best_rate = stored * share;
-            untried.start = middle + 1;
-        } else {
-            untried.end = middle;
-        }
-    }
-    println!(
-        "Sustained delivery on {name}: {best_share:.2} of the rate stored, {best_rate:.0} leads/s"
-    );
-}
-
-/// Whether the backlog ends under 0.1 s of arrivals.
-async fn keeps_up(rate: f64, postgres: Option<Postgres>) -> bool {
+pub async fn backlog(name: &str, postgres: Option<Postgres>) {
     let sink = Sink::start().await;
     let site = site_with(&sink.url, postgres);
+    let working = site.read("config/receiver.toml");
+    configure(&site, "", true);
     let server = site.start().await;
-    let load = Load {
-        rate: Some(rate),
-        ..Load::on(site.port, TRIAL)
-    };
-    let measured = load.run().await;
-    let backlog = measured.count.saturating_sub(sink.count());
-    println!(
-        "{:.0}/s in, backlog {backlog} after {TRIAL:?}, peak {:.0} MB",
-        measured.per_second,
-        server.0.megabytes("VmHWM")
-    );
-    measured.per_second > rate * 0.98 && (backlog as f64) < rate / 10.0
+    send_leads(&site, BACKLOG as u64).await;
+    site.write("config/receiver.toml", working);
+    site.reload(&server).await;
+    let (started, before) = (Instant::now(), sink.count());
+    while sink.count() < BACKLOG {
+        assert!(started.elapsed() < GIVE_UP_AFTER, "the backlog stays");
+        sleep(Duration::from_millis(20)).await;
+    }
+    let rate = (BACKLOG - before) as f64 / started.elapsed().as_secs_f64();
+    println!("A backlog on {name} drains at {rate:.0} leads/s");
 }

@@ -14,7 +14,7 @@ const SETTLES_FOR: Duration = Duration::from_secs(10);
 /// Long enough for several tries of a destination that is down.
 const IDLE_FOR: Duration = Duration::from_secs(30);
 /// The unit of `/proc/PID/stat`.
-const TICKS_A_SECOND: f64 = 100.0;
+pub const TICKS_A_SECOND: f64 = 100.0;
 
 pub async fn measure(leads: u64) {
     println!("\n| Idle | Server, % of a core | PostgreSQL, % of a core |\n|---|--:|--:|");
@@ -77,7 +77,7 @@ fn ticks_with_children(parent: u32) -> f64 {
 }
 
 /// Includes the threads and the children that have ended, such as a query's parallel workers.
-fn ticks(process: u32) -> f64 {
+pub fn ticks(process: u32) -> f64 {
     let Ok(stat) = fs::read_to_string(format!("/proc/{process}/stat")) else {
         return 0.0;
     };

@@ -144,6 +144,9 @@ fn is_whole(answer: &[u8]) -> bool {
     body.len() >= length.parse().unwrap()
 }
 
+/// A lead with this word is refused for good.
+pub const UNWELCOME: &str = "reklamacja";
+
 /// A fast destination, which only counts.
 pub struct Sink {
     pub url: String,
@@ -164,12 +167,16 @@ impl Sink {
                 let mut request = Vec::with_capacity(2048);
                 tokio::spawn(async move {
                     while let Ok(1..) = stream.read_buf(&mut request).await {
-                        if is_whole(&request)
-                            && stream
-                                .write_all(b"HTTP/1.1 204 No Content\r\n\r\n")
-                                .await
-                                .is_ok()
-                        {
+                        if !is_whole(&request) {
+                            continue;
+                        }
+                        let answer = match String::from_utf8_lossy(&request).contains(UNWELCOME) {
+                            true => {
+                                "HTTP/1.1 422 Unprocessable Entity\r\nContent-Length: 0\r\n\r\n"
+                            }
+                            false => "HTTP/1.1 204 No Content\r\n\r\n",
+                        };
+                        if stream.write_all(answer.as_bytes()).await.is_ok() {
                             request.clear();
                             count.fetch_add(1, Ordering::Relaxed);
                         }

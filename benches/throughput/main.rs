@@ -6,6 +6,7 @@
     reason = "a benchmark stops at the first surprise"
 )]
 
+mod agency;
 mod backup;
 mod delivery;
 mod growth;
@@ -17,12 +18,13 @@ mod sql;
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
 mod trouble;
+mod wide;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::load::{Load, Measured};
-use self::support::{CLIENT, Db, Postgres, Server, Site, free_port, lead};
+use self::support::{CLIENT, Db, Postgres, Server, Site, free_port, lead_with};
 
 /// The ceiling gets the same as the program.
 #[global_allocator]
@@ -61,6 +63,9 @@ async fn measure() {
         .collect();
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
     let leads = std::env::var("BENCH_LEADS").map_or(MILLION, |leads| leads.parse().unwrap());
+    if wants("wide") {
+        wide::measure(leads as usize / 5).await;
+    }
     if wants("growth") {
         growth::measure(leads).await;
     }
@@ -80,12 +85,11 @@ async fn measure() {
     if wants("delivery") {
         println!();
         delivery::idle().await;
-        delivery::sustained("SQLite", || None).await;
-        delivery::sustained("PostgreSQL", || Some(Postgres::start(true))).await;
+        delivery::backlog("SQLite", None).await;
+        delivery::backlog("PostgreSQL", Some(Postgres::start(true))).await;
     }
     if wants("trouble") {
         println!();
-        trouble::idle_destinations().await;
         trouble::heavy_leads().await;
         trouble::outage().await;
     }
@@ -109,10 +113,21 @@ async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
     let mut sqlite = Contender::of("SQLite", site_with_dead_destination(None)).await;
     let site = site_with_dead_destination(Some(Postgres::start(true)));
     let mut postgres = Contender::of("PostgreSQL", site).await;
+    let site = site_with_dead_destination(None).with_variable("RUST_LOG", "warn");
+    let mut quiet = Contender::of("SQLite, only warnings logged", site).await;
+    let site = site_with_dead_destination(Some(Postgres::start(true)));
+    let site = site.with_variable("RUST_LOG", "warn");
+    let mut quiet_postgres = Contender::of("PostgreSQL, only warnings logged", site).await;
     let mut baselines = baselines().await;
     let mut others = others(&wants).await;
 
-    let mut all = vec![&mut ceiling, &mut sqlite, &mut postgres];
+    let mut all = vec![
+        &mut ceiling,
+        &mut sqlite,
+        &mut postgres,
+        &mut quiet,
+        &mut quiet_postgres,
+    ];
     all.extend(baselines.iter_mut().chain(&mut others).chain(full));
     race(&mut all).await;
     println!(
@@ -122,7 +137,11 @@ async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
         contender.print(all[0]);
     }
     println!();
-    for (own, baseline) in [sqlite, postgres].iter().zip(&baselines) {
+    println!(
+        "With the default log: {:.2} of that without",
+        sqlite.ratio_to(&quiet)
+    );
+    for (own, baseline) in [quiet, quiet_postgres].iter().zip(&baselines) {
         let ratio = own.ratio_to(baseline);
         println!("Stored on {}: {ratio:.2} of the baseline", own.name);
     }
@@ -138,7 +157,7 @@ async fn baselines() -> Vec<Contender> {
         ("SQLite, the baseline", None),
         ("PostgreSQL, the baseline", Some(Postgres::start(true))),
     ] {
-        let site = site_with_dead_destination(postgres);
+        let site = site_with_dead_destination(postgres).with_variable("RUST_LOG", "warn");
         let server = site.ready(site.spawn(&mut site.command(&binary))).await;
         all.push(Contender::new(name, (site, server)));
     }
@@ -363,10 +382,14 @@ async fn operate(
             median(times)
         );
     }
-    site.accept(&lead("erased")).await;
+    for id in ["a", "b", "c"] {
+        let fields = serde_json::json!({"name": "Zenobia Gęś", "email": "zenobia@example.com"});
+        site.accept(&lead_with(id, fields)).await;
+    }
     let stored = stored_leads(&site).await;
     let erase = async {
-        site.cli("leads erase --id erased --yes").await;
+        site.cli("leads erase --person zenobia@example.com --yes")
+            .await;
     };
     let erasure = backup::while_leads_arrive(&site, erase).await;
     println!(
@@ -374,6 +397,11 @@ async fn operate(
         erasure.took.as_secs_f64(),
         erasure.slowest_ms
     );
+    let mut search = site.command("grep");
+    let found = search
+        .args(["--recursive", "--quiet", "Zenobia", "data"])
+        .status();
+    assert_eq!(found.unwrap().code(), Some(1), "the name is still on disk");
     println!("Peak during these: {:.0} MB", server.0.megabytes("VmHWM"));
     Contender::new(name, (site, server))
 }

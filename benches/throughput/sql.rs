@@ -18,3 +18,20 @@ pub async fn postmaster(site: &Site) -> u32 {
     let file: String = query.fetch_one(&mut connection).await.unwrap();
     file.lines().next().unwrap().parse().unwrap()
 }
+
+/// Spreads the leads evenly over the time before now, in their order.
+pub async fn spread_leads(site: &Site, leads: usize, over_ms: usize) {
+    let (now, apart) = (crate::support::now() * 1000, over_ms / leads);
+    site.sql(&format!(
+        "UPDATE leads SET received_at = {now} - ({leads} - number) * {apart};
+         UPDATE clients SET since = {now} - {over_ms}"
+    ))
+    .await;
+}
+
+/// Plans every client's report, as a server that ran in that month would have.
+pub async fn plan_reports(site: &Site, month: &str) {
+    let insert =
+        format!("INSERT INTO reports (client, month) SELECT stored_as, '{month}' FROM clients");
+    site.sql(&insert).await;
+}

@@ -1,32 +1,11 @@
 //! How fast ordinary leads are answered while something else is wrong.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::load::Load;
-use crate::support::{Db, Link, Mock, Postgres, Site, eventually, heavy_lead, lead};
-use crate::{median, ms_since, stored_leads};
-
-pub async fn idle_destinations() {
-    for count in [1, 600] {
-        let idle = (0..count).map(|number| format!("[destinations.d{number}]\ntype = 'log'\n"));
-        let postgres = Arc::new(Postgres::start(true));
-        let link = Link::to(&postgres, Duration::from_millis(2));
-        let site = Site::on(Some(postgres), "").with("STORAGE__URL", &link.url);
-        site.configure_form(&["d0"], &idle.collect::<String>());
-        let _server = site.start().await;
-        let mut answers = Vec::new();
-        for id in 0..200 {
-            let started = Instant::now();
-            site.accept(&lead(&id.to_string())).await;
-            answers.push(ms_since(started));
-        }
-        println!(
-            "{count} destinations, PostgreSQL 2 ms away: {:.1} ms an answer",
-            median(answers)
-        );
-    }
-}
+use crate::stored_leads;
+use crate::support::{Db, Mock, Postgres, Site, eventually, heavy_lead};
 
 pub async fn heavy_leads() {
     for body in ["", "json = { all = '{{ fields }}' }"] {

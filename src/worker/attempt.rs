@@ -312,6 +312,7 @@ mod tests {
             id: "1".into(),
             received_at: Timestamp::now(),
             body: Some(br#"{"id":"1"}"#.to_vec()),
+            bytes: 10,
             token: 1,
             is_cut_off: false,
             attempt: 1,

@@ -32,6 +32,15 @@ const OVERDUE_AFTER: Duration = Duration::from_secs(1);
 const CLOCK_SLACK: Duration = Duration::from_mins(1);
 const FINISH_ON_SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
+/// A lane starts no further attempt while its running ones hold this much, since each has its lead
+/// in memory. It is each lane's own, so that a destination that hangs holds up no other.
+const BYTES_IN_FLIGHT: usize = 512 << 10;
+
+struct Running {
+    claimed_at: Instant,
+    bytes: usize,
+}
+
 pub struct Lane {
     deliverer: Arc<Deliverer>,
     name: Name,
@@ -39,8 +48,8 @@ pub struct Lane {
     /// The runtime that made the lane. Attempts run there, away from the queue's thread.
     runtime: Handle,
     attempts: JoinSet<EndedAttempt>,
-    /// When each running attempt's lead was claimed.
-    claimed_at: HashMap<i64, Instant>,
+    /// The same attempts, by their leads.
+    running: HashMap<i64, Running>,
     /// Cuts the running attempts short.
     abandon: CancellationToken,
     outcomes: Outcomes,
@@ -64,7 +73,7 @@ impl Lane {
             stop,
             runtime: Handle::current(),
             attempts: JoinSet::new(),
-            claimed_at: HashMap::new(),
+            running: HashMap::new(),
             abandon: CancellationToken::new(),
             outcomes: Outcomes::default(),
             commit_took: Duration::ZERO,
@@ -128,8 +137,15 @@ impl Lane {
     }
 
     fn free_slots(&self, destination: &Destination) -> usize {
+        if self.free_bytes() == 0 {
+            return 0;
+        }
         let concurrency = destination.delivery.concurrency;
         concurrency.saturating_sub(self.attempts.len())
+    }
+
+    fn free_bytes(&self) -> usize {
+        BYTES_IN_FLIGHT.saturating_sub(self.running.values().map(|it| it.bytes).sum())
     }
 
     async fn wait_for_attempts(&mut self) {
@@ -141,7 +157,7 @@ impl Lane {
     fn conclude(&mut self, ended: Result<EndedAttempt, JoinError>) {
         // An attempt catches its own panic, so only the end of the process can cut its task off.
         let Ok(ended) = ended else { return };
-        self.claimed_at.remove(&ended.tried.lead);
+        self.running.remove(&ended.tried.lead);
         let settings = &ended.destination.delivery;
         let decision = self
             .policy
@@ -189,7 +205,11 @@ impl Lane {
         self.fingerprint.clone_from(&destination.fingerprint);
         self.has_stepped = true;
         for claimed in claimed {
-            self.claimed_at.insert(claimed.lead, asked_at);
+            let running = Running {
+                claimed_at: asked_at,
+                bytes: claimed.bytes.try_into()?,
+            };
+            self.running.insert(claimed.lead, running);
             let attempt = RunningAttempt::new(deliverer.clone(), destination.clone(), claimed);
             self.attempts
                 .spawn_on(attempt.run(self.abandon.clone()), &self.runtime);
@@ -249,8 +269,8 @@ impl Lane {
             Admission::Probe => return Ok((Vec::new(), Some(POLL))),
         };
         let lease = destination.lease() + self.commit_took * 2;
-        let running = self.claimed_at.iter();
-        let overdue = running.filter(|(_, at)| at.elapsed() > OVERDUE_AFTER);
+        let running = self.running.iter();
+        let overdue = running.filter(|(_, attempt)| attempt.claimed_at.elapsed() > OVERDUE_AFTER);
         let overdue: &[i64] = &Vec::from_iter(overdue.map(|(lead, _)| *lead));
         let queued_from = self.deliverer.barrier.time();
         for pick in picks {
@@ -258,6 +278,7 @@ impl Lane {
                 .claim(Claim {
                     pick,
                     lease,
+                    bytes: self.free_bytes(),
                     overdue,
                     queued_from,
                 })

@@ -23,6 +23,8 @@ const MAX_CLAIMED_BYTES: usize = 16 << 10;
 pub struct Claim<'a> {
     pub pick: Pick,
     pub lease: Duration,
+    /// No further lead is taken once the bodies add up to this.
+    pub bytes: usize,
     /// The leads that the lane is still running, though their leases may have ended.
     pub overdue: &'a [i64],
     /// Earlier deliveries are left alone.
@@ -45,6 +47,7 @@ pub struct Claimed {
     pub received_at: Timestamp,
     /// Left out if it is large.
     pub body: Option<Vec<u8>>,
+    pub bytes: i64,
     pub token: i64,
     /// The lease of `attempt` ended with no outcome, and this claim is only to record that.
     pub is_cut_off: bool,
@@ -63,6 +66,7 @@ from_row!(Claimed {
     id,
     received_at,
     body,
+    bytes,
     token,
     is_cut_off,
     attempt,
@@ -183,15 +187,20 @@ impl QueueTransaction<'_> {
 
         // RETURNING sees only new values, so a negative token says that there was one before.
         let update = format!(
-            " UPDATE deliveries SET next_at = {NOW} + $3,
+            ", sized AS (
+                 SELECT lead, COALESCE((SELECT length(body) FROM bodies WHERE bodies.lead = picked.lead), 0) AS bytes
+                 FROM picked),
+              summed AS (SELECT lead, SUM(bytes) OVER (ORDER BY lead) - bytes AS earlier FROM sized)
+              UPDATE deliveries SET next_at = {NOW} + $3,
                   lease_token = CASE WHEN lease_token IS NULL THEN $2 ELSE 0 - $2 END,
                   attempts = CASE WHEN lease_token IS NULL THEN attempts + 1 ELSE attempts END
-              WHERE destination = $1 AND lead IN (SELECT lead FROM picked)
+              WHERE destination = $1 AND lead IN (SELECT lead FROM summed WHERE earlier < $5)
               RETURNING lead, form, client, lease_token AS token,
                   CASE WHEN lease_token < 0 THEN 1 ELSE 0 END AS is_cut_off,
                   attempts AS attempt, attempts - attempts_before AS tries, round, queued_at, progress,
                   (SELECT id FROM leads WHERE number = lead) AS id,
                   (SELECT received_at FROM leads WHERE number = lead) AS received_at,
+                  COALESCE((SELECT length(body) FROM bodies WHERE bodies.lead = deliveries.lead), 0) AS bytes,
                   (SELECT body FROM bodies
                    WHERE bodies.lead = deliveries.lead AND length(body) <= $4) AS body"
         );
@@ -202,7 +211,8 @@ impl QueueTransaction<'_> {
             self.destination,
             token,
             claim.lease,
-            MAX_CLAIMED_BYTES
+            MAX_CLAIMED_BYTES,
+            claim.bytes
         );
         let statement = statement.nest("", picked).then(&update);
         let mut claimed: Vec<Claimed> = self.tx.fetch(statement).await?;
