@@ -47,14 +47,21 @@ struct Counted {
 }
 
 impl Activities {
-    pub async fn read(store: &Store, config: &Config, now: Timestamp) -> Result<Self> {
+    /// Only the wanted origins are sure to be counted.
+    pub async fn read(
+        store: &Store,
+        config: &Config,
+        now: Timestamp,
+        is_wanted: impl Fn(&Origin) -> bool,
+    ) -> Result<Self> {
         let days = Days::until(now, &config.locale.timezone)?;
         let mut of_origins = IndexMap::new();
         for form in config.forms.values() {
             of_origins.insert(Origin::of(form), Counted::default());
         }
         let stored = store.origins().await?;
-        let forms: IndexSet<&Name> = stored.iter().map(|origin| &origin.form).collect();
+        let wanted = stored.iter().filter(|origin| is_wanted(origin));
+        let forms: IndexSet<&Name> = wanted.map(|origin| &origin.form).collect();
         let unreported = store.count_unreported(&[], &days.bounds).await?;
         for heard in store.last_heard(&Vec::from_iter(forms)).await? {
             let form = &heard.form;

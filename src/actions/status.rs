@@ -234,7 +234,7 @@ async fn forms(
     now: Timestamp,
 ) -> Result<Vec<FormStatus>> {
     let config = &setup.config;
-    let activities = Activities::read(store, config, now).await?;
+    let activities = Activities::read(store, config, now, |_| true).await?;
     let stored = store.forms_with_leads().await?;
     let names: IndexSet<&Name> = config.forms.keys().chain(&stored).collect();
     let mut rejected: HashMap<Name, i64> = HashMap::new();

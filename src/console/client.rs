@@ -40,7 +40,7 @@ pub async fn of_form(Path(name): Path<Name>, view: View) -> Page {
 
 async fn show(whose: &ClientOrForm, view: &View) -> Page {
     let config = &view.setup.config;
-    let (mut state, destinations) = State::read(view, destinations(whose, view)).await;
+    let (mut state, destinations) = State::read(view, Some(whose), destinations(whose, view)).await;
     let this_month = Month::of(view.now, &config.locale.timezone);
     let months = (0..REPORT_MONTHS).map(|back| this_month.plus(-back).to_string());
     let own = match whose {

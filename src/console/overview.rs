@@ -19,7 +19,7 @@ pub async fn page(view: View) -> Page {
         let history = store.history(None, Some(RECENT_ENTRIES + 1)).await?;
         Ok((history, status::backup(store, &view.setup).await?))
     };
-    let (mut state, own) = State::read(&view, own).await;
+    let (mut state, own) = State::read(&view, None, own).await;
     let (history, backup) = own.unwrap_or_default();
 
     let activities = state.overview.activities.as_ref();

@@ -35,15 +35,17 @@ impl<'a> State<'a> {
     /// Reads the shared state and the page's `own` data, under one deadline.
     pub async fn read<T>(
         view: &'a View,
+        whose: Option<&ClientOrForm>,
         own: impl Future<Output = Result<T>>,
     ) -> (Self, Option<T>) {
         let console = &view.console;
         let config = &view.setup.config;
+        let is_wanted = |origin: &Origin| whose.is_none_or(|whose| whose.has(origin));
         let (evidence, activities, own) = tokio::join!(
             timeout_at(view.deadline, console.monitor.fresh_evidence(view.now)),
             timeout_at(
                 view.deadline,
-                Activities::read(&console.store, config, view.now)
+                Activities::read(&console.store, config, view.now, is_wanted)
             ),
             timeout_at(view.deadline, own)
         );

@@ -31,6 +31,8 @@ const RETRY_STORE_AFTER: Duration = Duration::from_secs(1);
 /// After a start, an outage or a reload: for the server to notice a replaced store, for replicas to
 /// drain their spools, for kept requests to be recovered, and for a file that is being replaced.
 const STORE_SETTLES_FOR: Duration = Duration::from_secs(3);
+/// A look for problems covers every client, so one for each report would cost their square.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 const LEASE: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
@@ -66,13 +68,14 @@ impl Job for Reports {
         if self.settled_at.is_some_and(|at| at > Instant::now()) {
             return Ok(());
         }
+        let roster = store.roster().await?;
+        let mut looked_at: Option<Instant> = None;
         for id in unsent {
             let due_at = id.month.plus(1).start(SEND_AT_HOUR, zone);
             if due_at.is_none_or(|due_at| due_at > time.at) {
                 continue;
             }
             let config = &setup.config;
-            let roster = store.roster().await?;
             let Some(client) = config.reported_clients().find(|it| it.name == id.client) else {
                 // A file with a mistake may have `report_to` all the same.
                 if setup.mistake_of_client(&id.client).is_none()
@@ -89,8 +92,11 @@ impl Job for Reports {
             if retry.is_some_and(|retry| retry.at > Instant::now()) {
                 continue;
             }
-            if self.must_wait(store, setup).await? {
-                break;
+            if looked_at.is_none_or(|at| at.elapsed() > LOOK_EVERY) {
+                if self.must_wait(store, setup).await? {
+                    break;
+                }
+                looked_at = Some(Instant::now());
             }
             if let Some(claim) = store.claim_report(&id, LEASE).await? {
                 self.attempt(store, setup, id, claim).await?;

@@ -36,7 +36,7 @@ async fn a_lead_of_too_many_values_is_kept_until_the_limit_is_raised(db: Db) {
 
 #[tokio::test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
-async fn attempts_that_wait_hold_no_parsed_lead() {
+async fn a_destination_has_one_heavy_lead_in_flight_and_it_is_not_kept_parsed() {
     let hanging = Mock::start(|_| None).await;
     let names: Vec<String> = (0..20).map(|number| format!("crm{number}")).collect();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
@@ -50,10 +50,11 @@ async fn attempts_that_wait_hold_no_parsed_lead() {
     for id in 0..8 {
         site.accept(&heavy_lead(&id.to_string())).await;
     }
-    eventually("all are waiting", async || hanging.count() == 160).await;
+    eventually("all are waiting", async || hanging.count() >= 20).await;
     site.accept(&lead("ordinary")).await;
+    assert_eq!(hanging.count(), 20);
     let peak = server.0.megabytes("VmHWM");
-    assert!(peak < 300.0, "{peak} MB");
+    assert!(peak < 200.0, "{peak} MB");
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ on_both_databases!(
     a_store_written_in_format_1_opens_whole,
     a_store_written_in_format_2_opens_whole,
     a_store_written_in_format_3_opens_whole,
+    a_store_written_in_format_4_opens_whole,
 );
 
 async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: Db) {
@@ -111,9 +112,23 @@ async fn a_store_written_in_format_2_opens_whole(db: Db) {
     assert_has(&site.problem("requests_refused").await, &["junk"]);
 }
 
-/// Its form `junk` was the client `hotel`'s, and also has a skipped lead that was marked as junk.
 async fn a_store_written_in_format_3_opens_whole(db: Db) {
     let (site, _server) = opens_whole(db, 3).await;
+    has_the_hotels_leads(&site).await;
+}
+
+/// It is the store of format 3 after an upgrade, with one lead that a person added.
+async fn a_store_written_in_format_4_opens_whole(db: Db) {
+    let (site, _server) = opens_whole(db, 4).await;
+    has_the_hotels_leads(&site).await;
+    assert_eq!(
+        site.json("leads show added").await[0]["meta"]["added"],
+        true
+    );
+}
+
+/// The form `junk` was the client `hotel`'s, and also has a skipped lead that was marked as junk.
+async fn has_the_hotels_leads(site: &Site) {
     let leads = site.json("leads list --client hotel").await;
     let verdicts = leads.iter().map(|lead| [&lead["id"], &lead["verdict"]]);
     assert_eq!(
