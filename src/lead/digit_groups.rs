@@ -48,7 +48,11 @@ pub fn is_remark(rest: &[DigitGroup<'_>]) -> bool {
     let is_hours = next.before.ends_with(' ')
         && next.digits.parse().is_ok_and(|hour: u8| hour < 24)
         && rest.iter().take(4).all(|group| group.digits.len() <= 2)
-        && rest.iter().take(3).skip(1).any(is_range);
+        && match rest {
+            [_, minutes, end, ..] if minutes.before == "." => is_range(end),
+            [_, end, ..] => is_range(end),
+            _ => false,
+        };
     next.before.contains(['/', '(', '+']) || next.before.contains(". ") || is_hours
 }
 

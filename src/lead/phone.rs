@@ -214,7 +214,9 @@ fn read_whole(groups: &[DigitGroup<'_>], dial_code: &str) -> Option<Phone> {
     let has_code = has_plus || digits.strip_prefix("00") == Some(bare);
     let at_home = || judge(&format!("{dial_code}{digits}"));
     let mut best = if has_code { judge(bare) } else { at_home() };
-    if !has_plus && best.fit < Fit::ValidWithoutZero {
+    // Some countries' own numbers begin with 00, but not Poland's.
+    let has_other_reading = !has_plus && (!has_code || dial_code != POLAND);
+    if has_other_reading && best.fit < Fit::ValidWithoutZero {
         let mut other = if has_code { at_home() } else { judge(bare) };
         let is_a_guess = !has_code && !bare.starts_with(dial_code);
         if is_a_guess && other.fit > Fit::RightLength {

@@ -40,19 +40,22 @@ async fn the_store_and_the_spool_are_in_the_storage_folder() {
 async fn deliveries_go_through_the_proxy_unless_their_host_is_exempt() {
     let proxy = Mock::answering(502).await;
     let crm = Mock::answering(200).await;
-    let target = format!("localhost:{}", free_port());
+    let target = format!("far.invalid:{}", free_port());
     let rest = format!("[destinations.far]\ntype = 'http'\nurl = 'https://{target}'");
     let site = Site::with_form(
         Db::Sqlite,
-        &["far", "near"],
-        &(rest + &crm.as_destination("near")),
+        &["far", "near", "exempt"],
+        // `0.0.0.0` leads to this machine too, but only `NO_PROXY` exempts it.
+        &(rest
+            + &crm.as_destination("near")
+            + &crm.as_destination("exempt").replace("127.0.0.1", "0.0.0.0")),
     )
     .with_variable("HTTPS_PROXY", &proxy.url)
     .with_variable("HTTP_PROXY", &proxy.url)
-    .with_variable("NO_PROXY", "127.0.0.1");
+    .with_variable("NO_PROXY", "0.0.0.0");
     let _server = site.start().await;
     site.accept(&lead("1")).await;
-    crm.wait_for(1).await;
+    crm.wait_for(2).await;
     for seen in proxy.wait_for(1).await {
         assert_eq!((seen.method, &seen.uri), (Method::CONNECT, &target));
     }

@@ -92,7 +92,8 @@ async fn idle_destinations_cost_no_statements_and_receiving_waits_for_no_shared_
     };
     let before = next_probe().await;
     let in_five_seconds = next_probe().await - before;
-    assert!(in_five_seconds < 100, "{in_five_seconds}");
+    // Each query is a transaction of three requests.
+    assert!(in_five_seconds / 3 < 100, "{in_five_seconds}");
 
     let _lock = site.lock_all_but_receiving().await;
     for id in 0..10 {
