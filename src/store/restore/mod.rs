@@ -103,8 +103,9 @@ impl Restore<'_> {
         let is_seen = self.store.has_seen(self.copy()).await?;
         self.erase_requests(&mut restored).await?;
         if self.writes {
-            self.finish_deliveries().await?;
+            let leads = self.finish_deliveries().await?;
             self.take_later_verdicts().await?;
+            self.end_holds(&leads).await?;
         }
         let owners = self.owners().await?;
         if self.writes {

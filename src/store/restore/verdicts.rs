@@ -33,7 +33,7 @@ impl Restore<'_> {
                        WHERE number > $1 AND state || '' IN ('real', 'junk') AND decided_at IS NOT NULL
                        ORDER BY number LIMIT $2";
         let outdated = "SELECT number FROM leads WHERE form = $1 AND id = $2
-                            AND state IN ('real', 'held', 'junk') AND state <> $3 AND COALESCE(decided_at, 0) < $4";
+                            AND state IN ('real', 'held', 'junk') AND COALESCE(decided_at, 0) < $3";
         let mut after = 0;
         loop {
             let query = sql!(decided, after, BATCH_ROWS);
@@ -42,28 +42,37 @@ impl Restore<'_> {
                 return Ok(());
             };
             after = last.number;
-            let (mut junk, mut real) = (Vec::new(), Vec::new());
+            let mut later = Vec::new();
             for theirs in &page {
-                let state = theirs.state.as_str();
-                let query = sql!(
-                    outdated,
-                    &*theirs.form,
-                    &*theirs.id,
-                    state,
-                    theirs.decided_at
-                );
+                let query = sql!(outdated, &*theirs.form, &*theirs.id, theirs.decided_at);
                 let ours: Vec<i64> = self.store.read(query).await?;
-                match theirs.state {
-                    Verdict::Junk => junk.extend(ours),
-                    _ => real.extend(ours),
-                }
+                later.extend(ours.into_iter().map(|lead| (lead, theirs)));
             }
-            if !junk.is_empty() {
-                self.store.mark_junk(&junk).await?;
-            }
-            if !real.is_empty() {
-                self.store.release(&real).await?;
+            if !later.is_empty() {
+                self.decide(&later).await?;
             }
         }
+    }
+
+    /// A decision keeps its own time, so that a still later copy can change it.
+    async fn decide(&self, later: &[(i64, &Decided)]) -> Result<()> {
+        let leads_with = |verdict: Verdict| -> Vec<i64> {
+            let with_it = later.iter().filter(|(_, theirs)| theirs.state == verdict);
+            with_it.map(|(lead, _)| *lead).collect()
+        };
+        let (junk, real) = (leads_with(Verdict::Junk), leads_with(Verdict::Real));
+        if !junk.is_empty() {
+            self.store.mark_junk(&junk).await?;
+        }
+        if !real.is_empty() {
+            self.store.release(&real).await?;
+        }
+        let date = "UPDATE leads SET decided_at = $2 WHERE number = $1 AND state = $3";
+        let mut tx = self.store.begin().await?;
+        for (lead, theirs) in later {
+            tx.run(sql!(date, *lead, theirs.decided_at, theirs.state.as_str()))
+                .await?;
+        }
+        tx.commit().await
     }
 }

@@ -131,6 +131,44 @@ async fn a_store_that_went_back_sends_only_new_leads_until_it_knows_the_later_de
 }
 
 #[tokio::test]
+async fn copies_restored_from_oldest_to_newest_end_as_the_newest_and_send_nothing_again() {
+    let crm = Mock::answering(200).await;
+    let rest = format!(
+        "hold_when = 'true'{}{}",
+        crm.as_destination("a"),
+        crm.as_destination("b")
+    );
+    let lost = Site::with_form(Db::Sqlite, &["a", "b"], &rest);
+    let server = lost.start().await;
+    for id in ["junk", "resent", "twice"] {
+        lost.accept(&lead(id)).await;
+    }
+    lost.deliveries_reach("held", 6).await;
+    lost.cli("leads resend --to a --id junk --yes").await;
+    lost.deliveries_reach("delivered", 1).await;
+    lost.cli("leads junk --id resent --yes").await;
+    lost.cli("backup 1.db").await;
+    lost.cli("leads junk --id junk --id twice --yes").await;
+    lost.cli("backup 2.db").await;
+    lost.cli("leads resend --to a --id resent --id twice --yes")
+        .await;
+    lost.deliveries_reach("delivered", 3).await;
+    lost.cli("backup 3.db").await;
+    server.stop().await;
+
+    let new = Site::with_form(Db::Sqlite, &["a", "b"], &rest);
+    new.start().await.stop().await;
+    for copy in ["1.db", "2.db", "3.db"] {
+        let copy = lost.path(copy);
+        new.cli_with(&["restore", copy.to_str().unwrap(), "--yes"])
+            .await;
+    }
+    assert_eq!(verdicts(&new).await, verdicts(&lost).await);
+    new.deliveries_reach("delivered", 3).await;
+    new.deliveries_reach("cancelled", 3).await;
+}
+
+#[tokio::test]
 async fn an_erasure_before_the_restore_is_not_called_complete_and_is_asked_for_again() {
     let lost = Site::with_form(Db::Sqlite, &["log"], "[backup]\nurl = 'copies'");
     let server = lost.start().await;
@@ -151,6 +189,8 @@ async fn an_erasure_before_the_restore_is_not_called_complete_and_is_asked_for_a
     for command in [erase, "leads export --format csv --person ola@example.com"] {
         assert_has(&new.cli_error(command).await, &["may be incomplete"]);
     }
+    let person = page(&new, "/person?person=ola@example.com").await;
+    assert_has(&person, &["look this person up again"]);
     page(&new, "/leads/export?format=csv&person=ola@example.com").await;
     assert_has(&page(&new, "/leads").await, &["export this person again"]);
     assert_lacks(&new.cli("history --json").await, &["ola"]);
