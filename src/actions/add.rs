@@ -16,11 +16,14 @@ use crate::lead::{Lead, peek_id, typed_value};
 use crate::spool::Spool;
 use crate::store::{Condition, KeptFilter, LeadFilter, NewLead, Store, Stored};
 use crate::support::name::Name;
+use crate::support::units::elapsed;
 use crate::words::{Phrase, phrase};
 
 /// How many of a form's newest leads tell what fields it has.
 const RECENT_LEADS: usize = 20;
 const MAX_USUAL_FIELDS: usize = 60;
+/// The year 2000. An earlier time is a slip, such as 26 for 2026.
+const EARLIEST: Timestamp = Timestamp::constant(946_684_800, 0);
 
 /// As a person typed it.
 pub struct Addition {
@@ -47,7 +50,8 @@ impl Addition {
     ) -> Result<NewLead> {
         let form = config.form_at(&self.form);
         let form = form.with_context(|| Invalid(phrase!("no-such-form", name = &self.form)))?;
-        let lead = self.read(form, config)?;
+        let usual = usual_fields(store, config, form).await?;
+        let lead = self.read(form, &usual, config)?;
         if self.id.is_some() {
             // The lead itself would then be dropped as a duplicate of what was typed.
             ensure!(
@@ -62,11 +66,12 @@ impl Addition {
         Ok(lead)
     }
 
-    fn read(&self, form: &Form, config: &Config) -> Result<NewLead> {
+    fn read(&self, form: &Form, usual: &Map<String, Value>, config: &Config) -> Result<NewLead> {
         let now = Timestamp::now();
         let at = self.at.as_ref().map(|text| read_time("at", text, config));
         let at = at.transpose()?.unwrap_or(now);
         ensure!(at <= now, Invalid(phrase!("add-in-future", at = at)));
+        ensure!(at >= EARLIEST, Invalid(phrase!("add-too-early")));
         let id = match &self.id {
             Some(id) => id.trim().to_owned(),
             None => format!("added-{:x}", now.as_nanosecond()),
@@ -75,7 +80,7 @@ impl Addition {
             "id": id,
             "formId": form.form_id,
             "created": at,
-            "fields": self.read_fields()?,
+            "fields": self.read_fields(usual)?,
             "meta": {"added": true},
             "added": true,
         });
@@ -97,7 +102,8 @@ impl Addition {
         Ok(new)
     }
 
-    fn read_fields(&self) -> Result<Map<String, Value>> {
+    /// Digits are a number only in a field in which the form has been sending numbers.
+    fn read_fields(&self, usual: &Map<String, Value>) -> Result<Map<String, Value>> {
         let mut values: IndexMap<&str, Vec<Value>> = IndexMap::new();
         for (name, text) in self
             .fields
@@ -108,7 +114,11 @@ impl Addition {
                 !name.trim().is_empty(),
                 Invalid(phrase!("add-nameless-field"))
             );
-            let value = typed_value(&text.trim().replace("\r\n", "\n"));
+            let text = text.trim().replace("\r\n", "\n");
+            let value = match (usual.get(name.trim()), text.parse()) {
+                (Some(Value::Number(_)), Ok(number)) => Value::Number(number),
+                _ => typed_value(&text),
+            };
             values.entry(name.trim()).or_default().push(value);
         }
         ensure!(!values.is_empty(), Invalid(phrase!("add-no-fields")));
@@ -148,14 +158,23 @@ pub async fn carry_out(store: &Store, config: &Config, lead: &NewLead) -> Result
         [only] if *only == Name::undecided() => phrase!("add-undecided", id),
         _ => phrase!("add-queued", id),
     };
+    let mut remarks = Vec::new();
+    if is_new && is_past_retention(lead, config) {
+        remarks.push(phrase!("add-past-retention"));
+    }
     if may_lack_leads(store, config).await? {
-        message = phrase!(
-            "two-sentences",
-            first = message,
-            second = phrase!("add-may-repeat")
-        );
+        remarks.push(phrase!("add-may-repeat"));
+    }
+    for remark in remarks {
+        message = phrase!("two-sentences", first = message, second = remark);
     }
     Ok(Added { is_new, message })
+}
+
+fn is_past_retention(lead: &NewLead, config: &Config) -> bool {
+    let form = config.forms.get(&lead.form);
+    let retention = form.and_then(|form| form.retention.or(&config.storage.retention).span());
+    retention.is_some_and(|span| elapsed(lead.received_at, Timestamp::now()) > span)
 }
 
 /// The fields that the form has been sending, each with the newest value that it had.

@@ -13,7 +13,7 @@ use super::error::PageError;
 use super::once::Posted;
 use super::query::{Query, address, stored_lead};
 use super::render::{Page, View};
-use crate::actions::erase::as_lead;
+use crate::actions::erase::{as_lead, may_lack_leads};
 use crate::actions::reference;
 use crate::actions::selection::Key;
 use crate::export::Format;
@@ -54,6 +54,7 @@ pub async fn page(view: View, query: Query) -> Page {
     let data = context! {
         typed,
         found,
+        may_lack_leads => may_lack_leads(&view.console.store, config).await?,
         only_client => client.map(|name| config.client_title(&name)),
         ..controls::of(&asked.selection, &clients, &view).await?
     };

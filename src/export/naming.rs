@@ -38,5 +38,6 @@ pub fn channel_name(channel: Channel) -> Phrase {
         Channel::Email => phrase!("channel-email"),
         Channel::Referral => phrase!("channel-referral"),
         Channel::Direct => phrase!("channel-direct"),
+        Channel::Unknown => phrase!("channel-unknown"),
     }
 }

@@ -113,12 +113,12 @@ impl<'a> Report<'a> {
         let locale = &self.config.locale;
         let source = Source::of(lead);
         let campaign = source.campaign().unwrap_or_default().to_owned();
-        let direct = || locale.language.word("direct");
+        let nameless = locale.language.word(source.nameless());
         [
-            source.name.unwrap_or_else(direct),
+            source.name.unwrap_or_else(|| nameless.clone()),
             campaign,
             channel_name(source.channel).word(locale),
-            source.platform.unwrap_or_else(direct),
+            source.platform.unwrap_or(nameless),
         ]
     }
 }

@@ -61,7 +61,10 @@ impl Tally {
         self.total.add(side);
         self.forms.entry(origin_of(lead)).or_default().add(side);
         self.channels.entry(source.channel).or_default().add(side);
-        self.platforms.add(source.platform.as_deref(), side);
+        match source.channel {
+            Channel::Unknown => self.platforms.others.add(side),
+            _ => self.platforms.add(source.platform.as_deref(), side),
+        }
         self.campaigns.add(source.campaign(), side);
         if matches!(side, Side::Reported) {
             let day = zone.to_datetime(lead.received_at).date();

@@ -58,6 +58,8 @@ pub enum Channel {
     Email,
     Referral,
     Direct,
+    /// The lead was added by hand.
+    Unknown,
 }
 
 pub struct Source {
@@ -84,14 +86,24 @@ impl Source {
         let name = tagged.or_else(network).or_else(referrer);
         let platform = name.as_deref().map(platform::identify);
         let platform = platform.filter(|platform| platform.name != DIRECT);
-        let usual = platform
-            .as_ref()
-            .map_or(Channel::Direct, |platform| platform.channel);
+        let usual = match &platform {
+            Some(platform) => platform.channel,
+            None if lead.is_added => Channel::Unknown,
+            None => Channel::Direct,
+        };
         Self {
             channel: channel_of(&parameters, usual),
             platform: platform.map(|platform| platform.name),
             parameters,
             name,
+        }
+    }
+
+    /// What stands for the name and the platform where there are none.
+    pub fn nameless(&self) -> &'static str {
+        match self.channel {
+            Channel::Unknown => "unknown",
+            _ => DIRECT,
         }
     }
 
@@ -108,8 +120,8 @@ impl Source {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         match key {
-            "name" => Some(self.name.as_deref().unwrap_or(DIRECT)),
-            "platform" => Some(self.platform.as_deref().unwrap_or(DIRECT)),
+            "name" => Some(self.name.as_deref().unwrap_or(self.nameless())),
+            "platform" => Some(self.platform.as_deref().unwrap_or(self.nameless())),
             "channel" => Some(self.channel.into()),
             _ => self.parameters.get(key).map(String::as_str),
         }

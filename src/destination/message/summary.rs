@@ -176,7 +176,7 @@ pub fn source_of(lead: &Lead, language: Language) -> String {
     let name = source
         .name
         .clone()
-        .unwrap_or_else(|| language.word("direct"));
+        .unwrap_or_else(|| language.word(source.nameless()));
     source
         .campaign()
         .map_or_else(|| name.clone(), |campaign| format!("{name} ({campaign})"))

@@ -6,6 +6,7 @@ form = Form
 time = Time
 page = Page
 source = Source
+unknown = unknown
 direct = direct
 other-fields = Other fields
 mail-call = Call

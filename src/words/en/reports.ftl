@@ -18,6 +18,7 @@ channel-organic = Organic search
 channel-social = Social media
 channel-email = Email
 channel-referral = Referral
+channel-unknown = Unknown
 channel-direct = Direct
 report-title = Lead report
 report-total = All leads

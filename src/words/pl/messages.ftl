@@ -6,6 +6,7 @@ form = Formularz
 time = Czas
 page = Strona
 source = Źródło
+unknown = nieznane
 direct = wejście bezpośrednie
 other-fields = Pozostałe pola
 mail-call = Zadzwoń

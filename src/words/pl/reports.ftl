@@ -18,6 +18,7 @@ channel-organic = Wyszukiwarki
 channel-social = Media społecznościowe
 channel-email = E-mail
 channel-referral = Inne strony
+channel-unknown = Nieznane
 channel-direct = Wejścia bezpośrednie
 report-title = Raport zgłoszeń
 report-total = Wszystkie zgłoszenia

@@ -39,7 +39,8 @@ async fn an_added_lead_is_its_clients_and_its_months_and_is_never_held(db: Db) {
     let report = site
         .cli("leads export --report --format csv --client hotel --month 2026-07")
         .await;
-    assert_has(&report, &["ola@example.com", "added by hand"]);
+    assert_has(&report, &["ola@example.com", "added by hand", "Unknown"]);
+    assert_lacks(&report, &["direct"]);
 
     assert_has(&site.cli(add).await, &["Nothing was added"]);
     assert_eq!(site.post(&lead("p1")).await.1["status"], "duplicate");
@@ -59,6 +60,22 @@ async fn an_added_lead_is_its_clients_and_its_months_and_is_never_held(db: Db) {
 }
 
 #[tokio::test]
+async fn an_added_lead_has_numbers_where_its_form_does_and_is_told_of_its_retention() {
+    let site = Site::with_form(Db::Sqlite, &["log"], "retention = '30d'");
+    let _server = site.start().await;
+    site.accept(&lead_with("1", json!({"budget": 12000, "zip": "00950"})))
+        .await;
+    let add = "leads add --form contact --field budget=15000 --field zip=30950";
+    assert_lacks(&site.cli(add).await, &["retention"]);
+    assert_eq!(
+        site.json("leads list").await[0]["fields"],
+        json!({"budget": 15000, "zip": "30950"})
+    );
+    let said = site.cli(&format!("{add} --at 40d")).await;
+    assert_has(&said, &["older than its form's retention"]);
+}
+
+#[tokio::test]
 async fn what_cannot_be_added_is_refused_with_its_cause() {
     let site = Site::with_form(Db::Sqlite, &["log"], "");
     let _server = site.start().await;
@@ -72,6 +89,7 @@ async fn what_cannot_be_added_is_refused_with_its_cause() {
             "--form contact --field a=b --at 2099-01-01",
             "in the future",
         ),
+        ("--form contact --field a=b --at 0026-12-15", "four digits"),
         ("--form contact --field a=b --at yesterday", "--at takes"),
         ("--form contact --field a=b --id=", "1 to 255 bytes"),
         ("--form kontakt --field a=b", "no form `kontakt`"),
