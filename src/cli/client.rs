@@ -62,7 +62,8 @@ pub async fn send(setup: &Setup, options: Send) -> Result<()> {
         }
     }
     bail!(
-        "none of four tries got a 2xx, so OctaForms would give this lead up; see the server's log"
+        "none of four tries got a 2xx, so OctaForms would give this lead up; `check` prints each \
+         form's URL, and `status` says whether the server runs and what it refused"
     )
 }
 

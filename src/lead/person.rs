@@ -124,6 +124,7 @@ impl Person {
             .chain(Field::all_in(&lead.meta));
         let mut mentions = everything.filter(|field| {
             self.is_in(field)
+                || self.may_be_in(field)
                 || (field.dial_code.is_some() && self.appears_in(field.text))
                 || url_decoded(field.text).is_some_and(|text| self.appears_in(&text))
         });
@@ -145,6 +146,14 @@ impl Person {
             Self::Email(_) => self.appears_in(field.text),
             Self::Phone(phone) => field.phones().contains(phone),
         }
+    }
+
+    /// The country would be a guess, so such a lead is listed and not taken.
+    fn may_be_in(&self, field: &Field<'_>) -> bool {
+        let Self::Phone(phone) = self else {
+            return false;
+        };
+        field.is_named_for_a_phone() && field.phones().iter().any(|typed| typed.may_be(phone))
     }
 
     fn is_among(&self, addresses: impl IntoIterator<Item = String>) -> bool {
@@ -247,6 +256,22 @@ mod tests {
         ] {
             let found = Person::parse(person).unwrap().owns(&with_fields(&fields));
             assert_eq!(found, owns, "{person} in {fields}");
+        }
+    }
+
+    #[test]
+    fn a_foreign_number_typed_without_its_dial_code_is_listed_and_not_taken() {
+        for (person, typed, is_listed) in [
+            ("+380671234567", "067 123 45 67", true),
+            ("+491712345678", "0171 2345678", true),
+            ("+420601123456", "601 123 456", false),
+        ] {
+            let lead = with_fields(&json!({"phone": typed}));
+            let relation = Person::parse(person).unwrap().relation_to(&lead);
+            assert_eq!(
+                relation,
+                is_listed.then(|| Relation::Mention("phone".into()))
+            );
         }
     }
 

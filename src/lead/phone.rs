@@ -80,6 +80,11 @@ impl Phone {
         (self.fit == Fit::Valid).then(|| format!("+{}", self.digits))
     }
 
+    /// Whether this may be `other` as it is dialled in its own country, with no dial code.
+    pub fn may_be(&self, other: &Self) -> bool {
+        self.fit < Fit::Valid && self.typed.trim_start_matches('0') == other.national()
+    }
+
     pub fn digits(&self) -> &str {
         &self.digits
     }

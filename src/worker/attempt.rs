@@ -111,6 +111,13 @@ impl RunningAttempt {
     pub async fn run(mut self, abandon: CancellationToken) -> EndedAttempt {
         // At the highest level, so that no RUST_LOG leaves a warning without it.
         let span = error_span!("attempt", lead = self.claimed.id);
+        // The store has the form's key, and the log is to have its name.
+        self.claimed.form = self
+            .deliverer
+            .setup
+            .get()
+            .config
+            .form_name(&self.claimed.form);
         let body = self.claimed.body.take();
         let at = Timestamp::now();
         let began = Instant::now();

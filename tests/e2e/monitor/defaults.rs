@@ -197,13 +197,15 @@ async fn an_unset_variable_of_compose_neither_stops_delivery_nor_empties_a_list(
 #[tokio::test]
 async fn the_log_has_a_line_for_each_step_and_nothing_that_a_visitor_typed() {
     let crm = Mock::answering(200).await;
-    let site = Site::with_form(Db::Sqlite, &["crm"], &crm.as_destination("crm"));
+    let form = format!("[forms.Our-Form]\nsecret = '{SECRET}'\ndeliver_to = ['crm']");
+    let site = Site::new(Db::Sqlite, &(form + &crm.as_destination("crm")));
     let _server = site.start().await;
-    site.accept(&lead("a1")).await;
-    site.post(&lead("a1")).await;
-    site.logs("accepted form=contact id=\"a1\"").await;
-    site.logs("duplicate form=contact id=\"a1\"").await;
-    site.logs("delivered form=contact id=\"a1\" destination=crm")
+    for _ in 0..2 {
+        site.post_as("our-form", SECRET, now(), &lead("a1")).await;
+    }
+    site.logs("accepted form=Our-Form id=\"a1\"").await;
+    site.logs("duplicate form=Our-Form id=\"a1\"").await;
+    site.logs("delivered form=Our-Form id=\"a1\" destination=crm")
         .await;
     assert_lacks(&site.log(), &["Kowalski", "jan@", "500600700"]);
 }

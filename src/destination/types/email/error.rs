@@ -68,10 +68,12 @@ impl MailError {
             if error.is_response() {
                 return Self::unreadable(error.to_string());
             }
+            // The library calls a feature that the server lacks an internal error.
+            let lacking = error.source().filter(|_| error.is_client());
+            let cause = Phrase::quotation(lacking.unwrap_or(error));
             return Self {
                 kind: MailErrorKind::Unknown,
-                receipt: Receipt::new(phrase!("smtp-error", error = Phrase::quotation(error)))
-                    .with_reply(error.to_string()),
+                receipt: Receipt::new(phrase!("smtp-error", error = cause)),
             };
         };
         let text = error.source().map(ToString::to_string).unwrap_or_default();
