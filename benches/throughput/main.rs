@@ -141,6 +141,12 @@ async fn compare(wants: impl Fn(&str) -> bool, full: Option<&mut Contender>) {
         "With the default log: {:.2} of that without",
         sqlite.ratio_to(&quiet)
     );
+    if let Some(express) = others.iter().find(|other| other.name == "Express") {
+        println!(
+            "Stored on SQLite: {:.2} times Express",
+            sqlite.ratio_to(express)
+        );
+    }
     for (own, baseline) in [quiet, quiet_postgres].iter().zip(&baselines) {
         let ratio = own.ratio_to(baseline);
         println!("Stored on {}: {ratio:.2} of the baseline", own.name);

@@ -36,7 +36,8 @@ cause-too_many_values = it is correctly signed, but has more JSON values than `s
     raise that if it is a lead
 cause-wrong_form = it is correctly signed, but its formId is not this form's `form_id`; correct that,
     or the URL in the panel
-cause-unknown_form = no form has this name; add the form, or correct the URL in the panel to /webhooks/NAME
+cause-unknown_form = no form has this name; add the form, correct any mistake in its file, or
+    correct the URL in the panel to /webhooks/NAME
 cause-broken_form = this form's settings have a mistake, so it cannot verify; run `check`
 cause-body_too_slow = the body did not arrive whole within 10 s; check the proxy and the network
 cause-body_too_large = the body is over `server.max_body`; raise that if it was a lead

@@ -35,7 +35,8 @@ cause-too_many_values = podpis jest prawidłowy, ale treść ma więcej wartośc
     `server.max_values`; zwiększ ten limit, jeśli to zgłoszenie
 cause-wrong_form = podpis jest prawidłowy, ale formId różni się od `form_id` tego formularza; popraw to
     ustawienie albo adres w panelu
-cause-unknown_form = nie ma formularza o tej nazwie; dodaj go albo popraw adres w panelu na /webhooks/NAZWA
+cause-unknown_form = nie ma formularza o tej nazwie; dodaj go, usuń błąd z jego pliku, albo
+    popraw adres w panelu na /webhooks/NAZWA
 cause-broken_form = w ustawieniach formularza jest błąd, więc nie może on sprawdzać podpisów; uruchom
     `check`
 cause-body_too_slow = treść nie dotarła w całości w ciągu 10 s; sprawdź proxy i sieć
