@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use super::salvage::{Damage, Salvaged};
 use crate::backup::CopyName;
 use crate::config::Location;
-use crate::problem::uptime::Span;
+use crate::problem::uptime::{CLOCKS_DIFFER_BY, Span};
 use crate::store::db::driver::Connection;
 use crate::store::db::driver::attachment::{JOURNAL_OFFSET, WRITE_AHEAD};
 use crate::store::db::row::{FromRow, from_row};
@@ -24,6 +24,7 @@ use crate::store::state::{ID, TRUSTED_TIME};
 use crate::store::{Origin, Scratch, Store};
 use crate::support::clock::TrustedTime;
 use crate::support::name::Name;
+use crate::support::units::elapsed;
 use crate::words::phrase;
 
 /// The first version of the schema in which a store has an id.
@@ -166,9 +167,24 @@ impl OpenCopy {
         damage.is_none_or(|damage| !damage.has_lost("leads"))
     }
 
+    /// The last span is the one in which the copy was made. A start under a clock that was ahead
+    /// leaves one that begins after the store's last check, and that one is left out.
     pub async fn uptime(&self) -> Result<Vec<Span>> {
         let query = sql!("SELECT since, until FROM uptime ORDER BY until");
-        self.source.read(query).await
+        let mut spans: Vec<Span> = self.source.read(query).await?;
+        let last_check = sql!("SELECT checked_at FROM state");
+        let last_check: Timestamp = self
+            .source
+            .read(last_check)
+            .await?
+            .pop()
+            .unwrap_or_default();
+        let has_begun = |span: &Span| elapsed(last_check, span.since) <= CLOCKS_DIFFER_BY;
+        // Otherwise it was the last check that had the wrong time.
+        if spans.iter().any(has_begun) {
+            spans.retain(has_begun);
+        }
+        Ok(spans)
     }
 }
 

@@ -92,6 +92,28 @@ async fn a_start_a_year_ahead_removes_nothing_and_its_copy_wins_no_restore() {
 
 #[tokio::test]
 #[ignore = "needs libfaketime"]
+async fn a_start_a_year_ahead_does_not_hide_the_time_that_a_later_copy_lacks() {
+    let site = site("");
+    site.start().await.stop().await;
+    site.move_clock("+365d");
+    site.start().await.stop().await;
+    assert_eq!(site.uptimes_ending_after((now() + DAY) * 1000).await, 1);
+    site.move_clock("+0");
+    let server = site.start().await;
+    site.accept(&lead("copied")).await;
+    site.cli("backup copy.db").await;
+    site.accept(&lead("lost")).await;
+    drop(server);
+
+    fs::remove_dir_all(site.path("data")).unwrap();
+    let _server = site.start().await;
+    site.cli("restore copy.db --yes").await;
+    assert_eq!(ids(&site).await, ["copied"]);
+    site.problem("receiver_was_down").await;
+}
+
+#[tokio::test]
+#[ignore = "needs libfaketime"]
 async fn a_copy_dated_in_the_future_expires() {
     let site = backing_up("keep = '1d'");
     site.move_clock("+365d");
