@@ -47,6 +47,8 @@ struct LastLook {
     /// The problems that somebody has been told of. `None` before the first look.
     told_of_store: Option<Vec<Problem>>,
     told_of_machine: Option<Vec<Problem>>,
+    /// Told from memory, and since saved. The store's watcher has yet to learn that they were told.
+    handed_over: Vec<Problem>,
     logged: Vec<Problem>,
 }
 
@@ -143,6 +145,14 @@ impl Monitor {
         self.health.is_ready() && has_looked && due.all(is_told)
     }
 
+    /// What the store's watcher must not alert again, whichever watcher has looked first.
+    fn take_told_of_machine(&self) -> Vec<Problem> {
+        let mut last = self.last.lock();
+        let mut told = std::mem::take(&mut last.handed_over);
+        told.extend(last.told_of_machine.iter().flatten().cloned());
+        told
+    }
+
     /// Takes in what one watcher has found, and logs what has begun or ended.
     fn publish(&self, place: Place, found: Vec<Problem>, told: Vec<Problem>) {
         let setup = self.setup.get();
@@ -155,6 +165,12 @@ impl Monitor {
             }
             Place::Machine => {
                 last.evidence.on_machine = found;
+                let mut gone = last.told_of_machine.take().unwrap_or_default();
+                gone.retain(|problem| {
+                    problem.kind.traits().place == Place::Store
+                        && !told.iter().any(|still| still.is_same_as(problem))
+                });
+                last.handed_over.extend(gone);
                 last.told_of_machine = Some(told);
             }
         }

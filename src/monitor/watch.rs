@@ -118,14 +118,13 @@ impl Watcher {
             in_store: findings.problems,
             ..Evidence::default()
         };
-        let told_of_machine = monitor.last.lock().told_of_machine.clone();
         let mut problems = evidence.problems(&setup);
         // A mistake is its machine's to tell, even one that only the store can show.
         problems.retain(|problem| problem.kind.traits().place == Place::Store);
         let observation = Observation {
             problems,
             working: findings.working,
-            told_elsewhere: told_of_machine.unwrap_or_default(),
+            told_elsewhere: monitor.take_told_of_machine(),
         };
         let mut ledger = stored.ledger.clone();
         let aftermath = Aftermath {
