@@ -163,6 +163,8 @@ async fn a_lead_that_got_only_503s_is_a_loss_until_a_later_try_is_stored() {
     let _server = site.start().await;
     site.refuse_id("13").await;
     assert_eq!(site.post(&lead("13")).await.0, 503);
+    // Another lead ends no loss. It also waits out a try that outlasted the 503.
+    site.accept(&lead("14")).await;
     assert_has(
         &site.problem("requests_refused").await,
         &["could not store 1 lead"],

@@ -44,9 +44,11 @@ async fn one_bad_row_gets_503_is_not_marked_as_seen_and_fails_no_neighbour(db: D
             .map(|id| if id == 13 { 503 } else { 200 })
             .collect::<Vec<_>>()
     );
+    // A try can outlast its 503. Leads are written in order, so it has ended once this is stored.
+    site.accept(&lead("later")).await;
     site.stop_refusing().await;
     site.accept(&lead("13")).await;
-    site.deliveries_reach("delivered", 40).await;
+    site.deliveries_reach("delivered", 41).await;
     assert_lacks(&site.log(), &["Kowalski"]);
 }
 
