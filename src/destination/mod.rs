@@ -26,7 +26,6 @@ pub use self::trace::Trace;
 pub use self::types::email::{Attachment, Mail};
 use crate::config::{Config, Delivery, Fingerprint, Section};
 use crate::support::name::Name;
-
 use crate::template::{OF_LEAD, Template};
 use crate::words::{Phrase, phrase};
 

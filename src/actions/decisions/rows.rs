@@ -220,7 +220,6 @@ impl<'a> Rows<'a> {
     ) -> impl Stream<Item = Result<KeptRequest>> + Unpin + Send + 'a {
         let filter = KeptFilter {
             forms: self.group.forms.clone(),
-
             after: self.group.first_number.max(*self.numbers.start()) - 1,
             up_to: Some(*self.numbers.end()),
         };

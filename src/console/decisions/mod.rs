@@ -171,17 +171,17 @@ pub async fn page(view: View, Query(mut address): Query<Address>) -> Page {
         ..address.clone()
     };
     let data = context! {
-            groups => shown,
-            counts,
-    pages => pager.links(),
-            total => groups.iter().map(|group| group.count).sum::<i64>(),
-            is_decided => wanted.is_decided,
-            is_narrowed => address.filters().len() > usize::from(wanted.is_decided),
-            is_search_lost,
-            search => search.as_deref(),
-            unsearched => unsearched.link(),
-            form => Serde(&wanted.form),
-        };
+        groups => shown,
+        counts,
+        pages => pager.links(),
+        total => groups.iter().map(|group| group.count).sum::<i64>(),
+        is_decided => wanted.is_decided,
+        is_narrowed => address.filters().len() > usize::from(wanted.is_decided),
+        is_search_lost,
+        search => search.as_deref(),
+        unsearched => unsearched.link(),
+        form => Serde(&wanted.form),
+    };
     view.render("decisions.html", data)
 }
 

@@ -136,6 +136,7 @@ impl Restore<'_> {
             let mut tx = self.store.begin().await?;
             end_holds(&mut tx, batch).await?;
             tx.commit().await?;
+            let_others_write().await;
         }
         Ok(())
     }
