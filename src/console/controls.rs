@@ -52,19 +52,19 @@ pub async fn of(selection: &Selection, filter: &LeadFilter, view: &View) -> Resu
     clients.extend(chosen_clients.first().cloned());
     let date = |at| config.locale.timezone.to_datetime(at).date().to_string();
     Ok(context! {
-            search => selection.first(Key::Search),
-            clients => clients.iter().map(client).collect::<Value>(),
-            has_form_filter => forms.len() > 1 || !chosen_forms.is_empty(),
-            form_groups => form_groups(forms, chosen_forms.first(), view),
-            more_choices => more_clients.chain(more_forms).collect::<Value>(),
-            states => Serde(&State::VARIANTS),
-            state => selection.first(Key::State).map(str::to_lowercase),
-            since => filter.since().map(date),
-            until => filter.before().map(|before| date(before - 1.millisecond())),
-            unrouted => selection.first(Key::Unrouted) == Some("true"),
-            reported => selection.first(Key::Reported) == Some("true"),
-    junk => selection.first(Key::Junk) == Some("true"),
-        })
+        search => selection.first(Key::Search),
+        clients => clients.iter().map(client).collect::<Value>(),
+        has_form_filter => forms.len() > 1 || !chosen_forms.is_empty(),
+        form_groups => form_groups(forms, chosen_forms.first(), view),
+        more_choices => more_clients.chain(more_forms).collect::<Value>(),
+        states => Serde(&State::VARIANTS),
+        state => selection.first(Key::State).map(str::to_lowercase),
+        since => filter.since().map(date),
+        until => filter.before().map(|before| date(before - 1.millisecond())),
+        unrouted => selection.first(Key::Unrouted) == Some("true"),
+        reported => selection.first(Key::Reported) == Some("true"),
+        junk => selection.first(Key::Junk) == Some("true"),
+    })
 }
 
 /// Forms are grouped by client, because many clients call their form "Contact".

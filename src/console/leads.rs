@@ -40,19 +40,19 @@ pub fn row(
     view: &View,
 ) -> Value {
     context! {
-            number => cursor.number,
-            reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
-            id => lead.id.as_str(),
-            form => TitlesOnly(&view.setup.config).of_form(&lead.form, lead.client.as_slice()),
-            received => Serde(&lead.received_at),
-            is_test => lead.is_test(),
-    is_added => lead.is_added,
-            verdict => verdict.as_str(),
-            client_title => lead.client.as_ref().map(|name| view.setup.config.client_title(name)),
-            contact => Serde(contact),
-            message => message::start_of(lead),
-            deliveries => Serde(deliveries),
-        }
+        number => cursor.number,
+        reference => Reference::to_lead(cursor.number, &lead.form, &lead.id).to_string(),
+        id => lead.id.as_str(),
+        form => TitlesOnly(&view.setup.config).of_form(&lead.form, lead.client.as_slice()),
+        received => Serde(&lead.received_at),
+        is_test => lead.is_test(),
+        is_added => lead.is_added,
+        verdict => verdict.as_str(),
+        client_title => lead.client.as_ref().map(|name| view.setup.config.client_title(name)),
+        contact => Serde(contact),
+        message => message::start_of(lead),
+        deliveries => Serde(deliveries),
+    }
 }
 
 fn found_row(listed: &Listed, needles: &[Needle], view: &View) -> Value {
@@ -112,23 +112,23 @@ pub async fn list(view: View, Lenient(mut query, has_lost_search): Lenient) -> P
     let mut person = query.for_searched_person().fields();
     person.push(("back", query.link(None)));
     let data = context! {
-            leads => listed.iter().map(|listed| found_row(listed, &needles, &view)).collect::<Value>(),
-            count => page.count,
-            is_count_capped => page.is_count_capped,
-            is_ranked => page.is_ranked,
-            has_lost_search,
-            is_filtered => selection.pairs().next().is_some(),
-            export_fields => Serde(&query.export_fields(page.newest)),
-            person => is_person.then(|| address("/person", person)),
-    left_out => left_out.map(|left_out| view.word(&left_out)),
-            erasure => query.address("/erase"),
-            report => query.only(&[Key::Client, Key::Form, Key::Month]).address("/report"),
-            first_page => query.link(None),
-            place => query.link(page.start),
-            newer => page.after.map(|after| query.link(Some(after)) + "&newer=true"),
-            older => page.next.map(|older| query.link(Some(older))),
-            ..controls::of(selection, &filter, &view).await?
-        };
+        leads => listed.iter().map(|listed| found_row(listed, &needles, &view)).collect::<Value>(),
+        count => page.count,
+        is_count_capped => page.is_count_capped,
+        is_ranked => page.is_ranked,
+        has_lost_search,
+        is_filtered => selection.pairs().next().is_some(),
+        export_fields => Serde(&query.export_fields(page.newest)),
+        person => is_person.then(|| address("/person", person)),
+        left_out => left_out.map(|left_out| view.word(&left_out)),
+        erasure => query.address("/erase"),
+        report => query.only(&[Key::Client, Key::Form, Key::Month]).address("/report"),
+        first_page => query.link(None),
+        place => query.link(page.start),
+        newer => page.after.map(|after| query.link(Some(after)) + "&newer=true"),
+        older => page.next.map(|older| query.link(Some(older))),
+        ..controls::of(selection, &filter, &view).await?
+    };
     view.render("leads.html", data)
 }
 

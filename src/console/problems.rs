@@ -35,18 +35,18 @@ pub fn show(problem: &Problem, view: &View) -> Value {
         settings.extend(setting.filter(|setting| !settings.contains(setting)));
     }
     context! {
-                anchor => problem.anchor(),
-                kind => problem.kind.as_str(),
-                title => view.word(&problem.kind.title()),
-                subject => problem.subject.as_str(),
-                client => problem.client().map(Name::to_string),
-                text => sentences.join(" "),
-                settings,
-                has_loss => problem.has_loss(),
-    as_of => problem.known_up_to(view.now).to_string(),
-                link => link(problem),
+        anchor => problem.anchor(),
+        kind => problem.kind.as_str(),
+        title => view.word(&problem.kind.title()),
+        subject => problem.subject.as_str(),
+        client => problem.client().map(Name::to_string),
+        text => sentences.join(" "),
+        settings,
+        has_loss => problem.has_loss(),
+        as_of => problem.known_up_to(view.now).to_string(),
+        link => link(problem),
         adding => problem.may_have_missed_leads().then(|| adding(problem)),
-            }
+    }
 }
 
 fn adding(problem: &Problem) -> String {

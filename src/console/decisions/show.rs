@@ -109,19 +109,19 @@ pub fn row(row: &Row, explainer: &Explainer<'_>, view: &View) -> Value {
         (None, delivery) => delivery.as_ref().and_then(|it| explainer.explain(it)),
     };
     context! {
-                number => row.number,
-                reference => row.reference.to_string(),
-                received => row.received_at.to_string(),
-                form => form.map(|form| form_title(form, view).word(locale)),
-                contact => Serde(&lead.map(Contact::find).unwrap_or_default()),
-                message => lead.and_then(message::start_of),
-                why => why.map(|why| view.word(&why)),
-                is_genuine => request.map(|kept| kept.is_genuine),
-                reply => row.reply.as_deref(),
-    can_retry => row.delivery.as_ref().is_some_and(Delivery::can_retry),
-    is_request => request.is_some(),
+        number => row.number,
+        reference => row.reference.to_string(),
+        received => row.received_at.to_string(),
+        form => form.map(|form| form_title(form, view).word(locale)),
+        contact => Serde(&lead.map(Contact::find).unwrap_or_default()),
+        message => lead.and_then(message::start_of),
+        why => why.map(|why| view.word(&why)),
+        is_genuine => request.map(|kept| kept.is_genuine),
+        reply => row.reply.as_deref(),
+        can_retry => row.delivery.as_ref().is_some_and(Delivery::can_retry),
+        is_request => request.is_some(),
         expires => request.and_then(|kept| kept.expires).map(|at| at.to_string()),
-            }
+    }
 }
 
 pub fn refusal_count(count: &RefusalCount, view: &View) -> Value {

@@ -153,13 +153,13 @@ async fn converse(
         sleep(Duration::from_millis(50)).await;
     };
     tokio::select! {
-            biased;
-            _ = connection.as_mut() => {}
-            () = deadline.passed(is_crowded) => {}
-            () = stopping => {
-                connection.as_mut().graceful_shutdown();
-                // An error means that the client has gone.
-    let _ = connection.await;
-            }
+        biased;
+        _ = connection.as_mut() => {}
+        () = deadline.passed(is_crowded) => {}
+        () = stopping => {
+            connection.as_mut().graceful_shutdown();
+            // An error means that the client has gone.
+            let _ = connection.await;
         }
+    }
 }
