@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Console;
 use super::error::PageError;
 use super::leads::row;
-use super::memory::Notice;
+use super::memory::{Batch, Notice};
 use super::once::Posted;
 use super::query::{InPath, Query, address, stored_lead};
 use super::render::{Page, View};
@@ -137,14 +137,30 @@ fn listing(group: &Group, view: &View) -> Option<Value> {
             field => found.sender.field.as_deref(),
         }
     };
+    let unshown = Batch {
+        leads: group.unshown_leads.clone(),
+        requests: group
+            .request_references()
+            .into_iter()
+            .skip(Group::SHOWN)
+            .collect(),
+    };
     (!group.is_empty()).then(|| {
         context! {
             count => group.lead_count(),
+            request_count => group.requests.len(),
             leads => group.leads.iter().map(lead).collect::<Value>(),
-            unshown => in_one_field(&group.unshown_leads),
-            requests => group.requests.iter().map(request).collect::<Value>(),
+            requests => group.requests.iter().take(Group::SHOWN).map(request).collect::<Value>(),
+            unshown => (unshown.count() > 0).then(|| one_tick_for(unshown, view)),
         }
     })
+}
+
+fn one_tick_for(batch: Batch, view: &View) -> Value {
+    context! {
+        count => batch.count(),
+        token => view.console.memory.keep_batch(batch),
+    }
 }
 
 #[derive(Deserialize)]
@@ -164,29 +180,19 @@ impl Confirmation {
     }
 }
 
-fn in_one_field(references: &[Reference]) -> String {
-    Vec::from_iter(references.iter().map(Reference::to_string)).join(" ")
-}
-
 pub async fn erase(
     view: View,
     Posted(confirmation, click): Posted<Confirmation>,
 ) -> Result<Response, PageError> {
-    let leads = click.references("leads")?;
-    let requests = click.references("requests")?;
-    let count = leads.len() + requests.len();
-    if count == 0 {
+    let ticked = click.ticked()?;
+    if ticked.count() == 0 {
         let action = async |_| Ok(Notice::unchanged(phrase!("done-nothing-ticked")));
         let click = click.returning_to(confirmation.preview);
         return Ok(click.perform("/leads", action).await?.into_response());
     }
-    if !confirmation.agrees_with(count) {
+    if !confirmation.agrees_with(ticked.count()) {
         let data = context! {
-            miscounted => context! {
-                count,
-                leads => in_one_field(&leads),
-                requests => in_one_field(&requests),
-            },
+            miscounted => one_tick_for(ticked, &view),
             needs_count => true,
             back => click.back().unwrap_or("/leads"),
         };
@@ -194,7 +200,8 @@ pub async fn erase(
     }
     let action = async move |console: Console| {
         let setup = console.setup.get();
-        let erased = erase::carry_out(&console.store, &setup.config, &leads, &requests).await?;
+        let Batch { leads, requests } = &ticked;
+        let erased = erase::carry_out(&console.store, &setup.config, leads, requests).await?;
         Ok(notice(&erased))
     };
     Ok(click.perform("/leads", action).await?.into_response())

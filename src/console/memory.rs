@@ -1,4 +1,4 @@
-//! What the console remembers between requests: recent clicks, notices and searches.
+//! What the console remembers between requests: recent clicks, notices, searches and previews.
 
 use std::hash::Hash;
 
@@ -8,11 +8,14 @@ use parking_lot::Mutex;
 
 use super::error::PageError;
 use crate::actions::accept::Report;
+use crate::actions::reference::Reference;
 use crate::setup::Setup;
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
-const REMEMBERED: usize = 256;
+pub const REMEMBERED: usize = 256;
+/// Fewer, since each may hold a million references.
+const REMEMBERED_BATCHES: usize = 16;
 
 pub type Outcome = Result<Notice, PageError>;
 
@@ -68,30 +71,49 @@ impl Notice {
     }
 }
 
+/// Leads and kept requests that are ticked together.
+#[derive(Clone, Default)]
+pub struct Batch {
+    pub leads: Vec<Reference>,
+    pub requests: Vec<Reference>,
+}
+
+impl Batch {
+    pub fn count(&self) -> usize {
+        self.leads.len() + self.requests.len()
+    }
+}
+
 #[derive(Default)]
 pub struct Memory {
     pub actions: Mutex<IndexMap<[u8; 32], Shared<BoxFuture<'static, Outcome>>>>,
     notices: Mutex<IndexMap<u64, Notice>>,
     searches: Mutex<IndexMap<u64, String>>,
+    batches: Mutex<IndexMap<u64, Batch>>,
     /// A download has no page of its own, so its notice waits here for the next page.
     pub for_next_page: Mutex<Option<Notice>>,
 }
 
 impl Memory {
     pub fn keep_search(&self, text: &str) -> u64 {
-        let token = fastrand::u64(..);
-        remember(&mut self.searches.lock(), token, text.to_owned());
-        token
+        keep(&self.searches, REMEMBERED, text.to_owned())
     }
 
     pub fn search(&self, token: u64) -> Option<String> {
         self.searches.lock().get(&token).cloned()
     }
 
+    /// A page carries only the token, so that it stays small however many there are.
+    pub fn keep_batch(&self, batch: Batch) -> u64 {
+        keep(&self.batches, REMEMBERED_BATCHES, batch)
+    }
+
+    pub fn batch(&self, token: u64) -> Option<Batch> {
+        self.batches.lock().get(&token).cloned()
+    }
+
     pub fn keep_notice(&self, notice: Notice) -> u64 {
-        let id = fastrand::u64(..);
-        remember(&mut self.notices.lock(), id, notice);
-        id
+        keep(&self.notices, REMEMBERED, notice)
     }
 
     pub fn take_notice(&self, id: u64) -> Option<Notice> {
@@ -99,8 +121,14 @@ impl Memory {
     }
 }
 
-pub fn remember<K: Hash + Eq, V>(map: &mut IndexMap<K, V>, key: K, value: V) {
-    if map.len() == REMEMBERED {
+fn keep<V>(map: &Mutex<IndexMap<u64, V>>, most: usize, value: V) -> u64 {
+    let token = fastrand::u64(..);
+    remember(&mut map.lock(), most, token, value);
+    token
+}
+
+pub fn remember<K: Hash + Eq, V>(map: &mut IndexMap<K, V>, most: usize, key: K, value: V) {
+    if map.len() == most {
         map.shift_remove_index(0);
     }
     map.insert(key, value);

@@ -27,7 +27,6 @@ mod wording;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
 use axum::http::header;
 use axum::middleware::{from_fn_with_state, map_response_with_state};
 use axum::routing::{get, post};
@@ -41,9 +40,6 @@ use crate::monitor::Monitor;
 use crate::setup::LiveSetup;
 use crate::spool::Spool;
 use crate::store::Store;
-
-/// A confirmation lists each lead, and this is room for millions.
-const ERASURE_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 pub struct Console {
@@ -113,12 +109,7 @@ fn pages(console: &Console) -> Router<Console> {
         .route("/leads/{lead}/resend", post(actions::resend))
         .route("/leads/{lead}/junk", post(actions::junk))
         .route("/leads/{lead}/release", post(actions::release))
-        .route(
-            "/erase",
-            get(erasure::preview)
-                .post(erasure::erase)
-                .layer(DefaultBodyLimit::max(ERASURE_BYTES)),
-        )
+        .route("/erase", get(erasure::preview).post(erasure::erase))
         .route("/person", get(person::page).post(person::find))
         .route("/person/export", post(person::export))
         .route("/report", get(report::page))

@@ -5,14 +5,14 @@ use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use bytes::Bytes;
 use futures_util::FutureExt;
+use indexmap::IndexSet;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use url::form_urlencoded;
 
 use super::Console;
 use super::error::PageError;
-use super::memory::{Outcome, remember};
-use crate::actions::reference::Reference;
+use super::memory::{Batch, Outcome, REMEMBERED, remember};
 use crate::words::phrase;
 
 /// A posted form: its own fields, and the click that sent them.
@@ -79,17 +79,28 @@ impl Click {
         self
     }
 
-    /// Reads the references in every field of this name.
-    pub fn references(&self, field: &str) -> Result<Vec<Reference>, PageError> {
-        let mut references = Vec::new();
-        for (_, value) in form_urlencoded::parse(&self.body).filter(|(name, _)| name == field) {
-            for written in value.split_whitespace() {
-                let reference = written.parse();
-                references
-                    .push(reference.map_err(|_| PageError::bad_request(phrase!("not-a-number")))?);
+    /// Everything that was ticked, alone or in a batch.
+    pub fn ticked(&self) -> Result<Batch, PageError> {
+        let malformed = || PageError::bad_request(phrase!("not-a-number"));
+        let mut ticked = Batch::default();
+        let fields: IndexSet<_> = form_urlencoded::parse(&self.body).collect();
+        for (name, value) in fields {
+            match name.as_ref() {
+                "leads" => ticked.leads.push(value.parse().map_err(|_| malformed())?),
+                "requests" => ticked
+                    .requests
+                    .push(value.parse().map_err(|_| malformed())?),
+                "batch" => {
+                    let token = value.parse().map_err(|_| malformed())?;
+                    let batch = self.console.memory.batch(token);
+                    let batch = batch.ok_or(PageError::new("preview-is-forgotten").not_found())?;
+                    ticked.leads.extend(batch.leads);
+                    ticked.requests.extend(batch.requests);
+                }
+                _ => {}
             }
         }
-        Ok(references)
+        Ok(ticked)
     }
 
     /// Runs `action`, or waits for the run that an earlier click began, and goes back to the page.
@@ -114,7 +125,7 @@ impl Click {
                     .boxed()
                     .shared();
                 if let Some(identity) = self.identity {
-                    remember(&mut actions, identity, outcome.clone());
+                    remember(&mut actions, REMEMBERED, identity, outcome.clone());
                 }
                 outcome
             })

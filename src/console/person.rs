@@ -71,8 +71,9 @@ pub async fn export(
     State(console): State<Console>,
     Posted(wanted, click): Posted<Wanted>,
 ) -> Result<Response, PageError> {
-    let leads = reference::lead_numbers(&console.store, &click.references("leads")?).await?;
-    let requests = reference::requests(&console.store, &click.references("requests")?).await?;
+    let ticked = click.ticked()?;
+    let leads = reference::lead_numbers(&console.store, &ticked.leads).await?;
+    let requests = reference::requests(&console.store, &ticked.requests).await?;
     if !(1..=MAX_EXPORTED).contains(&(leads.len() + requests.len())) {
         return Err(PageError::bad_request(phrase!(
             "person-tick-some",

@@ -10,9 +10,6 @@ use crate::lead::peek_id;
 use crate::setup::Setup;
 use crate::store::{Store, StoredLead};
 
-/// A spam run may have a million leads.
-const SHOWN: usize = 200;
-
 #[derive(Default)]
 pub struct Group {
     /// The newest.
@@ -31,6 +28,9 @@ pub struct FoundLead {
 }
 
 impl Group {
+    /// A spam run may have a million leads.
+    pub const SHOWN: usize = 200;
+
     pub fn is_empty(&self) -> bool {
         self.lead_count() == 0 && self.requests.is_empty()
     }
@@ -65,7 +65,7 @@ impl Group {
     ) -> Result<()> {
         let reference = reference_to(stored);
         self.lead_forms.add(&stored.form, stored.client.as_ref(), 1);
-        if self.leads.len() >= SHOWN {
+        if self.leads.len() >= Self::SHOWN {
             self.unshown_leads.push(reference);
             return Ok(());
         }

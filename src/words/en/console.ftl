@@ -154,6 +154,7 @@ no-such-page = There is no such page.
 no-such-lead = This lead is not stored. It was erased, or its retention has passed.
 outdated-page = That link or button was for another lead or request: numbers are used again after a restore.
     Nothing was changed. Search for it again.
+preview-is-forgotten = That preview is too old, or the server has restarted. Nothing was changed. Open it again.
 bad-request = The address or the form has a mistake: { $detail }
 failure = Something failed: { $detail }
 

@@ -89,7 +89,7 @@ erase-these = Usuń te zgłoszenia…
 erase-in-all-forms = Przeszukano wszystkie formularze.
 erase-only-in = Przeszukano tylko te formularze: { $forms }.
 erase-ambiguous = Te zgłoszenia pochodzą od różnych osób. Zaznacz te, które mają zostać usunięte.
-erase-unshown = Starsze pasujące zgłoszenia, których tu nie pokazano: { $count }.
+erase-unshown = Starsze pasujące pozycje, których tu nie pokazano: { $count }.
 matched-by-field = Pasuje pole
 matched-by-filters = Pasuje do filtrów
 linked = Te zgłoszenia mają inny adres lub numer tej samej osoby. Zostaną, jeśli ich nie zaznaczysz.
@@ -156,6 +156,7 @@ no-such-page = Nie ma takiej strony.
 no-such-lead = Tego zgłoszenia nie ma w bazie. Zostało usunięte albo minął czas jego przechowywania.
 outdated-page = Ten odnośnik lub przycisk dotyczył innego zgłoszenia albo żądania: po przywróceniu kopii numery
     są nadawane ponownie. Nic nie zmieniono. Wyszukaj je jeszcze raz.
+preview-is-forgotten = Ten podgląd jest za stary albo serwer uruchomiono ponownie. Nic nie zmieniono. Otwórz go jeszcze raz.
 bad-request = W adresie lub formularzu jest błąd: { $detail }
 failure = Wystąpił błąd: { $detail }
 

@@ -44,6 +44,7 @@ on_both_databases!(
     a_page_and_its_export_stay_as_they_were_when_new_leads_come,
     a_report_says_what_it_has_and_leaves_out,
     erasing_by_a_filter_takes_the_count_of_what_is_ticked,
+    a_preview_stays_small_and_erases_exactly_what_it_counted,
 );
 
 async fn a_page_and_its_export_stay_as_they_were_when_new_leads_come(db: Db) {
@@ -161,4 +162,37 @@ async fn erasing_by_a_filter_takes_the_count_of_what_is_ticked(db: Db) {
     let form = form_of(&asked_again, "Erase for good") + "&count=+3+";
     let done = click(&site, "/erase", &form).await;
     assert_has(&page(&site, &done).await, &["Erased 3 leads"]);
+}
+
+async fn a_preview_stays_small_and_erases_exactly_what_it_counted(db: Db) {
+    let (site, server) = with_leads(db, 0, "").await;
+    site.fill("contact", 1..=5000, 1, "log", "delivered").await;
+    for id in 10_000..10_250 {
+        let (status, _) = site.post_as("contact", "wrong", now(), &visitor(id)).await;
+        assert_eq!(status, 400);
+    }
+    let are_kept = async || site.json("rejected list").await.len() == 250;
+    eventually("the requests are kept", are_kept).await;
+    let preview = async || page(&site, "/erase?form=contact").await;
+    let first = preview().await;
+    assert_has(
+        &first,
+        &["Erase 5000 leads?", "go too: 250", "not listed here: 4850"],
+    );
+    assert_eq!(first.matches("type=\"checkbox\"").count(), 401);
+    assert!(first.len() < 300_000, "{}", first.len());
+
+    server.stop().await;
+    let _server = site.start().await;
+    let confirmed = |preview: &str| form_of(preview, "Erase for good") + "&count=5250";
+    let answer = post_form(&site, "/erase", confirmed(&first)).await;
+    assert_eq!(answer.status(), 404);
+    assert_has(&answer.text().await.unwrap(), &["Nothing was changed"]);
+
+    let form = confirmed(&preview().await);
+    site.accept(&visitor(9000)).await;
+    let done = click(&site, "/erase", &form).await;
+    assert_has(&page(&site, &done).await, &["Erased 5000 leads", "250"]);
+    assert_eq!(site.json("leads list").await.len(), 1);
+    assert_eq!(site.json("rejected list").await.len(), 0);
 }
