@@ -20,7 +20,7 @@ impl<'a> Explainer<'a> {
     pub async fn new(store: &Store, setup: &'a Setup) -> Result<Self> {
         Ok(Self {
             setup,
-            health: store.health(&store.backlogs().await?).await?,
+            health: store.health(&store.pending_backlogs().await?).await?,
             now: Timestamp::now(),
         })
     }

@@ -162,6 +162,13 @@ impl Store {
         Ok(backlogs)
     }
 
+    pub async fn pending_backlogs(&self) -> Result<Vec<Backlog>> {
+        let counts = self.count_where(in_states(&[State::Pending])).await?;
+        Ok(Vec::from_iter(
+            counts.into_iter().map(|count| count.at(Stop::Pending)),
+        ))
+    }
+
     /// What is junk or cancelled.
     pub async fn closed_backlogs(&self) -> Result<Vec<Backlog>> {
         let junk = self.count_leads_where("state = 'junk'").await?;
@@ -230,17 +237,14 @@ pub struct Stopped {
 impl Stopped {
     /// Selects the numbers of all leads that may be among them.
     pub(in crate::store) fn shortlist(&self) -> Sql {
-        let candidates = match &self.stop {
+        match &self.stop {
             Stop::Held(_) => sql!("SELECT number FROM leads WHERE state = 'held'"),
             Stop::Junk => sql!("SELECT number FROM leads WHERE state = 'junk'"),
             Stop::Failed(to) | Stop::Pending(to) | Stop::Cancelled(to) => {
                 let query = "SELECT lead FROM deliveries WHERE state = $1 AND destination = $2";
                 sql!(query, self.stop.state().as_str(), to)
             }
-        };
-        // `COALESCE` keeps the search off the index by client, which has all of the client's leads.
-        let client = self.client.as_ref().map_or("", Name::key);
-        candidates.bind(" AND COALESCE(client, '') = ", client)
+        }
     }
 
     /// A condition on a lead.

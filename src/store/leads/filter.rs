@@ -167,6 +167,16 @@ impl LeadFilter {
         query
     }
 
+    /// Each selects the numbers of all leads that may match, and reads only the filter's own forms.
+    pub(in crate::store) fn shortlists(&self) -> Vec<Sql> {
+        let in_own_forms = |shortlist| {
+            let forms = self.conditions.iter().filter_map(Condition::on_form);
+            forms.fold(shortlist, |all: Sql, forms| all.nest(" AND ", forms))
+        };
+        let shortlists = self.conditions.iter().filter_map(Condition::shortlist);
+        shortlists.map(in_own_forms).collect()
+    }
+
     pub(in crate::store) fn looks_at_text(&self) -> bool {
         self.conditions.iter().any(Condition::looks_at_text)
     }
@@ -180,7 +190,7 @@ impl LeadFilter {
 
 impl Condition {
     /// Selects the numbers of all leads that may meet it, if an index has them.
-    pub(in crate::store) fn shortlist(&self) -> Option<Sql> {
+    fn shortlist(&self) -> Option<Sql> {
         match self {
             Self::State(state) => {
                 let query = "SELECT lead FROM deliveries WHERE state = $1";
@@ -188,11 +198,20 @@ impl Condition {
             }
             Self::Stopped(stopped) => Some(stopped.shortlist()),
             Self::Verdicts(verdicts) if !verdicts.contains(&Verdict::Real) => Some(sql!(
-                "SELECT number FROM leads WHERE state = 'held' OR state = 'junk'"
+                "SELECT number FROM leads WHERE (state = 'held' OR state = 'junk')"
             )),
             Self::Unrouted => Some(sql!(
                 "SELECT number FROM leads WHERE unrouted_at IS NOT NULL"
             )),
+            _ => None,
+        }
+    }
+
+    /// What it says of a lead's form, if anything.
+    fn on_form(&self) -> Option<Sql> {
+        match self {
+            Self::Clients(clients) if !clients.is_empty() => Some(is_form_of(clients)),
+            Self::Forms(_) => Some(self.in_sql()),
             _ => None,
         }
     }
@@ -202,10 +221,8 @@ impl Condition {
             Self::Clients(clients) if clients.is_empty() => sql!("FALSE"),
             Self::Clients(clients) => {
                 // Naming the clients' forms lets the search go through the index by form.
-                let forms = sql!("SELECT form FROM origins WHERE client IN ").list(clients);
-                sql!("client IN ")
-                    .list(clients)
-                    .nest(" AND form IN ", forms)
+                let is_theirs = sql!("client IN ").list(clients);
+                is_theirs.nest(" AND ", is_form_of(clients))
             }
             Self::Forms(forms) if forms.is_empty() => sql!("FALSE"),
             Self::Forms(forms) => sql!("form IN ").list(forms),
@@ -277,6 +294,11 @@ impl Condition {
             other => !other.looks_at_text(),
         }
     }
+}
+
+fn is_form_of(clients: &[Name]) -> Sql {
+    let forms = sql!("SELECT form FROM origins WHERE client IN ").list(clients);
+    sql!("form").nest(" IN ", forms)
 }
 
 fn delivery_in(state: State) -> Sql {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::IS_STORED;
-use super::filter::{Condition, Cursor, LeadFilter};
+use super::filter::{Cursor, LeadFilter};
 use super::verdict::Verdict;
 use crate::config::Config;
 use crate::lead::Lead;
@@ -153,8 +153,7 @@ impl Store {
 
     /// The same filter. Where it asks for a rare state, its leads are found without a look at the rest.
     pub async fn prepare_for_paging(&self, mut filter: LeadFilter) -> Result<LeadFilter> {
-        let shortlists = filter.conditions().iter().filter_map(Condition::shortlist);
-        for shortlist in Vec::from_iter(shortlists) {
+        for shortlist in filter.shortlists() {
             if self.count_limited(shortlist.clone(), MAX_SHORTLIST).await? < MAX_SHORTLIST {
                 filter.shortlist = Some(shortlist);
                 break;
