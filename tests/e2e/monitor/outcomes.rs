@@ -213,7 +213,7 @@ async fn an_outage_that_two_replicas_saw_is_one_entry_with_the_leads_of_both() {
     let first = Site::with_form(Db::Postgres, &[], "");
     let second = first.replica();
     let _servers = [first.start().await, second.start().await];
-    let lock = first.lock_leads().await;
+    let lock = first.lock_commits().await;
     for (site, id) in [(&first, "1"), (&second, "2")] {
         site.accept(&lead(id)).await;
         begins(site, "store_unavailable", 1).await;

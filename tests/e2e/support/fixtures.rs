@@ -465,6 +465,12 @@ impl Site {
         Box::new(file)
     }
 
+    /// Stops the store's check too, which `lock_leads` lets through once a lead's write has timed
+    /// out. Only on PostgreSQL.
+    pub async fn lock_commits(&self) -> PgConnection {
+        self.lock("LOCK TABLE servers IN EXCLUSIVE MODE").await
+    }
+
     /// Holds up `status` after it has looked for gaps in the uptime. Only on PostgreSQL.
     pub async fn lock_problems(&self) -> PgConnection {
         self.lock("LOCK TABLE problems").await
