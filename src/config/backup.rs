@@ -11,8 +11,9 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::mistake::{Effect, Mistake};
-use super::section::{Section, is_loopback, parse_url};
+use super::section::Section;
 use super::storage::Location;
+use super::urls::{is_exposed, parse_url};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 
@@ -152,10 +153,7 @@ fn read_bucket(section: &Section, path: &str, access: Access) -> Result<Bucket> 
         .ok()
         .filter(|_| is_plain_name(name) && !prefix.contains(['?', '#']))
         .ok_or_else(|| section.must_be("url", A_BACKUP_URL))?;
-    if let Some(endpoint) = &access.endpoint
-        && endpoint.scheme() == "http"
-        && !endpoint.host_str().is_some_and(is_loopback)
-    {
+    if access.endpoint.as_ref().is_some_and(is_exposed) {
         return Err(section.error("endpoint", phrase!("setting-clear-endpoint")));
     }
     if access.endpoint.is_none() && access.region.is_none() {

@@ -13,8 +13,9 @@ use super::client_files::ClientFile;
 use super::defaults::Defaults;
 use super::mistake::{Effect, Mistake, noting};
 use super::owners::{Owners, TableKind, Tables};
-use super::section::{A_URL, NAME_RULE, Section, parse_url};
+use super::section::{NAME_RULE, Section};
 use super::smtp::{Account, Accounts, MAILBOX, parse_mailbox, read_mailboxes};
+use super::urls::{A_URL, parse_url};
 use crate::support::name::Name;
 use crate::words::phrase;
 

@@ -19,6 +19,7 @@ mod smtp;
 mod source;
 mod storage;
 mod titles;
+mod urls;
 
 use std::net::{Ipv4Addr, SocketAddr};
 
@@ -43,7 +44,7 @@ pub use self::mistake::{Effect, Mistake};
 pub use self::owners::Tables;
 use self::owners::{Definition, Owners, TableKind};
 pub use self::retention::Lifetime;
-pub use self::section::{A_URL, Fingerprint, Section, is_exposed, is_this_machine, parse_url};
+pub use self::section::{Fingerprint, Section};
 pub use self::smtp::{
     Account, Accounts, GraphAccount, Login, MAILBOX, OAuth, Security, Service, SmtpAccount,
     ascii_address, parse_mailbox, read_mailboxes,
@@ -51,6 +52,7 @@ pub use self::smtp::{
 pub use self::source::Sources;
 pub use self::storage::{Location, Storage};
 pub use self::titles::TitlesOnly;
+pub use self::urls::{A_URL, is_exposed, is_this_machine, parse_url};
 use crate::support::name::Name;
 use crate::support::units::parse_size;
 use crate::words::{Language, Locale, Phrase, phrase};

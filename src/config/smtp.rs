@@ -14,7 +14,8 @@ use url::{Host, Url};
 use super::Config;
 use super::mistake::{Effect, Mistake};
 use super::owners::{TableKind, Tables};
-use super::section::{A_URL, Section, is_exposed, is_loopback, parse_url};
+use super::section::Section;
+use super::urls::{A_URL, is_exposed, is_loopback, parse_url};
 use crate::support::name::Name;
 use crate::words::{Phrase, phrase};
 

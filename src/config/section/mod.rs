@@ -6,7 +6,6 @@
 mod secrets;
 
 use std::fmt::Display;
-use std::net::IpAddr;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,7 +15,6 @@ use config::{Map, Value, ValueKind};
 use indexmap::IndexMap;
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
-use url::Url;
 
 use super::files::{ConfigFile, FilesRead};
 use crate::support::name::{Name, key_of};
@@ -25,27 +23,6 @@ use crate::template::{self, Template};
 use crate::words::{Phrase, phrase};
 
 pub(super) const NAME_RULE: Phrase = phrase!("name-rule");
-pub const A_URL: Phrase = phrase!("a-url");
-
-pub fn parse_url(text: &str) -> Option<Url> {
-    Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
-pub fn is_this_machine(url: &Url) -> bool {
-    url.host_str().is_some_and(is_loopback)
-}
-
-/// Whether what is sent to `url` would leave this machine in clear text.
-pub fn is_exposed(url: &Url) -> bool {
-    url.scheme() == "http" && !is_this_machine(url)
-}
-
-pub(super) fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|ip| ip.is_loopback())
-}
 
 /// A digest, equal for two sections exactly when their settings and credentials are.
 #[derive(Clone, Default, PartialEq)]

@@ -4,7 +4,8 @@ use anyhow::Result;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::{A_URL, Section, parse_url};
+use super::Section;
+use crate::config::urls::{A_URL, parse_url};
 use crate::template;
 use crate::words::phrase;
 
