@@ -51,10 +51,12 @@ pub async fn page(view: View, query: Query) -> Page {
         let erasure = address("/erase", [query.fields(), back].concat());
         found = context! { erasure, ..groups(&plan, &view) };
     }
+    let may_lack_leads =
+        !found.is_undefined() && may_lack_leads(&view.console.store, config).await?;
     let data = context! {
         typed,
         found,
-        may_lack_leads => may_lack_leads(&view.console.store, config).await?,
+        may_lack_leads,
         only_client => client.map(|name| config.client_title(&name)),
         ..controls::of(&asked.selection, &clients, &view).await?
     };
